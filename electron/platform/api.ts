@@ -1,0 +1,113 @@
+import type {
+  AgentDraft,
+  AgentInfo,
+  AppEvent,
+  AppState,
+  Header,
+  Health,
+  ReplyCommand,
+  StoredFile,
+  ThreadSummary,
+  TurnCommand,
+} from '../../shared/api/types.ts'
+import type { WindowPhases } from '../../shared/formats/entries.ts'
+import type { AgentSettings, Preferences } from '../../shared/formats/settings.ts'
+import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+
+export interface PlatformOptions {
+  /** The data folder. By default `TURNSCOPE_HOME`, or else the system's place for app data. */
+  home?: string
+  /** Over the stored preferences, for this process only. */
+  preferences?: Partial<Preferences>
+  /** Resolves a host name to addresses, for the rules of production mode. */
+  resolve?: (host: string) => Promise<string[]>
+}
+
+/** An agent with its header values, ready to be called. It need not be a stored one. */
+export interface Target {
+  id: string
+  settings: AgentSettings
+  headers: Header[]
+  /** Its calls neither count towards the three failures nor are refused by them. */
+  probing?: boolean
+}
+
+export interface HealthReply {
+  health: Health
+  /** Null where no response came. */
+  status: number | null
+  body: string
+}
+
+/** The mock platform. The server, the command line and the scenario runner all drive it. */
+export interface Platform {
+  readonly home: string
+  readonly agents: Agents
+  readonly threads: Threads
+  readonly files: Files
+  state(): AppState
+  setPreferences(changes: Partial<Preferences>): Promise<Preferences>
+  subscribe(listener: (event: AppEvent) => void): () => void
+  publish(event: AppEvent): void
+  /** Abandons the running turns and frees every socket and timer. */
+  close(): Promise<void>
+}
+
+export interface Agents {
+  /** Starts the built-in agents, which the window lists first. The command line does without. */
+  startBuiltIn(): Promise<void>
+  /** Adds an agent where `id` is null. */
+  save(id: string | null, draft: AgentDraft): Promise<AgentInfo>
+  remove(id: string): Promise<void>
+  target(id: string): Target
+  /** "Test again": the result becomes the agent's health. */
+  test(id: string): Promise<AgentInfo>
+  /** One call of the health endpoint, which changes nothing. */
+  probe(target: Target, signal?: AbortSignal): Promise<HealthReply>
+}
+
+export interface Files {
+  add(file: { name: string; mime: string; bytes: Uint8Array }): Promise<StoredFile>
+  /** Null for a file that this data folder does not hold. */
+  read(id: string): Promise<Uint8Array | null>
+}
+
+export interface Threads {
+  list(): Promise<ThreadSummary[]>
+  create(target: Target, options?: { threadId?: string; title?: string }): Promise<Conversation>
+  /** Without a target, turns go to the stored agent that the recording names. */
+  open(id: string, target?: Target): Promise<Conversation>
+  import(recording: string): Promise<{ thread: ThreadSummary; notices: string[] }>
+  rename(id: string, title: string): Promise<ThreadSummary>
+  remove(id: string): Promise<void>
+  /** The recording's text as it is on disk. */
+  read(id: string): Promise<string>
+  /** Forgets all that is in memory of the thread, as a restart would. */
+  unload(id: string): Promise<void>
+}
+
+/** One thread with all its branches. It runs one turn at a time. */
+export interface Conversation {
+  readonly id: string
+  readonly view: ThreadView
+  /** Resolves once the request is logged. */
+  send(command: TurnCommand, options?: SendOptions): Promise<TurnView>
+  /** Stores the reply. Resolves with the resuming turn once every pause is answered, else null. */
+  reply(command: ReplyCommand, options?: SendOptions): Promise<TurnView | null>
+  /** Resolves with the latest turn once none runs, those that the approval policy resumed included. */
+  settled(): Promise<TurnView>
+  stop(): void
+  expireLink(turn: number, attachmentId: string): void
+  noteWindowTiming(turn: number, phases: WindowPhases): void
+  /** Called after each entry is logged and folded. */
+  onChange(listener: () => void): () => void
+}
+
+export interface SendOptions {
+  /** Presses Stop that long after the request, or as soon as that many frames have come. */
+  stop?: { afterMs: number } | { afterFrames: number }
+  /** In place of the conversation's own, for this turn and the resumes of the approval policy. */
+  target?: Target
+  /** The approval policy approves nothing. */
+  neverApprove?: boolean
+}

@@ -1,0 +1,68 @@
+import { createContext, useContext, useSyncExternalStore } from 'react'
+import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+
+export interface Selection {
+  /** Null follows the latest turn. */
+  turn: number | null
+  /** Index into that turn's rows. A bubble or a span selects its block's first row. */
+  row: number | null
+  /** The row whose moment the chat, the state and the lifecycle show; null is now. */
+  playhead: number | null
+}
+
+/** The thread on show and what is selected in it, shared by the chat and the timeline. */
+export class WorkbenchStore {
+  thread: ThreadView | null = null
+  selection: Selection = { turn: null, row: null, playhead: null }
+  private version = 0
+  private paintRequested = false
+  private readonly listeners = new Set<() => void>()
+
+  get turn(): TurnView | null {
+    const turns = this.thread?.turns ?? []
+    return turns[(this.selection.turn ?? turns.length) - 1] ?? null
+  }
+
+  show(thread: ThreadView | null): void {
+    this.thread = thread
+    this.select({ turn: null })
+  }
+
+  /** Choosing a turn clears the row and the playhead, unless they are given too. */
+  select(changes: Partial<Selection>): void {
+    const kept = 'turn' in changes ? { row: null, playhead: null } : this.selection
+    this.selection = { turn: this.selection.turn, ...kept, ...changes }
+    this.notify()
+  }
+
+  /** Call after folding entries. However many arrive, React renders once per paint. */
+  threadChanged(): void {
+    if (this.paintRequested) return
+    this.paintRequested = true
+    requestAnimationFrame(() => {
+      this.paintRequested = false
+      this.notify()
+    })
+  }
+
+  subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener)
+    return () => this.listeners.delete(listener)
+  }
+
+  getVersion = (): number => this.version
+
+  private notify(): void {
+    this.version++
+    for (const listener of this.listeners) listener()
+  }
+}
+
+export const WorkbenchContext = createContext(new WorkbenchStore())
+
+/** Renders again whenever the thread or the selection changes. */
+export function useWorkbench(): WorkbenchStore {
+  const store = useContext(WorkbenchContext)
+  useSyncExternalStore(store.subscribe, store.getVersion)
+  return store
+}

@@ -1,0 +1,29 @@
+import type { RequestHandler } from 'msw'
+import type { SuggestedPrompt } from '../../shared/api/types.ts'
+import type { ProfileId } from '../../shared/contract/profile.ts'
+import type { FrontendTool, User } from '../../shared/formats/settings.ts'
+
+export interface AgentOptions {
+  /** A folder of the agent's own, for its context and its organisation file. */
+  dataDir: string
+  /** Headers that every request must carry. */
+  headers?: Record<string, string>
+}
+
+export interface BuiltInAgent {
+  id: string
+  name: string
+  about: string
+  profile: ProfileId
+  prompts: SuggestedPrompt[]
+  users?: User[]
+  frontendTools?: FrontendTool[]
+  /** The file in `dataDir` that a user may edit between turns. */
+  organisationFile?: string
+  handlers(options: AgentOptions): RequestHandler[]
+}
+
+export interface RunningAgent {
+  url: string
+  close(): Promise<void>
+}

@@ -1,0 +1,33 @@
+export const APPROVAL_MODES = ['ask', 'run-without-asking'] as const
+export type ApprovalMode = (typeof APPROVAL_MODES)[number]
+
+export const APPROVAL_MODE_LABELS: Record<ApprovalMode, string> = {
+  ask: 'Ask before each action',
+  'run-without-asking': 'Run without asking',
+}
+
+export type ApprovalSetting = 'tool' | 'agent' | 'default'
+
+export interface ApprovalSettings {
+  toolAlwaysAsks: boolean
+  agentMode: ApprovalMode | null
+  defaultMode: ApprovalMode
+}
+
+export interface ApprovalVerdict {
+  ask: boolean
+  /** The first setting that had a value. */
+  setting: ApprovalSetting
+}
+
+export function decideApproval(settings: ApprovalSettings): ApprovalVerdict {
+  if (settings.toolAlwaysAsks) return { ask: true, setting: 'tool' }
+  if (settings.agentMode) return { ask: settings.agentMode === 'ask', setting: 'agent' }
+  return { ask: settings.defaultMode === 'ask', setting: 'default' }
+}
+
+export function describeApproval({ ask, setting }: ApprovalVerdict): string {
+  if (setting === 'tool') return "the tool's own Always ask"
+  const mode = APPROVAL_MODE_LABELS[ask ? 'ask' : 'run-without-asking']
+  return `${setting === 'agent' ? "the agent's mode" : 'the default for all agents'} (${mode})`
+}

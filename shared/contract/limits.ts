@@ -1,0 +1,25 @@
+export const LIMIT_NAMES = ['first-frame', 'heartbeat', 'idle', 'run'] as const
+export type LimitName = (typeof LIMIT_NAMES)[number]
+
+/** Milliseconds; null where there is no limit. */
+export type Limits = Record<LimitName, number | null>
+
+export const NO_LIMITS: Limits = { 'first-frame': null, heartbeat: null, idle: null, run: null }
+
+/** sse-starlette's default ping lands right on the heartbeat limit. */
+export const HEARTBEAT_GRACE = 1.05
+
+/** How long a stream may stay open after its terminal frame before the platform closes it. */
+export const CLOSE_GRACE_MS = 2000
+
+const MIB = 1024 * 1024
+
+/** Turnscope's own limits. The platform's size caps are unknown. */
+export const SIZE_LIMITS = {
+  frameBytes: 4 * MIB,
+  nesting: 256,
+  framesPerTurn: 2_000_000,
+  turnBytes: 256 * MIB,
+  attachmentBytes: 100 * MIB,
+  scenarioBytes: MIB,
+} as const

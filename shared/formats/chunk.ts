@@ -1,0 +1,31 @@
+import type { ChunkEntry } from './entries.ts'
+
+const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+const utf8 = new TextEncoder()
+
+export function chunkEntry(turn: number, t: number, bytes: Uint8Array): ChunkEntry {
+  try {
+    return { kind: 'chunk', turn, t, text: strictUtf8.decode(bytes) }
+  } catch {
+    return { kind: 'chunk', turn, t, base64: toBase64(bytes) }
+  }
+}
+
+export function chunkBytes(chunk: ChunkEntry): Uint8Array {
+  return 'text' in chunk ? utf8.encode(chunk.text) : fromBase64(chunk.base64)
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  let binary = ''
+  for (let at = 0; at < bytes.length; at += 8192) {
+    binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 8192))
+  }
+  return btoa(binary)
+}
+
+export function fromBase64(base64: string): Uint8Array {
+  const binary = atob(base64)
+  const bytes = new Uint8Array(binary.length)
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at)
+  return bytes
+}

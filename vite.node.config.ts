@@ -1,0 +1,17 @@
+import { defineConfig } from 'vite'
+
+// Everything is bundled, so the installed command and the packed app need no node_modules.
+export default defineConfig({
+  ssr: { noExternal: true },
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: 'dist/node',
+    rolldownOptions: {
+      input: { turnscope: 'electron/cli/main.ts' },
+      external: ['electron'],
+      // Flat, so that `../../dist` is the same folder from the source and from any chunk.
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+})
