@@ -17,3 +17,41 @@ export function parseJson(text: string): Json | undefined {
 export function stringOrNull(value: Json | undefined): string | null {
   return typeof value === 'string' ? value : null
 }
+
+export function jsonEquals(a: Json | undefined, b: Json | undefined): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => jsonEquals(item, b[index]))
+  }
+  if (!isJsonObject(a) || !isJsonObject(b)) return a === b
+  const keys = Object.keys(a)
+  return keys.length === Object.keys(b).length && keys.every((key) => jsonEquals(a[key], b[key]))
+}
+
+/** `JSON.parse` takes any depth, but whatever walks the result would overflow the stack. */
+export function nestsDeeperThan(limit: number, text: string): boolean {
+  if (text.length <= limit) return false
+  let depth = 0
+  let inString = false
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at]
+    if (inString) {
+      if (character === '\\') at++
+      else if (character === '"') inString = false
+    } else if (character === '"') inString = true
+    else if (character === '}' || character === ']') depth--
+    else if ((character === '{' || character === '[') && ++depth > limit) return true
+  }
+  return false
+}
+
+/** For a message: "a string", "an array", "null". */
+export function describeJsonType(value: Json): string {
+  if (value === null) return 'null'
+  if (Array.isArray(value)) return 'an array'
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`
+}
+
+/** A string as it is, and any other value as JSON. */
+export function asText(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value)
+}

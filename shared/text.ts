@@ -19,3 +19,10 @@ export function formatBytes(bytes: number): string {
   if (bytes < 1024 ** 2) return `${Number((bytes / 1024).toFixed(1))} KiB`
   return `${Number((bytes / 1024 ** 2).toFixed(1))} MiB`
 }
+
+/** The first few items, and how many more there are. */
+export function listOf(items: readonly string[], most = 4): string {
+  const shown =
+    items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('')
+}

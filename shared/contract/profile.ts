@@ -1,10 +1,11 @@
-import type { SentAttachment } from '../formats/entries.ts'
+import type { Outcome, SentAttachment } from '../formats/entries.ts'
 import type { AgentSettings } from '../formats/settings.ts'
 import type { JsonObject } from '../json.ts'
-import type { TurnView } from '../turn/view.ts'
+import type { Block, Pause, TurnView } from '../turn/view.ts'
+import type { FinishEvent, FrameReader } from './events.ts'
 import type { Limits } from './limits.ts'
 
-export const PROFILE_IDS = ['eos', 'ag-ui'] as const
+export const PROFILE_IDS = ['eos'] as const
 export type ProfileId = (typeof PROFILE_IDS)[number]
 
 /** All that differs between two contracts. */
@@ -16,12 +17,24 @@ export interface Profile {
   /** Null where the contract has no health endpoint. */
   healthUrl(base: string): string | null
   buildRequest(draft: RequestDraft): JsonObject
+  createReader(): FrameReader
+  /** `calls` are the tool calls of the turn, after those of the turns that it resumes. */
+  conclude(finish: FinishEvent, calls: readonly Block[]): Conclusion
+  /** The keys of the state that are kept; null keeps any state. */
+  stateKeys: readonly string[] | null
+  /** The frames that the platform emits itself: at the start, and after an agent's frame. */
+  ownFrames: { opening: string | null; after: ReadonlyMap<string, string> }
   /** The ids of the rules in force. */
   rules: ReadonlySet<string>
   /** The ids of the onboarding checks that apply. */
   checks: readonly string[]
   /** Whether another run may follow a terminal frame, so that the platform waits for the close. */
   severalRuns: boolean
+}
+
+export interface Conclusion {
+  outcome: Outcome
+  pauses: Pause[]
 }
 
 export interface RequestDraft {

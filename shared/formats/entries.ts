@@ -66,6 +66,8 @@ export interface RequestEntry extends Observed {
   headers: [name: string, value: string | null][]
   body: JsonObject
   settings: TurnSettings
+  /** Why the endpoint was degraded when the turn began. */
+  degraded?: string
 }
 
 /** What the user did to start a turn. `of` is the turn that was edited, resent or answered. */
@@ -113,8 +115,10 @@ export interface HeadEntry extends Observed {
 /** One read of the (inflated) body: `text` where it is whole UTF-8, else `base64`. */
 export type ChunkEntry = Observed & { kind: 'chunk' } & ({ text: string } | { base64: string })
 
-export type Outcome = 'completed' | 'interrupted' | 'failed' | 'stopped'
-export type Phase = 'connecting' | 'waiting' | 'streaming' | 'closing' | Outcome
+export const OUTCOMES = ['completed', 'interrupted', 'failed', 'stopped'] as const
+export const PHASES = ['connecting', 'waiting', 'streaming', 'closing', ...OUTCOMES] as const
+export type Outcome = (typeof OUTCOMES)[number]
+export type Phase = (typeof PHASES)[number]
 
 /** A transition of the lifecycle machine. */
 export interface PhaseEntry extends Observed {
@@ -133,27 +137,29 @@ export interface StopEntry extends Observed {
   kind: 'stop'
 }
 
-export type CloseReason =
+export const CLOSE_REASONS = [
   /** The agent ended the body. */
-  | 'ended'
+  'ended',
   /** The socket broke after the response head. */
-  | 'dropped'
+  'dropped',
   /** No response head came; `detail` says why. */
-  | 'unreachable'
+  'unreachable',
   /** The platform would not call this address; `detail` says why. */
-  | 'url-refused'
+  'url-refused',
   /** The platform refused the turn, as the endpoint is unavailable; `detail` says why. */
-  | 'unavailable'
-  | 'stopped'
+  'unavailable',
+  'stopped',
   /** A time limit ran out; a `limit` entry comes before. */
-  | 'limit'
+  'limit',
   /** Still open past the grace after its terminal frame. */
-  | 'lingered'
-  | 'too-large'
+  'lingered',
+  'too-large',
   /** The platform had read enough of a reply that is no stream. */
-  | 'not-a-stream'
+  'not-a-stream',
   /** Turnscope quit, was killed or could not write the log. No fault of the agent's. */
-  | 'abandoned'
+  'abandoned',
+] as const
+export type CloseReason = (typeof CLOSE_REASONS)[number]
 
 export interface CloseEntry extends Observed {
   kind: 'close'
@@ -189,7 +195,8 @@ export interface PolicyEntry extends Observed, ApprovalVerdict {
   interruptId: string
 }
 
-export type Decision = 'approved' | 'rejected' | 'authorized'
+export const DECISIONS = ['approved', 'rejected', 'authorized'] as const
+export type Decision = (typeof DECISIONS)[number]
 
 /** A decision on a pause, or the answer to one of its questions. */
 export type Reply = { interruptId: string } & (

@@ -29,6 +29,8 @@ export interface TurnView {
   readonly number: number
   readonly version: number
   readonly parent: TurnView | null
+  /** The turn whose pauses this one answers. */
+  readonly resumed: TurnView | null
   readonly request: RequestEntry
   readonly head: HeadEntry | null
   readonly close: CloseEntry | null

@@ -1,0 +1,68 @@
+import { isJsonObject, type JsonObject } from '../json.ts'
+import type { RowKind } from '../turn/view.ts'
+import type { AgentEvent, FrameReader, Reading } from './events.ts'
+import { type Field, Fields } from './fields.ts'
+import { nearMiss } from './spelling.ts'
+
+export interface FrameShape {
+  kind: RowKind
+  read(fields: Fields): AgentEvent[]
+}
+
+export interface Vocabulary {
+  shapes: ReadonlyMap<string, FrameShape>
+  /** Types that exist elsewhere, and so are no misspelling of ours. */
+  foreign: ReadonlySet<string>
+  /** Wrong names that are no near miss, but leave no doubt. */
+  mistaken: ReadonlyMap<string, string>
+}
+
+const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind'] }
+
+export function createFrameReader(vocabulary: Vocabulary): FrameReader {
+  const intended = new Map<string, string | null>()
+
+  function intendedType(type: string): string | null {
+    if (!intended.has(type)) intended.set(type, guessType(type, vocabulary))
+    return intended.get(type) ?? null
+  }
+
+  return (frame) => {
+    const fields = new Fields(frame)
+    const written = typeof frame.type === 'string' ? frame.type : fields.find(TYPE)
+    if (typeof written !== 'string' || written === '') return untyped(frame)
+
+    let type = written
+    let shape = vocabulary.shapes.get(type)
+    if (!shape) {
+      type = intendedType(written) ?? written
+      shape = vocabulary.shapes.get(type)
+      if (!shape) return fields.problems ? untyped(frame) : unhandled(type)
+      fields.note({ cause: 'type-spelling', found: written, expected: type })
+    }
+    const events = shape.read(fields)
+    const { problems, lost } = fields
+    return { type, kind: shape.kind, events, problems, lost, ignored: false }
+  }
+}
+
+function guessType(type: string, { shapes, foreign, mistaken }: Vocabulary): string | null {
+  // A Python enum prints as `EventType.RUN_FINISHED`.
+  const match = nearMiss(type.replace(/^\w*Type\./, '').replace(/Event$/, ''), [
+    ...foreign,
+    ...shapes.keys(),
+    ...mistaken.keys(),
+  ])
+  return match === null || foreign.has(match) ? null : (mistaken.get(match) ?? match)
+}
+
+function untyped(frame: JsonObject): Reading {
+  const keys = Object.keys(frame)
+  const nested = keys.filter((key) => isJsonObject(frame[key]) && 'type' in frame[key])
+  const problem = { cause: 'no-type', keys: nested.length ? [`${nested[0]}.type`] : keys } as const
+  return { ...unhandled('(no type)'), problems: [problem], lost: true, ignored: false }
+}
+
+function unhandled(type: string): Reading {
+  return { type, kind: 'unread', events: [], problems: null, lost: false, ignored: true }
+}

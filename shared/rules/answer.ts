@@ -1,0 +1,132 @@
+import type { DataEvent } from '../contract/events.ts'
+import { isJsonObject } from '../json.ts'
+import { quote } from '../text.ts'
+import { artifactsOf } from '../turn/files.ts'
+import { topKey } from '../turn/state-keys.ts'
+import type { Row } from '../turn/view.ts'
+import { isSuccess, nameBlock, type Tracked } from './ledger.ts'
+import { family } from './rule.ts'
+
+const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u
+const SHORTEST_REPEAT = 12
+
+function announcesFile(event: DataEvent): boolean {
+  if (event.op === 'custom') return event.name === 'file'
+  if (event.op === 'state') return artifactsOf(event.state).length > 0
+  if (event.op !== 'state-patch' || !Array.isArray(event.patch)) return false
+  return event.patch.filter(isJsonObject).some(({ op, path, value = null }) => {
+    if (op === 'remove' || op === 'test') return false
+    if (path === '') return artifactsOf(value).length > 0
+    return path === '/artifacts'
+      ? artifactsOf({ artifacts: value }).length > 0
+      : topKey(path) === 'artifacts'
+  })
+}
+
+/** A ruler of dashes or a run of spaces may well come twice. */
+function resends(delta: string, text: string): boolean {
+  if (text.length < SHORTEST_REPEAT || delta.length < text.length || !delta.startsWith(text))
+    return false
+  return (
+    [...text.slice(0, 2 * SHORTEST_REPEAT)].length >= SHORTEST_REPEAT && /[\p{L}\p{N}]/u.test(text)
+  )
+}
+
+export const answerRules = family('The answer', [
+  {
+    id: 'empty-answer',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'A message has no visible text, or a successful turn has neither a message nor a file.',
+    fix: 'Start a message only when its first text is there. With nothing to say, send `RUN_ERROR`.',
+    watch({ report, ledger }) {
+      let hasFile = false
+      let ignoredType: string | null = null
+      function check(block: Tracked | undefined): void {
+        if (block?.kind !== 'text' || ledger.blind || VISIBLE.test(block.text)) return
+        if (block.misaddressed || ledger.orphans.text.has(block.id)) return
+        report({
+          message: () =>
+            `The ${nameBlock(block)} has no visible text, so the user sees an empty bubble.`,
+        })
+      }
+      return {
+        frame(_frame, reading) {
+          if (reading?.ignored) ignoredType ??= reading.type
+        },
+        data(event) {
+          hasFile ||= announcesFile(event)
+        },
+        end: (_event, block) => check(block),
+        terminal(event) {
+          if (!isSuccess(event) || ledger.blind) return
+          for (const block of ledger.open.text.values()) check(block)
+          if (hasFile || ledger.started.text.size > 0 || ledger.orphans.text.size > 0) return
+          const hint = ignoredType === null ? '' : ` Text in ${quote(ignoredType)} does not count.`
+          report({
+            message: `The turn succeeded with neither a message nor a file.${hint}`,
+            fix: 'Send the answer as `TEXT_MESSAGE_START`, `TEXT_MESSAGE_CONTENT` and `TEXT_MESSAGE_END`. With nothing to say, send `RUN_ERROR`.',
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'tool-after-answer',
+    severity: 'warning',
+    basis: 'stated',
+    summary: "A successful turn's last message comes before a tool call.",
+    fix: 'Send a message after the last tool call: the platform takes the last message as the answer.',
+    watch({ report, ledger, turn }) {
+      let lastMessage: string | null = null
+      let lateCall: { name: string; row: Row | undefined } | null = null
+      return {
+        start({ kind, id, name }) {
+          if (kind === 'text') [lastMessage, lateCall] = [id, null]
+          // A call inside an open message is another rule's finding.
+          else if (kind === 'tool' && ledger.open.text.size === 0)
+            lateCall ??= { name, row: turn.rows.at(-1) }
+        },
+        delta({ kind }) {
+          if (kind === 'text') lateCall = null
+        },
+        terminal(event) {
+          if (!isSuccess(event) || ledger.blind || lastMessage === null || !lateCall) return
+          const answer = ledger.started.text.get(lastMessage)?.text ?? ''
+          report({
+            row: lateCall.row,
+            message: `The call of ${quote(lateCall.name)} comes after the last message, so the answer is ${quote(answer)}.`,
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'text-repeated',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'A delta resends the message so far, of 12 characters or more.',
+    fix: 'Send only the new text in each `delta`. Skip the final, complete message that many frameworks emit after its pieces.',
+    watch({ report }) {
+      // While each delta has restated the one before, the message so far is the last delta.
+      const cumulative = new Map<Tracked, string>()
+      return {
+        delta({ kind, delta }, block) {
+          if (!block || kind === 'tool' || delta === '') return
+          const last =
+            block.text === '' ? '' : cumulative.size > 0 ? cumulative.get(block) : undefined
+          if (last !== undefined) {
+            if (delta.startsWith(last)) cumulative.set(block, delta)
+            else cumulative.delete(block)
+          }
+          if (!resends(delta, block.text) && !resends(delta, last ?? '')) return
+          report({
+            message: () =>
+              `A delta of ${nameBlock(block)} resends the text so far, ${quote(delta, 60)}, so the user reads it twice.`,
+          })
+        },
+      }
+    },
+  },
+])

@@ -1,0 +1,124 @@
+import { formatDuration } from '../duration.ts'
+import { listOf, quote } from '../text.ts'
+import { family } from './rule.ts'
+
+/** A download that was under way when the connection closed is no fault. */
+const STOP_GRACE_MS = 1000
+
+/** Finds a text that may be cut across the deltas of a block, keeping only each block's tail. */
+function acrossDeltas(
+  needles: readonly string[],
+): (block: string, delta: string) => string | undefined {
+  const tails = new Map<string, string>()
+  const longest = needles.reduce((length, needle) => Math.max(length, needle.length), 0)
+  return (block, delta) => {
+    const tail = tails.get(block) ?? ''
+    const text = tail + delta
+    tails.set(block, text.slice(-longest))
+    return needles.find((needle) => text.includes(needle, tail.length - needle.length + 1))
+  }
+}
+
+export const attachmentRules = family('Attachments', [
+  {
+    id: 'attachment-url-leaked',
+    severity: 'warning',
+    basis: 'stated',
+    summary: 'An attachment link shows up in the stream, across deltas too.',
+    fix: 'Anyone who has the link can download the file. Fetch it in your own code, keep it out of prompts, tool arguments and error messages, and refer to the file by `id` or `name`.',
+    watch({ report, links }) {
+      if (links.size === 0) return {}
+      const secrets = [...links.keys()]
+      const search = acrossDeltas(secrets)
+      let foundInFrame = false
+      function leaked(secret: string | undefined): boolean {
+        if (secret === undefined) return false
+        report({ message: `The link to ${quote(links.get(secret) ?? '')} shows up in the stream.` })
+        return true
+      }
+      const scan = (text: string): boolean =>
+        leaked(secrets.find((secret) => text.includes(secret)))
+      return {
+        frame({ raw }) {
+          foundInFrame = scan(raw)
+        },
+        delta({ kind, id, delta }) {
+          const secret = search(`${kind} ${id}`, delta)
+          if (!foundInFrame) leaked(secret)
+        },
+        heartbeat: scan,
+        strayLine: scan,
+      }
+    },
+  },
+  {
+    id: 'attachment-auth-sent',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'The agent sent its auth headers to an attachment link.',
+    fix: 'Download with a plain client that has no default headers. The link needs none, and yours are secrets.',
+    watch: ({ report }) => ({
+      download({ name, authHeaders }) {
+        if (authHeaders.length === 0) return
+        report({
+          message: `The request for ${quote(name)} carried the agent's own ${listOf(authHeaders.map((header) => quote(header)))}.`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'attachment-not-saved',
+    severity: 'warning',
+    basis: 'stated',
+    summary: "The agent asked for an earlier turn's link after it had expired.",
+    fix: 'Download a file in the turn that brings it, and keep it under its `id`. Store the file, not its link.',
+    watch: ({ report, turn }) => ({
+      download({ name, linkTurn, status }) {
+        if (status !== 403 || linkTurn >= turn.number) return
+        report({
+          message: `The agent asked for ${quote(name)} by its link from turn ${linkTurn}, which had expired (403).`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'system-notice-echoed',
+    severity: 'warning',
+    basis: 'stated',
+    summary: 'The text repeats the notice about a withheld file.',
+    fix: "That line of `input` is the platform's, not the user's. Say in your own words that the file did not arrive.",
+    watch({ report, turn }) {
+      const notices = turn.request.notices
+        .map((notice) => notice.replace(/^\[|\.?\]$/g, ''))
+        .filter(Boolean)
+      if (notices.length === 0) return {}
+      const search = acrossDeltas(notices)
+      return {
+        delta({ kind, id, delta }) {
+          const notice = kind === 'text' && search(id, delta)
+          if (notice)
+            report({
+              message: `The message ${quote(id)} repeats the platform's notice ${quote(notice, 160)}.`,
+            })
+        },
+      }
+    },
+  },
+  {
+    id: 'worked-after-stop',
+    severity: 'warning',
+    basis: 'stated',
+    summary: "The agent fetched one of the turn's links more than 1 s after Stop.",
+    fix: 'A closed connection is the only signal to stop. Python: let `CancelledError` end the work, and cancel the tasks that you started. Node: abort on the `close` event of the response.',
+    watch: ({ report, turn }) => ({
+      download({ name, linkTurn, t }) {
+        if (turn.close?.reason !== 'stopped' || linkTurn !== turn.number) return
+        const delay = t - turn.close.t
+        if (delay > STOP_GRACE_MS)
+          report({
+            message: `The agent fetched ${quote(name)} ${formatDuration(delay)} after Stop.`,
+          })
+      },
+    }),
+  },
+])

@@ -1,0 +1,92 @@
+import type { DeltaEvent, EndEvent } from '../contract/events.ts'
+import { listOf, quote } from '../text.ts'
+import { BLOCK_WORDS, nameBlock, type Tracked } from './ledger.ts'
+import { family } from './rule.ts'
+
+export const blockRules = family('Order', [
+  {
+    id: 'not-open',
+    severity: 'error',
+    basis: 'inferred',
+    summary: 'Content, arguments or an end come for an id that is not open.',
+    fix: 'Send the start first, keep its id on every frame of the block, and send the end last.',
+    watch({ report, ledger, turn }) {
+      function check(event: DeltaEvent | EndEvent, block: Tracked | undefined): void {
+        if (block) return
+        const { start, end } = BLOCK_WORDS[event.kind]
+        const wasClosed = ledger.started[event.kind].has(event.id)
+        if (ledger.blind && !wasClosed) return
+        report({
+          cause: event.kind,
+          message: () =>
+            `\`${turn.rows.at(-1)?.type}\` is for ${nameBlock(event)}, which ${wasClosed ? 'has ended already' : 'was never started'}.`,
+          fix: wasClosed
+            ? `Send \`${end}\` once, last. What follows it needs its own \`${start}\` with a new id.`
+            : `Send \`${start}\` first, and keep its id on every frame up to \`${end}\`.`,
+        })
+      }
+      return { delta: check, end: check }
+    },
+  },
+  {
+    id: 'duplicate-id',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids.',
+    fix: 'Start each message, reasoning block and tool call once, with an id of its own. A counter will do: ids need to be unique only within the turn.',
+    watch: ({ report, ledger: { started } }) => ({
+      start({ kind, id }) {
+        if (kind === 'step') return
+        const isMessage = kind === 'text' || kind === 'reasoning'
+        const first = isMessage
+          ? (started.text.get(id) ?? started.reasoning.get(id))
+          : started[kind].get(id)
+        if (!first) return
+        report({
+          cause: isMessage ? 'message' : kind,
+          message: () =>
+            `The id ${quote(id)} is started again. Frame ${first.start.frame} gave it to a ${BLOCK_WORDS[first.kind].noun}${first.kind === 'reasoning' ? ' block' : ''}.`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'unclosed-block',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'A message, reasoning block, tool call or step is still open at `RUN_FINISHED` or `RUN_ERROR`.',
+    fix: 'Send the end of everything that is open before the terminal frame, on the error path too.',
+    watch: ({ report, ledger, turn }) => ({
+      terminal() {
+        if (ledger.blind) return
+        const open = ledger.unclosed()
+        const ends = [...new Set(open.map(({ kind }) => `\`${BLOCK_WORDS[kind].end}\``))]
+        const terminal = `\`${turn.rows.at(-1)?.type}\``
+        const unclosed = {
+          message: `At ${terminal}, ${listOf(open.map(nameBlock))} ${open.length === 1 ? 'is' : 'are'} still open.`,
+          fix: `Send ${listOf(ends)} before ${terminal}.`,
+        }
+        for (const _block of open) report(unclosed)
+      },
+    }),
+  },
+  {
+    id: 'text-open-at-tool-call',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'A tool call starts inside an open text message.',
+    fix: 'Send `TEXT_MESSAGE_END` before `TOOL_CALL_START`. Text after the call is a new message, with a new `messageId`.',
+    watch: ({ report, ledger }) => ({
+      start(event) {
+        if (event.kind !== 'tool' || ledger.blind) return
+        const [text] = ledger.open.text.values()
+        if (!text || text.misaddressed) return
+        report({
+          message: () => `The ${nameBlock(event)} starts while ${nameBlock(text)} is open.`,
+        })
+      },
+    }),
+  },
+])

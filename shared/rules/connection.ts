@@ -1,0 +1,161 @@
+import { headerValue, isEventStream } from '../contract/response.ts'
+import type { CloseReason } from '../formats/entries.ts'
+import { listOf, quote } from '../text.ts'
+import type { Row, TurnView } from '../turn/view.ts'
+import { family, type Rule } from './rule.ts'
+
+function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
+  return ({ report }) => ({
+    close(close) {
+      if (close.reason === reason) report({ message: close.detail ?? fallback, fix: close.fix })
+    },
+  })
+}
+
+function headRow(turn: TurnView): Row | undefined {
+  return turn.rows.find((row) => row.kind === 'http' && row.origin === 'agent')
+}
+
+function bodyStart({ unjudgedBody }: TurnView): string {
+  const body = unjudgedBody?.trim()
+  return body ? ` The body starts ${quote(body, 400)}.` : ' The body is empty.'
+}
+
+const isRedirect = (status: number): boolean => status >= 300 && status < 400
+const isRefusal = (status: number): boolean => status === 401 || status === 403
+
+function differsByClosingSlash(location: string, url: string): boolean {
+  if (!URL.canParse(url)) return /\/runs\/$/.test(location)
+  if (!URL.canParse(location, url)) return false
+  const [from, to] = [new URL(url).pathname, new URL(location, url).pathname]
+  return to === `${from}/` || from === `${to}/`
+}
+
+function statusFix(status: number): string | undefined {
+  if (status === 404 || status === 405) {
+    return 'Serve `POST` at the path above. The base URL is the part before the fixed path: check it for a missing or doubled prefix.'
+  }
+  if (status === 400 || status === 422) {
+    return 'Make the request model accept the body on the Request tab: its names are camelCase, its ids are strings, and some fields are empty or absent. In FastAPI a missing `Header()` also gives 422: make it optional, and answer 401.'
+  }
+  return status >= 500
+    ? "Read the agent's own log for the exception. Catch it, answer 200, and send `RUN_ERROR` with a `message` and a `code`."
+    : undefined
+}
+
+export const connectionRules = family('Connection', [
+  {
+    id: 'url-refused',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'The URL carries credentials; in production mode, also http or a private, loopback, link-local, reserved or multicast address.',
+    fix: 'Move credentials into a header. For production, use https and a host that resolves to a public address.',
+    watch: onClose('url-refused', 'The platform does not call this address.'),
+  },
+  {
+    id: 'unreachable',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'No connection could be made, or it ended before any response.',
+    fix: 'Start the agent, and check the scheme, host and port of its base URL.',
+    watch: onClose('unreachable', 'The agent could not be reached.'),
+  },
+  {
+    id: 'health',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'The endpoint is unavailable, so the turn is refused. A warning while it is degraded.',
+    fix: 'Answer `GET /health` quickly with `{"status":"ok","protocolVersions":["1"]}`, then test it again: the platform does not poll.',
+    watch: (context) => ({
+      ...onClose('unavailable', 'The endpoint is unavailable.')(context),
+      request({ degraded }) {
+        if (degraded === undefined) return
+        context.report({
+          cause: 'degraded',
+          severity: 'warning',
+          message: `The endpoint is degraded. ${degraded}`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'redirect',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'The response is a 3xx. The platform follows no redirect.',
+    fix: 'Put the final address into the base URL, and serve the route there without a redirect.',
+    watch: ({ report, turn }) => ({
+      head(head) {
+        if (!isRedirect(head.status)) return
+        const location = headerValue(head, 'location')
+        const slash = location !== null && differsByClosingSlash(location, turn.request.url)
+        const target = location === null ? 'with no `Location`' : `to ${quote(location, 200)}`
+        report({
+          message: `The agent answered ${head.status}, a redirect ${target}${slash ? ', which differs only by a closing slash' : ''}. The platform follows none.`,
+          fix: slash
+            ? 'Declare the route exactly as it is called. In FastAPI, `@app.post("/runs/")` redirects `/runs`: drop the closing slash.'
+            : undefined,
+        })
+      },
+    }),
+  },
+  {
+    id: 'auth-rejected',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'The response is 401 or 403.',
+    fix: 'Give the agent the headers that it expects. Values are sent verbatim, so a prefix such as `Bearer ` belongs in the value.',
+    watch: ({ report, turn }) => ({
+      head({ status }) {
+        if (!isRefusal(status)) return
+        const names = turn.request.headers.flatMap(([name, value]) =>
+          value === null ? [quote(name)] : [],
+        )
+        const sent =
+          names.length > 0
+            ? ` The request carried ${listOf(names)}.`
+            : ' The request carried no auth header.'
+        report({
+          message: `The agent answered ${status}.${turn.request.action.type === 'capture' ? '' : sent}`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'http-status',
+    severity: 'error',
+    basis: 'inferred',
+    summary: 'The status is any other than 200.',
+    fix: 'Answer 200 with an event stream. Report a failure inside it, as `RUN_ERROR`.',
+    watch: ({ report, turn }) => ({
+      close() {
+        const status = turn.head?.status ?? 200
+        if (status === 200 || isRedirect(status) || isRefusal(status)) return
+        const { url } = turn.request
+        report({
+          row: headRow(turn),
+          message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${bodyStart(turn)}`,
+          fix: statusFix(status),
+        })
+      },
+    }),
+  },
+  {
+    id: 'content-type',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'The content type is not `text/event-stream`, parameters and letter case aside.',
+    fix: 'Python: `StreamingResponse(frames(), media_type="text/event-stream")`. Node: `res.writeHead(200, { "Content-Type": "text/event-stream" })`.',
+    watch: ({ report, turn }) => ({
+      close() {
+        if (turn.head?.status !== 200 || isEventStream(turn.head)) return
+        const type = headerValue(turn.head, 'content-type')
+        report({
+          row: headRow(turn),
+          message: `The content type is ${type === null ? 'missing' : quote(type)}; it must be \`text/event-stream\`.${bodyStart(turn)}`,
+        })
+      },
+    }),
+  },
+])

@@ -1,0 +1,101 @@
+import { headerValue, opensStream } from '../contract/response.ts'
+import { formatDuration } from '../duration.ts'
+import { listOf, plural, quote } from '../text.ts'
+import { family } from './rule.ts'
+
+/** A model that is not streamed also gives its few frames at once, so those get more slack. */
+const BUFFERED = { burstMs: 50, silenceMs: 2000, fewFrames: 4, fewFramesSilenceMs: 5000 }
+
+export const deliveryRules = family('Delivery', [
+  {
+    id: 'stream-headers',
+    severity: 'warning',
+    basis: 'stated',
+    summary:
+      '`Cache-Control: no-cache` (`no-store` will do) or `X-Accel-Buffering: no` is missing.',
+    fix: 'Send `Cache-Control: no-cache` and `X-Accel-Buffering: no`, or a proxy may hold the frames back.',
+    watch: ({ report }) => ({
+      head(head) {
+        if (!opensStream(head)) return
+        const faults = (
+          [
+            ['Cache-Control', /no-cache|no-store/i],
+            ['X-Accel-Buffering', /^\s*no\b/i],
+          ] as const
+        ).flatMap(([name, expected]) => {
+          const value = headerValue(head, name.toLowerCase())
+          if (value === null) return [`\`${name}\` is missing`]
+          return expected.test(value) ? [] : [`\`${name}\` is ${quote(value)}`]
+        })
+        if (faults.length > 0) report({ message: `In the response, ${listOf(faults)}.` })
+      },
+    }),
+  },
+  {
+    id: 'stream-buffered',
+    severity: 'warning',
+    basis: 'inferred',
+    summary:
+      'The body is compressed, or a silence of 2 s (5 s for a stream of up to four frames) ends with the whole stream at once.',
+    fix: 'Flush after every frame: yield each one from an async generator, or call `res.write` for each. Keep compression middleware (`GZipMiddleware`, `compression()`) and proxy buffering off this route.',
+    watch: ({ report, turn }) => ({
+      head(head) {
+        const encoding = headerValue(head, 'content-encoding')
+        if (!opensStream(head) || !encoding || /^identity$/i.test(encoding)) return
+        report({
+          message: `The body is compressed (${quote(`Content-Encoding: ${encoding}`)}), and a compressor holds frames back.`,
+        })
+      },
+      terminal() {
+        const { marks, rows, frameCount, request } = turn
+        const silence = marks.firstByte ?? 0
+        const least =
+          frameCount > BUFFERED.fewFrames ? BUFFERED.silenceMs : BUFFERED.fewFramesSilenceMs
+        const burst = (rows.at(-1)?.t ?? 0) - silence
+        if (
+          request.settings.debugging ||
+          frameCount < 2 ||
+          silence < least ||
+          burst > BUFFERED.burstMs
+        )
+          return
+        report({
+          row: rows.find((row) => row.frame === 1),
+          message: `Nothing came for ${formatDuration(silence)}, and then all ${plural(frameCount, 'frame')} at once.`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'not-utf8',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'A frame holds bytes that are not UTF-8, the only encoding of an event stream.',
+    fix: 'Encode the stream as UTF-8, and never cut a delta inside a character: slice text, not bytes.',
+    watch: ({ report }) => ({
+      invalidBytes({ raw }) {
+        const around = raw.slice(Math.max(0, raw.indexOf('\ufffd') - 30))
+        report({
+          message: `The frame holds bytes that are not UTF-8, shown as \ufffd in ${quote(around, 60)}.`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'too-large',
+    severity: 'error',
+    basis: 'inferred',
+    summary:
+      "The stream is past one of Turnscope's own limits: 4 MiB a frame, 256 levels of nesting, 2,000,000 frames or 256 MiB a turn.",
+    fix: 'Look for a loop that never ends or a line that is never terminated. Deliver large content as a file with a URL.',
+    watch: ({ report, turn }) => ({
+      oversize(what) {
+        report({ message: `${what}, which is Turnscope's own limit. The turn was cut.` })
+      },
+      close({ reason, detail }) {
+        if (reason !== 'too-large' || turn.oversize) return
+        report({ message: detail ?? "The turn is larger than Turnscope's own limit, and was cut." })
+      },
+    }),
+  },
+])

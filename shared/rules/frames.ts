@@ -1,0 +1,152 @@
+import type { FieldProblem } from '../contract/events.ts'
+import { describeJsonType, type JsonObject } from '../json.ts'
+import { listOf, quote } from '../text.ts'
+import { family, type RuleContext } from './rule.ts'
+
+interface Explained {
+  /** Problems with one cause, such as snake_case names, make one finding. */
+  cause: string
+  subject: string
+  sentence(subjects: string): string
+  fix?: string
+}
+
+function explain(problem: FieldProblem, type: string): Explained {
+  switch (problem.cause) {
+    case 'no-type':
+      return {
+        cause: 'no-type',
+        subject:
+          problem.keys.length > 0 ? listOf(problem.keys.map((key) => quote(key, 32))) : 'no field',
+        sentence: (subjects) => `A frame has no string \`type\`. It has ${subjects}.`,
+        fix: 'Put `type` at the top of the JSON object. The platform ignores the `event:` line, and `exclude_unset` or `exclude_defaults` drops a default `type`.',
+      }
+    case 'type-spelling':
+      return {
+        cause: 'type-spelling',
+        subject: `${quote(problem.found)} for \`${problem.expected}\``,
+        sentence: (subjects) => `The \`type\` is misspelt: ${subjects}.`,
+        fix: 'Spell each type exactly, in capitals with underscores. For an enum, send its value and not its name.',
+      }
+    case 'misspelt': {
+      const snakeCase = problem.found.includes('_')
+      return {
+        cause: snakeCase ? 'snake-case' : `misspelt ${problem.expected}`,
+        subject: `${quote(problem.found)} for \`${problem.expected}\``,
+        sentence: (subjects) => `A field has the wrong name: ${subjects}.`,
+        fix: snakeCase
+          ? 'Field names are camelCase. With Pydantic, set `alias_generator=to_camel` and dump with `by_alias=True`.'
+          : `Name the field \`${problem.expected}\`.`,
+      }
+    }
+    case 'missing':
+      return {
+        cause: `missing ${problem.expected}`,
+        subject: `\`${type}\``,
+        sentence: (subjects) => `\`${problem.expected}\` is missing from ${subjects}.`,
+        fix: `Add \`${problem.expected}\`. \`JSON.stringify\` leaves out a field that is \`undefined\`, and \`exclude_none\` one that is \`None\`.`,
+      }
+    case 'wrong-type': {
+      const { field, found, expected } = problem
+      const value =
+        found === null ? 'null' : `${describeJsonType(found)}, ${quote(JSON.stringify(found), 48)}`
+      return {
+        cause: `wrong-type ${field}`,
+        subject: value,
+        sentence: (subjects) =>
+          `\`${field}\` of \`${type}\` must be ${expected}, but is ${subjects}.`,
+        fix: `Send \`${field}\` as ${expected}.${field === 'delta' ? ' Skip a chunk that has no text, and pass arguments through `json.dumps` or `JSON.stringify`.' : ''}`,
+      }
+    }
+  }
+}
+
+const MOST_SUBJECTS = 6
+
+/** Reports under one cause, and keeps the finding's message listing the different subjects. */
+function collecting({ report }: RuleContext): (explained: Explained, listsMany: boolean) => void {
+  const subjectsByCause = new Map<string, Set<string>>()
+  return ({ cause, subject, sentence, fix }, listsMany) => {
+    const finding = report({ cause, fix, message: () => sentence(subject) })
+    const subjects = subjectsByCause.get(cause) ?? new Set()
+    subjectsByCause.set(cause, subjects)
+    if (!listsMany || subjects.has(subject) || subjects.size === MOST_SUBJECTS) return
+    finding.message = sentence(listOf([...subjects.add(subject)], MOST_SUBJECTS))
+  }
+}
+
+function missingFromEnvelope(frame: JsonObject): string[] {
+  return ['event_id', 'run_id', 'timestamp'].flatMap((name) =>
+    frame[name] == null ? [`\`${name}\``] : [],
+  )
+}
+
+export const frameRules = family('Frames', [
+  {
+    id: 'frame-field',
+    severity: 'error',
+    basis: 'draft',
+    summary:
+      'A needed field is missing, misspelt or of the wrong type; or `type` is absent, or a near miss of a known one.',
+    fix: 'Give the frame the fields of its type, in camelCase. With Pydantic, dump with `by_alias=True`.',
+    watch(context) {
+      const collect = collecting(context)
+      return {
+        frame(frame, reading) {
+          if (!reading?.problems) return
+          // A line of JSON without `data:` and without a type is a log line, and reported as such.
+          if (frame.framing === 'no-prefix' && reading.kind === 'unread') return
+          for (const problem of reading.problems) {
+            collect(
+              explain(problem, reading.type),
+              !['no-type', 'wrong-type'].includes(problem.cause),
+            )
+          }
+        },
+      }
+    },
+  },
+  {
+    id: 'frame-ignored',
+    severity: 'warning',
+    basis: 'draft',
+    summary:
+      'The frame has a type that the platform does not handle, such as `TEXT_MESSAGE_CHUNK`.',
+    fix: 'Send only the types of the contract. Expand a chunk frame into its start, content and end, and put data of your own into a `CUSTOM` frame.',
+    watch(context) {
+      const collect = collecting(context)
+      const sentence = (types: string): string =>
+        `The platform does not handle ${types}, so the user sees nothing of it.`
+      return {
+        frame(frame, reading) {
+          if (!reading?.ignored || frame.framing === 'no-prefix') return
+          collect({ cause: '', subject: quote(reading.type, 48), sentence }, true)
+        },
+      }
+    },
+  },
+  {
+    id: 'envelope',
+    severity: 'note',
+    basis: 'draft',
+    summary: "A frame has no `event_id`, `run_id` or `timestamp`, or has another run's `run_id`.",
+    fix: "Add `event_id`, `timestamp` and the request's `runId` as `run_id` to every frame, so that the two sides' logs can be matched.",
+    watch({ report, turn }) {
+      const { runId, action } = turn.request
+      return {
+        frame({ json }) {
+          if (!json) return
+          if (json.event_id == null || json.run_id == null || json.timestamp == null) {
+            report({ message: () => `The frame lacks ${listOf(missingFromEnvelope(json))}.` })
+          }
+          if (json.run_id == null || json.run_id === runId || action.type === 'capture') return
+          report({
+            cause: 'other-run',
+            message: () =>
+              `\`run_id\` is ${quote(JSON.stringify(json.run_id))}, but this run is ${quote(JSON.stringify(runId))}.`,
+          })
+        },
+      }
+    },
+  },
+])

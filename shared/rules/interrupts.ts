@@ -1,0 +1,148 @@
+import { authorizeUrlFault, INTERRUPT_KINDS, kindOf } from '../contract/eos/interrupts.ts'
+import type { TerminalEvent } from '../contract/events.ts'
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import {
+  describeJsonType,
+  isJsonObject,
+  type Json,
+  jsonEquals,
+  nestsDeeperThan,
+  parseJson,
+} from '../json.ts'
+import { listOf, quote } from '../text.ts'
+import { resultStatus } from '../turn/transcript.ts'
+import type { Row } from '../turn/view.ts'
+import { family } from './rule.ts'
+
+function interruptsOf(event: TerminalEvent): Json[] {
+  return (event.op === 'finish' && event.interrupts) || []
+}
+
+function shapeFaults(interrupt: Json): string[] {
+  if (!isJsonObject(interrupt)) return [`is ${describeJsonType(interrupt)} and no object`]
+  const { id, message, options, args } = interrupt
+  const kind = kindOf(interrupt)
+  const faults: [boolean, string][] = [
+    [typeof id !== 'string' || id === '', 'has no string `id`'],
+    [typeof message !== 'string', 'has no `message`'],
+    [
+      kind === null,
+      `has no kind under \`type\`${'reason' in interrupt ? ' (`reason` is not read)' : ''}`,
+    ],
+    [kind !== null && !INTERRUPT_KINDS.includes(kind), `has the unknown kind ${quote(kind ?? '')}`],
+    [
+      kind === 'choice' && !(Array.isArray(options) && options.length > 0),
+      'is a `choice` without `options`',
+    ],
+    [kind === 'review' && !isJsonObject(args), 'is a `review` without an object under `args`'],
+  ]
+  return faults.flatMap(([holds, fault]) => (holds ? [fault] : []))
+}
+
+function sameArguments(a: string, b: string): boolean {
+  if (a.trim() === b.trim()) return true
+  const value = nestsDeeperThan(SIZE_LIMITS.nesting, a) ? undefined : parseJson(a)
+  return value !== undefined && jsonEquals(value, parseJson(b))
+}
+
+export const interruptRules = family('Interrupts', [
+  {
+    id: 'interrupt-count',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'An interrupt outcome does not hold exactly one interrupt. With several the first is shown; with none the turn fails.',
+    fix: 'Put exactly one interrupt into `outcome.interrupts`. Raise the next one in the turn that resumes.',
+    watch: ({ report }) => ({
+      terminal(event) {
+        const count = event.op === 'finish' ? event.interrupts?.length : undefined
+        if (count === undefined || count === 1) return
+        report({
+          message: `\`outcome.interrupts\` holds ${count} interrupts, so ${count === 0 ? 'the turn fails' : 'only the first is shown'}.`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'interrupt-shape',
+    severity: 'warning',
+    basis: 'draft',
+    summary:
+      'An interrupt has no id or message, has an unknown kind, or lacks the fields of its kind.',
+    fix: 'Give it an `id`, a `message` and a `type`: `approval`, `choice` with `options`, `input`, `review` with `args`, or `authorization` with `authorizeUrl`.',
+    watch: ({ report }) => ({
+      terminal(event) {
+        const [first] = interruptsOf(event)
+        const faults = first === undefined ? [] : shapeFaults(first)
+        if (faults.length > 0) report({ message: `The interrupt ${listOf(faults)}.` })
+      },
+    }),
+  },
+  {
+    id: 'authorize-url',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      '`authorizeUrl` is missing, is not https, carries credentials, or has an IP address as its host. The turn fails.',
+    fix: 'Send `authorizeUrl` as an https URL with a host name, and without `user:pass@`.',
+    watch: ({ report }) => ({
+      terminal(event) {
+        const [first] = interruptsOf(event)
+        const fault = isJsonObject(first) && authorizeUrlFault(first)
+        if (fault) report({ message: `\`authorizeUrl\` ${fault}.` })
+      },
+    }),
+  },
+  {
+    id: 'interrupt-repeated',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'The resuming turn raises the same interrupt again, with the same id and content.',
+    fix: 'Read `resume` before you run, and go on from the stored pause. If you must ask again, say why in `message`.',
+    watch: ({ report, turn }) => ({
+      terminal(event) {
+        for (const { raw, interruptId, decision } of turn.resumed?.pauses ?? []) {
+          if (!interruptsOf(event).some((interrupt) => jsonEquals(interrupt, raw))) continue
+          report({
+            message: `The interrupt ${quote(interruptId)} was just ${decision ?? 'answered'}, and is raised again unchanged.`,
+          })
+        }
+      },
+    }),
+  },
+  {
+    id: 'tool-after-reject',
+    severity: 'warning',
+    basis: 'inferred',
+    summary:
+      'The rejected call is started again, with the same arguments and no new interrupt, and gets a result.',
+    fix: 'Check `resume` before you run the tool. After a rejection, give the model a result that says that it was not executed.',
+    watch({ report, ledger, turn }) {
+      const rejected = (turn.resumed?.pauses ?? []).flatMap(({ decision, tool }) =>
+        decision === 'rejected' && tool ? [tool] : [],
+      )
+      if (rejected.length === 0) return {}
+      let ran: { name: string; args: string; row: Row } | null = null
+      return {
+        result({ id, content }) {
+          const call = ledger.started.tool.get(id)
+          if (!call || resultStatus(content) === 'not-executed') return
+          if (
+            !rejected.some(
+              ({ name, args }) => name === call.name && sameArguments(args ?? '', call.text),
+            )
+          )
+            return
+          ran ??= { name: call.name, args: call.text, row: call.start }
+        },
+        close() {
+          if (!ran || (ledger.terminal && interruptsOf(ledger.terminal.event).length > 0)) return
+          report({
+            row: ran.row,
+            message: `The user rejected ${quote(ran.name)}, yet it ran with the same arguments${ran.args && `, ${quote(ran.args)}`}.`,
+          })
+        },
+      }
+    },
+  },
+])

@@ -1,0 +1,85 @@
+import type { DeltaEvent, EndEvent, StartEvent, TerminalEvent } from '../contract/events.ts'
+import { quote } from '../text.ts'
+import { mapByKind } from '../turn/transcript.ts'
+import type { BlockKind, Row } from '../turn/view.ts'
+
+export interface Tracked {
+  kind: BlockKind
+  id: string
+  name: string
+  start: Row
+  text: string
+  /** A step may be started again inside itself. */
+  depth: number
+  /** Deltas for ids that were never started came while this had none: they were meant for it. */
+  misaddressed: boolean
+}
+
+/** What the agent meant to open and close, counting repaired frames too. For the rules only. */
+export class Ledger {
+  readonly open = mapByKind<Tracked>()
+  /** The latest block of each id. */
+  readonly started = mapByKind<Tracked>()
+  /** Ids that were used while not open, with the row where that first happened. */
+  readonly orphans = mapByKind<Row>()
+  /** A frame could not be read at all, so nobody can say what is missing. */
+  blind = false
+  terminal: { event: TerminalEvent; row: Row } | null = null
+  private readonly latest = new Map<BlockKind, Tracked>()
+
+  start({ kind, id, name }: StartEvent, start: Row): void {
+    const open = this.open[kind].get(id)
+    if (open) {
+      if (kind === 'step') open.depth++
+      return
+    }
+    const block = { kind, id, name, start, text: '', depth: 1, misaddressed: false }
+    this.open[kind].set(id, block)
+    this.started[kind].set(id, block)
+    this.latest.set(kind, block)
+  }
+
+  delta(event: DeltaEvent, block: Tracked | undefined, row: Row): void {
+    if (block) {
+      block.text += event.delta
+      return
+    }
+    this.noteOrphan(event, row)
+    const latest = this.latest.get(event.kind)
+    if (latest?.text === '' && !this.started[event.kind].has(event.id)) latest.misaddressed = true
+  }
+
+  end(event: EndEvent, block: Tracked | undefined, row: Row): void {
+    if (!block) this.noteOrphan(event, row)
+    else if (--block.depth === 0) this.open[event.kind].delete(event.id)
+  }
+
+  /** Without those whose fault another finding already names. */
+  unclosed(): Tracked[] {
+    return Object.values(this.open)
+      .flatMap((open) => [...open.values()])
+      .filter(({ kind, id, misaddressed }) => !misaddressed && !this.orphans[kind].has(id))
+      .sort((a, b) => a.start.index - b.start.index)
+  }
+
+  private noteOrphan({ kind, id }: DeltaEvent | EndEvent, row: Row): void {
+    if (!this.orphans[kind].has(id)) this.orphans[kind].set(id, row)
+  }
+}
+
+export const BLOCK_WORDS: Record<BlockKind, { noun: string; start: string; end: string }> = {
+  text: { noun: 'message', start: 'TEXT_MESSAGE_START', end: 'TEXT_MESSAGE_END' },
+  reasoning: { noun: 'reasoning', start: 'REASONING_MESSAGE_START', end: 'REASONING_MESSAGE_END' },
+  tool: { noun: 'tool call', start: 'TOOL_CALL_START', end: 'TOOL_CALL_END' },
+  step: { noun: 'step', start: 'STEP_STARTED', end: 'STEP_FINISHED' },
+  subagent: { noun: 'subagent', start: 'SUBAGENT_STARTED', end: 'SUBAGENT_FINISHED' },
+}
+
+/** Such as "tool call `t1`". */
+export function nameBlock({ kind, id }: { kind: BlockKind; id: string }): string {
+  return `${BLOCK_WORDS[kind].noun} ${quote(id, 48)}`
+}
+
+export function isSuccess(event: TerminalEvent): boolean {
+  return event.op === 'finish' && event.interrupts === null
+}

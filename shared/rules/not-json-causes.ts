@@ -1,0 +1,65 @@
+import type { NotJsonCause } from '../stream/wire-frame.ts'
+
+/** What the line holds, and how to put it right. */
+export const NOT_JSON_CAUSES: Record<NotJsonCause, { holds: string; fix: string }> = {
+  'python-dict': {
+    holds: 'a printed Python dict',
+    fix: 'Serialise the frame with `json.dumps(frame)`, not `str(frame)` or an f-string.',
+  },
+  'python-object': {
+    holds: 'a printed Python object',
+    fix: 'Serialise the frame with `json.dumps(frame)` or `frame.model_dump_json(by_alias=True)`, and `.decode()` bytes before they go into an f-string.',
+  },
+  'javascript-object': {
+    holds: 'a printed JavaScript object',
+    fix: 'Serialise the frame with `JSON.stringify(frame)`.',
+  },
+  'non-finite-number': {
+    holds: '`NaN` or `Infinity`, which JSON does not have',
+    fix: 'Send `null` for such a number. `json.dumps(frame, allow_nan=False)` raises where one slips in.',
+  },
+  'doubled-prefix': {
+    holds: 'a second `data:` prefix',
+    fix: 'Write `data:` once. An SSE helper such as `EventSourceResponse` or `writeSSE` adds it, so give that the bare JSON.',
+  },
+  'encoded-twice': {
+    holds: 'JSON that was encoded twice, so it is a string',
+    fix: 'Call `json.dumps` or `JSON.stringify` once. The frame was a JSON string already.',
+  },
+  'pretty-printed': {
+    holds: 'only the first line of pretty-printed JSON',
+    fix: 'Keep the JSON on one line: drop `indent=` from `json.dumps`, or the third argument of `JSON.stringify`.',
+  },
+  'raw-newline': {
+    holds: 'a string with a raw line break, which ends the line',
+    fix: 'Build the frame with `json.dumps` or `JSON.stringify`, which escape line breaks, not from a template.',
+  },
+  'literal-newline': {
+    holds: 'a literal `\\n` (a backslash and an n) where its line should end',
+    fix: 'End the frame with two real line breaks: `"\\n\\n"`, not `"\\\\n\\\\n"` or a raw string.',
+  },
+  'run-together': {
+    holds: 'frames that run together, with no line break between them',
+    fix: 'End every frame with `\\n\\n`.',
+  },
+  'done-sentinel': {
+    holds: 'the `[DONE]` marker of another protocol',
+    fix: 'End the turn with `{"type":"RUN_FINISHED"}`, and send no `[DONE]`.',
+  },
+  empty: {
+    holds: 'nothing',
+    fix: 'To keep the connection alive, send a comment line such as `: ping`, not an empty `data:`.',
+  },
+  'other-value': {
+    holds: 'JSON that is no object',
+    fix: 'Send each frame as one JSON object with a `type`, on a `data:` line of its own.',
+  },
+  'broken-json': {
+    holds: 'JSON that does not parse',
+    fix: 'Build the frame with `json.dumps` or `JSON.stringify`, which escape quotes and line breaks, not from a template.',
+  },
+  'plain-text': {
+    holds: 'plain text',
+    fix: 'Wrap text in a frame: `{"type":"TEXT_MESSAGE_CONTENT","messageId":"a1","delta":"…"}`.',
+  },
+}

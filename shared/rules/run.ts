@@ -1,0 +1,87 @@
+import { CLOSE_GRACE_MS } from '../contract/limits.ts'
+import { formatDuration } from '../duration.ts'
+import { listOf, plural, quote } from '../text.ts'
+import { nameBlock } from './ledger.ts'
+import { family, type Rule } from './rule.ts'
+
+function platformsOwn(type: string, when: string): Rule['watch'] {
+  return ({ report }) => ({
+    frame(_frame, reading) {
+      if (reading?.type !== type) return
+      report({ message: `The agent sent \`${type}\`, which the platform emits itself ${when}.` })
+    },
+  })
+}
+
+export const runRules = family('Start and end', [
+  {
+    id: 'run-started-sent',
+    severity: 'error',
+    basis: 'stated',
+    summary: "The agent sent `RUN_STARTED`, which is the platform's frame.",
+    fix: 'Leave out `RUN_STARTED`; an AG-UI adapter sends it unless you filter it. To send a frame early, use `STEP_STARTED`.',
+    watch: platformsOwn('RUN_STARTED', 'when it opens the turn'),
+  },
+  {
+    id: 'reasoning-end-sent',
+    severity: 'error',
+    basis: 'stated',
+    summary: "The agent sent `REASONING_END`, which is the platform's frame.",
+    fix: 'End reasoning with `REASONING_MESSAGE_END` alone.',
+    watch: platformsOwn('REASONING_END', 'along with `REASONING_MESSAGE_END`'),
+  },
+  {
+    id: 'missing-terminal',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'The body ends, or the socket drops, with no `RUN_FINISHED` or `RUN_ERROR`.',
+    fix: 'End every path with `RUN_FINISHED` or `RUN_ERROR`. Wrap the stream in `try`; on an exception, close what is open and send `RUN_ERROR`.',
+    watch: ({ report, ledger, turn }) => ({
+      close({ reason }) {
+        if (reason !== 'ended' && reason !== 'dropped') return
+        if (ledger.terminal || ledger.blind || turn.oversize || turn.unjudgedBody !== null) return
+        const how = reason === 'ended' ? 'The body ended' : 'The connection dropped'
+        const open = ledger.unclosed().map(nameBlock)
+        report({
+          message: `${how} after ${plural(turn.frameCount, 'frame')}, with no \`RUN_FINISHED\` or \`RUN_ERROR\`.${open.length > 0 ? ` Still open: ${listOf(open)}.` : ''}`,
+        })
+      },
+    }),
+  },
+  {
+    id: 'frame-after-terminal',
+    severity: 'error',
+    basis: 'inferred',
+    summary:
+      'Any `data:` follows the terminal frame, a second terminal frame or `[DONE]` too. Heartbeats do not count.',
+    fix: 'Send one terminal frame, last, and return. Look for a `finally` that sends `RUN_FINISHED` after `RUN_ERROR`.',
+    watch: ({ report, ledger }) => ({
+      frameAfterTerminal({ raw, json, notJson }, row) {
+        const terminal = `\`${ledger.terminal?.row.type}\``
+        report({
+          message: () =>
+            `${quote(json ? row.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`,
+          fix:
+            notJson === 'done-sentinel'
+              ? `Leave out \`[DONE]\`: after ${terminal}, just close the stream.`
+              : undefined,
+        })
+      },
+    }),
+  },
+  {
+    id: 'stream-not-closed',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'The connection stays open 2 s after the terminal frame. Turnscope then closes it.',
+    fix: 'End the response after the terminal frame: return from the generator or call `res.end()`, and stop the heartbeat timer.',
+    watch: ({ report, turn }) => ({
+      close({ reason }) {
+        if (reason !== 'lingered') return
+        report({
+          message: `The connection was still open ${formatDuration(CLOSE_GRACE_MS)} after \`${turn.terminal?.type ?? 'the terminal frame'}\`.`,
+        })
+      },
+    }),
+  },
+])

@@ -1,0 +1,109 @@
+import { localRange } from '../contract/address.ts'
+import { isIntact } from '../stream/wire-frame.ts'
+import { listOf, quote } from '../text.ts'
+import { readFile, withoutFiles } from '../turn/files.ts'
+import { sift } from '../turn/state-keys.ts'
+import type { DeliveredFile, Row } from '../turn/view.ts'
+import { family, type Report } from './rule.ts'
+
+const MOST_NAMED_KEYS = 6
+
+function fileUrlFault({ name, url }: DeliveredFile, production: boolean): Report | null {
+  const file = `The file ${quote(name)}`
+  if (!url) return { cause: 'missing', message: `${file} has no \`url\`.` }
+  if (!URL.canParse(url))
+    return { cause: 'relative', message: `${file} has the relative URL ${quote(url)}.` }
+  const parsed = new URL(url)
+  if (!/^https?:$/.test(parsed.protocol)) {
+    return { cause: 'scheme', message: `${file} has a URL that is not http(s): ${quote(url)}.` }
+  }
+  const range = localRange(parsed)
+  if (!range) return null
+  return {
+    cause: 'local',
+    severity: production ? 'warning' : 'note',
+    message: `${file} is on the ${range} host ${quote(parsed.host)}, which a user's browser cannot reach in production.`,
+  }
+}
+
+export const stateRules = family('State and files', [
+  {
+    id: 'state-key-dropped',
+    severity: 'warning',
+    basis: 'stated',
+    summary: 'A snapshot or patch touches a key other than `todos`, `artifacts` and `files`.',
+    fix: 'Filter the state down to `todos`, `artifacts` and `files`. Keep the rest in your own store, by `threadId`.',
+    watch({ report, profile }) {
+      const keys = new Set<string>()
+      const message = (): string =>
+        `The platform drops ${listOf(
+          [...keys].map((key) => quote(key, 40)),
+          MOST_NAMED_KEYS,
+        )} from the state.`
+      return {
+        data(event) {
+          const { dropped } = sift(event, profile.stateKeys)
+          if (dropped.length === 0) return
+          const named = keys.size
+          for (const [key] of dropped) if (keys.size < MOST_NAMED_KEYS) keys.add(key)
+          const finding = report({ message })
+          if (keys.size > named) finding.message = message()
+        },
+      }
+    },
+  },
+  {
+    id: 'state-patch-failed',
+    severity: 'error',
+    basis: 'inferred',
+    summary: 'A patch is malformed or does not apply. State carries over within a thread.',
+    fix: 'Send a snapshot first, then RFC 6902 operations against it: `add` for a new path, `replace` only for one that exists.',
+    watch({ report, ledger }) {
+      // Once the platform has missed a change, a later patch fails through no fault of its own.
+      let missedChange = false
+      return {
+        frame(frame, reading) {
+          missedChange ||=
+            reading?.kind === 'state' && (reading.problems !== null || !isIntact(frame))
+        },
+        patchFailed({ op }, failure) {
+          if (missedChange || ledger.blind || ledger.terminal) return
+          report({
+            cause: op,
+            message: `The patch of the ${op === 'state-patch' ? 'state' : 'activity'} ${failure}.`,
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'file-url',
+    severity: 'warning',
+    basis: 'stated',
+    summary:
+      "A file's URL is missing, relative, not http(s), or local. Outside production mode a local one is a note.",
+    fix: "Host the file yourself, and announce an absolute https URL that the user's browser can reach.",
+    watch({ report, turn }) {
+      const checked: DeliveredFile[] = []
+      let lastChange: Row | undefined
+      function check(file: DeliveredFile, row: Row | undefined): void {
+        const fault = fileUrlFault(file, turn.request.settings.production)
+        if (fault) report({ ...fault, row })
+      }
+      return {
+        data(event) {
+          if (event.op === 'state' || event.op === 'state-patch') lastChange = turn.rows.at(-1)
+          if (event.op !== 'custom' || event.name !== 'file') return
+          const file = readFile(event.value)
+          checked.push(file)
+          check(file, turn.rows.at(-1))
+        },
+        // Not before, since a later patch may still give an artifact its URL.
+        terminal() {
+          if (!lastChange) return
+          for (const file of withoutFiles(turn.dataAt().files, checked)) check(file, lastChange)
+        },
+      }
+    },
+  },
+])

@@ -1,0 +1,70 @@
+import type { LimitName } from '../contract/limits.ts'
+import { formatDuration } from '../duration.ts'
+import type { TurnView } from '../turn/view.ts'
+import { family, type Rule } from './rule.ts'
+
+function onLimit(
+  name: LimitName,
+  message: (limit: string, turn: TurnView) => string,
+): Rule['watch'] {
+  return ({ report, turn }) => ({
+    limit({ limit, ms }) {
+      if (limit === name && turn.unjudgedBody === null)
+        report({ message: message(formatDuration(ms), turn) })
+    },
+  })
+}
+
+function whatCame({ head, marks }: TurnView): string {
+  if (!head) return 'Not even the response head had come.'
+  return marks.firstByte === null
+    ? 'Only the response head had come.'
+    : 'What had come was no frame; a heartbeat does not count.'
+}
+
+const HEARTBEAT_FIX =
+  'While the agent works, send and flush a comment line such as `: ping` every few seconds, from a timer. In Python a blocking call stalls that timer: await it, or use `asyncio.to_thread`.'
+
+export const timeRules = family('Time', [
+  {
+    id: 'first-frame-late',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'No frame came within the `first-frame` limit, 10 s by default. A heartbeat is no frame. The turn fails.',
+    fix: 'Send and flush a frame, such as `STEP_STARTED`, before you call the model.',
+    watch: onLimit(
+      'first-frame',
+      (limit, turn) => `No frame came within ${limit}. ${whatCame(turn)}`,
+    ),
+  },
+  {
+    id: 'heartbeat-gap',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      'The stream was silent past the `heartbeat` limit, 15 s by default, and 5% of grace. The turn goes on.',
+    fix: HEARTBEAT_FIX,
+    watch: onLimit('heartbeat', (limit) => `The stream was silent for more than ${limit}.`),
+  },
+  {
+    id: 'idle-timeout',
+    severity: 'error',
+    basis: 'draft',
+    summary:
+      'After its first frame, the stream was silent for the `idle` limit, 30 s by default. The turn fails.',
+    fix: HEARTBEAT_FIX,
+    watch: onLimit(
+      'idle',
+      (limit) => `The stream was silent for ${limit}, and the platform gave up on the turn.`,
+    ),
+  },
+  {
+    id: 'run-timeout',
+    severity: 'error',
+    basis: 'draft',
+    summary: 'The turn outlasted the `run` limit, 30 min by default, and fails.',
+    fix: "Bound the agent's loop. For longer work, end the turn with a progress report and let the user ask for the result.",
+    watch: onLimit('run', (limit) => `The turn was still running after ${limit}.`),
+  },
+])

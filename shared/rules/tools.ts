@@ -1,0 +1,78 @@
+import { parseJson, stringOrNull } from '../json.ts'
+import { quote } from '../text.ts'
+import { isSuccess, nameBlock } from './ledger.ts'
+import { family } from './rule.ts'
+
+export const toolRules = family('Tool calls', [
+  {
+    id: 'tool-args-not-json',
+    severity: 'warning',
+    basis: 'draft',
+    summary: "A call's joined arguments are neither empty nor JSON.",
+    fix: 'The deltas of one call must join to one JSON value: `json.dumps(args)` or `JSON.stringify(args)`, whole or in pieces.',
+    watch: ({ report, ledger }) => ({
+      end(_event, call) {
+        if (call?.kind !== 'tool' || ledger.blind || ledger.orphans.tool.has(call.id)) return
+        if (call.text.trim() === '' || parseJson(call.text) !== undefined) return
+        const merged = /\}\s*\{/.test(call.text)
+        report({
+          message: () =>
+            `The arguments of ${nameBlock(call)} are no JSON${merged ? ', but several objects in a row' : ''}: ${quote(call.text)}.`,
+          fix: merged
+            ? 'Give each parallel call its own `toolCallId` (models tell them apart by `index`), and send the arguments of a call once.'
+            : undefined,
+        })
+      },
+    }),
+  },
+  {
+    id: 'tool-result-missing',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'A successful turn has a call with no result.',
+    fix: 'Send `TOOL_CALL_RESULT` for every call, a failed one too. The platform never makes one up.',
+    watch({ report, ledger }) {
+      const answered = new Set<string>()
+      return {
+        result({ id }) {
+          answered.add(id)
+        },
+        terminal(event) {
+          if (!isSuccess(event) || ledger.blind) return
+          const waiting = [...ledger.started.tool.values()].filter(({ id }) => !answered.has(id))
+          for (const call of waiting) {
+            report({
+              row: call.start,
+              message: () =>
+                `The ${nameBlock(call)} (${quote(call.name)}) has no result, though the turn succeeded.`,
+            })
+          }
+        },
+      }
+    },
+  },
+  {
+    id: 'tool-result-unknown',
+    severity: 'warning',
+    basis: 'inferred',
+    summary:
+      'A result is for a call that was started neither in this turn nor in the one that it resumes.',
+    fix: "Give the result the `toolCallId` of its `TOOL_CALL_START`, not the id of the tool's message or run.",
+    watch({ report, ledger, earlierCalls }) {
+      const ignoredCalls = new Set<string | null>()
+      return {
+        frame({ json }, reading) {
+          if (reading?.ignored) ignoredCalls.add(stringOrNull(json?.toolCallId))
+        },
+        result({ id }) {
+          const known = [ledger.started.tool, ledger.orphans.tool, earlierCalls, ignoredCalls]
+          if (ledger.blind || known.some((calls) => calls.has(id))) return
+          report({
+            message: () =>
+              `\`TOOL_CALL_RESULT\` is for ${quote(id)}, a call that was never started.`,
+          })
+        },
+      }
+    },
+  },
+])

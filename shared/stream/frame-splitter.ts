@@ -1,0 +1,142 @@
+import { createParser } from 'eventsource-parser'
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { isJsonObject, nestsDeeperThan, parseJson } from '../json.ts'
+import { formatBytes } from '../text.ts'
+import { joinContinued, splitEvent, unprefixedFrame } from './split-event.ts'
+import type { WireFrame } from './wire-frame.ts'
+
+export interface StreamListener {
+  /** The first line of the first frame is in, though perhaps not yet its blank line. */
+  firstFrameBegan(): void
+  frame(frame: WireFrame): void
+  heartbeat(comment: string): void
+  /** `continuesFrame` where it is likely the rest of a frame that could not be read. */
+  strayLine(line: string, t: number, continuesFrame: boolean): void
+  oversize(what: string): void
+}
+
+const FRAME_TOO_LARGE = `A frame or line is larger than ${formatBytes(SIZE_LIMITS.frameBytes)}`
+const MOST_HELD_LINES = 10_000
+const utf8 = new TextEncoder()
+
+/** Splits the text of a body into frames, heartbeats and stray lines. */
+export class FrameSplitter {
+  private readonly parser = createParser({
+    maxBufferSize: SIZE_LIMITS.frameBytes + 'data: \r'.length,
+    onEvent: ({ data }) => this.readEvent(data),
+    onComment: (comment) => this.readComment(comment),
+    onError: ({ type, line }) => {
+      if (type === 'max-buffer-size-exceeded') this.refuse(FRAME_TOO_LARGE)
+      else if (type === 'unknown-field') this.readStrayLine(line ?? '')
+    },
+  })
+  /** The parser reports the lines that continue a frame before the frame, so they wait here. */
+  private readonly held: { line: string; t: number }[] = []
+  /** The start of the unfinished line, until the first frame has begun. */
+  private openLine: string | null = ''
+  private endsInCarriageReturn = false
+  private lastFrameBroken = false
+  private bodyEnded = false
+  private refused = false
+  private t = 0
+
+  constructor(private readonly listener: StreamListener) {
+    // The parser strips the three Latin-1 letters of a byte-order mark from its first feed only.
+    this.parser.feed('')
+  }
+
+  feed(text: string, t: number): void {
+    if (this.refused || text === '') return
+    this.t = t
+    if (this.openLine !== null) this.watchForFirstFrame(this.openLine + text)
+    this.endsInCarriageReturn = text.endsWith('\r')
+    this.parser.feed(text)
+  }
+
+  /** The parser drops an unterminated last frame without a word, so we terminate it ourselves. */
+  finish(): void {
+    this.openLine = null
+    // The parser waits to see whether a line feed follows a carriage return.
+    this.feed(this.endsInCarriageReturn ? '\n' : '', this.t)
+    this.bodyEnded = true
+    this.feed('\n\n', this.t)
+    this.releaseHeld()
+  }
+
+  private watchForFirstFrame(text: string): void {
+    const lines = text.split(/[\r\n]/)
+    this.openLine = lines.pop()?.slice(0, 'data:'.length) ?? ''
+    if (!lines.some((line) => line.startsWith('data:'))) return
+    this.openLine = null
+    this.listener.firstFrameBegan()
+  }
+
+  private readEvent(data: string): void {
+    if (!this.fits(data)) return
+    const value = parseJson(data)
+    if (value !== undefined && nestsDeeperThan(SIZE_LIMITS.nesting, data)) {
+      this.refuse(`A frame nests deeper than ${SIZE_LIMITS.nesting} levels`)
+    } else if (isJsonObject(value) && !data.includes('\n')) {
+      this.emit({ raw: data, json: value, notJson: null, framing: null })
+    } else {
+      const continued = joinContinued(
+        data,
+        this.held.map(({ line }) => line),
+      )
+      if (continued) this.held.length -= continued.taken
+      const frames = continued ? [continued.frame] : splitEvent(data)
+      this.lastFrameBroken ||= frames.some(isBroken)
+      for (const frame of frames) this.emit(frame)
+    }
+  }
+
+  private readComment(comment: string): void {
+    if (!this.fits(comment)) return
+    this.releaseHeld()
+    this.listener.heartbeat(comment)
+  }
+
+  private readStrayLine(line: string): void {
+    if (!this.fits(line)) return
+    const frame = unprefixedFrame(line)
+    if (frame) this.emit(frame)
+    else if (this.held.push({ line, t: this.t }) > MOST_HELD_LINES) this.releaseHeld()
+  }
+
+  private emit(frame: WireFrame): void {
+    if (this.held.length > 0) this.releaseHeld()
+    this.lastFrameBroken = isBroken(frame)
+    if (this.bodyEnded && frame.framing === null) {
+      // Frames that ran together lack the last blank line for the same reason as the others.
+      if (frame.notJson === null) frame.framing = 'unterminated'
+      else if (frame.notJson === 'empty' || this.lastFrameBroken) frame.framing = 'cut'
+    }
+    this.listener.frame(frame)
+  }
+
+  private releaseHeld(): void {
+    for (const { line, t } of this.held.splice(0)) {
+      const cutPrefix = this.bodyEnded && 'data'.startsWith(line)
+      this.listener.strayLine(line, t, this.lastFrameBroken || cutPrefix)
+    }
+  }
+
+  private fits(text: string): boolean {
+    const { frameBytes } = SIZE_LIMITS
+    if (text.length * 3 > frameBytes && utf8.encode(text).length > frameBytes) {
+      this.refuse(FRAME_TOO_LARGE)
+    }
+    return !this.refused
+  }
+
+  private refuse(what: string): void {
+    if (this.refused) return
+    this.refused = true
+    this.releaseHeld()
+    this.listener.oversize(what)
+  }
+}
+
+function isBroken(frame: WireFrame): boolean {
+  return frame.notJson === 'broken-json' || (frame.notJson === 'pretty-printed' && !frame.json)
+}

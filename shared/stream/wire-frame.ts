@@ -1,0 +1,35 @@
+import type { JsonObject } from '../json.ts'
+
+/** Why a `data:` line holds no JSON object. */
+export type NotJsonCause =
+  | 'python-dict'
+  | 'python-object'
+  | 'javascript-object'
+  | 'non-finite-number'
+  | 'doubled-prefix'
+  | 'encoded-twice'
+  | 'pretty-printed'
+  | 'raw-newline'
+  | 'literal-newline'
+  | 'run-together'
+  | 'done-sentinel'
+  | 'empty'
+  | 'other-value'
+  | 'broken-json'
+  | 'plain-text'
+
+/** How a frame was put on the wire, where that was wrong. */
+export type FramingSlip =
+  'shared-event' | 'spread-over-lines' | 'no-prefix' | 'unterminated' | 'cut'
+
+export interface WireFrame {
+  raw: string
+  /** As sent or as repaired; null where nothing could be made of it. */
+  json: JsonObject | null
+  notJson: NotJsonCause | null
+  framing: FramingSlip | null
+}
+
+export function isIntact(frame: WireFrame): boolean {
+  return frame.notJson === null && frame.framing === null
+}

@@ -1,0 +1,48 @@
+import type { ReplyEntry } from '../formats/entries.ts'
+import { asText, type JsonObject, stringOrNull } from '../json.ts'
+import type { Block, Pause, PausedTool } from './view.ts'
+
+export function newPause(interrupt: JsonObject, kind: string): Pause {
+  return {
+    interruptId: asText(interrupt.id ?? '') || '(no id)',
+    kind,
+    card: 'questions',
+    message: stringOrNull(interrupt.message) ?? '',
+    tool: null,
+    questions: [],
+    authorizeUrl: null,
+    expiresAt: null,
+    raw: interrupt,
+    policy: null,
+    answers: new Map(),
+    decision: null,
+    decidedBy: null,
+  }
+}
+
+/** Without a `toolCallId`, the call is known only where just one waits for its result. */
+export function pausedTool(interrupt: JsonObject, calls: readonly Block[]): PausedTool {
+  const callId = stringOrNull(interrupt.toolCallId)
+  const waiting = calls.filter((call) => !call.result)
+  const soleWaiting = waiting.length === 1 ? waiting[0] : undefined
+  const call = callId === null ? soleWaiting : calls.findLast(({ id }) => id === callId)
+  return {
+    callId: call?.id ?? callId,
+    name: call?.name ?? stringOrNull(interrupt.toolName),
+    args: call?.text ?? (interrupt.args == null ? null : asText(interrupt.args)),
+    application: stringOrNull(interrupt.application),
+    writes: typeof interrupt.writes === 'boolean' ? interrupt.writes : null,
+    alwaysAsk: interrupt.alwaysAsk === true,
+  }
+}
+
+/** A pause is decided once: whatever comes later changes nothing. */
+export function applyReply(pause: Pause, reply: ReplyEntry): void {
+  if (pause.decision) return
+  if ('decision' in reply) pause.decision = reply.decision
+  else {
+    pause.answers.set(reply.question, reply.value)
+    if (pause.questions.every(({ key }) => pause.answers.has(key))) pause.decision = 'answered'
+  }
+  if (pause.decision) pause.decidedBy = reply.by
+}

@@ -1,0 +1,48 @@
+import type { DataEvent } from '../contract/events.ts'
+import { isJsonObject, type Json, type JsonObject } from '../json.ts'
+import { keysOf } from './patch.ts'
+
+type Dropped = [key: string, value: Json][]
+
+/** Splits a snapshot or patch into what the platform keeps and the keys that it drops. */
+export function sift(
+  event: DataEvent,
+  keys: readonly string[] | null,
+): { kept: DataEvent; dropped: Dropped } {
+  const dropped: Dropped = []
+  if (keys && event.op === 'state') {
+    return { kept: { ...event, state: siftObject(event.state, keys, dropped) }, dropped }
+  }
+  if (keys && event.op === 'state-patch' && Array.isArray(event.patch)) {
+    const patch = event.patch.flatMap((operation) =>
+      isJsonObject(operation) ? siftOperation(operation, keys, dropped) : [operation],
+    )
+    return { kept: { ...event, patch }, dropped }
+  }
+  return { kept: event, dropped }
+}
+
+function siftObject(state: Json, keys: readonly string[], dropped: Dropped): JsonObject {
+  const kept: JsonObject = {}
+  for (const [key, value] of Object.entries(isJsonObject(state) ? state : {})) {
+    if (keys.includes(key)) kept[key] = value
+    else dropped.push([key, value])
+  }
+  return kept
+}
+
+function siftOperation(operation: JsonObject, keys: readonly string[], dropped: Dropped): Json[] {
+  const { path, from, value } = operation
+  if (path === '' && value !== undefined) {
+    return [{ ...operation, value: siftObject(value, keys, dropped) }]
+  }
+  const other = [path, from].map(topKey).find((key) => key !== undefined && !keys.includes(key))
+  if (other === undefined) return [operation]
+  dropped.push([other, path === `/${other}` && value !== undefined ? value : operation])
+  return []
+}
+
+/** The key of the state that a JSON pointer lies under. */
+export function topKey(pointer: Json | undefined): string | undefined {
+  return typeof pointer === 'string' && pointer.startsWith('/') ? keysOf(pointer)[0] : undefined
+}

@@ -1,0 +1,55 @@
+import type { Entry, RecordingHeader, RequestEntry } from '../formats/entries.ts'
+import type { Recording } from '../formats/recording.ts'
+import { truncate } from '../text.ts'
+import { TurnFold } from './turn-fold.ts'
+import type { ThreadView } from './view.ts'
+
+/** Folds a thread's log, entry by entry. The live view, a reopened thread and `lint` all use it. */
+export class ThreadFold implements ThreadView {
+  version = 0
+  readonly turns: TurnFold[] = []
+  private givenTitle: string | null = null
+  private readonly links = new Map<string, string>()
+
+  constructor(readonly header: RecordingHeader) {}
+
+  get title(): string {
+    const first = this.turns[0]?.request
+    const opening = first?.text.trim() || first?.attachments[0]?.name || 'New thread'
+    return this.givenTitle ?? truncate(opening, 80).replace(/\s+/g, ' ')
+  }
+
+  push(entry: Entry): void {
+    this.version++
+    if (entry.kind === 'title') this.givenTitle = entry.title
+    else if (entry.kind !== 'request') this.turns[entry.turn - 1]?.push(entry)
+    else if (entry.turn === this.turns.length + 1) this.open(entry)
+  }
+
+  private open(request: RequestEntry): void {
+    for (const { url, name } of request.attachments) {
+      const secret = url?.slice(url.lastIndexOf('/') + 1)
+      if (secret) this.links.set(secret, name)
+    }
+    const { action } = request
+    const parent = this.turns[(request.parent ?? 0) - 1] ?? null
+    const other = 'of' in action ? this.turns[action.of - 1] : undefined
+    // A replayed run sends its patches again, and they were made for the state before it.
+    const replayed = action.type === 'resend' && action.sameRunId ? other : undefined
+    this.turns.push(
+      new TurnFold(request, {
+        parent,
+        resumed:
+          (action.type === 'resume' ? other : action.type === 'resend' && other?.resumed) || null,
+        initialState: replayed ? replayed.data.initialState : parent ? parent.data.state : {},
+        links: this.links,
+      }),
+    )
+  }
+}
+
+export function foldRecording({ header, entries }: Recording): ThreadFold {
+  const thread = new ThreadFold(header)
+  for (const entry of entries) thread.push(entry)
+  return thread
+}
