@@ -117,3 +117,7 @@ export const judge = (...turns) => foldRecording(recordingOf(...turns)).turns.at
 /** The rules of a turn's errors and warnings. */
 export const faultsOf = (turn) =>
   turn.findings.filter(({ severity }) => severity !== 'note').map(({ rule }) => rule)
+
+/** The frames of a correct turn, and its body. */
+export const answered = [...message('a1', 'Hello'), finished]
+export const CORRECT_BODY = sse(answered)

@@ -1,0 +1,71 @@
+import { answered, call, interrupted, result, sse } from '../../support/turns.ts'
+
+const approval = { id: 'i1', type: 'approval', message: 'Refund 42 USD?', toolCallId: 't1' }
+const asking = (fields) => [interrupted({ id: 'i1', message: 'Which?', ...fields })]
+const signIn = (authorizeUrl) => asking({ type: 'authorization', authorizeUrl })
+const refund = (id, args = '{"order":1042}') => call(id, 'refund', args)
+const resuming = (decision, ...frames) => ({
+  earlier: [
+    {
+      body: sse(refund('t1'), interrupted(approval)),
+      after: [{ kind: 'reply', interruptId: 'i1', decision, by: { userId: null } }],
+    },
+  ],
+  request: { action: { type: 'resume', of: 1 } },
+  body: sse(...frames),
+})
+
+export default {
+  'interrupt-count': {
+    triggers: { none: [interrupted()], two: [interrupted(approval, { ...approval, id: 'i2' })] },
+    nearMisses: { one: [interrupted(approval)] },
+  },
+  'interrupt-shape': {
+    triggers: {
+      'no id': asking({ type: 'input', id: undefined }),
+      'an unknown kind': asking({ type: 'confirm' }),
+      'a choice without options': asking({ type: 'choice' }),
+      'a review without args': asking({ type: 'review' }),
+    },
+    nearMisses: { 'the kind under `kind`': asking({ kind: 'choice', options: ['a'] }) },
+  },
+  'authorize-url': {
+    triggers: {
+      'no URL': signIn(undefined),
+      http: signIn('http://login.example.com/'),
+      credentials: signIn('https://me:secret@login.example.com/'),
+      'a decimal IP address': signIn('https://2130706433/'),
+      'a hexadecimal IP address': signIn('https://0x7f.1/'),
+      'an IPv6 address': signIn('https://[2001:db8::1]/'),
+    },
+    nearMisses: { 'digits in a name, an @ in the query': signIn('https://1.2.example.com/?u=a@b') },
+  },
+  'interrupt-repeated': {
+    triggers: { 'the same interrupt': resuming('approved', interrupted(approval)) },
+    nearMisses: {
+      'the same id with another question': resuming(
+        'approved',
+        interrupted({ ...approval, message: 'Email too?' }),
+      ),
+      'the same interrupt for a new message': {
+        ...resuming('approved', interrupted(approval)),
+        request: {},
+      },
+    },
+  },
+  'tool-after-reject': {
+    triggers: {
+      'the call, run anyway': resuming(
+        'rejected',
+        refund('t2', '{ "order": 1042 }'),
+        result('t2'),
+        answered,
+      ),
+    },
+    nearMisses: {
+      'other arguments': resuming('rejected', refund('t2', '{"order":7}'), result('t2'), answered),
+      'a result for the paused call': resuming('rejected', result('t1', 'Rejected.'), answered),
+      'an approved call': resuming('approved', refund('t2'), result('t2'), answered),
+    },
+  },
+}

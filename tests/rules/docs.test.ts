@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest'
+import { PROFILES } from '../../shared/contract/profiles.ts'
+import { RULES } from '../../shared/rules/catalog.ts'
+
+const INTRODUCTION = `# Rules
+
+<!-- Made from shared/rules. After a change there, run: npx vitest run tests/rules/docs -u -->
+
+A finding names its rule, the frame or moment, the actual values and a fix. [contract.md](contract.md) explains the bases (stated, draft, inferred) and how faults become findings. \`turnscope rules [id]\` prints what this page holds.
+
+To switch a rule off or change its severity, open the agent's settings, or pass \`--rule ID=off|note|warning|error\`. Only an error makes a command exit with 1.`
+
+function describeRule({ id, severity, basis, summary, fix }) {
+  const profiles = Object.values(PROFILES).filter(({ rules }) => rules.has(id))
+  const facts = [severity, basis, profiles.map(({ title }) => title).join(' and ')]
+  return `### \`${id}\`\n\n*${facts.join(' · ')}*\n\n${summary}\n\n**Fix:** ${fix}`
+}
+
+test('docs/rules.md says what the rules say', async () => {
+  const families = [...new Set(RULES.map(({ family }) => family))].flatMap((name) => [
+    `## ${name}`,
+    ...RULES.filter(({ family }) => family === name).map(describeRule),
+  ])
+  await expect(`${[INTRODUCTION, ...families].join('\n\n')}\n`).toMatchFileSnapshot(
+    '../../docs/rules.md',
+  )
+})
