@@ -22,7 +22,7 @@ const utf8 = new TextEncoder()
 /** Splits the text of a body into frames, heartbeats and stray lines. */
 export class FrameSplitter {
   private readonly parser = createParser({
-    maxBufferSize: SIZE_LIMITS.frameBytes + 'data: \r'.length,
+    maxBufferSize: SIZE_LIMITS.frameBytes + 'data: '.length,
     onEvent: ({ data }) => this.readEvent(data),
     onComment: (comment) => this.readComment(comment),
     onError: ({ type, line }) => {
@@ -31,12 +31,13 @@ export class FrameSplitter {
     },
   })
   /** The parser reports the lines that continue a frame before the frame, so they wait here. */
-  private readonly held: { line: string; t: number }[] = []
+  private readonly held: { line: string; t: number; unfinished: boolean }[] = []
   /** The start of the unfinished line, until the first frame has begun. */
   private openLine: string | null = ''
   private endsInCarriageReturn = false
   private lastFrameBroken = false
   private bodyEnded = false
+  private cutShort = false
   private refused = false
   private t = 0
 
@@ -48,23 +49,28 @@ export class FrameSplitter {
   feed(text: string, t: number): void {
     if (this.refused || text === '') return
     this.t = t
-    if (this.openLine !== null) this.watchForFirstFrame(this.openLine + text)
-    this.endsInCarriageReturn = text.endsWith('\r')
-    this.parser.feed(text)
+    const lines = this.withLineFeeds(text)
+    if (this.openLine !== null) this.watchForFirstFrame(this.openLine + lines)
+    this.parser.feed(lines)
   }
 
   /** The parser drops an unterminated last frame without a word, so we terminate it ourselves. */
-  finish(): void {
-    this.openLine = null
-    // The parser waits to see whether a line feed follows a carriage return.
-    this.feed(this.endsInCarriageReturn ? '\n' : '', this.t)
+  finish(endedByAgent: boolean): void {
     this.bodyEnded = true
-    this.feed('\n\n', this.t)
+    this.cutShort = !endedByAgent
+    if (!this.refused) this.parser.feed('\n\n')
     this.releaseHeld()
   }
 
+  /** The parser would hold a frame back to see whether a line feed follows its carriage return. */
+  private withLineFeeds(text: string): string {
+    const rest = this.endsInCarriageReturn && text.startsWith('\n') ? text.slice(1) : text
+    this.endsInCarriageReturn = text.endsWith('\r')
+    return rest.includes('\r') ? rest.replace(/\r\n?/g, '\n') : rest
+  }
+
   private watchForFirstFrame(text: string): void {
-    const lines = text.split(/[\r\n]/)
+    const lines = text.split('\n')
     this.openLine = lines.pop()?.slice(0, 'data:'.length) ?? ''
     if (!lines.some((line) => line.startsWith('data:'))) return
     this.openLine = null
@@ -100,7 +106,8 @@ export class FrameSplitter {
     if (!this.fits(line)) return
     const frame = unprefixedFrame(line)
     if (frame) this.emit(frame)
-    else if (this.held.push({ line, t: this.t }) > MOST_HELD_LINES) this.releaseHeld()
+    else this.held.push({ line, t: this.t, unfinished: this.bodyEnded })
+    if (this.held.length > MOST_HELD_LINES) this.releaseHeld()
   }
 
   private emit(frame: WireFrame): void {
@@ -115,8 +122,8 @@ export class FrameSplitter {
   }
 
   private releaseHeld(): void {
-    for (const { line, t } of this.held.splice(0)) {
-      const cutPrefix = this.bodyEnded && 'data'.startsWith(line)
+    for (const { line, t, unfinished } of this.held.splice(0)) {
+      const cutPrefix = unfinished && (this.cutShort || 'data'.startsWith(line))
       this.listener.strayLine(line, t, this.lastFrameBroken || cutPrefix)
     }
   }

@@ -68,7 +68,7 @@ export class StreamFold implements StreamListener {
     if (this.refused) return
     this.judging = endedByAgent
     this.splitter.feed(this.decoder.flush(), this.t)
-    this.splitter.finish()
+    this.splitter.finish(endedByAgent)
   }
 
   firstFrameBegan(): void {
