@@ -1,0 +1,63 @@
+import { X } from 'lucide-react'
+import { Dialog as Radix } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
+import { IconButton } from './Button.tsx'
+import './Dialog.css'
+
+export interface DialogProps {
+  title: string
+  description?: ReactNode
+  /** 420, 620, 860 or 1120 pixels wide. */
+  size?: 'sm' | 'md' | 'lg' | 'xl'
+  footer?: ReactNode
+  /** Makes the dialog a form, which Enter and a `type="submit"` button send. */
+  onSubmit?(): void
+  onClose(): void
+  children?: ReactNode
+}
+
+/** A modal dialog. It is open for as long as it is rendered. */
+export function Dialog(props: DialogProps): ReactNode {
+  const { title, description, size = 'md', footer, onSubmit, onClose, children } = props
+  const [opener] = useState(document.activeElement)
+  const content = (
+    <>
+      <div className="dialog-head">
+        <Radix.Title>{title}</Radix.Title>
+        {description && <Radix.Description className="muted">{description}</Radix.Description>}
+      </div>
+      {children && <div className="dialog-body">{children}</div>}
+      {footer && <div className="dialog-foot">{footer}</div>}
+    </>
+  )
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="dialog-overlay" />
+        <Radix.Content
+          className={`dialog dialog-${size}`}
+          {...(!description && { 'aria-describedby': undefined })}
+          // A stray click must not cost what was typed.
+          onInteractOutside={(event) => onSubmit && event.preventDefault()}
+          onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+        >
+          {onSubmit ? (
+            <form
+              noValidate
+              onSubmit={(event) => {
+                event.preventDefault()
+                onSubmit()
+              }}
+            >
+              {content}
+            </form>
+          ) : (
+            content
+          )}
+          <IconButton className="dialog-close" icon={X} label="Close" onClick={onClose} />
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  )
+}

@@ -1,0 +1,10 @@
+export interface ShortcutGroup {
+  title: string
+  /** Each of `keys` is one way to do it, such as `Shift+Enter`. `Mod` is Ctrl, or ⌘ on a Mac. */
+  shortcuts: readonly { keys: readonly string[]; does: string }[]
+}
+
+/** A plain key is then text, not a shortcut. */
+export function isTyping({ target }: { target: EventTarget | null }): boolean {
+  return target instanceof HTMLElement && target.matches('input, textarea, select')
+}
