@@ -1,8 +1,3 @@
-import { readdirSync } from 'node:fs'
-import { build } from 'vite'
+import { build, buildIfStale } from './bundle.mjs'
 
-for (const configFile of readdirSync('.').filter((name) =>
-  /^vite\.(.+\.)?config\.ts$/.test(name),
-)) {
-  await build({ configFile, logLevel: 'warn' })
-}
+await (process.argv.includes('--if-stale') ? buildIfStale() : build())
