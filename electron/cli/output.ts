@@ -1,0 +1,102 @@
+import { styleText } from 'node:util'
+import type { Finding, Severity } from '../../shared/rules/finding.ts'
+import type { Pause, TurnView } from '../../shared/turn/view.ts'
+
+/** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
+export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
+
+/** Control characters but for tab and newline, and those that reorder the text around them. */
+const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
+
+function escapeUnsafe(text: string): string {
+  return text.replace(
+    UNSAFE,
+    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+}
+
+/** Text from an agent or a file, which a terminal will show and not obey. */
+export function safeText(text: string): string {
+  return escapeUnsafe(text.replaceAll('\r\n', '\n'))
+}
+
+/** The same on one line, so that it cannot pass for a line of ours. */
+export function safeLine(text: string): string {
+  return safeText(text).replaceAll('\n', '↵')
+}
+
+export type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan'
+
+/** Plain unless stdout is a terminal that wants colour. */
+export function paint(style: Style, text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text
+}
+
+/** Prints as it is given: pass foreign text through `safeText` or `safeLine` first. */
+export function print(...lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`)
+}
+
+/** A notice or an error, on stderr. */
+export function printAside(text: string): void {
+  process.stderr.write(`${safeText(text)}\n`)
+}
+
+export function printJson(value: object): void {
+  print(escapeUnsafe(JSON.stringify(value, null, 2)))
+}
+
+export function turnJson(turn: TurnView): object {
+  const { threadId, runId, action } = turn.request
+  return {
+    threadId,
+    runId,
+    outcome: turn.outcome,
+    answer: turn.answer,
+    frames: turn.frameCount,
+    findings: turn.findings.map(findingJson),
+    action: action.type,
+    status: turn.head?.status ?? null,
+    error: turn.error,
+    interrupts: turn.pauses.map(pauseJson),
+    downloads: turn.events.flatMap((entry) =>
+      entry.kind === 'download' ? [{ name: entry.name, status: entry.status, atMs: entry.t }] : [],
+    ),
+    firstFrameMs: action.type === 'capture' ? null : turn.marks.firstFrame,
+    durationMs: action.type === 'capture' ? null : (turn.close?.t ?? null),
+  }
+}
+
+function findingJson({ rule, severity, basis, frame, count, message, fix }: Finding): object {
+  return { rule, severity, basis, frame, count, message, fix }
+}
+
+function pauseJson(pause: Pause): object {
+  return {
+    id: pause.interruptId,
+    kind: pause.kind,
+    message: pause.message,
+    tool: pause.tool?.name ?? null,
+    questions: pause.questions.map(({ key }) => key),
+    decision: pause.decision,
+    decidedBy: pause.decidedBy && (pause.decidedBy === 'policy' ? 'policy' : 'user'),
+    policy: pause.policy,
+  }
+}
+
+const SEVERITY_STYLES: Record<Severity, Style> = { error: 'red', warning: 'yellow', note: 'dim' }
+
+export function findingLines(finding: Finding): string[] {
+  const { severity, rule, basis, frame, count } = finding
+  const facts = [frame !== null && `frame ${frame}`, count > 1 && `${count} times`, basis]
+  return [
+    `${paint(SEVERITY_STYLES[severity], severity)} ${paint('bold', rule)} ${paint('dim', `(${facts.filter(Boolean).join(', ')})`)}`,
+    `  ${safeLine(finding.message)}`,
+    `  ${paint('dim', 'Fix:')} ${safeLine(finding.fix)}`,
+  ]
+}
+
+export function exitCodeFor(turns: readonly TurnView[]): number {
+  const faulty = turns.some(({ findings }) => findings.some(({ severity }) => severity === 'error'))
+  return faulty ? EXIT.faults : EXIT.clean
+}

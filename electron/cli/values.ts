@@ -1,0 +1,98 @@
+import type { Header } from '../../shared/api/types.ts'
+import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
+import { nearMiss } from '../../shared/contract/spelling.ts'
+import { parseDuration } from '../../shared/duration.ts'
+import { InputError } from '../../shared/input-error.ts'
+import { RULES } from '../../shared/rules/catalog.ts'
+import { type RuleOverrides, SEVERITIES } from '../../shared/rules/finding.ts'
+import { listOf, quote } from '../../shared/text.ts'
+import { cleanHeader } from '../platform/typed-input.ts'
+
+// Readers for the values of flags. Each throws an InputError that names the cause.
+
+const MOST_CHOICES_SHOWN = 8
+
+/** `listing` tells where to find the choices when they are too many to show. */
+export function oneOf<Choice extends string>(
+  typed: string,
+  choices: readonly Choice[],
+  noun: string,
+  listing = '',
+): Choice {
+  const text = typed.trim().toLowerCase()
+  const choice = choices.find((candidate) => candidate === text)
+  if (choice) return choice
+  const near =
+    nearMiss(text, choices) ??
+    choices.find((candidate) => text.length > 2 && candidate.includes(text)) ??
+    choices.find((candidate) => text.includes(candidate))
+  const known =
+    choices.length > MOST_CHOICES_SHOWN
+      ? listing
+      : `Choose from ${listOf(choices, MOST_CHOICES_SHOWN)}.`
+  const parts = [`${quote(typed)} is no ${noun}.`, near && `Did you mean ${quote(near)}?`, known]
+  throw new InputError(parts.filter(Boolean).join(' '))
+}
+
+export function parseRuleId(text: string): string {
+  const ids = RULES.map(({ id }) => id)
+  return oneOf(text, ids, 'rule', '`turnscope rules` lists them.')
+}
+
+function splitPair(text: string, flag: string, example: string): [string, string] {
+  const at = text.indexOf('=')
+  if (at > 0) return [text.slice(0, at).trim(), text.slice(at + 1).trim()]
+  throw new InputError(`${flag} takes a name, "=" and a value, as in ${flag} ${example}.`)
+}
+
+export function parseRule(text: string): RuleOverrides {
+  const [id, level] = splitPair(text, '--rule', 'envelope=off')
+  return { [parseRuleId(id)]: oneOf(level, [...SEVERITIES, 'off'], 'severity') }
+}
+
+export function parseLimit(text: string): Partial<Record<LimitName, number | null>> {
+  const [name, value] = splitPair(text, '--limit', 'first-frame=2s')
+  const limit = oneOf(name, LIMIT_NAMES, 'limit')
+  const ms = value.toLowerCase() === 'off' ? null : parseDuration(value)
+  if (ms === 0) throw new InputError(`A limit must be above 0. To lift it, write ${limit}=off.`)
+  return { [limit]: ms }
+}
+
+export function parseHeader(text: string): Header {
+  const at = text.indexOf(':')
+  if (at < 0) throw new InputError('-H takes a name, a colon and a value: -H "X-Api-Key: value".')
+  return cleanHeader({ name: text.slice(0, at), value: text.slice(at + 1) })
+}
+
+export function parseHeaderEnv(text: string): Header {
+  const [name, variable] = splitPair(text, '--header-env', 'X-Api-Key=AGENT_KEY')
+  if (!/^[a-z_]\w*$/i.test(variable)) {
+    throw new InputError(
+      `--header-env ${name}= takes the name of an environment variable, with no "$" before it.`,
+    )
+  }
+  const value = process.env[variable]
+  if (value?.trim()) return cleanHeader({ name, value })
+  throw new InputError(
+    `The environment variable ${variable}, for the header ${quote(name)}, is ${value === undefined ? 'not set' : 'empty'}.`,
+  )
+}
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text)
+  throw new InputError(`${quote(text)} is no port. Give 1 to 65535, or 0 for any free one.`)
+}
+
+export function parseWord(flag: string): (text: string) => string {
+  return (text) => {
+    if (text.trim() === '') throw new InputError(`${flag} needs a value that is not empty.`)
+    return text.trim()
+  }
+}
+
+/** For a flag that may be given several times. */
+export function repeated<Value>(
+  parse: (text: string) => Value,
+): (text: string, earlier: Value[] | undefined) => Value[] {
+  return (text, earlier = []) => [...earlier, parse(text)]
+}

@@ -1,0 +1,53 @@
+import type { Header } from '../../shared/api/types.ts'
+import { InputError } from '../../shared/input-error.ts'
+import { quote } from '../../shared/text.ts'
+
+/** These frame the request, which is the HTTP client's job. */
+const RESERVED_HEADERS =
+  /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i
+
+/** A base URL as people type it: with stray spaces, or with no scheme, which then is http. */
+export function cleanUrl(typed: string): string {
+  const text = typed.trim()
+  const url = /^[a-z][a-z\d+.-]*:\/|^https?:/i.test(text) ? text : `http://${text}`
+  if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
+    throw new InputError(
+      `${quote(withoutCredentials(text))} is no http or https address. Write it like http://localhost:8000.`,
+    )
+  }
+  return url
+}
+
+/** For a message or a recording. What stood there is still seen to be credentials. */
+export function withoutCredentials(url: string): string {
+  return url.replace(/^((?:[a-z]+:\/+)?)[^/?#]*@/i, '$1***@')
+}
+
+/** No message quotes the value, which is a secret. */
+export function cleanHeader(header: Header): Header {
+  const name = header.name.trim().replace(/\s*:$/, '')
+  const value = header.value.trim()
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {
+    throw new InputError(
+      `${quote(name.replace(/([\s=:]).+/s, '$1…'))} is no header name. Use letters, digits and hyphens, as in X-Api-Key.`,
+    )
+  }
+  if (RESERVED_HEADERS.test(name)) {
+    throw new InputError(`The header ${quote(name)} is set by the HTTP client. Leave it out.`)
+  }
+  const at = value.search(/[^\t\x20-\x7e\xa0-\xff]/)
+  if (at >= 0) {
+    throw new InputError(
+      `The value of the header ${quote(name)} has a character at position ${at + 1} that HTTP cannot carry: a line break, an invisible character or one outside Latin-1. Remove it, or encode the value, in Base64 for one.`,
+    )
+  }
+  return { name, value }
+}
+
+export function cleanHeaders(headers: readonly Header[]): Header[] {
+  const cleaned = headers.map(cleanHeader)
+  const names = cleaned.map(({ name }) => name.toLowerCase())
+  const repeated = cleaned.find((_, index) => names.indexOf(names[index] ?? '') !== index)
+  if (repeated) throw new InputError(`The header ${quote(repeated.name)} is given twice.`)
+  return cleaned
+}
