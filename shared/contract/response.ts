@@ -1,5 +1,8 @@
 import type { HeadEntry } from '../formats/entries.ts'
 
+/** Playback keeps the recorded bytes, and so names the run whose `run_id` they carry. */
+export const PLAYED_RUN_HEADER = 'x-turnscope-played-run'
+
 export function headerValue({ headers }: HeadEntry, name: string): string | null {
   const values = headers.filter((header) => header[0] === name).map((header) => header[1])
   return values.length > 0 ? values.join(', ') : null

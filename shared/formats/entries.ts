@@ -215,8 +215,10 @@ export type ReplyEntry = Observed &
 export interface EchoEntry extends Observed {
   kind: 'echo'
   header: string
-  /** Byte offsets into the turn's whole body, the end exclusive. */
+  /** Byte offsets into the turn's whole body, the end exclusive: the pieces of one value. */
   ranges: [start: number, end: number][]
+  /** With it, `ranges` are indices into that text of the turn's last entry that is no echo. */
+  field?: string
 }
 
 export type TimingEntry = Observed & { kind: 'timing' } & (

@@ -113,6 +113,7 @@ export function createEntrySchema(): z.ZodType<Entry> {
         ...observed,
         header: text,
         ranges: z.array(z.tuple([ms, ms])),
+        field: text.optional(),
       }),
       z.discriminatedUnion('part', [
         z.object({ ...timing, part: z.literal('store'), totalMs: ms, slowestMs: ms }),

@@ -1,4 +1,5 @@
 import type { FieldProblem } from '../contract/events.ts'
+import { headerValue, PLAYED_RUN_HEADER } from '../contract/response.ts'
 import { describeJsonType, type JsonObject } from '../json.ts'
 import { listOf, quote } from '../text.ts'
 import { family, type RuleContext } from './rule.ts'
@@ -140,6 +141,7 @@ export const frameRules = family('Frames', [
             report({ message: () => `The frame lacks ${listOf(missingFromEnvelope(json))}.` })
           }
           if (json.run_id == null || json.run_id === runId || action.type === 'capture') return
+          if (turn.head && json.run_id === headerValue(turn.head, PLAYED_RUN_HEADER)) return
           report({
             cause: 'other-run',
             message: () =>

@@ -1,0 +1,110 @@
+import { byteText, type SecretSearch } from './secret-search.ts'
+import { DELTA_KEYS } from './vocabulary.ts'
+
+export type Range = [start: number, end: number]
+
+/** Where a secret shows: one range, or one for each delta that holds a piece of it. */
+export interface Sighting {
+  secret: string
+  ranges: Range[]
+}
+
+interface Piece {
+  text: string
+  offset: number
+}
+
+// Text is searched and never parsed: that is faster, and it works on broken frames too.
+const DELTA = new RegExp(String.raw`["'](${DELTA_KEYS.join('|')})\\*["'] ?: ?(\\*)(["'])`, 'g')
+const BLOCK_ID = /(?:message|call)_?id\\*["'] ?: ?\\*["']?([^"',}\\]*)/i
+
+/** Finds secrets in a response body as it arrives, across its chunks and across its deltas. */
+export class BodyScanner {
+  /** The bytes before this offset have been searched; the rest is an unfinished line. */
+  searched = 0
+  private unfinished = ''
+  /** For each block whose text so far ends inside a secret, the deltas since it began. */
+  private readonly begun = new Map<string, Piece[]>()
+  private sightings: Sighting[] = []
+
+  constructor(private readonly search: SecretSearch) {}
+
+  feed(bytes: Uint8Array): Sighting[] {
+    const text = byteText(bytes)
+    const lineStart = text.lastIndexOf('\n') + 1 || text.lastIndexOf('\r') + 1
+    if (lineStart > 0) {
+      this.scan(this.unfinished + text.slice(0, lineStart))
+      this.unfinished = ''
+    }
+    this.unfinished += text.slice(lineStart)
+    return this.sightings.splice(0)
+  }
+
+  finish(): Sighting[] {
+    this.scan(this.unfinished)
+    this.unfinished = ''
+    return this.sightings.splice(0)
+  }
+
+  private scan(lines: string): void {
+    const base = this.searched
+    this.searched += lines.length
+    for (const { secret, start, end, certain } of this.search.find(lines)) {
+      if (certain) this.sightings.push({ secret, ranges: [[base + start, base + end]] })
+    }
+    let lineStart = 0
+    let lineEnd = -1
+    DELTA.lastIndex = 0
+    for (let found = DELTA.exec(lines); found; found = DELTA.exec(lines)) {
+      const [, key = '', escapes = '', quote = ''] = found
+      const start = DELTA.lastIndex
+      if (start > lineEnd) {
+        lineStart = lines.lastIndexOf('\n', start - 1) + 1
+        lineEnd = lines.indexOf('\n', start)
+        if (lineEnd < 0) lineEnd = lines.length
+      }
+      const end = Math.min(lineEnd, endOfLiteral(lines, start, quote, escapes.length))
+      const text = lines.slice(start, end)
+      DELTA.lastIndex = end
+      if (this.begun.size === 0 && !this.search.find(text).some(({ open }) => open)) continue
+      const frame = lines.slice(Math.max(lineStart, start - 512), Math.min(lineEnd, end + 512))
+      this.follow(`${key} ${BLOCK_ID.exec(frame)?.[1]}`, { text, offset: base + start })
+    }
+  }
+
+  private follow(block: string, piece: Piece): void {
+    const pieces = [...(this.begun.get(block) ?? []), piece]
+    const joined = pieces.map(({ text }) => text).join('')
+    const matches = this.search.find(joined)
+    for (const { secret, start, end, certain } of matches) {
+      const ranges = cut(pieces, start, end).map(
+        ({ text, offset }): Range => [offset, offset + text.length],
+      )
+      if (certain && ranges.length > 1) this.sightings.push({ secret, ranges })
+    }
+    const open = matches.find((match) => match.open)
+    if (open) this.begun.set(block, cut(pieces, open.start, joined.length))
+    else this.begun.delete(block)
+  }
+}
+
+/** In JSON that is itself a JSON string, the closing quote is escaped as the opening one was. */
+function endOfLiteral(text: string, start: number, quote: string, escapes: number): number {
+  for (let at = text.indexOf(quote, start); at >= 0; at = text.indexOf(quote, at + 1)) {
+    let before = 0
+    while (text[at - before - 1] === '\\') before++
+    if (before % (2 * (escapes + 1)) === escapes) return at - escapes
+  }
+  return text.length
+}
+
+/** The part of the pieces between two indices into their joined text. */
+function cut(pieces: readonly Piece[], start: number, end: number): Piece[] {
+  let at = 0
+  return pieces.flatMap(({ text, offset }) => {
+    const from = Math.max(0, start - at)
+    const part = text.slice(from, Math.max(0, end - at))
+    at += text.length
+    return part === '' ? [] : [{ text: part, offset: offset + from }]
+  })
+}

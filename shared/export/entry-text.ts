@@ -1,0 +1,54 @@
+import type { Entry } from '../formats/entries.ts'
+import { isJsonObject, type Json } from '../json.ts'
+
+/** The fields that hold words from a user or an agent. The others hold times and our own terms. */
+const TEXT_FIELDS: Partial<Record<Entry['kind'], readonly string[]>> = {
+  title: ['title'],
+  request: [
+    'threadId',
+    'runId',
+    'userId',
+    'text',
+    'attachments',
+    'notices',
+    'url',
+    'body',
+    'degraded',
+  ],
+  head: ['headers'],
+  close: ['detail', 'fix'],
+  download: ['name'],
+  expire: ['name'],
+  policy: ['interruptId'],
+  reply: ['interruptId', 'question', 'value', 'by'],
+}
+
+/** Terms of our own inside those fields. */
+const OWN_TERMS = /^\/(?:attachments\/\d+\/link|by)$/
+
+/** A copy of the entry with each of its texts mapped. `field` is the text's path, as `/body/input`. */
+export function mapEntryText<Kind extends Entry>(
+  entry: Kind,
+  map: (text: string, field: string) => string,
+): Kind {
+  function walk(value: Json, field: string): Json {
+    if (typeof value === 'string') return OWN_TERMS.test(field) ? value : map(value, field)
+    if (Array.isArray(value)) return value.map((item, index) => walk(item, `${field}/${index}`))
+    if (!isJsonObject(value)) return value
+    const keysAreText = /^\/(?:body\/|value)/.test(field)
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item], index) => [
+        keysAreText ? map(key, `${field}/#${index}`) : key,
+        // A key may be the secret, and a path that held it would give it away.
+        walk(item, `${field}/${keysAreText ? index : key}`),
+      ]),
+    )
+  }
+  const fields = TEXT_FIELDS[entry.kind] ?? []
+  return Object.fromEntries(
+    Object.entries(entry).map(([key, value]) => [
+      key,
+      fields.includes(key) ? walk(value, `/${key}`) : value,
+    ]),
+  ) as Kind
+}

@@ -1,0 +1,23 @@
+/** The result of one onboarding check, or of one step of a scenario. */
+export interface ReportCheck {
+  id: string
+  /** Shown in place of the id. */
+  title?: string
+  /** Results of one group, such as a scenario's name, are listed under it. */
+  group?: string
+  verdict: 'pass' | 'fail' | 'untested'
+  /** Backticks mark code, here and in `fix`. */
+  detail: string
+  fix?: string | null
+  /** The evidence: `recording` is an index into the report's recordings, `turn` counts from 1. */
+  turns?: { recording: number; turn: number }[]
+}
+
+/** What the report's page reads from its own file. */
+export interface ReportData {
+  title: string
+  /** Each as the text of a recording, redacted. */
+  recordings: string[]
+  checks: ReportCheck[]
+  textMasked: boolean
+}

@@ -1,0 +1,112 @@
+export interface SecretMatch {
+  secret: string
+  start: number
+  end: number
+  /** Enough of the secret is there to tell it from chance. */
+  certain: boolean
+  /** The text ends inside the secret, so more text may continue it. */
+  open: boolean
+}
+
+/** A secret that is cut short is still found from this length on. */
+const TELLING_LENGTH = 12
+const END_OF_TEXT = String.raw`(?:\\{1,8}(?:u[\da-fA-F]{0,3})?|%[\da-fA-F]?)?$`
+const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot' }
+
+const endOfText = new RegExp(END_OF_TEXT, 'y')
+const utf8 = new TextEncoder()
+const singleBytes = new TextDecoder('latin1')
+const patterns = new Map<string, RegExp>()
+
+/** One character for each byte, so that an index into the text is one into the bytes. */
+export function byteText(bytes: Uint8Array): string {
+  return singleBytes.decode(bytes)
+}
+
+/** Finds secrets in text or in `byteText`, however each of their characters is escaped. */
+export class SecretSearch {
+  private readonly secrets: { text: string; characters: RegExp[]; telling: number }[]
+  private readonly candidate: RegExp
+
+  constructor(secrets: Iterable<string>) {
+    this.secrets = [...secrets].map((text) => {
+      const characters = [...text].map(patternFor)
+      // Long ids share their first digits.
+      const telling = /^\d+$/.test(text) ? text.length : TELLING_LENGTH
+      return { text, characters, telling: Math.min(telling, characters.length) }
+    })
+    const openings = this.secrets.map(({ characters }) =>
+      characters
+        .slice(0, 4)
+        .map(({ source }) => `(?:${source})`)
+        .reduceRight((rest, first) => `${first}(?:${rest}|${END_OF_TEXT})`),
+    )
+    this.candidate = new RegExp([...new Set(openings)].join('|') || '(?!)', 'g')
+  }
+
+  /** The matches that are certain or open, in the order of their start. */
+  find(text: string): SecretMatch[] {
+    const matches: SecretMatch[] = []
+    const { candidate } = this
+    candidate.lastIndex = 0
+    for (let found = candidate.exec(text); found; found = candidate.exec(text)) {
+      const here = this.matchesAt(text, found.index)
+      const best = here.filter(({ certain }) => certain).sort((a, b) => b.end - a.end)[0]
+      const match = best ?? here.find(({ open }) => open)
+      if (match) matches.push({ ...match, open: here.some(({ open }) => open) })
+      candidate.lastIndex = best?.end ?? found.index + 1
+    }
+    return matches
+  }
+
+  private matchesAt(text: string, start: number): SecretMatch[] {
+    return this.secrets.map(({ text: secret, characters, telling }) => {
+      let end = start
+      let matched = 0
+      for (const character of characters) {
+        character.lastIndex = end
+        if (!character.test(text)) break
+        end = character.lastIndex
+        matched++
+      }
+      endOfText.lastIndex = end
+      const open = matched < characters.length && endOfText.test(text)
+      return { secret, start, end, certain: matched >= telling, open }
+    })
+  }
+}
+
+function patternFor(character: string): RegExp {
+  let pattern = patterns.get(character)
+  if (!pattern) {
+    pattern = new RegExp(spellings(character).join('|'), 'y')
+    patterns.set(character, pattern)
+  }
+  return pattern
+}
+
+/** As JSON (also inside other JSON), a URL or HTML would write it. Longer spellings come first. */
+function spellings(character: string): string[] {
+  const bytes = utf8.encode(character)
+  const anyCase = (code: number, digits: number): string =>
+    hex(code, digits).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`)
+  const each = (text: string, spell: (unit: number) => string): string =>
+    text.replace(/./gs, (unit) => spell(unit.charCodeAt(0)))
+  const literal = (text: string): string => each(text, (unit) => `\\u${hex(unit, 4)}`)
+  const code = character.codePointAt(0) ?? 0
+  return [
+    each(character, (unit) => String.raw`\\{1,8}u${anyCase(unit, 4)}`),
+    Array.from(bytes, (byte) => `%${anyCase(byte, 2)}`).join(''),
+    ...(/[a-z\d]/i.test(character)
+      ? []
+      : [
+          `&(?:${ENTITIES[character] ?? `#${code}`}|#${code}|#x${anyCase(code, 2)});`,
+          String.raw`\\{1,7}${literal(character)}`,
+        ]),
+    ...new Set([literal(byteText(bytes)), literal(character)]),
+  ]
+}
+
+function hex(code: number, digits: number): string {
+  return code.toString(16).padStart(digits, '0')
+}
