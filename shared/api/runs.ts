@@ -1,0 +1,124 @@
+import type { Prompts } from '../scenario/checks.ts'
+
+/**
+ * Scenarios and the onboarding check. `POST /api/runs/scenario` (a `ScenarioRequest`) and
+ * `POST /api/runs/check` (a `CheckRequest`) answer in JSON Lines, a `RunUpdate` for each change.
+ * Closing that response cancels the run.
+ */
+export interface RunRoutes {
+  'GET /api/scenarios': { reply: ScenarioInfo[] }
+  /** `files` are those that the user picked along with the scenario, in base64 by name. */
+  'POST /api/scenarios': {
+    body: { name: string; base64: string; files: Record<string, string> }
+    reply: ScenarioInfo
+  }
+  'PUT /api/scenarios/:id': { body: { text: string }; reply: ScenarioInfo }
+  'DELETE /api/scenarios/:id': { reply: null }
+  'POST /api/threads/:id/scenario': { reply: ScenarioInfo }
+  /** Lets a waiting run go on: by one step, or to its end. */
+  'POST /api/runs/:id/continue': { body: { toEnd: boolean }; reply: null }
+  'POST /api/runs/:id/cancel': { reply: null }
+  'POST /api/check/export': {
+    body: { run: CheckRun; format: CheckFormat }
+    reply: { text: string }
+  }
+}
+
+export interface ScenarioInfo {
+  id: string
+  origin: 'gallery' | 'saved'
+  name: string
+  about: string
+  text: string
+  /** What each step does. */
+  steps: string[]
+  builtIn: string | null
+  /** Why the file cannot be loaded. */
+  problem: string | null
+  /** The thread that it was saved from. */
+  savedFrom: string | null
+}
+
+export interface ScenarioRequest {
+  scenarioId: string
+  agentId: string
+  stepByStep: boolean
+}
+
+export interface CheckRequest {
+  agentId: string
+  prompts: Prompts
+  production: boolean
+  waitForRestart: boolean
+}
+
+export interface RunUpdate<Run> {
+  id: string
+  /** The run goes on when the user says so. */
+  waiting: boolean
+  run: Run
+}
+
+export interface TurnLink {
+  /** Names the recording in the store. */
+  thread: string
+  /** Of the main branch, as in the recording's header. */
+  threadId: string
+  turn: number
+}
+
+export interface StepResult {
+  label: string
+  status: 'pending' | 'running' | 'passed' | 'failed' | 'skipped'
+  /** Backticks mark code, as in a finding. */
+  failures: string[]
+  turns: TurnLink[]
+}
+
+export interface ScenarioRun {
+  name: string
+  status: 'running' | 'passed' | 'failed' | 'cancelled'
+  steps: StepResult[]
+  /** Store ids, in the order in which the threads were opened. */
+  threads: string[]
+  durationMs: number
+}
+
+export type Verdict = 'pass' | 'fail' | 'untested'
+
+export interface CheckResult {
+  id: string
+  title: string
+  verdict: Verdict
+  /** The evidence. Backticks mark code, as in a finding. */
+  detail: string
+  fix: string
+  /** What cannot be seen from outside. */
+  byHand: string | null
+  turns: TurnLink[]
+}
+
+/** An error finding that none of the failed checks accounts for. */
+export interface OtherError {
+  rule: string
+  message: string
+  fix: string
+  turn: TurnLink
+}
+
+export interface CheckRun {
+  agentName: string
+  status: 'running' | 'passed' | 'failed' | 'cancelled'
+  /** What is being tried at the moment. */
+  activity: string | null
+  turnsSent: number
+  mostTurns: number
+  /** While the check runs, only those that are decided. */
+  checks: CheckResult[]
+  otherErrors: OtherError[]
+  threads: string[]
+  durationMs: number
+}
+
+export const CHECK_FORMATS = ['html', 'json', 'junit'] as const
+export type CheckFormat = (typeof CHECK_FORMATS)[number]

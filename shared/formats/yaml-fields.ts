@@ -1,0 +1,126 @@
+import { z } from 'zod'
+import { nearMiss } from '../contract/spelling.ts'
+import { parseDuration } from '../duration.ts'
+import { messageOf } from '../input-error.ts'
+import { quote } from '../text.ts'
+import type { Mistake, Path } from './yaml-file.ts'
+
+// The loader hands over every value as text, so numbers and switches are read from text here. Each
+// `meta` tells an editor, which does see YAML's own types, what may stand in that place.
+
+export const text = z.string().meta({ type: ['string', 'number', 'boolean'] })
+
+export const filledText = z
+  .string()
+  .refine((value) => value.trim() !== '', 'must not be empty.')
+  .meta({ type: ['string', 'number', 'boolean'] })
+
+export const count = z
+  .string()
+  .refine((value) => /^[1-9]\d{0,8}$/.test(value), 'must be a whole number from 1.')
+  .transform(Number)
+  .meta({ type: 'integer', minimum: 1 })
+
+export const flag = z
+  .string()
+  .refine((value) => /^(?:true|false|yes|no)$/i.test(value), 'must be `true` or `false`.')
+  .transform((value) => /^(?:true|yes)$/i.test(value))
+  .meta({ type: 'boolean' })
+
+export const formatVersion = z
+  .string()
+  .refine((value) => value === '1', 'must be 1.')
+  .meta({ type: 'integer', const: 1 })
+
+/** Turns the error that `parse` throws into a mistake at that value. */
+export function parsed<Value>(parse: (value: string) => Value): z.ZodType<Value, string> {
+  return z.string().transform((value, context) => {
+    try {
+      return parse(value)
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) })
+      return z.NEVER
+    }
+  })
+}
+
+export const duration = parsed(parseDuration).meta({ examples: ['500ms', '2s'] })
+
+/** One item, or a list of them. */
+export function listOrOne<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.union([z.array(item), item.transform((one) => [one])])
+}
+
+/** With a suggestion for a near miss, or else the choice. */
+export function unknownName(what: string, name: string, known: readonly string[]): string {
+  const meant = nearMiss(name, known) ?? known.find((other) => sameLetters(name, other))
+  const choice = known.length > 0 && known.length <= 24 ? ` Known: ${known.join(', ')}.` : ''
+  return `Unknown ${what} ${quote(name)}.${meant ? ` Did you mean ${quote(meant)}?` : choice}`
+}
+
+function sameLetters(a: string, b: string): boolean {
+  return a.length === b.length && [...a].sort().join('') === [...b].sort().join('')
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'a single value; put a text that holds `{`, `[` or `: ` in quotes',
+  array: 'a list',
+  object: 'a mapping of keys to values',
+  record: 'a mapping of keys to values',
+}
+
+/** A message in lower case is the end of a sentence, which `causesOf` opens with the key. */
+export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return 'is missing.'
+  if (issue.code === 'invalid_type') return `must be ${TYPE_NAMES[issue.expected]}.`
+  if (issue.code === 'too_small') return 'must not be empty.'
+  if (issue.code === 'invalid_value') {
+    const known = issue.values.map(String)
+    return typeof issue.input === 'string'
+      ? unknownName('value', issue.input, known)
+      : `must be one of ${known.join(', ')}.`
+  }
+  if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined
+  const known = Object.keys(issue.inst.shape)
+  return issue.keys.map((key) => explainKey(key, known)).join('\n')
+}
+
+function explainKey(key: string, known: string[]): string {
+  return /^(?:agent|url|base-?url|headers?)$/i.test(key)
+    ? `Unknown key ${quote(key)}. A scenario names no agent address or header: give them when you run it.`
+    : unknownName('key', key, known)
+}
+
+export function causesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): Mistake[] {
+  const mistakes = issues.flatMap((issue): Mistake[] => {
+    const path = [...base, ...issue.path]
+    if (issue.code === 'invalid_union') return causesOf(closest(issue.errors), path)
+    if (issue.code === 'unrecognized_keys') {
+      const messages = issue.message.split('\n')
+      return issue.keys.map((key, index) => ({
+        path: [...path, key],
+        message: messages[index] ?? issue.message,
+        inKey: true,
+      }))
+    }
+    const key = path.findLast((segment) => typeof segment === 'string')
+    const subject = /^[a-z]/.test(issue.message) ? `${key ? quote(key) : 'The file'} ` : ''
+    return [{ path, message: `${subject}${issue.message}` }]
+  })
+  // What is missing beside a misspelt key is that same mistake.
+  const misspelt = new Set(mistakes.filter(({ inKey }) => inKey).map(parentOf))
+  return mistakes.filter(
+    (mistake) => !(mistake.message.endsWith('is missing.') && misspelt.has(parentOf(mistake))),
+  )
+}
+
+function parentOf({ path }: Mistake): string {
+  return path.slice(0, -1).join('/')
+}
+
+/** The form that the writer meant is the one whose outer shape fits. */
+function closest(forms: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
+  const misfit = ({ code, path }: z.core.$ZodIssue): boolean =>
+    path.length === 0 && code === 'invalid_type'
+  return forms.find((issues) => !issues.some(misfit)) ?? forms.at(-1) ?? []
+}

@@ -1,0 +1,154 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  type Scalar,
+  visit,
+  type YAMLError,
+} from 'yaml'
+import type { z } from 'zod'
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { InputError, messageOf } from '../input-error.ts'
+import { formatBytes } from '../text.ts'
+import { causesOf, explainIssue } from './yaml-fields.ts'
+
+export type Path = readonly PropertyKey[]
+
+export interface Mistake {
+  path: Path
+  message: string
+  /** It is the last key of the path that is wrong, not its value. */
+  inKey?: boolean
+}
+
+const MOST_MISTAKES = 10
+
+export function refuseOversize(name: string, sizeBytes: number): void {
+  if (sizeBytes <= SIZE_LIMITS.scenarioBytes) return
+  throw new InputError(
+    `${name} is too large: ${sizeBytes} bytes, and the limit is ${formatBytes(SIZE_LIMITS.scenarioBytes)}.`,
+  )
+}
+
+/** A file that people write by hand. Every mistake is reported with its line and column. */
+export class YamlFile {
+  readonly text: string
+  private readonly lines = new LineCounter()
+  private readonly document: Document
+
+  /**
+   * A value is text exactly as typed, unless `keepsType` says that JSON belongs at its keys. Among
+   * those, `-` stands for an item of a list.
+   */
+  constructor(
+    readonly name: string,
+    bytes: Uint8Array,
+    keepsType: (keys: string[], value: unknown) => boolean = () => false,
+  ) {
+    refuseOversize(name, bytes.length)
+    try {
+      this.text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    } catch {
+      throw new InputError(`${name} is not UTF-8 text. Save it as UTF-8.`)
+    }
+    this.document = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false })
+    const [error] = [...this.document.errors, ...this.document.warnings]
+    if (error) throw new InputError(this.at(error.pos[0], syntaxMessage(error)))
+    visit(this.document, {
+      Alias: (_, alias) => {
+        if (alias.source && this.text.includes(`&${alias.source}`)) return
+        throw new InputError(this.at(alias.range?.[0], 'Put a text that starts with * in quotes.'))
+      },
+      Scalar: (role, scalar, ancestors) => {
+        if (scalar.type !== 'PLAIN' && scalar.type !== undefined) return
+        this.refuseLostText(scalar)
+        const keys = ancestors.flatMap((node) =>
+          isPair(node) ? [String(node.key)] : isSeq(node) ? ['-'] : [],
+        )
+        const exact = typeof scalar.value !== 'number' || Math.abs(scalar.value) < 2 ** 53
+        if (role === 'key' || !exact || !keepsType(keys, scalar.value)) {
+          scalar.value = scalar.source ?? ''
+        }
+      },
+    })
+  }
+
+  /** `newest` is the latest `version` that this Turnscope reads. */
+  read<Value>(schema: z.ZodType<Value>, newest: number): Value {
+    const version = Number(this.document.get('version'))
+    if (version > newest) {
+      const message = `This file has format version ${version}, and this Turnscope reads up to version ${newest}. Update Turnscope to use it.`
+      this.refuse([{ path: ['version'], message }])
+    }
+    const result = schema.safeParse(this.contents(), { error: explainIssue })
+    return result.success ? result.data : this.refuse(causesOf(result.error.issues))
+  }
+
+  refuse(mistakes: readonly Mistake[]): never {
+    const placed = mistakes
+      .map((mistake) => ({ offset: this.offsetOf(mistake), message: mistake.message }))
+      .sort((a, b) => a.offset - b.offset)
+      .slice(0, MOST_MISTAKES)
+    throw new InputError(placed.map(({ offset, message }) => this.at(offset, message)).join('\n'))
+  }
+
+  private contents(): unknown {
+    if (!this.document.contents) throw new InputError(this.at(0, 'The file is empty.'))
+    try {
+      return this.document.toJS()
+    } catch (error) {
+      throw new InputError(this.at(0, `${messageOf(error)}.`))
+    }
+  }
+
+  /** In `send: Refund order #1042` the number is a comment, which nobody means. */
+  private refuseLostText({ range }: Scalar): void {
+    const end = range?.[1] ?? 0
+    if (!/^[ \t]+#\d/.test(this.text.slice(end, end + 80))) return
+    throw new InputError(
+      this.at(this.text.indexOf('#', end), 'A # starts a comment. Put the whole text in quotes.'),
+    )
+  }
+
+  /** Of the node at the path, or else of the nearest one above it. */
+  private offsetOf({ path, inKey }: Mistake): number {
+    let node: unknown = this.document.contents
+    let offset = startOf(node) ?? 0
+    for (const [index, segment] of path.entries()) {
+      if (isAlias(node)) node = node.resolve(this.document)
+      if (isSeq(node)) node = node.items[Number(segment)]
+      else if (isMap(node)) {
+        const pair = node.items.find(({ key }: Pair) => isScalar(key) && key.value === segment)
+        node = inKey && index === path.length - 1 ? pair?.key : (pair?.value ?? pair?.key)
+      }
+      offset = startOf(node) ?? offset
+    }
+    return offset
+  }
+
+  private at(offset: number | undefined, message: string): string {
+    const { line, col } = this.lines.linePos(offset ?? 0)
+    return `${this.name}:${Math.max(line, 1)}:${Math.max(col, 1)}: ${message}`
+  }
+}
+
+function startOf(node: unknown): number | undefined {
+  return isNode(node) ? node.range?.[0] : undefined
+}
+
+function syntaxMessage({ code, message }: YAMLError): string {
+  if (code === 'BLOCK_AS_IMPLICIT_KEY') {
+    return 'A colon and a space start a mapping here. Put the text in quotes, or check the indentation.'
+  }
+  if (code === 'MULTIPLE_DOCS') return 'A second document starts here. A file holds just one.'
+  if (code === 'DUPLICATE_KEY') return 'This key is given twice. A new step starts with a dash.'
+  if (code === 'RESOURCE_EXHAUSTION') return 'The file nests too deeply.'
+  return `${message}.`
+}

@@ -1,0 +1,163 @@
+import { describeApproval } from '../contract/approval-policy.ts'
+import { formatDuration } from '../duration.ts'
+import type { Expectation, TextExpectation } from '../formats/scenario-expect.ts'
+import { listOf, quote } from '../text.ts'
+import type { Block, TurnView } from '../turn/view.ts'
+import { openPauses, openQuestions } from './replies.ts'
+
+/** What came of a step. */
+export interface Played {
+  /** More than one where the approval policy resumed; none while a pause waits for more. */
+  turns: TurnView[]
+  /** The last of them, or else the turn that is still paused. */
+  last: TurnView
+}
+
+/** The caller bounds its time, as the pattern may be a stranger's. */
+export type Matcher = (pattern: string, text: string) => boolean
+
+/** In any letter case, at any width and however its accents are composed. */
+export function containsText(text: string, part: string): boolean {
+  const fold = (value: string): string => value.normalize('NFKC').toLowerCase()
+  return fold(text).includes(fold(part))
+}
+
+const quoted = (names: readonly string[]): string =>
+  listOf(names.map((name) => quote(name))) || 'none'
+
+/** After one of these the conversation is off the scenario's course, and later steps mean nothing. */
+export function courseFailures({ outcome, interrupt }: Expectation, { last }: Played): string[] {
+  if (last.close?.reason === 'abandoned') {
+    return [`Turnscope gave the turn up. ${last.close.detail ?? ''}`.trim()]
+  }
+  if (outcome && last.outcome !== outcome) {
+    const why = last.error ? ` The agent's error: ${quote(last.error.message, 200)}.` : ''
+    return [`The outcome is \`${last.outcome}\`, not \`${outcome}\`.${why}`]
+  }
+  const kinds = openPauses(last).map(({ kind }) => kind)
+  if (!interrupt || sameItems(kinds, interrupt)) return []
+  return [`Expected the interrupt ${quoted(interrupt)}, and got ${quoted(kinds)}.`]
+}
+
+export function failuresOf(expect: Expectation, played: Played, matches: Matcher): string[] {
+  const { last, turns } = played
+  return [
+    ...courseFailures(expect, played),
+    ...textFailures('answer', expect.answer, last.answer, matches),
+    ...textFailures('error', expect.error, last.error?.message ?? null, matches),
+    ...pauseFailures(expect, played),
+    ...toolFailures(expect, turns),
+    ...turns.flatMap((turn) => timingFailures(expect, turn)),
+    ...findingFailures(expect, turns),
+    ...downloadFailures(expect, turns),
+  ]
+}
+
+function sameItems(a: readonly string[], b: readonly string[]): boolean {
+  return a.toSorted().join('\n') === b.toSorted().join('\n')
+}
+
+function textFailures(
+  what: string,
+  expect: TextExpectation | undefined,
+  text: string | null,
+  matches: Matcher,
+): string[] {
+  if (!expect) return []
+  const { contains = [], notContains = [], equals, matches: pattern } = expect
+  const actual = text ?? ''
+  const whole = (value: string): string => value.normalize().replaceAll('\r\n', '\n').trim()
+  const faults = [
+    ...contains
+      .filter((part) => !containsText(actual, part))
+      .map((part) => `contain ${quote(part)}`),
+    ...notContains
+      .filter((part) => containsText(actual, part))
+      .map((part) => `not contain ${quote(part)}`),
+    ...(equals === undefined || whole(actual) === whole(equals) ? [] : [`be ${quote(equals)}`]),
+    ...(pattern === undefined || matches(pattern, actual) ? [] : [`match ${quote(pattern)}`]),
+  ]
+  const seen = text === null ? 'There is none.' : `It is ${quote(text, 200)}.`
+  return faults.length > 0 ? [`The ${what} should ${listOf(faults)}. ${seen}`] : []
+}
+
+function pauseFailures({ questions, policy }: Expectation, { turns, last }: Played): string[] {
+  const failures: string[] = []
+  const open = openPauses(last).flatMap((pause) => openQuestions(pause).map(({ key }) => key))
+  if (questions && !sameItems(open, questions)) {
+    failures.push(`Expected the open questions ${quoted(questions)}, and got ${quoted(open)}.`)
+  }
+  const verdict = turns.flatMap(({ pauses }) => pauses).findLast((pause) => pause.policy)?.policy
+  if (policy && verdict?.setting !== policy) {
+    const seen = verdict ? `it was ${describeApproval(verdict)}` : 'no approval was asked for'
+    failures.push(`The policy's \`${policy}\` setting should have decided, but ${seen}.`)
+  }
+  return failures
+}
+
+function toolFailures({ tools }: Expectation, turns: readonly TurnView[]): string[] {
+  if (!tools) return []
+  const calls = turns.flatMap(({ blocks }) => blocks.filter(({ kind }) => kind === 'tool'))
+  const any = (): boolean => true
+  const ran = (call: Block): boolean => call.result?.status === 'ok'
+  const failed = (call: Block): boolean => call.result?.status === 'failed'
+  const demands = [
+    [tools.called, any, true, 'be called'],
+    [tools.notCalled, any, false, 'not be called'],
+    [tools.executed, ran, true, 'be executed'],
+    [tools.notExecuted, ran, false, 'not be executed'],
+    [tools.failed, failed, true, 'fail'],
+  ] as const
+  const seen = (): string =>
+    listOf(calls.map(({ name, result }) => `${quote(name)} (${result?.status ?? 'no result'})`))
+  return demands.flatMap(([names = [], test, wanted, verb]) =>
+    names
+      .filter((name) => calls.some((call) => call.name === name && test(call)) !== wanted)
+      .map((name) => `The tool ${quote(name)} should ${verb}. Calls: ${seen() || 'none'}.`),
+  )
+}
+
+function timingFailures({ timing }: Expectation, { marks, close }: TurnView): string[] {
+  const silence = marks.longestSilence
+  const measures = [
+    ['The first frame', timing?.firstFrame, marks.firstFrame],
+    ['The first text', timing?.firstText, marks.firstText],
+    ['The longest silence', timing?.longestSilence, silence ? silence.to - silence.from : close?.t],
+    ['The turn', timing?.total, close?.t],
+  ] as const
+  return measures.flatMap(([what, most, ms]) => {
+    if (most === undefined || (ms != null && ms <= most)) return []
+    const seen = ms == null ? 'never came' : `took ${formatDuration(ms)}`
+    return [`${what} ${seen}; it may take ${formatDuration(most)}.`]
+  })
+}
+
+function findingFailures({ findings, clean }: Expectation, turns: readonly TurnView[]): string[] {
+  const { present = [], absent = [] } = findings ?? {}
+  const found = turns.flatMap((turn) => turn.findings)
+  const unwanted = found.filter(
+    ({ rule, severity }) =>
+      absent.includes(rule) ||
+      (!present.includes(rule) && (severity === 'error' || (clean && severity === 'warning'))),
+  )
+  return [
+    ...unwanted.map(
+      ({ rule, severity, message, fix }) => `\`${rule}\` (${severity}): ${message} Fix: ${fix}`,
+    ),
+    ...present
+      .filter((rule) => !found.some((finding) => finding.rule === rule))
+      .map((rule) => `The finding \`${rule}\` was expected, and there is none.`),
+  ]
+}
+
+export function downloadStatuses(turn: TurnView): number[] {
+  return turn.events.flatMap((event) => (event.kind === 'download' ? [event.status] : []))
+}
+
+function downloadFailures({ download }: Expectation, turns: readonly TurnView[]): string[] {
+  const statuses = turns.flatMap(downloadStatuses)
+  if (download === undefined || statuses.includes(download)) return []
+  const seen =
+    statuses.length > 0 ? `It got ${listOf(statuses.map(String))}.` : 'It asked for none.'
+  return [`The agent should get ${download} from an attachment link. ${seen}`]
+}

@@ -1,0 +1,102 @@
+import { Document, isMap, isScalar, isSeq, visit } from 'yaml'
+import { LIMIT_NAMES, SIZE_LIMITS } from '../contract/limits.ts'
+import { PROFILES } from '../contract/profiles.ts'
+import { SCENARIO_VERSION } from '../formats/scenario.ts'
+import { InputError } from '../input-error.ts'
+import type { JsonObject } from '../json.ts'
+import { ruleById } from '../rules/catalog.ts'
+import { formatBytes } from '../text.ts'
+import type { ThreadView, TurnView } from '../turn/view.ts'
+import { savedSteps } from './saved-steps.ts'
+import { mapTexts } from './values.ts'
+
+export interface SaveOptions {
+  /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */
+  files?: ReadonlyMap<string, Uint8Array>
+  /** Header values, in case the user typed or attached one. */
+  secrets?: readonly string[]
+}
+
+/** Keys whose values are the user's own or the agent's, and not words of the format. */
+const FREE_TEXT = new Set([
+  'name',
+  'send',
+  'text',
+  'answer',
+  'content',
+  'again',
+  'expire',
+  'called',
+  'tools',
+])
+const ON_ONE_LINE = new Set([
+  'stop',
+  'link',
+  'called',
+  'absent',
+  'interrupt',
+  'approval',
+  'alwaysAsk',
+])
+
+/** What the user did, and what a correct agent makes of it: the thread's faults fail it. */
+export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}): string {
+  const first = thread.turns[0]
+  if (!first) throw new InputError('The thread has no turn to save.')
+  if (first.request.action.type === 'capture') {
+    throw new InputError(
+      'A captured stream does not tell what the user did, so it makes no scenario.',
+    )
+  }
+  const scenario = {
+    version: SCENARIO_VERSION,
+    name: thread.title,
+    ...settingsOf(thread.turns.at(-1) ?? first),
+    steps: savedSteps(thread, options.files ?? new Map()),
+  }
+  const links = thread.turns.flatMap(({ request }) =>
+    request.attachments.flatMap(({ url }) =>
+      url ? [url, url.slice(url.lastIndexOf('/') + 1)] : [],
+    ),
+  )
+  const secrets = [...links, ...(options.secrets ?? [])].filter(Boolean)
+  const clean = (text: string): string =>
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, '[removed]'), text)
+  // A title that was cut short may end inside a secret.
+  const { text: opening } = first.request
+  if (clean(opening) !== opening) scenario.name = 'Saved thread'
+
+  const document = new Document(
+    mapTexts(scenario, (text, path) =>
+      path.some((key) => FREE_TEXT.has(String(key))) ? clean(text) : text,
+    ),
+    { aliasDuplicateObjects: false },
+  )
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !ON_ONE_LINE.has(String(key.value))) return
+      if (isMap(value) || isSeq(value)) value.flow = true
+    },
+  })
+  const text = document.toString({ lineWidth: 0 })
+  if (new TextEncoder().encode(text).length <= SIZE_LIMITS.scenarioBytes) return text
+  throw new InputError(
+    `The thread's messages are too long for a scenario, whose limit is ${formatBytes(SIZE_LIMITS.scenarioBytes)}.`,
+  )
+}
+
+/** Only what differs from the defaults: a fault may show only under a tighter limit. */
+function settingsOf({ request }: TurnView): JsonObject {
+  const { profile, limits, debugging } = request.settings
+  const changed = LIMIT_NAMES.filter(
+    (name) => !debugging && limits[name] !== PROFILES[profile].limits[name],
+  ).map((name) => [name, limits[name] === null ? 'off' : `${limits[name]}ms`])
+  const rules = Object.entries(request.settings.rules).filter(([id]) => ruleById(id))
+  const { tools } = request.body
+  return {
+    profile,
+    ...(changed.length > 0 && { limits: Object.fromEntries(changed) }),
+    ...(rules.length > 0 && { rules: Object.fromEntries(rules) }),
+    ...(Array.isArray(tools) && tools.length > 0 && { tools }),
+  }
+}

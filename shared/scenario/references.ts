@@ -1,0 +1,72 @@
+import type { Scenario } from '../formats/scenario.ts'
+import type { Attachment, Step } from '../formats/scenario-step.ts'
+import { unknownName } from '../formats/yaml-fields.ts'
+import type { Mistake } from '../formats/yaml-file.ts'
+import { quote } from '../text.ts'
+import { attachmentName, LATEST_TURN, repliesOf } from './steps.ts'
+import { mapTexts, placeholdersIn } from './values.ts'
+
+/** What shows only across steps. It is found before the first turn is sent, as turns cost money. */
+export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[] {
+  const mistakes: Mistake[] = []
+  const valueNames = Object.keys(values)
+  const earlier = new Map<string, Step>()
+  const ids: string[] = []
+  const threads = new Set<string | undefined>()
+  const files = new Set<string>()
+
+  for (const [index, step] of steps.entries()) {
+    const note = (message: string, ...path: PropertyKey[]): void => {
+      mistakes.push({ path: ['steps', index, ...path], message })
+    }
+    const unsent = (name: string): string => `No earlier step attaches ${quote(name)}.`
+
+    if (valueNames.length > 0) {
+      mapTexts(step, (text, path) => {
+        const unknown = placeholdersIn(text).find((name) => !valueNames.includes(name))
+        if (unknown) note(unknownName('value', unknown, valueNames), ...path)
+        return text
+      })
+    }
+    for (const key of ['resend', 'fork', 'branch'] as const) {
+      const reference = step[key]
+      if (reference === undefined) continue
+      const other = earlier.get(reference)
+      if (reference === LATEST_TURN ? !threads.has(step.thread) : !other) {
+        note(unknownName('earlier turn', reference, ids), key)
+      } else if (other && other.thread !== step.thread) {
+        note('That step is on another thread. Give this one the same `thread`.', key)
+      } else if (other && key === 'fork' && repliesOf(other).length > 0) {
+        note('Only a message can be edited, and that step is a reply.', key)
+      }
+    }
+    if (step.fork !== undefined && step.branch !== undefined) {
+      note('A fork opens a branch of its own, so `branch` does not go with it.', 'branch')
+    }
+    if (step.send?.trim() === '' && !step.attach?.length) {
+      note('There is nothing to send: give a text or attach a file.', 'send')
+    }
+    if (repliesOf(step).length > 0 && !threads.has(step.thread)) {
+      note('There is nothing to reply to: no earlier step sends a turn on this thread.')
+    }
+    if (step.expire !== undefined && !files.has(step.expire)) note(unsent(step.expire), 'expire')
+    step.attach?.forEach((attachment: Attachment, position) => {
+      const { again } = attachment
+      if (again !== undefined && !files.has(again)) note(unsent(again), 'attach', position, 'again')
+      files.add(attachmentName(attachment))
+    })
+    if (step.id !== undefined) {
+      if (ids.includes(step.id)) note(`The id ${quote(step.id)} is taken.`, 'id')
+      else if (/^\d+$/.test(step.id) || step.id === LATEST_TURN) {
+        note(`An id cannot be a number or \`${LATEST_TURN}\`.`, 'id')
+      }
+    }
+    if (step.send !== undefined || step.resend !== undefined || repliesOf(step).length > 0) {
+      threads.add(step.thread)
+      earlier.set(String(index + 1), step)
+      if (step.id !== undefined) earlier.set(step.id, step)
+      ids.push(step.id ?? String(index + 1))
+    }
+  }
+  return mistakes
+}

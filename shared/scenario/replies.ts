@@ -1,0 +1,66 @@
+import type { Reply } from '../formats/entries.ts'
+import type { StepReply } from '../formats/scenario-step.ts'
+import { InputError } from '../input-error.ts'
+import { type Json, parseJson } from '../json.ts'
+import { listOf, quote } from '../text.ts'
+import type { Pause, Question, TurnView } from '../turn/view.ts'
+import { DECISION_OF } from './steps.ts'
+
+export const openPauses = (turn: TurnView): Pause[] =>
+  turn.pauses.filter(({ decision }) => !decision)
+
+export const openQuestions = (pause: Pause): Question[] =>
+  pause.questions.filter(({ key }) => !pause.answers.has(key))
+
+/** Without `pause`, a reply goes to the first open pause that it fits. */
+export function pauseFor(reply: StepReply, turn: TurnView): Pause {
+  const open = openPauses(turn)
+  if (open.length === 0) {
+    throw new InputError(`No pause waits for a reply: turn ${turn.number} is ${turn.outcome}.`)
+  }
+  const name = reply.pause
+  const candidates =
+    name === undefined
+      ? open
+      : open.filter(
+          (pause) =>
+            pause.interruptId === name ||
+            pause.tool?.name === name ||
+            pause === turn.pauses[Number(name) - 1],
+        )
+  const fitting = candidates.filter((pause) => fits(reply, pause))
+  const pause = fitting.find(({ interruptId }) => interruptId === name) ?? fitting[0]
+  if (pause) return pause
+  const waiting = open.map(({ kind, interruptId }) => `${quote(kind)} ${quote(interruptId)}`)
+  throw new InputError(
+    `${quote(reply.decide ?? 'answer')} fits no open pause${name ? ` called ${quote(name)}` : ''}. Open: ${listOf(waiting)}.`,
+  )
+}
+
+function fits({ decide }: StepReply, { card }: Pause): boolean {
+  if (decide === 'reject') return true
+  return card === (decide === 'approve' ? 'approval' : decide ? 'sign-in' : 'questions')
+}
+
+export function repliesFor({ decide, answer = '' }: StepReply, pause: Pause): Reply[] {
+  const { interruptId, questions } = pause
+  if (decide) return [{ interruptId, decision: DECISION_OF[decide] }]
+  const answers =
+    typeof answer === 'string' ? { [openQuestions(pause)[0]?.key ?? '']: answer } : answer
+  return Object.entries(answers).map(([key, value]) => {
+    const question = questions.find((other) => other.key === key)
+    if (question) return { interruptId, question: key, value: typed(value as Json, question) }
+    const asked = listOf(questions.map((other) => quote(other.key)))
+    throw new InputError(`The pause has no question ${quote(key)}. It asks for ${asked}.`)
+  })
+}
+
+/** A scenario's values are text, and only the question tells whether `10` is a number. */
+function typed(value: Json, { type, key }: Question): Json {
+  if (typeof value !== 'string' || type === 'text') return value
+  const json = parseJson(value)
+  if (type === 'json') return json === undefined ? value : json
+  if (json !== undefined && typeof json === type) return json
+  const wanted = type === 'number' ? 'a number' : '`true` or `false`'
+  throw new InputError(`The question ${quote(key)} takes ${wanted}, not ${quote(value)}.`)
+}

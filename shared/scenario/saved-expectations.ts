@@ -1,0 +1,36 @@
+import type { JsonObject } from '../json.ts'
+import type { TurnView } from '../turn/view.ts'
+
+/**
+ * What a fixed agent would share with these turns. The answer is left out, as a model words it
+ * anew each time. `answered` tells that a later step needs the last turn's pause.
+ */
+export function savedExpectation(turns: readonly TurnView[], answered: boolean): JsonObject {
+  const last = turns.at(-1)
+  if (!last || last.close?.reason === 'abandoned') return {}
+  const faults = turns.flatMap(({ findings }) =>
+    findings.filter(({ severity }) => severity !== 'note'),
+  )
+  const absent = [...new Set(faults.map(({ rule }) => rule))]
+  const sound = absent.length === 0
+  // A fault may have decided the outcome, and its fix may as well be a RUN_ERROR as an answer.
+  const outcomeStands =
+    sound ||
+    answered ||
+    last.outcome === 'stopped' ||
+    (last.outcome === 'completed' && Boolean(last.answer?.trim()))
+  const calls = turns.flatMap(({ blocks }) =>
+    blocks.filter(({ kind, name, resumes }) => kind === 'tool' && name.trim() && !resumes),
+  )
+  const called =
+    sound && last.outcome !== 'stopped' ? [...new Set(calls.map(({ name }) => name))] : []
+  const kinds = sound
+    ? last.pauses.filter(({ decidedBy }) => decidedBy !== 'policy').map(({ kind }) => kind)
+    : []
+  return {
+    ...(outcomeStands && last.outcome && { outcome: last.outcome }),
+    ...(kinds.length > 0 && { interrupt: kinds.length === 1 ? (kinds[0] ?? '') : kinds }),
+    ...(called.length > 0 && { tools: { called } }),
+    ...(!sound && { findings: { absent } }),
+  }
+}

@@ -1,0 +1,158 @@
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { chunkEntry } from '../formats/chunk.ts'
+import type { ReplyEntry, SentAttachment } from '../formats/entries.ts'
+import type { Json, JsonObject } from '../json.ts'
+import { formatBytes } from '../text.ts'
+import type { Pause, ThreadView, TurnView } from '../turn/view.ts'
+import { savedExpectation } from './saved-expectations.ts'
+import { DECISION_OF } from './steps.ts'
+
+/** As base64, and with the rest of the file, this stays under the limit of a scenario. */
+const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
+
+export function savedSteps(
+  thread: ThreadView,
+  files: ReadonlyMap<string, Uint8Array>,
+): JsonObject[] {
+  const steps: JsonObject[] = []
+  const stepOf = new Map<number, number>()
+  const save = attachmentSaver(files)
+  let user: string | null = null
+
+  for (const turns of byUserAction(thread)) {
+    const [turn] = turns
+    const last = turns.at(-1) ?? turn
+    const { action, text, attachments, userId } = turn.request
+    const step: JsonObject = {}
+    const of = 'of' in action ? thread.turns[action.of - 1] : undefined
+    if (action.type === 'resume' && of) Object.assign(step, savedReplies(of))
+    else if (action.type === 'resend') {
+      step.resend = stepOf.get(action.of) ?? 'last'
+      if (action.sameRunId) step.sameRunId = true
+      if (text !== of?.request.text) step.text = text
+    } else {
+      step.send = text
+      if (action.type === 'fork') step.fork = stepOf.get(action.of) ?? 'last'
+      if (attachments.length > 0) step.attach = attachments.map(save)
+    }
+    const before = thread.turns[turn.number - 2]
+    const leavesBranch = before && before.request.threadId !== turn.request.threadId
+    if (leavesBranch && turn.parent && (action.type === 'send' || action.type === 'resume')) {
+      step.branch = stepOf.get(turn.parent.number) ?? 'last'
+    }
+    if (userId !== null && userId !== user) step.user = userId
+    user = userId
+    const expect = savedExpectation(turns, userReplies(last).length > 0)
+    steps.push({
+      ...step,
+      ...savedPolicy(turns),
+      ...savedStop(last),
+      ...(Object.keys(expect).length > 0 && { expect }),
+    })
+    for (const { number } of turns) stepOf.set(number, steps.length)
+    steps.push(...afterwards(turns, thread))
+  }
+  return steps
+}
+
+/** A turn that the user began, with those by which the approval policy went on. */
+function byUserAction({ turns }: ThreadView): [TurnView, ...TurnView[]][] {
+  const groups: [TurnView, ...TurnView[]][] = []
+  for (const turn of turns) {
+    const { request, resumed } = turn
+    const byPolicy =
+      request.action.type === 'resume' && resumed && userReplies(resumed).length === 0
+    if (byPolicy) groups.at(-1)?.push(turn)
+    else groups.push([turn])
+  }
+  return groups
+}
+
+function userReplies({ events }: TurnView): ReplyEntry[] {
+  return events.filter(
+    (event): event is ReplyEntry => event.kind === 'reply' && event.by !== 'policy',
+  )
+}
+
+function savedReplies(turn: TurnView): JsonObject {
+  const replied = new Set(userReplies(turn).map(({ interruptId }) => interruptId))
+  const replies = turn.pauses.flatMap((pause, index) =>
+    replied.has(pause.interruptId)
+      ? // By position, since an agent may make up new ids on every run.
+        [{ ...(turn.pauses.length > 1 && { pause: index + 1 }), ...savedReply(pause) }]
+      : [],
+  )
+  return replies.length === 1 ? { ...replies[0] } : { replies }
+}
+
+function savedReply({ decision, answers, questions }: Pause): JsonObject {
+  const [decide] = Object.entries(DECISION_OF).find(([, other]) => other === decision) ?? []
+  if (decide) return { decide }
+  const saved = [...answers].map(([key, value]): [string, Json] => {
+    const isJson = questions.find((question) => question.key === key)?.type === 'json'
+    return [key, isJson && typeof value === 'string' ? JSON.stringify(value) : value]
+  })
+  const sole = questions.length === 1 ? saved[0]?.[1] : undefined
+  return { answer: typeof sole === 'string' ? sole : Object.fromEntries(saved) }
+}
+
+function savedPolicy(turns: readonly TurnView[]): JsonObject {
+  const pauses = turns.flatMap((turn) => turn.pauses)
+  const setting = pauses.find(({ policy }) => policy?.ask === false)?.policy?.setting
+  if (!setting) return {}
+  const alwaysAsk = pauses.flatMap(({ policy, tool }) =>
+    policy?.setting === 'tool' && tool?.name ? [tool.name] : [],
+  )
+  return {
+    approval: { [setting]: 'run-without-asking', ...(alwaysAsk.length > 0 && { alwaysAsk }) },
+  }
+}
+
+function savedStop({ outcome, frameCount, close }: TurnView): JsonObject {
+  if (outcome !== 'stopped') return {}
+  const after = `${Math.max(1, Math.round(close?.t ?? 0))}ms`
+  return { stop: frameCount > 0 ? { afterFrames: frameCount } : { after } }
+}
+
+/** What the user did once these turns had ended, short of starting another. */
+function afterwards(turns: readonly TurnView[], thread: ThreadView): JsonObject[] {
+  return turns.flatMap((turn): JsonObject[] => {
+    const lateMs = turn.events.findLast(({ kind }) => kind === 'download')?.t ?? 0
+    const waitMs = Math.ceil(lateMs - (turn.close?.t ?? lateMs))
+    const isLate = turn.findings.some(({ rule }) => rule === 'worked-after-stop')
+    const unresumed =
+      userReplies(turn).length > 0 && !thread.turns.some(({ resumed }) => resumed === turn)
+    return [
+      ...turn.events.flatMap((event) => (event.kind === 'expire' ? [{ expire: event.name }] : [])),
+      ...(isLate ? [{ wait: `${waitMs + 1000}ms` }] : []),
+      ...(unresumed ? [savedReplies(turn)] : []),
+    ]
+  })
+}
+
+function attachmentSaver(
+  files: ReadonlyMap<string, Uint8Array>,
+): (file: SentAttachment) => JsonObject {
+  const idByName = new Map<string, string>()
+  let room = MOST_INLINE_BYTES
+
+  function contentOf({ id, name, sizeBytes }: SentAttachment): JsonObject {
+    const again = [...idByName].find(([, other]) => other === id)?.[0]
+    if (again !== undefined) return { again }
+    const bytes = files.get(id)
+    if (!bytes || bytes.length > room) {
+      return { content: `This text stands in for ${name} (${formatBytes(sizeBytes)}).` }
+    }
+    room -= bytes.length
+    const chunk = chunkEntry(0, 0, bytes)
+    return 'text' in chunk ? { content: chunk.text } : { base64: chunk.base64 }
+  }
+
+  return (file) => {
+    const { name, mime, link } = file
+    const content = contentOf(file)
+    idByName.set(name, file.id)
+    const state = typeof link === 'string' ? link : { expiresAfter: `${link.expiresAfterMs}ms` }
+    return { name, mime, ...(link !== 'valid' && { link: state }), ...content }
+  }
+}

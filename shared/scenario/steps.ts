@@ -1,0 +1,66 @@
+import { formatDuration } from '../duration.ts'
+import type { Attachment, Step, StepReply } from '../formats/scenario-step.ts'
+import { asText, type Json } from '../json.ts'
+import { listOf, plural, truncate } from '../text.ts'
+
+/** In place of a step's id or number. */
+export const LATEST_TURN = 'last'
+
+export const DECISION_OF = {
+  approve: 'approved',
+  reject: 'rejected',
+  authorize: 'authorized',
+} as const
+
+export function repliesOf(step: Step): StepReply[] {
+  return step.replies ?? (step.decide || step.answer !== undefined ? [step] : [])
+}
+
+export function attachmentName({ name, file, again }: Attachment): string {
+  return name ?? file?.replace(/^.*[/\\]/, '') ?? again ?? 'attachment.txt'
+}
+
+const said = (text: string): string => `“${truncate(text.trim().replace(/\s+/g, ' '), 60)}”`
+
+const nameTurn = (reference: string): string =>
+  reference === LATEST_TURN ? 'the last turn' : `step ${reference}`
+
+/** What the step does, on one line. */
+export function describeStep(step: Step): string {
+  if (step.name) return step.name
+  const { stop, user } = step
+  const stopAfter =
+    stop && (stop.afterFrames ? plural(stop.afterFrames, 'frame') : formatDuration(stop.after ?? 0))
+  return `${describeAction(step)}${user ? ` as ${user}` : ''}${stopAfter ? `, and stop after ${stopAfter}` : ''}`
+}
+
+function describeAction(step: Step): string {
+  if (step.send !== undefined) {
+    const files = step.attach?.length ? ` with ${listOf(step.attach.map(describeFile))}` : ''
+    return `${step.fork ? `Edit ${nameTurn(step.fork)} to` : 'Send'} ${said(step.send)}${files}`
+  }
+  if (step.resend)
+    return `Resend ${nameTurn(step.resend)}${step.sameRunId ? ' with its runId' : ''}`
+  if (step.expire) return `Expire the link to ${step.expire}`
+  if (step.wait !== undefined) return `Wait ${formatDuration(step.wait)}`
+  if (step.restart) return 'Restart the platform'
+  if (!step.organisation) return repliesOf(step).map(describeReply).join('; ')
+  const { at, add, remove } = step.organisation
+  return add ? `Add ${add} to ${at}` : remove ? `Remove ${remove} from ${at}` : `Set ${at}`
+}
+
+function describeFile(attachment: Attachment): string {
+  const { link = 'valid' } = attachment
+  const state = typeof link === 'string' ? link : 'expiring'
+  return `${attachmentName(attachment)}${state === 'valid' ? '' : ` (link ${state})`}`
+}
+
+function describeReply({ decide, answer = '' }: StepReply): string {
+  if (decide)
+    return { approve: 'Approve', reject: 'Reject', authorize: 'Send “authorized”' }[decide]
+  if (typeof answer === 'string') return `Answer ${said(answer)}`
+  const answers = Object.entries(answer).map(
+    ([key, value]) => `${key}: ${said(asText(value as Json))}`,
+  )
+  return `Answer ${answers.join(', ')}`
+}

@@ -1,0 +1,63 @@
+import { isJsonObject } from '../json.ts'
+
+export const RANDOM_KINDS = ['word', 'number', 'id'] as const
+export type RandomKind = (typeof RANDOM_KINDS)[number]
+
+/** `{{name}}` is the text `{name}` itself. */
+const PLACEHOLDER = /\{(\{[\p{L}_][\p{L}\p{N}_-]*\})\}|(?<!\\[pPu])\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu
+
+function draw(...alphabets: string[]): string {
+  return alphabets.map((signs) => signs.charAt(Math.random() * signs.length)).join('')
+}
+
+const digits = (length: number): string =>
+  draw('123456789', ...Array<string>(length - 1).fill('0123456789'))
+
+export const RANDOM: Record<RandomKind, () => string> = {
+  // A model repeats a word that can be spoken, and five syllables turn up nowhere by chance.
+  word: () => Array.from({ length: 5 }, () => draw('bdfgkmnprstvz', 'aeiou')).join(''),
+  number: () => digits(6),
+  id: () => digits(18),
+}
+
+export function drawValues(
+  values: Record<string, string | { random: RandomKind }>,
+): Map<string, string> {
+  return new Map(
+    Object.entries(values).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? value : RANDOM[value.random](),
+    ]),
+  )
+}
+
+export function placeholdersIn(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].flatMap((match) => match[2] ?? [])
+}
+
+/** A copy of the value with each text in it replaced. */
+export function mapTexts<Value>(
+  value: Value,
+  replace: (text: string, path: PropertyKey[]) => string,
+  path: PropertyKey[] = [],
+): Value {
+  if (typeof value === 'string') return replace(value, path) as Value
+  const inner = (item: unknown, key: PropertyKey): unknown =>
+    mapTexts(item, replace, [...path, key])
+  if (Array.isArray(value)) return value.map(inner) as Value
+  if (!isJsonObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, inner(item, key)]),
+  ) as Value
+}
+
+/** Without any values, braces are ordinary text. */
+export function fillIn<Value>(value: Value, values: ReadonlyMap<string, string>): Value {
+  if (values.size === 0) return value
+  return mapTexts(value, (text, path) =>
+    text.replace(PLACEHOLDER, (whole, literal?: string, name = '') => {
+      const filled = literal ?? values.get(name) ?? whole
+      return path.at(-1) === 'matches' ? filled.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&') : filled
+    }),
+  )
+}
