@@ -15,9 +15,12 @@ export interface ReportCheck {
 
 /** What the report's page reads from its own file. */
 export interface ReportData {
-  title: string
+  /** Null takes the first thread's. */
+  title: string | null
   /** Each as the text of a recording, redacted. */
   recordings: string[]
   checks: ReportCheck[]
   textMasked: boolean
 }
+
+export const REPORT_DATA_ID = 'report-data'

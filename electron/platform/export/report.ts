@@ -1,0 +1,52 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Header } from '../../../shared/api/types.ts'
+import { maskRecording } from '../../../shared/export/mask/recording.ts'
+import { Redactor } from '../../../shared/export/redactor.ts'
+import {
+  REPORT_DATA_ID,
+  type ReportCheck,
+  type ReportData,
+} from '../../../shared/export/report-data.ts'
+import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
+import { DIST_DIR } from '../../dist.ts'
+
+export interface ReportOptions {
+  /** As they are on disk: they are redacted here, and the title and the checks with them. */
+  recordings: readonly Recording[]
+  title?: string
+  checks?: readonly ReportCheck[]
+  maskText?: boolean
+  /** The agent's headers, for a check that quotes a reply which is in no recording. */
+  headers?: readonly Header[]
+}
+
+/** One self-contained HTML file. */
+export async function renderReport(options: ReportOptions): Promise<string> {
+  const { recordings, title, checks = [], maskText = false, headers } = options
+  const redactor = new Redactor(recordings, headers)
+  const redacted = recordings.map((recording) => redactor.recording(recording))
+  const safe = (text: string): string => redactor.text(text)
+  return reportPage({
+    title: title === undefined ? null : safe(title),
+    recordings: redacted.map((one) => serializeRecording(maskText ? maskRecording(one) : one)),
+    checks: checks.map((check) => ({
+      ...check,
+      title: check.title && safe(check.title),
+      group: check.group && safe(check.group),
+      // A detail may quote the conversation in any form.
+      detail: maskText ? '' : safe(check.detail),
+      fix: check.fix && safe(check.fix),
+    })),
+    textMasked: maskText,
+  })
+}
+
+/** The built page, with data that is already redacted. */
+export async function reportPage(data: ReportData): Promise<string> {
+  const page = await readFile(join(DIST_DIR, 'report', 'report.html'), 'utf8')
+  // With no `<` in it, nothing can end the element or open a comment.
+  const json = JSON.stringify(data).replaceAll('<', '\\u003c')
+  const end = page.lastIndexOf('</body>')
+  return `${page.slice(0, end)}<script type="application/json" id="${REPORT_DATA_ID}">${json}</script>${page.slice(end)}`
+}

@@ -1,0 +1,36 @@
+const ESCAPE_OR_CHARACTER = /(\\+u)[\da-f]{4}|(%)[\da-f]{2}|./gis
+
+/**
+ * What takes the place of a secret as it was written, `before` being the text that leads up to it.
+ * It is just as long, and leaves the JSON or the URL around it as valid as it was.
+ */
+export function blank(written: string, before: string, standIn?: string): string {
+  if (standIn !== undefined) return spellLike(written, standIn)
+  if (/^-?[\d.]+$/.test(written)) return written.replace(/\d/g, '9')
+  // By chance, the secret may begin inside an escape.
+  const [, digits] = /\\(u[\da-f]{0,3}|)$/i.exec(before) ?? []
+  const ending =
+    digits === undefined
+      ? ''
+      : digits === ''
+        ? (/^(?:[bfnrt]|u[\da-f]{4})/.exec(written)?.[0] ?? '')
+        : '0'.repeat(5 - digits.length)
+  return ending.padEnd(written.length, 'x').slice(0, written.length)
+}
+
+/** Each character of the stand-in is escaped as the one that it replaces was. */
+function spellLike(written: string, standIn: string): string {
+  let index = 0
+  return written.replace(ESCAPE_OR_CHARACTER, (whole, unicode?: string, percent?: string) => {
+    const character = standIn[index++] ?? '-'
+    const prefix = unicode ?? percent
+    if (!prefix) return character
+    return (
+      prefix +
+      character
+        .charCodeAt(0)
+        .toString(16)
+        .padStart(whole.length - prefix.length, '0')
+    )
+  })
+}

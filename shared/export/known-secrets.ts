@@ -1,0 +1,121 @@
+import type { Header } from '../api/types.ts'
+import type { EchoEntry, Entry } from '../formats/entries.ts'
+import type { Recording } from '../formats/recording.ts'
+import { foldRecording } from '../turn/thread-fold.ts'
+import { bodiesOf } from './bodies.ts'
+import { secretsIn } from './echoes.ts'
+import { mapEntryText } from './entry-text.ts'
+import { addressSecrets, urlSecretRanges } from './url-secrets.ts'
+import { canBeSecret } from './vocabulary.ts'
+
+export interface SecretSource {
+  kind: 'header' | 'link' | 'url'
+  /** Of the header or the attached file. */
+  name: string
+}
+
+export interface Secret extends SecretSource {
+  /** What a link's secret becomes, so that the rules still tell where the link shows. */
+  standIn?: string
+}
+
+export const IN_URL: SecretSource = { kind: 'url', name: '' }
+
+/** Each one slows the search, and its own place is masked in any case. */
+const MOST_LEARNT = 64
+const utf8 = new TextDecoder()
+
+/** All that must be masked wherever it shows, by its text. */
+export function knownSecrets(
+  recordings: readonly Recording[],
+  headers: readonly Header[],
+): Map<string, Secret> {
+  const secrets = new Map<string, Secret>(
+    mostTelling([...recordings.flatMap(secretsInUrls), ...recordings.flatMap(echoedValues)]),
+  )
+  for (const { name, value } of headers) {
+    for (const secret of secretsIn(value)) secrets.set(secret, { kind: 'header', name })
+  }
+  let links = 0
+  for (const entry of recordings.flatMap(({ entries }) => entries)) {
+    for (const { url, name } of entry.kind === 'request' ? entry.attachments : []) {
+      const secret = url?.slice(url.lastIndexOf('/') + 1)
+      if (!secret || secrets.get(secret)?.standIn) continue
+      const standIn = `${++links}-masked-link`.padEnd(secret.length, '-').slice(0, secret.length)
+      secrets.set(secret, { kind: 'link', name, standIn })
+    }
+  }
+  return secrets
+}
+
+/** The echoes that point into another entry's text, by that entry. */
+export function echoesByEntry(entries: readonly Entry[]): Map<Entry, EchoEntry[]> {
+  const echoes = new Map<Entry, EchoEntry[]>()
+  const latest = new Map<number, Entry>()
+  for (const entry of entries) {
+    if (entry.kind === 'title') continue
+    if (entry.kind !== 'echo') latest.set(entry.turn, entry)
+    const subject = entry.kind === 'echo' && entry.field && latest.get(entry.turn)
+    if (!subject) continue
+    if (!echoes.has(subject)) echoes.set(subject, [])
+    echoes.get(subject)?.push(entry)
+  }
+  return echoes
+}
+
+type Learnt = [text: string, source: SecretSource]
+
+function echoedValues({ entries }: Recording): Learnt[] {
+  const values = new Map<string, string>()
+  for (const [entry, echoes] of echoesByEntry(entries)) {
+    mapEntryText(entry, (text, field) => {
+      for (const echo of echoes) {
+        if (echo.field === field) values.set(text.slice(...(echo.ranges[0] ?? [0, 0])), echo.header)
+      }
+      return text
+    })
+  }
+  const inBodies = entries.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
+  const bodies = inBodies.length > 0 ? bodiesOf(entries) : undefined
+  for (const { turn, ranges, header } of inBodies) {
+    const bytes = bodies?.get(turn)?.bytes
+    values.set(ranges.map((range) => utf8.decode(bytes?.subarray(...range))).join(''), header)
+  }
+  return [...values].flatMap(([written, name]) =>
+    secretsIn(unescaped(written)).map((secret): Learnt => [secret, { kind: 'header', name }]),
+  )
+}
+
+/** Only a block's whole text shows a URL that was cut across deltas. */
+function secretsInUrls(recording: Recording): Learnt[] {
+  const { turns } = foldRecording(recording)
+  const addresses = [recording.header.agent.url, ...turns.map(({ request }) => request.url)]
+  const streamed = turns
+    .flatMap(({ blocks }) => blocks)
+    .flatMap(({ text }) => urlSecretRanges(text).map((range) => text.slice(...range)))
+    .filter((secret) => secret.length >= 8)
+  return [...addresses.flatMap(addressSecrets), ...streamed]
+    .map(unescaped)
+    .filter(canBeSecret)
+    .map((secret) => [secret, IN_URL])
+}
+
+function unescaped(written: string): string {
+  const character = (_: string, code: string): string => String.fromCharCode(parseInt(code, 16))
+  return written
+    .replace(/\\+u([\da-f]{4})/gi, character)
+    .replace(/\\+([/"'\\])/g, '$1')
+    .replace(/%([2-7][\da-f])/gi, character)
+}
+
+/** The longest, without the pieces of them that were noted while they were still arriving. */
+function mostTelling(learnt: Learnt[]): Learnt[] {
+  const kept: Learnt[] = []
+  const rank = ([text, { kind }]: Learnt): number => text.length + (kind === 'header' ? 1e6 : 0)
+  for (const secret of learnt.sort((a, b) => rank(b) - rank(a))) {
+    if (kept.length < MOST_LEARNT && !kept.some(([text]) => text.includes(secret[0]))) {
+      kept.push(secret)
+    }
+  }
+  return kept
+}

@@ -1,0 +1,57 @@
+import { withheldNotice } from '../../contract/notice.ts'
+
+/** Rules look for these in the text: a link's stand-in, and the words of the platform's notice. */
+const KEPT = [String.raw`\d+-masked-link`, withheldNotice('').slice(1).split(' "')[0]].join('|')
+const TEXT = new RegExp(
+  String.raw`(${KEPT}|\p{Default_Ignorable_Code_Point})|([\p{L}\p{N}\p{M}])|\p{So}`,
+  'gu',
+)
+const ALPHABET = 'xyzabcdefghijklmnopqrstuvw'
+
+/**
+ * Every letter and digit becomes `x`. Spaces, punctuation and the length stay. A `variant` above 0
+ * is spelt into the first letters, to keep apart two texts that would otherwise become one.
+ */
+export function maskLetters(text: string, variant = 0): string {
+  let rest = variant
+  const masked = text.replace(TEXT, (character, kept?: string, letter?: string) => {
+    if (kept) return kept
+    if (!letter) return character.length > 1 ? '🔲' : '□'
+    const index = rest % ALPHABET.length
+    rest = Math.floor(rest / ALPHABET.length)
+    // A letter outside the basic plane takes two units, and so must its mask.
+    return letter.length > 1
+      ? String.fromCodePoint(0x1d5ba + ((23 + index) % 26))
+      : ALPHABET.charAt(index)
+  })
+  return rest > 0 ? masked + rest.toString(26) : masked
+}
+
+/** Masks values so that equal ones stay equal and different ones different, as the rules compare. */
+export class Aliases {
+  private readonly given = new Map<string, string>()
+  private readonly variants = new Map<string, number>()
+
+  text(text: string): string {
+    return this.alias(`"${text}`, (variant) => maskLetters(text, variant))
+  }
+
+  number(written: string): string {
+    return this.alias(`${Number(written)}`, (variant) => {
+      const digits = Math.min(15, written.replace(/\D/g, '').length)
+      return `${10 ** (digits - 1) + variant}`
+    })
+  }
+
+  private alias(key: string, mask: (variant: number) => string): string {
+    let alias = this.given.get(key)
+    if (alias === undefined) {
+      const shape = mask(0)
+      const variant = this.variants.get(shape) ?? 0
+      this.variants.set(shape, variant + 1)
+      alias = variant === 0 ? shape : mask(variant)
+      this.given.set(key, alias)
+    }
+    return alias
+  }
+}

@@ -1,0 +1,184 @@
+import { parseJson } from '../../json.ts'
+import { DELTA_KEYS } from '../vocabulary.ts'
+import { Aliases, maskLetters } from './letters.ts'
+import { isBareWord, isStructure } from './structure.ts'
+import { encode, type Token, tokensOf } from './tokens.ts'
+
+export interface Edit {
+  start: number
+  end: number
+  text: string
+}
+
+/** A delta's mask depends on the rest of its block, so its edit is filled in last. */
+interface Delta {
+  token: Token
+  edit: Edit
+}
+
+interface Block {
+  isArguments: boolean
+  deltas: Delta[]
+}
+
+const DEEPEST_ENCODING = 4
+const URL_START = /^(?:https?:\/\/[^/?#\s]*)(?=\S*$)/i
+
+/** Masks the message text in streams and in JSON, and leaves their structure and their faults. */
+export class Masker {
+  readonly aliases = new Aliases()
+
+  /** A response body or a request, whose own fields (types, ids, tool names) stay. */
+  frames(text: string): Edit[] {
+    const edits: Edit[] = []
+    const blocks: Block[] = []
+    const open = new Map<string, Block>()
+    for (const frame of byFrame(tokensOf(text))) {
+      const own = (key: RegExp): string =>
+        frame.find(({ path }) => path.length === 1 && key.test(path[0] ?? ''))?.text ?? ''
+      const type = own(/^type$/)
+      const isArguments = /tool/i.test(type)
+      const id = `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`
+      if (/(?:start|end)$/i.test(type)) open.delete(id)
+      const streams = /content|delta|arg|chunk/i.test(type)
+      const isTiming = own(/^name$/) === 'turn-timing'
+
+      for (const token of frame) {
+        if (isStructure(token.path, token.text) && token.kind !== 'word') continue
+        if (isTiming && token.kind === 'number') continue
+        const edit = { start: token.start, end: token.end, text: '' }
+        edits.push(edit)
+        if (!streams || !isDelta(token)) edit.text = this.token(token, 0)
+        else if (open.get(id)?.deltas.push({ token, edit }) === undefined) {
+          const block = { isArguments, deltas: [{ token, edit }] }
+          open.set(id, block)
+          blocks.push(block)
+        }
+      }
+    }
+    for (const { isArguments, deltas } of blocks) {
+      const texts = deltas.map(({ token }) => token.text)
+      const masks = isArguments ? this.arguments(texts) : maskMessage(texts)
+      deltas.forEach(({ token, edit }, index) => {
+        edit.text = encode(masks[index] ?? '', token.quote)
+      })
+    }
+    return edits
+  }
+
+  /** JSON that is all someone's data: only its keys stay. */
+  data(text: string, depth = 0): Edit[] {
+    return Array.from(tokensOf(text), (token) => {
+      return { start: token.start, end: token.end, text: this.token(token, depth) }
+    })
+  }
+
+  private token({ kind, text, quote, path }: Token, depth: number): string {
+    if (kind === 'number') return this.aliases.number(text)
+    if (kind === 'word') return isBareWord(text) ? text : maskLetters(text)
+    if (kind === 'prose') return maskKeepingEscapes(text)
+    const holdsJson = /^(?:data: ?)?\s*[[{]/.test(text) && parseJson(text.replace(/^data:/, ''))
+    if (holdsJson && depth < DEEPEST_ENCODING) {
+      const isFrame = path.length === 0 && depth === 0
+      return encode(
+        applyEdits(text, isFrame ? this.frames(text) : this.data(text, depth + 1)),
+        quote,
+      )
+    }
+    // The rules on files and sign-in judge a URL by its scheme and host.
+    const origin = URL_START.exec(text)?.[0] ?? ''
+    return encode(origin + this.aliases.text(text.slice(origin.length)), quote)
+  }
+
+  private arguments(deltas: string[]): string[] {
+    const joined = deltas.join('')
+    return applyEditsToPieces(deltas, this.data(joined, 1))
+  }
+}
+
+function isDelta({ kind, path }: Token): boolean {
+  return kind === 'string' && path.length === 1 && DELTA_KEYS.includes(path[0] ?? '')
+}
+
+function* byFrame(tokens: Iterable<Token>): Generator<Token[]> {
+  let frame: Token[] = []
+  for (const token of tokens) {
+    if (frame[0] && frame[0].frame !== token.frame) {
+      yield frame
+      frame = []
+    }
+    frame.push(token)
+  }
+  yield frame
+}
+
+function maskKeepingEscapes(written: string): string {
+  return written
+    .split(/(\\u[\da-f]{4}|\\[bfnrt\\])/i)
+    .map((part, index) => (index % 2 === 0 ? maskLetters(part) : part.length > 2 ? 'x' : part))
+    .join('')
+}
+
+/** A delta that resends earlier text must still do so, and no other may come to. */
+function maskMessage(deltas: string[]): string[] {
+  const joined = deltas.join('')
+  const plain = maskLetters(joined)
+  const masks: string[] = []
+  let soFar = ''
+  let at = 0
+  deltas.forEach((delta, index) => {
+    const earlier: [text: string, mask: string][] = [
+      [deltas[index - 1] ?? '', masks[index - 1] ?? ''],
+    ]
+    if (delta.length >= at) earlier.unshift([joined.slice(0, at), soFar])
+    let mask = plain.slice(at, at + delta.length)
+    const resent = earlier.find(([text]) => text !== '' && delta.startsWith(text))
+    if (resent) mask = resent[1] + mask.slice(resent[1].length)
+    const seemsResent = ([text, masked]: [string, string]): boolean =>
+      masked.length >= SHORTEST_RESEND && mask.startsWith(masked) && !delta.startsWith(text)
+    for (let variant = 1; variant < 3 && !resent && earlier.some(seemsResent); variant++) {
+      mask = maskLetters(delta, variant).slice(0, delta.length)
+    }
+    masks.push(mask)
+    soFar += mask
+    at += delta.length
+  })
+  return masks
+}
+
+const SHORTEST_RESEND = 12
+
+export function applyEdits(text: string, edits: readonly Edit[]): string {
+  return applyEditsToPieces([text], edits).join('')
+}
+
+/** Edits the joined text, and cuts it again at the same places, as near as can be. */
+export function applyEditsToPieces(pieces: readonly string[], edits: readonly Edit[]): string[] {
+  const joined = pieces.join('')
+  let pieceEnd = 0
+  let read = 0
+  let next = 0
+  /** How much of the next edit's text the earlier pieces took. */
+  let taken = 0
+  return pieces.map((piece) => {
+    pieceEnd += piece.length
+    let result = ''
+    for (let edit = edits[next]; edit && edit.start < pieceEnd; edit = edits[++next]) {
+      result += joined.slice(read, Math.max(read, edit.start))
+      if (edit.end > pieceEnd) {
+        let upTo = Math.max(taken, Math.min(edit.text.length, pieceEnd - edit.start))
+        if (/[\udc00-\udfff]/.test(edit.text.charAt(upTo))) upTo++
+        result += edit.text.slice(taken, upTo)
+        taken = upTo
+        read = pieceEnd
+        return result
+      }
+      result += edit.text.slice(taken)
+      taken = 0
+      read = edit.end
+    }
+    result += joined.slice(read, pieceEnd)
+    read = pieceEnd
+    return result
+  })
+}

@@ -1,0 +1,75 @@
+import { chunkEntry } from '../../formats/chunk.ts'
+import type { ChunkEntry, Entry } from '../../formats/entries.ts'
+import type { Recording } from '../../formats/recording.ts'
+import { BodyDecoder } from '../../stream/body-decoder.ts'
+import { bodiesOf } from '../bodies.ts'
+import { maskLetters } from './letters.ts'
+import { applyEdits, applyEditsToPieces, Masker } from './masker.ts'
+import { isIdentifier } from './structure.ts'
+
+const utf8 = new TextEncoder()
+
+/** Masks all that the user and the agent said. Frames, chunks, times and findings stay. */
+export function maskRecording({ header, entries }: Recording): Recording {
+  const masker = new Masker()
+  const chunks = new Map<Entry, Entry>()
+  for (const body of bodiesOf(entries).values()) {
+    for (const [chunk, masked] of maskBody([...body.chunks.keys()], masker))
+      chunks.set(chunk, masked)
+  }
+  return { header, entries: entries.map((entry) => chunks.get(entry) ?? maskEntry(entry, masker)) }
+}
+
+function maskBody(chunks: ChunkEntry[], masker: Masker): [ChunkEntry, ChunkEntry][] {
+  const decoder = new BodyDecoder()
+  const texts = chunks.map((chunk) => decoder.decode(chunk))
+  texts.push(`${texts.pop()}${decoder.flush()}`)
+  const masked = applyEditsToPieces(texts, masker.frames(texts.join('')))
+  return chunks.map((chunk, index) => {
+    const { turn, t } = chunk
+    const text = masked[index] ?? ''
+    const invalid = decoder.sawInvalidBytes && text.includes('\ufffd')
+    return [
+      chunk,
+      invalid ? chunkEntry(turn, t, withInvalidBytes(text)) : { kind: 'chunk', turn, t, text },
+    ]
+  })
+}
+
+/** Bytes that were no UTF-8 are a finding, so they must stay invalid. */
+function withInvalidBytes(text: string): Uint8Array {
+  return Uint8Array.from(
+    text.split('\ufffd').flatMap((part) => [0xff, ...utf8.encode(part)]),
+  ).slice(1)
+}
+
+function maskEntry(entry: Entry, masker: Masker): Entry {
+  const id = (text: string): string => (isIdentifier(text) ? text : masker.aliases.text(text))
+  switch (entry.kind) {
+    case 'title':
+      return { ...entry, title: maskLetters(entry.title) }
+    case 'request': {
+      const body = JSON.stringify(entry.body)
+      return {
+        ...entry,
+        text: maskLetters(entry.text),
+        notices: entry.notices.map((notice) => maskLetters(notice)),
+        attachments: entry.attachments.map((file) => ({ ...file, name: maskLetters(file.name) })),
+        body: JSON.parse(applyEdits(body, masker.frames(body))),
+      }
+    }
+    case 'download':
+    case 'expire':
+      return { ...entry, name: maskLetters(entry.name) }
+    case 'policy':
+      return { ...entry, interruptId: id(entry.interruptId) }
+    case 'reply': {
+      const interruptId = id(entry.interruptId)
+      if ('decision' in entry) return { ...entry, interruptId }
+      const value = JSON.stringify(entry.value)
+      return { ...entry, interruptId, value: JSON.parse(applyEdits(value, masker.data(value, 1))) }
+    }
+    default:
+      return entry
+  }
+}

@@ -1,0 +1,51 @@
+import { nearMiss, squash } from '../../contract/spelling.ts'
+
+// What is structure and not message text. Whatever is not named here gets masked.
+
+/** The words of SSE, JSON and Python by which a fault is told. */
+const BARE_WORDS = new Set(
+  'data Data DATA event id retry type true false null NaN Infinity True False None nan inf DONE object Object b ping'.split(
+    ' ',
+  ),
+)
+
+/** Fields of a frame or a request itself, or of an interrupt, message or call that it lists. */
+const OWN_FIELDS = `
+  type kind event eventType role name tool toolName toolCallName step stepName code timestamp outcome
+  reason expiresAt activityType subtype entityId protocolVersion decision status mime sizeBytes
+`
+  .trim()
+  .split(/\s+/)
+const OWN_PARTS = /^(?:outcome|interrupts?|resume|history|messages|toolCalls|function|tools|input)$/
+/** Their values are from a short list, however deep they lie. */
+const ENUMERATIONS = /^(?:type|op|role|status|mime|mimeType|required|format)$/
+const IDENTIFIER = /^[\w.:/+#@-]{1,128}$/
+
+const verdicts = new Map<string, boolean>()
+
+export function isBareWord(word: string): boolean {
+  return BARE_WORDS.has(word)
+}
+
+export function isIdentifier(text: string): boolean {
+  return IDENTIFIER.test(text)
+}
+
+/** Whether the value at this path of a frame or a request stays as it is. */
+export function isStructure(path: readonly string[], value: string): boolean {
+  const key = path.at(-1) ?? ''
+  // Keys stay, and so must the pointers to them.
+  if ((key === 'path' || key === 'from') && path.length === 2) return /^(?:\/|$)/.test(value)
+  if (!isIdentifier(value)) return false
+  if (path.slice(0, -1).every((part) => OWN_PARTS.test(part))) return isOwnField(key)
+  return ENUMERATIONS.test(key) || (path[0] === 'attachments' && /^(?:id|sizeBytes)$/.test(key))
+}
+
+function isOwnField(key: string): boolean {
+  let verdict = verdicts.get(key)
+  if (verdict === undefined) {
+    verdict = /ids?$/.test(squash(key)) || nearMiss(key, OWN_FIELDS) !== null
+    if (verdicts.size < 1000) verdicts.set(key, verdict)
+  }
+  return verdict
+}

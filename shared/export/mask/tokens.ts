@@ -1,0 +1,108 @@
+import { parseJson } from '../../json.ts'
+
+/** A part of a body that may hold someone's words. All between two tokens is punctuation or a key. */
+export interface Token {
+  kind: 'string' | 'number' | 'word' | 'prose'
+  start: number
+  end: number
+  /** Of a string, without its quotes and escapes. Else, as written. */
+  text: string
+  quote: string
+  /** The keys that lead to it. Arrays add none. */
+  path: readonly string[]
+  /** Tokens of one outermost object share this. */
+  frame: number
+}
+
+const NEXT = new RegExp(
+  [
+    String.raw`(?<blank>\n\r?\n|\r\r)`,
+    String.raw`(?<field>^(?:data:(?= ?\{)|(?:event|id|retry): ?[\w.-]{0,64}$))`,
+    `(?<mark>[{}"'])`,
+    String.raw`\\[rn]`,
+    String.raw`(?<number>(?<![\w.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?(?![\w.]))`,
+    String.raw`(?<word>[\p{L}\p{N}\p{M}\p{So}_]+(?:-masked-link)?)`,
+  ].join('|'),
+  'gmu',
+)
+const COLON = /\s*:/y
+const NEW_LINE_OF_STREAM = /[\r\n](?:[\r\n]|data:|event:|:|$)|\r\n(?:\r|data:|event:|:|$)/y
+
+/** Reads JSON and all that agents send in its place, such as a Python dict or a frame cut short. */
+export function* tokensOf(text: string): Generator<Token> {
+  const next = new RegExp(NEXT)
+  let path: string[] = []
+  let frame = 0
+  for (let match = next.exec(text); match; match = next.exec(text)) {
+    const { blank, field, mark, number, word } = match.groups ?? {}
+    const start = match.index
+    if (blank || field === 'data:') path = []
+    else if (mark === '{') {
+      if (path.length === 0) frame++
+      path = path.length < DEEPEST_PATH ? [...path, ''] : path
+    } else if (mark === '}') path = path.slice(0, -1)
+    else if (mark) {
+      const end = endOfString(text, start, path.length > 0)
+      const closed = text[end] === mark
+      const written = text.slice(start + 1, end)
+      const value = closed ? decode(written, mark) : undefined
+      next.lastIndex = closed ? end + 1 : end
+      COLON.lastIndex = end + 1
+      if (value !== undefined && path.length > 0 && COLON.test(text) && opensEntry(text, start)) {
+        path = [...path.slice(0, -1), value]
+      } else {
+        const kind = value === undefined ? 'prose' : 'string'
+        yield { kind, start: start + 1, end, text: value ?? written, quote: mark, path, frame }
+      }
+    } else if (number ?? word) {
+      const kind = number ? 'number' : 'word'
+      yield { kind, start, end: next.lastIndex, text: match[0], quote: '', path, frame }
+    }
+  }
+}
+
+const DEEPEST_PATH = 300
+
+function opensEntry(text: string, start: number): boolean {
+  return /[{,](?:\s|data:)*$/.test(
+    text
+      .slice(Math.max(0, start - 1100), start)
+      .trimEnd()
+      .slice(-16),
+  )
+}
+
+/** A string ends with its line, unless a raw line break inside a frame carries it on. */
+function endOfString(text: string, start: number, inFrame: boolean): number {
+  const quote = text[start]
+  for (let at = start + 1; at < text.length; at++) {
+    const character = text[at]
+    if (character === quote) return at
+    if (character === '\\' && text[at + 1] !== '\n') at++
+    else if (character === '\n' || character === '\r') {
+      NEW_LINE_OF_STREAM.lastIndex = at
+      if (!inFrame || NEW_LINE_OF_STREAM.test(text)) return at
+    }
+  }
+  return text.length
+}
+
+function decode(written: string, quote: string): string | undefined {
+  const json =
+    quote === '"'
+      ? written
+      : written.replace(
+          /\\.|"/g,
+          (part) => ({ "\\'": "'", '"': '\\"', '\\x': '\\u00' })[part] ?? part,
+        )
+  const value = parseJson(`"${json}"`)
+  return typeof value === 'string' ? value : undefined
+}
+
+/** The text as it goes between such quotes. */
+export function encode(text: string, quote: string): string {
+  const json = JSON.stringify(text).slice(1, -1)
+  return quote === '"'
+    ? json
+    : json.replace(/\\.|'/g, (part) => ({ '\\"': '"', "'": "\\'" })[part] ?? part)
+}
