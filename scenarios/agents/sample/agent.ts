@@ -1,0 +1,46 @@
+import { join } from 'node:path'
+import type { RequestHandler } from 'msw'
+import type { AgentOptions, BuiltInAgent } from '../built-in-agent.ts'
+import { healthEndpoint, runsEndpoint } from '../eos/endpoints.ts'
+import { streamResponse } from '../eos/wire.ts'
+import { scriptedModel } from './model/scripted-model.ts'
+import { copyOrganisation, ORGANISATION_FILE } from './organisation.ts'
+import { browserPages } from './pages.ts'
+import { PROMPTS } from './prompts.ts'
+import { createRuntime, type Run } from './runtime.ts'
+
+export const sampleAgent: BuiltInAgent = {
+  id: 'sample',
+  name: 'Sample agent',
+  about:
+    'A correct agent for a small shop. Its model is a script that knows the prompts below. All around it is real: access, approvals, context and files.',
+  profile: 'eos',
+  prompts: PROMPTS,
+  users: [
+    { id: '918273645500000042', name: 'Mai (support)', readsTranscripts: false },
+    { id: '918273645500000043', name: 'Ken (warehouse)', readsTranscripts: false },
+    { id: '918273645500000044', name: 'Linh (management)', readsTranscripts: true },
+  ],
+  organisationFile: ORGANISATION_FILE,
+  handlers: sampleHandlers,
+}
+
+export function sampleHandlers(
+  { dataDir, headers }: AgentOptions,
+  around: (run: Run) => Run = (run) => run,
+): RequestHandler[] {
+  try {
+    copyOrganisation(join(dataDir, ORGANISATION_FILE))
+  } catch {
+    // A read-only folder must not keep the app from starting. Each turn tries again and says why.
+  }
+  const runtime = createRuntime(dataDir, scriptedModel)
+  const run = around(runtime.run)
+  return [
+    healthEndpoint(headers),
+    runsEndpoint(headers, (turn, { url }) =>
+      streamResponse((wire) => run(turn, wire, new URL(url).origin)),
+    ),
+    ...browserPages(runtime.stores),
+  ]
+}

@@ -1,0 +1,71 @@
+import { messageOf } from '../../../shared/input-error.ts'
+import type { RunRequest } from '../eos/endpoints.ts'
+import type { AttachedFile, UserMessage } from './model/model.ts'
+import { backendCall } from './trace.ts'
+import type { Turn } from './turn.ts'
+
+/** The platform's line about a file without a link. The model learns the fact, never the line. */
+const NOTICE = /^\[System notice\b.*$/gim
+const SLUG = /^\/([\p{L}\p{N}_-]+)(?:\s+|$)/u
+const EXCERPT_BYTES = 16_384
+
+/** Turns the request into the message that the model gets. */
+export async function takeMessage(turn: Turn): Promise<UserMessage> {
+  const { input, attachments } = turn.request
+  const text = input.replace(NOTICE, '').trim()
+  const slug = SLUG.exec(text)?.[1]?.toLowerCase()
+  const message: UserMessage = {
+    role: 'user',
+    content: text.replace(SLUG, ''),
+    files: [],
+    withheldFiles: input.match(NOTICE)?.length ?? 0,
+  }
+  if (slug) message.picked = await pickSkill(turn, slug)
+  for (const attachment of attachments) message.files.push(await takeFile(turn, attachment))
+  return message
+}
+
+function pickSkill(turn: Turn, slug: string): Promise<NonNullable<UserMessage['picked']>> {
+  return backendCall(turn, 'skills.pick', { slug }, () => {
+    if (turn.access.skills.includes(slug)) return { skill: slug }
+    throw new Error(`${turn.access.caller.name} has no skill named ${slug}.`)
+  })
+}
+
+/** A file is saved in the turn that brings it, since its link will expire and its `id` will not. */
+async function takeFile(
+  turn: Turn,
+  { id, url, name }: RunRequest['attachments'][number],
+): Promise<AttachedFile> {
+  const { stores, request, signal } = turn
+  const key = JSON.stringify([request.threadId, id])
+  let saved = stores.attachments.read(key)
+  if (saved === undefined) {
+    const result = await backendCall(turn, 'attachments.save', { id, name }, async () => {
+      const bytes = await download(url, signal)
+      saved = bytes.toString('base64')
+      stores.attachments.write(key, saved)
+      return { sizeBytes: bytes.length }
+    })
+    if ('error' in result) return { name, error: result.error }
+  }
+  const bytes = Buffer.from(saved ?? '', 'base64')
+  const excerpt = bytes.subarray(0, EXCERPT_BYTES)
+  // The bytes tell whether it is text: `mime` and `name` are only what the user's browser claimed.
+  const text = excerpt.includes(0) ? null : new TextDecoder().decode(excerpt)
+  return { name, sizeBytes: bytes.length, text }
+}
+
+/** No error may hold the link: anyone who has it can download the file. */
+async function download(url: string, signal: AbortSignal): Promise<Buffer> {
+  const response = await fetch(url, { signal }).catch((error: Error) => {
+    const code = (error.cause as NodeJS.ErrnoException | undefined)?.code
+    throw new Error(
+      `The download failed (${code ?? messageOf(error).replaceAll(url, 'its link')}).`,
+    )
+  })
+  const bytes = Buffer.from(await response.arrayBuffer())
+  if (response.status === 403) throw new Error('Its link has expired (403).')
+  if (!response.ok) throw new Error(`Its link answered ${response.status}.`)
+  return bytes
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod'
+import type { JsonObject } from '../../../shared/json.ts'
+import { abandonPauses, admit, askToSignIn, resume } from './gate.ts'
+import { takeMessage } from './intake.ts'
+import type { Model, Prompt, Wish } from './model/model.ts'
+import { loadableSkills, registerTools } from './tools/register.ts'
+import type { Tool } from './tools/tool.ts'
+import { type Turn, TurnError } from './turn.ts'
+
+const MOST_MODEL_CALLS = 12
+
+/** Runs until the model gives its final text, or returns the interrupt that pauses the turn. */
+export async function runLoop(turn: Turn, model: Model): Promise<JsonObject | undefined> {
+  const { request, conversation } = turn
+  if (!request.resume) {
+    abandonPauses(turn)
+    conversation.messages.push(await takeMessage(turn))
+  }
+  const tools = registerTools(turn)
+  turn.mark('tools built')
+  if (request.resume && !(await resume(turn, tools, request.resume))) return undefined
+
+  for (let count = 1; count <= MOST_MODEL_CALLS; count++) {
+    turn.signal.throwIfAborted()
+    turn.mark(`model call ${count}`)
+    const wish = await callModel(turn, model, promptFor(turn, tools))
+    if (!wish) return undefined
+    if (wish.type === 'sign-in') return askToSignIn(turn, wish.application)
+    const interrupt = await admit(turn, tools, wish)
+    if (interrupt) return interrupt
+  }
+  throw new TurnError('loop_limit', `The model had no answer after ${MOST_MODEL_CALLS} calls.`)
+}
+
+/** Streams what the model says, and returns what it wants done. */
+async function callModel(turn: Turn, model: Model, prompt: Prompt): Promise<Wish | undefined> {
+  let text = ''
+  let wish: Wish | undefined
+  for await (const event of model.generate(prompt, turn.signal)) {
+    if (event.type === 'reasoning') turn.frames.delta('REASONING', event.delta)
+    else if (event.type === 'text') {
+      turn.mark('first text')
+      turn.frames.delta('TEXT', event.delta)
+      text += event.delta
+    } else wish = event
+  }
+  turn.frames.endMessage()
+  if (text) turn.conversation.messages.push({ role: 'assistant', content: text })
+  else if (!wish) throw new TurnError('no_answer', 'The model had nothing to say.')
+  return wish
+}
+
+function promptFor(turn: Turn, tools: Tool[]): Prompt {
+  const { organisation, access, conversation } = turn
+  const [model = ''] = access.models
+  // Fetching the key uses no capability of the caller's, so it leaves no row in the trace.
+  const key = organisation.providers[organisation.models[model]?.provider ?? '']?.key
+  if (!key) throw new TurnError('no_model', `No model is offered to ${access.caller.name}.`)
+  const loadable = loadableSkills(turn)
+  return {
+    model,
+    key,
+    organisation: organisation.name,
+    caller: access.caller.name,
+    tools: tools.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters: z.toJSONSchema(parameters, { io: 'input' }),
+    })),
+    skills: access.skills
+      .filter((name) => !loadable.includes(name))
+      .map((name) => ({
+        name,
+        instructions: organisation.skills[name]?.instructions ?? '',
+      })),
+    loadableSkills: loadable,
+    withheld: access.withheld,
+    messages: conversation.messages,
+  }
+}

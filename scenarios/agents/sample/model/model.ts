@@ -1,0 +1,57 @@
+import type { JsonObject } from '../../../../shared/json.ts'
+import type { Withheld } from '../access.ts'
+
+/** All that the runtime asks of a model. Put a real one behind this, and nothing else changes. */
+export interface Model {
+  /** Streams reasoning and text, and ends with at most one wish. With none, the text is final. */
+  generate(prompt: Prompt, signal: AbortSignal): AsyncIterable<ModelEvent>
+}
+
+export interface Prompt {
+  model: string
+  key: string
+  organisation: string
+  caller: string
+  /** `parameters` is a JSON Schema. */
+  tools: { name: string; description: string; parameters: object }[]
+  /** The skills that the model has already. */
+  skills: { name: string; instructions: string }[]
+  loadableSkills: string[]
+  /** So that the model can say why it cannot do something. */
+  withheld: Withheld[]
+  messages: Message[]
+}
+
+export type ModelEvent =
+  { type: 'reasoning'; delta: string } | { type: 'text'; delta: string } | Wish
+
+export type Wish = Call | { type: 'sign-in'; application: string }
+
+export interface Call {
+  type: 'call'
+  name: string
+  args: JsonObject
+}
+
+export type Message =
+  | UserMessage
+  | { role: 'assistant'; content: string }
+  | { role: 'tool'; callId: string; name: string; content: string }
+  /** What the user said about a sign-in, which need not be true. */
+  | { role: 'sign-in'; application: string; decision: string }
+
+export interface UserMessage {
+  role: 'user'
+  content: string
+  files: AttachedFile[]
+  /** How many files the platform could not deliver. */
+  withheldFiles: number
+  /** What came of a first line `/slug`. */
+  picked?: { skill: string } | { error: string }
+}
+
+/** `text` is the start of the file, or null where it is not text. */
+export type AttachedFile = { name: string } & (
+  | { sizeBytes: number; text: string | null }
+  | { error: string }
+)

@@ -1,0 +1,87 @@
+import { isJsonObject, parseJson } from '../../../../shared/json.ts'
+import { sleep } from '../../eos/wire.ts'
+import { ACCESS_SCRIPTS, whyNot } from './access-scripts.ts'
+import { CHAT_SCRIPTS, FALLBACK, followSkill, MEMORY_SCRIPTS, readFiles } from './chat-scripts.ts'
+import type { Message, Model, Prompt } from './model.ts'
+import { QUESTION_SCRIPTS } from './question-scripts.ts'
+import { literal, type Reply, type Scene, type Script } from './script.ts'
+import { SHOP_SCRIPTS } from './shop-scripts.ts'
+
+/** The first that matches is played. */
+const SCRIPTS = [
+  ...MEMORY_SCRIPTS,
+  ...ACCESS_SCRIPTS,
+  ...QUESTION_SCRIPTS,
+  ...SHOP_SCRIPTS,
+  ...CHAT_SCRIPTS,
+]
+
+const PACE_MS = 4
+const THREE_WORDS = /\s*(?:\S+\s*){1,3}/g
+
+/** No language model: it matches the message against patterns, and always answers alike. */
+export const scriptedModel: Model = {
+  async *generate(prompt, signal) {
+    const { waitMs = 0, reasoning = '', text = '', paceMs = PACE_MS, wish } = decide(prompt)
+    await sleep(waitMs, signal)
+    for (const [type, whole] of [
+      ['reasoning', reasoning],
+      ['text', text],
+    ] as const) {
+      for (const delta of whole.match(THREE_WORDS) ?? []) {
+        yield { type, delta }
+        await sleep(paceMs, signal)
+      }
+    }
+    if (wish) yield wish
+  },
+}
+
+function decide(prompt: Prompt): Reply {
+  const at = prompt.messages.findLastIndex(({ role }) => role === 'user')
+  const message = prompt.messages[at]
+  if (message?.role !== 'user') return {}
+  const since = prompt.messages.slice(at + 1)
+  // Full-width digits and signs, as an IME types them, count as the plain ones.
+  const said = message.content.normalize('NFKC')
+  const script = SCRIPTS.find(({ when }) => when.test(said))
+  const scene: Scene = {
+    prompt,
+    message,
+    captured: script?.when.exec(said)?.slice(1) ?? [],
+    resultOf<Result>(tool: string) {
+      const given = since.findLast((later) => later.role === 'tool' && later.name === tool)
+      return given?.role === 'tool' ? (parseJson(given.content) as Result) : undefined
+    },
+  }
+  const setback = setbackOf(since.at(-1))
+  if (setback)
+    return { text: `${script?.otherwise?.(scene.captured) ?? 'That did not work.'} ${setback}` }
+  const reply = followSkill(scene) ?? readFiles(scene) ?? play(script ?? FALLBACK, scene, since)
+  return typeof reply === 'string' ? { text: reply } : reply
+}
+
+function setbackOf(last: Message | undefined): string | null {
+  const result = last?.role === 'tool' && last.name !== 'read_result' && parseJson(last.content)
+  if (!isJsonObject(result)) return null
+  if (result.executed === false) return `The call was not executed: ${result.reason}.`
+  return result.error ? literal(String(result.error)) : null
+}
+
+/** A model cannot call what it was not offered. It asks for a sign-in, or says why not. */
+function play(script: Script, scene: Scene, since: Message[]): Reply | string {
+  const { tools, withheld } = scene.prompt
+  const reply = script.play(scene)
+  const wish = typeof reply === 'string' ? undefined : reply.wish
+  const missing = [script.needs, wish?.type === 'call' && wish.name].find(
+    (name) => name && !tools.some((tool) => tool.name === name),
+  )
+  if (!missing) return reply
+  const application = withheld.find(({ name }) => name === missing)?.signIn
+  if (!application) return whyNot(scene.prompt, missing)
+  const asked = since.find((later) => later.role === 'sign-in')
+  if (!asked) return { wish: { type: 'sign-in', application } }
+  return asked.decision === 'authorized'
+    ? `The platform says that you signed in, but I have no token for ${application} in my own store. Ask again to get a new link.`
+    : `You did not sign in, so I cannot open ${application}.`
+}

@@ -1,0 +1,104 @@
+import { z } from 'zod'
+import { APPROVAL_MODES } from '../../../shared/contract/approval-policy.ts'
+
+export const ORGANISATION_VERSION = 1
+
+// The file is parsed with integers as bigints, so an 18-digit id survives without its quotes.
+const text = z.union([z.string().trim().min(1), z.bigint().transform(String)], 'expected text')
+const amount = z.union([z.number(), z.bigint().transform(Number)], 'expected a number')
+const names = z
+  .array(text)
+  .nullish()
+  .transform((list) => list ?? [])
+const byName = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.record(z.string(), z.strictObject(shape)).default({})
+
+export const organisationSchema = z.strictObject({
+  version: amount.pipe(z.literal(ORGANISATION_VERSION)),
+  id: text,
+  name: text,
+  approvalMode: z.enum(APPROVAL_MODES).default('ask'),
+  agent: z.strictObject({
+    approvalMode: z.enum(APPROVAL_MODES).nullable().default(null),
+    models: names,
+    skills: names,
+    skillsInPrompt: names,
+    knowledge: names,
+    tools: names,
+  }),
+  defaultUser: text,
+  users: byName({
+    id: text,
+    name: text,
+    department: text,
+    applications: names,
+    skills: names,
+    knowledge: names,
+    toolsOff: names,
+    connections: byName({ live: z.boolean().default(true), permissions: names }),
+  }),
+  departments: byName({ blockedModels: names }),
+  providers: byName({ key: text }),
+  models: byName({ provider: text, served: z.boolean().default(true) }),
+  applications: byName({
+    active: z.boolean().default(true),
+    authorizeUrl: z.url({ protocol: /^https$/, error: 'expected an https URL' }).optional(),
+    tools: byName({
+      enabled: z.boolean().default(true),
+      provider: text.optional(),
+      alwaysAsk: z.boolean().default(false),
+    }),
+  }),
+  skills: byName({ published: z.boolean().default(true), instructions: text }),
+  knowledge: byName({
+    owner: text,
+    online: z.boolean().default(true),
+    articles: z.record(z.string(), text).default({}),
+  }),
+  orders: byName({ item: text, total: amount, status: text, refundable: z.boolean() }),
+  events: z.array(z.strictObject({ user: text, at: text, title: text })).default([]),
+})
+
+export type Organisation = z.output<typeof organisationSchema>
+export type Member = Organisation['users'][string]
+
+export interface Mistake {
+  path: PropertyKey[]
+  message: string
+}
+
+/** The first name that the file uses but does not define. A typo must not pass as a lost right. */
+export function danglingName(organisation: Organisation): Mistake | undefined {
+  const { agent, users, departments, applications } = organisation
+  const tools = Object.assign({}, ...Object.values(applications).map((entry) => entry.tools))
+  const sections = { ...organisation, tools }
+  const check = (path: string[], used: string | string[], section: keyof typeof sections) => {
+    const known = Object.keys(sections[section])
+    return [used].flat().flatMap((name, index): Mistake[] => {
+      if (known.includes(name)) return []
+      const message = `"${name}" is not among the ${section} (${known.join(', ')})`
+      return [{ path: Array.isArray(used) ? [...path, index] : path, message }]
+    })
+  }
+  return [
+    check(['defaultUser'], organisation.defaultUser, 'users'),
+    check(['agent', 'skillsInPrompt'], agent.skillsInPrompt, 'skills'),
+    ...(['models', 'skills', 'knowledge', 'tools'] as const).map((section) =>
+      check(['agent', section], agent[section], section),
+    ),
+    ...Object.entries(departments).map(([key, { blockedModels }]) =>
+      check(['departments', key, 'blockedModels'], blockedModels, 'models'),
+    ),
+    ...Object.entries(users).flatMap(([key, user]) => [
+      check(['users', key, 'department'], user.department, 'departments'),
+      check(['users', key, 'toolsOff'], user.toolsOff, 'tools'),
+      check(['users', key, 'connections'], Object.keys(user.connections), 'applications'),
+      ...Object.entries(user.connections).map(([name, { permissions }]) =>
+        check(['users', key, 'connections', name, 'permissions'], permissions, 'tools'),
+      ),
+      ...(['applications', 'skills', 'knowledge'] as const).map((section) =>
+        check(['users', key, section], user[section], section),
+      ),
+    ]),
+  ].flat()[0]
+}

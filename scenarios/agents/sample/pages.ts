@@ -1,0 +1,27 @@
+import { randomUUID } from 'node:crypto'
+import { http, type RequestHandler } from 'msw'
+import { route } from '../eos/endpoints.ts'
+import type { Stores } from './store.ts'
+
+const gone = (): Response => new Response('This link is unknown or has expired.', { status: 404 })
+
+/** What the user's browser opens. It has none of the platform's headers, so each link is a secret. */
+export function browserPages({ files, signIns, tokens }: Stores): RequestHandler[] {
+  return [
+    http.get<{ secret: string }>(route('/files/:secret'), ({ params }) => {
+      const file = files.read(params.secret)
+      if (!file) return gone()
+      const disposition = `attachment; filename="${file.name}"`
+      return new Response(file.content, {
+        headers: { 'Content-Type': file.mime, 'Content-Disposition': disposition },
+      })
+    }),
+    // Stands in for a provider's OAuth callback.
+    http.get<{ secret: string }>(route('/sign-in/:secret'), ({ params }) => {
+      const key = signIns.read(params.secret)
+      if (!key) return gone()
+      tokens.write(key, randomUUID())
+      return new Response('You are signed in. Go back to the chat and continue.')
+    }),
+  ]
+}

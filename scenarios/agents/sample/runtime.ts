@@ -1,0 +1,97 @@
+import { join } from 'node:path'
+import { messageOf } from '../../../shared/input-error.ts'
+import type { RunRequest } from '../eos/endpoints.ts'
+import { Frames, finished } from '../eos/frames.ts'
+import { type Wire, withHeartbeats } from '../eos/wire.ts'
+import { resolveAccess } from './access.ts'
+import { runLoop } from './loop.ts'
+import type { Message, Model } from './model/model.ts'
+import { ORGANISATION_FILE, readOrganisation } from './organisation.ts'
+import { openStores, type Stores, tokenKey } from './store.ts'
+import { type Conversation, save, type Turn, TurnError } from './turn.ts'
+
+/** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
+export type Run = (request: RunRequest, wire: Wire, origin: string) => Promise<void>
+
+type Opening = Pick<Turn, 'request' | 'origin' | 'signal' | 'frames' | 'mark'>
+
+const SWEEP_EVERY_MS = 60 * 60_000
+
+export function createRuntime(dataDir: string, model: Model): { run: Run; stores: Stores } {
+  const stores = openStores(dataDir)
+  const oneAtATime = createQueues()
+  let sweptAt = 0
+
+  function open(opening: Opening): Turn {
+    const { threadId, userId, history } = opening.request
+    const organisation = readOrganisation(join(dataDir, ORGANISATION_FILE))
+    const access = resolveAccess(organisation, userId, (caller, application) =>
+      Boolean(stores.tokens.read(tokenKey(threadId, caller.id, application))),
+    )
+    const conversation = stores.conversations.read(threadId) ?? startConversation(history)
+    return { ...opening, stores, organisation, access, conversation }
+  }
+
+  async function answer(opening: Opening, timing: Record<string, number>): Promise<void> {
+    const { request, frames, signal } = opening
+    signal.throwIfAborted()
+    const completed = stores.runs.read(request.runId)
+    const turn = completed ? null : open(opening)
+    frames.finishStep()
+    if (!turn) return frames.send(...(completed ?? []))
+
+    const from = frames.sent.length
+    const interrupt = await runLoop(turn, model).finally(() => save(turn))
+    turn.mark('done')
+    const result = frames.sent.slice(from)
+    // Stored before it is announced: a resend may follow the last frame at once.
+    stores.runs.write(request.runId, [...result, finished(interrupt)])
+    frames.send({ type: 'CUSTOM', name: 'turn-timing', value: timing }, finished(interrupt))
+  }
+
+  const run: Run = (request, response, origin) =>
+    withHeartbeats(response, async (wire) => {
+      const began = performance.now()
+      const timing: Record<string, number> = {}
+      const mark = (phase: string): void => {
+        timing[phase] ??= Number((performance.now() - began).toFixed(1))
+      }
+      const frames = new Frames(wire, request.runId)
+      // The first frame leaves before anything that can be slow.
+      frames.startStep('Resolve access')
+      const opening = { request, origin, signal: wire.signal, frames, mark }
+      try {
+        await oneAtATime(request.threadId, () => answer(opening, timing))
+      } catch (error) {
+        frames.fail(error instanceof TurnError ? error.code : 'internal', messageOf(error))
+      }
+      if (Date.now() - sweptAt < SWEEP_EVERY_MS) return
+      sweptAt = Date.now()
+      void Promise.allSettled(Object.values(stores).map((store) => store.removeExpired()))
+    })
+
+  return { run, stores }
+}
+
+/** `history` is empty except on a fork, where it is all that the branch may know of its parent. */
+function startConversation(history: RunRequest['history']): Conversation {
+  const messages = history.map(
+    ({ role, content }): Message =>
+      role === 'user'
+        ? { role, content, files: [], withheldFiles: 0 }
+        : { role: 'assistant', content },
+  )
+  return { messages, trace: [], pauses: [], todos: [], ledger: [] }
+}
+
+/** Work with the same key runs in order, so two resumes at once cannot both find a pause open. */
+function createQueues(): (key: string, work: () => Promise<void>) => Promise<void> {
+  const tails = new Map<string, Promise<void>>()
+  return (key, work) => {
+    const tail = (tails.get(key) ?? Promise.resolve()).then(work, work)
+    tails.set(key, tail)
+    return tail.finally(() => {
+      if (tails.get(key) === tail) tails.delete(key)
+    })
+  }
+}

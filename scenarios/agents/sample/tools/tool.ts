@@ -1,0 +1,39 @@
+import { z } from 'zod'
+import type { Json, JsonObject } from '../../../../shared/json.ts'
+import type { Turn } from '../turn.ts'
+
+interface Described {
+  name: string
+  description: string
+  parameters: z.ZodType
+}
+
+export interface Action<Args = JsonObject> extends Described {
+  /** Only on a tool that changes data: the question to put to the user before it runs. */
+  writes?(args: Args): string
+  /** Throws where the application refuses. */
+  run(args: Args, turn: Turn): Json | Promise<Json>
+}
+
+/** The user gives its result. */
+export interface Question extends Described {
+  ask(args: JsonObject): JsonObject
+}
+
+export type Tool = Action | Question
+
+export function action<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  { writes, run }: Pick<Action<z.output<z.ZodObject<Shape>>>, 'writes' | 'run'>,
+): Action {
+  const parameters = z.object(shape)
+  return {
+    name,
+    description,
+    parameters,
+    writes: writes && ((args) => writes(parameters.parse(args))),
+    run: (args, turn) => run(parameters.parse(args), turn),
+  }
+}

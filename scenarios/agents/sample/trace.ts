@@ -1,0 +1,44 @@
+import { messageOf } from '../../../shared/input-error.ts'
+import { asText, type Json, type JsonObject } from '../../../shared/json.ts'
+import type { TraceRow, Turn } from './turn.ts'
+
+export function openRow({ conversation, frames }: Turn, name: string, args: JsonObject): TraceRow {
+  const id = `call-${conversation.trace.length + 1}`
+  const row: TraceRow = { id, name, args, started: false, result: null }
+  conversation.trace.push(row)
+  frames.toolCall(id, name, JSON.stringify(args))
+  return row
+}
+
+export function closeRow({ frames }: Turn, row: TraceRow, result: Json): string {
+  row.result = asText(result)
+  frames.toolResult(row.id, row.result)
+  return row.result
+}
+
+/** A refusal becomes an error result, so that it is never taken for ordinary output. */
+export async function attempt<Result extends Json>(
+  turn: Turn,
+  work: () => Result | Promise<Result>,
+): Promise<Result | { error: string }> {
+  try {
+    return await work()
+  } catch (error) {
+    turn.signal.throwIfAborted()
+    return { error: messageOf(error) }
+  }
+}
+
+/** A call of the runtime's own that uses a capability. It leaves a row, as the model's calls do. */
+export async function backendCall<Result extends Json>(
+  turn: Turn,
+  name: string,
+  args: JsonObject,
+  work: () => Result | Promise<Result>,
+): Promise<Result | { error: string }> {
+  const row = openRow(turn, name, args)
+  row.started = true
+  const result = await attempt(turn, work)
+  closeRow(turn, row, result)
+  return result
+}
