@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../json.ts'
+import type { Severity } from '../rules/finding.ts'
 import type { BlockKind, RowKind } from '../turn/view.ts'
 
 // What frames mean, whichever way a profile spells them.
@@ -8,7 +9,9 @@ export interface StartEvent {
   kind: BlockKind
   id: string
   name: string
-  subagent?: string
+  subagent?: string | undefined
+  /** A message in another role than the assistant's, which is never the answer. */
+  aside?: boolean
 }
 
 export interface DeltaEvent {
@@ -22,6 +25,10 @@ export interface EndEvent {
   op: 'end'
   kind: BlockKind
   id: string
+  /** The frame is about something else, and ends this block only by coming. */
+  implied?: boolean
+  /** How a subagent ended. */
+  result?: { content: Json; failed: boolean }
 }
 
 export interface ResultEvent {
@@ -30,17 +37,31 @@ export interface ResultEvent {
   content: Json
 }
 
+/** The conversation as a whole, which replaces what was streamed. */
+export interface MessagesEvent {
+  op: 'messages'
+  /** Of every message and call in it. */
+  ids: ReadonlySet<string>
+  /** Those that belong to this turn. */
+  blocks: (StartEvent & { text: string })[]
+  results: ResultEvent[]
+}
+
 export type DataEvent =
   | { op: 'state'; state: Json }
   | { op: 'state-patch'; patch: Json }
-  | { op: 'activity'; id: string; content: Json }
-  | { op: 'activity-patch'; id: string; patch: Json }
+  | { op: 'activity'; id: string; content: Json; onlyIfNew?: boolean }
+  /** With `needsSnapshot`, the activity must exist: in this turn or in an earlier one. */
+  | { op: 'activity-patch'; id: string; patch: Json; needsSnapshot?: boolean }
   | { op: 'custom'; name: string; value: Json }
 
 export interface FinishEvent {
   op: 'finish'
   /** Null for a success. */
   interrupts: Json[] | null
+  cancelled?: boolean
+  /** The ids of the calls that the run leaves for the application to answer. */
+  pendingCalls?: string[]
 }
 
 export interface ErrorEvent {
@@ -52,7 +73,20 @@ export interface ErrorEvent {
 export type TerminalEvent = FinishEvent | ErrorEvent
 
 export type AgentEvent =
-  StartEvent | DeltaEvent | EndEvent | ResultEvent | DataEvent | TerminalEvent
+  | { op: 'run' }
+  | StartEvent
+  | DeltaEvent
+  | EndEvent
+  | ResultEvent
+  | MessagesEvent
+  | DataEvent
+  | TerminalEvent
+
+/** Where runs may share a stream, a new one may follow either end, and a late error a success. */
+export function mayFollow(terminal: TerminalEvent, reading: Reading | null): boolean {
+  const op = reading?.events.at(-1)?.op
+  return op === 'run' || (op === 'error' && terminal.op === 'finish')
+}
 
 export type FieldProblem =
   | { cause: 'no-type'; keys: string[] }
@@ -60,6 +94,18 @@ export type FieldProblem =
   | { cause: 'misspelt'; found: string; expected: string }
   | { cause: 'missing'; expected: string }
   | { cause: 'wrong-type'; field: string; found: Json; expected: string }
+  | { cause: 'null'; field: string }
+
+/** A fault that only the profile's reader can see, for the rule with this id. */
+export interface Remark {
+  rule: string
+  cause?: string
+  message: string
+  fix?: string
+  severity?: Severity
+  /** It says that something is missing, which nobody knows once a frame could not be read. */
+  absence?: boolean
+}
 
 /** What a profile makes of one frame. */
 export interface Reading {
@@ -70,6 +116,7 @@ export interface Reading {
   events: AgentEvent[]
   /** With any, the platform cannot read the frame. */
   problems: FieldProblem[] | null
+  remarks: Remark[] | null
   /** Part of its meaning is past repair. */
   lost: boolean
   /** The platform does not handle its type. */

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../json.ts'
-import type { FieldProblem } from './events.ts'
+import type { FieldProblem, Remark } from './events.ts'
 import { nearMiss, squash } from './spelling.ts'
 
 export interface Field {
@@ -12,6 +12,7 @@ export interface Field {
 /** Reads a frame's fields, noting each problem and repairing it where the intent is plain. */
 export class Fields {
   problems: FieldProblem[] | null = null
+  remarks: Remark[] | null = null
   lost = false
 
   constructor(readonly frame: JsonObject) {}
@@ -56,6 +57,11 @@ export class Fields {
 
   wrongType(field: string, found: Json, expected: string): void {
     this.note({ cause: 'wrong-type', field, found, expected })
+  }
+
+  remark(remark: Remark): void {
+    this.remarks ??= []
+    this.remarks.push(remark)
   }
 
   note(problem: FieldProblem): void {

@@ -13,9 +13,18 @@ export interface Vocabulary {
   shapes: ReadonlyMap<string, FrameShape>
   /** Types that exist elsewhere, and so are no misspelling of ours. */
   foreign: ReadonlySet<string>
-  /** Wrong names that are no near miss, but leave no doubt. */
-  mistaken: ReadonlyMap<string, string>
 }
+
+/** Wrong names that are no near miss, but leave no doubt. */
+const MISTAKEN_TYPES = new Map([
+  ['TEXT_MESSAGE_DELTA', 'TEXT_MESSAGE_CONTENT'],
+  ['TOOL_CALL_ARGUMENTS', 'TOOL_CALL_ARGS'],
+  ['TOOL_RESULT', 'TOOL_CALL_RESULT'],
+  ['STEP_END', 'STEP_FINISHED'],
+  ['RUN_END', 'RUN_FINISHED'],
+  ['RUN_COMPLETED', 'RUN_FINISHED'],
+  ['RUN_FAILED', 'RUN_ERROR'],
+])
 
 const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind'] }
 
@@ -41,19 +50,19 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
       fields.note({ cause: 'type-spelling', found: written, expected: type })
     }
     const events = shape.read(fields)
-    const { problems, lost } = fields
-    return { type, kind: shape.kind, events, problems, lost, ignored: false }
+    const { problems, remarks, lost } = fields
+    return { type, kind: shape.kind, events, problems, remarks, lost, ignored: false }
   }
 }
 
-function guessType(type: string, { shapes, foreign, mistaken }: Vocabulary): string | null {
+function guessType(type: string, { shapes, foreign }: Vocabulary): string | null {
   // A Python enum prints as `EventType.RUN_FINISHED`.
   const match = nearMiss(type.replace(/^\w*Type\./, '').replace(/Event$/, ''), [
     ...foreign,
     ...shapes.keys(),
-    ...mistaken.keys(),
+    ...MISTAKEN_TYPES.keys(),
   ])
-  return match === null || foreign.has(match) ? null : (mistaken.get(match) ?? match)
+  return match === null || foreign.has(match) ? null : (MISTAKEN_TYPES.get(match) ?? match)
 }
 
 function untyped(frame: JsonObject): Reading {
@@ -64,5 +73,13 @@ function untyped(frame: JsonObject): Reading {
 }
 
 function unhandled(type: string): Reading {
-  return { type, kind: 'unread', events: [], problems: null, lost: false, ignored: true }
+  return {
+    type,
+    kind: 'unread',
+    events: [],
+    problems: null,
+    remarks: null,
+    lost: false,
+    ignored: true,
+  }
 }

@@ -1,11 +1,12 @@
-import type { Outcome, SentAttachment } from '../formats/entries.ts'
+import type { Outcome, RequestEntry, SentAttachment } from '../formats/entries.ts'
 import type { AgentSettings } from '../formats/settings.ts'
 import type { JsonObject } from '../json.ts'
+import type { RuleTerms } from '../rules/rule.ts'
 import type { Block, Pause, TurnView } from '../turn/view.ts'
 import type { FinishEvent, FrameReader } from './events.ts'
 import type { Limits } from './limits.ts'
 
-export const PROFILE_IDS = ['eos'] as const
+export const PROFILE_IDS = ['eos', 'ag-ui'] as const
 export type ProfileId = (typeof PROFILE_IDS)[number]
 
 /** All that differs between two contracts. */
@@ -17,19 +18,29 @@ export interface Profile {
   /** Null where the contract has no health endpoint. */
   healthUrl(base: string): string | null
   buildRequest(draft: RequestDraft): JsonObject
-  createReader(): FrameReader
+  createReader(request: RequestEntry): FrameReader
   /** `calls` are the tool calls of the turn, after those of the turns that it resumes. */
-  conclude(finish: FinishEvent, calls: readonly Block[]): Conclusion
+  conclude(finish: FinishEvent, calls: readonly Block[], request: RequestEntry): Conclusion
   /** The keys of the state that are kept; null keeps any state. */
   stateKeys: readonly string[] | null
   /** The frames that the platform emits itself: at the start, and after an agent's frame. */
   ownFrames: { opening: string | null; after: ReadonlyMap<string, string> }
   /** The ids of the rules in force. */
   rules: ReadonlySet<string>
+  /** Where a rule in force reads otherwise than in the catalog. */
+  ruleTerms: ReadonlyMap<string, RuleTerms>
+  /** An error of one of these rules fails the turn, whatever its terminal frame says. */
+  fatalRules: ReadonlySet<string>
   /** The ids of the onboarding checks that apply. */
   checks: readonly string[]
   /** Whether another run may follow a terminal frame, so that the platform waits for the close. */
   severalRuns: boolean
+  /** Whether a frame's JSON may be spread over several `data:` lines. */
+  joinsDataLines: boolean
+  /** Whether a message or call that has ended may be started again, and then goes on. */
+  reopensBlocks: boolean
+  /** Whether `RUN_ERROR` ends what is open, so that the agent need not. */
+  errorClosesBlocks: boolean
 }
 
 export interface Conclusion {

@@ -1,7 +1,17 @@
-import type { DeltaEvent, EndEvent } from '../contract/events.ts'
+import type { DeltaEvent, EndEvent, StartEvent } from '../contract/events.ts'
 import { listOf, quote } from '../text.ts'
-import { BLOCK_WORDS, nameBlock, type Tracked } from './ledger.ts'
+import { BLOCK_WORDS, type Ledger, nameBlock, type Tracked } from './ledger.ts'
 import { family } from './rule.ts'
+
+/** The block whose id a start may not take. */
+function holderOf({ kind, id }: StartEvent, ledger: Ledger, reopens: boolean): Tracked | undefined {
+  const { open, started } = ledger
+  if (reopens) return (kind === 'subagent' ? started : open)[kind].get(id)
+  if (kind === 'step') return undefined
+  return kind === 'tool'
+    ? started.tool.get(id)
+    : (started.text.get(id) ?? started.reasoning.get(id))
+}
 
 export const blockRules = family('Order', [
   {
@@ -35,13 +45,11 @@ export const blockRules = family('Order', [
     summary:
       'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids.',
     fix: 'Start each message, reasoning block and tool call once, with an id of its own. A counter will do: ids need to be unique only within the turn.',
-    watch: ({ report, ledger: { started } }) => ({
-      start({ kind, id }) {
-        if (kind === 'step') return
+    watch: ({ report, ledger, profile }) => ({
+      start(event) {
+        const { kind, id } = event
         const isMessage = kind === 'text' || kind === 'reasoning'
-        const first = isMessage
-          ? (started.text.get(id) ?? started.reasoning.get(id))
-          : started[kind].get(id)
+        const first = holderOf(event, ledger, profile.reopensBlocks)
         if (!first) return
         report({
           cause: isMessage ? 'message' : kind,
@@ -58,9 +66,9 @@ export const blockRules = family('Order', [
     summary:
       'A message, reasoning block, tool call or step is still open at `RUN_FINISHED` or `RUN_ERROR`.',
     fix: 'Send the end of everything that is open before the terminal frame, on the error path too.',
-    watch: ({ report, ledger, turn }) => ({
-      terminal() {
-        if (ledger.blind) return
+    watch: ({ report, ledger, turn, profile }) => ({
+      terminal({ op }) {
+        if (ledger.blind || ledger.terminal || (op === 'error' && profile.errorClosesBlocks)) return
         const open = ledger.unclosed()
         const ends = [...new Set(open.map(({ kind }) => `\`${BLOCK_WORDS[kind].end}\``))]
         const terminal = `\`${turn.rows.at(-1)?.type}\``

@@ -1,3 +1,4 @@
+import { agUiRules } from './ag-ui.ts'
 import { answerRules } from './answer.ts'
 import { attachmentRules } from './attachments.ts'
 import { blockRules } from './blocks.ts'
@@ -27,7 +28,7 @@ export const EOS_RULES: readonly Rule[] = [
   ...interruptRules,
 ]
 
-export const RULES: readonly Rule[] = EOS_RULES
+export const RULES: readonly Rule[] = [...EOS_RULES, ...agUiRules]
 
 export function ruleById(id: string): Rule | undefined {
   return RULES.find((rule) => rule.id === id)

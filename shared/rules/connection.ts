@@ -1,4 +1,5 @@
 import { headerValue, isEventStream } from '../contract/response.ts'
+import { type ProfileHint, profileHint } from '../contract/wrong-profile.ts'
 import type { CloseReason } from '../formats/entries.ts'
 import { listOf, quote } from '../text.ts'
 import type { Row, TurnView } from '../turn/view.ts'
@@ -21,6 +22,8 @@ function bodyStart({ unjudgedBody }: TurnView): string {
   return body ? ` The body starts ${quote(body, 400)}.` : ' The body is empty.'
 }
 
+const ROOT = 'http://host/'
+
 const isRedirect = (status: number): boolean => status >= 300 && status < 400
 const isRefusal = (status: number): boolean => status === 401 || status === 403
 
@@ -31,8 +34,13 @@ function differsByClosingSlash(location: string, url: string): boolean {
   return to === `${from}/` || from === `${to}/`
 }
 
-function statusFix(status: number): string | undefined {
+function switchAdvice({ profile, url }: ProfileHint): string {
+  return `switch the agent's profile to \`${profile}\`: on the command line, \`--profile ${profile}\`${url && ` with the URL ${quote(url, 200)}`}.`
+}
+
+function statusFix(status: number, hasFixedPath: boolean): string | undefined {
   if (status === 404 || status === 405) {
+    if (!hasFixedPath) return 'Give the whole URL of the route that takes the POST, with its path.'
     return 'Serve `POST` at the path above. The base URL is the part before the fixed path: check it for a missing or doubled prefix.'
   }
   if (status === 400 || status === 422) {
@@ -128,15 +136,37 @@ export const connectionRules = family('Connection', [
     basis: 'inferred',
     summary: 'The status is any other than 200.',
     fix: 'Answer 200 with an event stream. Report a failure inside it, as `RUN_ERROR`.',
-    watch: ({ report, turn }) => ({
+    watch: ({ report, turn, profile }) => ({
       close() {
         const status = turn.head?.status ?? 200
         if (status === 200 || isRedirect(status) || isRefusal(status)) return
         const { url } = turn.request
+        const hint = profileHint(turn)
+        const fix = statusFix(status, profile.runUrl(ROOT) !== ROOT)
         report({
           row: headRow(turn),
           message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${bodyStart(turn)}`,
-          fix: statusFix(status),
+          fix: hint ? `${fix} Or ${switchAdvice(hint)}` : fix,
+        })
+      },
+    }),
+  },
+  {
+    id: 'wrong-profile',
+    // The fault itself is another rule's finding: this one only adds the likely cause.
+    severity: 'note',
+    basis: 'inferred',
+    summary:
+      'The reply suggests that the agent speaks the other contract: a 404 or 405, a 400 or 422 that asks for its fields, or a stream in its style.',
+    fix: "Switch the agent's profile: on the command line, `--profile eos` or `--profile ag-ui`.",
+    watch: ({ report, turn }) => ({
+      close() {
+        const hint = profileHint(turn)
+        if (!hint) return
+        report({
+          row: headRow(turn),
+          message: `The profile may be the wrong one. ${hint.sign}`,
+          fix: `If that is the contract that it speaks, ${switchAdvice(hint)}`,
         })
       },
     }),

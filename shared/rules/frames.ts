@@ -47,6 +47,14 @@ function explain(problem: FieldProblem, type: string): Explained {
         sentence: (subjects) => `\`${problem.expected}\` is missing from ${subjects}.`,
         fix: `Add \`${problem.expected}\`. \`JSON.stringify\` leaves out a field that is \`undefined\`, and \`exclude_none\` one that is \`None\`.`,
       }
+    case 'null':
+      return {
+        cause: 'null',
+        subject: quote(problem.field, 48),
+        sentence: (subjects) =>
+          `An optional field is null, where it must be left out: ${subjects}.`,
+        fix: 'Leave out a field that has no value. With Pydantic, dump with `exclude_none=True`, as the `EventEncoder` of the SDK does.',
+      }
     case 'wrong-type': {
       const { field, found, expected } = problem
       const value =

@@ -1,4 +1,4 @@
-import type { AgentEvent, Reading } from '../contract/events.ts'
+import { type AgentEvent, mayFollow, type Reading, type Remark } from '../contract/events.ts'
 import type { WireFrame } from '../stream/wire-frame.ts'
 import type { Row } from '../turn/view.ts'
 import { RULES } from './catalog.ts'
@@ -16,6 +16,7 @@ export class Judge {
   readonly hooks: Hooks = {
     request: [],
     head: [],
+    text: [],
     frame: [],
     frameAfterTerminal: [],
     heartbeat: [],
@@ -33,13 +34,17 @@ export class Judge {
     download: [],
     close: [],
   }
+  private readonly reporters = new Map<string, RuleContext['report']>()
 
   constructor(private readonly context: Omit<RuleContext, 'ledger' | 'report'>) {
     const overrides = context.turn.request.settings.rules
-    for (const rule of RULES) {
-      if (!context.profile.rules.has(rule.id) || overrides[rule.id] === 'off') continue
+    const { rules, ruleTerms } = context.profile
+    for (const listed of RULES) {
+      if (!rules.has(listed.id) || overrides[listed.id] === 'off') continue
+      const rule = { ...listed, ...ruleTerms.get(listed.id) }
       const byCause = new Map<string, Finding>()
       const report = (report: Report): Finding => this.report(rule, byCause, report)
+      this.reporters.set(rule.id, report)
       for (const [name, hook] of Object.entries(
         rule.watch({ ...context, ledger: this.ledger, report }),
       )) {
@@ -49,13 +54,20 @@ export class Judge {
   }
 
   frame(frame: WireFrame, reading: Reading | null, row: Row): void {
-    if (this.ledger.terminal) {
+    const { terminal } = this.ledger
+    if (terminal && !(this.context.profile.severalRuns && mayFollow(terminal.event, reading))) {
       for (const hook of this.hooks.frameAfterTerminal) hook(frame, row)
       return
     }
     this.ledger.blind ||= isPastReading(frame, reading)
     for (const hook of this.hooks.frame) hook(frame, reading)
-    if (reading) for (const event of reading.events) this.event(event, row)
+    if (!reading) return
+    for (const event of reading.events) this.event(event, row)
+    if (reading.remarks) for (const remark of reading.remarks) this.remark(remark)
+  }
+
+  private remark(remark: Remark): void {
+    if (!(remark.absence && this.ledger.blind)) this.reporters.get(remark.rule)?.(remark)
   }
 
   private event(event: AgentEvent, row: Row): void {
@@ -79,6 +91,11 @@ export class Judge {
       }
       case 'result':
         for (const hook of hooks.result) hook(event)
+        break
+      case 'run':
+        if (ledger.terminal) ledger.nextRun()
+        break
+      case 'messages':
         break
       case 'finish':
       case 'error':

@@ -54,6 +54,13 @@ export class Ledger {
     else if (--block.depth === 0) this.open[event.kind].delete(event.id)
   }
 
+  /** Nothing stays open across runs, and a suspended subagent may come back under its id. */
+  nextRun(): void {
+    this.terminal = null
+    for (const open of Object.values(this.open)) open.clear()
+    this.started.subagent.clear()
+  }
+
   /** Without those whose fault another finding already names. */
   unclosed(): Tracked[] {
     return Object.values(this.open)

@@ -33,6 +33,8 @@ export interface Rule {
   watch(context: RuleContext): Watcher
 }
 
+export type RuleTerms = Partial<Pick<Rule, 'severity' | 'basis' | 'summary' | 'fix'>>
+
 export interface RuleContext {
   turn: TurnView
   profile: Profile
@@ -61,6 +63,8 @@ export interface Report {
 export interface Watcher {
   request?(request: RequestEntry): void
   head?(head: HeadEntry): void
+  /** A piece of the body, cut anywhere. */
+  text?(text: string): void
   /** `reading` is null where the frame holds no JSON object. */
   frame?(frame: WireFrame, reading: Reading | null): void
   frameAfterTerminal?(frame: WireFrame, row: Row): void

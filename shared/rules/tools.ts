@@ -1,3 +1,4 @@
+import { callsIn, historyIn } from '../contract/ag-ui/content.ts'
 import { parseJson, stringOrNull } from '../json.ts'
 import { quote } from '../text.ts'
 import { isSuccess, nameBlock } from './ledger.ts'
@@ -58,14 +59,25 @@ export const toolRules = family('Tool calls', [
     summary:
       'A result is for a call that was started neither in this turn nor in the one that it resumes.',
     fix: "Give the result the `toolCallId` of its `TOOL_CALL_START`, not the id of the tool's message or run.",
-    watch({ report, ledger, earlierCalls }) {
+    watch({ report, ledger, earlierCalls, turn }) {
+      const sentCalls = new Set(
+        historyIn(turn.request.body)
+          .flatMap(callsIn)
+          .map(({ id }) => id),
+      )
       const ignoredCalls = new Set<string | null>()
       return {
         frame({ json }, reading) {
           if (reading?.ignored) ignoredCalls.add(stringOrNull(json?.toolCallId))
         },
         result({ id }) {
-          const known = [ledger.started.tool, ledger.orphans.tool, earlierCalls, ignoredCalls]
+          const known = [
+            ledger.started.tool,
+            ledger.orphans.tool,
+            earlierCalls,
+            sentCalls,
+            ignoredCalls,
+          ]
           if (ledger.blind || known.some((calls) => calls.has(id))) return
           report({
             message: () =>

@@ -1,10 +1,13 @@
 import type { DataEvent } from '../contract/events.ts'
 import type { Json } from '../json.ts'
+import { quote } from '../text.ts'
 import { artifactsOf, readFile, withoutFiles } from './files.ts'
 import { countWhile } from './moment.ts'
 import { Patcher } from './patch.ts'
 import { sift } from './state-keys.ts'
 import type { DeliveredFile, TurnData } from './view.ts'
+
+type EarlierActivity = (id: string) => Json | undefined
 
 /** The state, the activities and the files of a turn, now and at any earlier row. */
 export class DataTrack {
@@ -16,8 +19,9 @@ export class DataTrack {
   constructor(
     readonly initialState: Json,
     private readonly stateKeys: readonly string[] | null,
+    private readonly earlierActivity: EarlierActivity,
   ) {
-    this.latest = new DataCursor(initialState, stateKeys)
+    this.latest = new DataCursor(initialState, stateKeys, earlierActivity)
   }
 
   get state(): Json {
@@ -34,7 +38,7 @@ export class DataTrack {
     const count = countWhile(this.changes, (change) => change.row <= row)
     if (count === this.changes.length) return this.latest.read()
     if (!this.earlier || this.earlier.applied > count) {
-      this.earlier = new DataCursor(this.initialState, this.stateKeys)
+      this.earlier = new DataCursor(this.initialState, this.stateKeys, this.earlierActivity)
     }
     for (const { event } of this.changes.slice(this.earlier.applied, count))
       this.earlier.apply(event)
@@ -56,6 +60,7 @@ class DataCursor {
   constructor(
     private readonly initialState: Json,
     private readonly stateKeys: readonly string[] | null,
+    private readonly earlierActivity: EarlierActivity,
   ) {
     this.state = initialState
   }
@@ -67,16 +72,21 @@ class DataCursor {
     for (const [key, value] of dropped) this.dropped.set(key, value)
 
     if (event.op === 'state') this.state = event.state
-    else if (event.op === 'activity') this.activities.set(event.id, event.content)
-    else if (event.op === 'custom') {
+    else if (event.op === 'activity') {
+      const stands = event.onlyIfNew && this.activity(event.id) !== undefined
+      if (!stands) this.activities.set(event.id, event.content)
+    } else if (event.op === 'custom') {
       if (event.name === 'file') this.files.push(readFile(event.value))
     } else if (event.op === 'state-patch') {
       const { document, failure } = this.patcher.apply(this.own(this.state), event.patch)
       this.state = document
       return failure
     } else {
-      const activity = this.own(this.activities.get(event.id) ?? {})
-      const { document, failure } = this.patcher.apply(activity, event.patch)
+      const activity = event.needsSnapshot
+        ? this.activity(event.id)
+        : (this.activities.get(event.id) ?? {})
+      if (activity === undefined) return `is for ${quote(event.id)}, which has had no snapshot`
+      const { document, failure } = this.patcher.apply(this.own(activity), event.patch)
       if (!failure) this.activities.set(event.id, document)
       return failure
     }
@@ -97,6 +107,10 @@ class DataCursor {
       ],
     }
     return this.cached
+  }
+
+  private activity(id: string): Json | undefined {
+    return this.activities.get(id) ?? this.earlierActivity(id)
   }
 
   private own(value: Json): Json {

@@ -25,6 +25,7 @@ export function momentOf(turn: TurnView, row: number | null): Moment {
       0,
       countWhile(turn.blocks, (block) => block.start.index <= upTo),
     )
+    .filter(({ withdrawn }) => !withdrawn || withdrawn.index > upTo)
     .map((block) => blockAt(block, upTo))
   return { phase, ended: phase === turn.outcome, blocks }
 }

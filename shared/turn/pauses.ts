@@ -46,3 +46,8 @@ export function applyReply(pause: Pause, reply: ReplyEntry): void {
   }
   if (pause.decision) pause.decidedBy = reply.by
 }
+
+/** An expired interrupt can no longer be answered, only abandoned. `now` is a time on the wall clock. */
+export function hasExpired({ expiresAt }: Pause, now: number): boolean {
+  return expiresAt !== null && Date.parse(expiresAt) <= now
+}

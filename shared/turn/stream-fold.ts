@@ -1,7 +1,13 @@
-import type { AgentEvent, FrameReader, Reading, TerminalEvent } from '../contract/events.ts'
+import {
+  type AgentEvent,
+  type FrameReader,
+  mayFollow,
+  type Reading,
+  type TerminalEvent,
+} from '../contract/events.ts'
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import type { Profile } from '../contract/profile.ts'
-import type { ChunkEntry } from '../formats/entries.ts'
+import type { ChunkEntry, RequestEntry } from '../formats/entries.ts'
 import { isJsonObject, type Json } from '../json.ts'
 import type { Judge } from '../rules/judge.ts'
 import { BodyDecoder } from '../stream/body-decoder.ts'
@@ -15,6 +21,7 @@ import type { Row, StreamMarks } from './view.ts'
 
 export interface StreamParts {
   profile: Profile
+  request: RequestEntry
   rows: Row[]
   judge: Judge
   transcript: Transcript
@@ -44,7 +51,7 @@ export class StreamFold implements StreamListener {
   private judging = true
 
   constructor(private readonly parts: StreamParts) {
-    this.read = parts.profile.createReader()
+    this.read = parts.profile.createReader(parts.request)
   }
 
   chunk(chunk: ChunkEntry): void {
@@ -58,6 +65,7 @@ export class StreamFold implements StreamListener {
     if (this.refused) return
 
     const text = this.decoder.decode(chunk)
+    for (const hook of this.parts.judge.hooks.text) hook(text)
     this.characters += text.length
     if (this.characters <= SIZE_LIMITS.turnBytes) this.splitter.feed(text, chunk.t)
     else this.oversize(`The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}`)
@@ -81,7 +89,10 @@ export class StreamFold implements StreamListener {
       this.oversize(`The turn has more than ${plural(SIZE_LIMITS.framesPerTurn, 'frame')}`)
       return
     }
-    const { rows, judge } = this.parts
+    const { rows, judge, profile } = this.parts
+    if (frame.framing === 'spread-over-lines' && frame.json && profile.joinsDataLines) {
+      frame.framing = null
+    }
     if (!this.judging && (frame.framing === 'cut' || frame.framing === 'unterminated')) {
       appendRow(rows, this.t, 'agent', 'unread', '(cut off)', frame.raw)
       return
@@ -97,8 +108,8 @@ export class StreamFold implements StreamListener {
       frame.raw,
     )
     row.frame = ++this.frameCount
-    const event = reading?.events[0]
-    if (event && 'id' in event) row.id = event.id
+    const event = reading?.events.at(-1)
+    if (event && 'id' in event && !(event.op === 'end' && event.implied)) row.id = event.id
     this.firstFrame ??= row
     this.marks.firstFrame ??= this.t
 
@@ -106,7 +117,10 @@ export class StreamFold implements StreamListener {
     if (this.decoder.sawInvalidBytes && frame.json && frame.raw.includes('\ufffd')) {
       for (const hook of judge.hooks.invalidBytes) hook(frame)
     }
-    if (reading && !reading.problems && isIntact(frame) && !this.terminal) this.accept(reading, row)
+    if (!reading || reading.problems || !isIntact(frame)) return
+    if (!this.terminal || (profile.severalRuns && mayFollow(this.terminal.event, reading))) {
+      this.accept(reading, row)
+    }
   }
 
   heartbeat(comment: string): void {
@@ -167,6 +181,13 @@ export class StreamFold implements StreamListener {
         break
       case 'result':
         transcript.result(event, row)
+        break
+      case 'messages':
+        transcript.replace(event, row)
+        if (transcript.lastMessage) this.marks.firstText ??= row.t
+        break
+      case 'run':
+        this.terminal = null
         break
       case 'finish':
       case 'error':

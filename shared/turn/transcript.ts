@@ -1,4 +1,10 @@
-import type { DeltaEvent, EndEvent, ResultEvent, StartEvent } from '../contract/events.ts'
+import type {
+  DeltaEvent,
+  EndEvent,
+  MessagesEvent,
+  ResultEvent,
+  StartEvent,
+} from '../contract/events.ts'
 import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
 import type { Block, BlockKind, Row, ToolResult } from './view.ts'
 
@@ -17,16 +23,22 @@ export class Transcript {
   readonly blocks: Block[] = []
   lastMessage: Block | null = null
   private readonly open = mapByKind<Block>()
-  private readonly calls = new Map<string, Block>()
+  /** The latest block of each id. */
+  private readonly latest = mapByKind<Block>()
 
   /** `earlierCalls` are those of the turns that this one resumes. */
-  constructor(private readonly earlierCalls: ReadonlyMap<string, Block>) {}
+  constructor(
+    private readonly earlierCalls: ReadonlyMap<string, Block>,
+    private readonly reopensBlocks: boolean,
+  ) {}
 
-  start({ kind, id, name, subagent }: StartEvent, row: Row): void {
-    const block = this.open[kind].get(id) ?? this.add(kind, id, name, row)
-    block.subagent = subagent ?? null
+  start(event: StartEvent, row: Row): void {
+    const { kind, id, name } = event
+    const known = this.reopensBlocks && kind !== 'step' ? this.latest : this.open
+    const block = known[kind].get(id) ?? this.add(kind, id, name, row)
+    block.end = null
     this.open[kind].set(id, block)
-    if (kind === 'text') this.lastMessage = block
+    this.attribute(block, event)
     row.block = block
   }
 
@@ -39,19 +51,57 @@ export class Transcript {
     row.textEnd = block.text.length
   }
 
-  end({ kind, id }: EndEvent, row: Row): void {
+  end({ kind, id, implied, result }: EndEvent, row: Row): void {
     const block = this.open[kind].get(id)
     if (!block) return
     block.end = row
-    row.block = block
+    if (!implied) row.block = block
+    if (result) {
+      block.result = {
+        row,
+        content: asText(result.content),
+        status: result.failed ? 'failed' : 'ok',
+      }
+    }
     this.open[kind].delete(id)
   }
 
   result({ id, content }: ResultEvent, row: Row): void {
-    const block = this.calls.get(id) ?? this.restate(id, row)
+    const block = this.latest.tool.get(id) ?? this.restate(id, row)
     if (!block) return
     block.result = { row, content: asText(content), status: resultStatus(content) }
     row.block = block
+  }
+
+  /** What was streamed stays where the snapshot agrees with it, under whichever id. */
+  replace({ ids, blocks, results }: MessagesEvent, row: Row): void {
+    const dropped = [...this.latest.text.values(), ...this.latest.tool.values()].filter(
+      (block) => block.end && !ids.has(block.id),
+    )
+    for (const block of dropped) this.latest[block.kind].delete(block.id)
+    const unclaimed = new Set(dropped)
+    for (const stated of blocks) {
+      const { kind, id, name, text } = stated
+      let block = this.latest[kind].get(id)
+      if (block?.end === null) continue
+      block ??= [...unclaimed].find((old) => old.kind === kind && old.text === text)
+      if (block?.text === text) unclaimed.delete(block)
+      else {
+        if (block) unclaimed.add(block)
+        block = Object.assign(this.add(kind, id, name, row), {
+          text,
+          end: row,
+          result: block?.result ?? null,
+        })
+        row.block = block
+      }
+      this.latest[kind].set(id, block)
+      this.attribute(block, stated)
+    }
+    for (const block of unclaimed) block.withdrawn = row
+    if (this.lastMessage?.withdrawn) this.lastMessage = null
+    for (const result of results)
+      if (!this.latest.tool.get(result.id)?.result) this.result(result, row)
   }
 
   closeAll(row: Row): void {
@@ -62,6 +112,13 @@ export class Transcript {
       }
       open.clear()
     }
+  }
+
+  /** A subagent's message is the answer only where the agent itself says nothing. */
+  private attribute(block: Block, { subagent, aside }: StartEvent): void {
+    block.subagent = subagent ?? block.subagent
+    if (block.kind !== 'text' || aside) return
+    if (block.subagent === null || this.lastMessage?.subagent !== null) this.lastMessage = block
   }
 
   private restate(id: string, row: Row): Block | null {
@@ -86,7 +143,7 @@ export class Transcript {
       resumes: null,
     }
     this.blocks.push(block)
-    if (kind === 'tool') this.calls.set(id, block)
+    this.latest[kind].set(id, block)
     return block
   }
 }

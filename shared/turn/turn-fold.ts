@@ -62,11 +62,11 @@ export class TurnFold implements TurnView {
     const profile = PROFILES[request.settings.profile]
     this.profile = profile
     this.earlierCalls = callsBefore(resumed)
-    this.data = new DataTrack(initialState, profile.stateKeys)
-    this.transcript = new Transcript(this.earlierCalls)
+    this.data = new DataTrack(initialState, profile.stateKeys, (id) => activityBefore(parent, id))
+    this.transcript = new Transcript(this.earlierCalls, profile.reopensBlocks)
     this.judge = new Judge({ turn: this, profile, earlierCalls: this.earlierCalls, links })
     const { rows, judge, transcript, data } = this
-    this.stream = new StreamFold({ profile, rows, judge, transcript, data })
+    this.stream = new StreamFold({ profile, request, rows, judge, transcript, data })
     this.push(request)
   }
 
@@ -188,10 +188,14 @@ export class TurnFold implements TurnView {
 
   private conclude(close: CloseEntry): Conclusion {
     const event = this.stream.terminal?.event
-    if (event?.op === 'finish') {
+    const { fatalRules } = this.profile
+    const rejected = this.findings.some(
+      ({ rule, severity }) => severity === 'error' && fatalRules.has(rule),
+    )
+    if (event?.op === 'finish' && !rejected) {
       const calls = new Map(this.earlierCalls)
       for (const block of this.blocks) if (block.kind === 'tool') calls.set(block.id, block)
-      return this.profile.conclude(event, [...calls.values()])
+      return this.profile.conclude(event, [...calls.values()], this.request)
     }
     return { outcome: !event && close.reason === 'stopped' ? 'stopped' : 'failed', pauses: [] }
   }
@@ -203,6 +207,14 @@ export class TurnFold implements TurnView {
       phase === 'streaming' ? this.stream.firstFrame : phase === 'closing' && this.terminal
     this.phases.push({ phase, t, row: cause ? cause.index : this.rows.length - 1 })
   }
+}
+
+function activityBefore(parent: TurnView | null, id: string): Json | undefined {
+  for (let turn = parent; turn; turn = turn.parent) {
+    const activity = turn.dataAt().activities.find((activity) => activity.id === id)
+    if (activity) return activity.content
+  }
+  return undefined
 }
 
 /** A call may wait through several pauses, such as an approval and then a sign-in. */

@@ -133,6 +133,8 @@ export interface Block {
   subagent: string | null
   /** Set where the block restates a call of the turn that this one resumes, to hold its result. */
   resumes: Block | null
+  /** The snapshot of the messages that dropped it, or gave it another text in a new block. */
+  withdrawn?: Row
 }
 
 export interface ToolResult {

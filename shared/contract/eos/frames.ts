@@ -31,22 +31,11 @@ const FOREIGN_TYPES = new Set([
   'RAW',
 ])
 
-const MISTAKEN_TYPES = new Map([
-  ['TEXT_MESSAGE_DELTA', 'TEXT_MESSAGE_CONTENT'],
-  ['TOOL_CALL_ARGUMENTS', 'TOOL_CALL_ARGS'],
-  ['TOOL_RESULT', 'TOOL_CALL_RESULT'],
-  ['STEP_END', 'STEP_FINISHED'],
-  ['RUN_END', 'RUN_FINISHED'],
-  ['RUN_COMPLETED', 'RUN_FINISHED'],
-  ['RUN_FAILED', 'RUN_ERROR'],
-])
-
 export function createEosReader(): FrameReader {
   const shapes = { ...TEXT_AND_TOOLS, ...reasoningShapes(), ...stepShapes(), ...DATA, ...RUN }
   return createFrameReader({
     shapes: new Map(Object.entries(shapes)),
     foreign: FOREIGN_TYPES,
-    mistaken: MISTAKEN_TYPES,
   })
 }
 

@@ -19,6 +19,8 @@ export const eos: Profile = {
     after: new Map([['REASONING_MESSAGE_END', 'REASONING_END']]),
   },
   rules: new Set(EOS_RULES.map((rule) => rule.id)),
+  ruleTerms: new Map(),
+  fatalRules: new Set(),
   checks: [
     'endpoints',
     'auth',
@@ -34,6 +36,9 @@ export const eos: Profile = {
     'expired-link',
   ],
   severalRuns: false,
+  joinsDataLines: false,
+  reopensBlocks: false,
+  errorClosesBlocks: false,
 }
 
 function endpoint(base: string, path: string): string {

@@ -1,0 +1,170 @@
+import { quote } from '../../text.ts'
+import type { Fields } from '../fields.ts'
+import { type Frame, type FrameOf, type FrameType, tagOf } from './frame-types.ts'
+import { nameOwner } from './owners.ts'
+
+type Chunk = FrameOf<'TEXT_MESSAGE_CHUNK' | 'TOOL_CALL_CHUNK' | 'REASONING_MESSAGE_CHUNK'>
+type Values = Record<string, unknown>
+
+interface Form {
+  id: 'messageId' | 'toolCallId'
+  start: FrameType
+  content: FrameType
+  end: FrameType
+  /** What the first chunk settles, with the value that its silence means. */
+  settles: Values
+}
+
+const FORMS: Partial<Record<FrameType, Form>> = {
+  TEXT_MESSAGE_CHUNK: {
+    id: 'messageId',
+    start: 'TEXT_MESSAGE_START',
+    content: 'TEXT_MESSAGE_CONTENT',
+    end: 'TEXT_MESSAGE_END',
+    settles: { role: 'assistant', name: undefined },
+  },
+  TOOL_CALL_CHUNK: {
+    id: 'toolCallId',
+    start: 'TOOL_CALL_START',
+    content: 'TOOL_CALL_ARGS',
+    end: 'TOOL_CALL_END',
+    settles: { toolCallName: undefined, parentMessageId: undefined },
+  },
+  REASONING_MESSAGE_CHUNK: {
+    id: 'messageId',
+    start: 'REASONING_MESSAGE_START',
+    content: 'REASONING_MESSAGE_CONTENT',
+    end: 'REASONING_MESSAGE_END',
+    settles: {},
+  },
+}
+
+const ENDS_EVERY_LANE = new Set(['RUN_STARTED', 'RUN_FINISHED', 'RUN_ERROR', 'MESSAGES_SNAPSHOT'])
+const ENDS_NO_LANE = new Set([
+  'RAW',
+  'ACTIVITY_SNAPSHOT',
+  'ACTIVITY_DELTA',
+  'REASONING_ENCRYPTED_VALUE',
+  'SUBAGENT_STARTED',
+])
+
+/** The item that the agent, or one subagent, is sending in chunks. */
+interface Lane {
+  owner: string | undefined
+  form: Form
+  id: string
+  settled: Values
+}
+
+/** Expands chunk frames into the start, content and end that they stand for. */
+export class Chunks {
+  private readonly lanes = new Map<string | undefined, Lane>()
+
+  expand(frame: Frame, fields: Fields): Frame[] {
+    const form = FORMS[frame.type]
+    if (form) return this.chunk(frame as Chunk, form, fields)
+    if (this.lanes.size === 0 || ENDS_NO_LANE.has(frame.type)) return [frame]
+    if (ENDS_EVERY_LANE.has(frame.type)) {
+      return [...[...this.lanes.keys()].flatMap((owner) => this.close(owner)), frame]
+    }
+    return this.mixesForms(frame, fields) ? [frame] : [...this.close(tagOf(frame)), frame]
+  }
+
+  /** Repaired by taking the frame as a part of the chunked item. */
+  private mixesForms(frame: Frame & Values, fields: Fields): boolean {
+    const lane = [...this.lanes.values()].find(
+      ({ form, id }) =>
+        (frame.type === form.content || frame.type === form.end) && frame[form.id] === id,
+    )
+    if (!lane) return false
+    fields.remark({
+      rule: 'not-open',
+      cause: 'chunked',
+      message: `\`${frame.type}\` is for ${quote(lane.id, 48)}, which a chunk opened: any other frame ends it first.`,
+      fix: `Send one item either as chunks alone, with no \`${lane.form.end}\`, or as start, content and end.`,
+    })
+    if (frame.type === lane.form.end) this.lanes.delete(lane.owner)
+    return true
+  }
+
+  private chunk(chunk: Chunk & Values, form: Form, fields: Fields): Frame[] {
+    const id = chunk[form.id] as string | undefined
+    const lane = this.continued(chunk, form, id, fields)
+    if (lane) {
+      for (const key in form.settles) this.checkRepeat(chunk, lane, key, fields)
+      return [content(chunk, lane)]
+    }
+    if (id === undefined) {
+      if (!fields.lost) fields.note({ cause: 'missing', expected: form.id })
+      fields.lost = true
+      return []
+    }
+    const owner = chunk.subagentRunId
+    const settled = Object.fromEntries(
+      Object.entries(form.settles).map(([key, silence]) => [key, chunk[key] ?? silence]),
+    )
+    if (chunk.type === 'TOOL_CALL_CHUNK') settled.toolCallName ??= fields.string(TOOL_NAME) ?? ''
+    const ended = this.close(owner)
+    const opened = { owner, form, id, settled }
+    this.lanes.set(owner, opened)
+    const start = { ...chunk, ...settled, type: form.start } as Frame
+    return [...ended, start, content(chunk, opened)]
+  }
+
+  private continued(
+    chunk: Chunk,
+    form: Form,
+    id: string | undefined,
+    fields: Fields,
+  ): Lane | undefined {
+    const tag = chunk.subagentRunId
+    const own = this.lanes.get(tag)
+    if (own?.form === form && (id === undefined || id === own.id)) return own
+    if (id === undefined && tag !== undefined) return undefined
+
+    const lanes = [...this.lanes.values()].filter(
+      (lane) => lane.form === form && (id ?? lane.id) === lane.id,
+    )
+    const [lane] = lanes
+    if (lanes.length > 1) {
+      fields.remark({
+        rule: 'chunk-conflict',
+        cause: 'ambiguous',
+        message: `\`${chunk.type}\` has neither \`${form.id}\` nor \`subagentRunId\`, while ${lanes.length} subagents are sending such chunks.`,
+        fix: `Put \`${form.id}\` or \`subagentRunId\` on every chunk of a subagent.`,
+      })
+    } else if (lane && tag !== undefined) {
+      fields.remark({
+        rule: 'subagent-mismatch',
+        message: `\`${chunk.type}\` is from ${nameOwner(tag)}, but ${quote(lane.id, 48)} belongs to ${nameOwner(lane.owner)}.`,
+      })
+    }
+    return lane
+  }
+
+  private checkRepeat(chunk: Chunk & Values, lane: Lane, key: string, fields: Fields): void {
+    const [value, settled] = [chunk[key], lane.settled[key]]
+    if (value === undefined || value === settled || settled === '') return
+    fields.remark({
+      rule: 'chunk-conflict',
+      message: `A later chunk of ${quote(lane.id, 48)} gives \`${key}\` as ${quote(String(value), 48)}, but the first made it ${settled === undefined ? 'absent' : quote(String(settled), 48)}.`,
+    })
+  }
+
+  private close(owner: string | undefined): Frame[] {
+    const lane = this.lanes.get(owner)
+    this.lanes.delete(owner)
+    return lane ? [{ type: lane.form.end, [lane.form.id]: lane.id, implied: true } as Frame] : []
+  }
+}
+
+const TOOL_NAME = { names: ['toolCallName'], mistakenFor: ['toolname', 'name', 'tool'] } as const
+
+function content({ delta = '', metadata }: Chunk, { form, id }: Lane): Frame {
+  const type = form.content
+  return (
+    form.id === 'messageId'
+      ? { type, messageId: id, delta, metadata }
+      : { type, toolCallId: id, delta, metadata }
+  ) as Frame
+}

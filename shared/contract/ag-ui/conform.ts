@@ -1,0 +1,187 @@
+import { EventSchema } from '@ag-ui/core/schemas'
+import type { z } from 'zod'
+import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import { quote } from '../../text.ts'
+import type { Fields } from '../fields.ts'
+import type { Frame, FrameType } from './frame-types.ts'
+import { toleratesNull, upgradePart } from './retired.ts'
+
+const SCHEMAS = new Map<string, z.ZodType>(
+  EventSchema.options.map((schema) => [schema.shape.type.value, schema]),
+)
+
+/** Wrong names that people give a field, the EOS spellings among them. */
+const MISTAKEN_FOR: Record<string, readonly string[]> = {
+  messageId: ['id', 'msgid'],
+  toolCallId: ['id', 'callid', 'toolid'],
+  toolCallName: ['toolname', 'name', 'tool'],
+  delta: ['content', 'text', 'token', 'chunk', 'args', 'arguments', 'patch'],
+  content: ['result', 'output', 'activity'],
+  stepName: ['stepid', 'step', 'name'],
+  snapshot: ['state', 'data', 'value'],
+  patch: ['delta'],
+  value: ['data', 'payload'],
+  message: ['error', 'detail', 'msg', 'reason'],
+  reason: ['type', 'kind'],
+}
+
+/** Without one of these a frame cannot be placed. A chunk may leave them out, but not misname them. */
+const ESSENTIAL = new Set(['messageId', 'toolCallId', 'delta', 'stepName', 'subagentRunId'])
+
+/** The value is of a kind that 1.0 does not know, so it is left out. */
+const UNKNOWN = Symbol('unknown')
+/** The value is wrong, and past repair. */
+const BROKEN = Symbol('broken')
+type Fitted = Json | typeof UNKNOWN | typeof BROKEN
+
+/**
+ * Fits a frame to the SDK's schema of its type, as the specification's processing model asks: what
+ * is unknown is stripped, and what is malformed is a problem. Null where nothing is left of it.
+ */
+export function conform(type: FrameType, frame: JsonObject, fields: Fields): Frame | null {
+  const walk = new SchemaWalk(type, fields)
+  const fitted = walk.fit({ ...frame, type }, SCHEMAS.get(type) as z.ZodType, '')
+  // What else is odd about a malformed frame has most likely the same cause.
+  if (fields.problems) fields.remarks = null
+  fields.lost ||= fitted === BROKEN
+  return typeof fitted === 'symbol' ? null : (fitted as unknown as Frame)
+}
+
+class SchemaWalk {
+  constructor(
+    private readonly type: FrameType,
+    private readonly fields: Fields,
+  ) {}
+
+  fit(value: Json, schema: z.ZodType, path: string): Fitted {
+    const { def } = (schema as unknown as z.core.$ZodTypes)._zod
+    switch (def.type) {
+      case 'optional':
+      case 'default':
+        return this.fit(value, def.innerType as z.ZodType, path)
+      case 'object':
+        return isJsonObject(value)
+          ? this.object(value, schema as z.ZodObject, path)
+          : this.wrong(value, 'an object', path)
+      case 'array':
+        return Array.isArray(value)
+          ? this.array(value, schema as z.ZodArray<z.ZodType>, path)
+          : this.wrong(value, 'an array', path)
+      case 'union':
+        return this.union(value, def, path)
+      default:
+        if (schema.safeParse(value).success) return value
+        if (def.type === 'enum' && typeof value === 'string') return this.unknown(value, path)
+        return this.leaf(value, schema, path)
+    }
+  }
+
+  private object(value: JsonObject, schema: z.ZodObject, path: string): Fitted {
+    const shape: Record<string, z.ZodType> = schema.shape
+    const strays = Object.fromEntries(
+      Object.entries(value).filter(([key]) => !Object.hasOwn(shape, key)),
+    )
+    const fitted: JsonObject = {}
+    let verdict: Fitted = fitted
+    for (const [key, field] of Object.entries(shape)) {
+      const required = field._zod.optin === undefined
+      const sought = required || (ESSENTIAL.has(key) && this.type.endsWith('_CHUNK'))
+      const written = value[key] === undefined && sought ? this.misnamed(key, strays) : value[key]
+      const place = path ? `${path}.${key}` : key
+      if (!required && (written === undefined || (written === null && this.isAbsent(field, place))))
+        continue
+      const child =
+        written === undefined ? this.missing(key, field, place) : this.fit(written, field, place)
+      if (typeof child !== 'symbol') fitted[key] = child
+      else if (required) verdict = child
+    }
+    // A patch operation may have members of its own.
+    if (!('op' in shape)) for (const key of Object.keys(strays)) this.stray(key, path)
+    return verdict
+  }
+
+  private misnamed(key: string, strays: JsonObject): Json | undefined {
+    return this.fields.find({ names: [key], mistakenFor: MISTAKEN_FOR[key] ?? [] }, strays)
+  }
+
+  /** Whether a null in an optional field stands for no value, which the protocol spells otherwise. */
+  private isAbsent(field: z.ZodType, path: string): boolean {
+    if (field.safeParse(null).success) return true
+    if (!toleratesNull(this.type, path, this.fields))
+      this.fields.note({ cause: 'null', field: path })
+    return true
+  }
+
+  private missing(key: string, field: z.ZodType, path: string): Fitted {
+    this.fields.note({ cause: 'missing', expected: path })
+    const placesFrame =
+      ESSENTIAL.has(key) && !(this.type === 'TOOL_CALL_RESULT' && key === 'messageId')
+    return !placesFrame && (key === 'role' || field.safeParse('').success) ? '' : BROKEN
+  }
+
+  private array(value: Json[], schema: z.ZodArray<z.ZodType>, path: string): Fitted {
+    if (value.length === 0 && !schema.safeParse(value).success) {
+      return this.wrong(value, 'an array of at least one', path)
+    }
+    return value.flatMap((item) => {
+      const fitted = this.fit(item, schema.element, `${path}[]`)
+      return typeof fitted === 'symbol' ? [] : [fitted]
+    })
+  }
+
+  private union(value: Json, def: z.core.$ZodUnionDef, path: string): Fitted {
+    if (!('discriminator' in def)) {
+      const [text, parts] = def.options as [z.ZodType, z.ZodType]
+      return this.fit(value, Array.isArray(value) ? parts : text, path)
+    }
+    if (!isJsonObject(value)) return this.wrong(value, 'an object', path)
+    const member = upgradePart(value, this.fields)
+    const key = String(def.discriminator)
+    const tag = member[key]
+    if (tag === undefined) {
+      this.fields.note({ cause: 'missing', expected: `${path}.${key}` })
+      return BROKEN
+    }
+    if (typeof tag !== 'string') return this.wrong(tag, 'a string', `${path}.${key}`)
+    const schema = (def.options as z.ZodObject[]).find(({ shape }) => shape[key].value === tag)
+    return schema ? this.object(member, schema, path) : this.unknown(tag, `${path}.${key}`)
+  }
+
+  private leaf(value: Json, schema: z.ZodType, path: string): Fitted {
+    const expected = expectedBy(schema)
+    this.wrong(value, expected, path)
+    return expected === 'a string' && value !== null ? JSON.stringify(value) : BROKEN
+  }
+
+  private wrong(value: Json, expected: string, path: string): typeof BROKEN {
+    this.fields.wrongType(path, value, expected)
+    return BROKEN
+  }
+
+  private unknown(value: string, path: string): typeof UNKNOWN {
+    this.fields.remark({
+      rule: 'unknown-field',
+      cause: `value ${path}`,
+      severity: 'warning',
+      message: `\`${path}\` of \`${this.type}\` is ${quote(value, 48)}, which AG-UI 1.0 does not know, so a client leaves that part out.`,
+      fix: `Give \`${path}\` one of the values that the schema lists.`,
+    })
+    return UNKNOWN
+  }
+
+  private stray(key: string, path: string): void {
+    this.fields.remark({
+      rule: 'unknown-field',
+      message: `\`${this.type}\` has the field ${quote(path ? `${path}.${key}` : key, 48)}, which AG-UI 1.0 does not know, so a client strips it.`,
+    })
+  }
+}
+
+function expectedBy(schema: z.ZodType): string {
+  const { def } = (schema as unknown as z.core.$ZodTypes)._zod
+  if (def.type === 'literal') return JSON.stringify(def.values[0])
+  if (def.type === 'number') return 'a whole number'
+  if (def.type === 'boolean') return 'true or false'
+  if (def.type === 'custom') return 'an object'
+  return def.checks?.length ? 'a JSON pointer such as `/todos/0`' : 'a string'
+}

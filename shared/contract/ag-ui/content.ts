@@ -1,0 +1,38 @@
+import type { ContentPart, Message } from '@ag-ui/core'
+import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+
+export function mediaType(mime: string): 'image' | 'audio' | 'video' | 'document' {
+  return (
+    (['image', 'audio', 'video'] as const).find((type) => mime.startsWith(`${type}/`)) ?? 'document'
+  )
+}
+
+/** Text parts are joined. With media among them, the parts are shown as they are. */
+export function shownContent(content: string | ContentPart[]): Json {
+  if (typeof content === 'string') return content
+  const texts = content.flatMap((part) => (part.type === 'text' ? [part.text] : []))
+  return texts.length === content.length ? texts.join('') : (content as unknown as Json)
+}
+
+/** A recording comes from a stranger, so its request may hold anything. */
+function objectsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isJsonObject) : []
+}
+
+/** The messages that a request carried. */
+export function historyIn(body: JsonObject): Message[] {
+  return objectsIn(body.messages).map((message) =>
+    'toolCalls' in message ? { ...message, toolCalls: objectsIn(message.toolCalls) } : message,
+  ) as unknown as Message[]
+}
+
+export function callsIn(
+  message: Message,
+): NonNullable<Extract<Message, { role: 'assistant' }>['toolCalls']> {
+  return (message.role === 'assistant' && message.toolCalls) || []
+}
+
+/** The names of the frontend tools that a request declared. */
+export function toolsIn(body: JsonObject): Set<Json | undefined> {
+  return new Set(objectsIn(body.tools).map(({ name }) => name))
+}

@@ -1,0 +1,194 @@
+import type { AssistantMessage, Message, ToolCall, ToolMessage } from '@ag-ui/core'
+import { parseObject } from '../../stream/diagnose.ts'
+import type { Row, TurnView } from '../../turn/view.ts'
+import { Fields } from '../fields.ts'
+import { callsIn, historyIn } from './content.ts'
+import { FRAME_KINDS, type Frame, type FrameOf } from './frame-types.ts'
+import { Normaliser } from './normaliser.ts'
+import { RETIRED_TYPES } from './retired.ts'
+
+/**
+ * The messages that a client holds after this turn. They are read from the rows again, since only
+ * the next request needs them and a live delta should not pay for it.
+ */
+export function conversationAfter({ request, rows }: TurnView): Conversation {
+  const conversation = new Conversation(historyIn(request.body))
+  const normaliser = new Normaliser(request.runId)
+  for (const row of rows) {
+    const json = wasRead(row) ? parseObject(row.raw) : null
+    const type = json?.type
+    if (!json || typeof type !== 'string') continue
+    if (!Object.hasOwn(FRAME_KINDS, type) && !RETIRED_TYPES.has(type)) continue
+    const fields = new Fields(json)
+    const frames = normaliser.read(type, fields)
+    if (!fields.problems) for (const frame of frames) conversation.apply(frame)
+  }
+  return conversation
+}
+
+function wasRead({ frame, findings }: Row): boolean {
+  return (
+    frame !== null &&
+    !findings?.some(({ rule, severity }) => severity === 'error' && rule.startsWith('frame-'))
+  )
+}
+
+/** Without activity messages, which never travel back to the agent. */
+export class Conversation {
+  private readonly byId = new Map<string, Message>()
+  private readonly calls = new Map<string, ToolCall>()
+  private readonly startedInRun = new Set<string>()
+  private list: Message[] = []
+
+  constructor(history: readonly Message[]) {
+    this.hold(structuredClone(history))
+  }
+
+  /** Models want each result right after the message that holds its call. */
+  get messages(): Message[] {
+    const results = new Map<string, Message[]>()
+    const lastHolder = new Map<string, Message>()
+    for (const message of this.list)
+      for (const { id } of callsIn(message)) lastHolder.set(id, message)
+    const others = this.list.filter((message) => {
+      const holder = message.role === 'tool' && lastHolder.get(message.toolCallId)
+      if (holder) results.set(holder.id, [...(results.get(holder.id) ?? []), message])
+      return !holder
+    })
+    return others.flatMap((message) => [
+      message,
+      ...((message.role === 'assistant' && results.get(message.id)) || []),
+    ])
+  }
+
+  add<Added extends Message>(message: Added): Added {
+    this.list.push(message)
+    if (!this.byId.has(message.id)) this.byId.set(message.id, message)
+    for (const call of callsIn(message)) this.calls.set(call.id, call)
+    return message
+  }
+
+  apply(frame: Frame): void {
+    switch (frame.type) {
+      case 'TEXT_MESSAGE_START':
+      case 'REASONING_MESSAGE_START':
+        annotate(this.byId.get(frame.messageId) ?? this.add(newMessage(frame)), frame)
+        break
+      case 'TEXT_MESSAGE_CONTENT':
+      case 'REASONING_MESSAGE_CONTENT': {
+        const message = this.byId.get(frame.messageId)
+        if (!message) return
+        message.content = (typeof message.content === 'string' ? message.content : '') + frame.delta
+        annotate(message, frame)
+        break
+      }
+      case 'TEXT_MESSAGE_END':
+      case 'REASONING_MESSAGE_END':
+        annotate(this.byId.get(frame.messageId), frame)
+        break
+      case 'TOOL_CALL_START':
+        annotate(this.startCall(frame), frame)
+        break
+      case 'TOOL_CALL_ARGS': {
+        const call = this.calls.get(frame.toolCallId)
+        if (call?.function) call.function.arguments += frame.delta
+        annotate(call, frame)
+        break
+      }
+      case 'TOOL_CALL_END':
+        annotate(this.calls.get(frame.toolCallId), frame)
+        break
+      case 'TOOL_CALL_RESULT':
+        annotate(this.result(frame), frame)
+        break
+      case 'REASONING_ENCRYPTED_VALUE': {
+        const holder = (frame.subtype === 'message' ? this.byId : this.calls).get(frame.entityId)
+        if (holder) Object.assign(holder, { encryptedValue: frame.encryptedValue })
+        break
+      }
+      case 'RUN_STARTED':
+        this.startedInRun.clear()
+        this.hold(frame.input?.messages ?? [])
+        break
+      case 'MESSAGES_SNAPSHOT':
+        this.reconcile(frame.messages)
+    }
+  }
+
+  private hold(messages: readonly Message[]): void {
+    for (const message of messages) {
+      if (message.role !== 'activity' && !this.byId.has(message.id)) this.add(message)
+    }
+  }
+
+  private startCall(frame: FrameOf<'TOOL_CALL_START'>): ToolCall {
+    const { toolCallId: id, toolCallName: name, parentMessageId, subagentRunId } = frame
+    const known = this.calls.get(id)
+    // An adapter that resumes often sends the call of the earlier run again, whole.
+    if (known && !this.startedInRun.has(id)) known.function = { name, arguments: '' }
+    this.startedInRun.add(id)
+    if (known) return known
+
+    const parent = parentMessageId ? this.byId.get(parentMessageId) : undefined
+    const holder =
+      parent?.role === 'assistant'
+        ? parent
+        : this.add<AssistantMessage>({
+            id: (!parent && parentMessageId) || id,
+            role: 'assistant',
+            ...(subagentRunId !== undefined && { subagentRunId }),
+          })
+    const call: ToolCall = { id, type: 'function', function: { name, arguments: '' } }
+    holder.toolCalls ??= []
+    holder.toolCalls.push(call)
+    this.calls.set(id, call)
+    return call
+  }
+
+  private result({
+    messageId: id,
+    toolCallId,
+    content,
+    subagentRunId,
+  }: FrameOf<'TOOL_CALL_RESULT'>): Message {
+    const known = this.byId.get(id)
+    const result: ToolMessage = {
+      id,
+      role: 'tool',
+      toolCallId,
+      content,
+      ...(subagentRunId !== undefined && { subagentRunId }),
+    }
+    return known?.role === 'tool' && known.toolCallId === toolCallId
+      ? Object.assign(known, result)
+      : this.add(result)
+  }
+
+  /** Reasoning stays, unless the snapshot shows that the agent keeps track of it too. */
+  private reconcile(snapshot: readonly Message[]): void {
+    const stated = new Map(snapshot.map((message) => [message.id, message]))
+    const keepsReasoning = !snapshot.some(({ role }) => role === 'reasoning')
+    const kept = this.list.flatMap(
+      (held) => stated.get(held.id) ?? (held.role === 'reasoning' && keepsReasoning ? held : []),
+    )
+    this.list = []
+    this.byId.clear()
+    this.calls.clear()
+    this.hold([...kept, ...snapshot])
+  }
+}
+
+function newMessage(frame: FrameOf<'TEXT_MESSAGE_START' | 'REASONING_MESSAGE_START'>): Message {
+  const { messageId: id, subagentRunId } = frame
+  const common = { id, content: '', ...(subagentRunId !== undefined && { subagentRunId }) }
+  if (frame.type === 'REASONING_MESSAGE_START') return { ...common, role: 'reasoning' }
+  return {
+    ...common,
+    role: frame.role ?? 'assistant',
+    ...(frame.name !== undefined && { name: frame.name }),
+  }
+}
+
+function annotate(item: Message | ToolCall | undefined, { metadata }: Frame): void {
+  if (item && metadata) item.metadata = { ...item.metadata, ...metadata }
+}

@@ -1,0 +1,72 @@
+import { isJsonObject, type JsonObject } from '../../json.ts'
+import type { Fields } from '../fields.ts'
+import { Chunks } from './chunks.ts'
+import { conform } from './conform.ts'
+import type { Frame, FrameType } from './frame-types.ts'
+import { RETIRED_TYPES, Thinking } from './retired.ts'
+
+/** The field that holds the id, for each type that may come by the hundred thousand. */
+const DELTA_IDS = new Map([
+  ['TEXT_MESSAGE_CONTENT', 'messageId'],
+  ['TEXT_MESSAGE_CHUNK', 'messageId'],
+  ['REASONING_MESSAGE_CONTENT', 'messageId'],
+  ['REASONING_MESSAGE_CHUNK', 'messageId'],
+  ['TOOL_CALL_ARGS', 'toolCallId'],
+  ['TOOL_CALL_CHUNK', 'toolCallId'],
+])
+
+/** Brings the frames of one stream into one form: of 1.0, fitted to the schema, with no chunks. */
+export class Normaliser {
+  private readonly chunks = new Chunks()
+  private readonly thinking: Thinking
+
+  constructor(runId: string) {
+    this.thinking = new Thinking(runId)
+  }
+
+  /** `type` is one of 1.0's, or a retired one. */
+  read(type: string, fields: Fields): Frame[] {
+    const frame = isGoodDelta(type, fields.frame)
+      ? (fields.frame as unknown as Frame)
+      : this.fit(type, fields)
+    return frame ? this.chunks.expand(frame, fields) : []
+  }
+
+  private fit(type: string, fields: Fields): Frame | null {
+    const successor = RETIRED_TYPES.get(type)
+    if (!successor) return conform(type as FrameType, fields.frame, fields)
+    return conform(successor, this.thinking.translate(type, successor, fields), fields)
+  }
+}
+
+/** True only for a frame that its schema would pass unchanged, at a small part of the cost. */
+function isGoodDelta(type: string, frame: JsonObject): boolean {
+  const id = DELTA_IDS.get(type)
+  if (id === undefined || frame.type !== type || typeof frame.delta !== 'string') return false
+  if (frame[id] === undefined && !type.endsWith('_CHUNK')) return false
+  for (const key in frame) {
+    const value = frame[key]
+    switch (key) {
+      case 'type':
+      case 'delta':
+        break
+      case id:
+      case 'subagentRunId':
+        if (typeof value !== 'string') return false
+        break
+      case 'timestamp':
+        if (!Number.isSafeInteger(value)) return false
+        break
+      case 'rawEvent':
+      case 'metadata':
+        if (!isJsonObject(value)) return false
+        break
+      case 'role':
+        if (value !== 'assistant' || type !== 'TEXT_MESSAGE_CHUNK') return false
+        break
+      default:
+        return false
+    }
+  }
+  return true
+}

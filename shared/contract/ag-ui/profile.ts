@@ -1,0 +1,38 @@
+import { NO_LIMITS } from '../limits.ts'
+import type { Profile } from '../profile.ts'
+import { createAgUiReader } from './frames.ts'
+import { conclude } from './pauses.ts'
+import { buildRequest } from './request.ts'
+import { FATAL_RULES, RULE_TERMS } from './terms.ts'
+
+export const agUi: Profile = {
+  id: 'ag-ui',
+  title: 'AG-UI',
+  limits: NO_LIMITS,
+  runUrl: (url) => Object.assign(new URL(url), { hash: '' }).href,
+  healthUrl: () => null,
+  buildRequest,
+  createReader: createAgUiReader,
+  conclude,
+  stateKeys: null,
+  ownFrames: { opening: null, after: new Map() },
+  rules: new Set(RULE_TERMS.keys()),
+  ruleTerms: RULE_TERMS,
+  fatalRules: FATAL_RULES,
+  // AG-UI has no time limits, and forbids sending a `runId` twice.
+  checks: [
+    'endpoints',
+    'auth',
+    'context',
+    'clean-ending',
+    'thread-isolation',
+    'fork-isolation',
+    'long-ids',
+    'stop-recovery',
+    'expired-link',
+  ],
+  severalRuns: true,
+  joinsDataLines: true,
+  reopensBlocks: true,
+  errorClosesBlocks: true,
+}

@@ -1,0 +1,72 @@
+import type { JsonObject } from '../../json.ts'
+import { quote } from '../../text.ts'
+import type { Fields } from '../fields.ts'
+import { mediaType } from './content.ts'
+import type { FrameType } from './frame-types.ts'
+
+// Shapes of the 0.x SDKs, which a 1.0 client still translates.
+
+export const RETIRED_TYPES = new Map<string, FrameType>([
+  ['THINKING_START', 'REASONING_START'],
+  ['THINKING_END', 'REASONING_END'],
+  ['THINKING_TEXT_MESSAGE_START', 'REASONING_MESSAGE_START'],
+  ['THINKING_TEXT_MESSAGE_CONTENT', 'REASONING_MESSAGE_CONTENT'],
+  ['THINKING_TEXT_MESSAGE_END', 'REASONING_MESSAGE_END'],
+])
+
+/** Turns the thinking frames of one stream, which have no ids, into reasoning frames. */
+export class Thinking {
+  private readonly counts = { span: 0, message: 0 }
+
+  constructor(private readonly runId: string) {}
+
+  translate(retired: string, type: FrameType, fields: Fields): JsonObject {
+    fields.remark({
+      rule: 'frame-retired',
+      message: `\`${retired}\` is a frame of AG-UI 0.x, retired in 1.0 for \`${type}\`.`,
+    })
+    const { title: _title, ...frame } = fields.frame
+    const what = type.includes('MESSAGE') ? 'message' : 'span'
+    if (type.endsWith('_START')) this.counts[what]++
+    const messageId = ['thinking', this.runId, this.counts[what]].filter(Boolean).join('-')
+    return { ...frame, messageId, ...(type === 'REASONING_MESSAGE_START' && { role: 'reasoning' }) }
+  }
+}
+
+/** The nulls that `@ag-ui/client` lets pass, by the frame's type and the field's path. */
+const TOLERATED_NULL = new RegExp(
+  `^(?:${[
+    String.raw`\w+ (?:rawEvent|subagentRunId|.*content\[\]\.metadata)`,
+    String.raw`RUN_STARTED (?:parentRunId|input(?:\.forwardedProps|\.tools\[\]\.parameters|\.resume\[\]\.payload)?)`,
+    String.raw`RUN_FINISHED (?:result|outcome(?:\.pendingToolCallIds)?|usage\[\]\.(?:provider|reasoningTokens|cache\w+))`,
+    'RUN_ERROR usage',
+    'SUBAGENT_FINISHED result',
+    'TOOL_CALL_(?:START|CHUNK) parentMessageId',
+    'TOOL_CALL_RESULT role',
+  ].join('|')})$`,
+)
+
+export function toleratesNull(type: FrameType, path: string, fields: Fields): boolean {
+  if (!TOLERATED_NULL.test(`${type} ${path}`)) return false
+  fields.remark({
+    rule: 'frame-retired',
+    cause: 'null',
+    message: `${quote(path)} of \`${type}\` is null, as AG-UI 0.x allowed. In 1.0 a field with no value is left out.`,
+    fix: 'Upgrade the SDK to 1.0, or leave the field out: with Pydantic, dump with `exclude_none=True`.',
+  })
+  return true
+}
+
+/** A `binary` content part becomes a media part; any other value stays as it is. */
+export function upgradePart(part: JsonObject, fields: Fields): JsonObject {
+  const { type, mimeType, data, url } = part
+  const value = data || url
+  if (type !== 'binary' || typeof mimeType !== 'string' || !value) return part
+  fields.remark({
+    rule: 'frame-retired',
+    cause: 'binary',
+    message: 'The content part `binary` is of AG-UI 0.x, and retired in 1.0.',
+    fix: 'Send an `image`, `audio`, `video` or `document` part with a `source`.',
+  })
+  return { type: mediaType(mimeType), source: { type: data ? 'data' : 'url', value, mimeType } }
+}
