@@ -41,6 +41,14 @@ function explain(problem: FieldProblem, type: string): Explained {
       }
     }
     case 'missing':
+      if (problem.expected === 'threadId' || problem.expected === 'runId') {
+        return {
+          cause: 'missing run ids',
+          subject: `\`${problem.expected}\` from \`${type}\``,
+          sentence: (subjects) => `The run is not named. Missing: ${subjects}.`,
+          fix: "Put the request's `threadId` and `runId` on `RUN_STARTED` and on `RUN_FINISHED`.",
+        }
+      }
       return {
         cause: `missing ${problem.expected}`,
         subject: `\`${type}\``,

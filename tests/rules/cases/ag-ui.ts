@@ -1,0 +1,309 @@
+import {
+  agUiTurn,
+  asking,
+  chunk,
+  run,
+  runFinished,
+  runStarted,
+  subagent,
+  toolResult,
+} from '../../support/ag-ui.ts'
+import { CORRECT_BODY, call, message, sse } from '../../support/turns.ts'
+
+const hello = message('a1', 'Hello')
+const failed = { type: 'RUN_ERROR', message: 'No model.' }
+const custom = (fields) => ({ type: 'CUSTOM', name: 'n', value: 1, ...fields })
+const step = (type, fields) => ({ type: `STEP_${type}`, stepName: 'plan', ...fields })
+const span = (type) => ({ type: `REASONING_${type}`, messageId: 's1' })
+const reasoning = (messageId) => ({ type: 'REASONING_MESSAGE_CHUNK', messageId, delta: 'Hm' })
+const activity = (type, fields) => ({
+  type: `ACTIVITY_${type}`,
+  messageId: 'p',
+  activityType: 'plan',
+  ...fields,
+})
+const addN = [{ op: 'add', path: '/n', value: 1 }]
+const history = (...messages) => ({ request: { body: { messages } } })
+const declaring = (name) => ({ request: { body: { tools: [{ name }] } } })
+const pending = (...pendingToolCallIds) => runFinished({ type: 'success', pendingToolCallIds })
+const refusal = (status, body) => ({ head: { status, headers: [] }, body, also: ['http-status'] })
+const missing = (field, input) => JSON.stringify({ detail: [{ loc: ['body', field], input }] })
+const thinking = [
+  'START',
+  'TEXT_MESSAGE_START',
+  'TEXT_MESSAGE_CONTENT',
+  'TEXT_MESSAGE_END',
+  'END',
+].map((name) => ({ type: `THINKING_${name}`, ...(name.endsWith('CONTENT') && { delta: 'Hm' }) }))
+
+/** Each case is a list of frames, or frames and the rest of a spec. */
+const underProfile = (cases) =>
+  Object.fromEntries(
+    Object.entries(cases).map(([name, given]) => [
+      `AG-UI: ${name}`,
+      Array.isArray(given) ? agUiTurn(given) : agUiTurn(given.frames ?? [], given),
+    ]),
+  )
+const table = (triggers, nearMisses) => ({
+  triggers: underProfile(triggers),
+  nearMisses: underProfile(nearMisses),
+})
+
+const wrongUnderAgUi = table(
+  {
+    'a 404': { ...refusal(404, ''), says: '--profile eos' },
+    'a 422 that asks for input': refusal(422, missing('input', { messages: [] })),
+    'an EOS stream': { body: CORRECT_BODY, also: ['run-started-missing', 'frame-field'] },
+  },
+  {
+    'a 422 about another field': refusal(422, missing('state', { messages: [] })),
+    'a refusal of "invalid input"': refusal(400, 'Invalid input: expected string'),
+  },
+)
+
+export default {
+  'wrong-profile': {
+    triggers: {
+      'a 404 on /runs': { ...refusal(404, ''), says: '--profile ag-ui' },
+      'a 422 that asks for messages': { ...refusal(422, missing('messages', {})), says: '/runs' },
+      'an AG-UI stream': { body: sse(run(hello)), also: ['run-started-sent'] },
+      ...wrongUnderAgUi.triggers,
+    },
+    nearMisses: {
+      'a 422 that only echoes the word': refusal(422, missing('run_id', { input: 'my messages' })),
+      'a 500': refusal(500, 'Internal Server Error'),
+      ...wrongUnderAgUi.nearMisses,
+    },
+  },
+  'run-started-missing': table(
+    { 'a stream without it': [hello, runFinished()], 'a late one': [custom(), run(hello)] },
+    {
+      'a failure before the run': [failed],
+      'an unreadable first frame': {
+        frames: ['data: {oops\n\n', hello, runFinished()],
+        also: ['frame-not-json'],
+      },
+    },
+  ),
+  'run-started-twice': table(
+    { 'a run inside a run': [runStarted, run(hello)] },
+    {
+      'a run after a run': [run(hello), run()],
+      'a run after a failure': [runStarted, hello[0], failed, run(hello)],
+    },
+  ),
+  'run-identity': table(
+    {
+      'another runId at the end': {
+        frames: [runStarted, { ...runFinished(), runId: 'r2' }],
+        says: 'r2',
+      },
+      'another thread throughout': {
+        frames: run().map((frame) => ({ ...frame, threadId: 't' })),
+        finding: { severity: 'note' },
+      },
+    },
+    {
+      'a replayed run with its own id': [run().map((frame) => ({ ...frame, runId: 'old' })), run()],
+    },
+  ),
+  'frame-retired': table(
+    {
+      'thinking frames': { frames: run(thinking), says: 'THINKING_START', finding: { count: 5 } },
+      'a null that clients let pass': run(custom({ rawEvent: null })),
+      'a binary part': run({
+        type: 'MESSAGES_SNAPSHOT',
+        messages: [
+          {
+            id: 'u',
+            role: 'user',
+            content: [{ type: 'binary', mimeType: 'image/png', data: 'AA==' }],
+          },
+        ],
+      }),
+    },
+    { 'reasoning frames': run(span('START'), reasoning('r'), span('END')) },
+  ),
+  'unknown-field': table(
+    {
+      'a field of its own': { frames: run(custom({ run_id: 'r' })), finding: { severity: 'note' } },
+      'an unknown outcome': {
+        frames: [runStarted, runFinished({ type: 'paused' })],
+        finding: { severity: 'warning' },
+      },
+    },
+    {
+      'own keys under metadata': run(custom({ metadata: { mine: null } })),
+      'a leftover member of a patch operation': run({
+        type: 'STATE_DELTA',
+        delta: [{ ...addN[0], from: '/x' }],
+      }),
+    },
+  ),
+  'line-endings': table(
+    { CRLF: { body: sse(run(hello)).replaceAll('\n', '\r\n'), says: 'sep=' } },
+    { 'a carriage return inside a delta': run(message('a1', 'one\r\ntwo')) },
+  ),
+  'chunk-conflict': table(
+    {
+      'another role': run(chunk({ messageId: 'a1' }), chunk({ role: 'user' })),
+      'a chunk that two subagents could own': run(
+        ['s1', 's2'].map((id) => chunk({ messageId: id, subagentRunId: id })),
+        chunk({ delta: 'x' }),
+      ),
+    },
+    {
+      'the role that silence means': run(chunk({ messageId: 'a1' }), chunk({ role: 'assistant' })),
+    },
+  ),
+  'subagent-mismatch': table(
+    {
+      "content in another's message": run(hello[0], { ...hello[1], subagentRunId: 's1' }, hello[2]),
+      "the end of another's step": run(step('STARTED', { subagentRunId: 's1' }), step('FINISHED')),
+      'an unknown parent': run(
+        subagent('s1').with(0, { ...subagent('s1')[0], parentSubagentRunId: 's0' }),
+      ),
+    },
+    { 'a tag on the start alone': run({ ...hello[0], subagentRunId: 's1' }, hello.slice(1)) },
+  ),
+  'message-id-reused': table(
+    {
+      'reasoning and text under one id': run(reasoning('a1'), hello),
+      'the id of an earlier turn': {
+        frames: run(hello),
+        ...history({ id: 'a1' }),
+        finding: { severity: 'note' },
+      },
+    },
+    { 'a reopened message': run(hello, hello) },
+  ),
+  'pending-calls': table(
+    {
+      'a call that has its result': [runStarted, call('t1', 'a'), toolResult('t1'), pending('t1')],
+    },
+    {
+      'the right list': [runStarted, call('t1', 'a'), pending('t1')],
+      'an empty list': [runStarted, call('t1', 'a'), pending()],
+    },
+  ),
+  'frontend-tool-answered': table(
+    {
+      'a result for a declared tool': {
+        frames: run(call('t1', 'a'), toolResult('t1')),
+        ...declaring('a'),
+      },
+    },
+    {
+      "a result for the agent's own": {
+        frames: run(call('t1', 'b'), toolResult('t1')),
+        ...declaring('a'),
+      },
+    },
+  ),
+  'frame-field': table(
+    {
+      'snake_case names': {
+        frames: run(hello.map(({ messageId, ...rest }) => ({ ...rest, message_id: messageId }))),
+        says: 'by_alias',
+      },
+      'a null timestamp': {
+        frames: run(custom({ timestamp: null, rawEvent: null })),
+        says: 'exclude_none',
+      },
+      'a first chunk without an id': run(chunk({ delta: 'a' }), chunk({ delta: 'b' })),
+      'a first call chunk without a name': run({ type: 'TOOL_CALL_CHUNK', toolCallId: 't1' }),
+      'no interrupt': { frames: [runStarted, asking()], says: 'at least one' },
+      'an interrupt without a reason': {
+        frames: [runStarted, asking({ id: 'i1' })],
+        says: 'interrupts[].reason',
+      },
+      'an object as a result': run(call('t1', 'a'), toolResult('t1', { ok: true })),
+    },
+    { 'a state that is no object': run({ type: 'STATE_SNAPSHOT', snapshot: null }) },
+  ),
+  'frame-ignored': table(
+    { 'a type of its own': run({ type: 'PROGRESS' }) },
+    { RAW: run({ type: 'RAW', event: {} }) },
+  ),
+  'frame-separator': table(
+    { 'two frames in one event': { body: sse(run()).replace('\n\n', '\n') } },
+    { 'one frame over several lines': { body: sse(run(hello)).replaceAll(',', ',\ndata: ') } },
+  ),
+  'frame-after-terminal': table(
+    {
+      'text after the end': [run(), hello],
+      'a success after a failure': [runStarted, failed, runFinished()],
+    },
+    { 'a late failure': [run(hello), failed] },
+  ),
+  'missing-terminal': table(
+    { 'a second run that never ends': [run(), runStarted] },
+    { 'a run with no text': run() },
+  ),
+  'not-open': table(
+    {
+      'an end for a chunked message': run(chunk({ messageId: 'a1' }), hello[2]),
+      'the end of no span': run(span('END')),
+    },
+    {
+      'a chunk after a raw frame': run(
+        chunk({ messageId: 'a1' }),
+        { type: 'RAW', event: 1 },
+        chunk({ delta: 'x' }),
+      ),
+    },
+  ),
+  'duplicate-id': table(
+    {
+      'a step inside itself': run(
+        step('STARTED'),
+        step('STARTED'),
+        step('FINISHED'),
+        step('FINISHED'),
+      ),
+      'a subagent twice': run(subagent('s1'), subagent('s1')),
+      'two interrupts': [runStarted, asking({ id: 'i', reason: 'a' }, { id: 'i', reason: 'b' })],
+    },
+    {
+      'one step name under two owners': run(
+        step('STARTED'),
+        subagent('s1', step('STARTED'), step('FINISHED')),
+        step('FINISHED'),
+      ),
+    },
+  ),
+  'unclosed-block': table(
+    {
+      'a span': run(span('START')),
+      'a subagent': run(subagent('s1')[0]),
+      'a cancelled run': [runStarted, hello[0], runFinished({ type: 'cancelled' })],
+    },
+    {
+      'a failure': [runStarted, hello[0], failed],
+      'a chunked message': run(chunk({ messageId: 'a1' })),
+    },
+  ),
+  'tool-result-unknown': table(
+    { 'a call of no turn': run(toolResult('t9')) },
+    {
+      'a call in the history': {
+        frames: run(toolResult('t9')),
+        ...history({ id: 'm', role: 'assistant', toolCalls: [{ id: 't9' }] }),
+      },
+    },
+  ),
+  'state-patch-failed': table(
+    {
+      'an activity with no snapshot': {
+        frames: run(activity('DELTA', { patch: addN })),
+        says: 'no snapshot',
+      },
+    },
+    {
+      'an activity of an earlier turn': {
+        frames: run(activity('DELTA', { patch: addN })),
+        earlier: [agUiTurn(run(activity('SNAPSHOT', { content: {} })))],
+      },
+    },
+  ),
+}

@@ -1,0 +1,36 @@
+import { HEADER, judge, sse } from './turns.ts'
+
+// Frames and turns of the ag-ui profile, beside those in turns.ts.
+
+const RUN = { threadId: HEADER.threadId, runId: 'r1' }
+
+export const runStarted = { type: 'RUN_STARTED', ...RUN }
+export const runFinished = (outcome?) => ({
+  type: 'RUN_FINISHED',
+  ...RUN,
+  ...(outcome && { outcome }),
+})
+export const asking = (...interrupts) => runFinished({ type: 'interrupt', interrupts })
+export const run = (...frames) => [runStarted, ...frames.flat(), runFinished()]
+
+export const chunk = (fields) => ({ type: 'TEXT_MESSAGE_CHUNK', ...fields })
+export const toolResult = (toolCallId, content = '{}') => ({
+  type: 'TOOL_CALL_RESULT',
+  messageId: `${toolCallId}-result`,
+  toolCallId,
+  content,
+})
+export const subagent = (subagentRunId, ...frames) => [
+  { type: 'SUBAGENT_STARTED', subagentRunId, name: 'helper' },
+  ...frames.flat().map((frame) => ({ subagentRunId, ...frame })),
+  { type: 'SUBAGENT_FINISHED', subagentRunId },
+]
+
+/** A spec for `turnEntries` under the profile. */
+export const agUiTurn = (frames, spec = {}) => ({
+  body: sse(frames),
+  ...spec,
+  settings: { profile: 'ag-ui', ...spec.settings },
+})
+
+export const judgeAgUi = (frames, spec = {}) => judge(agUiTurn(frames, spec))
