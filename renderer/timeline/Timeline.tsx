@@ -1,15 +1,85 @@
-import type { ReactNode } from 'react'
-import { useWorkbench } from '../workbench/store.ts'
+import { ChartGantt } from 'lucide-react'
+import { type ReactNode, useRef } from 'react'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { Inspector } from '../inspector/Inspector.tsx'
+import { Lifecycle } from '../lifecycle/Lifecycle.tsx'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import { type Pane, Split } from '../ui/Split.tsx'
+import { useWorkbench, type WorkbenchStore } from '../workbench/store.ts'
+import { useControls } from './controls.ts'
+import { RowList } from './list/RowList.tsx'
+import { runShortcut } from './shortcuts.ts'
+import { TurnPicker } from './TurnPicker.tsx'
+import { useSize } from './use-size.ts'
+import { Waterfall } from './waterfall/Waterfall.tsx'
+import './Timeline.css'
+
+/** From this width on, the inspector stands beside the rows. */
+const WIDE = 1100
 
 export function Timeline(): ReactNode {
-  const { turn } = useWorkbench()
+  const store = useWorkbench()
+  if (store.turn) return <TurnTimeline store={store} turn={store.turn} />
   return (
-    <section aria-label="Timeline">
-      <ol>
-        {turn?.rows.slice(-200).map((row) => (
-          <li key={row.index}>{row.type}</li>
-        ))}
-      </ol>
+    <section className="timeline timeline-empty" aria-label="Timeline">
+      <EmptyState icon={ChartGantt} title="No turn yet">
+        Send a message, and each frame shows here as it arrives, with any fault and its fix.
+      </EmptyState>
+    </section>
+  )
+}
+
+function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
+  const controls = useControls(store, turn)
+  const ref = useRef<HTMLElement>(null)
+  const wide = useSize(ref).width >= WIDE
+  const waterfall: Pane = {
+    id: 'waterfall-pane',
+    label: 'waterfall',
+    size: '31%',
+    minSize: 136,
+    content: <Waterfall controls={controls} />,
+  }
+  const rows: Pane = {
+    id: 'rows-pane',
+    label: 'rows',
+    minSize: wide ? 420 : 110,
+    content: <RowList controls={controls} />,
+  }
+  const inspector: Pane = {
+    id: 'inspector-pane',
+    label: 'inspector',
+    size: wide ? '44%' : '35%',
+    minSize: wide ? 420 : 100,
+    content: <Inspector controls={controls} />,
+  }
+  const beside: Pane = {
+    id: 'details-pane',
+    label: 'details',
+    minSize: 200,
+    content: <Split id="timeline-details" panes={[rows, inspector]} />,
+  }
+  const layout = wide ? 'timeline-wide' : 'timeline'
+  return (
+    <section
+      ref={ref}
+      className="timeline"
+      aria-label="Timeline"
+      tabIndex={-1}
+      onKeyDown={(event) => runShortcut(event, controls)}
+    >
+      <div className="pane-bar timeline-bar">
+        <TurnPicker controls={controls} />
+        <Lifecycle controls={controls} />
+      </div>
+      <div className="timeline-panes">
+        <Split
+          key={layout}
+          id={layout}
+          orientation="vertical"
+          panes={wide ? [waterfall, beside] : [waterfall, rows, inspector]}
+        />
+      </div>
     </section>
   )
 }

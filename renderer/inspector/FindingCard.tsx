@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react'
+import { formatDuration } from '../../shared/duration.ts'
+import type { Basis, Finding } from '../../shared/rules/finding.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { CopyButton } from '../ui/CopyButton.tsx'
+import { SeverityIcon } from '../ui/SeverityIcon.tsx'
+import './FindingCard.css'
+
+const BASES: Record<Basis, string> = {
+  stated: 'The contract says so.',
+  draft: 'From an earlier draft of the contract.',
+  inferred: "Turnscope's own reading or advice.",
+}
+
+export interface FindingCardProps {
+  finding: Finding
+  selected?: boolean
+  /** Without it the card is not a way to its frame. */
+  onSelect?(): void
+}
+
+export function FindingCard({ finding, selected, onSelect }: FindingCardProps): ReactNode {
+  const { rule, severity, basis, count, frame, t, message, fix } = finding
+  const where = frame === null ? `at ${formatDuration(t)}` : `frame ${frame}`
+  // The rule is the button for the keyboard; a click on it, or anywhere else, bubbles up to here.
+  const selects = onSelect && { onClick: onSelect, 'data-selected': selected }
+  return (
+    <li className={`finding tone-${severity}`} {...selects}>
+      <div className="finding-head">
+        <SeverityIcon severity={severity} />
+        {onSelect ? (
+          <button type="button" className="finding-rule mono" aria-current={selected}>
+            {rule}
+          </button>
+        ) : (
+          <span className="finding-rule mono">{rule}</span>
+        )}
+        <Badge tone={severity}>{severity}</Badge>
+        <Badge title={BASES[basis]}>{basis}</Badge>
+        {count > 1 && <Badge>{count.toLocaleString('en-US')} times</Badge>}
+        <span className="finding-where muted">{where}</span>
+        <CopyButton
+          label="Copy the finding"
+          text={`${severity} ${rule} (${basis}, ${where}): ${message}\nFix: ${fix}`}
+        />
+      </div>
+      <p>
+        <CodeText text={message} />
+      </p>
+      <p className="finding-fix">
+        <strong>Fix</strong>
+        <CodeText text={fix} />
+      </p>
+    </li>
+  )
+}

@@ -1,0 +1,50 @@
+import { CircleCheck, CircleDashed } from 'lucide-react'
+import { type ReactNode, useEffect, useRef } from 'react'
+import { type Finding, SEVERITIES } from '../../shared/rules/finding.ts'
+import { plural } from '../../shared/text.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import { FindingCard } from './FindingCard.tsx'
+import type { TabProps } from './tabs.ts'
+
+/** Repeats of a fault fold into one finding, so the list is as short as the rules have causes. */
+function worstFirst(findings: readonly Finding[]): Finding[] {
+  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity)
+  return findings.toSorted((a, b) => rank(a) - rank(b) || a.row - b.row)
+}
+
+export function FindingsBadge({ turn }: TabProps): ReactNode {
+  const [worst] = worstFirst(turn.findings)
+  return worst && <Badge tone={worst.severity}>{turn.findings.length}</Badge>
+}
+
+export function FindingsTab({ turn, controls: { selected, select } }: TabProps): ReactNode {
+  const list = useRef<HTMLUListElement>(null)
+  useEffect(() => {
+    // The card that was just clicked stays under the pointer.
+    if (!selected || list.current?.querySelector('[data-selected="true"]:hover')) return
+    list.current?.querySelector('[data-selected="true"]')?.scrollIntoView({ block: 'nearest' })
+  }, [selected])
+
+  if (turn.findings.length === 0) {
+    return turn.close ? (
+      <EmptyState icon={CircleCheck} title="No findings">
+        No rule in force found a fault in this turn's {plural(turn.frameCount, 'frame')}.
+      </EmptyState>
+    ) : (
+      <EmptyState icon={CircleDashed} title="No findings so far" />
+    )
+  }
+  return (
+    <ul ref={list} aria-label="Findings">
+      {worstFirst(turn.findings).map((finding) => (
+        <FindingCard
+          key={turn.findings.indexOf(finding)}
+          finding={finding}
+          selected={selected?.findings?.includes(finding) ?? false}
+          onSelect={() => select(finding.row)}
+        />
+      ))}
+    </ul>
+  )
+}

@@ -1,0 +1,82 @@
+import { MousePointerClick } from 'lucide-react'
+import { type ReactNode, useMemo } from 'react'
+import { formatDuration } from '../../shared/duration.ts'
+import { isJsonObject, parseJson } from '../../shared/json.ts'
+import { blockAt } from '../../shared/turn/moment.ts'
+import type { Block, Row } from '../../shared/turn/view.ts'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import { JsonTree } from '../ui/JsonTree.tsx'
+import { FindingCard } from './FindingCard.tsx'
+import { LongText, Part } from './Part.tsx'
+import type { TabProps } from './tabs.ts'
+
+export function FrameTab({ turn, controls: { selected: row, store } }: TabProps): ReactNode {
+  const parsed = useMemo(() => row && parseJson(row.raw), [row])
+  if (!row) {
+    return (
+      <EmptyState icon={MousePointerClick} title="Nothing is selected">
+        Select a row or a span to see its frame, parsed and raw.
+      </EmptyState>
+    )
+  }
+  const before = turn.rows[row.index - 1]
+  return (
+    <>
+      {row.findings && (
+        <ul aria-label="Findings on this row">
+          {row.findings.map((finding) => (
+            <FindingCard key={turn.findings.indexOf(finding)} finding={finding} />
+          ))}
+        </ul>
+      )}
+      <div className="inspector-page">
+        <p>
+          <span className={`frame-type mono kind-${row.kind}`}>{row.type}</span>
+          <span className="muted">
+            {` · ${originOf(row)} · at ${formatDuration(row.t)}`}
+            {before && `, ${formatDuration(row.t - before.t)} after the row before`}
+          </span>
+        </p>
+        {isJsonObject(parsed) && (
+          <Part title="Parsed">
+            <JsonTree value={parsed} />
+          </Part>
+        )}
+        <Part
+          title={row.frame === null && !parsed ? 'Detail' : 'Raw'}
+          copy={{ label: 'Copy the raw text', text: row.raw }}
+        >
+          <LongText key={row.index} text={row.raw} />
+        </Part>
+        {row.block && <BlockParts block={row.block} playhead={store.selection.playhead} />}
+      </div>
+    </>
+  )
+}
+
+function originOf({ frame, origin, kind }: Row): string {
+  if (frame !== null) return `frame ${frame.toLocaleString('en-US')}`
+  return origin === 'platform' && kind !== 'http' ? 'by the platform itself' : `by the ${origin}`
+}
+
+function BlockParts({ block, playhead }: { block: Block; playhead: number | null }): ReactNode {
+  const { text, open, result } = blockAt(block, playhead ?? Number.POSITIVE_INFINITY)
+  const noun = block.kind === 'tool' ? 'Arguments' : 'Text'
+  return (
+    <>
+      {text && (
+        <Part
+          title={open ? `${noun} so far` : noun}
+          copy={{ label: `Copy the ${noun.toLowerCase()}`, text }}
+        >
+          <LongText key={block.start.index} text={text} />
+        </Part>
+      )}
+      {result && (
+        <Part title="Result" copy={{ label: 'Copy the result', text: result.content }}>
+          <LongText key={block.start.index} text={result.content} />
+        </Part>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,54 @@
+import { Fragment, type ReactNode, useState } from 'react'
+import { plural, truncate } from '../../shared/text.ts'
+import { Button } from '../ui/Button.tsx'
+import { CopyButton, type CopyButtonProps } from '../ui/CopyButton.tsx'
+
+export interface PartProps {
+  title: string
+  copy?: Pick<CopyButtonProps, 'label' | 'text'>
+  children: ReactNode
+}
+
+/** A titled part of a tab. */
+export function Part({ title, copy, children }: PartProps): ReactNode {
+  return (
+    <div className="inspector-part">
+      <div className="row">
+        <p className="eyebrow">{title}</p>
+        {copy && <CopyButton {...copy} />}
+      </div>
+      {children}
+    </div>
+  )
+}
+
+/** Names may repeat, as headers do. A null value is one that is never logged. */
+export function Facts({ facts }: { facts: readonly [string, string | null][] }): ReactNode {
+  return (
+    <dl className="inspector-facts mono">
+      {[...facts.entries()].map(([position, [name, value]]) => (
+        <Fragment key={position}>
+          <dt>{name}</dt>
+          <dd>{value ?? <i className="muted">value not recorded</i>}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  )
+}
+
+const FIRST_CHARACTERS = 4000
+
+/** Laying out a frame of 4 MiB takes seconds, so long text comes in steps. */
+export function LongText({ text }: { text: string }): ReactNode {
+  const [length, setLength] = useState(FIRST_CHARACTERS)
+  return (
+    <>
+      <pre className="code-block">{truncate(text, length)}</pre>
+      {text.length > length && (
+        <Button size="sm" variant="ghost" onClick={() => setLength(length * 8)}>
+          Show more of {plural(text.length, 'character')}
+        </Button>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,91 @@
+import type { ReactNode } from 'react'
+import { useOptionalApp } from '../app/context.ts'
+import { CopyButton } from '../ui/CopyButton.tsx'
+import { JsonTree } from '../ui/JsonTree.tsx'
+import { curlCommand, operatorFacts } from './curl.ts'
+import { Facts, LongText, Part } from './Part.tsx'
+import type { TabProps } from './tabs.ts'
+
+export function RequestTab({ turn }: TabProps): ReactNode {
+  const { request, head, close, unjudgedBody } = turn
+  const facts = operatorFacts(turn)
+  const captured = request.action.type === 'capture'
+  return (
+    <div className="inspector-page">
+      {captured ? (
+        <p className="muted">This stream was captured elsewhere, so its request is unknown.</p>
+      ) : (
+        <>
+          <div className="row inspector-actions">
+            <CopyButton showLabel label="Copy as curl" text={() => curlCommand(request)} />
+            <CopyWithValues turn={turn} />
+            <CopyButton
+              showLabel
+              label="Copy for the operators"
+              text={facts.map((fact) => fact.join(': ')).join('\n')}
+            />
+          </div>
+          <Part title="Request head">
+            <p className="mono">
+              <strong>POST</strong> {request.url}
+            </p>
+            <Facts facts={request.headers} />
+          </Part>
+        </>
+      )}
+      <Part title="Response head">
+        {head ? (
+          <>
+            <strong className="mono">HTTP {head.status}</strong>
+            <Facts facts={head.headers} />
+          </>
+        ) : (
+          <p className="muted">{close ? 'No response came.' : 'No response yet.'}</p>
+        )}
+      </Part>
+      {unjudgedBody && (
+        <Part
+          title="Response body, not judged"
+          copy={{ label: 'Copy the response body', text: unjudgedBody }}
+        >
+          <LongText text={unjudgedBody} />
+        </Part>
+      )}
+      {!captured && (
+        <>
+          <Part
+            title="Request body"
+            copy={{
+              label: 'Copy the request body',
+              text: () => JSON.stringify(request.body, null, 2),
+            }}
+          >
+            <JsonTree value={request.body} openDepth={2} />
+          </Part>
+          <Part title="For the operators">
+            <Facts facts={facts} />
+          </Part>
+        </>
+      )}
+    </div>
+  )
+}
+
+/** Offered only while the agent is at the request's origin: a recording may name any address. */
+function CopyWithValues({ turn: { request } }: Pick<TabProps, 'turn'>): ReactNode {
+  const app = useOptionalApp()
+  const agent = app?.state.agents.find(({ id }) => id === app.thread?.agentId)
+  const origin = agent && URL.parse(agent.settings.url)?.origin
+  const hasSecrets = request.headers.some(([, value]) => value === null)
+  if (!app || !origin || !hasSecrets || origin !== URL.parse(request.url)?.origin) return null
+  const params = { id: agent.id }
+  return (
+    <CopyButton
+      showLabel
+      label="Copy with header values"
+      text={async () =>
+        curlCommand(request, await app.client.call('GET /api/agents/:id/headers', { params }))
+      }
+    />
+  )
+}

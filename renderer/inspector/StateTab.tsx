@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react'
+import { PROFILES } from '../../shared/contract/profiles.ts'
+import { formatDuration } from '../../shared/duration.ts'
+import { type Json, jsonEquals } from '../../shared/json.ts'
+import { listOf, quote } from '../../shared/text.ts'
+import { CodeText } from '../ui/CodeText.tsx'
+import { JsonTree } from '../ui/JsonTree.tsx'
+import { Part } from './Part.tsx'
+import type { TabProps } from './tabs.ts'
+
+export function StateTab({ turn, controls: { store, playhead } }: TabProps): ReactNode {
+  const { state, dropped, activities } = turn.dataAt(store.selection.playhead ?? undefined)
+  const keys = PROFILES[turn.request.settings.profile].stateKeys?.map((key) => quote(key))
+  const moment = playhead.t === null ? '' : `As it stood at ${formatDuration(playhead.t)}. `
+  return (
+    <div className="inspector-page">
+      <p className="muted">
+        {moment}
+        <CodeText
+          text={`The platform keeps ${keys ? `only ${listOf(keys)}` : 'any key'}, from turn to turn.`}
+        />
+      </p>
+      <JsonPart title="Kept" value={state} />
+      {keys && <JsonPart title="Dropped" value={dropped} />}
+      {activities.length > 0 && (
+        <JsonPart
+          title="Activities"
+          value={Object.fromEntries(activities.map(({ id, content }) => [id, content]))}
+        />
+      )}
+    </div>
+  )
+}
+
+function JsonPart({ title, value }: { title: string; value: Json }): ReactNode {
+  const empty = jsonEquals({}, value)
+  const copy = { label: `Copy: ${title}`, text: () => JSON.stringify(value, null, 2) }
+  return (
+    <Part title={title} copy={empty ? undefined : copy}>
+      {empty ? <p className="muted">Nothing.</p> : <JsonTree value={value} />}
+    </Part>
+  )
+}

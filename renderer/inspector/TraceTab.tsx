@@ -1,0 +1,101 @@
+import { ListOrdered } from 'lucide-react'
+import { type ReactNode, useMemo, useState } from 'react'
+import { formatDuration } from '../../shared/duration.ts'
+import { truncate } from '../../shared/text.ts'
+import { describeItem, Trace, type TraceItem, type TraceLine } from '../../shared/turn/trace.ts'
+import { VirtualList } from '../timeline/VirtualList.tsx'
+import { Badge, type Tone } from '../ui/Badge.tsx'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import type { TabProps } from './tabs.ts'
+import './TraceTab.css'
+
+const ITEM_HEIGHT = 42
+const LONGEST_TEXT = 400
+const COLUMNS = ['#', 'Turn', 'What, input → result', 'Status', 'Took']
+const TONES: Record<TraceLine['tone'], Tone> = {
+  good: 'success',
+  bad: 'error',
+  held: 'warning',
+  plain: 'note',
+}
+
+export function TraceTab({ controls: { store, selected: row, live } }: TabProps): ReactNode {
+  const { thread } = store
+  const trace = useMemo(() => thread && new Trace(thread), [thread])?.update()
+  const [picked, setPicked] = useState(-1)
+  if (!trace?.items.length) {
+    return (
+      <EmptyState icon={ListOrdered} title="Nothing in the trace">
+        It lists this thread's tool calls, steps, pauses, decisions, stops and downloads.
+      </EmptyState>
+    )
+  }
+  const { items } = trace
+  // Several pauses share the row at which their turn closed.
+  const selected = items[picked]?.row === row ? picked : trace.find(row?.block?.start ?? row)
+  return (
+    <VirtualList
+      label="Trace"
+      kind="grid"
+      header={<Header />}
+      count={items.length}
+      itemHeight={ITEM_HEIGHT}
+      growing={live}
+      content={trace}
+      revealKey={selected}
+      selected={selected}
+      item={(index) => ({
+        className: 'trace-row',
+        content: <Cells number={index + 1} item={items[index] as TraceItem} />,
+      })}
+      onSelect={(index) => {
+        const item = items[index] as TraceItem
+        setPicked(index)
+        store.select({ turn: item.turn.number, row: item.row.index })
+      }}
+    />
+  )
+}
+
+// A real table cannot place its rows freely, as a virtual list must.
+const ROW = { role: 'row', 'aria-rowindex': 1 }
+const HEADING = { role: 'columnheader' }
+const CELL = { role: 'gridcell' }
+
+function Header(): ReactNode {
+  return (
+    <div className="trace-row trace-header" {...ROW}>
+      {COLUMNS.map((column) => (
+        <span key={column} {...HEADING}>
+          {column}
+        </span>
+      ))}
+    </div>
+  )
+}
+
+function Cells({ number, item }: { number: number; item: TraceItem }): ReactNode {
+  const { kind, name, input, result, status, tone, durationMs } = describeItem(item)
+  const [given, got] = [truncate(input, LONGEST_TEXT), truncate(result, LONGEST_TEXT)]
+  return (
+    <>
+      <span {...CELL}>{number}</span>
+      <span {...CELL}>{item.turn.number}</span>
+      <span className="trace-what" {...CELL}>
+        <span className="truncate">
+          <span className="muted">{kind}</span> <strong>{truncate(name, 120)}</strong>
+          {kind === 'pause' && <span title={given}> {given}</span>}
+        </span>
+        <span className="trace-detail" title={[given, got].filter(Boolean).join('\n→ ')}>
+          {given && kind !== 'pause' && <span className="truncate">{given}</span>}
+          {given && kind !== 'pause' && got && '→'}
+          {got && <span className="truncate">{got}</span>}
+        </span>
+      </span>
+      <span {...CELL}>
+        <Badge tone={TONES[tone]}>{status}</Badge>
+      </span>
+      <span {...CELL}>{durationMs !== null && formatDuration(durationMs)}</span>
+    </>
+  )
+}

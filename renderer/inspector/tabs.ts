@@ -1,0 +1,32 @@
+import type { ComponentType } from 'react'
+import type { TurnView } from '../../shared/turn/view.ts'
+import type { Controls } from '../timeline/controls.ts'
+import { FindingsBadge, FindingsTab } from './FindingsTab.tsx'
+import { FrameTab } from './FrameTab.tsx'
+import { RequestTab } from './RequestTab.tsx'
+import { StateTab } from './StateTab.tsx'
+import { TimingTab } from './TimingTab.tsx'
+import { TraceTab } from './TraceTab.tsx'
+
+export interface TabProps {
+  turn: TurnView
+  controls: Controls
+}
+
+export interface InspectorTab {
+  id: string
+  label: string
+  Panel: ComponentType<TabProps>
+  Badge?: ComponentType<TabProps>
+  /** Without it, the tab is there for every turn. */
+  appliesTo?(turn: TurnView): boolean
+}
+
+export const INSPECTOR_TABS: readonly InspectorTab[] = [
+  { id: 'findings', label: 'Findings', Panel: FindingsTab, Badge: FindingsBadge },
+  { id: 'frame', label: 'Frame', Panel: FrameTab },
+  { id: 'request', label: 'Request', Panel: RequestTab },
+  { id: 'state', label: 'State', Panel: StateTab },
+  { id: 'trace', label: 'Trace', Panel: TraceTab },
+  { id: 'timing', label: 'Timing', Panel: TimingTab },
+]

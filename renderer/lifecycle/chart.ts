@@ -1,0 +1,41 @@
+import type { AnyStateNode } from 'xstate'
+import type { Phase } from '../../shared/formats/entries.ts'
+import { lifecycleMachine } from '../../shared/turn/lifecycle.ts'
+import type { PhaseChange, TurnView } from '../../shared/turn/view.ts'
+
+export interface ChartState {
+  phase: Phase
+  final: boolean
+  /** The events that take the turn to each other state. */
+  exits: { to: Phase; events: string[] }[]
+  /** The events that it acts on without leaving. */
+  stays: string[]
+}
+
+/** Read from the machine that the platform runs, so that the two cannot differ. */
+export const STATES: readonly ChartState[] = Object.values(lifecycleMachine.states).map(readState)
+
+function readState(node: AnyStateNode): ChartState {
+  const exits = new Map<Phase, Set<string>>()
+  const stays = new Set<string>()
+  for (const { eventType, target, actions } of [...node.transitions.values()].flat()) {
+    const event = eventType.replace(/^xstate\.after\.([^.]+)\..*/, 'after $1')
+    const to = (target?.[0] ?? node).key as Phase
+    if (to !== node.key) exits.set(to, (exits.get(to) ?? new Set<string>()).add(event))
+    else if (actions.length > 0) stays.add(event)
+  }
+  const order = (phase: Phase): number => lifecycleMachine.states[phase]?.order ?? 0
+  return {
+    phase: node.key as Phase,
+    final: node.type === 'final',
+    exits: [...exits]
+      .map(([to, events]) => ({ to, events: [...events] }))
+      .sort((a, b) => order(a.to) - order(b.to)),
+    stays: [...stays],
+  }
+}
+
+/** The states that the turn had entered by the playhead's row, in order; null is now. */
+export function pathOf(turn: TurnView, playhead: number | null): readonly PhaseChange[] {
+  return playhead === null ? turn.phases : turn.phases.filter(({ row }) => row <= playhead)
+}

@@ -1,0 +1,56 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { plural, truncate } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { Button, IconButton } from '../ui/Button.tsx'
+import { Menu, MenuItem } from '../ui/Menu.tsx'
+import type { Controls } from './controls.ts'
+
+export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
+  const { store, turn, showTurn } = controls
+  const count = store.thread?.turns.length ?? 0
+  const step = (by: number) => ({
+    size: 'sm' as const,
+    // A button that is really disabled would drop the focus, and with it the shortcuts.
+    'aria-disabled': turn.number + by < 1 || turn.number + by > count,
+    onClick: () => showTurn(turn.number + by),
+  })
+  return (
+    <>
+      <IconButton icon={ChevronLeft} label="Previous turn" {...step(-1)} />
+      <Menu
+        trigger={
+          <Button variant="ghost" size="sm" className="turn-picker">
+            Turn {turn.number} <span className="muted">of {count}</span>
+          </Button>
+        }
+      >
+        <TurnItems controls={controls} />
+      </Menu>
+      <IconButton icon={ChevronRight} label="Next turn" {...step(1)} />
+    </>
+  )
+}
+
+/** A component of its own, so that it runs only while the menu is open. */
+function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls }): ReactNode {
+  return store.thread?.turns.map((other) => {
+    const errors = other.findings.filter(({ severity }) => severity === 'error').length
+    return (
+      <MenuItem
+        key={other.number}
+        checked={other === turn}
+        hint={`${other.outcome ?? 'running'}${errors ? `, ${plural(errors, 'error')}` : ''}`}
+        onSelect={() => showTurn(other.number)}
+      >
+        {other.number}. {titleOf(other)}
+      </MenuItem>
+    )
+  })
+}
+
+function titleOf({ request: { action, text, attachments } }: TurnView): string {
+  const said = truncate(text.trim() || (attachments[0]?.name ?? ''), 60)
+  if (!('of' in action)) return said || action.type
+  return `${action.type} of turn ${action.of}${said && `: ${said}`}`
+}

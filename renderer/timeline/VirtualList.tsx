@@ -1,0 +1,112 @@
+import { ArrowDownToLine } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useId, useRef } from 'react'
+import { Button } from '../ui/Button.tsx'
+import { useSize } from './use-size.ts'
+import { type ScrollInput, useVirtualScroll } from './use-virtual-scroll.ts'
+import './VirtualList.css'
+
+/** Of a one-line item, and of a header. */
+export const LINE_HEIGHT = 24
+const OVERSCAN = 4
+const ITEM_ROLES = { listbox: 'option', tree: 'treeitem', grid: 'row' } as const
+
+export interface Item {
+  className: string
+  expanded?: boolean
+  level?: number
+  content: ReactNode
+}
+
+export interface VirtualListProps extends Omit<ScrollInput, 'viewport' | 'reveal'> {
+  label: string
+  kind: keyof typeof ITEM_ROLES
+  /** The cells of a grid's first row, which stays in view. */
+  header?: ReactNode
+  /** -1 for none. */
+  selected: number
+  /** Where the arrow keys start from, and what is kept in view, if not the selected item. */
+  cursor?: number
+  /** Labels a button that goes back to the growing end. */
+  followLabel?: string
+  item(index: number): Item
+  onSelect(index: number): void
+  onKeyDown?(event: KeyboardEvent): void
+}
+
+/** Draws only the items in view, however many there are. They are all of one height. */
+export function VirtualList(props: VirtualListProps): ReactNode {
+  const { label, kind, header, count, itemHeight, selected, cursor = selected, onSelect } = props
+  const id = useId()
+  const ref = useRef<HTMLDivElement>(null)
+  const viewport = useSize(ref).height - (header ? LINE_HEIGHT : 0)
+  const scroll = useVirtualScroll(ref, { ...props, viewport, reveal: cursor })
+  const first = Math.max(0, Math.floor(scroll.offset / itemHeight) - OVERSCAN)
+  const last = Math.min(count, Math.ceil((scroll.offset + viewport) / itemHeight) + OVERSCAN)
+
+  function onKeyDown(event: KeyboardEvent): void {
+    props.onKeyDown?.(event)
+    const page = Math.max(1, Math.floor(viewport / itemHeight) - 1)
+    const target = {
+      ArrowDown: cursor + 1,
+      ArrowUp: cursor < 0 ? count - 1 : selected < 0 ? cursor : cursor - 1,
+      PageDown: cursor + page,
+      PageUp: cursor - page,
+      Home: 0,
+      End: count - 1,
+    }[event.key]
+    if (target === undefined || count === 0) return
+    event.preventDefault()
+    onSelect(Math.min(Math.max(target, 0), count - 1))
+  }
+
+  const items: ReactNode[] = []
+  for (let index = first; index < last; index++) {
+    const { className, expanded, level, content } = props.item(index)
+    const semantics = {
+      role: ITEM_ROLES[kind],
+      'aria-selected': index === selected,
+      'aria-expanded': expanded,
+      'aria-level': level,
+      ...(kind === 'grid'
+        ? { 'aria-rowindex': index + 2 }
+        : { 'aria-posinset': index + 1, 'aria-setsize': count }),
+      onClick: () => onSelect(index),
+    }
+    const top = index * itemHeight - scroll.offset + scroll.scrollTop
+    items.push(
+      <div
+        key={index}
+        id={`${id}-${index}`}
+        className={`virtual-item ${className}`}
+        style={{ top, height: itemHeight }}
+        {...semantics}
+      >
+        {content}
+      </div>,
+    )
+  }
+
+  const semantics = {
+    role: kind,
+    tabIndex: 0,
+    'aria-label': label,
+    'aria-rowcount': kind === 'grid' ? count + 1 : undefined,
+    'aria-activedescendant': selected >= first && selected < last ? `${id}-${selected}` : undefined,
+    onKeyDown,
+  }
+  return (
+    <div className="virtual">
+      <div ref={ref} className="virtual-list" onScroll={scroll.onScroll} {...semantics}>
+        {header}
+        <div className="virtual-items" style={{ height: scroll.height }}>
+          {items}
+        </div>
+      </div>
+      {props.followLabel && props.growing && !scroll.following && (
+        <Button className="virtual-follow" size="sm" icon={ArrowDownToLine} onClick={scroll.follow}>
+          {props.followLabel}
+        </Button>
+      )}
+    </div>
+  )
+}

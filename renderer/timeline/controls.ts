@@ -1,0 +1,116 @@
+import { type RefObject, useEffect, useMemo, useReducer, useRef, useState } from 'react'
+import type { Row, TurnView } from '../../shared/turn/view.ts'
+import { useOptionalApp } from '../app/context.ts'
+import { useRemembered } from '../ui/remembered.ts'
+import type { WorkbenchStore } from '../workbench/store.ts'
+import { type Filter, NO_FILTER } from './list/filter.ts'
+import { type TimeRange, TurnIndex } from './turn-index.ts'
+import { usePerTurn } from './use-per-turn.ts'
+import { type Playhead, usePlayhead } from './use-playhead.ts'
+import { roundStep, TimeScale } from './waterfall/time-scale.ts'
+
+/** What the parts of the timeline share, and what its shortcuts act on. */
+export interface Controls {
+  store: WorkbenchStore
+  turn: TurnView
+  index: TurnIndex
+  selected: Row | null
+  /** The turn is running. A report may hold a turn with no end, which is not. */
+  live: boolean
+  /** The latest moment of the turn. */
+  now: number
+  scale: TimeScale
+  playhead: Playhead
+  /** The part of the axis on show; null is all of it. */
+  view: TimeRange | null
+  setView(view: TimeRange | null): void
+  /** Keeps the playhead where it is, if it is in view. */
+  zoom(factor: number): void
+  foldsSilences: boolean
+  setFoldsSilences(folds: boolean): void
+  filter: Filter
+  setFilter(changes: Partial<Filter>): void
+  searchField: RefObject<HTMLInputElement | null>
+  tab: string
+  setTab(id: string): void
+  /** Shows the Frame tab, unless the user is watching the state change. */
+  inspectFrame(): void
+  showsChart: boolean
+  setShowsChart(shows: boolean): void
+  /** Selects a row without going back in time. */
+  select(row: number): void
+  showTurn(number: number): void
+}
+
+const CLOCK_STEP_MS = 100
+
+export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
+  const index = useMemo(() => new TurnIndex(turn), [turn]).update()
+  const live = useOptionalApp() !== null && !turn.close
+  const lastTime = turn.rows.at(-1)?.t ?? 0
+  const now = Math.max(lastTime, useClock(turn, live))
+  const [foldsSilences, setFoldsSilences] = useRemembered<boolean>('timeline.foldsSilences', true)
+  const silences = foldsSilences ? index.silences : []
+  const scale = new TimeScale(live ? withHeadroom(now, silences) : Math.max(now, 1), silences)
+  const playhead = usePlayhead(store, turn, scale)
+  const [view, setView] = usePerTurn<TimeRange | null>(turn, null)
+  const [range, setRange] = usePerTurn<TimeRange | null>(turn, null)
+  const [fields, setFields] = useState(NO_FILTER)
+  const filter = useMemo(() => ({ ...fields, range }), [fields, range])
+  const [tab, setTab] = useState('findings')
+  const [showsChart, setShowsChart] = useState(false)
+
+  return {
+    store,
+    turn,
+    index,
+    selected: turn.rows[store.selection.row ?? -1] ?? null,
+    live,
+    now,
+    scale,
+    playhead,
+    view,
+    setView,
+    zoom(factor) {
+      const [start, size] = scale.extentOf(view)
+      const anchor = playhead.t === null ? -1 : (scale.place(playhead.t) - start) / size
+      setView(scale.zoom(view, factor, anchor >= 0 && anchor <= 1 ? anchor : 0.5))
+    },
+    foldsSilences,
+    setFoldsSilences,
+    filter,
+    setFilter(changes) {
+      setFields({ ...fields, ...changes })
+      if (changes.range !== undefined) setRange(changes.range)
+    },
+    searchField: useRef(null),
+    tab,
+    setTab,
+    inspectFrame: () => setTab(tab === 'state' ? tab : 'frame'),
+    showsChart,
+    setShowsChart,
+    select: (row) => store.select({ turn: turn.number, row }),
+    showTurn(number) {
+      const count = store.thread?.turns.length ?? 0
+      if (number >= 1 && number <= count) store.select({ turn: number === count ? null : number })
+    },
+  }
+}
+
+/** The time since the request, which goes on while the agent is silent; 0 unless `running`. */
+function useClock(turn: TurnView, running: boolean): number {
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0)
+  useEffect(() => {
+    if (!running) return
+    const timer = setInterval(tick, CLOCK_STEP_MS)
+    return () => clearInterval(timer)
+  }, [running])
+  return (running && Date.now() - Date.parse(turn.request.at)) || 0
+}
+
+/** A live axis grows in steps, so that its spans hold still in between. */
+function withHeadroom(now: number, silences: readonly TimeRange[]): number {
+  const unfolded = silences.reduce((rest, { from, to }) => rest - (to - from), now)
+  const step = roundStep(Math.max(unfolded / 4, 1000))
+  return Math.ceil(now / step + 0.1) * step
+}

@@ -1,0 +1,34 @@
+import {
+  Activity,
+  ArrowLeftRight,
+  Bot,
+  Brain,
+  CircleHelp,
+  Database,
+  Download,
+  Flag,
+  Footprints,
+  type LucideIcon,
+  MessageSquare,
+  Puzzle,
+  UserRound,
+  Wrench,
+} from 'lucide-react'
+import type { RowKind } from '../../shared/turn/view.ts'
+
+/** Each kind has an icon beside its colour, which the class `kind-<kind>` gives. */
+export const KIND_ICONS: Record<RowKind, LucideIcon> = {
+  text: MessageSquare,
+  reasoning: Brain,
+  tool: Wrench,
+  step: Footprints,
+  subagent: Bot,
+  state: Database,
+  run: Flag,
+  custom: Puzzle,
+  unread: CircleHelp,
+  heartbeat: Activity,
+  http: ArrowLeftRight,
+  download: Download,
+  user: UserRound,
+}

@@ -1,0 +1,47 @@
+import { ChevronDown, ChevronRight } from 'lucide-react'
+import { type MouseEvent, type ReactNode, useMemo } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import { truncate } from '../../../shared/text.ts'
+import { SeverityIcon } from '../../ui/SeverityIcon.tsx'
+import { KIND_ICONS } from '../kinds.ts'
+import type { Line } from './row-lines.ts'
+import { summaryOf } from './row-summary.ts'
+
+export interface RowLineProps {
+  line: Line
+  onToggle(): void
+}
+
+export function RowLine({ line: { first, last, role }, onToggle }: RowLineProps): ReactNode {
+  const summary = useMemo(() => summaryOf(first, last), [first, last])
+  const isRun = role === 'folded' || role === 'opened'
+  const Icon = isRun ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
+  const toggle = isRun && {
+    title: role === 'opened' ? 'Close the run' : 'Open the run',
+    onClick(event: MouseEvent) {
+      event.stopPropagation()
+      onToggle()
+    },
+  }
+  return (
+    <>
+      <span className="line-frame">{first.frame}</span>
+      <span className="line-time">+{formatDuration(first.t)}</span>
+      <span className="line-icon" {...toggle}>
+        <Icon aria-hidden />
+      </span>
+      <span className="line-type truncate">{first.type}</span>
+      {isRun && (
+        <span className="line-tag line-count" {...toggle}>
+          ×{(last.index - first.index + 1).toLocaleString('en-US')}
+        </span>
+      )}
+      {first.origin === 'platform' && first.kind !== 'http' && (
+        <span className="line-tag line-own">platform</span>
+      )}
+      {first.id && <span className="line-id truncate">{truncate(first.id, 64)}</span>}
+      <span className="line-summary truncate">{summary}</span>
+      {first.severity && <SeverityIcon severity={first.severity} />}
+    </>
+  )
+}

@@ -1,0 +1,112 @@
+import { type CSSProperties, type KeyboardEvent, type ReactNode, useMemo } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import { plural } from '../../../shared/text.ts'
+import { Button } from '../../ui/Button.tsx'
+import { classNames } from '../../ui/class-names.ts'
+import { EmptyState } from '../../ui/EmptyState.tsx'
+import { useRemembered } from '../../ui/remembered.ts'
+import type { Controls } from '../controls.ts'
+import { usePerTurn } from '../use-per-turn.ts'
+import { type Item, LINE_HEIGHT, VirtualList } from '../VirtualList.tsx'
+import { FilterBar } from './FilterBar.tsx'
+import { isFiltering, NO_FILTER } from './filter.ts'
+import { RowLine } from './RowLine.tsx'
+import { type Line, RowLines } from './row-lines.ts'
+import './RowList.css'
+
+const NONE: ReadonlySet<number> = new Set()
+
+export function RowList({ controls }: { controls: Controls }): ReactNode {
+  const { store, turn, filter, selected, playhead } = controls
+  const [foldsDeltas, setFoldsDeltas] = useRemembered<boolean>('timeline.foldsDeltas', true)
+  const [openRuns, setOpenRuns] = usePerTurn(turn, NONE)
+  const lines = useMemo(
+    () => new RowLines(turn, filter, foldsDeltas),
+    [turn, filter, foldsDeltas],
+  ).update(openRuns)
+  const cursor = selected ? lines.find(selected.index) : -1
+  const current = lines.at(cursor)
+  const showsSelected = selected && current && selected.index <= current.last.index
+  const digits = Math.max(2, String(turn.frameCount).length)
+
+  function toggle({ run }: Line): void {
+    if (!run) return
+    const next = new Set(openRuns)
+    if (!next.delete(run.index)) next.add(run.index)
+    setOpenRuns(next)
+  }
+
+  function select(index: number): void {
+    const line = lines.at(index)
+    // The heading of an open run is no row of its own, so the arrow keys step over it.
+    const target =
+      line?.role === 'opened' ? lines.at(index + (index === cursor - 1 ? -1 : 1)) : line
+    if (!target) return
+    playhead.toRow(target.last.index)
+    controls.inspectFrame()
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const key = current?.role === 'folded' ? 'ArrowRight' : 'ArrowLeft'
+    if (!current || event.shiftKey || (event.key !== key && event.key !== 'Enter')) return
+    event.preventDefault()
+    toggle(current)
+  }
+
+  function item(index: number): Item {
+    const line = lines.at(index) as Line
+    const { first, role } = line
+    const at = store.selection.playhead
+    return {
+      className: classNames(
+        `line line-${role} kind-${first.kind}`,
+        first.severity && first.severity !== 'note' && `line-flagged tone-${first.severity}`,
+        at !== null && first.index > at && 'line-future',
+      ),
+      expanded: role === 'folded' ? false : role === 'opened' || undefined,
+      level: role === 'member' ? 2 : 1,
+      content: <RowLine line={line} onToggle={() => toggle(line)} />,
+    }
+  }
+
+  return (
+    <div className="timeline-pane" style={{ '--frame-digits': digits } as CSSProperties}>
+      <FilterBar controls={controls} foldsDeltas={foldsDeltas} setFoldsDeltas={setFoldsDeltas} />
+      {lines.length > 0 ? (
+        <VirtualList
+          label="Frames and events"
+          kind="tree"
+          count={lines.length}
+          itemHeight={LINE_HEIGHT}
+          growing={controls.live}
+          followLabel="Follow the tail"
+          content={lines}
+          revealKey={selected}
+          selected={showsSelected ? cursor : -1}
+          cursor={cursor}
+          item={item}
+          onSelect={select}
+          onKeyDown={onKeyDown}
+        />
+      ) : (
+        <div className="row-list-empty">
+          <EmptyState
+            title="No row passes the filters"
+            action={
+              <Button size="sm" onClick={() => controls.setFilter(NO_FILTER)}>
+                Show all rows
+              </Button>
+            }
+          />
+        </div>
+      )}
+      {isFiltering(filter) && (
+        <p className="row-list-count">
+          {lines.rowCount.toLocaleString('en-US')} of {plural(turn.rows.length, 'row')}
+          {filter.range &&
+            `, from ${formatDuration(filter.range.from)} to ${formatDuration(filter.range.to)}`}
+        </p>
+      )}
+    </div>
+  )
+}

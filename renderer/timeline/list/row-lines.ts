@@ -1,0 +1,126 @@
+import { countWhile } from '../../../shared/turn/moment.ts'
+import type { Row, TurnView } from '../../../shared/turn/view.ts'
+import { isDelta } from '../delta-text.ts'
+import { RowScan } from '../row-scan.ts'
+import { type Filter, rowTest } from './filter.ts'
+
+/** One row, or the heading of a run of deltas. */
+export interface Line {
+  first: Row
+  last: Row
+  role: 'row' | 'folded' | 'opened' | 'member'
+  /** The first row of the run that the line heads or belongs to. */
+  run: Row | null
+}
+
+interface Group {
+  position: number
+  /** Offsets into the matching rows, the end exclusive. */
+  start: number
+  end: number
+}
+
+/** The lines of the list: the rows that pass a filter, with each run of deltas as one. */
+export class RowLines {
+  private matches: Row[] = []
+  /** Where each row or run starts in `matches`. */
+  private starts: number[] = []
+  private read = 0
+  private opened: Group[] = []
+  private readonly scan: RowScan
+
+  constructor(
+    turn: TurnView,
+    filter: Filter,
+    private readonly folds: boolean,
+  ) {
+    this.scan = new RowScan(turn, rowTest(filter))
+  }
+
+  get rowCount(): number {
+    return this.matches.length
+  }
+
+  get length(): number {
+    return this.opened.reduce((sum, { start, end }) => sum + end - start, this.starts.length)
+  }
+
+  /** `openRuns` holds the index of the first row of each run that the user has opened. */
+  update(openRuns: ReadonlySet<number>): this {
+    const matches = this.scan.update()
+    if (matches !== this.matches) {
+      this.matches = matches
+      this.starts = []
+      this.read = 0
+    }
+    for (; this.read < matches.length; this.read++) {
+      const joins = this.folds && continues(matches[this.read - 1], matches[this.read] as Row)
+      if (!joins) this.starts.push(this.read)
+    }
+    this.opened = [...openRuns]
+      .sort((a, b) => a - b)
+      .flatMap((row) => {
+        const group = this.groupAt(this.positionOf(row))
+        return matches[group.start]?.index === row && group.end - group.start > 1 ? group : []
+      })
+    return this
+  }
+
+  at(line: number): Line | null {
+    let position = line
+    for (const { position: heading, start, end } of this.opened) {
+      if (position < heading) break
+      if (position === heading) return this.lineOf(start, end, 'opened')
+      if (position <= heading + end - start) {
+        const row = this.matches[start + position - heading - 1] as Row
+        return { first: row, last: row, role: 'member', run: this.matches[start] as Row }
+      }
+      position -= end - start
+    }
+    if (position < 0 || position >= this.starts.length) return null
+    const { start, end } = this.groupAt(position)
+    return this.lineOf(start, end, end - start > 1 ? 'folded' : 'row')
+  }
+
+  /** The line that shows a row, or the one before where it is filtered out; -1 with none before. */
+  find(row: number): number {
+    const position = this.positionOf(row)
+    let line = position
+    for (const group of this.opened) {
+      if (group.position < position) line += group.end - group.start
+      else if (group.position === position) line += this.matchesUpTo(row) - group.start
+    }
+    return line
+  }
+
+  private lineOf(start: number, end: number, role: Line['role']): Line {
+    const first = this.matches[start] as Row
+    return { first, last: this.matches[end - 1] as Row, role, run: role === 'row' ? null : first }
+  }
+
+  private matchesUpTo(row: number): number {
+    return countWhile(this.matches, (match) => match.index <= row)
+  }
+
+  private positionOf(row: number): number {
+    const count = this.matchesUpTo(row)
+    return countWhile(this.starts, (start) => start < count) - 1
+  }
+
+  private groupAt(position: number): Group {
+    const start = this.starts[position] ?? this.matches.length
+    return { position, start, end: this.starts[position + 1] ?? this.matches.length }
+  }
+}
+
+/** A delta with findings of its own never hides in a run of others. */
+function continues(before: Row | undefined, row: Row): boolean {
+  return (
+    before?.index === row.index - 1 &&
+    isDelta(before) &&
+    isDelta(row) &&
+    before.block === row.block &&
+    before.findings?.length === row.findings?.length &&
+    before.findings?.[0] === row.findings?.[0]
+  )
+}

@@ -1,0 +1,28 @@
+import { asText, isJsonObject, parseJson } from '../../../shared/json.ts'
+import { truncate } from '../../../shared/text.ts'
+import type { Row } from '../../../shared/turn/view.ts'
+import { isDelta, textStart } from '../delta-text.ts'
+
+const LONGEST = 240
+/** A larger frame is shown as it came, since a summary is not worth parsing it on each scroll. */
+const LONGEST_PARSED = 20_000
+
+/** What has a column of its own, or is the same on every frame. */
+const LEFT_OUT =
+  /^(type|messageId|toolCallId|stepId|role|event_id|run_id|runId|threadId|timestamp)$/
+
+/** What a row, or a run of deltas from `first` to `last`, says, on one line. */
+export function summaryOf(first: Row, last: Row): string {
+  return truncate(contentOf(first, last), LONGEST).replace(/\r\n|[\r\n]/g, '↵')
+}
+
+function contentOf(first: Row, last: Row): string {
+  if (isDelta(first) && first.block) return first.block.text.slice(textStart(first), last.textEnd)
+  const parses = first.kind !== 'unread' && first.raw.length <= LONGEST_PARSED
+  const frame = parses ? parseJson(first.raw) : undefined
+  if (!isJsonObject(frame)) return first.raw
+  return Object.entries(frame)
+    .filter(([key, value]) => !LEFT_OUT.test(key) && value !== null && value !== first.id)
+    .map(([key, value], _, all) => (all.length > 1 ? `${key}: ${asText(value)}` : asText(value)))
+    .join(' · ')
+}

@@ -1,0 +1,115 @@
+import type { KeyboardEvent } from 'react'
+import { INSPECTOR_TABS } from '../inspector/tabs.ts'
+import { isTyping, type ShortcutGroup } from '../ui/shortcuts.ts'
+import type { Controls } from './controls.ts'
+import { NO_FILTER } from './list/filter.ts'
+import { SPEEDS } from './use-playhead.ts'
+
+interface Shortcut {
+  keys: readonly string[]
+  does: string
+  /** `which` is the index of the key that was pressed. Without `run`, a list or the ruler does it. */
+  run?(controls: Controls, which: number): void
+}
+
+export const ZOOM_STEP = 1.6
+
+/** For a pair of keys: the first goes back and the second goes on. */
+const direction = (which: number): number => (which === 0 ? -1 : 1)
+
+const SHORTCUTS: readonly Shortcut[] = [
+  { keys: ['↑', '↓'], does: 'Select the row before or after, in a list' },
+  { keys: ['←', '→'], does: 'Close or open a run of deltas; on the ruler, move the playhead' },
+  { keys: [',', '.'], does: 'Go one row back or on in time', run: stepPlayhead },
+  { keys: ['Space'], does: 'Play or pause', run: ({ playhead }) => playhead.togglePlay() },
+  {
+    keys: ['<', '>'],
+    does: 'Play slower or faster',
+    run: ({ playhead: { speed, setSpeed } }, which) =>
+      setSpeed(SPEEDS[SPEEDS.indexOf(speed) + direction(which)] ?? speed),
+  },
+  {
+    keys: ['Escape'],
+    does: 'Go back to now; once there, clear the filters',
+    run: ({ selected, playhead, setFilter }) =>
+      selected ? playhead.toNow() : setFilter(NO_FILTER),
+  },
+  { keys: ['P', 'N'], does: 'Select the finding before or after', run: stepFinding },
+  {
+    keys: ['[', ']'],
+    does: 'Show the turn before or after',
+    run: ({ turn, showTurn }, which) => showTurn(turn.number + direction(which)),
+  },
+  {
+    keys: ['-', '+'],
+    does: 'Zoom out or in',
+    run: ({ zoom }, which) => zoom(ZOOM_STEP ** -direction(which)),
+  },
+  { keys: ['0'], does: 'Show the whole turn', run: ({ setView }) => setView(null) },
+  {
+    keys: ['Shift+←', 'Shift+→'],
+    does: 'Pan',
+    run: ({ scale, view, setView }, which) => setView(scale.pan(view, direction(which) / 4)),
+  },
+  { keys: ['I', 'O'], does: 'Filter from, or up to, the playhead', run: boundRange },
+  {
+    keys: ['F'],
+    does: 'Fold or unfold long silences',
+    run: ({ foldsSilences, setFoldsSilences }) => setFoldsSilences(!foldsSilences),
+  },
+  { keys: ['/'], does: 'Filter by text', run: ({ searchField }) => searchField.current?.select() },
+  { keys: ['S'], does: 'Show the statechart', run: ({ setShowsChart }) => setShowsChart(true) },
+  {
+    keys: INSPECTOR_TABS.map((_, index) => String(index + 1)),
+    does: "Show that one of the inspector's tabs",
+    run: ({ tab, setTab }, which) => setTab(INSPECTOR_TABS[which]?.id ?? tab),
+  },
+]
+
+export const TIMELINE_SHORTCUTS: ShortcutGroup = {
+  title: 'Timeline, while it has the focus',
+  shortcuts: SHORTCUTS,
+}
+
+function stepPlayhead({ store, turn, playhead }: Controls, which: number): void {
+  const { row, playhead: at } = store.selection
+  playhead.toRow((at ?? row ?? turn.rows.length - 1) + direction(which))
+}
+
+function stepFinding({ turn, selected, select, setTab }: Controls, which: number): void {
+  const sign = direction(which)
+  const rows = turn.findings.map(({ row }) => row).sort((a, b) => sign * (a - b))
+  const next = rows.find((row) => selected && sign * (row - selected.index) > 0) ?? rows[0]
+  if (next !== undefined) select(next)
+  setTab('findings')
+}
+
+function boundRange({ playhead, filter, now, setFilter }: Controls, which: number): void {
+  const t = playhead.t ?? now
+  const { from, to } = filter.range ?? { from: 0, to: now }
+  setFilter({
+    range: which === 0 ? { from: t, to: to < t ? now : to } : { from: from > t ? 0 : from, to: t },
+  })
+}
+
+const KEY_NAMES: Record<string, string> = {
+  ' ': 'Space',
+  '=': '+',
+  ArrowLeft: '←',
+  ArrowRight: '→',
+}
+
+export function runShortcut(event: KeyboardEvent, controls: Controls): void {
+  const { target, currentTarget, key } = event
+  // React lets the keys of a dialog or a menu bubble up to here, though they are elsewhere.
+  if (!(target instanceof HTMLElement) || !currentTarget.contains(target)) return
+  // AltGr, which many layouts need for brackets, reads as Ctrl and Alt together.
+  if (event.defaultPrevented || event.metaKey || event.ctrlKey !== event.altKey) return
+  if (isTyping(event) || (key === ' ' && target.matches('button, summary'))) return
+  const name = KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key)
+  const pressed = event.shiftKey && key.startsWith('Arrow') ? `Shift+${name}` : name
+  const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(pressed))
+  if (!shortcut?.run) return
+  event.preventDefault()
+  shortcut.run(controls, shortcut.keys.indexOf(pressed))
+}

@@ -1,0 +1,63 @@
+import type { Row, TurnView } from '../../shared/turn/view.ts'
+import { RowScan } from './row-scan.ts'
+
+export interface TimeRange {
+  from: number
+  to: number
+}
+
+const TRACKS = {
+  frames: (row) => row.frame !== null,
+  heartbeats: (row) => row.kind === 'heartbeat',
+  /** What the agent put on the stream: the silence limits count from the last of these. */
+  bytes: (row) => row.origin === 'agent' && row.kind !== 'http' && row.kind !== 'download',
+  error: (row) => row.severity === 'error',
+  warning: (row) => row.severity === 'warning',
+  note: (row) => row.severity === 'note',
+  download: (row) => row.kind === 'download',
+  user: (row) => row.kind === 'user',
+} satisfies Record<string, (row: Row) => boolean>
+
+export type Track = keyof typeof TRACKS
+
+const LONG_SILENCE_MS = 2000
+const MOST_SILENCES = 5
+const MOST_NAMES = 200
+
+/** What the waterfall and the filters need to know of a turn, kept up as its rows arrive. */
+export class TurnIndex {
+  readonly types = new Set<string>()
+  readonly ids = new Set<string>()
+  /** The longest stretches with nothing but heartbeats, longest first. */
+  silences: TimeRange[] = []
+  private readonly scans = new Map<Track, RowScan>()
+  private read = 0
+  private lastActivity = 0
+
+  constructor(readonly turn: TurnView) {}
+
+  track(name: Track): readonly Row[] {
+    const scan = this.scans.get(name) ?? new RowScan(this.turn, TRACKS[name])
+    this.scans.set(name, scan)
+    return scan.update()
+  }
+
+  update(): this {
+    const { rows, close } = this.turn
+    for (; this.read < rows.length; this.read++) {
+      const { type, id, kind, t } = rows[this.read] as Row
+      if (this.types.size < MOST_NAMES) this.types.add(type)
+      if (id && this.ids.size < MOST_NAMES) this.ids.add(id)
+      if (kind === 'heartbeat') continue
+      // The wait for the user's decision is no part of the turn, however short it is.
+      const afterClose = close && this.lastActivity >= close.t && t > this.lastActivity
+      if (afterClose || t - this.lastActivity >= LONG_SILENCE_MS) {
+        this.silences = [...this.silences, { from: this.lastActivity, to: t }]
+          .sort((a, b) => b.to - b.from - (a.to - a.from))
+          .slice(0, MOST_SILENCES)
+      }
+      this.lastActivity = t
+    }
+    return this
+  }
+}

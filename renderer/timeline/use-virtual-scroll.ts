@@ -1,0 +1,99 @@
+import { type RefObject, useEffect, useLayoutEffect, useReducer, useState } from 'react'
+
+/** Browsers cut an element off at 17 to 33 million pixels, and 2,000,000 rows need more. */
+const TALLEST = 8_000_000
+
+export interface ScrollInput {
+  count: number
+  itemHeight: number
+  viewport: number
+  /** While it holds, the end stays in view until the user scrolls away from it. */
+  growing: boolean
+  /** The item to bring into view whenever `revealKey` changes; -1 for none. */
+  reveal: number
+  revealKey: unknown
+  /** Another value is other content, which starts at its top, or at its end while it grows. */
+  content: unknown
+}
+
+export interface VirtualScroll {
+  /** How far the content is scrolled, in its own pixels. */
+  offset: number
+  /** Where the scroll bar stands. It differs from `offset` past the tallest element. */
+  scrollTop: number
+  height: number
+  following: boolean
+  follow(): void
+  onScroll(): void
+}
+
+export function useVirtualScroll(
+  ref: RefObject<HTMLElement | null>,
+  { count, itemHeight, viewport, growing, reveal, revealKey, content }: ScrollInput,
+): VirtualScroll {
+  const [, render] = useReducer((renders: number) => renders + 1, 0)
+  // Mutable, since a render for new rows may come between a scroll event and its state update.
+  const [place] = useState(() => ({
+    offset: 0,
+    scrollTop: 0,
+    following: false,
+    content: Symbol() as unknown,
+    revealKey: null as unknown,
+  }))
+  const height = Math.min(count * itemHeight, TALLEST)
+  const end = Math.max(0, count * itemHeight - viewport)
+  const stretch = count * itemHeight > height ? end / (height - viewport) : 1
+
+  if (place.content !== content) {
+    Object.assign(place, { content, offset: 0, following: growing, revealKey: null })
+  }
+  if (place.revealKey !== revealKey && viewport > 0) {
+    place.revealKey = revealKey
+    const top = reveal * itemHeight
+    if (reveal >= 0) {
+      const near = top > place.offset - 2 * itemHeight && top < place.offset + viewport + itemHeight
+      const nearest = Math.min(top, Math.max(place.offset, top + itemHeight - viewport))
+      place.offset = near ? nearest : top - Math.floor(viewport / itemHeight / 2) * itemHeight
+      place.following = false
+    } else if (growing) place.following = true
+  }
+  place.offset = place.following ? end : Math.min(Math.max(place.offset, 0), end)
+  const scrollTop = Math.round(place.offset / stretch)
+
+  useLayoutEffect(() => {
+    if (ref.current && place.scrollTop !== scrollTop) ref.current.scrollTop = scrollTop
+    place.scrollTop = scrollTop
+  })
+
+  function moveTo(offset: number): void {
+    place.offset = offset
+    place.following = growing && offset >= end - 2
+    render()
+  }
+
+  useEffect(() => {
+    const element = ref.current
+    if (!element || stretch === 1) return
+    // Left to the stretched scroll bar, one notch of the wheel would skip rows.
+    const onWheel = (event: WheelEvent): void => {
+      event.preventDefault()
+      moveTo(place.offset + event.deltaY)
+    }
+    element.addEventListener('wheel', onWheel, { passive: false })
+    return () => element.removeEventListener('wheel', onWheel)
+  })
+
+  return {
+    offset: place.offset,
+    scrollTop,
+    height,
+    following: place.following,
+    follow: () => moveTo(end),
+    onScroll() {
+      const now = Math.round(ref.current?.scrollTop ?? 0)
+      if (Math.abs(now - place.scrollTop) <= 1) return
+      place.scrollTop = now
+      moveTo(now * stretch)
+    },
+  }
+}

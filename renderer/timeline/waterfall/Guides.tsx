@@ -1,0 +1,94 @@
+import type { ReactNode } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import { classNames } from '../../ui/class-names.ts'
+import type { TimeRange } from '../turn-index.ts'
+import { type LimitLine, limitLines } from './limit-lines.ts'
+import type { PlotProps } from './Ruler.tsx'
+import './Guides.css'
+
+const LABEL_WIDTH = 130
+
+/** Behind the lanes: the grid and the folded silences. */
+export function Grid({ axis }: Pick<PlotProps, 'axis'>): ReactNode {
+  return (
+    <>
+      {axis.ticks().map(({ x, label }) => (
+        <span key={label} className="guide guide-tick" style={{ left: x }} />
+      ))}
+      {axis.folds().map(({ from, left, right }) => (
+        <span key={from} className="guide guide-fold" style={{ left, width: right - left }} />
+      ))}
+    </>
+  )
+}
+
+/** Over the lanes: the limits, the range that filters, and the playhead. */
+export function Guides(props: PlotProps & { range: TimeRange | null }): ReactNode {
+  const { controls, axis, range } = props
+  const { playhead, now, live, selected } = controls
+  const limits = limitLines(controls.index)
+  const inView = limits.filter(({ t }) => axis.shows(t))
+  const next = inView.length === 0 && limits.find(({ t }) => axis.x(t) > axis.width)
+  const at = playhead.t ?? (live ? now : null)
+  return (
+    <>
+      {playhead.t !== null && (
+        <span className="guide guide-future" style={{ left: axis.clampedX(playhead.t) }} />
+      )}
+      {range && (
+        <span
+          className="guide guide-range"
+          style={{
+            left: axis.clampedX(range.from),
+            width: axis.clampedX(range.to) - axis.clampedX(range.from),
+          }}
+        >
+          <span className="guide-label">{formatDuration(range.to - range.from)}</span>
+        </span>
+      )}
+      {inView.map((limit, index) => {
+        const x = axis.x(limit.t)
+        const crowded = inView.slice(0, index).filter(({ t }) => x - axis.x(t) < 2 * LABEL_WIDTH)
+        return (
+          <Limit key={`${limit.name} ${limit.t}`} limit={limit} x={x} tier={crowded.length % 3} />
+        )
+      })}
+      {next && <Limit limit={next} x={axis.width - 1} tier={0} beyond />}
+      {selected && playhead.t === null && (
+        <span className="guide guide-selected" style={{ left: axis.clampedX(selected.t) }} />
+      )}
+      {at !== null && <span className="guide guide-playhead" style={{ left: axis.clampedX(at) }} />}
+    </>
+  )
+}
+
+interface LimitProps {
+  limit: LimitLine
+  x: number
+  /** How many labels lie under its own. */
+  tier: number
+  /** It lies past the right edge. */
+  beyond?: boolean
+}
+
+function Limit({ limit: { name, ms, passed }, x, tier, beyond }: LimitProps): ReactNode {
+  return (
+    <span
+      className={classNames(
+        'guide guide-limit',
+        passed && 'guide-passed',
+        beyond && 'guide-beyond',
+      )}
+      style={{ left: x }}
+    >
+      <span
+        className="guide-label"
+        style={{ bottom: 2 + tier * 17, [x > LABEL_WIDTH ? 'right' : 'left']: 3 }}
+      >
+        {name} {formatDuration(ms)}
+        {passed && ' ran out'}
+        {beyond && ' →'}
+      </span>
+    </span>
+  )
+}

@@ -1,0 +1,74 @@
+import { FoldHorizontal, Maximize2, Pause, Play, SkipForward, ZoomIn, ZoomOut } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import { plural } from '../../../shared/text.ts'
+import { Button, IconButton } from '../../ui/Button.tsx'
+import { Select } from '../../ui/Field.tsx'
+import type { Controls } from '../controls.ts'
+import { ZOOM_STEP } from '../shortcuts.ts'
+import { SPEEDS } from '../use-playhead.ts'
+
+export function Transport({ controls }: { controls: Controls }): ReactNode {
+  const { turn, playhead, now, live, zoom, foldsSilences } = controls
+  const length = formatDuration(turn.close?.t ?? now)
+  return (
+    <div className="pane-bar timeline-tools">
+      <IconButton
+        size="sm"
+        icon={playhead.playing ? Pause : Play}
+        label={playhead.playing ? 'Pause the playback' : 'Play the turn back'}
+        onClick={playhead.togglePlay}
+      />
+      <Select
+        aria-label="Playback speed"
+        value={playhead.speed}
+        onChange={({ target }) => playhead.setSpeed(Number(target.value))}
+      >
+        {SPEEDS.map((speed) => (
+          <option key={speed} value={speed}>
+            {speed}×
+          </option>
+        ))}
+      </Select>
+      {playhead.t === null ? (
+        <span className="transport-time truncate">
+          {live && <span className="transport-live">Live</span>}
+          {length} <span className="muted">· {plural(turn.frameCount, 'frame')}</span>
+        </span>
+      ) : (
+        <>
+          <span className="transport-time truncate">
+            {formatDuration(playhead.t)} <span className="muted">of {length}</span>
+          </span>
+          <Button
+            size="sm"
+            variant="primary"
+            icon={SkipForward}
+            onClick={({ currentTarget }) => {
+              // The button goes, and the shortcuts need the focus to stay in the timeline.
+              currentTarget.closest('section')?.focus()
+              playhead.toNow()
+            }}
+          >
+            Back to now
+          </Button>
+        </>
+      )}
+      <IconButton
+        size="sm"
+        icon={FoldHorizontal}
+        label="Fold long silences"
+        aria-pressed={foldsSilences}
+        onClick={() => controls.setFoldsSilences(!foldsSilences)}
+      />
+      <IconButton size="sm" icon={ZoomOut} label="Zoom out" onClick={() => zoom(ZOOM_STEP)} />
+      <IconButton size="sm" icon={ZoomIn} label="Zoom in" onClick={() => zoom(1 / ZOOM_STEP)} />
+      <IconButton
+        size="sm"
+        icon={Maximize2}
+        label="Show the whole turn"
+        onClick={() => controls.setView(null)}
+      />
+    </div>
+  )
+}

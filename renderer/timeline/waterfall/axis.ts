@@ -1,0 +1,104 @@
+import { countWhile } from '../../../shared/turn/moment.ts'
+import type { Row } from '../../../shared/turn/view.ts'
+import type { TimeRange } from '../turn-index.ts'
+import { roundStep, type TimeScale } from './time-scale.ts'
+
+export interface Tick {
+  x: number
+  label: string
+}
+
+export interface Fold extends TimeRange {
+  left: number
+  right: number
+}
+
+/** Room at both ends, so that a mark on the first or the last moment shows whole. */
+const INSET = 10
+const TICK_GAP = 72
+const LABEL_WIDTH = 44
+
+/** The part of a time scale that is in view, in pixels. Nothing here costs more than its width. */
+export class Axis {
+  private readonly start: number
+  private readonly pixels: number
+
+  constructor(
+    readonly scale: TimeScale,
+    view: TimeRange | null,
+    readonly width: number,
+  ) {
+    const [start, size] = scale.extentOf(view)
+    this.start = start
+    this.pixels = Math.max(1, width - 2 * INSET) / size
+  }
+
+  x(t: number): number {
+    return INSET + (this.scale.place(t) - this.start) * this.pixels
+  }
+
+  /** Kept just outside the view, as a browser cannot draw a box that is millions of pixels wide. */
+  clampedX(t: number): number {
+    return Math.min(Math.max(this.x(t), -INSET), this.width + INSET)
+  }
+
+  time(x: number): number {
+    return this.scale.time(this.start + (x - INSET) / this.pixels)
+  }
+
+  shows(t: number): boolean {
+    const x = this.x(t)
+    return x >= 0 && x <= this.width
+  }
+
+  /** The rows in view, thinned so that no two are closer than `gap` pixels. */
+  sample(rows: readonly Row[], gap: number): Row[] {
+    const shown: Row[] = []
+    let from = this.time(0)
+    for (let at = -1; ; ) {
+      at = Math.max(
+        at + 1,
+        countWhile(rows, (row) => row.t < from),
+      )
+      const row = rows[at]
+      if (!row || this.x(row.t) > this.width) return shown
+      shown.push(row)
+      from = this.time(this.x(row.t) + gap)
+    }
+  }
+
+  folds(): Fold[] {
+    return this.scale.segments
+      .filter(({ folded }) => folded)
+      .map(({ from, to }) => ({ from, to, left: this.clampedX(from), right: this.clampedX(to) }))
+      .filter(({ left, right }) => right > 0 && left < this.width)
+  }
+
+  ticks(): Tick[] {
+    const ticks: Tick[] = []
+    for (const segment of this.scale.segments) {
+      if (segment.folded) continue
+      const perMs = (this.x(segment.to) - this.x(segment.from)) / (segment.to - segment.from)
+      const step = roundStep(TICK_GAP / perMs)
+      const first = Math.ceil(Math.max(segment.from, this.time(0)) / step)
+      const last = segment === this.scale.segments.at(-1)
+      const room = Math.min(last ? this.width : this.x(segment.to), this.width) - LABEL_WIDTH
+      for (
+        let n = first;
+        this.x(n * step) <= room && ticks.length < this.width / LABEL_WIDTH;
+        n++
+      ) {
+        ticks.push({ x: this.x(n * step), label: tickLabel(n * step, step) })
+      }
+    }
+    return ticks
+  }
+}
+
+/** With as many digits as it takes to tell a tick from the next. */
+function tickLabel(t: number, step: number): string {
+  if (t === 0) return '0'
+  const [unit, size] = t < 1000 ? ['ms', 1] : ['s', 1000]
+  const digits = Math.max(0, Math.ceil(-Math.log10(step / size) - 1e-9))
+  return `${(t / size).toFixed(digits)} ${unit}`
+}

@@ -1,0 +1,34 @@
+import { LIMIT_NAMES, type LimitName } from '../../../shared/contract/limits.ts'
+import type { TurnIndex } from '../turn-index.ts'
+
+export interface LimitLine {
+  name: LimitName
+  ms: number
+  /** When it ran out, or when it would have. */
+  t: number
+  passed: boolean
+}
+
+/** Every limit that ran out, and the deadlines of the others, in the order of their times. */
+export function limitLines(index: TurnIndex): LimitLine[] {
+  const { request, events, marks, close, terminal } = index.turn
+  const lines: LimitLine[] = events
+    .filter((entry) => entry.kind === 'limit')
+    .map(({ limit, ms, t }) => ({ name: limit, ms, t, passed: true }))
+  const lastByte = index.track('bytes').at(-1)?.t ?? 0
+  const listening = !close && !terminal
+  const countsFrom: Record<LimitName, number | null> = {
+    'first-frame': 0,
+    heartbeat: listening ? lastByte : null,
+    idle: listening && marks.firstFrame !== null ? lastByte : null,
+    run: 0,
+  }
+  for (const name of LIMIT_NAMES) {
+    const ms = request.settings.limits[name]
+    const from = countsFrom[name]
+    if (ms === null || from === null) continue
+    if (lines.some((line) => line.name === name && line.t >= from)) continue
+    lines.push({ name, ms, t: from + ms, passed: false })
+  }
+  return lines.sort((a, b) => a.t - b.t)
+}

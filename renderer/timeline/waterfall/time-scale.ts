@@ -1,0 +1,89 @@
+import type { TimeRange } from '../turn-index.ts'
+
+/** A stretch of time that is drawn at one scale. */
+export interface Segment extends TimeRange {
+  /** Its place on the whole axis, from 0 to 1. */
+  start: number
+  end: number
+  folded: boolean
+}
+
+const FOLD_SHARE = 0.12
+const SHORTEST_VIEW_MS = 0.5
+
+/** Maps a turn's time onto an axis from 0 to 1, on which each folded silence takes a fixed share. */
+export class TimeScale {
+  readonly segments: Segment[] = []
+
+  /** `silences` come longest first. One that folding would not shrink by half stays as it is. */
+  constructor(
+    readonly duration: number,
+    silences: readonly TimeRange[],
+  ) {
+    const folds = [...silences]
+    const unfolded = (): number =>
+      folds.reduce((rest, { from, to }) => rest - (to - from), duration)
+    const perMs = (): number => (1 - folds.length * FOLD_SHARE) / unfolded()
+    for (let last = folds.at(-1); last; last = folds.at(-1)) {
+      const shrinks = (last.to - last.from) * perMs() >= 2 * FOLD_SHARE
+      if (shrinks && unfolded() >= SHORTEST_VIEW_MS) break
+      folds.pop()
+    }
+    const slope = perMs()
+    const extend = (to: number, folded: boolean): void => {
+      const { to: from, end: start } = this.segments.at(-1) ?? { to: 0, end: 0 }
+      const end = start + (folded ? FOLD_SHARE : (to - from) * slope)
+      if (to > from) this.segments.push({ from, to, start, end, folded })
+    }
+    for (const { from, to } of folds.sort((a, b) => a.from - b.from)) {
+      extend(from, false)
+      extend(to, true)
+    }
+    extend(duration, false)
+  }
+
+  place(t: number): number {
+    const { from, to, start, end } = this.segmentWhere((segment) => t <= segment.to)
+    return start + ((t - from) / (to - from)) * (end - start)
+  }
+
+  time(place: number): number {
+    const { from, to, start, end } = this.segmentWhere((segment) => place <= segment.end)
+    return from + ((place - start) / (end - start)) * (to - from)
+  }
+
+  /** Scales a view by `factor` about the point at `anchor` (0 to 1) of it. Null is the whole axis. */
+  zoom(view: TimeRange | null, factor: number, anchor: number): TimeRange | null {
+    const [start, size] = this.extentOf(view)
+    const zoomed = this.viewAt(start + anchor * size * (1 - factor), size * factor)
+    return zoomed && zoomed.to - zoomed.from < SHORTEST_VIEW_MS && factor < 1 ? view : zoomed
+  }
+
+  /** Moves a view by a share of its own width. */
+  pan(view: TimeRange | null, share: number): TimeRange | null {
+    const [start, size] = this.extentOf(view)
+    return this.viewAt(start + share * size, size)
+  }
+
+  extentOf(view: TimeRange | null): [start: number, size: number] {
+    if (!view) return [0, 1]
+    const start = this.place(view.from)
+    return [start, this.place(view.to) - start]
+  }
+
+  private viewAt(start: number, size: number): TimeRange | null {
+    if (size >= 0.999) return null
+    const clamped = Math.min(Math.max(start, 0), 1 - size)
+    return { from: this.time(clamped), to: this.time(clamped + size) }
+  }
+
+  private segmentWhere(holds: (segment: Segment) => boolean): Segment {
+    return this.segments.find(holds) ?? (this.segments.at(-1) as Segment)
+  }
+}
+
+/** The smallest of 1, 2, 5, 10, 20… that is at least `least`. */
+export function roundStep(least: number): number {
+  const power = 10 ** Math.floor(Math.log10(least))
+  return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10)
+}
