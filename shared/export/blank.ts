@@ -6,16 +6,19 @@ const ESCAPE_OR_CHARACTER = /(\\+u)[\da-f]{4}|(%)[\da-f]{2}|./gis
  */
 export function blank(written: string, before: string, standIn?: string): string {
   if (standIn !== undefined) return spellLike(written, standIn)
-  if (/^-?[\d.]+$/.test(written)) return written.replace(/\d/g, '9')
-  // By chance, the secret may begin inside an escape.
-  const [, digits] = /\\(u[\da-f]{0,3}|)$/i.exec(before) ?? []
-  const ending =
-    digits === undefined
-      ? ''
-      : digits === ''
-        ? (/^(?:[bfnrt]|u[\da-f]{4})/.exec(written)?.[0] ?? '')
-        : '0'.repeat(5 - digits.length)
-  return ending.padEnd(written.length, 'x').slice(0, written.length)
+  // A mask of one repeated letter, cut into two deltas, would look like a resend.
+  if (/^-?[\d.]+$/.test(written)) return written.replace(/\d/g, '0').replace('0', '9')
+  return `${restOfEscape(written, before)}MASKED`
+    .padEnd(written.length, 'x')
+    .slice(0, written.length)
+}
+
+/** By chance, a secret may begin inside an escape. */
+function restOfEscape(written: string, before: string): string {
+  const [begun] = /\\(?:u[\da-f]{0,3})?$/i.exec(before) ?? []
+  if (begun === undefined) return ''
+  if (begun !== '\\') return '0'.repeat(6 - begun.length)
+  return /^(?:[bfnrt]|u[\da-f]{4})/.exec(written)?.[0] ?? ''
 }
 
 /** Each character of the stand-in is escaped as the one that it replaces was. */

@@ -120,24 +120,26 @@ export class Redactor {
     }
   }
 
-  /** In order: a later edit wins, and only a secret that was found knows its stand-in. */
+  /** A later edit wins. Those of `found` come last: they know a link's stand-in. */
   private edits(text: string, noted: Place[], found: Place[]): [start: number, mask: string][] {
     const inUrls = urlSecretRanges(text).map((range) => ({ secret: IN_URL, ranges: [range] }))
     const counted = new Set<number>()
-    return [...noted, ...inUrls, ...found].flatMap(({ secret, ranges }: Place) => {
-      const pieces = ranges.map((range) => text.slice(...range))
-      const first = ranges[0]?.[0] ?? 0
-      const before = text.slice(Math.max(0, first - LONGEST_ESCAPE), first)
-      const mask = blank(pieces.join(''), before, secret.standIn)
-      if (!counted.has(first) && mask !== pieces.join('')) this.count(secret)
-      let at = 0
-      return ranges.map(([start], index): [number, string] => {
-        const length = pieces[index]?.length ?? 0
-        counted.add(start)
-        at += length
-        return [start, mask.slice(at - length, at)]
+    return [...found, ...inUrls, ...noted]
+      .flatMap(({ secret, ranges }: Place) => {
+        const pieces = ranges.map((range) => text.slice(...range))
+        const first = ranges[0]?.[0] ?? 0
+        const before = text.slice(Math.max(0, first - LONGEST_ESCAPE), first)
+        const mask = blank(pieces.join(''), before, secret.standIn)
+        if (!counted.has(first) && mask !== pieces.join('')) this.count(secret)
+        let at = 0
+        return ranges.map(([start], index): [number, string] => {
+          const length = pieces[index]?.length ?? 0
+          counted.add(start)
+          at += length
+          return [start, mask.slice(at - length, at)]
+        })
       })
-    })
+      .reverse()
   }
 
   private place(secret: string, ranges: Range[]): Place {

@@ -1,14 +1,10 @@
 import { parseJson } from '../../json.ts'
 import { DELTA_KEYS } from '../vocabulary.ts'
+import { applyEdits, applyEditsToPieces, type Edit } from './edits.ts'
 import { Aliases, maskLetters } from './letters.ts'
+import { maskMessage } from './message.ts'
 import { isBareWord, isStructure } from './structure.ts'
 import { encode, type Token, tokensOf } from './tokens.ts'
-
-export interface Edit {
-  start: number
-  end: number
-  text: string
-}
 
 /** A delta's mask depends on the rest of its block, so its edit is filled in last. */
 interface Delta {
@@ -117,68 +113,4 @@ function maskKeepingEscapes(written: string): string {
     .split(/(\\u[\da-f]{4}|\\[bfnrt\\])/i)
     .map((part, index) => (index % 2 === 0 ? maskLetters(part) : part.length > 2 ? 'x' : part))
     .join('')
-}
-
-/** A delta that resends earlier text must still do so, and no other may come to. */
-function maskMessage(deltas: string[]): string[] {
-  const joined = deltas.join('')
-  const plain = maskLetters(joined)
-  const masks: string[] = []
-  let soFar = ''
-  let at = 0
-  deltas.forEach((delta, index) => {
-    const earlier: [text: string, mask: string][] = [
-      [deltas[index - 1] ?? '', masks[index - 1] ?? ''],
-    ]
-    if (delta.length >= at) earlier.unshift([joined.slice(0, at), soFar])
-    let mask = plain.slice(at, at + delta.length)
-    const resent = earlier.find(([text]) => text !== '' && delta.startsWith(text))
-    if (resent) mask = resent[1] + mask.slice(resent[1].length)
-    const seemsResent = ([text, masked]: [string, string]): boolean =>
-      masked.length >= SHORTEST_RESEND && mask.startsWith(masked) && !delta.startsWith(text)
-    for (let variant = 1; variant < 3 && !resent && earlier.some(seemsResent); variant++) {
-      mask = maskLetters(delta, variant).slice(0, delta.length)
-    }
-    masks.push(mask)
-    soFar += mask
-    at += delta.length
-  })
-  return masks
-}
-
-const SHORTEST_RESEND = 12
-
-export function applyEdits(text: string, edits: readonly Edit[]): string {
-  return applyEditsToPieces([text], edits).join('')
-}
-
-/** Edits the joined text, and cuts it again at the same places, as near as can be. */
-export function applyEditsToPieces(pieces: readonly string[], edits: readonly Edit[]): string[] {
-  const joined = pieces.join('')
-  let pieceEnd = 0
-  let read = 0
-  let next = 0
-  /** How much of the next edit's text the earlier pieces took. */
-  let taken = 0
-  return pieces.map((piece) => {
-    pieceEnd += piece.length
-    let result = ''
-    for (let edit = edits[next]; edit && edit.start < pieceEnd; edit = edits[++next]) {
-      result += joined.slice(read, Math.max(read, edit.start))
-      if (edit.end > pieceEnd) {
-        let upTo = Math.max(taken, Math.min(edit.text.length, pieceEnd - edit.start))
-        if (/[\udc00-\udfff]/.test(edit.text.charAt(upTo))) upTo++
-        result += edit.text.slice(taken, upTo)
-        taken = upTo
-        read = pieceEnd
-        return result
-      }
-      result += edit.text.slice(taken)
-      taken = 0
-      read = edit.end
-    }
-    result += joined.slice(read, pieceEnd)
-    read = pieceEnd
-    return result
-  })
 }

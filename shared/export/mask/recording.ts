@@ -3,8 +3,9 @@ import type { ChunkEntry, Entry } from '../../formats/entries.ts'
 import type { Recording } from '../../formats/recording.ts'
 import { BodyDecoder } from '../../stream/body-decoder.ts'
 import { bodiesOf } from '../bodies.ts'
+import { applyEdits, applyEditsToPieces } from './edits.ts'
 import { maskLetters } from './letters.ts'
-import { applyEdits, applyEditsToPieces, Masker } from './masker.ts'
+import { Masker } from './masker.ts'
 import { isIdentifier } from './structure.ts'
 
 const utf8 = new TextEncoder()

@@ -1,0 +1,137 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { redactRecording } from '../../shared/export/redact.ts'
+import { readCapture } from '../../shared/formats/capture.ts'
+import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { anyBody, correctStream, cutAt } from '../support/streams.ts'
+import { call, finished, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
+import { chunksOf, readable, verdictsOf } from './support.ts'
+
+const masked = (recording) => redactRecording(recording, { maskText: true }).recording
+
+function expectSameVerdicts(recording) {
+  expect(verdictsOf(redactRecording(recording).recording)).toEqual(verdictsOf(recording))
+  expect(verdictsOf(masked(recording))).toEqual(verdictsOf(recording))
+}
+
+describe('the findings stay, with and without masked text', () => {
+  const cases = new URL('../cases/', import.meta.url)
+  test.each(readdirSync(cases).filter((name) => name.endsWith('.sse')))('in %s', (name) => {
+    const settings = { profile: 'eos', production: false, rules: {} }
+    const recording = readCapture(readFileSync(new URL(name, cases)), settings)
+    expectSameVerdicts(recording)
+    expect(readable(masked(recording))).not.toMatch(/shipped|Your order/)
+  })
+
+  const tables = import.meta.glob('../rules/cases/*.ts', { eager: true, import: 'default' })
+  const ruleCases = Object.values(tables)
+    .flatMap(Object.entries)
+    .flatMap(([rule, { triggers, nearMisses }]) =>
+      Object.entries({ ...triggers, ...nearMisses }).map(([name, given]) => [rule, name, given]),
+    )
+    .filter(([rule]) => rule !== 'too-large')
+  test.each(ruleCases)('for %s on %s', (_rule, _name, given) => {
+    const { earlier = [], ...spec } = Array.isArray(given) ? { body: sse(given) } : given
+    expectSameVerdicts(recordingOf(...earlier, spec))
+  })
+
+  test('in any correct stream, however it is cut', () => {
+    fc.assert(
+      fc.property(correctStream, fc.array(fc.nat(), { maxLength: 12 }), ({ body }, cuts) => {
+        const chunks = cutAt(Buffer.from(body), cuts)
+        const recording = recordingOf({ chunks })
+        for (const [index, chunk] of chunksOf(recording).entries()) chunk.t += index
+        expectSameVerdicts(recording)
+        expect(chunksOf(masked(recording))).toHaveLength(chunks.length)
+      }),
+      { seed: 4, numRuns: 200 },
+    )
+  })
+
+  test('where deltas resend the text, or only look alike once masked', () => {
+    const delta = fc.constantFrom(
+      'ご注文は発送されましたので',
+      'お届けは明日の午前中になります',
+      'ご',
+      ' ',
+      '𠮷',
+    )
+    const step = fc.tuple(delta, fc.constantFrom('new', 'whole', 'last'))
+    fc.assert(
+      fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
+        const deltas = []
+        for (const [text, resends] of steps) {
+          deltas.push(
+            { new: '', whole: deltas.join(''), last: deltas.at(-1) ?? '' }[resends] + text,
+          )
+        }
+        expectSameVerdicts(recordingOf(sse(message('a1', ...deltas), finished)))
+      }),
+      { seed: 4, numRuns: 300 },
+    )
+  })
+})
+
+test('any bytes can be masked, and give a recording that opens whole', () => {
+  fc.assert(
+    fc.property(anyBody, (body) => {
+      expect(parseRecording(serializeRecording(masked(recordingOf({ body })))).notices).toEqual([])
+    }),
+    { seed: 4, numRuns: 300 },
+  )
+})
+
+test('no word of the user or the agent is left, wherever it stood', () => {
+  const file = {
+    id: '7',
+    name: 'Zelda.txt',
+    mime: 'text/plain',
+    sizeBytes: 5,
+    link: 'withheld',
+    url: null,
+  }
+  const recording = recordingOf(
+    {
+      request: {
+        text: 'Zelda',
+        attachments: [file],
+        body: {
+          input: 'Zelda',
+          history: [{ role: 'user', content: 'Zelda' }],
+          attachments: [file],
+        },
+      },
+      body: sse(
+        { type: 'STEP_STARTED', stepName: 'Find Zelda' },
+        call('t1', 'lookup', '{"name":"Zel', 'da","card":4111111111111111,"id":"Zelda"}'),
+        result('t1', JSON.stringify({ name: 'ゼルダ', note: JSON.stringify(['Zelda']) })),
+        { type: 'STATE_SNAPSHOT', state: { todos: [{ content: 'Zelda', status: 'pending' }] } },
+        {
+          type: 'CUSTOM',
+          name: 'file',
+          value: { name: 'Zelda', url: 'https://a.example/Zelda' },
+          thought: 'Zelda',
+        },
+        ': Zelda\n\nprint: Zelda\n\ndata: Zelda\n\n',
+        `data: {'type': 'TEXT_MESSAGE_CONTENT', 'delta': 'Zelda'}\n\n`,
+        `data: {"type":"TEXT_MESSAGE_CONTENT","delta":"a "Zelda": b\nZelda"}\n\n`,
+        message('a1', 'Ze', 'lda'),
+        interrupted({ id: 'i1', type: 'choice', message: 'Zelda?', options: ['Zelda'] }),
+      ),
+      after: [
+        { kind: 'reply', interruptId: 'i1', question: 'answer', value: 'Zelda', by: 'policy' },
+      ],
+    },
+    { head: { status: 422 }, body: '{"detail":[{"msg":"Zelda","input":{"name":"Zelda"}}]}' },
+  )
+  recording.entries.push({ kind: 'title', title: 'Zelda' })
+  expect(readable(masked(recording))).not.toMatch(/Zel|lda|ゼ|4111/)
+  const [turn] = foldRecording(masked(recording)).turns
+  expect(turn.blocks.find(({ kind }) => kind === 'tool')).toMatchObject({
+    id: 't1',
+    name: 'lookup',
+  })
+  expect(turn.answer).toBe('Xxxxx')
+})

@@ -1,0 +1,48 @@
+import { createEchoFinder } from '../../shared/export/echoes.ts'
+import { chunkBytes } from '../../shared/formats/chunk.ts'
+import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { recordingOf } from '../support/turns.ts'
+
+export const TOKEN = 'sk-live/Zq81+Kd0wPm47TnB=='
+export const HEADERS = [{ name: 'Authorization', value: `Bearer ${TOKEN}` }]
+
+/** The turns as the platform logs them for an agent with these headers, read back from their text. */
+export function logged(headers, ...turns) {
+  const { header, entries } = recordingOf(...turns)
+  let findEchoes = createEchoFinder([])
+  const withEchoes = entries.flatMap((entry) => {
+    if (entry.kind === 'request') {
+      findEchoes = createEchoFinder(headers)
+      entry.headers = headers.map(({ name }) => [name, null])
+    }
+    return [entry, ...findEchoes(entry)]
+  })
+  const { notices, ...recording } = parseRecording(
+    serializeRecording({ header, entries: withEchoes }),
+  )
+  if (notices.length > 0) throw new Error(notices.join('\n'))
+  return recording
+}
+
+export const chunksOf = ({ entries }) => entries.filter(({ kind }) => kind === 'chunk')
+
+export const bodyOf = (recording) => Buffer.concat(chunksOf(recording).map(chunkBytes)).toString()
+
+/** All that a reader of the file could put together. */
+export const readable = (recording) =>
+  [
+    serializeRecording(recording),
+    bodyOf(recording),
+    ...foldRecording(recording).turns.flatMap(({ blocks }) => blocks.map(({ text }) => text)),
+  ].join('\n')
+
+/** What must be the same in an export. A finding's message may quote what was masked. */
+export const verdictsOf = (recording) =>
+  foldRecording(recording).turns.map((turn) => ({
+    outcome: turn.outcome,
+    findings: turn.findings.map(({ message, fix, ...finding }) => finding),
+    rows: turn.rows.map(({ t, frame, kind }) => [t, frame, kind]),
+    blocks: turn.blocks.map(({ kind, deltas, result }) => [kind, deltas.length, result?.status]),
+    pauses: turn.pauses.map(({ card, decision }) => [card, decision]),
+  }))
