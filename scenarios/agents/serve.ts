@@ -1,7 +1,10 @@
 import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { createServer, type ServerResponse } from 'node:http'
 import { type AddressInfo, isIPv6 } from 'node:net'
-import { getRequestListener } from '@hono/node-server'
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { getRequestListener, type HttpBindings } from '@hono/node-server'
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { Hono } from 'hono'
 import { getResponse, type RequestHandler } from 'msw'
 import { InputError, messageOf } from '../../shared/input-error.ts'
@@ -13,15 +16,21 @@ export interface ServeOptions {
   host?: string
 }
 
-/** Serves msw handlers on a real socket. A disconnect cancels the body of the response. */
+/**
+ * Serves msw handlers on a real socket. A disconnect cancels the body of the response, and a
+ * body that fails, or `HttpResponse.error()`, drops the connection.
+ */
 export async function serveHandlers(
   handlers: RequestHandler[],
   { port = 0, host = '127.0.0.1' }: ServeOptions = {},
 ): Promise<RunningAgent> {
-  const app = new Hono().all('*', async (context) => {
-    const { raw, method, path } = context.req
-    const response = await getResponse(handlers, raw)
-    return response ?? context.json({ error: `No route for ${method} ${path}.` }, 404)
+  const app = new Hono<{ Bindings: HttpBindings }>().all('*', async ({ req, env }) => {
+    const response = await getResponse(handlers, req.raw)
+    if (!response) {
+      return Response.json({ error: `No route for ${req.method} ${req.path}.` }, { status: 404 })
+    }
+    void relay(response, env.outgoing)
+    return RESPONSE_ALREADY_SENT
   })
   // The platform shares this process, so its Request and Response must stay Node's own.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }))
@@ -41,5 +50,16 @@ export async function serveHandlers(
         server.close(() => resolve())
         server.closeAllConnections()
       }),
+  }
+}
+
+/** Hono's own relay holds the first chunks back, and logs a body that breaks on purpose. */
+async function relay(response: Response, outgoing: ServerResponse): Promise<void> {
+  try {
+    if (response.type === 'error') throw new Error('The handler asked for a network error.')
+    outgoing.writeHead(response.status, [...response.headers].flat()).flushHeaders()
+    await pipeline(response.body ? Readable.fromWeb(response.body) : [], outgoing)
+  } catch {
+    outgoing.destroy()
   }
 }

@@ -37,8 +37,7 @@ export function streamResponse(
     },
     cancel: () => disconnect.abort(),
   })
-  // Without this header Hono holds the first chunks back, to see whether the body is short.
-  return new Response(body, { headers: { ...headers, 'Transfer-Encoding': 'chunked' } })
+  return new Response(body, { headers })
 }
 
 /** Sends a heartbeat whenever `work` has written nothing for a while. */

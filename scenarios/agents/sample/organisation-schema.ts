@@ -1,11 +1,18 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../../../shared/contract/approval-policy.ts'
+import {
+  filledText,
+  flag,
+  formatVersion,
+  unknownName,
+} from '../../../shared/formats/yaml-fields.ts'
+import type { Mistake } from '../../../shared/formats/yaml-file.ts'
 
-export const ORGANISATION_VERSION = 1
-
-// The file is parsed with integers as bigints, so an 18-digit id survives without its quotes.
-const text = z.union([z.string().trim().min(1), z.bigint().transform(String)], 'expected text')
-const amount = z.union([z.number(), z.bigint().transform(Number)], 'expected a number')
+const text = filledText.transform((value) => value.trim())
+const amount = z
+  .string()
+  .regex(/^\d+(?:\.\d+)?$/, 'must be a number.')
+  .transform(Number)
 const names = z
   .array(text)
   .nullish()
@@ -14,7 +21,7 @@ const byName = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.record(z.string(), z.strictObject(shape)).default({})
 
 export const organisationSchema = z.strictObject({
-  version: amount.pipe(z.literal(ORGANISATION_VERSION)),
+  version: formatVersion,
   id: text,
   name: text,
   approvalMode: z.enum(APPROVAL_MODES).default('ask'),
@@ -35,40 +42,35 @@ export const organisationSchema = z.strictObject({
     skills: names,
     knowledge: names,
     toolsOff: names,
-    connections: byName({ live: z.boolean().default(true), permissions: names }),
+    connections: byName({ live: flag.default(true), permissions: names }),
   }),
   departments: byName({ blockedModels: names }),
   providers: byName({ key: text }),
-  models: byName({ provider: text, served: z.boolean().default(true) }),
+  models: byName({ provider: text, served: flag.default(true) }),
   applications: byName({
-    active: z.boolean().default(true),
-    authorizeUrl: z.url({ protocol: /^https$/, error: 'expected an https URL' }).optional(),
+    active: flag.default(true),
+    authorizeUrl: z.url({ protocol: /^https$/, error: 'must be an https URL.' }).optional(),
     tools: byName({
-      enabled: z.boolean().default(true),
+      enabled: flag.default(true),
       provider: text.optional(),
-      alwaysAsk: z.boolean().default(false),
+      alwaysAsk: flag.default(false),
     }),
   }),
-  skills: byName({ published: z.boolean().default(true), instructions: text }),
+  skills: byName({ published: flag.default(true), instructions: text }),
   knowledge: byName({
     owner: text,
-    online: z.boolean().default(true),
+    online: flag.default(true),
     articles: z.record(z.string(), text).default({}),
   }),
-  orders: byName({ item: text, total: amount, status: text, refundable: z.boolean() }),
+  orders: byName({ item: text, total: amount, status: text, refundable: flag }),
   events: z.array(z.strictObject({ user: text, at: text, title: text })).default([]),
 })
 
 export type Organisation = z.output<typeof organisationSchema>
 export type Member = Organisation['users'][string]
 
-export interface Mistake {
-  path: PropertyKey[]
-  message: string
-}
-
-/** The first name that the file uses but does not define. A typo must not pass as a lost right. */
-export function danglingName(organisation: Organisation): Mistake | undefined {
+/** The names that the file uses but does not define. A typo must not pass as a lost right. */
+export function danglingNames(organisation: Organisation): Mistake[] {
   const { agent, users, departments, applications } = organisation
   const tools = Object.assign({}, ...Object.values(applications).map((entry) => entry.tools))
   const sections = { ...organisation, tools }
@@ -76,7 +78,7 @@ export function danglingName(organisation: Organisation): Mistake | undefined {
     const known = Object.keys(sections[section])
     return [used].flat().flatMap((name, index): Mistake[] => {
       if (known.includes(name)) return []
-      const message = `"${name}" is not among the ${section} (${known.join(', ')})`
+      const message = unknownName('name', name, known)
       return [{ path: Array.isArray(used) ? [...path, index] : path, message }]
     })
   }
@@ -100,5 +102,5 @@ export function danglingName(organisation: Organisation): Mistake | undefined {
         check(['users', key, section], user[section], section),
       ),
     ]),
-  ].flat()[0]
+  ].flat()
 }

@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto'
+import type { RequestHandler } from 'msw'
+import type { AgentOptions, BuiltInAgent } from './built-in-agent.ts'
+import { healthEndpoint, type RunRequest } from './eos/endpoints.ts'
+import { Frames } from './eos/frames.ts'
+import { HEARTBEAT, sleep, type Wire } from './eos/wire.ts'
+import { sampleAgent, sampleHandlers } from './sample/agent.ts'
+import type { Run } from './sample/runtime.ts'
+
+// Each is the sample agent with one fault, so that it fails one point of the onboarding check.
+
+interface Fault {
+  about: string
+  /** Answers in place of the sample agent's own `/health`. */
+  health?(options: AgentOptions): RequestHandler
+  around?(run: Run): Run
+}
+
+/** Just past the default limits. */
+const LATE_FIRST_FRAME_MS = 12_000
+const LONG_SILENCE = 'Work for 17 seconds'
+
+function keyedBy(change: (request: RunRequest) => Partial<RunRequest>): Fault['around'] {
+  return (run) => (request, wire, origin) => run({ ...request, ...change(request) }, wire, origin)
+}
+
+function rewriting(wire: Wire, change: (chunk: string) => string): Wire {
+  return { ...wire, write: (chunk) => wire.write(change(String(chunk))) }
+}
+
+/** One slow turn shows the fault, and keeps the check short. */
+function greetsNewThread(): (request: RunRequest) => boolean {
+  const seen = new Set<string>()
+  return ({ threadId, input }) => {
+    const isNew = !seen.has(threadId)
+    seen.add(threadId)
+    return isNew && input === 'Hello'
+  }
+}
+
+const FAULTS: Record<string, Fault> = {
+  endpoints: {
+    about: 'Its health reply lists the number 1 in place of the string "1".',
+    health: ({ headers }) => healthEndpoint(headers, { status: 'ok', protocolVersions: [1] }),
+  },
+  auth: {
+    about: 'It checks its headers on /runs, but not on /health.',
+    health: () => healthEndpoint({}),
+  },
+  'first-frame': {
+    about: 'On a new thread it sends no frame for 12 s before it answers "Hello".',
+    around(run) {
+      const isSlow = greetsNewThread()
+      return async (request, wire, origin) => {
+        if (isSlow(request)) await sleep(LATE_FIRST_FRAME_MS, wire.signal)
+        await run(request, wire, origin)
+      }
+    },
+  },
+  context: {
+    about: 'It keeps its context by runId, so each turn starts afresh.',
+    around: keyedBy(({ runId }) => ({ threadId: runId })),
+  },
+  'clean-ending': {
+    about: 'When it is told a word to remember, it leaves its message open.',
+    around: (run) => (request, wire, origin) => {
+      const drops = (chunk: string): boolean =>
+        /remember/i.test(request.input) && chunk.includes('"TEXT_MESSAGE_END"')
+      return run(
+        request,
+        rewriting(wire, (chunk) => (drops(chunk) ? '' : chunk)),
+        origin,
+      )
+    },
+  },
+  heartbeat: {
+    about: 'It sends no heartbeats, and on a new thread it takes 17 s to answer "Hello".',
+    around(run) {
+      const isSlow = greetsNewThread()
+      return (request, wire, origin) =>
+        run(
+          isSlow(request) ? { ...request, input: LONG_SILENCE } : request,
+          rewriting(wire, (chunk) => (chunk === HEARTBEAT ? '' : chunk)),
+          origin,
+        )
+    },
+  },
+  idempotency: {
+    about: 'It runs a completed runId again.',
+    around: (run) => (request, wire, origin) => {
+      const runId = randomUUID()
+      const restored = rewriting(wire, (chunk) => chunk.replace(runId, () => request.runId))
+      return run({ ...request, runId }, restored, origin)
+    },
+  },
+  'thread-isolation': {
+    about: 'All of its threads share one context.',
+    around: keyedBy(() => ({ threadId: 'everyone' })),
+  },
+  'fork-isolation': {
+    about: "It cuts the branch off a threadId, so a fork shares its parent's context.",
+    around: keyedBy(({ threadId }) => ({ threadId: threadId.replace(/:.*/, '') })),
+  },
+  'long-ids': {
+    about: 'It parses a threadId as a double, which loses its last digits.',
+    around: keyedBy(({ threadId }) => ({
+      threadId: threadId.replace(/^\d+/, (digits) => String(Number(digits))),
+    })),
+  },
+  'stop-recovery': {
+    about: 'It locks a thread during a turn, and Stop leaves it locked.',
+    around(run) {
+      const locked = new Set<string>()
+      return async (request, wire, origin) => {
+        if (locked.has(request.threadId)) {
+          return new Frames(wire, request.runId).fail('thread_busy', 'A turn is still running.')
+        }
+        locked.add(request.threadId)
+        await run(request, wire, origin)
+        if (!wire.signal.aborted) locked.delete(request.threadId)
+      }
+    },
+  },
+  'expired-link': {
+    about: 'It ends the stream without a terminal frame when a link has expired.',
+    around: (run) => (request, wire, origin) => {
+      let crashed = false
+      const untilTheCrash = rewriting(wire, (chunk) => {
+        crashed ||= chunk.includes('has expired (403)')
+        return crashed ? '' : chunk
+      })
+      return run(request, untilTheCrash, origin)
+    },
+  },
+}
+
+export const BROKEN_AGENTS: BuiltInAgent[] = Object.entries(FAULTS).map(
+  ([check, { about, health, around }]) => ({
+    ...sampleAgent,
+    id: `broken-${check}`,
+    name: `Broken: ${check}`,
+    about,
+    handlers: (options) => [
+      ...(health ? [health(options)] : []),
+      ...sampleHandlers(options, around),
+    ],
+  }),
+)

@@ -1,0 +1,58 @@
+import type { JsonObject } from '../../../shared/json.ts'
+import type { RunRequest } from '../eos/endpoints.ts'
+import { type Frames, finished } from '../eos/frames.ts'
+import type { Wire } from '../eos/wire.ts'
+
+export interface Stage {
+  turn: RunRequest
+  request: Request
+  wire: Wire
+  frames: Frames
+  /** What the agent keeps of this thread. */
+  memory: Memory
+}
+
+export interface Memory {
+  /** The fault that a resume goes on with. */
+  rule?: string
+  link?: string
+}
+
+export type Fault = {
+  /** The rule that it breaks, which is also its prompt. */
+  rule: string
+  label: string
+  /** Its prompt comes with a file. */
+  attaches?: boolean
+} & (
+  | {
+      /** In place of those of a correct stream. */
+      headers?: Record<string, string>
+      play(stage: Stage): void | Promise<void>
+    }
+  | { reply(): Response }
+)
+
+export const start = (messageId = 'a1'): JsonObject => ({ type: 'TEXT_MESSAGE_START', messageId })
+export const end = (messageId = 'a1'): JsonObject => ({ type: 'TEXT_MESSAGE_END', messageId })
+
+export function content(delta: string, messageId = 'a1'): JsonObject {
+  return { type: 'TEXT_MESSAGE_CONTENT', messageId, delta }
+}
+
+export function message(text: string, messageId = 'a1'): JsonObject[] {
+  return [start(messageId), content(text, messageId), end(messageId)]
+}
+
+export function answer(text: string): JsonObject[] {
+  return [...message(text), finished()]
+}
+
+/** The fault lies in the frames alone, which go out correctly. */
+export function sending(
+  rule: string,
+  label: string,
+  ...frames: (JsonObject | JsonObject[])[]
+): Fault {
+  return { rule, label, play: (stage) => stage.frames.send(...frames.flat()) }
+}
