@@ -4,6 +4,7 @@ import { formatDuration } from '../../shared/duration.ts'
 import { isJsonObject, parseJson } from '../../shared/json.ts'
 import { blockAt } from '../../shared/turn/moment.ts'
 import type { Block, Row } from '../../shared/turn/view.ts'
+import { formatMoment } from '../timeline/format-moment.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { FindingCard } from './FindingCard.tsx'
@@ -33,7 +34,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
         <p>
           <span className={`frame-type mono kind-${row.kind}`}>{row.type}</span>
           <span className="muted">
-            {` · ${originOf(row)} · at ${formatDuration(row.t)}`}
+            {` · ${originOf(row)} · at ${formatMoment(row.t)}`}
             {before && `, ${formatDuration(row.t - before.t)} after the row before`}
           </span>
         </p>

@@ -11,6 +11,7 @@ export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
   const count = store.thread?.turns.length ?? 0
   const step = (by: number) => ({
     size: 'sm' as const,
+    className: 'turn-step',
     // A button that is really disabled would drop the focus, and with it the shortcuts.
     'aria-disabled': turn.number + by < 1 || turn.number + by > count,
     onClick: () => showTurn(turn.number + by),

@@ -29,7 +29,8 @@ export interface VirtualListProps extends Omit<ScrollInput, 'viewport' | 'reveal
   /** Labels a button that goes back to the growing end. */
   followLabel?: string
   item(index: number): Item
-  onSelect(index: number): void
+  /** `backward` is true where the arrow key went up. */
+  onSelect(index: number, backward?: boolean): void
   onKeyDown?(event: KeyboardEvent): void
 }
 
@@ -56,7 +57,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     }[event.key]
     if (target === undefined || count === 0) return
     event.preventDefault()
-    onSelect(Math.min(Math.max(target, 0), count - 1))
+    onSelect(Math.min(Math.max(target, 0), count - 1), event.key === 'ArrowUp')
   }
 
   const items: ReactNode[] = []

@@ -50,7 +50,8 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const lastTime = turn.rows.at(-1)?.t ?? 0
   const now = Math.max(lastTime, useClock(turn, live))
   const [foldsSilences, setFoldsSilences] = useRemembered<boolean>('timeline.foldsSilences', true)
-  const silences = foldsSilences ? index.silences : []
+  // In a turn with no frame, the silence is all there is to see.
+  const silences = foldsSilences && turn.frameCount > 0 ? index.silences : []
   const scale = new TimeScale(live ? withHeadroom(now, silences) : Math.max(now, 1), silences)
   const playhead = usePlayhead(store, turn, scale)
   const [view, setView] = usePerTurn<TimeRange | null>(turn, null)

@@ -1,8 +1,8 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useMemo } from 'react'
-import { formatDuration } from '../../../shared/duration.ts'
 import { truncate } from '../../../shared/text.ts'
 import { SeverityIcon } from '../../ui/SeverityIcon.tsx'
+import { formatMoment } from '../format-moment.ts'
 import { KIND_ICONS } from '../kinds.ts'
 import type { Line } from './row-lines.ts'
 import { summaryOf } from './row-summary.ts'
@@ -26,7 +26,7 @@ export function RowLine({ line: { first, last, role }, onToggle }: RowLineProps)
   return (
     <>
       <span className="line-frame">{first.frame}</span>
-      <span className="line-time">+{formatDuration(first.t)}</span>
+      <span className="line-time">+{formatMoment(first.t)}</span>
       <span className="line-icon" {...toggle}>
         <Icon aria-hidden />
       </span>

@@ -1,11 +1,11 @@
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useMemo } from 'react'
-import { formatDuration } from '../../../shared/duration.ts'
 import { plural } from '../../../shared/text.ts'
 import { Button } from '../../ui/Button.tsx'
 import { classNames } from '../../ui/class-names.ts'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { useRemembered } from '../../ui/remembered.ts'
 import type { Controls } from '../controls.ts'
+import { formatMoment } from '../format-moment.ts'
 import { usePerTurn } from '../use-per-turn.ts'
 import { type Item, LINE_HEIGHT, VirtualList } from '../VirtualList.tsx'
 import { FilterBar } from './FilterBar.tsx'
@@ -36,11 +36,11 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
     setOpenRuns(next)
   }
 
-  function select(index: number): void {
+  function select(index: number, backward = false): void {
     const line = lines.at(index)
     // The heading of an open run is no row of its own, so the arrow keys step over it.
     const target =
-      line?.role === 'opened' ? lines.at(index + (index === cursor - 1 ? -1 : 1)) : line
+      line?.role === 'opened' ? lines.at(index + (backward && index > 0 ? -1 : 1)) : line
     if (!target) return
     playhead.toRow(target.last.index)
     controls.inspectFrame()
@@ -51,6 +51,7 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
     if (!current || event.shiftKey || (event.key !== key && event.key !== 'Enter')) return
     event.preventDefault()
     toggle(current)
+    if (current.role === 'folded') playhead.toRow(current.first.index)
   }
 
   function item(index: number): Item {
@@ -104,7 +105,7 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
         <p className="row-list-count">
           {lines.rowCount.toLocaleString('en-US')} of {plural(turn.rows.length, 'row')}
           {filter.range &&
-            `, from ${formatDuration(filter.range.from)} to ${formatDuration(filter.range.to)}`}
+            `, from ${formatMoment(filter.range.from)} to ${formatMoment(filter.range.to)}`}
         </p>
       )}
     </div>

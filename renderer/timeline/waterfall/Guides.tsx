@@ -43,7 +43,7 @@ export function Guides(props: PlotProps & { range: TimeRange | null }): ReactNod
             width: axis.clampedX(range.to) - axis.clampedX(range.from),
           }}
         >
-          <span className="guide-label">{formatDuration(range.to - range.from)}</span>
+          <span className="guide-label guide-length">{formatDuration(range.to - range.from)}</span>
         </span>
       )}
       {inView.map((limit, index) => {

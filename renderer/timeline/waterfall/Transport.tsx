@@ -5,6 +5,7 @@ import { plural } from '../../../shared/text.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import { Select } from '../../ui/Field.tsx'
 import type { Controls } from '../controls.ts'
+import { formatMoment } from '../format-moment.ts'
 import { ZOOM_STEP } from '../shortcuts.ts'
 import { SPEEDS } from '../use-playhead.ts'
 
@@ -38,7 +39,7 @@ export function Transport({ controls }: { controls: Controls }): ReactNode {
       ) : (
         <>
           <span className="transport-time truncate">
-            {formatDuration(playhead.t)} <span className="muted">of {length}</span>
+            {formatMoment(playhead.t)} <span className="muted">of {length}</span>
           </span>
           <Button
             size="sm"

@@ -15,8 +15,9 @@ export interface Fold extends TimeRange {
 
 /** Room at both ends, so that a mark on the first or the last moment shows whole. */
 const INSET = 10
-const TICK_GAP = 72
-const LABEL_WIDTH = 44
+const TICK_GAP = 54
+const DIGIT_WIDTH = 7.5
+const LABEL_WIDTH = 40
 
 /** The part of a time scale that is in view, in pixels. Nothing here costs more than its width. */
 export class Axis {
@@ -79,7 +80,9 @@ export class Axis {
     for (const segment of this.scale.segments) {
       if (segment.folded) continue
       const perMs = (this.x(segment.to) - this.x(segment.from)) / (segment.to - segment.from)
-      const step = roundStep(TICK_GAP / perMs)
+      // Far into a turn, a fine step makes long labels.
+      const digits = tickLabel(segment.to, roundStep(TICK_GAP / perMs)).length
+      const step = roundStep(Math.max(TICK_GAP, digits * DIGIT_WIDTH) / perMs)
       const first = Math.ceil(Math.max(segment.from, this.time(0)) / step)
       const last = segment === this.scale.segments.at(-1)
       const room = Math.min(last ? this.width : this.x(segment.to), this.width) - LABEL_WIDTH

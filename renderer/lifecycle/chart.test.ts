@@ -1,0 +1,17 @@
+import { expect, it } from 'vitest'
+import { PHASES } from '../../shared/formats/entries.ts'
+import { STATES } from './chart.ts'
+import { layOut } from './layout.ts'
+
+it("reads the machine's states, with limits as delayed transitions", () => {
+  expect(STATES.map(({ phase }) => phase)).toEqual(PHASES)
+  const streaming = STATES.find(({ phase }) => phase === 'streaming')
+  expect(streaming.exits.find(({ to }) => to === 'failed').events).toContain('after idle')
+  expect(streaming.stays).toEqual(['after heartbeat'])
+})
+
+it('draws an arrow for every transition between two states', () => {
+  const exits = STATES.flatMap(({ phase, exits }) => exits.map(({ to }) => `${phase} ${to}`))
+  const drawn = layOut(STATES).arrows.map(({ from, to }) => `${from} ${to}`)
+  expect(drawn.sort()).toEqual(exits.sort())
+})
