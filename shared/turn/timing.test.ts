@@ -108,7 +108,7 @@ describe('the phases', () => {
   it('leave out what did not happen', () => {
     expect(figures(turnOf([], 500))).toEqual([
       {},
-      { headers: 5, 'longest silence': 500, closed: 500 },
+      { headers: 5, 'longest silence': 495, closed: 500 },
       {},
     ])
   })

@@ -46,7 +46,8 @@ describe('the time axis', () => {
     const gaps = fc.array(fc.oneof(fc.nat(50), fc.nat(600_000)), { minLength: 1, maxLength: 12 })
     fc.assert(
       fc.property(gaps, fc.nat(30), fc.nat(100), (lengths, zooms, anchor) => {
-        const times = lengths.reduce((sums, gap) => [...sums, sums.at(-1) + gap], [10])
+        const times = [10]
+        for (const gap of lengths) times.push(times.at(-1) + gap)
         const { silences } = indexOf(times.map((t) => chunk(t, delta)))
         const scale = new TimeScale(times.at(-1), silences)
         let view = null
