@@ -2,15 +2,24 @@
 import { Command, CommanderError } from 'commander'
 import { InputError } from '../../shared/input-error.ts'
 import { VERSION } from '../dist.ts'
+import { register as agent } from './commands/agent.ts'
+import { register as lint } from './commands/lint.ts'
 import { register as rules } from './commands/rules.ts'
+import { register as send } from './commands/send.ts'
+import { register as serve } from './commands/serve.ts'
 import { EXIT, printAside } from './output.ts'
 
 const program = new Command('turnscope')
   .description("Plays a chat platform, so that you can see, break and record your agent's turns.")
   .version(VERSION)
+  .addHelpText('after', '\nWith no command, it opens the app.')
   .exitOverride()
   .configureOutput({ outputError: (text) => printAside(text.trimEnd()) })
 
+serve(program)
+send(program)
+lint(program)
+agent(program)
 rules(program)
 
 // A reader such as `head` may leave early. The command still finishes, and sets its exit code.
@@ -28,4 +37,10 @@ function fail(error: unknown): void {
   process.exitCode = EXIT.misuse
 }
 
-program.parseAsync().catch(fail)
+async function openApp(): Promise<void> {
+  const { launchDesktop } = await import('./launch.ts')
+  await launchDesktop(() => program.parseAsync(['serve'], { from: 'user' }))
+}
+
+const finished = process.argv.length > 2 ? program.parseAsync() : openApp()
+finished.catch(fail)

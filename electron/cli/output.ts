@@ -42,8 +42,13 @@ export function printAside(text: string): void {
   process.stderr.write(`${safeText(text)}\n`)
 }
 
-export function printJson(value: object): void {
-  print(escapeUnsafe(JSON.stringify(value, null, 2)))
+const QUOTING_FIELDS = ['answer', 'message', 'detail', 'fix']
+
+/** `mask` hides header values in what an agent wrote. */
+export function printJson(value: object, mask = (text: string): string => text): void {
+  const masked = (key: string, item: unknown): unknown =>
+    typeof item === 'string' && QUOTING_FIELDS.includes(key) ? mask(item) : item
+  print(escapeUnsafe(JSON.stringify(value, masked, 2)))
 }
 
 export function turnJson(turn: TurnView): object {

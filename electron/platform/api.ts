@@ -10,6 +10,7 @@ import type {
   ThreadSummary,
   TurnCommand,
 } from '../../shared/api/types.ts'
+import type { ApprovalMode } from '../../shared/contract/approval-policy.ts'
 import type { WindowPhases } from '../../shared/formats/entries.ts'
 import type { AgentSettings, Preferences } from '../../shared/formats/settings.ts'
 import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
@@ -49,6 +50,8 @@ export interface Platform {
   setPreferences(changes: Partial<Preferences>): Promise<Preferences>
   subscribe(listener: (event: AppEvent) => void): () => void
   publish(event: AppEvent): void
+  /** Serves the attachment links of the last run again, where their port is free. */
+  reviveLinks(): Promise<void>
   /** Abandons the running turns and frees every socket and timer. */
   close(): Promise<void>
 }
@@ -74,14 +77,22 @@ export interface Files {
 
 export interface Threads {
   list(): Promise<ThreadSummary[]>
+  summary(id: string): Promise<ThreadSummary>
   create(target: Target, options?: { threadId?: string; title?: string }): Promise<Conversation>
   /** Without a target, turns go to the stored agent that the recording names. */
   open(id: string, target?: Target): Promise<Conversation>
+  /** Opens the stored thread with this `threadId`, or starts one under it. */
+  openOrCreate(threadId: string, target: Target): Promise<Conversation>
   import(recording: string): Promise<{ thread: ThreadSummary; notices: string[] }>
   rename(id: string, title: string): Promise<ThreadSummary>
   remove(id: string): Promise<void>
   /** The recording's text as it is on disk. */
   read(id: string): Promise<string>
+  /**
+   * Whole lines of the recording, from its first and then as they are written, until `signal` or the
+   * thread's removal. A slow reader only falls behind: it holds up no turn.
+   */
+  follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>>
   /** Forgets all that is in memory of the thread, as a restart would. */
   unload(id: string): Promise<void>
 }
@@ -89,12 +100,17 @@ export interface Threads {
 /** One thread with all its branches. It runs one turn at a time. */
 export interface Conversation {
   readonly id: string
+  /** Of its recording in the data folder. */
+  readonly path: string
   readonly view: ThreadView
   /** Resolves once the request is logged. */
   send(command: TurnCommand, options?: SendOptions): Promise<TurnView>
   /** Stores the reply. Resolves with the resuming turn once every pause is answered, else null. */
   reply(command: ReplyCommand, options?: SendOptions): Promise<TurnView | null>
-  /** Resolves with the latest turn once none runs, those that the approval policy resumed included. */
+  /**
+   * Resolves with the latest turn once none runs, those that the approval policy resumed included.
+   * Rejects where the turn could not be logged, as on a full disk.
+   */
   settled(): Promise<TurnView>
   stop(): void
   expireLink(turn: number, attachmentId: string): void
@@ -110,4 +126,6 @@ export interface SendOptions {
   target?: Target
   /** The approval policy approves nothing. */
   neverApprove?: boolean
+  /** In place of the preference, for this turn and the resumes of the approval policy. */
+  defaultApprovalMode?: ApprovalMode
 }

@@ -1,0 +1,82 @@
+import { join } from 'node:path'
+import { type Command, Option } from 'commander'
+import type { RequestHandler } from 'msw'
+import { InputError } from '../../../shared/input-error.ts'
+import { quote } from '../../../shared/text.ts'
+import { addHeaderOptions, type HeaderOptions, headersFrom, portOption } from '../options.ts'
+import { print, printAside } from '../output.ts'
+import { readInput } from '../read-input.ts'
+import { aborted, quitSignal } from '../signals.ts'
+import { oneOf } from '../values.ts'
+
+interface AgentOptions extends HeaderOptions {
+  port?: number
+  play?: string
+  speed?: number
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('agent')
+    .description('serve a built-in agent or a recording, and print its address')
+    .argument('[name]', 'sample (the default), faulty, ag-ui, or broken-<check>')
+    .addOption(portOption('the port on 127.0.0.1'))
+  addHeaderOptions(command, 'demand of every request')
+    .addOption(
+      new Option('--play <recording>', 'answer with the recorded turns, in order').conflicts([
+        'header',
+        'headerEnv',
+      ]),
+    )
+    .option('--speed <factor>', 'of playback: 2 halves every gap, max leaves none', parseSpeed)
+    .action(serveAgent)
+}
+
+function parseSpeed(text: string): number {
+  const speed = /^max$/i.test(text.trim())
+    ? Number.POSITIVE_INFINITY
+    : Number(text.replace(/[x×]$/i, ''))
+  if (speed > 0) return speed
+  throw new InputError(`${quote(text)} is no speed. Give a factor above 0, such as 4, or max.`)
+}
+
+async function serveAgent(name: string | undefined, options: AgentOptions): Promise<void> {
+  const { play, speed, port } = options
+  if (play !== undefined && name)
+    throw new InputError('Give the name of an agent or --play, not both.')
+  if (play === undefined && speed) throw new InputError('--speed needs --play.')
+  const handlers =
+    play === undefined ? await builtIn(name ?? 'sample', options) : await playback(play, speed)
+  const { serveHandlers } = await import('../../../scenarios/agents/serve.ts')
+  const quit = quitSignal()
+  const agent = await serveHandlers(handlers, { port })
+  print(agent.url)
+  await aborted(quit)
+  await agent.close()
+}
+
+async function builtIn(name: string, options: HeaderOptions): Promise<RequestHandler[]> {
+  const [{ BUILT_IN_AGENTS }, { agentDataDir, defaultHome }] = await Promise.all([
+    import('../../../scenarios/agents/catalog.ts'),
+    import('../../platform/store/home.ts'),
+  ])
+  const ids = BUILT_IN_AGENTS.map(({ id }) => id)
+  const id = oneOf(name, ids, 'built-in agent', `Choose from ${ids.join(', ')}.`)
+  const agent = BUILT_IN_AGENTS[ids.indexOf(id)] as (typeof BUILT_IN_AGENTS)[number]
+  const dataDir = agentDataDir(defaultHome(), id)
+  const headers = Object.fromEntries(headersFrom(options).map((it) => [it.name, it.value]))
+  printAside(`${agent.name} (profile ${agent.profile}): ${agent.about}`)
+  if (agent.organisationFile)
+    printAside(`Its organisation: ${join(dataDir, agent.organisationFile)}`)
+  return agent.handlers({ dataDir, headers })
+}
+
+async function playback(path: string, speed: number | undefined): Promise<RequestHandler[]> {
+  const [{ parseRecording }, { playbackHandlers }] = await Promise.all([
+    import('../../../shared/formats/recording.ts'),
+    import('../../../scenarios/agents/playback.ts'),
+  ])
+  const recording = parseRecording(new TextDecoder().decode(await readInput(path)))
+  for (const notice of recording.notices) printAside(`notice: ${notice}`)
+  return playbackHandlers(recording, { speed })
+}

@@ -1,0 +1,53 @@
+import type { Command } from 'commander'
+import { parseDuration } from '../../../shared/duration.ts'
+import type { LinkState } from '../../../shared/formats/entries.ts'
+import { addApprovalOptions, addTargetOptions, jsonOption, type TargetOptions } from '../options.ts'
+import { oneOf, parseWord, repeated } from '../values.ts'
+
+const VERBS = ['approve', 'reject', 'authorize'] as const
+export type Verb = (typeof VERBS)[number]
+
+export interface SendFlags extends TargetOptions {
+  thread?: string
+  attach?: string[]
+  link?: LinkState
+  stopAfter?: number
+  decide?: Verb[]
+  answer?: string[]
+  record?: string
+  json?: true
+}
+
+function parseLink(text: string): LinkState {
+  if (/^\s*[\d.]/.test(text)) return { expiresAfterMs: parseDuration(text) }
+  return oneOf(text, ['valid', 'expired', 'withheld'], 'link state')
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('send')
+    .description('send one turn to an agent, and judge it')
+    .argument('<url>', "the agent's base URL")
+    .argument('[text]', 'the message; leave it out to answer the pause that --thread waits on')
+    .option(
+      '--thread <id>',
+      'continue this thread, or start one under this id',
+      parseWord('--thread'),
+    )
+    .option('--attach <file>', 'a file to send', repeated(String))
+    .option('--link <state>', 'valid, expired, withheld, or a time until they expire', parseLink)
+    .option('--stop-after <time>', 'press Stop after a time such as 500ms', parseDuration)
+    .option(
+      '--decide <decision>',
+      'answer an interrupt: approve, reject or authorize; once for each',
+      repeated((text) => oneOf(text, VERBS, 'decision')),
+    )
+    .option('--answer <[key=]value>', 'answer a question; once for each', repeated(String))
+  addApprovalOptions(addTargetOptions(command))
+    .option('--record <file>', "write the thread's recording to a file")
+    .addOption(jsonOption())
+    .action(async (url: string, text: string | undefined, flags: SendFlags) => {
+      const { send } = await import('../send/send.ts')
+      await send(url, text, flags)
+    })
+}

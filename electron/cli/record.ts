@@ -1,0 +1,42 @@
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { InputError } from '../../shared/input-error.ts'
+import type { Conversation } from '../platform/api.ts'
+import { writing } from '../platform/refusal.ts'
+import { readSlice } from '../platform/store/disk.ts'
+
+/**
+ * Copies the thread's recording to `path`, now and as it grows, so that `kill -9` loses no more
+ * there than in the data folder. A write that fails abandons the turn. Returns how to finish.
+ */
+export function recordTo(path: string, conversation: Conversation): () => void {
+  if (resolve(path) === conversation.path) {
+    throw new InputError(`${path} is the thread's own file. Record to another.`)
+  }
+  const fd = writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true })
+    return openSync(path, 'w')
+  })
+  let offset = 0
+  function copy(): void {
+    for (;;) {
+      const { lines } = readSlice(conversation.path, offset)
+      if (lines.length === 0) return
+      writing(path, () => writeFileSync(fd, lines))
+      offset += lines.length
+    }
+  }
+  copy()
+  const unsubscribe = conversation.onChange(() => {
+    try {
+      copy()
+    } catch (error) {
+      unsubscribe()
+      throw error
+    }
+  })
+  return () => {
+    unsubscribe()
+    closeSync(fd)
+  }
+}

@@ -1,0 +1,72 @@
+import type { Reply } from '../../../shared/formats/entries.ts'
+import { InputError } from '../../../shared/input-error.ts'
+import { type Json, parseJson } from '../../../shared/json.ts'
+import { quote } from '../../../shared/text.ts'
+import type { Pause, Question, TurnView } from '../../../shared/turn/view.ts'
+import type { Verb } from '../commands/send.ts'
+
+/** Spends the values of `--decide` and `--answer`, in their order, on the pauses that come. */
+export class ReplyScript {
+  constructor(
+    private readonly verbs: Verb[],
+    private readonly answers: string[],
+  ) {}
+
+  get unused(): string[] {
+    return [
+      ...this.verbs.map((verb) => `--decide ${verb}`),
+      ...this.answers.map((answer) => `--answer ${quote(answer)}`),
+    ]
+  }
+
+  /** Where a turn has more pauses than decisions are left, the last one goes for the rest. */
+  repliesTo(turn: TurnView): Reply[] {
+    let last: Verb | undefined
+    return turn.pauses.flatMap((pause) => {
+      if (pause.decision) return []
+      const answers = this.answersTo(pause)
+      const open = pause.questions.filter(
+        ({ key }) => !pause.answers.has(key) && !answers.some(({ question }) => question === key),
+      )
+      const verb = this.verbs[0] ?? last
+      if (!verb || (answers.length > 0 && open.length === 0)) return answers
+      const decided = decide(verb, pause, open)
+      if (decided.length > 0) last = this.verbs.shift() ?? last
+      return [...answers, ...decided]
+    })
+  }
+
+  private answersTo({ interruptId, questions, answers }: Pause): (Reply & { question: string })[] {
+    const take = (index: number): string | undefined =>
+      index < 0 ? undefined : this.answers.splice(index, 1)[0]
+    const named = questions.map(({ key }) =>
+      take(this.answers.findIndex((answer) => answer.startsWith(`${key}=`)))?.slice(key.length + 1),
+    )
+    const replies = questions.flatMap((question, index) => {
+      const text = named[index] ?? (answers.has(question.key) ? undefined : take(0))
+      if (text === undefined) return []
+      return [{ interruptId, question: question.key, value: typedValue(question, text) }]
+    })
+    // A changed answer goes first: the last new one decides the pause.
+    return replies.sort((a, b) => Number(answers.has(b.question)) - Number(answers.has(a.question)))
+  }
+}
+
+/** To approve questions is to accept what the agent proposed for those that are still open. */
+function decide(verb: Verb, { interruptId, card }: Pause, open: readonly Question[]): Reply[] {
+  if (verb === 'reject') return [{ interruptId, decision: 'rejected' }]
+  if (card === 'sign-in') return [{ interruptId, decision: 'authorized' }]
+  if (verb === 'authorize') return []
+  if (card === 'approval') return [{ interruptId, decision: 'approved' }]
+  if (open.some(({ initial, optional }) => initial === undefined && !optional)) return []
+  return open.map(({ key, initial }) => ({ interruptId, question: key, value: initial ?? null }))
+}
+
+const EXAMPLES = { number: 'a number', boolean: 'true or false', json: 'JSON' }
+
+function typedValue({ key, type }: Question, text: string): Json {
+  if (type === 'text') return text
+  const value = parseJson(type === 'boolean' ? text.toLowerCase() : text)
+  if (value !== undefined && (type === 'json' || typeof value === type)) return value
+  throw new InputError(`The question ${quote(key)} takes ${EXAMPLES[type]}, not ${quote(text)}.`)
+}

@@ -1,0 +1,141 @@
+import { InputError } from '../../../shared/input-error.ts'
+import { listOf, quote } from '../../../shared/text.ts'
+import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
+import { maskerFor } from '../../platform/calls/mask.ts'
+import type { SendFlags } from '../commands/send.ts'
+import { targetFrom } from '../options.ts'
+import { exitCodeFor, printAside, printJson, turnJson } from '../output.ts'
+import { recordTo } from '../record.ts'
+import { aborted } from '../signals.ts'
+import { withPlatform } from '../with-platform.ts'
+import { type LocalFile, readAttachment, storeAttachment } from './attachments.ts'
+import { ReplyScript } from './reply-script.ts'
+import { TurnPrinter } from './turn-printer.ts'
+
+/** How long the links stay up after Stop, to see whether the agent works on. */
+const WATCH_AFTER_STOP_MS = 4000
+
+interface Errand {
+  platform: Platform
+  conversation: Conversation
+  /** Null where a stored pause is to be answered. */
+  text: string | null
+  files: LocalFile[]
+  flags: SendFlags
+  quit: AbortSignal
+}
+
+export async function send(
+  url: string,
+  typed: string | undefined,
+  flags: SendFlags,
+): Promise<void> {
+  const target = targetFrom(url, flags)
+  const answersOnly = !typed && !flags.attach && flags.thread && (flags.decide || flags.answer)
+  if (typed === undefined && !answersOnly && !flags.attach) {
+    throw new InputError('Give the text to send, or --thread with --decide or --answer.')
+  }
+  if (flags.link && !flags.attach) throw new InputError('--link needs a file: add --attach.')
+  const files = await Promise.all((flags.attach ?? []).map(readAttachment))
+
+  await withPlatform(flags, async (platform, quit) => {
+    platform.subscribe((event) => {
+      if (event.event === 'notice' && event.level === 'info') printAside(`notice: ${event.message}`)
+    })
+    const conversation = await (flags.thread
+      ? platform.threads.openOrCreate(flags.thread, target)
+      : platform.threads.create(target))
+    const { view } = conversation
+    const endRecording = flags.record === undefined ? null : recordTo(flags.record, conversation)
+    const before = view.turns.length
+    const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
+    const printTurns = (): void =>
+      printJson({ turns: view.turns.slice(before).map(turnJson) }, maskerFor(target.headers))
+    try {
+      const text = answersOnly ? null : (typed ?? '')
+      await converse({ platform, conversation, text, files, flags, quit })
+      if (flags.json) printTurns()
+      process.exitCode = exitCodeFor(view.turns.slice(before))
+    } catch (error) {
+      if (flags.json && view.turns.length > before) printTurns()
+      throw error
+    } finally {
+      printer?.finish()
+      endRecording?.()
+    }
+  })
+}
+
+async function converse(errand: Errand): Promise<void> {
+  const { conversation, flags, quit } = errand
+  const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [])
+  let options: SendOptions =
+    flags.stopAfter === undefined ? {} : { stop: { afterMs: flags.stopAfter } }
+  async function settle(): Promise<TurnView> {
+    options = {}
+    quit.addEventListener('abort', conversation.stop)
+    if (quit.aborted) conversation.stop()
+    return conversation
+      .settled()
+      .finally(() => quit.removeEventListener('abort', conversation.stop))
+  }
+
+  let turn: TurnView
+  if (errand.text === null) turn = waitingTurn(errand)
+  else {
+    await sendText(errand, errand.text, options)
+    turn = await settle()
+  }
+  while (turn.outcome === 'interrupted' && !quit.aborted) {
+    let resumed: TurnView | null = null
+    for (const reply of script.repliesTo(turn)) {
+      resumed = await conversation.reply(
+        { ...reply, turn: turn.number, userId: flags.user },
+        options,
+      )
+    }
+    if (!resumed) break
+    turn = await settle()
+  }
+  if (script.unused.length > 0) printAside(`notice: No pause took ${listOf(script.unused)}.`)
+  else if (errand.text === null && turn.pauses.length > 0 && !flags.json) {
+    printAside('notice: The thread waits for another answer.')
+  }
+  await watchLinksAfterStop(errand, turn)
+}
+
+/** `--thread` may name one branch of a forked thread. */
+function branchOf({ conversation: { view }, flags }: Errand): string {
+  const named = view.turns.find(({ request }) => request.threadId === flags.thread)
+  return named?.request.threadId ?? view.header.threadId
+}
+
+function waitingTurn(errand: Errand): TurnView {
+  const branch = branchOf(errand)
+  const turn = errand.conversation.view.turns.findLast(({ request }) => request.threadId === branch)
+  if (turn?.pauses.some(({ decision }) => !decision)) return turn
+  throw new InputError(`The thread ${quote(branch)} waits on no pause. Give a text to send.`)
+}
+
+async function sendText(errand: Errand, text: string, options: SendOptions): Promise<void> {
+  const { platform, conversation, files, flags } = errand
+  const stored = await Promise.all(
+    files.map((file) => storeAttachment(file, conversation.view, platform.files)),
+  )
+  const attachments = stored.map((file) => ({ ...file, link: flags.link ?? 'valid' }))
+  const branch = branchOf(errand)
+  await conversation.send({ type: 'send', text, attachments, branch, userId: flags.user }, options)
+}
+
+async function watchLinksAfterStop({ conversation, quit }: Errand, turn: TurnView): Promise<void> {
+  if (turn.outcome !== 'stopped' || !turn.request.attachments.some(({ url }) => url)) return
+  const done = new AbortController()
+  const timer = setTimeout(() => done.abort(), WATCH_AFTER_STOP_MS)
+  const unsubscribe = conversation.onChange(() => {
+    if (turn.findings.some(({ rule }) => rule === 'worked-after-stop')) done.abort()
+  })
+  await Promise.race([aborted(done.signal), aborted(quit)])
+  clearTimeout(timer)
+  unsubscribe()
+}

@@ -1,0 +1,43 @@
+import { formatDuration } from '../../shared/duration.ts'
+import type { Outcome } from '../../shared/formats/entries.ts'
+import { SEVERITIES } from '../../shared/rules/finding.ts'
+import { plural } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { findingLines, paint, type Style, safeLine } from './output.ts'
+
+const OUTCOME_STYLES: Record<Outcome, Style> = {
+  completed: 'green',
+  interrupted: 'cyan',
+  failed: 'red',
+  stopped: 'yellow',
+}
+
+/** How a turn ended, and its findings. */
+export function verdictLines(turn: TurnView): string[] {
+  const { outcome, error, findings, close, marks, request } = turn
+  const timed = request.action.type !== 'capture'
+  const counts = SEVERITIES.flatMap((severity) => {
+    const { length } = findings.filter((finding) => finding.severity === severity)
+    return length > 0 ? [plural(length, severity)] : []
+  })
+  const facts = [
+    plural(turn.frameCount, 'frame'),
+    timed && marks.firstFrame !== null && `the first after ${formatDuration(marks.firstFrame)}`,
+    timed && close && `${formatDuration(close.t)} in all`,
+  ]
+  const ending = outcome ? paint(OUTCOME_STYLES[outcome], outcome) : 'unfinished'
+  return [
+    ...(error
+      ? [safeLine(`RUN_ERROR${error.code ? ` (${error.code})` : ''}: ${error.message}`)]
+      : []),
+    ...(close?.reason === 'abandoned' ? ['Turnscope ended before the turn did.'] : []),
+    `${ending}: ${facts.filter(Boolean).join(', ')}; ${counts.join(', ') || 'no findings'}`,
+    ...findings.flatMap(findingLines),
+  ]
+}
+
+export function turnHeading({ number, request }: TurnView): string {
+  const { threadId, runId, action } = request
+  const kind = action.type === 'send' ? '' : ` (${action.type})`
+  return paint('dim', safeLine(`Turn ${number}${kind}: thread ${threadId}, run ${runId}`))
+}

@@ -1,0 +1,26 @@
+import type { Platform } from '../platform/api.ts'
+import { createPlatform } from '../platform/platform.ts'
+import { type ApprovalOptions, type LinkOptions, platformOptionsFrom } from './options.ts'
+import { printAside } from './output.ts'
+import { quitSignal } from './signals.ts'
+
+/** A platform for the length of a command. `quit` aborts on Ctrl-C, and `use` should then wind up. */
+export async function withPlatform<Result>(
+  options: LinkOptions & ApprovalOptions,
+  use: (platform: Platform, quit: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const quit = quitSignal()
+  const platform = await createPlatform(platformOptionsFrom(options))
+  const { problems, linkCertificatePath } = platform.state()
+  for (const problem of problems) printAside(`warning: ${problem}`)
+  if (options.linkHttps) {
+    printAside(
+      `Links are https. Start the agent with NODE_EXTRA_CA_CERTS (Node), or SSL_CERT_FILE and REQUESTS_CA_BUNDLE (Python), set to ${linkCertificatePath}`,
+    )
+  }
+  try {
+    return await use(platform, quit)
+  } finally {
+    await platform.close()
+  }
+}

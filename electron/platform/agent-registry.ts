@@ -1,0 +1,163 @@
+import type { AgentDraft, AgentInfo, Header } from '../../shared/api/types.ts'
+import { productionRefusals } from '../../shared/contract/address.ts'
+import type { RecordingHeader } from '../../shared/formats/entries.ts'
+import { type AgentSettings, agentSettingsSchema } from '../../shared/formats/settings.ts'
+import { InputError, messageOf } from '../../shared/input-error.ts'
+import { quote } from '../../shared/text.ts'
+import type { Agents, HealthReply, Target } from './api.ts'
+import type { StartedAgent } from './built-in-agents.ts'
+import type { Resolve } from './calls/address-guard.ts'
+import type { HealthBook } from './calls/health-book.ts'
+import { probeHealth } from './calls/health-probe.ts'
+import { newId } from './ids.ts'
+import { parseWith } from './parse.ts'
+import { Refusal } from './refusal.ts'
+import type { SettingsStore } from './store/settings-store.ts'
+import { cleanHeaders, cleanUrl } from './typed-input.ts'
+
+export interface RegistryServices {
+  home: string
+  store: SettingsStore
+  health: HealthBook
+  resolve: Resolve
+  closing: AbortSignal
+  changed(): void
+  suspendLimits(agentId: string): void
+}
+
+/** The user's own agents have numbers for ids. Other stored settings are a built-in agent's. */
+const isOwn = (id: string): boolean => /^\d+$/.test(id)
+
+/** What a health test depends on. */
+function endpointOf({ settings: { url, profile, production }, headers }: Target): string {
+  return JSON.stringify([url, profile, production, headers])
+}
+
+export class AgentRegistry implements Agents {
+  readonly problems: string[] = []
+  private readonly builtIn = new Map<string, StartedAgent>()
+  private starting: Promise<void> | undefined
+
+  constructor(private readonly services: RegistryServices) {}
+
+  list(): AgentInfo[] {
+    return this.ids().map((id) => this.info(id))
+  }
+
+  startBuiltIn(): Promise<void> {
+    this.starting ??= this.start()
+    return this.starting
+  }
+
+  target(id: string): Target {
+    const { settings, secrets } = this.services.store
+    const stored = this.ids().includes(id) ? settings.read().agents[id] : undefined
+    const defaults = this.builtIn.get(id)?.defaults
+    const agent = stored ?? defaults
+    if (!agent) throw new Refusal('missing', `There is no agent ${quote(id)}.`)
+    const { url } = defaults ?? agent
+    return { id, settings: { ...agent, url }, headers: secrets.read().headers[id] ?? [] }
+  }
+
+  /** A thread from the command line or another machine goes to the agent at the same address. */
+  find({ id, url }: RecordingHeader['agent']): Target | null {
+    if (this.ids().includes(id)) return this.target(id)
+    const bare = (address: string): string => address.replace(/\/+$/, '')
+    const twin = this.list().find(({ settings }) => bare(settings.url) === bare(url))
+    return twin ? this.target(twin.id) : null
+  }
+
+  async save(given: string | null, draft: AgentDraft): Promise<AgentInfo> {
+    const { store, health, changed, suspendLimits } = this.services
+    const id = given ?? newId()
+    const before = given === null ? null : this.target(id)
+    const parsed = parseWith(agentSettingsSchema, draft.settings, "The agent's settings")
+    const agent: AgentSettings = { ...parsed, url: cleanUrl(parsed.url) }
+    const headers = withValues(draft.headers, before?.headers ?? [])
+    await store.change(() => {
+      if (JSON.stringify(headers) !== JSON.stringify(before?.headers ?? [])) {
+        store.secrets.write({ headers: { ...store.secrets.read().headers, [id]: headers } })
+      }
+      const settings = store.settings.read()
+      store.settings.write({ ...settings, agents: { ...settings.agents, [id]: agent } })
+    })
+    if (before && endpointOf(before) !== endpointOf(this.target(id))) health.forget(id)
+    if (agent.debugging) suspendLimits(id)
+    changed()
+    return this.info(id)
+  }
+
+  async remove(id: string): Promise<void> {
+    const { store, health, changed } = this.services
+    this.info(id)
+    if (this.builtIn.has(id)) throw new InputError('A built-in agent cannot be removed.')
+    await store.change(() => {
+      const { [id]: headers, ...otherHeaders } = store.secrets.read().headers
+      if (headers) store.secrets.write({ headers: otherHeaders })
+      const { agents, preferences } = store.settings.read()
+      const { [id]: _removed, ...others } = agents
+      store.settings.write({ preferences, agents: others })
+    })
+    health.forget(id)
+    changed()
+  }
+
+  async test(id: string): Promise<AgentInfo> {
+    const target = this.target(id)
+    const { health } = await this.probe(target)
+    // The agent may have been edited while the test ran.
+    if (endpointOf(target) === endpointOf(this.target(id)))
+      this.services.health.noteTest(id, health)
+    return this.info(id)
+  }
+
+  async probe(target: Target, signal?: AbortSignal): Promise<HealthReply> {
+    const { resolve, closing } = this.services
+    return probeHealth(target, resolve, signal ? AbortSignal.any([signal, closing]) : closing)
+  }
+
+  async close(): Promise<void> {
+    await this.starting
+    await Promise.all([...this.builtIn.values()].map((agent) => agent.close()))
+  }
+
+  private ids(): string[] {
+    const own = Object.keys(this.services.store.settings.read().agents).filter(isOwn)
+    return [...this.builtIn.keys(), ...own]
+  }
+
+  private info(id: string): AgentInfo {
+    const { settings, headers } = this.target(id)
+    return {
+      id,
+      settings,
+      headerNames: headers.map(({ name }) => name),
+      builtIn: this.builtIn.get(id)?.about ?? null,
+      health: this.services.health.of(id),
+      productionRefusals: productionRefusals(settings.url),
+    }
+  }
+
+  private async start(): Promise<void> {
+    const { startWindowAgents } = await import('./built-in-agents.ts')
+    for (const result of await startWindowAgents(this.services.home)) {
+      if (result.status === 'fulfilled') this.builtIn.set(result.value.id, result.value)
+      else this.problems.push(`A built-in agent did not start. ${messageOf(result.reason)}`)
+    }
+    await Promise.all([...this.builtIn.keys()].map((id) => this.test(id)))
+    this.services.changed()
+  }
+}
+
+function withValues(drafts: AgentDraft['headers'], stored: readonly Header[]): Header[] {
+  const filled = drafts.filter(({ name, value }) => name.trim() !== '' || value?.trim())
+  return cleanHeaders(
+    filled.map(({ name, value }) => {
+      const same = (header: Header): boolean =>
+        header.name.toLowerCase() === name.trim().toLowerCase()
+      const kept = value ?? stored.find(same)?.value
+      if (kept === undefined) throw new InputError(`The header ${quote(name)} needs a value.`)
+      return { name, value: kept }
+    }),
+  )
+}

@@ -1,0 +1,46 @@
+import { lookup } from 'node:dns/promises'
+import { isIP, type LookupFunction } from 'node:net'
+import {
+  hasCredentials,
+  productionRefusals,
+  refusedRange,
+} from '../../../shared/contract/address.ts'
+import { listOf, quote } from '../../../shared/text.ts'
+
+export type Resolve = (host: string) => Promise<string[]>
+
+export class RefusedAddress extends Error {}
+
+/** Some systems know `localhost` in one IP family only, and an agent may listen on the other. */
+export const resolveHost: Resolve = async (host) =>
+  /(?:^|\.)localhost\.?$/.test(host)
+    ? ['127.0.0.1', '::1']
+    : (await lookup(host, { all: true })).map(({ address }) => address)
+
+/** Why the platform does not call this URL, as far as its spelling tells. */
+export function urlRefusal(url: URL, production: boolean): string | null {
+  const reasons = production ? productionRefusals(url.href) : []
+  if (reasons.length > 0) return `Production refuses ${quote(url.origin)}: ${listOf(reasons)}.`
+  return hasCredentials(url) ? `The URL carries credentials before ${quote(url.host)}.` : null
+}
+
+/** The socket connects to the very addresses that were checked, so a second answer cannot differ. */
+export function guardedLookup(resolve: Resolve, production: boolean): LookupFunction {
+  async function addressesOf(host: string): Promise<{ address: string; family: number }[]> {
+    const addresses = await resolve(host)
+    if (addresses.length === 0) throw Object.assign(new Error(host), { code: 'ENOTFOUND' })
+    const refused = production && addresses.find(refusedRange)
+    if (refused) {
+      throw new RefusedAddress(
+        `Production refuses ${quote(host)}: it resolves to ${refused}, a ${refusedRange(refused)} address.`,
+      )
+    }
+    return addresses.map((address) => ({ address, family: isIP(address) }))
+  }
+  return (host, _options, callback) => {
+    addressesOf(host).then(
+      (addresses) => callback(null, addresses),
+      (error) => callback(error, []),
+    )
+  }
+}

@@ -1,0 +1,154 @@
+import type { Health } from '../../../shared/api/types.ts'
+import { PROFILES } from '../../../shared/contract/profiles.ts'
+import { formatDuration } from '../../../shared/duration.ts'
+import type { HeadEntry } from '../../../shared/formats/entries.ts'
+import { isJsonObject, nestsDeeperThan, parseJson } from '../../../shared/json.ts'
+import { quote } from '../../../shared/text.ts'
+import type { HealthReply, Target } from '../api.ts'
+import type { Resolve } from './address-guard.ts'
+import { Call, defaultHeaders, type Ending } from './call.ts'
+import { maskerFor } from './mask.ts'
+
+export const UNKNOWN_HEALTH: Health = {
+  state: 'unknown',
+  reason: null,
+  fix: null,
+  latencyMs: null,
+  failures: 0,
+}
+
+const SLOW_MS = 2000
+const GIVE_UP_MS = 10_000
+const MOST_BODY_BYTES = 64 * 1024
+const MOST_NESTING = 64
+
+const REPLY_FIX = 'Answer `GET /health` with `{"status":"ok","protocolVersions":["1"]}`.'
+const SPEED_FIX = 'Keep `/health` cheap: call no model and no slow backend in it.'
+
+type Head = Pick<HeadEntry, 'status' | 'headers'>
+type Verdict = Pick<Health, 'state' | 'reason' | 'fix'>
+
+export interface Exchange {
+  head: Head | null
+  body: string
+  ending: Ending
+  ms: number
+}
+
+export async function probeHealth(
+  target: Target,
+  resolve: Resolve,
+  signal: AbortSignal,
+): Promise<HealthReply> {
+  const url = PROFILES[target.settings.profile].healthUrl(target.settings.url)
+  if (url === null) return { health: UNKNOWN_HEALTH, status: null, body: '' }
+  const exchange = await get(url, target, resolve, signal)
+  const verdict = judgeHealth(exchange, maskerFor(target.headers))
+  const health = {
+    ...verdict,
+    latencyMs: exchange.head && Math.round(exchange.ms),
+    failures: verdict.state === 'unavailable' ? 1 : 0,
+  }
+  return {
+    health,
+    status: exchange.head?.status ?? null,
+    body: maskerFor(target.headers)(exchange.body),
+  }
+}
+
+function get(
+  url: string,
+  target: Target,
+  resolve: Resolve,
+  signal: AbortSignal,
+): Promise<Exchange> {
+  const headers = [
+    ...defaultHeaders({ Accept: 'application/json' }, target.headers),
+    ...target.headers,
+  ]
+  const began = performance.now()
+  let head: Head | null = null
+  let body = Buffer.alloc(0)
+  return new Promise((done) => {
+    const call = new Call(
+      { url, headers, production: target.settings.production, resolve },
+      {
+        head(received) {
+          head = received
+        },
+        chunk(bytes) {
+          body = Buffer.concat([body, bytes])
+          if (body.length > MOST_BODY_BYTES) close({ reason: 'too-large' })
+        },
+        close,
+      },
+    )
+    const detail = `The health endpoint did not finish its reply within ${formatDuration(GIVE_UP_MS)}.`
+    const timer = setTimeout(close, GIVE_UP_MS, { reason: 'limit', detail, fix: SPEED_FIX })
+    const cancel = (): void => close({ reason: 'stopped', detail: 'The test was cancelled.' })
+    function close(ending: Ending): void {
+      clearTimeout(timer)
+      signal.removeEventListener('abort', cancel)
+      call.abort()
+      done({ head, body: new TextDecoder().decode(body), ending, ms: performance.now() - began })
+    }
+    signal.addEventListener('abort', cancel)
+    if (signal.aborted) cancel()
+    else call.start()
+  })
+}
+
+export function judgeHealth(exchange: Exchange, mask: (text: string) => string): Verdict {
+  const { head, body, ending, ms } = exchange
+  const show = (text: string): string => quote(mask(text.trim()), 200)
+  const unavailable = (reason: string, fix = REPLY_FIX): Verdict => ({
+    state: 'unavailable',
+    reason,
+    fix,
+  })
+  if (!head || ending.reason === 'limit' || ending.reason === 'stopped') {
+    const refused = 'Move credentials into a header. Production mode needs https and a public host.'
+    return unavailable(ending.detail ?? 'No response came.', ending.fix ?? refused)
+  }
+
+  const answered = `The health endpoint answered ${head.status}`
+  if (head.status === 401 || head.status === 403) {
+    return unavailable(
+      `${answered}: it does not accept the headers.`,
+      'Give the agent the headers that it expects. Values are sent verbatim, so a prefix such as `Bearer ` belongs in the value.',
+    )
+  }
+  if (head.status >= 300 && head.status < 400) {
+    const location = head.headers.find(([name]) => name === 'location')?.[1]
+    return unavailable(
+      `${answered}, a redirect${location ? ` to ${show(location)}` : ''}. The platform follows none.`,
+      'Serve `GET /health` at exactly that path, with no closing slash, and put the final address into the base URL.',
+    )
+  }
+  const withBody = body.trim() ? `the body ${show(body)}` : 'an empty body'
+  if (head.status === 404) {
+    return unavailable(
+      `${answered}, with ${withBody}.`,
+      `${REPLY_FIX} The base URL is the part before \`/health\` and \`/runs\`. An AG-UI agent has no such endpoint: choose its profile.`,
+    )
+  }
+  if (head.status >= 400) return unavailable(`${answered}, with ${withBody}.`)
+
+  const reply = nestsDeeperThan(MOST_NESTING, body) ? undefined : parseJson(body)
+  if (!isJsonObject(reply))
+    return unavailable(`${answered} with ${withBody}, which is no JSON object.`)
+  const { status, protocolVersions: versions } = reply
+  const field = (name: string): string =>
+    `\`${name}\` is ${reply[name] === undefined ? 'missing' : show(JSON.stringify(reply[name]))}`
+  if (!Array.isArray(versions) || !versions.includes('1')) {
+    return unavailable(`${field('protocolVersions')}; it must be a list with the string \`"1"\`.`)
+  }
+  if (status === 'degraded') {
+    const fix = 'Turns still pass. Find out why the agent reports this, and test again.'
+    return { state: 'degraded', reason: `${field('status')}.`, fix }
+  }
+  if (status !== 'ok') return unavailable(`${field('status')}, and not \`"ok"\`.`)
+  if (ms <= SLOW_MS) return { state: 'healthy', reason: null, fix: null }
+  const reason = `The health reply took ${formatDuration(ms)}, over ${formatDuration(SLOW_MS)}.`
+  return { state: 'degraded', reason, fix: SPEED_FIX }
+}

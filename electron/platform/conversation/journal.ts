@@ -1,0 +1,90 @@
+import { setImmediate as breathe } from 'node:timers/promises'
+import type { Header } from '../../../shared/api/types.ts'
+import { createEchoFinder, type FindEchoes } from '../../../shared/export/echoes.ts'
+import type { CloseEntry, Entry } from '../../../shared/formats/entries.ts'
+import { parseEntry, parseHeader } from '../../../shared/formats/recording.ts'
+import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
+import { readSlice } from '../store/disk.ts'
+import { LogFile } from '../store/log-file.ts'
+
+/** A thread's log and its fold, kept in step: an entry is on disk before anything can show it. */
+export class Journal {
+  /** The end of a turn that the disk had no room for. It goes out with the next write. */
+  unsaved: CloseEntry | null = null
+  private readonly listeners = new Set<() => void>()
+  private findEchoes: FindEchoes = createEchoFinder([])
+
+  private constructor(
+    readonly file: LogFile,
+    readonly fold: ThreadFold,
+  ) {}
+
+  /** A slice at a time, so that opening a long thread does not hold up a running turn. */
+  static async load(path: string): Promise<Journal> {
+    const file = new LogFile(path)
+    const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []
+    const journal = new Journal(file, new ThreadFold(parseHeader(first)))
+    for (let slice: string[] | null = lines; slice; slice = file.read()) {
+      journal.foldLines(slice)
+      await breathe()
+    }
+    return journal
+  }
+
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener)
+    return () => this.listeners.delete(listener)
+  }
+
+  /** From now on, each place where one of these values shows gets an `echo` entry. */
+  watchFor(headers: readonly Header[]): void {
+    this.findEchoes = createEchoFinder(headers)
+  }
+
+  /** Folds what other processes have added. */
+  catchUp(): void {
+    const { version } = this.fold
+    for (let slice = this.file.read(); slice; slice = this.file.read()) this.foldLines(slice)
+    if (this.fold.version !== version) this.notify()
+  }
+
+  /** Returns how many milliseconds the write took. */
+  append(...given: Entry[]): number {
+    const entries = given.flatMap((entry) => [entry, ...this.findEchoes(entry)])
+    const began = performance.now()
+    const written = this.unsaved ? [this.unsaved, ...entries] : entries
+    this.file.append(written.map((entry) => JSON.stringify(entry)))
+    const ms = performance.now() - began
+    this.unsaved = null
+    if (this.file.behind) this.catchUp()
+    for (const entry of entries) this.fold.push(entry)
+    this.notify()
+    return ms
+  }
+
+  closeUnsaved(close: CloseEntry): void {
+    this.unsaved = close
+    this.fold.push(close)
+    this.notify()
+  }
+
+  private foldLines(lines: readonly string[]): void {
+    for (const line of lines) {
+      const entry = entryOrNull(line)
+      if (entry) this.fold.push(entry)
+    }
+  }
+
+  private notify(): void {
+    for (const listener of this.listeners) listener()
+  }
+}
+
+/** A damaged line costs that line, not the thread. */
+function entryOrNull(line: string): Entry | null {
+  try {
+    return parseEntry(line)
+  } catch {
+    return null
+  }
+}

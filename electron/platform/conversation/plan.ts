@@ -1,0 +1,131 @@
+import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
+import { opensStream } from '../../../shared/contract/response.ts'
+import type { TurnAction } from '../../../shared/formats/entries.ts'
+import type { AgentSettings } from '../../../shared/formats/settings.ts'
+import { quote } from '../../../shared/text.ts'
+import { branchesOf, pathTo } from '../../../shared/turn/branches.ts'
+import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
+import { newId } from '../ids.ts'
+import { Refusal } from '../refusal.ts'
+
+/** Where a turn goes in its thread, and what it carries. */
+export interface TurnPlan {
+  action: TurnAction
+  parent: TurnView | null
+  /** The turns that the agent is to take as the conversation so far. */
+  earlier: TurnView[]
+  threadId: string
+  runId: string
+  userId: string | null
+  text: string
+  attachments: readonly AttachmentDraft[]
+  resumes: TurnView | null
+}
+
+export function turnOf(thread: ThreadView, number: number): TurnView {
+  const turn = thread.turns[number - 1]
+  if (!turn) throw new Refusal('missing', `This thread has no turn ${number}.`)
+  return turn
+}
+
+export function planTurn(thread: ThreadView, command: TurnCommand, agent: AgentSettings): TurnPlan {
+  const userAfter = (turn: TurnView | null): string | null =>
+    command.userId ?? turn?.request.userId ?? agent.users[0]?.id ?? null
+
+  if (command.type === 'send') {
+    const threadId =
+      command.branch ?? thread.turns.at(-1)?.request.threadId ?? thread.header.threadId
+    const parent = lastOn(thread, threadId)
+    if (!parent && threadId !== thread.header.threadId) {
+      throw new Refusal('missing', `This thread has no branch ${quote(threadId)}.`)
+    }
+    return {
+      action: { type: 'send' },
+      parent,
+      earlier: pathTo(parent),
+      threadId,
+      runId: newId(),
+      userId: userAfter(parent),
+      text: command.text,
+      attachments: command.attachments ?? [],
+      resumes: null,
+    }
+  }
+
+  const original = turnOf(thread, command.of)
+  const { request } = original
+  if (command.type === 'fork') {
+    const parent = beforeAttempts(thread, original, original)
+    return {
+      action: { type: 'fork', of: command.of },
+      parent,
+      earlier: pathTo(parent),
+      threadId: `${thread.header.threadId}:${branchesOf(thread).length}`,
+      runId: newId(),
+      userId: userAfter(original),
+      text: command.text,
+      attachments: command.attachments ?? request.attachments,
+      resumes: null,
+    }
+  }
+
+  const parent = lastOn(thread, request.threadId)
+  return {
+    action: { type: 'resend', of: command.of, sameRunId: command.sameRunId },
+    parent,
+    earlier: pathTo(beforeAttempts(thread, parent, original)),
+    threadId: request.threadId,
+    runId: command.sameRunId ? request.runId : newId(),
+    userId: userAfter(original),
+    text: command.text ?? request.text,
+    attachments: request.attachments,
+    resumes: original.resumed,
+  }
+}
+
+/** It goes out as the user who was asked, whoever answered. */
+export function planResume(thread: ThreadView, paused: TurnView): TurnPlan {
+  const { threadId, userId } = paused.request
+  const parent = lastOn(thread, threadId)
+  return {
+    action: { type: 'resume', of: paused.number },
+    parent,
+    earlier: pathTo(parent),
+    threadId,
+    runId: newId(),
+    userId,
+    text: '',
+    attachments: [],
+    resumes: paused,
+  }
+}
+
+/** A fork's history goes out until a turn of that branch has reached the agent. */
+export function opensBranch(thread: ThreadView, { threadId, earlier }: TurnPlan): boolean {
+  return (
+    threadId !== thread.header.threadId &&
+    !earlier.some(({ request, head }) => request.threadId === threadId && head && opensStream(head))
+  )
+}
+
+function lastOn(thread: ThreadView, threadId: string): TurnView | null {
+  return thread.turns.findLast(({ request }) => request.threadId === threadId) ?? null
+}
+
+/** Steps back from `last` over every attempt at `message`, so that no history holds it twice. */
+function beforeAttempts(
+  thread: ThreadView,
+  last: TurnView | null,
+  message: TurnView,
+): TurnView | null {
+  const first = firstAttempt(thread, message)
+  let turn = last
+  while (turn && firstAttempt(thread, turn) === first) turn = turn.parent
+  return turn
+}
+
+function firstAttempt(thread: ThreadView, turn: TurnView): TurnView {
+  const { action } = turn.request
+  const resent = action.type === 'resend' && action.of < turn.number && thread.turns[action.of - 1]
+  return resent ? firstAttempt(thread, resent) : turn
+}

@@ -1,0 +1,106 @@
+import type { ReplyCommand } from '../../../shared/api/types.ts'
+import { type ApprovalMode, decideApproval } from '../../../shared/contract/approval-policy.ts'
+import type { Decision, PolicyEntry, ReplyEntry } from '../../../shared/formats/entries.ts'
+import type { AgentSettings } from '../../../shared/formats/settings.ts'
+import { InputError } from '../../../shared/input-error.ts'
+import { listOf, quote } from '../../../shared/text.ts'
+import type { Pause, ThreadView, TurnView } from '../../../shared/turn/view.ts'
+import { Refusal } from '../refusal.ts'
+import { turnOf } from './plan.ts'
+
+const DECISIONS_BY_CARD: Record<Pause['card'], readonly Decision[]> = {
+  approval: ['approved', 'rejected'],
+  'sign-in': ['authorized', 'rejected'],
+  questions: ['rejected'],
+}
+
+/** Milliseconds since the request of a turn that no longer runs here, and never before its last row. */
+export function timeOn({ request, rows }: TurnView): number {
+  return Math.max(Date.now() - Date.parse(request.at), rows.at(-1)?.t ?? 0)
+}
+
+/** Throws unless this user may give this reply now. */
+export function replyEntry(
+  thread: ThreadView,
+  command: ReplyCommand,
+  agent: AgentSettings,
+): ReplyEntry {
+  const turn = turnOf(thread, command.turn)
+  const { interruptId } = command
+  const pause = turn.pauses.find((candidate) => candidate.interruptId === interruptId)
+  if (!pause)
+    throw new Refusal('missing', `Turn ${turn.number} has no pause ${quote(interruptId)}.`)
+  if (wasAnswered(thread, turn, interruptId)) {
+    throw new Refusal('conflict', 'This pause has already been answered.')
+  }
+
+  const asked = turn.request.userId
+  const userId = command.userId ?? asked
+  const mayRead = agent.users.some((user) => user.id === userId && user.readsTranscripts)
+  if (pause.card === 'questions' && asked !== null && userId !== asked && !mayRead) {
+    const name = agent.users.find((user) => user.id === asked)?.name ?? asked
+    throw new Refusal(
+      'forbidden',
+      `Only ${name}, or a user who may read transcripts, can answer these questions.`,
+    )
+  }
+
+  const reply = {
+    kind: 'reply',
+    turn: turn.number,
+    t: timeOn(turn),
+    interruptId,
+    by: { userId },
+  } as const
+  if ('decision' in command) {
+    const allowed = DECISIONS_BY_CARD[pause.card]
+    if (allowed.includes(command.decision)) return { ...reply, decision: command.decision }
+    const takes = pause.card === 'questions' ? 'answers' : allowed.join(' or ')
+    throw new InputError(`This ${quote(pause.kind)} pause takes ${takes}, not ${command.decision}.`)
+  }
+  const keys = pause.questions.map(({ key }) => key)
+  if (keys.includes(command.question)) {
+    return { ...reply, question: command.question, value: command.value }
+  }
+  const asks =
+    keys.length > 0
+      ? `It asks for ${listOf(keys.map((key) => quote(key)))}.`
+      : 'It takes a decision.'
+  throw new InputError(`This pause has no question ${quote(command.question)}. ${asks}`)
+}
+
+/** A run that is replayed delivers its pause again, and that is still the one pause. */
+function wasAnswered(thread: ThreadView, { request }: TurnView, interruptId: string): boolean {
+  return thread.turns.some(
+    (turn) =>
+      turn.request.runId === request.runId &&
+      turn.request.threadId === request.threadId &&
+      turn.pauses.some((pause) => pause.interruptId === interruptId && pause.decision),
+  )
+}
+
+export function isAnswered({ pauses }: TurnView): boolean {
+  return pauses.length > 0 && pauses.every(({ decision }) => decision)
+}
+
+/** The policy's verdict on each approval of a turn that has just paused, and its own replies. */
+export function policyEntries(
+  thread: ThreadView,
+  turn: TurnView,
+  agent: AgentSettings,
+  defaultMode: ApprovalMode,
+): (PolicyEntry | ReplyEntry)[] {
+  return turn.pauses.flatMap(({ card, tool, interruptId }) => {
+    if (card !== 'approval' || wasAnswered(thread, turn, interruptId)) return []
+    const verdict = decideApproval({
+      toolAlwaysAsks:
+        tool !== null && (tool.alwaysAsk || agent.alwaysAsk.includes(tool.name ?? '')),
+      agentMode: agent.approvalMode,
+      defaultMode,
+    })
+    const about = { turn: turn.number, t: turn.close?.t ?? 0, interruptId }
+    const policy: PolicyEntry = { kind: 'policy', ...about, ...verdict }
+    const approval: ReplyEntry = { kind: 'reply', ...about, decision: 'approved', by: 'policy' }
+    return verdict.ask ? [policy] : [policy, approval]
+  })
+}

@@ -1,0 +1,88 @@
+import type { AttachmentDraft, Header } from '../../../shared/api/types.ts'
+import { NO_LIMITS } from '../../../shared/contract/limits.ts'
+import { withheldNotice } from '../../../shared/contract/notice.ts'
+import { PROFILES } from '../../../shared/contract/profiles.ts'
+import type { RequestEntry, SentAttachment } from '../../../shared/formats/entries.ts'
+import { quote } from '../../../shared/text.ts'
+import type { ThreadView } from '../../../shared/turn/view.ts'
+import type { Target } from '../api.ts'
+import { defaultHeaders } from '../calls/call.ts'
+import type { LinkServer } from '../links/link-server.ts'
+import { newLinkPath } from '../links/link-state.ts'
+import { Refusal } from '../refusal.ts'
+import type { FileStore } from '../store/file-store.ts'
+import { withoutCredentials } from '../typed-input.ts'
+import { opensBranch, type TurnPlan } from './plan.ts'
+
+export interface TurnRequest {
+  /** As it is logged: with no header value and no credentials. */
+  entry: RequestEntry
+  url: string
+  headers: Header[]
+}
+
+const TURN_HEADERS = { 'Content-Type': 'application/json', Accept: 'text/event-stream' }
+
+export async function issueLinks(
+  threadId: string,
+  drafts: readonly AttachmentDraft[],
+  { files, links }: { files: FileStore; links: LinkServer },
+): Promise<SentAttachment[]> {
+  const origin = drafts.some(({ link }) => link !== 'withheld') ? await links.origin() : ''
+  return drafts.map(({ id, name, mime, link }) => {
+    const file = files.find(id)
+    if (!file) {
+      throw new Refusal(
+        'missing',
+        `This data folder does not hold ${quote(name)}. Attach it again.`,
+      )
+    }
+    const url = link === 'withheld' ? null : origin + newLinkPath(threadId)
+    return { id, name, mime, sizeBytes: file.size, link, url }
+  })
+}
+
+export function buildRequest(
+  thread: ThreadView,
+  plan: TurnPlan,
+  attachments: SentAttachment[],
+  { settings: agent, headers }: Target,
+): TurnRequest {
+  const profile = PROFILES[agent.profile]
+  const { threadId, runId, userId, text, earlier, resumes } = plan
+  const said = { threadId, runId, userId, text, attachments }
+  const notices = attachments.flatMap(({ url, name }) => (url ? [] : [withheldNotice(name)]))
+  const url = profile.runUrl(agent.url)
+  const defaults = defaultHeaders(TURN_HEADERS, headers)
+  const entry: RequestEntry = {
+    kind: 'request',
+    turn: thread.turns.length + 1,
+    t: 0,
+    at: new Date().toISOString(),
+    parent: plan.parent?.number ?? null,
+    ...said,
+    action: plan.action,
+    notices,
+    url: withoutCredentials(url),
+    headers: [
+      ...defaults.map(({ name, value }): [string, string] => [name, value]),
+      ...headers.map(({ name }): [string, null] => [name, null]),
+    ],
+    body: profile.buildRequest({
+      ...said,
+      agent,
+      notices,
+      earlier,
+      opensBranch: opensBranch(thread, plan),
+      resumes,
+    }),
+    settings: {
+      profile: agent.profile,
+      limits: agent.debugging ? NO_LIMITS : { ...profile.limits, ...agent.limits },
+      production: agent.production,
+      debugging: agent.debugging,
+      rules: agent.rules,
+    },
+  }
+  return { entry, url, headers: [...defaults, ...headers] }
+}

@@ -1,0 +1,140 @@
+import { createReadStream } from 'node:fs'
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import { isIPv6 } from 'node:net'
+import { join } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import type { Preferences } from '../../../shared/formats/settings.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { stringOrNull } from '../../../shared/json.ts'
+import { quote } from '../../../shared/text.ts'
+import { closeServer, listen } from '../../listen.ts'
+import { JsonFile } from '../store/json-file.ts'
+import { certificateFor } from './certificate.ts'
+
+type LinkSettings = Preferences['links']
+
+export type Download =
+  { status: 200; path: string; size: number; mime: string } | { status: 403 | 404 }
+
+/** Judges and logs a request for a link. */
+export type AnswerDownload = (
+  path: string,
+  headers: IncomingMessage['headers'],
+) => Promise<Download>
+
+interface Listener extends LinkSettings {
+  port: number
+  server: Server
+}
+
+const REFUSALS = { 403: 'This link has expired.\n', 404: 'There is no such link.\n' }
+
+/** The host as a URL spells it, from a name or an address as people type it. */
+export function linkHost(typed: string): string {
+  const url = `http://${isIPv6(typed) ? `[${typed}]` : typed}`
+  if (URL.canParse(url) && /^http:\/\/(?:[^:/@]+|\[.+\])\/$/.test(new URL(url).href)) {
+    return new URL(url).hostname
+  }
+  throw new InputError(
+    `${quote(typed)} is no host for links. Give a name or an address with no scheme and no port, such as host.docker.internal.`,
+  )
+}
+
+/** Serves attachment links, apart from the API. It listens only once a link is needed. */
+export class LinkServer {
+  private readonly listeners: Listener[] = []
+  private readonly last: JsonFile<{ origin: string | null }>
+  private queue: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly home: string,
+    private readonly settings: () => LinkSettings,
+    private readonly answer: AnswerDownload,
+  ) {
+    this.last = new JsonFile(join(home, 'links.json'), 'turnscope-links', ({ origin }) => ({
+      origin: stringOrNull(origin),
+    }))
+  }
+
+  /** Where new links point. */
+  origin(): Promise<string> {
+    return this.inOrder(async () => {
+      const settings = this.settings()
+      const { https, host, bind } = settings
+      const name = linkHost(host)
+      const { port } =
+        this.listeners.find((it) => it.https === https && it.host === host && it.bind === bind) ??
+        (await this.open(settings, 0))
+      const origin = `${https ? 'https' : 'http'}://${name}:${port}`
+      if (this.last.read().origin !== origin) this.last.write({ origin })
+      return origin
+    })
+  }
+
+  /** Listens again where an earlier process did, by default the last. A taken port is passed over. */
+  async revive(origin = this.last.read().origin): Promise<void> {
+    if (!origin) return
+    await this.inOrder(async () => {
+      const { protocol, port } = new URL(origin)
+      if (this.listeners.some((listener) => listener.port === Number(port))) return
+      await this.open({ ...this.settings(), https: protocol === 'https:' }, Number(port))
+    }).catch(() => {})
+  }
+
+  /** Makes the certificate now, so that the agent can be started with it before the first link. */
+  async prepare({ https, host }: LinkSettings): Promise<void> {
+    const name = linkHost(host).replace(/^\[|\]$/g, '')
+    if (https) await certificateFor(this.home, name)
+  }
+
+  async close(): Promise<void> {
+    await this.inOrder(() =>
+      Promise.all(this.listeners.splice(0).map(({ server }) => closeServer(server))),
+    )
+  }
+
+  private inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work)
+    this.queue = result.catch(() => {})
+    return result
+  }
+
+  private async open(settings: LinkSettings, wanted: number): Promise<Listener> {
+    const name = linkHost(settings.host).replace(/^\[|\]$/g, '')
+    const server = settings.https
+      ? (await import('node:https')).createServer(await certificateFor(this.home, name))
+      : createServer()
+    server.on('request', (request, response) => {
+      this.serve(request, response).catch(() => response.destroy())
+    })
+    const port = await listen(server, wanted, settings.bind).catch((error) => {
+      throw new InputError(
+        `Attachment links cannot be served on ${quote(settings.bind)} (${messageOf(error)}). Bind an address of this machine, or 0.0.0.0 for all of them.`,
+      )
+    })
+    const listener = { ...settings, port, server }
+    this.listeners.push(listener)
+    return listener
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
+      response.writeHead(405, { Allow: 'GET, HEAD' }).end()
+      return
+    }
+    const download = await this.answer(request.url?.split('?')[0] ?? '', request.headers)
+    response.setHeader('Cache-Control', 'no-store')
+    if (download.status !== 200) {
+      response.writeHead(download.status, { 'Content-Type': 'text/plain' })
+      response.end(REFUSALS[download.status])
+      return
+    }
+    response.writeHead(200, {
+      'Content-Type': /^[ -~]+$/.test(download.mime) ? download.mime : 'application/octet-stream',
+      'Content-Length': download.size,
+      'Content-Disposition': 'attachment',
+      'X-Content-Type-Options': 'nosniff',
+    })
+    await pipeline(createReadStream(download.path), response)
+  }
+}

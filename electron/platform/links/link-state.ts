@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto'
+import type { SentAttachment } from '../../../shared/formats/entries.ts'
+import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
+
+// A link's path names its thread, and its state is read from that thread's log. So it needs no
+// memory of its own, and any process on the data folder gives the same answer.
+
+const LIFETIME_MS = 7 * 24 * 3_600_000
+
+export interface Link {
+  turn: TurnView
+  attachment: SentAttachment
+}
+
+export function newLinkPath(threadId: string): string {
+  return `/files/${threadId}/${randomBytes(24).toString('hex')}`
+}
+
+export function threadOfLink(path: string): string | null {
+  return /^\/files\/(\w+)\/[\da-f]{48}$/.exec(path)?.[1] ?? null
+}
+
+export function findLink(thread: ThreadView, path: string): Link | null {
+  for (const turn of thread.turns) {
+    const attachment = turn.request.attachments.find(({ url }) => url?.endsWith(path))
+    if (attachment) return { turn, attachment }
+  }
+  return null
+}
+
+export function hasExpired(thread: ThreadView, { turn, attachment }: Link): boolean {
+  const { link, id } = attachment
+  const age = Date.now() - Date.parse(turn.request.at)
+  if (link === 'expired' || age >= (typeof link === 'object' ? link.expiresAfterMs : LIFETIME_MS)) {
+    return true
+  }
+  return thread.turns.some(({ events }) =>
+    events.some(
+      (entry) =>
+        entry.kind === 'expire' && entry.linkTurn === turn.number && entry.attachmentId === id,
+    ),
+  )
+}
+
+/** The origins of the links that this data folder issued for the thread; an import has none. */
+export function linkOrigins(thread: ThreadView, threadId: string): string[] {
+  const urls = thread.turns.flatMap(({ request }) =>
+    request.attachments.flatMap(({ url }) => (url && URL.canParse(url) ? [new URL(url)] : [])),
+  )
+  const own = urls.filter(({ pathname }) => threadOfLink(pathname) === threadId)
+  return [...new Set(own.map(({ origin }) => origin))]
+}

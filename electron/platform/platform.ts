@@ -1,0 +1,121 @@
+import { setMaxListeners } from 'node:events'
+import { join } from 'node:path'
+import type { AppState } from '../../shared/api/types.ts'
+import { type Preferences, preferencesSchema } from '../../shared/formats/settings.ts'
+import { VERSION } from '../dist.ts'
+import { AgentRegistry } from './agent-registry.ts'
+import type { Platform, PlatformOptions } from './api.ts'
+import { resolveHost } from './calls/address-guard.ts'
+import { HealthBook } from './calls/health-book.ts'
+import type { ThreadServices } from './conversation/live-thread.ts'
+import { EventHub } from './event-hub.ts'
+import { certificatePath } from './links/certificate.ts'
+import { answerDownload } from './links/download.ts'
+import { LinkServer } from './links/link-server.ts'
+import { parseWith } from './parse.ts'
+import { FileStore } from './store/file-store.ts'
+import { defaultHome, prepareHome } from './store/home.ts'
+import { Locks } from './store/locks.ts'
+import { SettingsStore } from './store/settings-store.ts'
+import { ThreadShelf } from './threads/thread-shelf.ts'
+import { ThreadStore } from './threads/thread-store.ts'
+
+export async function createPlatform(options: PlatformOptions = {}): Promise<Platform> {
+  const { home = defaultHome(), resolve = resolveHost } = options
+  const homeProblem = prepareHome(home)
+  const overrides = { ...options.preferences }
+  const closer = new AbortController()
+  const closing = closer.signal
+  setMaxListeners(0, closing)
+
+  const hub = new EventHub(state, () => void shelf.lookForChanges())
+  const changed = (): void => hub.publishState()
+  const locks = new Locks(join(home, 'locks'))
+  const store = new SettingsStore(home, locks)
+  const files = new FileStore(join(home, 'files'))
+  const health = new HealthBook(changed)
+  const links = new LinkServer(
+    home,
+    () => preferences().links,
+    (path, headers) => answerDownload(path, headers, { shelf, files, agents }),
+  )
+  const services: ThreadServices = {
+    locks,
+    files,
+    links,
+    health,
+    resolve,
+    closing,
+    preferences,
+    notify: (level, message) => hub.publish({ event: 'notice', level, message }),
+  }
+  const shelf: ThreadShelf = new ThreadShelf(home, services, (event) => hub.publish(event))
+  const agents = new AgentRegistry({
+    home,
+    store,
+    health,
+    resolve,
+    closing,
+    changed,
+    suspendLimits,
+  })
+
+  function preferences(): Preferences {
+    return { ...store.settings.read().preferences, ...overrides }
+  }
+
+  function state(): AppState {
+    return {
+      version: VERSION,
+      home,
+      agents: agents.list(),
+      preferences: preferences(),
+      linkCertificatePath: preferences().links.https ? certificatePath(home) : null,
+      problems: [
+        ...(homeProblem ? [homeProblem] : agents.problems),
+        ...store.problems,
+        ...shelf.unreadable.values(),
+      ],
+    }
+  }
+
+  function suspendLimits(agentId: string): void {
+    for (const { run, target } of shelf.cache.running) {
+      if (target?.id === agentId) run?.suspendLimits()
+    }
+  }
+
+  /** The keys of `window` are merged, so that two windows do not undo each other's. */
+  async function setPreferences(changes: Partial<Preferences>): Promise<Preferences> {
+    await store.change(async () => {
+      const stored = store.settings.read()
+      const window = { ...stored.preferences.window, ...changes.window }
+      const merged = { ...stored.preferences, ...changes, window }
+      const next = parseWith(preferencesSchema, merged, 'The preferences')
+      if (changes.links) await links.prepare(next.links)
+      store.settings.write({ ...stored, preferences: next })
+    })
+    for (const key of Object.keys(changes)) delete overrides[key as keyof Preferences]
+    changed()
+    return preferences()
+  }
+
+  if (overrides.links) await links.prepare(overrides.links)
+  return {
+    home,
+    agents,
+    files,
+    threads: new ThreadStore(shelf, services, agents),
+    state,
+    setPreferences,
+    subscribe: (listener) => hub.subscribe(listener),
+    publish: (event) => hub.publish(event),
+    reviveLinks: () => links.revive(),
+    async close() {
+      closer.abort()
+      hub.stopLooking()
+      for (const { run } of shelf.cache.running) run?.abandon()
+      await Promise.all([links.close(), agents.close()])
+    },
+  }
+}

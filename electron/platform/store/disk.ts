@@ -1,0 +1,68 @@
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { writing } from '../refusal.ts'
+
+/** A reader sees the old content or the new, never a part. By default only the owner may read it. */
+export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
+  const draft = `${path}.${process.pid}.tmp`
+  writing(path, () => {
+    try {
+      writeFileSync(draft, content, { mode })
+      renameSync(draft, path)
+    } finally {
+      rmSync(draft, { force: true })
+    }
+  })
+}
+
+export function withFile<Result>(
+  path: string,
+  flags: string | number,
+  use: (fd: number) => Result,
+): Result {
+  const fd = openSync(path, flags)
+  try {
+    return use(fd)
+  } finally {
+    closeSync(fd)
+  }
+}
+
+export interface Slice {
+  /** Ends with a newline, or is empty. */
+  lines: Buffer
+  /** What follows the last newline of the file; empty until a slice reaches there. */
+  rest: Buffer
+}
+
+const SLICE_BYTES = 1024 * 1024
+
+/** About a mebibyte of whole lines from `offset`, or one line that is longer. */
+export function readSlice(path: string, offset: number): Slice {
+  return withFile(path, 'r', (fd) => {
+    const unread = Math.max(0, fstatSync(fd).size - offset)
+    for (let length = SLICE_BYTES; ; length *= 4) {
+      const buffer = Buffer.allocUnsafe(Math.min(length, unread))
+      const bytes = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, offset))
+      const end = bytes.lastIndexOf('\n') + 1
+      const last = length >= unread
+      if (end > 0 || last) {
+        return { lines: bytes.subarray(0, end), rest: bytes.subarray(last ? end : bytes.length) }
+      }
+    }
+  })
+}
+
+export function linesOf(bytes: Buffer): string[] {
+  return bytes
+    .toString()
+    .split('\n')
+    .filter((line) => line.trim() !== '')
+}

@@ -1,0 +1,77 @@
+import { readFileSync, renameSync, statSync } from 'node:fs'
+import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
+import { codeOf, fileFault, Refusal, writing } from '../refusal.ts'
+import { replaceFile } from './disk.ts'
+
+const VERSION = 1
+
+/** Keeps what it can of the content, and calls `damaged` with each part that it cannot. */
+export type Salvage<Value> = (content: JsonObject, damaged: (part: string) => void) => Value
+
+/** A small file that other processes, and people, may change. Its content is never thrown away. */
+export class JsonFile<Value extends object> {
+  private value: Value
+  private stamp = ''
+  private damage: string | null = null
+  /** Why the file must not be replaced at all. */
+  private untouchable: string | null = null
+  private setAside: string | null = null
+
+  constructor(
+    private readonly path: string,
+    private readonly format: string,
+    private readonly salvage: Salvage<Value>,
+  ) {
+    this.value = salvage({}, () => {})
+  }
+
+  get problem(): string | null {
+    this.read()
+    if (!this.damage) return this.untouchable ?? this.setAside
+    return `${this.damage} Repair it, or carry on: it will be kept under another name when a change is saved.`
+  }
+
+  /** The same object until the file changes. */
+  read(): Value {
+    try {
+      const { ino, mtimeMs, size } = statSync(this.path)
+      const stamp = `${ino} ${mtimeMs} ${size}`
+      if (stamp !== this.stamp) this.load(new TextDecoder().decode(readFileSync(this.path)))
+      this.stamp = stamp
+    } catch (error) {
+      if (this.stamp) this.load(null)
+      this.stamp = ''
+      const absent = ['ENOENT', 'ENOTDIR'].includes(codeOf(error))
+      this.untouchable = absent ? null : `Cannot read ${this.path}: ${fileFault(error)}.`
+    }
+    return this.value
+  }
+
+  write(value: Value): void {
+    this.read()
+    if (this.untouchable) throw new Refusal('storage', this.untouchable)
+    if (this.damage) {
+      const kept = `${this.path}.damaged-${Date.now()}`
+      writing(kept, () => renameSync(this.path, kept))
+      this.setAside = `${this.damage} It is kept as ${kept}.`
+    }
+    const content = { format: this.format, version: VERSION, ...value }
+    replaceFile(this.path, `${JSON.stringify(content, null, 2)}\n`)
+    this.load(JSON.stringify(content))
+  }
+
+  private load(text: string | null): void {
+    const content = text === null ? { format: this.format } : parseJson(text)
+    const ours = isJsonObject(content) && content.format === this.format ? content : null
+    const newer = Number(ours?.version) > VERSION
+    const parts: string[] = []
+    this.value = this.salvage(ours && !newer ? ours : {}, (part) => parts.push(part))
+    this.untouchable = newer
+      ? `${this.path} has format version ${ours?.version}, and this Turnscope reads up to version ${VERSION}. Update Turnscope. The file is left as it is, so no change can be saved.`
+      : null
+    const fault = ours
+      ? parts.length > 0 && `${parts.join(', ')} cannot be read`
+      : `it holds no ${content === undefined ? 'valid JSON' : `"${this.format}"`}`
+    this.damage = fault ? `${this.path} is damaged: ${fault}.` : null
+  }
+}

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto'
+import { readdirSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { codeOf, writing } from '../refusal.ts'
+
+const RENEW_MS = 10_000
+/** A process id may have been given out again, so a claim must also be renewed. */
+const STALE_MS = 60_000
+
+/** The claims of this process. One with its id that is not here is from an earlier process. */
+const own = new Set<string>()
+
+/**
+ * Locks between the processes on one data folder. Each contender makes a file of its own name and
+ * then looks for others, so clearing the claim of a killed process can never remove a live one.
+ */
+export class Locks {
+  constructor(private readonly folder: string) {}
+
+  /** Resolves with the function that releases it, or with null if it stayed taken. */
+  async acquire(name: string, waitMs: number): Promise<(() => void) | null> {
+    const deadline = performance.now() + waitMs
+    for (;;) {
+      const claim = `${name}.${process.pid}.${randomBytes(6).toString('hex')}`
+      const release = this.stake(claim)
+      const rivals = this.claims().filter((other) => other !== claim && nameOf(other) === name)
+      if (!rivals.some((rival) => this.isLive(rival))) return release
+      release()
+      if (performance.now() > deadline) return null
+      await sleep(5 + Math.random() * 30)
+    }
+  }
+
+  taken(): Set<string> {
+    return new Set(
+      this.claims()
+        .filter((claim) => this.isLive(claim))
+        .map(nameOf),
+    )
+  }
+
+  private stake(claim: string): () => void {
+    const path = join(this.folder, claim)
+    writing(this.folder, () => writeFileSync(path, ''))
+    own.add(claim)
+    const renewal = setInterval(() => utimes(path, new Date(), new Date(), () => {}), RENEW_MS)
+    renewal.unref()
+    return () => {
+      clearInterval(renewal)
+      own.delete(claim)
+      this.clear(claim)
+    }
+  }
+
+  private claims(): string[] {
+    try {
+      return readdirSync(this.folder)
+    } catch {
+      return []
+    }
+  }
+
+  private isLive(claim: string): boolean {
+    if (own.has(claim)) return true
+    const pid = Number(claim.split('.')[1])
+    const renewed = statSync(join(this.folder, claim), { throwIfNoEntry: false })?.mtimeMs ?? 0
+    if (pid > 0 && pid !== process.pid && Date.now() - renewed < STALE_MS && isRunning(pid)) {
+      return true
+    }
+    this.clear(claim)
+    return false
+  }
+
+  private clear(claim: string): void {
+    try {
+      unlinkSync(join(this.folder, claim))
+    } catch {
+      // Another process was quicker, or the folder is read-only: the claim is dead either way.
+    }
+  }
+}
+
+function nameOf(claim: string): string {
+  return claim.slice(0, claim.indexOf('.'))
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) === 'EPERM'
+  }
+}

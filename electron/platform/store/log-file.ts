@@ -1,0 +1,87 @@
+import { closeSync, constants, fstatSync, ftruncateSync, openSync, writeSync } from 'node:fs'
+import { parseJson } from '../../../shared/json.ts'
+import { writing } from '../refusal.ts'
+import { linesOf, readSlice, withFile } from './disk.ts'
+
+/** Never creates the file: a thread that another process has deleted stays deleted. */
+const APPEND = constants.O_WRONLY | constants.O_APPEND
+
+/**
+ * A file of JSON lines that several processes append to. Writes are synchronous, so what has been
+ * shown survives `kill -9`.
+ */
+export class LogFile {
+  /** All lines before this byte have been read or written here. */
+  offset = 0
+  /** Another process has written since the last read. */
+  behind = false
+  private tail: Buffer = Buffer.alloc(0)
+  /** Lines written here that lie past `offset`, behind those of another process. */
+  private ownAhead: string[] = []
+  private fd: number | null = null
+
+  constructor(readonly path: string) {}
+
+  /** The next lines that were not written here; null at the end of the file. */
+  read(): string[] | null {
+    const { lines, rest } = readSlice(this.path, this.offset)
+    this.offset += lines.length
+    this.tail = rest
+    this.behind = lines.length > 0
+    if (!this.behind) return null
+    return linesOf(lines).filter((line) => line !== this.ownAhead[0] || !this.ownAhead.shift())
+  }
+
+  /** After reading to the end: whether the last line has no newline. */
+  get unterminated(): boolean {
+    return this.tail.length > 0
+  }
+
+  /** Ends a last line that is whole, and cuts one that a crash tore. Returns whether it cut. */
+  mend(): boolean {
+    if (!this.unterminated) return false
+    const torn = parseJson(this.tail.toString()) === undefined
+    writing(this.path, () => {
+      if (torn) withFile(this.path, 'r+', (fd) => ftruncateSync(fd, this.offset))
+      else withFile(this.path, APPEND, (fd) => writeSync(fd, '\n'))
+    })
+    this.tail = Buffer.alloc(0)
+    return torn
+  }
+
+  /** For the length of a turn, which saves opening the file for every chunk. */
+  keepOpen(): void {
+    this.fd ??= writing(this.path, () => openSync(this.path, APPEND))
+  }
+
+  close(): void {
+    if (this.fd !== null) closeSync(this.fd)
+    this.fd = null
+  }
+
+  append(lines: readonly string[]): void {
+    const bytes = Buffer.from(`${this.unterminated ? '\n' : ''}${lines.join('\n')}\n`)
+    const write = (fd: number): number => {
+      this.writeWhole(fd, bytes)
+      return fstatSync(fd).size
+    }
+    const size = writing(this.path, () =>
+      this.fd === null ? withFile(this.path, APPEND, write) : write(this.fd),
+    )
+    this.tail = Buffer.alloc(0)
+    this.behind = size !== this.offset + bytes.length
+    if (this.behind) this.ownAhead.push(...lines)
+    else this.offset = size
+  }
+
+  private writeWhole(fd: number, bytes: Buffer): void {
+    let written = 0
+    try {
+      while (written < bytes.length) written += writeSync(fd, bytes, written)
+    } catch (error) {
+      // The disk filled up inside a line.
+      withFile(this.path, 'r+', (file) => ftruncateSync(file, fstatSync(file).size - written))
+      throw error
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path'
+import { z } from 'zod'
+import type { Header } from '../../../shared/api/types.ts'
+import {
+  type AgentSettings,
+  agentSettingsSchema,
+  type Preferences,
+  preferencesSchema,
+} from '../../../shared/formats/settings.ts'
+import { isJsonObject, type Json } from '../../../shared/json.ts'
+import { Refusal } from '../refusal.ts'
+import { JsonFile } from './json-file.ts'
+import type { Locks } from './locks.ts'
+
+export interface Settings {
+  preferences: Preferences
+  agents: Record<string, AgentSettings>
+}
+
+interface Secrets {
+  /** By the agent's id. */
+  headers: Record<string, Header[]>
+}
+
+/** The file may have been edited by hand. */
+const storedAgentSchema = agentSettingsSchema.extend({
+  url: z.string().refine((url) => /^\s*https?:/i.test(url) && URL.canParse(url)),
+})
+
+const headersSchema = z.array(z.object({ name: z.string(), value: z.string() }))
+
+const LOCK_WAIT_MS = 5000
+
+/** settings.json, and secrets.json, the only place where header values are kept. */
+export class SettingsStore {
+  readonly settings: JsonFile<Settings>
+  readonly secrets: JsonFile<Secrets>
+
+  constructor(
+    home: string,
+    private readonly locks: Locks,
+  ) {
+    this.settings = new JsonFile(
+      join(home, 'settings.json'),
+      'turnscope-settings',
+      (content, damaged) => {
+        const preferences = preferencesSchema.safeParse(content.preferences ?? {}).data
+        if (!preferences) damaged('"preferences"')
+        return {
+          preferences: preferences ?? preferencesSchema.parse({}),
+          agents: salvageEach('agents', content.agents, storedAgentSchema, damaged),
+        }
+      },
+    )
+    this.secrets = new JsonFile(
+      join(home, 'secrets.json'),
+      'turnscope-secrets',
+      (content, damaged) => ({
+        headers: salvageEach('headers', content.headers, headersSchema, damaged),
+      }),
+    )
+  }
+
+  get problems(): string[] {
+    return [this.settings.problem, this.secrets.problem].filter((problem) => problem !== null)
+  }
+
+  /** `change` reads and writes with no other process in between. */
+  async change(change: () => void | Promise<void>): Promise<void> {
+    const release = await this.locks.acquire('settings', LOCK_WAIT_MS)
+    if (!release) {
+      throw new Refusal('conflict', 'Another Turnscope is saving the settings. Try again.')
+    }
+    try {
+      await change()
+    } finally {
+      release()
+    }
+  }
+}
+
+function salvageEach<Value>(
+  name: string,
+  values: Json | undefined,
+  schema: z.ZodType<Value>,
+  damaged: (part: string) => void,
+): Record<string, Value> {
+  if (values !== undefined && !isJsonObject(values)) damaged(`"${name}"`)
+  const kept = Object.entries(isJsonObject(values) ? values : {}).flatMap(([id, value]) => {
+    const { data, error } = schema.safeParse(value)
+    if (!error) return [[id, data] as const]
+    damaged(`"${[name, id, ...(error.issues[0]?.path ?? [])].join('.')}"`)
+    return []
+  })
+  return Object.fromEntries(kept)
+}

@@ -1,0 +1,47 @@
+import { setImmediate as breathe } from 'node:timers/promises'
+import { readSlice } from '../store/disk.ts'
+import type { ThreadShelf } from './thread-shelf.ts'
+
+/** What another process writes is found by looking: file watchers fail on mounts and under WSL. */
+const LOOK_EVERY_MS = 100
+
+export async function* followRecording(
+  shelf: ThreadShelf,
+  id: string,
+  signal: AbortSignal,
+): AsyncIterable<Uint8Array | 'caught-up'> {
+  const path = shelf.folder.pathOf(id)
+  let wake = (): void => {}
+  const rouse = (): void => wake()
+  const timer = setInterval(rouse, LOOK_EVERY_MS)
+  shelf.growth.on(id, rouse)
+  signal.addEventListener('abort', rouse)
+  try {
+    let offset = 0
+    let caughtUp = false
+    let toldUnsaved: unknown = null
+    while (!signal.aborted && shelf.folder.has(id)) {
+      const { lines } = readSlice(path, offset)
+      const unsaved = shelf.cache.peek(id)?.journal.unsaved
+      offset += lines.length
+      if (lines.length > 0) yield lines
+      else if (unsaved && unsaved !== toldUnsaved) {
+        toldUnsaved = unsaved
+        yield Buffer.from(`${JSON.stringify(unsaved)}\n`)
+      } else if (!caughtUp) {
+        caughtUp = true
+        yield 'caught-up'
+      } else {
+        await new Promise<void>((resolve) => {
+          wake = resolve
+        })
+      }
+      // The agent's socket is read first.
+      await breathe()
+    }
+  } finally {
+    clearInterval(timer)
+    shelf.growth.off(id, rouse)
+    signal.removeEventListener('abort', rouse)
+  }
+}

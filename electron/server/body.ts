@@ -1,0 +1,27 @@
+import type { Context } from 'hono'
+import type { z } from 'zod'
+import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
+import { InputError } from '../../shared/input-error.ts'
+import { nestsDeeperThan, parseJson } from '../../shared/json.ts'
+import { formatBytes } from '../../shared/text.ts'
+import { parseWith } from '../platform/parse.ts'
+import { readAtMost } from '../read-at-most.ts'
+
+const MOST_JSON_BYTES = 16 * 1024 * 1024
+
+/** Null past `most` bytes. */
+export async function bytesOf(context: Context, most: number): Promise<Buffer | null> {
+  const { body } = context.req.raw
+  if (Number(context.req.header('content-length')) > most) return null
+  return body ? readAtMost(body, most) : Buffer.alloc(0)
+}
+
+export async function jsonOf<Body>(context: Context, schema: z.ZodType<Body>): Promise<Body> {
+  const bytes = await bytesOf(context, MOST_JSON_BYTES)
+  if (!bytes) throw new InputError(`The request is larger than ${formatBytes(MOST_JSON_BYTES)}.`)
+  const text = bytes.toString()
+  if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
+    throw new InputError(`The request nests deeper than ${SIZE_LIMITS.nesting} levels.`)
+  }
+  return parseWith(schema, parseJson(text), 'The request')
+}

@@ -1,0 +1,53 @@
+import { createHash, timingSafeEqual } from 'node:crypto'
+import type { MiddlewareHandler } from 'hono'
+
+/** Any port: a tunnel or a container may publish the server under another. */
+const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i
+
+/** Keeps out a site that points its own name at 127.0.0.1, and a page of any other origin. */
+export const sameOriginOnly: MiddlewareHandler = async (context, next) => {
+  const host = context.req.header('host') ?? ''
+  const origin = context.req.header('origin')
+  if (!LOOPBACK_HOST.test(host)) {
+    return context.json({ error: 'Turnscope answers only to 127.0.0.1 and localhost.' }, 403)
+  }
+  if (origin !== undefined && origin !== `http://${host.toLowerCase()}`) {
+    return context.json({ error: 'Turnscope answers only to its own pages.' }, 403)
+  }
+  return next()
+}
+
+export function tokenOnly(token: string): MiddlewareHandler {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
+  const expected = digest(`Bearer ${token}`)
+  return async (context, next) => {
+    if (timingSafeEqual(digest(context.req.header('authorization') ?? ''), expected)) return next()
+    const error = 'The token is missing or old. Open the whole address that Turnscope printed.'
+    return context.json({ error }, 401)
+  }
+}
+
+/** `devServer` is Vite's, whose hot reload needs an inline script and a socket. */
+export function securityHeaders(devServer: string | undefined): Record<string, string> {
+  const policy = [
+    "default-src 'none'",
+    `script-src 'self'${devServer ? " 'unsafe-inline' blob:" : ''}`,
+    // The dialogs and the panes add style elements.
+    "style-src 'self' 'unsafe-inline'",
+    // The chat loads a remote image only on a click.
+    "img-src 'self' data: blob: http: https:",
+    "font-src 'self' data:",
+    `connect-src 'self'${devServer ? ` ws://${new URL(devServer).host}` : ''}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ]
+  return {
+    'Content-Security-Policy': policy.join('; '),
+    'Cross-Origin-Opener-Policy': 'same-origin',
+    'Cross-Origin-Resource-Policy': 'same-origin',
+    'Referrer-Policy': 'no-referrer',
+    'X-Content-Type-Options': 'nosniff',
+    'Cache-Control': 'no-store',
+  }
+}

@@ -1,0 +1,52 @@
+import { once } from 'node:events'
+import type { HttpBindings } from '@hono/node-server'
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
+import { Hono } from 'hono'
+import type { AppEvent } from '../../../shared/api/types.ts'
+import { messageOf } from '../../../shared/input-error.ts'
+import type { Platform } from '../../platform/api.ts'
+
+/** A window this far behind is cut off. It connects again, and misses nothing. */
+const MOST_UNREAD_BYTES = 64 * 1024 * 1024
+
+export function eventRoutes(platform: Platform): Hono {
+  return new Hono().get('/api/events', (context) => {
+    const { outgoing } = context.env as HttpBindings
+    const id = context.req.query('thread')
+    const gone = new AbortController()
+    const { signal } = gone
+
+    function send(event: AppEvent): void {
+      if (outgoing.writableLength > MOST_UNREAD_BYTES) outgoing.destroy()
+      else outgoing.write(`${JSON.stringify(event)}\n`)
+    }
+
+    async function follow(thread: string): Promise<void> {
+      for await (const lines of await platform.threads.follow(thread, signal)) {
+        if (lines === 'caught-up') send({ event: 'caught-up' })
+        else if (!outgoing.write(lines)) await once(outgoing, 'drain', { signal })
+      }
+    }
+
+    /** The window keeps its connection, for all the other events. */
+    function giveUp(thread: string, error: unknown): void {
+      if (signal.aborted) return
+      const missing = (error as { status?: number }).status === 404
+      if (missing) send({ event: 'thread-removed', id: thread })
+      else send({ event: 'notice', level: 'error', message: messageOf(error) })
+      send({ event: 'caught-up' })
+    }
+
+    if (outgoing.destroyed) return RESPONSE_ALREADY_SENT
+    outgoing.writeHead(200, { 'Content-Type': 'application/x-ndjson' })
+    send({ event: 'state', state: platform.state() })
+    const unsubscribe = platform.subscribe(send)
+    outgoing.once('close', () => {
+      unsubscribe()
+      gone.abort()
+    })
+    if (id) follow(id).catch((error) => giveUp(id, error))
+    else send({ event: 'caught-up' })
+    return RESPONSE_ALREADY_SENT
+  })
+}

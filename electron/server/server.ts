@@ -1,0 +1,69 @@
+import { randomBytes } from 'node:crypto'
+import { createServer } from 'node:http'
+import { getRequestListener } from '@hono/node-server'
+import { Hono } from 'hono'
+import { InputError, messageOf } from '../../shared/input-error.ts'
+import { closeServer, listen } from '../listen.ts'
+import type { Platform } from '../platform/api.ts'
+import { codeOf, Refusal } from '../platform/refusal.ts'
+import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
+import { builtRenderer, rendererFrom } from './renderer.ts'
+import { eventRoutes } from './routes/events.ts'
+import { settingsRoutes } from './routes/settings.ts'
+import { threadRoutes } from './routes/threads.ts'
+import { turnRoutes } from './routes/turns.ts'
+
+/** Each group names its routes in full, from `/api`. An `InputError` becomes `{ error }`. */
+const ROUTE_GROUPS: ((platform: Platform) => Hono)[] = [
+  eventRoutes,
+  settingsRoutes,
+  threadRoutes,
+  turnRoutes,
+]
+
+export interface ServerOptions {
+  platform: Platform
+  /** 0, the default, picks a free one. */
+  port?: number
+  /** Vite's dev server, in place of the built renderer. */
+  rendererUrl?: string
+}
+
+export interface RunningServer {
+  /** With the token in its fragment. */
+  url: string
+  close(): Promise<void>
+}
+
+export async function startServer({
+  platform,
+  port = 0,
+  rendererUrl,
+}: ServerOptions): Promise<RunningServer> {
+  const token = randomBytes(32).toString('base64url')
+  const app = new Hono().use(sameOriginOnly).use('/api/*', tokenOnly(token))
+  for (const group of ROUTE_GROUPS) app.route('/', group(platform))
+  app.all('/api/*', (context) => context.notFound())
+  app.get('*', rendererUrl ? rendererFrom(rendererUrl) : builtRenderer)
+  app.notFound((context) => context.json({ error: 'There is no such route.' }, 404))
+  app.onError((error, context) => {
+    if (error instanceof InputError) {
+      return context.json({ error: error.message }, error instanceof Refusal ? error.status : 400)
+    }
+    return context.json({ error: `Turnscope failed: ${error.message}` }, 500)
+  })
+
+  // The built-in agents share this process, so its Request and Response must stay Node's own.
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false })
+  const headers = new Map(Object.entries(securityHeaders(rendererUrl)))
+  const server = createServer((request, response) => answer(request, response.setHeaders(headers)))
+  const bound = await listen(server, port, '127.0.0.1').catch((error) => {
+    throw new InputError(
+      codeOf(error) === 'EADDRINUSE'
+        ? `Port ${port} is in use. Choose another, or 0 for any free one.`
+        : `Turnscope cannot listen on port ${port}: ${messageOf(error)}`,
+    )
+  })
+  await platform.reviveLinks()
+  return { url: `http://127.0.0.1:${bound}/#token=${token}`, close: () => closeServer(server) }
+}
