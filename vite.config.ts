@@ -4,5 +4,10 @@ import { defineConfig } from 'vite'
 export default defineConfig({
   root: 'renderer',
   plugins: [react()],
-  build: { outDir: '../dist/renderer', emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+  build: {
+    license: { fileName: 'THIRD-PARTY-NOTICES.md' },
+    outDir: '../dist/renderer',
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 2000,
+  },
 })

@@ -7,8 +7,9 @@ export default defineConfig({
     ssr: true,
     target: 'node20',
     outDir: 'dist/node',
+    license: { fileName: 'THIRD-PARTY-NOTICES.md' },
     rolldownOptions: {
-      input: { turnscope: 'electron/cli/main.ts' },
+      input: { turnscope: 'electron/cli/main.ts', shell: 'electron/shell/main.ts' },
       external: ['electron'],
       // Flat, so that `../../dist` is the same folder from the source and from any chunk.
       output: { chunkFileNames: '[name]-[hash].js' },

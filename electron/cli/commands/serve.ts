@@ -15,7 +15,8 @@ export function register(program: Command): void {
     ])
     await withPlatform(options, async (platform, quit) => {
       await platform.agents.startBuiltIn()
-      const server = await startServer({ platform, port: options.port })
+      const rendererUrl = process.env.TURNSCOPE_RENDERER_URL
+      const server = await startServer({ platform, port: options.port, rendererUrl })
       print(server.url)
       await aborted(quit)
       await server.close()

@@ -1,0 +1,81 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { app, dialog } from 'electron'
+import { messageOf } from '../../shared/input-error.ts'
+import { defaultHome } from '../platform/store/home.ts'
+import { type Desktop, startDesktop } from './desktop.ts'
+import { ICON } from './icon.ts'
+import { recordingsIn } from './recordings.ts'
+
+const SHUTDOWN_LIMIT_MS = 5000
+
+/** Ties the app to Electron's life cycle. It must run before `ready`. */
+export function startShell(argv: string[]): void {
+  if (process.env.TURNSCOPE_HOME) keepProfileInDataFolder()
+  const recordings = recordingsIn(argv)
+  // A second instance's argv arrives reordered, so its files travel as the lock's data.
+  if (!app.requestSingleInstanceLock({ recordings })) {
+    app.quit()
+    return
+  }
+
+  const started = app.whenReady().then(start).catch(giveUp)
+  let quitting = false
+  const show = async (paths: string[]): Promise<void> => {
+    const desktop = await started
+    if (!quitting) await desktop?.show(paths)
+  }
+  void show(recordings)
+  app.on('activate', () => show([]))
+  app.on('second-instance', (_event, _argv, _folder, data) =>
+    show((data as { recordings?: string[] } | null)?.recordings ?? []),
+  )
+  app.on('open-file', (event, path) => {
+    event.preventDefault()
+    void show([path])
+  })
+  app.on('window-all-closed', () => {
+    if (process.platform !== 'darwin') app.quit()
+  })
+  app.on('will-quit', async (event) => {
+    event.preventDefault()
+    if (quitting) return
+    quitting = true
+    const limit = setTimeout(() => app.exit(0), SHUTDOWN_LIMIT_MS)
+    await Promise.allSettled([started.then((desktop) => desktop?.close())])
+    clearTimeout(limit)
+    app.exit(0)
+  })
+}
+
+/** The single-instance lock lives in Chromium's profile, so each data folder gets its own app. */
+function keepProfileInDataFolder(): void {
+  const profile = join(defaultHome(), 'window')
+  try {
+    mkdirSync(profile, { recursive: true, mode: 0o700 })
+    app.setPath('userData', profile)
+  } catch {
+    // The default profile serves, and the window reports a data folder that cannot be written to.
+  }
+}
+
+function start(): Promise<Desktop> {
+  app.setAboutPanelOptions({
+    applicationName: app.name,
+    applicationVersion: app.getVersion(),
+    iconPath: ICON,
+  })
+  if (app.isPackaged) return startDesktop()
+  app.dock?.setIcon(ICON)
+  return startDesktop(process.env.TURNSCOPE_RENDERER_URL)
+}
+
+async function giveUp(error: unknown): Promise<undefined> {
+  console.error(error)
+  await dialog.showMessageBox({
+    type: 'error',
+    message: 'Turnscope could not start.',
+    detail: messageOf(error),
+  })
+  app.exit(1)
+}
