@@ -86,6 +86,11 @@ export class Axis {
       const first = Math.ceil(Math.max(segment.from, this.time(0)) / step)
       const last = segment === this.scale.segments.at(-1)
       const room = Math.min(last ? this.width : this.x(segment.to), this.width) - LABEL_WIDTH
+      const start = this.x(segment.from)
+      // Between two folds there may be no round time, and a stretch with no label says nothing.
+      if (start >= 0 && start <= room && this.x(first * step) > room) {
+        ticks.push({ x: start, label: tickLabel(segment.from, step / 10) })
+      }
       for (
         let n = first;
         this.x(n * step) <= room && ticks.length < this.width / LABEL_WIDTH;

@@ -1,0 +1,86 @@
+import axe from 'axe-core'
+import { expect, test } from './fixtures.ts'
+import { openTurns, REFUND_TURN, sendTo } from './timeline-page.ts'
+
+test('Request shows an unjudged body, and copies header values only when asked', async ({
+  page,
+  app,
+  rawAgent,
+}) => {
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+  const agent = await rawAgent(({ response }) => {
+    response.writeHead(422, { 'content-type': 'text/html' }).end('<b>messages</b> is required')
+  })
+  const settings = { url: agent.url, headers: { 'X-Key': 'open-sesame' } }
+  const { panel, tab, button } = await sendTo(page, app, settings, "It's me")
+  const copied = () => page.evaluate(() => navigator.clipboard.readText())
+  await tab('Request').click()
+  await expect(panel).toContainText(/HTTP 422.*not judged.*<b>messages<\/b> is required/)
+  await expect(panel).not.toContainText('open-sesame')
+
+  await button('Copy as curl').click()
+  await expect.poll(copied).toMatch(/-H 'X-Key: <value>'.*"It'\\''s me"/is)
+  await button('Copy with header values').click()
+  await expect.poll(copied).toContain('open-sesame')
+  await button('Copy for the operators').click()
+  const { runId, threadId } = agent.runs[0].body
+  await expect
+    .poll(copied)
+    .toMatch(
+      new RegExp(`^runId: ${runId}\\s+threadId: ${threadId}\\s+time: .+\\s+error code: none$`),
+    )
+})
+
+test('Trace spans the thread, and Timing and the statechart follow the turn', async ({
+  page,
+  app,
+}) => {
+  const refused = { head: null, chunks: [], close: { reason: 'unreachable', detail: 'Refused.' } }
+  const { state, panel, tab, button } = await openTurns(page, app, REFUND_TURN, refused)
+  await expect(state).toHaveText('failed')
+  await tab('Trace').click()
+  await expect(panel.getByRole('row')).toHaveText([
+    /Status/,
+    /^11tool lookup_order.*"total":42.*ok12 s$/,
+    /^21tool refund.*not executed$/,
+    /^31pause.*the default for all agents/,
+    /^41decision.*By user 7rejected$/,
+  ])
+  await panel.getByRole('row', { name: /lookup_order/ }).click()
+  await expect(button('Turn 1 of 2')).toBeVisible()
+
+  await page.keyboard.press('6')
+  await expect(panel).toContainText('mostly in the tool call lookup_order')
+  await expect(panel.getByRole('row', { name: /^first text/ })).toContainText('12.3 s')
+  await page.keyboard.press('s')
+  const chart = page.getByRole('dialog').getByRole('img')
+  await expect(chart).toHaveAccessibleName(/connecting, waiting, streaming, closing, interrupted/)
+  await expect(chart.locator('.statechart-taken text')).toHaveText([
+    'SENT',
+    'FRAME',
+    'TERMINAL',
+    'CLOSED',
+  ])
+  await page.keyboard.press('Escape')
+  await button('Next turn').click()
+  await expect(state).toHaveText('failed')
+})
+
+for (const colorScheme of ['light', 'dark']) {
+  test(`axe finds nothing in the timeline, ${colorScheme}`, async ({ page, app }) => {
+    await page.emulateMedia({ colorScheme })
+    await page.setViewportSize({ width: 1024, height: 700 })
+    const { list, tab, button } = await openTurns(page, app, REFUND_TURN)
+    await page.evaluate(axe.source)
+    const violations = (selector) =>
+      page.evaluate(async (within) => (await globalThis.axe.run(within)).violations, selector)
+    await list.press('End')
+    for (let step = 0; step < 2; step++) await list.press('ArrowUp')
+    for (const name of ['Findings', 'Frame', 'Request', 'State', 'Trace', 'Timing']) {
+      await tab(name).click()
+      expect(await violations('.timeline')).toEqual([])
+    }
+    await button('Show the statechart').click()
+    expect(await violations('[role="dialog"]')).toEqual([])
+  })
+}
