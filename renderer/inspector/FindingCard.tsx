@@ -14,7 +14,8 @@ const BASES: Record<Basis, string> = {
 }
 
 export interface FindingCardProps {
-  finding: Finding
+  /** A change for porting may have no place in the turn. */
+  finding: Omit<Finding, 'row' | 't'> & { t?: number }
   selected?: boolean
   /** Without it the card is not a way to its frame. */
   onSelect?(): void
@@ -22,7 +23,7 @@ export interface FindingCardProps {
 
 export function FindingCard({ finding, selected, onSelect }: FindingCardProps): ReactNode {
   const { rule, severity, basis, count, frame, t, message, fix } = finding
-  const where = frame === null ? `at ${formatDuration(t)}` : `frame ${frame}`
+  const where = frame === null ? t !== undefined && `at ${formatDuration(t)}` : `frame ${frame}`
   // The rule is the button for the keyboard; a click on it, or anywhere else, bubbles up to here.
   const selects = onSelect && { onClick: onSelect, 'data-selected': selected }
   return (
@@ -42,7 +43,7 @@ export function FindingCard({ finding, selected, onSelect }: FindingCardProps): 
         <span className="finding-where muted">{where}</span>
         <CopyButton
           label="Copy the finding"
-          text={`${severity} ${rule} (${basis}, ${where}): ${message}\nFix: ${fix}`}
+          text={`${severity} ${rule} (${[basis, where].filter(Boolean).join(', ')}): ${message}\nFix: ${fix}`}
         />
       </div>
       <p>

@@ -1,5 +1,7 @@
 import type { ComponentType } from 'react'
+import { needsPorting } from '../../shared/porting/changes.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
+import { PortingTab } from '../porting/PortingTab.tsx'
 import type { Controls } from '../timeline/controls.ts'
 import { FindingsBadge, FindingsTab } from './FindingsTab.tsx'
 import { FrameTab } from './FrameTab.tsx'
@@ -29,4 +31,5 @@ export const INSPECTOR_TABS: readonly InspectorTab[] = [
   { id: 'state', label: 'State', Panel: StateTab },
   { id: 'trace', label: 'Trace', Panel: TraceTab },
   { id: 'timing', label: 'Timing', Panel: TimingTab },
+  { id: 'porting', label: 'Porting', Panel: PortingTab, appliesTo: needsPorting },
 ]

@@ -100,6 +100,15 @@ export const agUiRules = family('AG-UI only', [
     watch: FROM_REMARKS,
   },
   {
+    id: 'call-reopened',
+    severity: 'note',
+    basis: 'inferred',
+    summary:
+      'A tool call is started again after its end. That is allowed, but clients differ on what it does to the arguments.',
+    fix: 'Send each call once, and give a new call a new `toolCallId`.',
+    watch: FROM_REMARKS,
+  },
+  {
     id: 'pending-calls',
     severity: 'warning',
     basis: 'stated',

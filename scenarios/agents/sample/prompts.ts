@@ -6,7 +6,7 @@ export const INVOICE = {
   content: 'Invoice 2207 for order 1042\nTrail backpack, 42 USD\nPaid by card on 3 March\n',
 }
 
-const group = (name: string, prompts: Record<string, string>): SuggestedPrompt[] =>
+export const group = (name: string, prompts: Record<string, string>): SuggestedPrompt[] =>
   Object.entries(prompts).map(([label, text]) => ({ label, text, group: name }))
 
 export const PROMPTS: SuggestedPrompt[] = [

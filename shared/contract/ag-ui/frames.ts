@@ -7,6 +7,7 @@ import type { Fields } from '../fields.ts'
 import { createFrameReader, type FrameShape } from '../frame-reader.ts'
 import { historyIn, shownContent } from './content.ts'
 import { FRAME_KINDS, type Frame, type FrameOf } from './frame-types.ts'
+import { IdWatch } from './id-watch.ts'
 import { Normaliser } from './normaliser.ts'
 import { Owners } from './owners.ts'
 import { RETIRED_TYPES } from './retired.ts'
@@ -28,6 +29,7 @@ export function createAgUiReader(request: RequestEntry): FrameReader {
 class AgUiReader {
   private readonly normaliser: Normaliser
   private readonly run: RunWatch
+  private readonly ids: IdWatch
   private readonly history: readonly Message[]
   private owners = new Owners()
 
@@ -35,6 +37,7 @@ class AgUiReader {
     this.normaliser = new Normaliser(request.runId)
     this.run = new RunWatch(request)
     this.history = historyIn(request.body)
+    this.ids = new IdWatch(this.history)
   }
 
   read(type: string, fields: Fields): AgentEvent[] {
@@ -47,6 +50,7 @@ class AgUiReader {
       if (frame.type === 'RUN_STARTED' && this.run.closed) this.owners = new Owners()
       const owner = this.owners.check(frame, fields)
       this.run.check(frame, fields)
+      this.ids.check(frame, fields)
       if (frame.type === 'MESSAGES_SNAPSHOT') {
         for (const event of snapshotEvents(frame.messages, this.history)) events.push(event)
       } else {

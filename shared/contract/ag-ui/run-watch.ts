@@ -1,22 +1,19 @@
 import type { RequestEntry } from '../../formats/entries.ts'
 import { listOf, quote } from '../../text.ts'
 import type { Fields } from '../fields.ts'
-import { historyIn, toolsIn } from './content.ts'
+import { toolsIn } from './content.ts'
 import type { Frame, FrameOf } from './frame-types.ts'
 
-/** The rules of AG-UI on a run as a whole: its boundaries, its spans, its ids and its open calls. */
+/** The rules of AG-UI on a run as a whole: its boundaries, its spans and its open calls. */
 export class RunWatch {
   /** The tool's name by the id of each call of this run that has no result. */
   readonly unanswered = new Map<string, string>()
   private state: 'unopened' | 'active' | 'closed' = 'unopened'
   private opening: FrameOf<'RUN_STARTED'> | null = null
   private readonly spans = new Set<string>()
-  private readonly roles = new Map<string, string>()
-  private readonly earlierIds: ReadonlySet<string>
   private readonly frontendTools: ReadonlySet<unknown>
 
   constructor(private readonly request: RequestEntry) {
-    this.earlierIds = new Set(historyIn(request.body).map(({ id }) => id))
     this.frontendTools = toolsIn(request.body)
   }
 
@@ -38,20 +35,10 @@ export class RunWatch {
 
   check(frame: Frame, fields: Fields): void {
     switch (frame.type) {
-      case 'TEXT_MESSAGE_START':
-        this.useId(frame.messageId, frame.role ?? 'assistant', fields)
-        break
-      case 'REASONING_MESSAGE_START':
-        this.useId(frame.messageId, 'reasoning', fields)
-        break
-      case 'ACTIVITY_SNAPSHOT':
-        this.useId(frame.messageId, 'activity', fields)
-        break
       case 'TOOL_CALL_START':
         this.unanswered.set(frame.toolCallId, frame.toolCallName)
         break
       case 'TOOL_CALL_RESULT':
-        this.useId(frame.messageId, 'tool', fields)
         this.answer(frame.toolCallId, fields)
         break
       case 'MESSAGES_SNAPSHOT':
@@ -185,25 +172,5 @@ export class RunWatch {
         message: `The ${span} is started again while it is open.`,
       })
     } else this.spans.add(messageId)
-  }
-
-  private useId(id: string, role: string, fields: Fields): void {
-    const first = this.roles.get(id)
-    if (fields.problems || first === role) return
-    if (first !== undefined) {
-      fields.remark({
-        rule: 'message-id-reused',
-        message: `The id ${quote(id, 48)} is that of a message in the role \`${first}\`, and now of one in the role \`${role}\`.`,
-      })
-      return
-    }
-    this.roles.set(id, role)
-    if (!this.earlierIds.has(id)) return
-    fields.remark({
-      rule: 'message-id-reused',
-      cause: 'history',
-      severity: 'note',
-      message: `The id ${quote(id, 48)} is that of a message in an earlier turn, so a client adds to that one and makes no new message.`,
-    })
   }
 }

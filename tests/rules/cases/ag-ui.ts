@@ -177,6 +177,10 @@ export default {
     },
     { 'a reopened message': run(hello, hello) },
   ),
+  'call-reopened': table(
+    { 'a call in two parts': run(call('t1', 'a'), call('t1', 'a', '{}')) },
+    { 'two calls of one tool': run(call('t1', 'a'), call('t2', 'a')) },
+  ),
   'pending-calls': table(
     {
       'a call that has its result': [runStarted, call('t1', 'a'), toolResult('t1'), pending('t1')],

@@ -1,0 +1,165 @@
+import { historyIn, toolsIn } from '../contract/ag-ui/content.ts'
+import { isFrontendCall } from '../contract/ag-ui/pauses.ts'
+import { eos } from '../contract/eos/profile.ts'
+import { isJsonObject } from '../json.ts'
+import { type Basis, type Finding, SEVERITIES, type Severity } from '../rules/finding.ts'
+import { listOf, plural, quote } from '../text.ts'
+import type { TurnView } from '../turn/view.ts'
+import { portTurn } from './port-turn.ts'
+
+export const PORTING_AREAS = ['stream', 'request', 'endpoint'] as const
+
+/** One thing that an AG-UI agent has to change for EOS. */
+export interface Change {
+  area: (typeof PORTING_AREAS)[number]
+  /** In the stream, the EOS rule that the turn breaks. */
+  id: string
+  severity: Severity
+  basis: Basis
+  frame: number | null
+  /** Index into the rows of the turn as it was. */
+  row: number | null
+  count: number
+  message: string
+  fix: string
+}
+
+export const AREA_TITLES: Record<Change['area'], string> = {
+  stream: 'The stream',
+  request: 'The request',
+  endpoint: 'The endpoints',
+}
+
+export function needsPorting({ request }: TurnView): boolean {
+  return request.settings.profile !== eos.id
+}
+
+/** For a turn that has closed. The gravest come first in each area. */
+export function changesForEos(turn: TurnView): Change[] {
+  const rank = ({ area, severity }: Change): number =>
+    PORTING_AREAS.indexOf(area) * SEVERITIES.length + SEVERITIES.indexOf(severity)
+  return [...streamChanges(turn), ...requestChanges(turn), ...endpointChanges(turn)].sort(
+    (a, b) => rank(a) - rank(b),
+  )
+}
+
+/** Fixes for what is right under AG-UI, where the rule's own fix speaks of a slip. */
+function portingFix({ rule, message }: Finding, turn: TurnView): string | undefined {
+  if (rule === 'frame-field' && message.includes('"cancelled"')) {
+    return 'EOS has no cancelled outcome. Say why you stopped and end with a success, or send `RUN_ERROR`.'
+  }
+  if (rule === 'tool-result-missing' && turn.pauses.some(isFrontendCall)) {
+    return 'EOS has no frontend tools. Run the tool in the agent, or ask the user with an `input` interrupt.'
+  }
+  if (rule === 'frame-after-terminal' && turn.outcome !== 'failed') {
+    return 'Send one run on a stream. The platform keeps the transcript itself, so replay nothing.'
+  }
+  if (rule === 'frame-ignored') {
+    return 'Expand chunks into start, content and end. Stream what a snapshot of the messages holds, show a subagent as a step, send `THINKING_*` text as `REASONING_MESSAGE_*`, and leave the rest out.'
+  }
+  return undefined
+}
+
+function streamChanges(turn: TurnView): Change[] {
+  if (turn.frameCount === 0) return []
+  const { view, originalRow } = portTurn(turn)
+  return view.findings
+    .filter(({ rule }) => rule !== 'wrong-profile')
+    .map((finding) => {
+      const { rule: id, severity, basis, count, message } = finding
+      const row = originalRow(finding.row)
+      const frame = turn.rows[row ?? -1]?.frame ?? null
+      return {
+        area: 'stream',
+        id,
+        severity,
+        basis,
+        frame,
+        row,
+        count,
+        message,
+        fix: portingFix(finding, turn) ?? finding.fix,
+      }
+    })
+}
+
+function change(
+  area: Change['area'],
+  id: string,
+  message: string,
+  fix: string,
+  basis: Basis = 'stated',
+): Change {
+  return { area, id, severity: 'error', basis, frame: null, row: null, count: 1, message, fix }
+}
+
+function requestChanges({ request, pauses, resumed }: TurnView): Change[] {
+  const { body, attachments } = request
+  const messages = historyIn(body).length
+  const tools = [...toolsIn(body)].map((name) => quote(String(name)))
+  const changes = [
+    change(
+      'request',
+      'input',
+      `EOS sends the new text alone, as \`input\`, and no \`messages\`${messages > 1 ? ` (this request had ${plural(messages, 'message')})` : ''}.`,
+      'Keep the conversation yourself, by `threadId`. Only a fork, whose `threadId` is `<threadId>:<branch>`, brings the earlier turns, in `history`. Keep ids as strings.',
+    ),
+    change(
+      'request',
+      'run-id',
+      'EOS may send the `runId` of a completed run again.',
+      'Store the frames of each run by `runId`, and send them again in place of a second run.',
+    ),
+    isJsonObject(body.state) &&
+      Object.keys(body.state).length > 0 &&
+      change(
+        'request',
+        'state',
+        'EOS sends no `state` back.',
+        'Keep the state in your own store, by `threadId`.',
+      ),
+    attachments.length > 0 &&
+      change(
+        'request',
+        'attachments',
+        'Files come in `attachments`, as `{id, url, name, mime, sizeBytes}`, and only in the turn that brings them.',
+        'Download each file at once and keep it by `id`: its link expires. Keep the link out of the stream and the logs.',
+      ),
+    tools.length > 0 && {
+      ...change(
+        'request',
+        'tools',
+        `EOS sends no \`tools\`, so there is no ${listOf(tools)}.`,
+        'Move each frontend tool into the agent, or ask the user with an interrupt.',
+      ),
+      severity: 'warning' as const,
+    },
+    [...pauses, ...(resumed?.pauses ?? [])].some((pause) => !isFrontendCall(pause)) &&
+      change(
+        'request',
+        'resume',
+        '`resume` is one object, `{interruptId, decision, value}`, and no list.',
+        'Read `decision` in place of `status`, and `value` in place of `payload`. Store the paused call: no `messages` bring it back.',
+        'draft',
+      ),
+  ]
+  return changes.filter((change) => change !== false)
+}
+
+function endpointChanges({ request: { url } }: TurnView): Change[] {
+  const path = URL.canParse(url) ? new URL(url).pathname : null
+  const health = change(
+    'endpoint',
+    'health',
+    'EOS tests `GET {base}/health`, and refuses turns while that fails.',
+    'Answer it with `{"status":"ok","protocolVersions":["1"]}`, behind the same headers as the runs.',
+  )
+  if (path?.endsWith('/runs')) return [health]
+  const runs = change(
+    'endpoint',
+    'runs',
+    `EOS posts to \`{base}/runs\`${path ? `, not to ${quote(path)}` : ''}.`,
+    'Serve the run at a path that ends in `/runs`. What comes before it is the base URL.',
+  )
+  return [runs, health]
+}

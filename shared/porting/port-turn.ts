@@ -1,0 +1,79 @@
+import { eos } from '../contract/eos/profile.ts'
+import { HEARTBEAT_GRACE, type LimitName } from '../contract/limits.ts'
+import type { RequestEntry, TurnEntry } from '../formats/entries.ts'
+import { parseJson } from '../json.ts'
+import { TurnFold } from '../turn/turn-fold.ts'
+import type { Row, TurnView } from '../turn/view.ts'
+
+export interface PortedTurn {
+  /** The same frames at the same times, folded under the EOS profile. */
+  view: TurnView
+  /** The row of the original turn for one of `view`'s. */
+  originalRow(row: number): number | null
+}
+
+/** For a turn that has closed. Of the faults in framing, which both contracts share, none is kept. */
+export function portTurn(turn: TurnView): PortedTurn {
+  const view = new TurnFold(underEos(turn.request), {
+    parent: turn.parent,
+    resumed: turn.resumed,
+    initialState: turn.dataAt(0).state,
+    links: linksOf(turn),
+  })
+  const origins: (number | null)[] = []
+  const push = (entry: TurnEntry, row: Row | undefined): void => {
+    while (origins.length < view.rows.length) origins.push(null)
+    view.push(entry)
+    while (origins.length < view.rows.length) origins.push(row?.index ?? null)
+  }
+  const headRow = turn.rows.find(({ kind, origin }) => kind === 'http' && origin === 'agent')
+  if (turn.head) push(turn.head, headRow)
+
+  const timed = turn.request.action.type !== 'capture' && !turn.request.settings.debugging
+  let lastByte = turn.head?.t ?? 0
+  for (const row of turn.rows) {
+    if (row.frame === null && row.kind !== 'heartbeat') continue
+    const common = { turn: turn.number, t: row.t }
+    for (const limit of timed ? limitsPassed(row, lastByte, view.frameCount) : []) {
+      push({ kind: 'limit', ...common, limit, ms: eos.limits[limit] ?? 0 }, row)
+    }
+    lastByte = row.t
+    push({ kind: 'chunk', ...common, text: onWire(row) }, row)
+  }
+  for (const entry of turn.events) {
+    if (entry.kind === 'download' || entry.kind === 'close') push(entry, undefined)
+  }
+  return { view, originalRow: (row) => origins[row] ?? null }
+}
+
+function underEos(request: RequestEntry): RequestEntry {
+  const { production, debugging } = request.settings
+  return {
+    ...request,
+    settings: { profile: eos.id, limits: eos.limits, production, debugging, rules: {} },
+  }
+}
+
+function linksOf({ request }: TurnView): Map<string, string> {
+  return new Map(
+    request.attachments.flatMap(({ url, name }) =>
+      url ? [[url.slice(url.lastIndexOf('/') + 1), name]] : [],
+    ),
+  )
+}
+
+function onWire({ frame, raw }: Row): string {
+  if (frame === null) return `${raw}\n\n`
+  const spread = raw.includes('\n') && parseJson(raw) !== undefined
+  return `data: ${raw.replaceAll('\n', spread ? '\ndata: ' : ' ')}\n\n`
+}
+
+/** The limits of EOS that would have run out before this row came. */
+function limitsPassed({ t, frame }: Row, lastByte: number, framesBefore: number): LimitName[] {
+  const past = (limit: LimitName, ms: number): boolean =>
+    ms > (eos.limits[limit] ?? Number.POSITIVE_INFINITY)
+  if (framesBefore === 0) return frame !== null && past('first-frame', t) ? ['first-frame'] : []
+  if (past('run', t) && !past('run', lastByte)) return ['run']
+  if (past('idle', t - lastByte)) return ['idle']
+  return past('heartbeat', (t - lastByte) / HEARTBEAT_GRACE) ? ['heartbeat'] : []
+}
