@@ -62,7 +62,7 @@ const FAULTS: Record<string, Fault> = {
     around: keyedBy(({ runId }) => ({ threadId: runId })),
   },
   'clean-ending': {
-    about: 'When it is told a word to remember, it leaves its message open.',
+    about: 'On a turn about remembering, it leaves its message open.',
     around: (run) => (request, wire, origin) => {
       const drops = (chunk: string): boolean =>
         /remember/i.test(request.input) && chunk.includes('"TEXT_MESSAGE_END"')
