@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander'
 import { InputError } from '../../shared/input-error.ts'
 import { VERSION } from '../dist.ts'
 import { register as agent } from './commands/agent.ts'
+import { register as exportCommand } from './commands/export.ts'
 import { register as lint } from './commands/lint.ts'
 import { register as rules } from './commands/rules.ts'
 import { register as send } from './commands/send.ts'
@@ -19,6 +20,7 @@ const program = new Command('turnscope')
 serve(program)
 send(program)
 lint(program)
+exportCommand(program)
 agent(program)
 rules(program)
 

@@ -9,6 +9,7 @@ import { codeOf, Refusal } from '../platform/refusal.ts'
 import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
 import { builtRenderer, rendererFrom } from './renderer.ts'
 import { eventRoutes } from './routes/events.ts'
+import { exportRoutes } from './routes/export.ts'
 import { settingsRoutes } from './routes/settings.ts'
 import { threadRoutes } from './routes/threads.ts'
 import { turnRoutes } from './routes/turns.ts'
@@ -16,6 +17,7 @@ import { turnRoutes } from './routes/turns.ts'
 /** Each group names its routes in full, from `/api`. An `InputError` becomes `{ error }`. */
 const ROUTE_GROUPS: ((platform: Platform) => Hono)[] = [
   eventRoutes,
+  exportRoutes,
   settingsRoutes,
   threadRoutes,
   turnRoutes,

@@ -50,7 +50,7 @@ function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls
   })
 }
 
-function titleOf({ request: { action, text, attachments } }: TurnView): string {
+export function titleOf({ request: { action, text, attachments } }: TurnView): string {
   const said = truncate(text.trim() || (attachments[0]?.name ?? ''), 60)
   if (!('of' in action)) return said || action.type
   return `${action.type} of turn ${action.of}${said && `: ${said}`}`

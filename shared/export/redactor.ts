@@ -3,7 +3,7 @@ import { chunkEntry } from '../formats/chunk.ts'
 import type { EchoEntry, Entry, RequestEntry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
 import { blank } from './blank.ts'
-import { type Body, bodiesOf } from './bodies.ts'
+import { bodiesOf } from './bodies.ts'
 import { BodyScanner, type Range } from './body-scanner.ts'
 import { mapEntryText } from './entry-text.ts'
 import {
@@ -58,6 +58,12 @@ export class Redactor {
     return units.join('')
   }
 
+  file(original: Uint8Array): Uint8Array {
+    const bytes = Uint8Array.from(original)
+    this.maskBytes(bytes, [], false)
+    return bytes
+  }
+
   recording({ header, entries }: Recording): Recording {
     const bodies = bodiesOf(entries)
     const requests = entries.filter((entry) => entry.kind === 'request')
@@ -68,7 +74,7 @@ export class Redactor {
     for (const request of requests) {
       const body = bodies.get(request.turn)
       const noted = echoes.filter(({ turn }) => turn === request.turn).map(placeOf)
-      if (body) this.maskBody(body, noted, hasHeaders(request) && !closed.has(request.turn))
+      if (body) this.maskBytes(body.bytes, noted, hasHeaders(request) && !closed.has(request.turn))
     }
 
     const inTexts = echoesByEntry(entries)
@@ -105,7 +111,7 @@ export class Redactor {
   }
 
   /** A last line that never ended was never searched for echoes, so all of it goes. */
-  private maskBody({ bytes }: Body, noted: Place[], maskUnfinishedLine: boolean): void {
+  private maskBytes(bytes: Uint8Array, noted: Place[], maskUnfinishedLine: boolean): void {
     const scanner = new BodyScanner(this.search)
     const sightings = this.secrets.size > 0 ? [...scanner.feed(bytes), ...scanner.finish()] : []
     const text = byteText(bytes)

@@ -24,3 +24,18 @@ export interface ReportData {
 }
 
 export const REPORT_DATA_ID = 'report-data'
+
+const OPENING = `<script type="application/json" id="${REPORT_DATA_ID}">`
+
+export function withReportData(page: string, data: ReportData): string {
+  // With no `<` in it, nothing can end the element or open a comment.
+  const json = JSON.stringify(data).replaceAll('<', '\\u003c')
+  const end = page.lastIndexOf('</body>')
+  return `${page.slice(0, end)}${OPENING}${json}</script>${page.slice(end)}`
+}
+
+export function reportDataIn(page: string): ReportData {
+  return JSON.parse(
+    page.slice(page.lastIndexOf(OPENING) + OPENING.length, page.lastIndexOf('</script>')),
+  )
+}

@@ -3,11 +3,12 @@ import type { Range } from './body-scanner.ts'
 const SLASH = String.raw`\\{0,7}/`
 const KEY_NAMES = 'token|key|secret|password|passwd|pwd|auth|sig|signature|credential'
 
-/** `user:password@`, and the value of a query parameter whose name says that it is a key. */
+/** `user:password@`, a query value whose name says that it is a key, and another thread's link. */
 const URL_SECRET = new RegExp(
   [
     String.raw`(:${SLASH}${SLASH})([^/?#"'\\ \t\r\n<>]{1,512})(?=@)`,
     String.raw`((?:[?&]|&amp;|\\u0026)[\w-]{0,32}(?:${KEY_NAMES})=)([\w%+/=.~-]+)`,
+    String.raw`(/files${SLASH}[\w-]{1,64}${SLASH})([\da-f]{48})`,
   ].join('|'),
   'gi',
 )
@@ -15,7 +16,7 @@ const URL_SECRET = new RegExp(
 export function urlSecretRanges(text: string): Range[] {
   return Array.from(text.matchAll(URL_SECRET), (match) => {
     const end = match.index + match[0].length
-    return [end - (match[2] ?? match[4] ?? '').length, end]
+    return [end - (match[2] ?? match[4] ?? match[6] ?? '').length, end]
   })
 }
 

@@ -4,9 +4,9 @@ import type { Header } from '../../../shared/api/types.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import {
-  REPORT_DATA_ID,
   type ReportCheck,
   type ReportData,
+  withReportData,
 } from '../../../shared/export/report-data.ts'
 import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
 import { DIST_DIR } from '../../dist.ts'
@@ -44,9 +44,5 @@ export async function renderReport(options: ReportOptions): Promise<string> {
 
 /** The built page, with data that is already redacted. */
 export async function reportPage(data: ReportData): Promise<string> {
-  const page = await readFile(join(DIST_DIR, 'report', 'report.html'), 'utf8')
-  // With no `<` in it, nothing can end the element or open a comment.
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c')
-  const end = page.lastIndexOf('</body>')
-  return `${page.slice(0, end)}<script type="application/json" id="${REPORT_DATA_ID}">${json}</script>${page.slice(end)}`
+  return withReportData(await readFile(join(DIST_DIR, 'report', 'report.html'), 'utf8'), data)
 }

@@ -1,0 +1,20 @@
+import type { Command } from 'commander'
+import type { ExportOptions } from '../export-file.ts'
+import { jsonOption } from '../options.ts'
+
+export function register(program: Command): void {
+  program
+    .command('export')
+    .description('make a redacted report, summary, scenario or recording of a recording')
+    .argument('<recording>', 'the file, or - for standard input')
+    .requiredOption(
+      '-o, --output <file>',
+      '.html (report), .md (summary), .yaml (scenario) or .jsonl (recording)',
+    )
+    .option('--mask-text', 'mask all message text as well')
+    .addOption(jsonOption())
+    .action(async (input: string, options: ExportOptions) => {
+      const { exportFile } = await import('../export-file.ts')
+      await exportFile(input, options)
+    })
+}

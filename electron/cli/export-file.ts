@@ -1,0 +1,77 @@
+import { fstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, extname } from 'node:path'
+import {
+  describeChangedRules,
+  describeMasked,
+  EXPORT_FORMATS,
+  type ExportFormat,
+} from '../../shared/export/formats.ts'
+import { parseRecording } from '../../shared/formats/recording.ts'
+import { InputError } from '../../shared/input-error.ts'
+import { formatBytes } from '../../shared/text.ts'
+import { exportRecording } from '../platform/export/export.ts'
+import { createPlatform } from '../platform/platform.ts'
+import { writing } from '../platform/refusal.ts'
+import { print, printAside, printJson, safeLine } from './output.ts'
+import { readInput } from './read-input.ts'
+
+export interface ExportOptions {
+  output: string
+  maskText?: true
+  json?: true
+}
+
+const OTHER_SPELLINGS = new Map([
+  ['htm', 'html'],
+  ['yml', 'yaml'],
+  ['markdown', 'md'],
+])
+
+export async function exportFile(input: string, options: ExportOptions): Promise<void> {
+  const { output, maskText = false, json } = options
+  const format = formatOf(output)
+  const recording = parseRecording(new TextDecoder().decode(await readInput(input)))
+  if (writing(output, () => isSameFile(input, output))) {
+    throw new InputError(`${output} is the recording itself. Export to another file.`)
+  }
+  const { notices } = recording
+  for (const notice of notices) printAside(`notice: ${notice}`)
+
+  const platform = await createPlatform()
+  const { text, masked, changedRules } = await exportRecording(platform, recording, {
+    format,
+    maskText,
+  }).finally(() => platform.close())
+  writing(output, () => {
+    mkdirSync(dirname(output), { recursive: true })
+    writeFileSync(output, text)
+  })
+
+  if (changedRules.length > 0) printAside(`warning: ${describeChangedRules(changedRules)}`)
+  const bytes = Buffer.byteLength(text)
+  if (json) printJson({ file: output, format, bytes, masked, maskText, changedRules, notices })
+  else {
+    const lines = [...masked.map(describeMasked), ...(maskText ? ['All message text'] : [])]
+    print(
+      `Wrote ${safeLine(output)} (${formatBytes(bytes)}).`,
+      ...(lines.length > 0 ? ['Masked:', ...lines.map((line) => `  ${safeLine(line)}`)] : []),
+    )
+  }
+}
+
+function formatOf(path: string): ExportFormat {
+  const extension = extname(path).slice(1).toLowerCase()
+  const spelt = OTHER_SPELLINGS.get(extension) ?? extension
+  const format = EXPORT_FORMATS.find((known) => known === spelt)
+  if (format) return format
+  throw new InputError(
+    `The extension of ${path} does not tell what to write. Use .html (report), .md (summary), .yaml (scenario) or .jsonl (recording).`,
+  )
+}
+
+/** By identity, since a link or another letter case names the same file too. */
+function isSameFile(input: string, output: string): boolean {
+  const source = input === '-' ? fstatSync(0, { bigint: true }) : statSync(input, { bigint: true })
+  const target = statSync(output, { bigint: true, throwIfNoEntry: false })
+  return source.ino === target?.ino && source.dev === target.dev
+}

@@ -1,0 +1,94 @@
+import { createElement, type ReactNode, useMemo } from 'react'
+import { compareFindings, compareText, type TextPart } from '../../shared/export/compare.ts'
+import type { Finding } from '../../shared/rules/finding.ts'
+import { truncate } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { FindingCard } from '../inspector/FindingCard.tsx'
+import { FrameChanges } from './FrameChanges.tsx'
+import { Section } from './Section.tsx'
+import { TimeChanges } from './TimeChanges.tsx'
+
+export type Side = 'before' | 'after'
+
+export interface ComparisonProps {
+  before: TurnView
+  after: TurnView
+  onShow(side: Side, row: number): void
+}
+
+const LONGEST_ANSWER = 100_000
+
+export function Comparison(props: ComparisonProps): ReactNode {
+  return (
+    <>
+      <Findings {...props} />
+      <Answers {...props} />
+      <TimeChanges {...props} />
+      <FrameChanges {...props} />
+    </>
+  )
+}
+
+function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
+  const { gone, added, kept } = compareFindings(before, after)
+  const list = (name: string, findings: Finding[], side: Side): ReactNode => (
+    <section className="compare-box" aria-label={name}>
+      <h4>{name}</h4>
+      {findings.length === 0 && <p className="muted">None</p>}
+      <ul>
+        {findings.map((finding) => (
+          <FindingCard
+            key={`${finding.rule} ${finding.row} ${finding.message}`}
+            finding={finding}
+            selected={false}
+            onSelect={() => onShow(side, finding.row)}
+          />
+        ))}
+      </ul>
+    </section>
+  )
+  return (
+    <Section
+      title="Findings"
+      note={`${gone.length} gone, ${added.length} new, ${kept.length} in both`}
+    >
+      <div className="compare-sides">
+        {list('Gone', gone, 'before')}
+        {list('New', added, 'after')}
+      </div>
+      {kept.length > 0 && list('In both', kept, 'after')}
+    </Section>
+  )
+}
+
+function Answers({ before, after }: ComparisonProps): ReactNode {
+  const [earlier, later] = [endingOf(before), endingOf(after)]
+  const parts = useMemo(
+    () => compareText(truncate(earlier, LONGEST_ANSWER), truncate(later, LONGEST_ANSWER)),
+    [earlier, later],
+  )
+  const marked = (text: TextPart[], mark: 'del' | 'ins'): ReactNode =>
+    text.length === 0 ? (
+      <p className="compare-box compare-answer muted">No answer</p>
+    ) : (
+      createElement(
+        'p',
+        { className: 'compare-box compare-answer', tabIndex: 0 },
+        ...text.map((part) => (part.changed ? createElement(mark, null, part.text) : part.text)),
+      )
+    )
+  return (
+    <Section title="Answer" note={earlier === later ? 'the same' : 'changed'}>
+      <div className="compare-sides">
+        {marked(parts.before, 'del')}
+        {marked(parts.after, 'ins')}
+      </div>
+    </Section>
+  )
+}
+
+/** What the user is left with: the answer, and the error or the question after it. */
+function endingOf({ answer, error, pauses }: TurnView): string {
+  const asked = pauses.map(({ kind, message }) => `[${kind}] ${message}`)
+  return [answer, error && `[error] ${error.message}`, ...asked].filter(Boolean).join('\n\n')
+}

@@ -1,0 +1,78 @@
+import { ArrowUpRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { ThreadSummary } from '../../shared/api/types.ts'
+import { plural } from '../../shared/text.ts'
+import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import { OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
+import { titleOf } from '../timeline/TurnPicker.tsx'
+import { Badge } from '../ui/Badge.tsx'
+import { IconButton } from '../ui/Button.tsx'
+import { Select } from '../ui/Field.tsx'
+import type { Side } from './Comparison.tsx'
+import type { Run } from './runs.ts'
+
+export interface RunPickerProps {
+  side: Side
+  threads: readonly ThreadSummary[]
+  threadId: string | undefined
+  thread: ThreadView | null | undefined
+  turn: TurnView | undefined
+  onChange(run: Run): void
+  onShow(): void
+}
+
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' })
+
+export function RunPicker(props: RunPickerProps): ReactNode {
+  const { side, threads, threadId = '', thread, turn, onChange, onShow } = props
+  const name = side === 'before' ? 'Before' : 'After'
+  return (
+    <fieldset className="compare-run" aria-label={name}>
+      <div className="row">
+        <h3 className="eyebrow">{name}</h3>
+        {turn && (
+          <>
+            <Badge tone={turn.outcome ? OUTCOME_LOOKS[turn.outcome]?.tone : 'accent'}>
+              {turn.outcome ?? 'running'}
+            </Badge>
+            <span className="spacer truncate muted">
+              {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name} ·{' '}
+              {moment.format(new Date(turn.request.at))}
+            </span>
+            <IconButton
+              size="sm"
+              icon={ArrowUpRight}
+              label="Show on the timeline"
+              onClick={onShow}
+            />
+          </>
+        )}
+      </div>
+      <Select
+        aria-label="Thread"
+        value={threadId}
+        onChange={({ target }) => onChange({ thread: target.value, turn: turn?.number })}
+      >
+        {threadId === '' && <option value="">Choose a thread</option>}
+        {threads
+          .filter(({ turns }) => turns > 0)
+          .map(({ id, title, updatedAt }) => (
+            <option key={id} value={id}>
+              {title} ({moment.format(new Date(updatedAt))})
+            </option>
+          ))}
+      </Select>
+      <Select
+        aria-label="Turn"
+        value={turn?.number ?? ''}
+        onChange={({ target }) => onChange({ thread: threadId, turn: Number(target.value) })}
+      >
+        {thread?.turns.map((one) => (
+          <option key={one.number} value={one.number}>
+            {one.number}. {titleOf(one)}
+          </option>
+        ))}
+      </Select>
+    </fieldset>
+  )
+}

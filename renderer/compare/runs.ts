@@ -1,0 +1,49 @@
+import type { ThreadSummary } from '../../shared/api/types.ts'
+import { compareFindings } from '../../shared/export/compare.ts'
+import { RECORDING_ROUTE } from '../../shared/export/formats.ts'
+import { isFault } from '../../shared/export/summary.ts'
+import { parseRecording } from '../../shared/formats/recording.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import type { ThreadView } from '../../shared/turn/view.ts'
+import { useApp } from '../app/context.ts'
+import { type Loaded, useLoaded } from '../export/use-loaded.ts'
+
+/** A turn of a stored thread. Without `turn`, the first in which the two threads differ. */
+export interface Run {
+  thread: string
+  turn?: number
+}
+
+export function useThread(id: string | undefined): Loaded<ThreadView | null> {
+  const { client } = useApp()
+  return useLoaded(id ?? '', async (signal) => {
+    if (id === undefined) return null
+    const response = await client.raw(RECORDING_ROUTE, { params: { id }, signal })
+    return foldRecording(parseRecording(await response.text()))
+  })
+}
+
+/** The same turn of the nearest thread with the same title, or else whatever came just before. */
+export function likelyEarlier(
+  { thread, turn = 1 }: Run,
+  threads: ThreadSummary[],
+): Run | undefined {
+  const at = threads.findIndex(({ id }) => id === thread)
+  const others = [...threads.slice(at + 1), ...threads.slice(0, Math.max(0, at)).reverse()].filter(
+    ({ turns }) => turns > 0,
+  )
+  const twin = others.find(({ title }) => title === threads[at]?.title)
+  if (!twin && turn > 1) return { thread, turn: turn - 1 }
+  const other = twin ?? others[0]
+  return other && { thread: other.id, turn }
+}
+
+export function firstDifference(before: ThreadView, after: ThreadView): number {
+  const differing = after.turns.find((turn, index) => {
+    const earlier = before.turns[index]
+    if (!earlier) return false
+    const { gone, added } = compareFindings(earlier, turn)
+    return earlier.outcome !== turn.outcome || [...gone, ...added].some(isFault)
+  })
+  return differing?.number ?? 1
+}

@@ -1,0 +1,117 @@
+import { Download, ListChecks } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { RunRoutes } from '../../shared/api/runs.ts'
+import type { ThreadSummary } from '../../shared/api/types.ts'
+import {
+  EXPORT_FORMATS,
+  type Exported,
+  type ExportFormat,
+  type ExportRoutes,
+} from '../../shared/export/formats.ts'
+import { plural } from '../../shared/text.ts'
+import { useApp } from '../app/context.ts'
+import { Button } from '../ui/Button.tsx'
+import { CopyButton } from '../ui/CopyButton.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { useRemembered } from '../ui/remembered.ts'
+import { Switch } from '../ui/Switch.tsx'
+import { FORMAT_LABELS } from './formats.ts'
+import { MaskedList } from './MaskedList.tsx'
+import { Preview } from './Preview.tsx'
+import { fileNameFor, saveFile } from './save-file.ts'
+import { useLoaded } from './use-loaded.ts'
+import './ExportDialog.css'
+
+export interface ExportDialogProps {
+  thread: ThreadSummary
+  onClose(): void
+}
+
+export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode {
+  const { client, attempt, notify } = useApp()
+  const [format, setFormat] = useState<ExportFormat>('html')
+  const [maskText, setMaskText] = useRemembered('export.maskText', false)
+  const params = { id: thread.id }
+  const exportAs = (format: ExportFormat, signal?: AbortSignal): Promise<Exported> =>
+    client
+      .for<ExportRoutes>()
+      .call('POST /api/threads/:id/export', { params, body: { format, maskText }, signal })
+  const loaded = useLoaded(`${format} ${maskText}`, (signal) => exportAs(format, signal))
+  const exported = loaded.value
+  const fileName = fileNameFor(exported?.title ?? '', format)
+
+  function save(): void {
+    if (!exported) return
+    saveFile(fileName, exported.text)
+    onClose()
+  }
+
+  async function saveAsScenario(): Promise<void> {
+    const saved = await attempt(
+      client.for<RunRoutes>().call('POST /api/threads/:id/scenario', { params }),
+    )
+    if (!saved) return
+    notify(`Saved. Run “${saved.name}” from Scenarios.`)
+    onClose()
+  }
+
+  return (
+    <Dialog
+      title="Export"
+      description={`${plural(thread.turns, 'turn')} of “${thread.title}”. The preview shows the file as it will leave.`}
+      size="xl"
+      onClose={onClose}
+      footer={
+        <>
+          <Button icon={ListChecks} onClick={saveAsScenario}>
+            Save as scenario
+          </Button>
+          <CopyButton
+            showLabel
+            size="md"
+            label="Copy summary"
+            text={async () => (await exportAs('md')).text}
+          />
+          <span className="spacer" />
+          <Button
+            autoFocus
+            variant="primary"
+            icon={Download}
+            aria-disabled={!exported}
+            onClick={save}
+          >
+            {FORMAT_LABELS[format].save}
+          </Button>
+        </>
+      }
+    >
+      <div className="export">
+        <div className="export-options stack">
+          <fieldset aria-label="Format">
+            {EXPORT_FORMATS.map((choice) => (
+              <label key={choice} className="export-format">
+                <input
+                  type="radio"
+                  name="format"
+                  checked={choice === format}
+                  onChange={() => setFormat(choice)}
+                />
+                <strong>{FORMAT_LABELS[choice].name}</strong>
+                <code className="muted">.{choice}</code>
+                <span className="muted">{FORMAT_LABELS[choice].about}</span>
+              </label>
+            ))}
+          </fieldset>
+          <Switch
+            label="Mask all message text"
+            hint="Keeps structure, timing and findings."
+            checked={maskText}
+            onChange={setMaskText}
+          />
+          {exported && <MaskedList exported={exported} maskText={maskText} />}
+        </div>
+        <Preview format={format} fileName={fileName} loaded={loaded} />
+      </div>
+    </Dialog>
+  )
+}

@@ -1,0 +1,41 @@
+import { ShieldCheck } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { describeChangedRules, describeMasked, type Exported } from '../../shared/export/formats.ts'
+import { Banner } from '../ui/Banner.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+
+export interface MaskedListProps {
+  exported: Exported
+  maskText: boolean
+}
+
+export function MaskedList({ exported, maskText }: MaskedListProps): ReactNode {
+  const lines = [
+    'Header values are left out',
+    ...exported.masked.map(describeMasked),
+    ...(maskText ? ['Messages, tool data and file names'] : []),
+  ]
+  return (
+    <section className="export-masked" aria-label="Masked">
+      <h3 className="eyebrow">Masked</h3>
+      <ul>
+        {[...new Set(lines)].map((line) => (
+          <li key={line}>
+            <ShieldCheck aria-hidden />
+            <CodeText text={line} />
+          </li>
+        ))}
+      </ul>
+      {exported.changedRules.length > 0 && (
+        <Banner severity="warning">
+          <CodeText text={describeChangedRules(exported.changedRules)} />
+        </Banner>
+      )}
+      <h3 className="eyebrow">Not masked</h3>
+      <p className="muted">
+        {maskText ? 'Field names, tool names' : 'Messages, tool data, file names'}, ids and the
+        agent's address.
+      </p>
+    </section>
+  )
+}

@@ -1,0 +1,120 @@
+import { CircleCheck, CircleDashed, CircleX } from 'lucide-react'
+import { type ReactNode, useId } from 'react'
+import type { ReportCheck } from '../../shared/export/report-data.ts'
+import { countFaults } from '../../shared/export/summary.ts'
+import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import { titleOf } from '../timeline/TurnPicker.tsx'
+import { Badge } from '../ui/Badge.tsx'
+import { Button } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { useWorkbench } from '../workbench/store.ts'
+import { type OpenReport, showFault } from './open-report.ts'
+import './Contents.css'
+
+const VERDICTS = {
+  pass: { icon: CircleCheck, tone: 'success' },
+  fail: { icon: CircleX, tone: 'error' },
+  untested: { icon: CircleDashed, tone: 'note' },
+}
+
+/** The results of a check or a scenario, and every turn of every thread. */
+export function Contents({ report: { checks, threads } }: { report: OpenReport }): ReactNode {
+  const groups = [...new Set(checks.map(({ group }) => group))]
+  return (
+    <nav className="contents" aria-label="Contents">
+      {groups.map((group) => (
+        <Section key={group ?? ''} title={group ?? 'Checks'}>
+          {[...checks.entries()]
+            .filter(([, check]) => check.group === group)
+            .map(([place, check]) => (
+              <Check key={place} check={check} threads={threads} />
+            ))}
+        </Section>
+      ))}
+      {[...threads.entries()].map(([place, thread]) => (
+        <Section key={place} title={threads.length > 1 ? `Thread ${place + 1}` : 'Turns'}>
+          {thread.turns.map((turn) => (
+            <Turn key={turn.number} thread={thread} turn={turn} />
+          ))}
+        </Section>
+      ))}
+    </nav>
+  )
+}
+
+function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  const id = useId()
+  return (
+    <>
+      <h2 id={id} className="eyebrow">
+        {title}
+      </h2>
+      <ul aria-labelledby={id}>{children}</ul>
+    </>
+  )
+}
+
+function Check({ check, threads }: { check: ReportCheck; threads: ThreadView[] }): ReactNode {
+  const store = useWorkbench()
+  const { id, title, verdict, detail, fix, turns = [] } = check
+  const { icon: Icon, tone } = VERDICTS[verdict]
+  return (
+    <li>
+      <details className="contents-check" open={verdict === 'fail'}>
+        <summary className={`row tone-${tone}`}>
+          <Icon role="img" aria-label={verdict} color="var(--tone)" />
+          <span>{title ?? id}</span>
+        </summary>
+        {detail && (
+          <p>
+            <CodeText text={detail} />
+          </p>
+        )}
+        {fix && verdict === 'fail' && (
+          <p className="muted">
+            <strong>Fix</strong> <CodeText text={fix} />
+          </p>
+        )}
+        <p className="contents-links row">
+          {turns.map(({ recording, turn }) => {
+            const thread = threads[recording]
+            return (
+              thread && (
+                <Button
+                  key={`${recording} ${turn}`}
+                  size="sm"
+                  onClick={() => showFault(store, thread, turn)}
+                >
+                  {threads.length > 1 ? `Thread ${recording + 1}, turn` : 'Turn'} {turn}
+                </Button>
+              )
+            )
+          })}
+        </p>
+      </details>
+    </li>
+  )
+}
+
+function Turn({ thread, turn }: { thread: ThreadView; turn: TurnView }): ReactNode {
+  const store = useWorkbench()
+  const faults = countFaults([turn])
+  return (
+    <li>
+      <button
+        type="button"
+        className="contents-turn"
+        aria-current={store.turn === turn}
+        onClick={() => showFault(store, thread, turn.number)}
+      >
+        <span className="truncate">
+          {turn.number}. {titleOf(turn)}
+        </span>
+        <span className="row muted">
+          {turn.outcome ?? 'running'}
+          {faults && <Badge tone={faults.includes('error') ? 'error' : 'warning'}>{faults}</Badge>}
+        </span>
+      </button>
+    </li>
+  )
+}

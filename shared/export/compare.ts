@@ -1,0 +1,120 @@
+import { type Finding, SEVERITIES, type Severity } from '../rules/finding.ts'
+import { timingOf } from '../turn/timing.ts'
+import type { Row, ThreadView, TurnView } from '../turn/view.ts'
+import { align, type Pair } from './diff.ts'
+
+export interface FindingChanges {
+  gone: Finding[]
+  added: Finding[]
+  /** As the later run has them. */
+  kept: Finding[]
+}
+
+/** Frames of one type in a row, such as the deltas of a message. */
+export interface FrameRun {
+  first: Row
+  last: Row
+  count: number
+  severity: Severity | null
+}
+
+export interface TextPart {
+  text: string
+  changed: boolean
+}
+
+export interface TimeChange {
+  name: string
+  before: number | null
+  after: number | null
+}
+
+/** Findings are matched by rule: their frames, ids and quotes differ from run to run. */
+export function compareFindings(before: TurnView, after: TurnView): FindingChanges {
+  const gone = [...before.findings]
+  const take = (matches: (earlier: Finding) => boolean): boolean => {
+    const index = gone.findIndex(matches)
+    return index >= 0 && gone.splice(index, 1).length > 0
+  }
+  // One rule may have several causes, and the fix tells them apart.
+  const added = after.findings.filter(
+    ({ rule, fix }) => !take((earlier) => earlier.rule === rule && earlier.fix === fix),
+  )
+  return { gone, added, kept: after.findings.filter((finding) => !added.includes(finding)) }
+}
+
+export function compareFrames(before: TurnView, after: TurnView): Pair<FrameRun>[] {
+  return align(frameRuns(before), frameRuns(after), ({ first }) => keyOf(first))
+}
+
+function keyOf({ type, block }: Row): string {
+  return `${type} ${block?.name ?? ''}`
+}
+
+function frameRuns({ rows }: TurnView): FrameRun[] {
+  const runs: FrameRun[] = []
+  for (const row of rows) {
+    if (row.frame === null) continue
+    const run = runs.at(-1)
+    if (run?.last.type === row.type && run.last.block === row.block && run.last.id === row.id) {
+      run.last = row
+      run.count++
+      run.severity = worse(run.severity, row.severity)
+    } else runs.push({ first: row, last: row, count: 1, severity: row.severity })
+  }
+  return runs
+}
+
+function worse(a: Severity | null, b: Severity | null): Severity | null {
+  return SEVERITIES.find((severity) => severity === a || severity === b) ?? null
+}
+
+/** Word by word, and letter by letter in scripts that put no space between words. */
+const WORDS =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]\p{M}*|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]+ ?|\s+|./gsu
+
+export function compareText(before: string, after: string): Record<'before' | 'after', TextPart[]> {
+  const pairs = align(before.match(WORDS) ?? [], after.match(WORDS) ?? [], (word) => word.trimEnd())
+  function parts(side: 'before' | 'after'): TextPart[] {
+    const joined: TextPart[] = []
+    for (const pair of pairs) {
+      const text = pair[side]
+      if (text === null) continue
+      const changed = pair.before === null || pair.after === null
+      const last = joined.at(-1)
+      if (last?.changed === changed) last.text += text
+      else joined.push({ text, changed })
+    }
+    return joined
+  }
+  return { before: parts('before'), after: parts('after') }
+}
+
+const COMPARED_PHASES = ['headers', 'first frame', 'first text', 'longest silence', 'closed']
+
+export function compareTiming(before: TurnView, after: TurnView): TimeChange[] {
+  const [a, b] = [timesOf(before), timesOf(after)]
+  return [...new Set([...COMPARED_PHASES, ...a.keys(), ...b.keys()])]
+    .map((name) => ({ name, before: a.get(name) ?? null, after: b.get(name) ?? null }))
+    .filter((change) => change.before !== null || change.after !== null)
+}
+
+function timesOf(turn: TurnView): Map<string, number> {
+  const times = timingOf(turn).flatMap(({ part, phases }) =>
+    phases.flatMap(({ name, ms }): [string, number][] => {
+      if (part === 'agent') return [[`agent: ${name}`, ms]]
+      return part === 'platform' && COMPARED_PHASES.includes(name) ? [[name, ms]] : []
+    }),
+  )
+  return new Map(times)
+}
+
+/** A resend or an edit with the turn that it repeats, whichever of the two is given. */
+export function rerunOf(thread: ThreadView, turn: TurnView): [TurnView, TurnView] | null {
+  const repeated = ({ request: { action } }: TurnView): TurnView | undefined =>
+    action.type === 'resend' || action.type === 'fork' ? thread.turns[action.of - 1] : undefined
+  const earlier = repeated(turn)
+  if (earlier) return [earlier, turn]
+  const later = thread.turns.findLast((other) => repeated(other) === turn)
+  return later ? [turn, later] : null
+}

@@ -1,0 +1,41 @@
+import { listOf, plural, quote } from '../text.ts'
+import type { Masked } from './redactor.ts'
+
+/** Each is also the file's extension. */
+export const EXPORT_FORMATS = ['html', 'md', 'jsonl', 'yaml'] as const
+export type ExportFormat = (typeof EXPORT_FORMATS)[number]
+
+export interface ExportRequest {
+  format: ExportFormat
+  maskText: boolean
+}
+
+export interface Exported {
+  /** The whole file. */
+  text: string
+  /** The thread's, redacted, since a file's name leaves too. */
+  title: string
+  masked: Masked[]
+  /** The rules whose findings masking has changed. As a rule, none. */
+  changedRules: string[]
+}
+
+export interface ExportRoutes {
+  'POST /api/threads/:id/export': { body: ExportRequest; reply: Exported }
+}
+
+/** The recording as it is on disk, for the window's own use. */
+export const RECORDING_ROUTE = 'GET /api/threads/:id/recording'
+
+export function describeMasked({ kind, name, count }: Masked): string {
+  const what = {
+    header: `The value of ${quote(name)}`,
+    link: `The link to ${quote(name)}`,
+    url: 'A secret in a URL',
+  }
+  return `${what[kind]}, in ${plural(count, 'place')}`
+}
+
+export function describeChangedRules(rules: readonly string[]): string {
+  return `Masking changed the findings of ${listOf(rules.map((rule) => quote(rule)))}.`
+}
