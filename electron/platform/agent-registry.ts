@@ -1,3 +1,4 @@
+import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import type { AgentDraft, AgentInfo, Header } from '../../shared/api/types.ts'
 import { productionRefusals } from '../../shared/contract/address.ts'
 import type { RecordingHeader } from '../../shared/formats/entries.ts'
@@ -59,12 +60,9 @@ export class AgentRegistry implements Agents {
     return { id, settings: { ...agent, url }, headers: secrets.read().headers[id] ?? [] }
   }
 
-  /** A thread from the command line or another machine goes to the agent at the same address. */
-  find({ id, url }: RecordingHeader['agent']): Target | null {
-    if (this.ids().includes(id)) return this.target(id)
-    const bare = (address: string): string => address.replace(/\/+$/, '')
-    const twin = this.list().find(({ settings }) => bare(settings.url) === bare(url))
-    return twin ? this.target(twin.id) : null
+  find(named: RecordingHeader['agent']): Target | null {
+    const agent = agentOfThread(this.list(), named)
+    return agent ? this.target(agent.id) : null
   }
 
   async save(given: string | null, draft: AgentDraft): Promise<AgentInfo> {

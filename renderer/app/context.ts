@@ -20,8 +20,8 @@ export interface App {
   user: User | null
   /** Null on the screen for a new thread. */
   thread: ThreadSummary | null
-  /** Null shows the screen for a new thread. */
-  showThread(id: string | null, selection?: Partial<Selection>): void
+  /** Null shows the screen for a new thread. Resolves once it is on show. */
+  showThread(id: string | null, selection?: Partial<Selection>): Promise<void>
   chooseAgent(id: string): void
   chooseUser(id: string): void
   /** Does what the native menu's item does. */

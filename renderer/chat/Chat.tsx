@@ -1,6 +1,63 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
+import { agentOfThread } from '../../shared/api/thread-agent.ts'
+import { AgentCard } from '../agents/AgentCard.tsx'
+import { type App, useOptionalApp } from '../app/context.ts'
+import { isRecording, openRecording } from '../threads/open-recording.ts'
+import { useFileDrop } from '../ui/file-drop.ts'
 import { useWorkbench } from '../workbench/store.ts'
+import { useDraftFiles } from './attachments/draft-files.ts'
+import { ChatBar } from './ChatBar.tsx'
+import { Composer } from './Composer.tsx'
+import { Conversation } from './Conversation.tsx'
+import { ChatControlsContext } from './chat-context.ts'
+import './Chat.css'
 
 export function Chat(): ReactNode {
-  return <section aria-label="Chat">{useWorkbench().turn?.answer}</section>
+  const app = useOptionalApp()
+  const { thread } = useWorkbench()
+  if (app && (!thread || agentOfThread(app.state.agents, thread.header.agent) === app.agent))
+    return <LiveChat app={app} />
+  return (
+    <section className="chat" aria-label="Chat">
+      <ChatBar />
+      <Conversation key={app?.thread?.id} />
+      {app && (
+        <p className="chat-read-only muted">
+          This recording's agent, “{thread?.header.agent.name}”, is not among yours, so the thread
+          cannot go on. Save it as a scenario to run it against one of them.
+        </p>
+      )}
+    </section>
+  )
+}
+
+function LiveChat({ app }: { app: App }): ReactNode {
+  const store = useWorkbench()
+  const latest = store.thread?.turns.at(-1)
+  const running = latest !== undefined && latest.outcome === null
+  const drafts = useDraftFiles(app)
+  const { attachAgain } = drafts
+  const controls = useMemo(() => ({ app, running, attachAgain }), [app, running, attachAgain])
+  const drop = useFileDrop(async (files) => {
+    for (const file of files) {
+      if (await isRecording(file)) await openRecording(app, file)
+      else drafts.add([file])
+    }
+  })
+  return (
+    <section className="chat" aria-label="Chat" {...drop.handlers}>
+      <ChatControlsContext value={controls}>
+        <ChatBar />
+        {latest ? (
+          <Conversation key={app.thread?.id} />
+        ) : (
+          <div className="chat-welcome">
+            <AgentCard agent={app.agent} />
+          </div>
+        )}
+        <Composer app={app} running={running} drafts={drafts} store={store} />
+      </ChatControlsContext>
+      {drop.over && <div className="drop-hint">Drop to attach</div>}
+    </section>
+  )
 }

@@ -1,4 +1,5 @@
 import { createContext, useContext, useSyncExternalStore } from 'react'
+import { pathTo } from '../../shared/turn/branches.ts'
 import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
 
 export interface Selection {
@@ -14,6 +15,8 @@ export interface Selection {
 export class WorkbenchStore {
   thread: ThreadView | null = null
   selection: Selection = { turn: null, row: null, playhead: null }
+  /** Set while the selected turn is one that a fork on show shares with another branch. */
+  private branch: string | null = null
   private version = 0
   private paintRequested = false
   private readonly listeners = new Set<() => void>()
@@ -23,6 +26,13 @@ export class WorkbenchStore {
     return turns[(this.selection.turn ?? turns.length) - 1] ?? null
   }
 
+  /** The conversation on show: the turns of the selected branch, after those that it forked from. */
+  get path(): TurnView[] {
+    const threadId = this.branch ?? this.turn?.request.threadId
+    const own = this.thread?.turns.filter((turn) => turn.request.threadId === threadId) ?? []
+    return [...pathTo(own[0]?.parent ?? null), ...own]
+  }
+
   show(thread: ThreadView | null): void {
     this.thread = thread
     this.select({ turn: null })
@@ -30,6 +40,11 @@ export class WorkbenchStore {
 
   /** Choosing a turn clears the row and the playhead, unless they are given too. */
   select(changes: Partial<Selection>): void {
+    if ('turn' in changes) {
+      const { path } = this
+      const onShow = path.some(({ number }) => number === changes.turn)
+      this.branch = onShow ? (path.at(-1)?.request.threadId ?? null) : null
+    }
     const kept = 'turn' in changes ? { row: null, playhead: null } : this.selection
     this.selection = { turn: this.selection.turn, ...kept, ...changes }
     this.notify()

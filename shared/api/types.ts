@@ -106,6 +106,8 @@ export interface Health {
   reason: string | null
   fix: string | null
   latencyMs: number | null
+  /** The test got a 404, as from an agent whose contract has no health endpoint. */
+  endpointMissing?: boolean
   /** Calls in a row that got no stream or no valid health reply. */
   failures: number
 }

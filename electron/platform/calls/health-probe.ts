@@ -46,6 +46,7 @@ export async function probeHealth(
   const verdict = judgeHealth(exchange, maskerFor(target.headers))
   const health = {
     ...verdict,
+    ...(exchange.head?.status === 404 && { endpointMissing: true }),
     latencyMs: exchange.head && Math.round(exchange.ms),
     failures: verdict.state === 'unavailable' ? 1 : 0,
   }

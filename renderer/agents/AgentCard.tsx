@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react'
+import type { AgentInfo } from '../../shared/api/types.ts'
+import { PROFILES } from '../../shared/contract/profiles.ts'
+import { listOf } from '../../shared/text.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { CopyLine } from '../ui/CopyLine.tsx'
+import { HealthBadge } from './HealthBadge.tsx'
+import { Prompts } from './Prompts.tsx'
+import './AgentCard.css'
+
+export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
+  const { settings, builtIn, headerNames, productionRefusals } = agent
+  return (
+    <section className="agent-card" aria-label={settings.name}>
+      <div>
+        <div className="row">
+          <h3 className="truncate">{settings.name}</h3>
+          <HealthBadge agent={agent} />
+          <Badge>{PROFILES[settings.profile].title}</Badge>
+          {settings.production && <Badge tone="accent">production mode</Badge>}
+        </div>
+        <code className="muted">{settings.url}</code>
+      </div>
+      {builtIn ? (
+        <>
+          <p>
+            <CodeText text={builtIn.about} />
+          </p>
+          <Prompts agent={agent} />
+          {builtIn.organisationPath && (
+            <CopyLine
+              label="Its users and their rights, read anew on every turn"
+              text={builtIn.organisationPath}
+            />
+          )}
+        </>
+      ) : (
+        <>
+          <p>
+            {headerNames.length > 0
+              ? `Every call carries ${listOf(headerNames)}.`
+              : 'Calls carry no headers of yours, which suits only an agent whose access is restricted some other way.'}
+          </p>
+          {productionRefusals.length > 0 && (
+            <p className="muted">
+              Production would refuse this address: {listOf(productionRefusals)}.{' '}
+              {settings.production
+                ? 'So does Turnscope, in production mode.'
+                : 'Turnscope calls it all the same.'}
+            </p>
+          )}
+        </>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,124 @@
+import { Trash2 } from 'lucide-react'
+import { type ReactNode, useState, useTransition } from 'react'
+import type { AgentInfo } from '../../shared/api/types.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { useApp } from '../app/context.ts'
+import { Banner } from '../ui/Banner.tsx'
+import { Button } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { ConfirmDelete } from '../ui/ConfirmDelete.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { SeverityIcon } from '../ui/SeverityIcon.tsx'
+import { Tabs } from '../ui/Tabs.tsx'
+import { saveAgent } from './agent-calls.ts'
+import { type FormErrors, formOf, readForm } from './agent-form.ts'
+import { ApprovalsSection } from './form/ApprovalsSection.tsx'
+import { ConnectionSection } from './form/ConnectionSection.tsx'
+import { ContractSection } from './form/ContractSection.tsx'
+import { RulesSection } from './form/RulesSection.tsx'
+import { ToolsSection } from './form/ToolsSection.tsx'
+import { UsersSection } from './form/UsersSection.tsx'
+import './AgentDialog.css'
+
+const SECTIONS = [
+  { label: 'Connection', Section: ConnectionSection, fields: ['url', 'headers'] },
+  { label: 'Limits and ids', Section: ContractSection, fields: ['limits', 'ids', 'decisions'] },
+  { label: 'Users', Section: UsersSection, fields: ['users'] },
+  { label: 'Approvals', Section: ApprovalsSection, fields: [] },
+  { label: 'Rules', Section: RulesSection, fields: [] },
+  { label: 'Frontend tools', Section: ToolsSection, fields: ['frontendTools'] },
+]
+
+function hasError(fields: string[], errors: FormErrors): boolean {
+  return Object.keys(errors).some((path) => fields.some((field) => path.startsWith(field)))
+}
+
+export interface AgentDialogProps {
+  /** Null adds one. */
+  agent: AgentInfo | null
+  onClose(): void
+}
+
+export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
+  const app = useApp()
+  const [form, setForm] = useState(() => formOf(agent))
+  const [tab, setTab] = useState('Connection')
+  const [submitted, setSubmitted] = useState(false)
+  const [failure, setFailure] = useState<string | null>(null)
+  const [deleting, setDeleting] = useState(false)
+  const [saving, startSaving] = useTransition()
+  const { draft, errors: found } = readForm(form)
+  const errors = submitted ? found : {}
+
+  async function save(): Promise<void> {
+    setSubmitted(true)
+    const faulty = SECTIONS.find(({ fields }) => hasError(fields, found))
+    if (faulty) return setTab(faulty.label)
+    try {
+      const saved = await saveAgent(app, agent?.id ?? null, draft)
+      if (!agent) app.chooseAgent(saved.id)
+      onClose()
+    } catch (error) {
+      setFailure(messageOf(error))
+    }
+  }
+
+  async function remove(id: string): Promise<void> {
+    onClose()
+    await app.attempt(app.client.call('DELETE /api/agents/:id', { params: { id } }))
+  }
+
+  const tabs = SECTIONS.map(({ label, Section, fields }) => ({
+    id: label,
+    label,
+    badge: hasError(fields, errors) && <SeverityIcon severity="error" />,
+    content: (
+      <Section
+        form={form}
+        errors={errors}
+        builtIn={Boolean(agent?.builtIn)}
+        change={(changes) => setForm({ ...form, ...changes })}
+      />
+    ),
+  }))
+
+  return (
+    <Dialog
+      title={agent ? `Settings of ${agent.settings.name}` : 'Add an agent'}
+      onClose={onClose}
+      onSubmit={() => startSaving(save)}
+      footer={
+        <>
+          {agent && !agent.builtIn && (
+            <Button variant="ghost" icon={Trash2} onClick={() => setDeleting(true)}>
+              Delete agent…
+            </Button>
+          )}
+          <span className="spacer" />
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" disabled={saving}>
+            {agent ? 'Save' : 'Add agent'}
+          </Button>
+        </>
+      }
+    >
+      <div className="agent-form">
+        <Tabs label="Settings" tabs={tabs} value={tab} onChange={setTab} />
+        {failure && (
+          <Banner severity="error">
+            <CodeText text={failure} />
+          </Banner>
+        )}
+      </div>
+      {agent && deleting && (
+        <ConfirmDelete
+          title="Delete this agent?"
+          onClose={() => setDeleting(false)}
+          onDelete={() => remove(agent.id)}
+        >
+          The settings and header values of “{agent.settings.name}” are removed. Its threads stay.
+        </ConfirmDelete>
+      )}
+    </Dialog>
+  )
+}

@@ -1,0 +1,35 @@
+import { Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useApp } from '../app/context.ts'
+import { Button } from '../ui/Button.tsx'
+import { AgentCard } from './AgentCard.tsx'
+import './OtherAgents.css'
+
+/** Stands where the timeline will be, until a thread has begun. */
+export function OtherAgents(): ReactNode {
+  const { state, agent, command } = useApp()
+  return (
+    <section className="other-agents" aria-label="Other agents">
+      <div className="pane-bar">
+        <h2 className="eyebrow">More to try</h2>
+        <span className="muted truncate">The timeline opens here with your first message.</span>
+      </div>
+      <div className="other-agents-list">
+        <div className="other-agents-own row">
+          <div className="spacer">
+            <h3>Connect your own agent</h3>
+            <p className="muted">Give its address, and Turnscope calls it as the platform would.</p>
+          </div>
+          <Button variant="primary" icon={Plus} onClick={() => command('add-agent')}>
+            Add an agent
+          </Button>
+        </div>
+        {state.agents
+          .filter(({ builtIn, id }) => builtIn && id !== agent.id)
+          .map((other) => (
+            <AgentCard key={other.id} agent={other} />
+          ))}
+      </div>
+    </section>
+  )
+}

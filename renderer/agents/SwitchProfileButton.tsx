@@ -1,0 +1,26 @@
+import { ArrowRightLeft } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { PROFILES } from '../../shared/contract/profiles.ts'
+import type { AgentSettings } from '../../shared/formats/settings.ts'
+import { useApp } from '../app/context.ts'
+import { Button } from '../ui/Button.tsx'
+import { changeAgent } from './agent-calls.ts'
+
+export function SwitchProfileButton({
+  profile,
+  url,
+}: Pick<AgentSettings, 'profile' | 'url'>): ReactNode {
+  const app = useApp()
+  const { title, runUrl } = PROFILES[profile]
+
+  async function switchProfile(): Promise<void> {
+    const changed = await changeAgent(app, { profile, url })
+    if (changed) app.notify(`Turns now go to ${runUrl(changed.settings.url)}, as ${title}.`)
+  }
+
+  return (
+    <Button size="sm" icon={ArrowRightLeft} onClick={switchProfile}>
+      Switch to {title}
+    </Button>
+  )
+}

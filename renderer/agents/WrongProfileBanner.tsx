@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react'
+import { agentOfThread } from '../../shared/api/thread-agent.ts'
+import { profileHint } from '../../shared/contract/wrong-profile.ts'
+import { useApp } from '../app/context.ts'
+import { Banner } from '../ui/Banner.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { useWorkbench } from '../workbench/store.ts'
+import { SwitchProfileButton } from './SwitchProfileButton.tsx'
+
+export function WrongProfileBanner(): ReactNode {
+  const { agent, state } = useApp()
+  const { thread } = useWorkbench()
+  const turn = thread?.turns.at(-1)
+  if (!thread || agent.builtIn || agentOfThread(state.agents, thread.header.agent) !== agent)
+    return null
+  const hint = turn?.findings.some(({ rule }) => rule === 'wrong-profile') && profileHint(turn)
+  if (!hint || hint.profile === agent.settings.profile) return null
+  return (
+    <Banner
+      severity="warning"
+      actions={<SwitchProfileButton profile={hint.profile} url={hint.url || agent.settings.url} />}
+    >
+      <strong>This may be the wrong profile.</strong> <CodeText text={hint.sign} />
+    </Banner>
+  )
+}

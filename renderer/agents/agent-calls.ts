@@ -1,0 +1,26 @@
+import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
+import type { AgentSettings } from '../../shared/formats/settings.ts'
+import type { App } from '../app/context.ts'
+
+/** Adds an agent where `id` is null. A new or changed endpoint is then tested. */
+export async function saveAgent(app: App, id: string | null, body: AgentDraft): Promise<AgentInfo> {
+  const saved = await (id === null
+    ? app.client.call('POST /api/agents', { body })
+    : app.client.call('PUT /api/agents/:id', { params: { id }, body }))
+  if (saved.health.state === 'unknown') testAgent({ ...app, agent: saved })
+  return saved
+}
+
+/** Keeps the agent's other settings and its headers. */
+export function changeAgent(
+  app: App,
+  changes: Partial<AgentSettings>,
+): Promise<AgentInfo | undefined> {
+  const { id, settings, headerNames } = app.agent
+  const headers = headerNames.map((name) => ({ name, value: null }))
+  return app.attempt(saveAgent(app, id, { settings: { ...settings, ...changes }, headers }))
+}
+
+export function testAgent({ client, attempt, agent }: App): Promise<AgentInfo | undefined> {
+  return attempt(client.call('POST /api/agents/:id/health', { params: { id: agent.id } }))
+}

@@ -1,0 +1,148 @@
+import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
+import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
+import { parseDuration } from '../../shared/duration.ts'
+import {
+  type AgentSettings,
+  agentSettingsSchema,
+  type User,
+} from '../../shared/formats/settings.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { isJsonObject, parseJson } from '../../shared/json.ts'
+
+export interface HeaderRow {
+  name: string
+  value: string
+  /** The name under which a value is stored. The window is never told that value. */
+  storedAs: string | null
+}
+
+export interface ToolRow {
+  name: string
+  description: string
+  parameters: string
+}
+
+/** An agent's settings as they are typed. */
+export interface AgentForm extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools'> {
+  headers: HeaderRow[]
+  limits: Record<LimitName, string>
+  alwaysAsk: string
+  frontendTools: ToolRow[]
+}
+
+/** By the path of the field, such as `headers.0`. */
+export type FormErrors = Record<string, string>
+
+export interface FormSectionProps {
+  form: AgentForm
+  errors: FormErrors
+  builtIn: boolean
+  change(changes: Partial<AgentForm>): void
+}
+
+export function formOf(agent: AgentInfo | null): AgentForm {
+  const settings = agent?.settings ?? {
+    ...agentSettingsSchema.parse({ name: 'new', url: 'http://localhost:8000' }),
+    name: '',
+  }
+  const limits = LIMIT_NAMES.map((name) => [name, limitText(settings.limits[name])])
+  return {
+    ...settings,
+    headers: (agent?.headerNames ?? []).map((name) => ({ name, value: '', storedAs: name })),
+    limits: Object.fromEntries(limits),
+    alwaysAsk: settings.alwaysAsk.join(', '),
+    frontendTools: settings.frontendTools.map((tool) => ({
+      ...tool,
+      parameters: JSON.stringify(tool.parameters, null, 2),
+    })),
+  }
+}
+
+/** Exact, so that saving a form changes no limit that was not touched. */
+export function limitText(ms: number | null | undefined): string {
+  if (ms == null) return ms === null ? 'off' : ''
+  if (ms % 60_000 === 0) return `${ms / 60_000}min`
+  return ms % 1000 === 0 ? `${ms / 1000}s` : `${ms}ms`
+}
+
+/** The draft holds only where there are no errors. */
+export function readForm({ headers, ...form }: AgentForm): {
+  draft: AgentDraft
+  errors: FormErrors
+} {
+  const errors: FormErrors = {}
+  const url = readUrl(form.url, errors)
+  for (const group of ['ids', 'decisions'] as const) {
+    for (const [key, value] of Object.entries(form[group])) {
+      if (value.trim() === '') errors[`${group}.${key}`] = 'This cannot be empty.'
+    }
+  }
+  const settings = {
+    ...form,
+    name: form.name.trim() || url?.host || '',
+    url: form.url.trim(),
+    limits: readLimits(form.limits, errors),
+    users: readUsers(form.users, errors),
+    alwaysAsk: form.alwaysAsk.split(/[\s,、，]+/).filter(Boolean),
+    frontendTools: readTools(form.frontendTools, errors),
+  }
+  return { draft: { settings, headers: readHeaders(headers, errors) }, errors }
+}
+
+function readUrl(text: string, errors: FormErrors): URL | null {
+  if (/^https?:\/\//i.test(text.trim()) && URL.canParse(text.trim())) return new URL(text.trim())
+  errors.url =
+    'Write an address that starts with http:// or https://, such as http://localhost:8000.'
+  return null
+}
+
+function readHeaders(rows: HeaderRow[], errors: FormErrors): AgentDraft['headers'] {
+  return rows.flatMap((row, index) => {
+    const name = row.name.trim()
+    const value = row.value.trim()
+    if (name === '' && value === '') return []
+    if (name === '') errors[`headers.${index}`] = 'Give the header a name.'
+    else if (value === '' && name !== row.storedAs)
+      errors[`headers.${index}`] = `Give ${name} a value.`
+    return [{ name, value: value || null }]
+  })
+}
+
+function readLimits(texts: AgentForm['limits'], errors: FormErrors): AgentSettings['limits'] {
+  const limits: AgentSettings['limits'] = {}
+  for (const name of LIMIT_NAMES) {
+    // An IME types full-width digits.
+    const text = texts[name].normalize('NFKC').trim().toLowerCase()
+    try {
+      if (text !== '') limits[name] = text === 'off' ? null : parseDuration(text)
+    } catch (error) {
+      errors[`limits.${name}`] = messageOf(error)
+    }
+    if (limits[name] === 0) errors[`limits.${name}`] = 'Write "off" to switch a limit off.'
+  }
+  return limits
+}
+
+function readUsers(rows: User[], errors: FormErrors): User[] {
+  return rows.flatMap((row, index) => {
+    const id = row.id.trim()
+    const name = row.name.trim()
+    if (id === '' && name === '') return []
+    if (id === '') errors[`users.${index}`] = `Give ${name} an id.`
+    else if (rows.findIndex((other) => other.id.trim() === id) < index) {
+      errors[`users.${index}`] = 'Another user has this id.'
+    }
+    return [{ ...row, id, name: name || id }]
+  })
+}
+
+function readTools(rows: ToolRow[], errors: FormErrors): AgentSettings['frontendTools'] {
+  return rows.flatMap((row, index) => {
+    const name = row.name.trim()
+    const parameters = parseJson(row.parameters)
+    if (name === '') errors[`frontendTools.${index}`] = 'Give the tool a name.'
+    else if (isJsonObject(parameters)) return [{ name, description: row.description, parameters }]
+    else errors[`frontendTools.${index}`] = 'The parameters must be a JSON Schema: one JSON object.'
+    return []
+  })
+}

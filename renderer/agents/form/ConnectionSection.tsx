@@ -1,0 +1,100 @@
+import type { ReactNode } from 'react'
+import type { ProfileId } from '../../../shared/contract/profile.ts'
+import { PROFILES } from '../../../shared/contract/profiles.ts'
+import { Field, Input, Select } from '../../ui/Field.tsx'
+import { Switch } from '../../ui/Switch.tsx'
+import type { AgentForm, FormSectionProps } from '../agent-form.ts'
+import { DEBUGGING_HINT } from '../DebuggingToggle.tsx'
+import { RowList } from './RowList.tsx'
+
+export function ConnectionSection({ form, errors, builtIn, change }: FormSectionProps): ReactNode {
+  return (
+    <div className="stack">
+      <div className="form-columns">
+        <Field label="Name">
+          <Input
+            autoFocus
+            placeholder="My agent"
+            disabled={builtIn}
+            value={form.name}
+            onChange={({ target }) => change({ name: target.value })}
+          />
+        </Field>
+        <Field label="Profile">
+          <Select
+            disabled={builtIn}
+            value={form.profile}
+            onChange={({ target }) => change({ profile: target.value as ProfileId })}
+          >
+            {Object.values(PROFILES).map(({ id, title }) => (
+              <option key={id} value={id}>
+                {title}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      <Field label="URL" hint={callsOf(form)} error={errors.url}>
+        <Input
+          className="mono"
+          disabled={builtIn}
+          value={form.url}
+          onChange={({ target }) => change({ url: target.value })}
+        />
+      </Field>
+      <div>
+        <h3 className="eyebrow form-heading">Headers</h3>
+        <p className="field-hint">
+          Sent verbatim on every call. Values stay in one owner-only file, never in a recording.
+        </p>
+      </div>
+      <RowList
+        noun="Header"
+        items={form.headers}
+        blank={{ name: '', value: '', storedAs: null }}
+        errorAt={(index) => errors[`headers.${index}`]}
+        onChange={(headers) => change({ headers })}
+      >
+        {({ name, value, storedAs }, edit, label) => (
+          <>
+            <Input
+              className="mono"
+              aria-label={`${label} name`}
+              placeholder="Authorization"
+              value={name}
+              onChange={({ target }) => edit({ name: target.value })}
+            />
+            <Input
+              className="mono"
+              type="password"
+              aria-label={`${label} value`}
+              placeholder={name.trim() === storedAs ? 'Stored; type to replace' : 'Bearer …'}
+              value={value}
+              onChange={({ target }) => edit({ value: target.value })}
+            />
+          </>
+        )}
+      </RowList>
+      <h3 className="eyebrow form-heading">Modes</h3>
+      <Switch
+        label="Production mode"
+        hint="Refuses what production would: http, and private or loopback addresses."
+        checked={form.production}
+        onChange={(production) => change({ production })}
+      />
+      <Switch
+        label="Debugging"
+        hint={DEBUGGING_HINT}
+        checked={form.debugging}
+        onChange={(debugging) => change({ debugging })}
+      />
+    </div>
+  )
+}
+
+function callsOf({ url, profile }: AgentForm): string | null {
+  const base = url.trim()
+  if (!/^https?:/i.test(base) || !URL.canParse(base)) return null
+  const health = PROFILES[profile].healthUrl(base)
+  return `Turnscope calls POST ${PROFILES[profile].runUrl(base)}${health ? ` and GET ${health}` : ''}`
+}

@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react'
+import { LIMIT_NAMES, type LimitName } from '../../../shared/contract/limits.ts'
+import { PROFILES } from '../../../shared/contract/profiles.ts'
+import { Field, Input } from '../../ui/Field.tsx'
+import { type FormSectionProps, limitText } from '../agent-form.ts'
+
+const LIMIT_LABELS: Record<LimitName, string> = {
+  'first-frame': 'First frame',
+  heartbeat: 'Heartbeat (longest silence)',
+  idle: 'Idle (silence that fails the turn)',
+  run: 'Whole run',
+}
+
+export function ContractSection({ form, errors, change }: FormSectionProps): ReactNode {
+  const words = (group: 'ids' | 'decisions'): ReactNode => (
+    <div className="form-columns">
+      {Object.entries(form[group]).map(([key, value]) => (
+        <Field key={key} label={key} error={errors[`${group}.${key}`]}>
+          <Input
+            className="mono"
+            value={value}
+            onChange={({ target }) => change({ [group]: { ...form[group], [key]: target.value } })}
+          />
+        </Field>
+      ))}
+    </div>
+  )
+  return (
+    <div className="stack">
+      <div>
+        <h3 className="eyebrow">Time limits</h3>
+        <p className="field-hint">Such as 500ms, 2s or 30min; or off. Empty keeps the default.</p>
+      </div>
+      <div className="form-columns">
+        {LIMIT_NAMES.map((name) => (
+          <Field key={name} label={LIMIT_LABELS[name]} error={errors[`limits.${name}`]}>
+            <Input
+              className="mono"
+              placeholder={limitText(PROFILES[form.profile].limits[name])}
+              value={form.limits[name]}
+              onChange={({ target }) =>
+                change({ limits: { ...form.limits, [name]: target.value } })
+              }
+            />
+          </Field>
+        ))}
+      </div>
+      <h3 className="eyebrow form-heading">Ids in an EOS request</h3>
+      {words('ids')}
+      <div className="form-heading">
+        <h3 className="eyebrow">Decision words in an EOS resume</h3>
+        <p className="field-hint">
+          The guide states only “authorized”. The others are our reading.
+        </p>
+      </div>
+      {words('decisions')}
+    </div>
+  )
+}

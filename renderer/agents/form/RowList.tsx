@@ -1,0 +1,48 @@
+import { Plus, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Button, IconButton } from '../../ui/Button.tsx'
+import './RowList.css'
+
+export interface RowListProps<Item> {
+  /** Such as `Header`: it names the buttons. */
+  noun: string
+  items: Item[]
+  blank: Item
+  errorAt(index: number): string | undefined
+  onChange(items: Item[]): void
+  /** `label` is such as `Header 2`. */
+  children(item: Item, change: (changes: Partial<Item>) => void, label: string): ReactNode
+}
+
+/** Any number of rows of fields. */
+export function RowList<Item>(props: RowListProps<Item>): ReactNode {
+  const { noun, items, blank, errorAt, onChange, children } = props
+  return (
+    <div className="row-list">
+      {items.map((item, index) => {
+        const label = `${noun} ${index + 1}`
+        const error = errorAt(index)
+        return (
+          <div key={label} className="row-list-item">
+            <div className="row-list-fields">
+              {children(
+                item,
+                (changes) => onChange(items.with(index, { ...item, ...changes })),
+                label,
+              )}
+            </div>
+            <IconButton
+              icon={X}
+              label={`Remove ${label.toLowerCase()}`}
+              onClick={() => onChange(items.toSpliced(index, 1))}
+            />
+            {error && <p className="field-error">{error}</p>}
+          </div>
+        )
+      })}
+      <Button size="sm" icon={Plus} onClick={() => onChange([...items, blank])}>
+        Add a {noun.toLowerCase()}
+      </Button>
+    </div>
+  )
+}

@@ -1,0 +1,55 @@
+import type { AppEvent } from '../../shared/api/types.ts'
+import type { Entry } from '../../shared/formats/entries.ts'
+import { parseEntry, parseHeader } from '../../shared/formats/recording.ts'
+import { InputError } from '../../shared/input-error.ts'
+import { ThreadFold } from '../../shared/turn/thread-fold.ts'
+import type { Client } from './client.ts'
+import { readLines } from './lines.ts'
+
+export interface FeedListener {
+  event(event: AppEvent): void
+  /** All that was on disk is folded. */
+  caughtUp(thread: ThreadFold | null): void
+  /** A live entry is folded. */
+  entry(entry: Entry, thread: ThreadFold): void
+}
+
+/** One connection to `/api/events`. It resolves when the server ends it. */
+export async function readFeed(
+  client: Client,
+  threadId: string | null,
+  signal: AbortSignal,
+  listener: FeedListener,
+): Promise<void> {
+  const query = threadId === null ? undefined : { thread: threadId }
+  const { body } = await client.raw('GET /api/events', { query, signal })
+  if (!body) return
+  let thread: ThreadFold | null = null
+  let live = false
+  await readLines(body, (line) => {
+    signal.throwIfAborted()
+    if (line.startsWith('{"event":')) {
+      const event: AppEvent = JSON.parse(line)
+      listener.event(event)
+      if (event.event !== 'caught-up') return
+      live = true
+      listener.caughtUp(thread)
+    } else if (!thread) thread = new ThreadFold(parseHeader(line))
+    else {
+      const entry = entryOf(line)
+      if (!entry) return
+      thread.push(entry)
+      if (live) listener.entry(entry, thread)
+    }
+  })
+}
+
+/** A line that a crash tore costs that line, not the thread. */
+function entryOf(line: string): Entry | null {
+  try {
+    return parseEntry(line)
+  } catch (error) {
+    if (error instanceof InputError) return null
+    throw error
+  }
+}

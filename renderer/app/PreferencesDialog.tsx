@@ -1,0 +1,107 @@
+import { type ReactElement, type ReactNode, useState } from 'react'
+import type { ApprovalMode } from '../../shared/contract/approval-policy.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { ApprovalModeOptions } from '../agents/ApprovalModeOptions.tsx'
+import { Banner } from '../ui/Banner.tsx'
+import { Button } from '../ui/Button.tsx'
+import { CopyLine } from '../ui/CopyLine.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Field, Input, Select } from '../ui/Field.tsx'
+import { Switch } from '../ui/Switch.tsx'
+import { useApp } from './context.ts'
+
+export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
+  const { client, state } = useApp()
+  const [approvalMode, setApprovalMode] = useState(state.preferences.approvalMode)
+  const [links, setLinks] = useState(state.preferences.links)
+  const [failure, setFailure] = useState<string | null>(null)
+  const certificate = links.https ? state.linkCertificatePath : null
+  // The certificate is made on saving, and the dialog stays to say how to trust it.
+  const makesCertificate = links.https && !certificate
+
+  async function save(): Promise<void> {
+    try {
+      await client.call('PATCH /api/preferences', { body: { approvalMode, links } })
+      setFailure(null)
+      if (!makesCertificate) onClose()
+    } catch (error) {
+      setFailure(messageOf(error))
+    }
+  }
+
+  const address = (key: 'host' | 'bind'): ReactElement<object> => (
+    <Input
+      className="mono"
+      value={links[key]}
+      onChange={({ target }) => setLinks({ ...links, [key]: target.value })}
+    />
+  )
+
+  return (
+    <Dialog
+      title="Preferences"
+      description="These hold for all agents."
+      onClose={onClose}
+      onSubmit={save}
+      footer={
+        <>
+          <span className="spacer muted truncate" title={state.home}>
+            Turnscope {state.version} · <code>{state.home}</code>
+          </span>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary">
+            {makesCertificate ? 'Save and make a certificate' : 'Save'}
+          </Button>
+        </>
+      }
+    >
+      <div className="stack">
+        <Field
+          label="Default approval mode"
+          hint="A tool's Always ask comes first, then the agent's own mode, then this. The policy is Turnscope's own: EOS knows none."
+        >
+          <Select
+            value={approvalMode}
+            onChange={({ target }) => setApprovalMode(target.value as ApprovalMode)}
+          >
+            <ApprovalModeOptions />
+          </Select>
+        </Field>
+        <h3 className="eyebrow form-heading">Attachment links</h3>
+        <div className="form-columns">
+          <Field
+            label="Link host"
+            hint="The name in a link. For an agent in Docker: host.docker.internal."
+          >
+            {address('host')}
+          </Field>
+          <Field
+            label="Listen on"
+            hint="The address to bind. 0.0.0.0 opens the links to your network."
+          >
+            {address('bind')}
+          </Field>
+        </div>
+        <Switch
+          label="Serve links over https"
+          hint="As in production, with a local certificate that your agent must trust."
+          checked={links.https}
+          onChange={(https) => setLinks({ ...links, https })}
+        />
+        {certificate && (
+          <>
+            <p className="muted">Start your agent with this in its environment:</p>
+            <CopyLine label="Node" text={`NODE_EXTRA_CA_CERTS="${certificate}"`} />
+            <CopyLine label="Python (httpx, urllib)" text={`SSL_CERT_FILE="${certificate}"`} />
+            <CopyLine label="Python (requests)" text={`REQUESTS_CA_BUNDLE="${certificate}"`} />
+            <p className="field-hint">
+              Python then trusts that file alone. If your agent also calls a model over https, point
+              it at a copy of its usual bundle with this certificate appended.
+            </p>
+          </>
+        )}
+        {failure && <Banner severity="error">{failure}</Banner>}
+      </div>
+    </Dialog>
+  )
+}

@@ -1,0 +1,54 @@
+import { Unplug } from 'lucide-react'
+import { type ReactNode, useMemo, useSyncExternalStore } from 'react'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import { WindowMemoryContext } from '../ui/remembered.ts'
+import { WorkbenchContext } from '../workbench/store.ts'
+import { CONNECTION_TROUBLE } from './Banners.tsx'
+import { useCell } from './cell.ts'
+import { type App, AppContext } from './context.ts'
+import type { Session } from './session.ts'
+import { Window } from './Window.tsx'
+
+export function Root({ session }: { session: Session }): ReactNode {
+  const app = useAppOf(session)
+  const trouble = CONNECTION_TROUBLE[useCell(session.status)]
+  if (!app) {
+    return (
+      <main className="window">
+        <h1 className="visually-hidden">Turnscope</h1>
+        {trouble && (
+          <EmptyState icon={Unplug} title={trouble.title}>
+            {trouble.advice}
+          </EmptyState>
+        )}
+      </main>
+    )
+  }
+  return (
+    <AppContext value={app}>
+      <WindowMemoryContext value={session.memory}>
+        <WorkbenchContext value={session.workbench}>
+          <Window session={session} />
+        </WorkbenchContext>
+      </WindowMemoryContext>
+    </AppContext>
+  )
+}
+
+function useAppOf(session: Session): App | null {
+  const state = useCell(session.state)
+  const place = useCell(session.place)
+  const { threads } = session
+  const thread = useSyncExternalStore(threads.subscribe, () =>
+    threads.find(place?.threadId ?? null),
+  )
+  return useMemo(() => {
+    const agent = state?.agents.find(({ id }) => id === place?.agentId) ?? state?.agents[0]
+    if (!state || !place || !agent) return null
+    const { users } = agent.settings
+    const user = users.find(({ id }) => id === place.userId) ?? users[0] ?? null
+    const { client, showThread, chooseAgent, chooseUser, command, attempt, onEvent } = session
+    const actions = { showThread, chooseAgent, chooseUser, command, attempt, onEvent }
+    return { client, state, agent, user, thread, notify: session.toasts.add, ...actions }
+  }, [session, state, place, thread])
+}

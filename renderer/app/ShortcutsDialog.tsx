@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react'
+import { TIMELINE_SHORTCUTS } from '../timeline/shortcuts.ts'
+import { Dialog } from '../ui/Dialog.tsx'
+import { IS_MAC, WINDOW_SHORTCUTS } from './shortcuts.ts'
+import './ShortcutsDialog.css'
+
+const GROUPS = [...WINDOW_SHORTCUTS, TIMELINE_SHORTCUTS]
+
+export function ShortcutsDialog({ onClose }: { onClose(): void }): ReactNode {
+  return (
+    <Dialog title="Shortcuts" size="lg" onClose={onClose}>
+      <div className="shortcuts">
+        {GROUPS.map(({ title, shortcuts }) => (
+          <section key={title}>
+            <h3 className="eyebrow">{title}</h3>
+            <dl>
+              {shortcuts.map(({ keys, does }) => (
+                <div key={does} className="row">
+                  <dt className="spacer">{does}</dt>
+                  <dd className="row">
+                    {keys.map((key) => (
+                      <kbd key={key}>{key.replace('Mod', IS_MAC ? '⌘' : 'Ctrl')}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  )
+}

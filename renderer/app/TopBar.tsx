@@ -1,0 +1,34 @@
+import { Keyboard, Settings } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import icon from '../../resources/icon.svg'
+import { AgentPicker } from '../agents/AgentPicker.tsx'
+import { DebuggingToggle } from '../agents/DebuggingToggle.tsx'
+import { UserPicker } from '../agents/UserPicker.tsx'
+import { IconButton } from '../ui/Button.tsx'
+import { useCommand } from './context.ts'
+import { PreferencesDialog } from './PreferencesDialog.tsx'
+import { ShortcutsDialog } from './ShortcutsDialog.tsx'
+import './TopBar.css'
+
+export function TopBar(): ReactNode {
+  const [dialog, setDialog] = useState<'preferences' | 'shortcuts' | null>(null)
+  const close = (): void => setDialog(null)
+  useCommand('preferences', () => setDialog('preferences'))
+  useCommand('shortcuts', () => setDialog('shortcuts'))
+  return (
+    <div className="top-bar">
+      <h1>
+        <img src={icon} alt="Turnscope" width={24} height={24} />
+      </h1>
+      <AgentPicker />
+      <UserPicker />
+      <DebuggingToggle />
+      <span className="spacer" />
+      <span className="top-bar-divider" />
+      <IconButton icon={Keyboard} label="Shortcuts" onClick={() => setDialog('shortcuts')} />
+      <IconButton icon={Settings} label="Preferences" onClick={() => setDialog('preferences')} />
+      {dialog === 'preferences' && <PreferencesDialog onClose={close} />}
+      {dialog === 'shortcuts' && <ShortcutsDialog onClose={close} />}
+    </div>
+  )
+}

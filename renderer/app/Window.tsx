@@ -1,0 +1,68 @@
+import { memo, type ReactNode, useEffect } from 'react'
+import { OtherAgents } from '../agents/OtherAgents.tsx'
+import { openRecording } from '../threads/open-recording.ts'
+import { ThreadList } from '../threads/ThreadList.tsx'
+import { useFileDrop } from '../ui/file-drop.ts'
+import { Split } from '../ui/Split.tsx'
+import { Workbench } from '../workbench/Workbench.tsx'
+import { Banners } from './Banners.tsx'
+import { useCell } from './cell.ts'
+import { useApp } from './context.ts'
+import type { Session } from './session.ts'
+import { useWindowShortcuts } from './shortcuts.ts'
+import { Toasts } from './Toasts.tsx'
+import { TopBar } from './TopBar.tsx'
+import './Window.css'
+
+export function Window({ session }: { session: Session }): ReactNode {
+  const app = useApp()
+  const drop = useFileDrop(async (files) => {
+    for (const file of files) await openRecording(app, file)
+  })
+  useWindowShortcuts()
+  const title = app.thread?.title
+  useEffect(() => {
+    document.title = title ? `${title} – Turnscope` : 'Turnscope'
+  }, [title])
+
+  return (
+    <div className="window" {...drop.handlers}>
+      <header>
+        <TopBar />
+        <Banners status={session.status} />
+      </header>
+      <main className="window-panes">
+        <Panes session={session} />
+      </main>
+      {drop.over && <div className="drop-hint">Drop a recording to open it</div>}
+      <Toasts queue={session.toasts} />
+    </div>
+  )
+}
+
+const Panes = memo(function Panes({ session }: { session: Session }): ReactNode {
+  const wanted = useCell(session.wanted)
+  const shown = useCell(session.place)?.threadId ?? null
+  const threads = <ThreadList index={session.threads} current={wanted} />
+  const workbench = (
+    <div className="window-workbench" aria-busy={wanted !== shown}>
+      <Workbench aside={shown === null ? <OtherAgents /> : undefined} />
+    </div>
+  )
+  return (
+    <Split
+      id="window"
+      panes={[
+        {
+          id: 'threads-pane',
+          label: 'threads',
+          size: 212,
+          minSize: 150,
+          maxSize: 420,
+          content: threads,
+        },
+        { id: 'workbench-pane', label: 'workbench', minSize: 745, content: workbench },
+      ]}
+    />
+  )
+})

@@ -1,0 +1,181 @@
+import { agentOfThread } from '../../shared/api/thread-agent.ts'
+import type { AppCommand, AppEvent, AppState } from '../../shared/api/types.ts'
+import type { Entry } from '../../shared/formats/entries.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { isJsonObject, parseJson, stringOrNull } from '../../shared/json.ts'
+import type { ThreadView } from '../../shared/turn/view.ts'
+import type { Client } from '../api/client.ts'
+import { Connection, type ConnectionStatus } from '../api/connection.ts'
+import { WindowTiming } from '../api/window-timing.ts'
+import { ThreadIndex } from '../threads/thread-index.ts'
+import { type Selection, WorkbenchStore } from '../workbench/store.ts'
+import { Cell } from './cell.ts'
+import { StoredMemory } from './stored-memory.ts'
+import { ToastQueue } from './toast-queue.ts'
+
+/** What this window has on show. */
+export interface Place {
+  threadId: string | null
+  agentId: string | null
+  userId: string | null
+}
+
+interface Opening {
+  selection: Partial<Selection> | undefined
+  done(): void
+}
+
+/** The window's side of the server: its state, its threads, and the thread on show. */
+export class Session {
+  readonly workbench = new WorkbenchStore()
+  readonly toasts = new ToastQueue()
+  readonly status = new Cell<ConnectionStatus>('connecting')
+  readonly state = new Cell<AppState | null>(null)
+  /** Null until the window knows where it left off. */
+  readonly place = new Cell<Place | null>(null)
+  /** The thread that was asked for. It is on show once all of it is folded. */
+  readonly wanted = new Cell<string | null>(null)
+  readonly threads: ThreadIndex
+  readonly memory: StoredMemory
+  private readonly connection: Connection
+  private readonly listeners = new Set<(event: AppEvent) => void>()
+  private opening: Opening | null = null
+  private timing: WindowTiming | null = null
+
+  constructor(readonly client: Client) {
+    this.threads = new ThreadIndex(client)
+    this.memory = new StoredMemory(client, () => this.state.get()?.preferences.window ?? {})
+    this.connection = new Connection(client, {
+      event: (event) => this.receive(event),
+      caughtUp: (thread) => {
+        if (thread) this.present(thread)
+        // The server could not read it, and has said why.
+        else if (this.wanted.get() !== null) this.showThread(null)
+      },
+      entry: (entry, thread) => this.follow(entry, thread),
+      status: (status) => {
+        this.status.set(status)
+        if (status === 'open') this.threads.refresh().catch(() => null)
+        else this.opening?.done()
+      },
+      unreadable: (reason) => {
+        this.toasts.add(reason, 'error')
+        this.showThread(null)
+      },
+    })
+  }
+
+  start(): void {
+    this.connection.follow(null)
+  }
+
+  showThread = (id: string | null, selection?: Partial<Selection>): Promise<void> => {
+    if (id !== null && id === this.wanted.get() && !this.opening) {
+      if (selection) this.workbench.select(selection)
+      return Promise.resolve()
+    }
+    this.opening?.done()
+    this.wanted.set(id)
+    this.connection.follow(id)
+    return new Promise((done) => {
+      this.opening = { selection, done }
+      if (id === null) this.present(null)
+    })
+  }
+
+  /** A thread has one agent, so another agent means a new thread. */
+  chooseAgent = (agentId: string): void => {
+    if (agentId === this.place.get()?.agentId) return
+    if (this.wanted.get() !== null) this.showThread(null)
+    this.move({ agentId, userId: null })
+  }
+
+  chooseUser = (userId: string): void => this.move({ userId })
+
+  command = (command: AppCommand): void => this.receive({ event: 'command', command })
+
+  onEvent = (listener: (event: AppEvent) => void): (() => void) => {
+    this.listeners.add(listener)
+    return () => this.listeners.delete(listener)
+  }
+
+  attempt = <Result>(work: Promise<Result>): Promise<Result | undefined> =>
+    work.catch((error) => void this.toasts.add(messageOf(error), 'error'))
+
+  private receive(event: AppEvent): void {
+    if (event.event === 'state') {
+      const first = this.state.get() === null
+      this.state.set(event.state)
+      if (first) this.resume()
+    } else if (event.event === 'thread') this.threads.update(event.thread.id, event.thread)
+    else if (event.event === 'thread-removed') {
+      this.threads.update(event.id, null)
+      if (event.id === this.wanted.get()) this.showThread(null)
+    } else if (event.event === 'notice') this.toasts.add(event.message, event.level)
+    else if (event.event === 'command') {
+      if (event.command === 'new-thread') this.showThread(null)
+      if (event.command === 'show-thread' && event.threadId) this.showThread(event.threadId)
+    }
+    for (const listener of this.listeners) listener(event)
+  }
+
+  private resume(): void {
+    const { threadId } = this.recall()
+    if (threadId) this.showThread(threadId)
+    else this.present(null)
+  }
+
+  private present(thread: ThreadView | null): void {
+    const { opening, workbench } = this
+    const threadId = this.wanted.get()
+    // With nothing being opened, this is the same thread again after a break.
+    const selection = opening ? opening.selection : workbench.selection
+    this.opening = null
+    workbench.show(thread)
+    if (thread && selection) workbench.select(selection)
+    this.timing = threadId === null ? null : this.timingOf(threadId)
+
+    const agent = thread && agentOfThread(this.state.get()?.agents ?? [], thread.header.agent)
+    const userId = thread?.turns.at(-1)?.request.userId
+    const adopted = opening && this.place.get()
+    this.move({
+      threadId,
+      ...(agent && { agentId: agent.id }),
+      ...(adopted && userId && { userId }),
+    })
+    opening?.done()
+  }
+
+  private timingOf(id: string): WindowTiming {
+    return new WindowTiming((turn, phases) => {
+      const report = { params: { id }, body: { turn, phases } }
+      // Nothing depends on it: the Timing tab then shows no phases for the window.
+      this.client.call('POST /api/threads/:id/timing', report).catch(() => null)
+    })
+  }
+
+  private follow(entry: Entry, thread: ThreadView): void {
+    // A new turn is followed, whoever began it: this window, the policy, a scenario.
+    if (entry.kind === 'request') this.workbench.select({ turn: null })
+    else this.workbench.threadChanged()
+    this.timing?.observe(entry, thread)
+  }
+
+  private move(changes: Partial<Place>): void {
+    const place = { ...(this.place.get() ?? this.recall()), ...changes }
+    this.place.set(place)
+    sessionStorage.setItem('place', JSON.stringify(place))
+    this.memory.set('place', place)
+  }
+
+  /** A reload keeps this window's own place; a new launch takes that of the last window. */
+  private recall(): Place {
+    const stored = parseJson(sessionStorage.getItem('place') ?? '') ?? this.memory.get('place')
+    const { threadId, agentId, userId } = isJsonObject(stored) ? stored : {}
+    return {
+      threadId: stringOrNull(threadId),
+      agentId: stringOrNull(agentId),
+      userId: stringOrNull(userId),
+    }
+  }
+}

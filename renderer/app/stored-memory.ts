@@ -1,0 +1,28 @@
+import { type Json, type JsonObject, jsonEquals } from '../../shared/json.ts'
+import type { Client } from '../api/client.ts'
+import type { WindowMemory } from '../ui/remembered.ts'
+
+/** Keeps what the window remembers in the preferences, since each launch has another origin. */
+export class StoredMemory implements WindowMemory {
+  private readonly changed = new Map<string, Json>()
+  private saved: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly client: Client,
+    private readonly stored: () => JsonObject,
+  ) {}
+
+  get(key: string): Json | undefined {
+    return this.changed.has(key) ? this.changed.get(key) : this.stored()[key]
+  }
+
+  set(key: string, value: Json): void {
+    if (jsonEquals(this.get(key), value)) return
+    this.changed.set(key, value)
+    const body = { window: { [key]: value } }
+    this.saved = this.saved
+      .then(() => this.client.call('PATCH /api/preferences', { body }))
+      // A data folder that cannot be written has its own banner; a pane's size is not worth another.
+      .catch(() => null)
+  }
+}

@@ -1,0 +1,122 @@
+import {
+  Ban,
+  Bot,
+  Brain,
+  Check,
+  ChevronRight,
+  CircleDashed,
+  CircleX,
+  Footprints,
+  LoaderCircle,
+  type LucideIcon,
+  Pause,
+  Wrench,
+} from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { truncate } from '../../shared/text.ts'
+import type { BlockMoment } from '../../shared/turn/moment.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { Markdown } from './markdown/Markdown.tsx'
+import { Payload } from './Payload.tsx'
+import './BlockView.css'
+
+const STATUSES = {
+  running: [LoaderCircle, 'tone-note spin'],
+  done: [Check, 'tone-success'],
+  failed: [CircleX, 'tone-error'],
+  'not executed': [Ban, 'tone-warning'],
+  paused: [Pause, 'tone-accent'],
+  'no result': [CircleDashed, 'tone-note'],
+  unfinished: [CircleDashed, 'tone-note'],
+} as const
+
+type Status = keyof typeof STATUSES
+
+const RESULT_STATUSES = { ok: 'done', failed: 'failed', 'not-executed': 'not executed' } as const
+
+export interface BlockViewProps extends BlockMoment {
+  turn: TurnView
+  ended: boolean
+  /** Its Markdown is drawn at once, not when it scrolls into view. */
+  eager: boolean
+}
+
+export function BlockView({
+  block,
+  text,
+  open,
+  result,
+  turn,
+  ended,
+  eager,
+}: BlockViewProps): ReactNode {
+  if (block.kind === 'text') return <Markdown text={text} streaming={open} eager={eager} />
+  if (block.kind === 'tool') {
+    const unanswered = turn.pauses.length > 0 ? 'paused' : 'no result'
+    const status = result ? RESULT_STATUSES[result.status] : ended ? unanswered : 'running'
+    return (
+      <Disclosure
+        line={<Line icon={Wrench} name={<code>{block.name}</code>} detail={text} status={status} />}
+      >
+        <h3 className="eyebrow">Arguments</h3>
+        <Payload text={text || 'None'} />
+        {result && <h3 className="eyebrow">Result</h3>}
+        {result && <Payload text={result.content} />}
+      </Disclosure>
+    )
+  }
+  const status = open ? 'running' : block.leftOpen ? 'unfinished' : 'done'
+  if (block.kind === 'reasoning') {
+    return (
+      <Disclosure line={<Line icon={Brain} name="Reasoning" detail={text} status={status} />}>
+        <Markdown text={text} streaming={open} eager />
+      </Disclosure>
+    )
+  }
+  return (
+    <div className="block-line">
+      <Line
+        icon={block.kind === 'step' ? Footprints : Bot}
+        name={block.name || block.id}
+        detail={block.kind}
+        status={status}
+      />
+    </div>
+  )
+}
+
+interface LineProps {
+  icon: LucideIcon
+  name: ReactNode
+  detail: string
+  status: Status
+}
+
+function Line({ icon: Icon, name, detail, status }: LineProps): ReactNode {
+  const [StatusIcon, className] = STATUSES[status]
+  return (
+    <>
+      <Icon aria-hidden className="block-icon" />
+      <span className="block-name truncate">{name}</span>
+      <span className="block-detail truncate">{truncate(detail, 160)}</span>
+      <span className={status === 'done' || status === 'running' ? 'visually-hidden' : undefined}>
+        {status}
+      </span>
+      <StatusIcon aria-hidden className={className} color="var(--tone)" />
+    </>
+  )
+}
+
+/** Its children are drawn only while it is open. */
+function Disclosure({ line, children }: { line: ReactNode; children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState(false)
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary className="block-line">
+        {line}
+        <ChevronRight aria-hidden className="block-chevron" />
+      </summary>
+      {open && <div className="block-body">{children}</div>}
+    </details>
+  )
+}

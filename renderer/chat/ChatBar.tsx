@@ -1,0 +1,66 @@
+import { GitBranch, History } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { formatDuration } from '../../shared/duration.ts'
+import { branchesOf } from '../../shared/turn/branches.ts'
+import { branchName } from '../threads/branch-name.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { Button } from '../ui/Button.tsx'
+import { Menu, MenuItem } from '../ui/Menu.tsx'
+import { useWorkbench } from '../workbench/store.ts'
+
+export function ChatBar(): ReactNode {
+  const store = useWorkbench()
+  const { playhead } = store.selection
+  const moment = playhead === null ? undefined : store.turn?.rows[playhead]
+  return (
+    <div className="pane-bar">
+      <h2 className="eyebrow">Chat</h2>
+      {moment ? (
+        <>
+          <Badge tone="accent">
+            <History aria-hidden />
+            at {formatDuration(moment.t)}
+          </Badge>
+          <span className="spacer" />
+          <Button size="sm" variant="ghost" onClick={() => store.select({ playhead: null })}>
+            Back to now
+          </Button>
+        </>
+      ) : (
+        <>
+          <span className="muted truncate spacer">What the user sees</span>
+          <BranchMenu />
+        </>
+      )}
+    </div>
+  )
+}
+
+/** A report has no thread list, so the chat offers the branches too. */
+function BranchMenu(): ReactNode {
+  const store = useWorkbench()
+  const branches = store.thread ? branchesOf(store.thread) : []
+  if (branches.length < 2) return null
+  const shown = store.path.at(-1)?.request.threadId
+  const position = branches.findIndex(({ threadId }) => threadId === shown) + 1
+  return (
+    <Menu
+      align="end"
+      trigger={
+        <Button size="sm" variant="ghost" icon={GitBranch}>
+          Branch {position} of {branches.length}
+        </Button>
+      }
+    >
+      {branches.map((branch) => (
+        <MenuItem
+          key={branch.threadId}
+          checked={branch.threadId === shown}
+          onSelect={() => store.select({ turn: branch.last.number })}
+        >
+          {branchName(branch)}
+        </MenuItem>
+      ))}
+    </Menu>
+  )
+}

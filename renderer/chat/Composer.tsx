@@ -1,0 +1,135 @@
+import { ArrowUp, Paperclip, Sparkles, Square } from 'lucide-react'
+import { Fragment, memo, type ReactNode, useEffect, useRef, useState } from 'react'
+import { promptGroups } from '../agents/Prompts.tsx'
+import { type App, useCommand } from '../app/context.ts'
+import { Button, IconButton } from '../ui/Button.tsx'
+import { FilePicker } from '../ui/FilePicker.tsx'
+import { Menu, MenuItem, MenuLabel } from '../ui/Menu.tsx'
+import { isPlainEnter } from '../ui/shortcuts.ts'
+import type { WorkbenchStore } from '../workbench/store.ts'
+import { DraftFileRow } from './attachments/DraftFileRow.tsx'
+import type { DraftFiles } from './attachments/draft-files.ts'
+import { sendPrompt, sendTurn, stopTurn } from './turn-calls.ts'
+import './Composer.css'
+
+export interface ComposerProps {
+  app: App
+  running: boolean
+  drafts: DraftFiles
+  store: WorkbenchStore
+}
+
+export const Composer = memo(function Composer({
+  app,
+  running,
+  drafts,
+  store,
+}: ComposerProps): ReactNode {
+  const [text, setText] = useState('')
+  const [sending, setSending] = useState(false)
+  const input = useRef<HTMLTextAreaElement>(null)
+  const picker = useRef<HTMLInputElement>(null)
+  const ready =
+    !running && !sending && drafts.ready && (text.trim() !== '' || drafts.files.length > 0)
+  const branch = (): string | undefined => store.path.at(-1)?.request.threadId
+  useCommand('new-thread', () => input.current?.focus())
+  useEffect(() => input.current?.focus(), [])
+
+  useEffect(() => {
+    if (!running) return
+    function onKeyDown(event: KeyboardEvent): void {
+      if (event.key === '.' && (event.ctrlKey || event.metaKey)) stopTurn(app)
+    }
+    addEventListener('keydown', onKeyDown)
+    return () => removeEventListener('keydown', onKeyDown)
+  }, [app, running])
+
+  async function send(): Promise<void> {
+    if (!ready) return
+    const { files, attachments } = drafts
+    setSending(true)
+    setText('')
+    input.current?.focus()
+    if (await sendTurn(app, { type: 'send', text, attachments, branch: branch() }))
+      drafts.remove(files)
+    else setText((typedSince) => text + typedSince)
+    setSending(false)
+  }
+
+  return (
+    <div className="composer">
+      {drafts.files.length > 0 && (
+        <ul className="composer-files" aria-label="Attachments">
+          {drafts.files.map((file) => (
+            <DraftFileRow key={file.id} file={file} drafts={drafts} />
+          ))}
+        </ul>
+      )}
+      <textarea
+        ref={input}
+        data-main
+        rows={1}
+        aria-label="Message"
+        placeholder={`Message ${app.agent.settings.name}`}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={(event) => {
+          if (!isPlainEnter(event)) return
+          event.preventDefault()
+          send()
+        }}
+        onPaste={(event) => {
+          const { files, types } = event.clipboardData
+          // Office programs copy text together with a picture of it.
+          if (files.length === 0 || (types.includes('text/plain') && types.includes('text/html')))
+            return
+          event.preventDefault()
+          drafts.add([...files])
+        }}
+      />
+      <div className="composer-actions">
+        <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+        <FilePicker ref={picker} label="Files to attach" onFiles={drafts.add} />
+        {app.agent.builtIn && app.thread && (
+          <Menu
+            trigger={
+              <Button variant="ghost" icon={Sparkles} disabled={running}>
+                Prompts
+              </Button>
+            }
+          >
+            {promptGroups(app.agent).map(([group, prompts]) => (
+              <Fragment key={group}>
+                <MenuLabel>{group}</MenuLabel>
+                {prompts.map((prompt) => (
+                  <MenuItem
+                    key={prompt.label}
+                    icon={prompt.attach && Paperclip}
+                    onSelect={() => sendPrompt(app, prompt, branch())}
+                  >
+                    {prompt.label}
+                  </MenuItem>
+                ))}
+              </Fragment>
+            ))}
+          </Menu>
+        )}
+        <span className="spacer" />
+        {running ? (
+          <Button
+            key="stop"
+            icon={Square}
+            title="Closes the connection"
+            onClick={() => stopTurn(app)}
+          >
+            Stop
+          </Button>
+        ) : (
+          <Button key="send" variant="primary" icon={ArrowUp} disabled={!ready} onClick={send}>
+            Send
+          </Button>
+        )}
+      </div>
+    </div>
+  )
+})

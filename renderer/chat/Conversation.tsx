@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react'
+import { useWorkbench } from '../workbench/store.ts'
+import { useFollowEnd } from './follow-end.ts'
+import { Paged } from './Paged.tsx'
+import { Turn } from './Turn.tsx'
+import './Conversation.css'
+
+const TURNS_DRAWN = 30
+
+export function Conversation(): ReactNode {
+  const store = useWorkbench()
+  const { path, turn: selected, selection } = store
+  const position = selected ? path.indexOf(selected) : -1
+  // At the playhead's moment, later turns have not happened yet.
+  const turns = selection.playhead === null ? path : path.slice(0, position + 1)
+  const scroller = useFollowEnd(path.at(-1))
+  return (
+    <div
+      ref={scroller}
+      className="conversation"
+      role="log"
+      aria-label="Messages"
+      aria-busy={path.at(-1)?.outcome === null}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard.
+      tabIndex={0}
+    >
+      <div className="conversation-turns">
+        <Paged items={turns} noun="turn" size={TURNS_DRAWN} focus={position}>
+          {(turn) => (
+            <Turn
+              key={turn.number}
+              store={store}
+              turn={turn}
+              version={turn.version}
+              selection={turn === selected ? selection : null}
+            />
+          )}
+        </Paged>
+      </div>
+    </div>
+  )
+}

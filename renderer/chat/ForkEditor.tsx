@@ -1,0 +1,61 @@
+import { GitBranch } from 'lucide-react'
+import { type ReactNode, useState, useTransition } from 'react'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { Button } from '../ui/Button.tsx'
+import { TextArea } from '../ui/Field.tsx'
+import { isPlainEnter } from '../ui/shortcuts.ts'
+import type { ChatControls } from './chat-context.ts'
+import { sendTurn } from './turn-calls.ts'
+import './ForkEditor.css'
+
+export interface ForkEditorProps {
+  controls: ChatControls
+  turn: TurnView
+  onClose(): void
+}
+
+export function ForkEditor({ controls, turn, onClose }: ForkEditorProps): ReactNode {
+  const [text, setText] = useState(turn.request.text)
+  const [sending, startSending] = useTransition()
+  const attachments = turn.request.attachments.map(({ id, name, mime, link }) => ({
+    id,
+    name,
+    mime,
+    link,
+  }))
+  const ready = !sending && !controls.running && (text.trim() !== '' || attachments.length > 0)
+
+  function fork(): void {
+    startSending(async () => {
+      if (await sendTurn(controls.app, { type: 'fork', of: turn.number, text, attachments }))
+        onClose()
+    })
+  }
+
+  return (
+    <div className="fork-editor">
+      <TextArea
+        autoFocus
+        aria-label="Edited message"
+        value={text}
+        onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={(event) => {
+          if (event.key === 'Escape' && !event.nativeEvent.isComposing) onClose()
+          if (!isPlainEnter(event)) return
+          event.preventDefault()
+          if (ready) fork()
+        }}
+      />
+      <div className="row">
+        <p className="field-hint spacer">Opens a branch, with the turns before as its history.</p>
+        <Button size="sm" onClick={onClose}>
+          Cancel
+        </Button>
+        <Button size="sm" variant="primary" icon={GitBranch} disabled={!ready} onClick={fork}>
+          Fork
+        </Button>
+      </div>
+    </div>
+  )
+}

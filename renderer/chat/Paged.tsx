@@ -1,0 +1,53 @@
+import { type ReactNode, useState } from 'react'
+import { plural } from '../../shared/text.ts'
+import { Button } from '../ui/Button.tsx'
+
+export interface PagedProps<Item> {
+  items: readonly Item[]
+  /** Names an item on the buttons. */
+  noun: string
+  /** How many are drawn at first. */
+  size: number
+  /** The index of an item that must be drawn; -1 for none. */
+  focus?: number
+  children(item: Item, index: number): ReactNode
+}
+
+/** Draws the end of a long list, or the part around `focus`, so that a paint costs the same on any. */
+export function Paged<Item>({
+  items,
+  noun,
+  size,
+  focus = -1,
+  children,
+}: PagedProps<Item>): ReactNode {
+  const [more, setMore] = useState({ before: 0, after: 0 })
+  const tail = Math.max(0, items.length - size)
+  const inTail = focus < 0 || focus >= tail - more.before
+  const anchor = inTail ? tail : focus - (focus % size)
+  const start = Math.max(0, anchor - more.before)
+  const end = Math.min(items.length, anchor + size + more.after)
+  return (
+    <>
+      {start > 0 && (
+        <Button
+          size="sm"
+          className="chat-more"
+          onClick={() => setMore({ ...more, before: more.before + size })}
+        >
+          Show earlier ({plural(start, noun)})
+        </Button>
+      )}
+      {items.slice(start, end).map((item, offset) => children(item, start + offset))}
+      {end < items.length && (
+        <Button
+          size="sm"
+          className="chat-more"
+          onClick={() => setMore({ ...more, after: more.after + size })}
+        >
+          Show later ({plural(items.length - end, noun)})
+        </Button>
+      )}
+    </>
+  )
+}

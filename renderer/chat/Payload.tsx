@@ -1,0 +1,42 @@
+import { memo, type ReactNode } from 'react'
+import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
+import { isJsonObject, type Json, nestsDeeperThan, parseJson } from '../../shared/json.ts'
+import { truncate } from '../../shared/text.ts'
+import { JsonTree } from '../ui/JsonTree.tsx'
+import './Payload.css'
+
+const LONGEST_TEXT = 10_000
+const MOST_FIELDS = 12
+
+/** A tool's arguments or result: as fields where it is JSON, else as text. */
+export const Payload = memo(function Payload({ text }: { text: string }): ReactNode {
+  const value =
+    /[\]}]\s*$/.test(text.slice(-80)) && !nestsDeeperThan(SIZE_LIMITS.nesting, text)
+      ? parseJson(text)
+      : undefined
+  if (value !== undefined) return <Value value={value} />
+  return <pre className="payload">{truncate(text, LONGEST_TEXT)}</pre>
+})
+
+/** A small object as a table of its fields, anything else as a tree. */
+export function Value({ value }: { value: Json }): ReactNode {
+  const fields = isJsonObject(value) ? Object.entries(value) : []
+  if (fields.length === 0 || fields.length > MOST_FIELDS)
+    return <JsonTree value={value} openDepth={1} />
+  return (
+    <dl className="payload payload-fields">
+      {fields.map(([key, field]) => (
+        <div key={key}>
+          <dt>{truncate(key, 80)}</dt>
+          <dd>
+            {typeof field === 'object' && field !== null ? (
+              <JsonTree value={field} openDepth={1} />
+            ) : (
+              truncate(String(field), LONGEST_TEXT)
+            )}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  )
+}

@@ -1,0 +1,54 @@
+import { Crosshair } from 'lucide-react'
+import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react'
+import { IconButton } from '../ui/Button.tsx'
+import { classNames } from '../ui/class-names.ts'
+import './Selectable.css'
+
+export interface SelectableProps {
+  className: string
+  selected: boolean
+  onSelect(): void
+  children: ReactNode
+}
+
+/** A part of the chat that stands for a row of the timeline. */
+export function Selectable({
+  className,
+  selected,
+  onSelect,
+  children,
+}: SelectableProps): ReactNode {
+  const ref = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    if (selected && !ref.current?.matches(':hover'))
+      ref.current?.scrollIntoView({ block: 'nearest' })
+  }, [selected])
+
+  function onClick({ target }: MouseEvent): void {
+    const onControl = (target as Element).closest(
+      'a, button, input, textarea, label, [role="menu"]',
+    )
+    if (!onControl && getSelection()?.isCollapsed !== false) onSelect()
+  }
+
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the button inside is the way by keyboard.
+    // biome-ignore lint/a11y/noStaticElementInteractions: it holds links, so it cannot be a button.
+    <div
+      ref={ref}
+      className={classNames('selectable', className)}
+      aria-current={selected || undefined}
+      onClick={onClick}
+    >
+      {children}
+      <IconButton
+        className="selectable-button"
+        size="sm"
+        variant="default"
+        icon={Crosshair}
+        label="Show on the timeline"
+        onClick={onSelect}
+      />
+    </div>
+  )
+}

@@ -1,0 +1,77 @@
+import { memo, type ReactNode } from 'react'
+import { blockAt } from '../../shared/turn/moment.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import type { Selection, WorkbenchStore } from '../workbench/store.ts'
+import { BlockView } from './BlockView.tsx'
+import { Paged } from './Paged.tsx'
+import { PauseCard } from './pauses/PauseCard.tsx'
+import { Selectable } from './Selectable.tsx'
+import { TurnData } from './TurnData.tsx'
+import { TurnEnding } from './TurnEnding.tsx'
+import { TurnFooter } from './TurnFooter.tsx'
+import { UserMessage } from './UserMessage.tsx'
+import './Turn.css'
+
+const BLOCKS_DRAWN = 60
+
+export interface TurnProps {
+  store: WorkbenchStore
+  turn: TurnView
+  /** A turn is updated in place, so only this tells `memo` that it changed. */
+  version: number
+  /** Null unless this is the selected turn. */
+  selection: Selection | null
+}
+
+export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): ReactNode {
+  const upTo = selection?.playhead ?? Number.POSITIVE_INFINITY
+  const blocks = turn.blocks.filter(
+    ({ start, withdrawn }) => start.index <= upTo && !(withdrawn && withdrawn.index <= upTo),
+  )
+  const ended = turn.outcome !== null && (turn.phases.at(-1)?.row ?? 0) <= upTo
+  const row = selection?.row == null ? undefined : turn.rows[selection.row]
+  const select = (index: number): void =>
+    store.select({ turn: turn.number, row: index, playhead: selection?.playhead ?? null })
+
+  return (
+    <article className="turn" aria-label={`Turn ${turn.number}`}>
+      <UserMessage turn={turn} selected={row?.index === 0} onSelect={() => select(0)} />
+      <Paged
+        items={blocks}
+        noun="block"
+        size={BLOCKS_DRAWN}
+        focus={row?.block ? blocks.indexOf(row.block) : -1}
+      >
+        {(block) => (
+          <Selectable
+            key={`${block.start.index} ${block.kind} ${block.id}`}
+            className={`block block-${block.kind}${block.subagent ? ' block-nested' : ''}`}
+            selected={row?.block === block}
+            onSelect={() => select(block.start.index)}
+          >
+            <BlockView
+              {...blockAt(block, upTo)}
+              turn={turn}
+              ended={ended}
+              eager={selection !== null}
+            />
+          </Selectable>
+        )}
+      </Paged>
+      <TurnData turn={turn} upTo={upTo} />
+      {ended &&
+        turn.pauses.map((pause) => (
+          <Selectable
+            key={pause.interruptId}
+            className="block"
+            selected={row !== undefined && row === turn.terminal}
+            onSelect={() => select(turn.terminal?.index ?? 0)}
+          >
+            <PauseCard turn={turn} pause={pause} upTo={upTo} />
+          </Selectable>
+        ))}
+      <TurnEnding turn={turn} ended={ended} />
+      {ended && <TurnFooter store={store} turn={turn} />}
+    </article>
+  )
+})

@@ -1,0 +1,73 @@
+import { Activity, Circle, CircleCheck, CircleDot, FileDown, ListChecks } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { asText, isJsonObject, type Json, jsonEquals } from '../../shared/json.ts'
+import { truncate } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { ExternalLink } from './markdown/ExternalLink.tsx'
+import { Paged } from './Paged.tsx'
+import { Value } from './Payload.tsx'
+import './TurnData.css'
+
+const ITEMS_DRAWN = 30
+
+/** The todos, where this turn changed them, its activities and the files that it delivered. */
+export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): ReactNode {
+  const { state, activities, files } = turn.dataAt(upTo)
+  const todos = todosOf(state)
+  const changed = todos.length > 0 && !jsonEquals(todos, todosOf(turn.parent?.dataAt().state))
+  return (
+    <>
+      {changed && (
+        <div className="turn-data">
+          <h3>
+            <ListChecks className="turn-data-icon" aria-hidden /> Todos
+          </h3>
+          <Paged items={todos} noun="todo" size={ITEMS_DRAWN}>
+            {(todo, index) => <Todo key={index} todo={todo} />}
+          </Paged>
+        </div>
+      )}
+      <Paged items={activities} noun="item" size={ITEMS_DRAWN}>
+        {({ id, content }) => (
+          <div key={id} className="turn-data">
+            <h3>
+              <Activity className="turn-data-icon" aria-hidden /> Activity
+            </h3>
+            <Value value={content} />
+          </div>
+        )}
+      </Paged>
+      <Paged items={files} noun="file" size={ITEMS_DRAWN}>
+        {({ name, url, mime }, index) => (
+          <div key={index} className="turn-data turn-file">
+            <FileDown aria-hidden />
+            <span className="truncate">
+              <ExternalLink href={url ?? undefined}>{name}</ExternalLink>
+            </span>
+            <span className="muted truncate">{mime}</span>
+          </div>
+        )}
+      </Paged>
+    </>
+  )
+}
+
+function todosOf(state: Json | undefined): Json[] {
+  return isJsonObject(state) && Array.isArray(state.todos) ? state.todos : []
+}
+
+const TODO_ICONS = { done: CircleCheck, 'in progress': CircleDot, pending: Circle }
+
+/** The form of a todo is not stated, so the usual spellings are all read. */
+function Todo({ todo }: { todo: Json }): ReactNode {
+  const { content, title, text, status, done } = isJsonObject(todo) ? todo : {}
+  const finished = done === true || status === 'completed' || status === 'done'
+  const standing = finished ? 'done' : status === 'in_progress' ? 'in progress' : 'pending'
+  const Icon = TODO_ICONS[standing]
+  return (
+    <p className="todo" data-standing={standing}>
+      <Icon role="img" aria-label={standing} />
+      {truncate(asText(content ?? title ?? text ?? todo), 500)}
+    </p>
+  )
+}

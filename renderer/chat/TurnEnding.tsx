@@ -1,0 +1,33 @@
+import { Ellipsis } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { opensStream } from '../../shared/contract/response.ts'
+import { truncate } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { Banner } from '../ui/Banner.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import './TurnEnding.css'
+
+export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }): ReactNode {
+  if (!ended)
+    return <Ellipsis className="turn-working" role="img" aria-label="The agent is working" />
+  if (turn.outcome !== 'failed') return null
+  // With no stream there is nothing else to look at, so the cause and its fix are given here.
+  const streamed = turn.head !== null && opensStream(turn.head)
+  const cause = streamed ? undefined : turn.findings.find(({ severity }) => severity === 'error')
+  return (
+    <div className="turn-failure">
+      <Banner severity="error">
+        <strong>This turn failed.</strong> {turn.error && truncate(turn.error.message, 2000)}
+        {turn.close?.reason === 'abandoned' && 'Turnscope ended before it did.'}
+        {cause && (
+          <>
+            <CodeText text={cause.message} />
+            <p>
+              <CodeText text={cause.fix} />
+            </p>
+          </>
+        )}
+      </Banner>
+    </div>
+  )
+}

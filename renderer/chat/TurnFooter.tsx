@@ -1,0 +1,66 @@
+import { Repeat2, RotateCw } from 'lucide-react'
+import { type ReactNode, useContext } from 'react'
+import { formatDuration } from '../../shared/duration.ts'
+import type { Severity } from '../../shared/rules/finding.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { Button } from '../ui/Button.tsx'
+import { FindingCounts } from '../ui/FindingCounts.tsx'
+import { Menu, MenuItem } from '../ui/Menu.tsx'
+import { OutcomeIcon } from '../ui/OutcomeIcon.tsx'
+import type { WorkbenchStore } from '../workbench/store.ts'
+import { ChatControlsContext } from './chat-context.ts'
+import { sendTurn } from './turn-calls.ts'
+import './TurnFooter.css'
+
+export function TurnFooter({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
+  const controls = useContext(ChatControlsContext)
+  const { findings, number, outcome, close, request } = turn
+  const count = (wanted: Severity): number =>
+    findings.filter(({ severity }) => severity === wanted).length
+  const worst =
+    findings.find(({ severity }) => severity === 'error') ??
+    findings.find(({ severity }) => severity === 'warning')
+  const timed = close && request.action.type !== 'capture'
+  return (
+    <div className="turn-footer">
+      <Button
+        size="sm"
+        variant="ghost"
+        title="Show this turn on the timeline"
+        onClick={() => store.select({ turn: number, row: worst?.row ?? null })}
+      >
+        <span aria-hidden className="row">
+          <OutcomeIcon outcome={outcome} />
+        </span>
+        Turn {number} {outcome}
+        {timed && ` · ${formatDuration(close.t)}`}
+        <FindingCounts errors={count('error')} warnings={count('warning')} />
+      </Button>
+      {controls && (
+        <Menu
+          trigger={
+            <Button size="sm" variant="ghost" icon={RotateCw} disabled={controls.running}>
+              Resend
+            </Button>
+          }
+        >
+          <MenuItem
+            icon={RotateCw}
+            onSelect={() =>
+              sendTurn(controls.app, { type: 'resend', of: number, sameRunId: false })
+            }
+          >
+            As a new run
+          </MenuItem>
+          <MenuItem
+            icon={Repeat2}
+            hint="must replay, not run"
+            onSelect={() => sendTurn(controls.app, { type: 'resend', of: number, sameRunId: true })}
+          >
+            With the same runId
+          </MenuItem>
+        </Menu>
+      )}
+    </div>
+  )
+}

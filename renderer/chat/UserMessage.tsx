@@ -1,0 +1,67 @@
+import { CornerDownRight, GitBranch, Pencil, RotateCw } from 'lucide-react'
+import { type ReactNode, useContext, useState } from 'react'
+import type { RequestEntry } from '../../shared/formats/entries.ts'
+import { truncate } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { IconButton } from '../ui/Button.tsx'
+import { SentFile } from './attachments/SentFile.tsx'
+import { ChatControlsContext } from './chat-context.ts'
+import { ForkEditor } from './ForkEditor.tsx'
+import { Selectable } from './Selectable.tsx'
+import './UserMessage.css'
+
+const LONGEST_SHOWN = 20_000
+
+export interface UserMessageProps {
+  turn: TurnView
+  selected: boolean
+  onSelect(): void
+}
+
+export function UserMessage({ turn, selected, onSelect }: UserMessageProps): ReactNode {
+  const controls = useContext(ChatControlsContext)
+  const [editing, setEditing] = useState(false)
+  const { text, attachments, userId } = turn.request
+  if (editing && controls)
+    return <ForkEditor controls={controls} turn={turn} onClose={() => setEditing(false)} />
+  const otherUser = turn.parent && turn.parent.request.userId !== userId && userId
+  const name = controls?.app.agent.settings.users.find(({ id }) => id === userId)?.name
+  return (
+    <div className="user-message">
+      <Origin request={turn.request} />
+      {otherUser && <p className="user-message-note">as {name ?? otherUser}</p>}
+      {(text !== '' || attachments.length > 0) && (
+        <div className="user-message-line">
+          {controls && !turn.resumed && (
+            <IconButton
+              size="sm"
+              icon={Pencil}
+              label="Edit to fork"
+              disabled={controls.running}
+              onClick={() => setEditing(true)}
+            />
+          )}
+          <Selectable className="user-bubble" selected={selected} onSelect={onSelect}>
+            {truncate(text, LONGEST_SHOWN)}
+            {attachments.map((attachment) => (
+              <SentFile key={attachment.url ?? attachment.id} turn={turn} attachment={attachment} />
+            ))}
+          </Selectable>
+        </div>
+      )}
+    </div>
+  )
+}
+
+function Origin({ request: { action } }: { request: RequestEntry }): ReactNode {
+  if (action.type === 'send' || action.type === 'capture') return null
+  const Icon = { fork: GitBranch, resend: RotateCw, resume: CornerDownRight }[action.type]
+  const verb = { fork: 'Edit of', resend: 'Resend of', resume: 'Resumes' }[action.type]
+  return (
+    <p className="user-message-note">
+      <Icon aria-hidden />
+      {verb} turn {action.of}
+      {action.type === 'resend' && action.sameRunId && ', with the same runId'}
+    </p>
+  )
+}

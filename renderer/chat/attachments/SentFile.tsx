@@ -1,0 +1,66 @@
+import { Ellipsis, Paperclip, TimerOff } from 'lucide-react'
+import { type ReactNode, useContext } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import type { SentAttachment } from '../../../shared/formats/entries.ts'
+import { formatBytes } from '../../../shared/text.ts'
+import type { TurnView } from '../../../shared/turn/view.ts'
+import type { App } from '../../app/context.ts'
+import { Badge } from '../../ui/Badge.tsx'
+import { IconButton } from '../../ui/Button.tsx'
+import { Menu, MenuItem } from '../../ui/Menu.tsx'
+import { useWorkbench } from '../../workbench/store.ts'
+import { ChatControlsContext } from '../chat-context.ts'
+import { useHasPassed } from '../deadline.ts'
+import { linkDeadline } from './link-deadline.ts'
+import './SentFile.css'
+
+export function SentFile({
+  turn,
+  attachment,
+}: {
+  turn: TurnView
+  attachment: SentAttachment
+}): ReactNode {
+  const controls = useContext(ChatControlsContext)
+  const dead = useHasPassed(linkDeadline(useWorkbench().thread?.turns ?? [], turn, attachment))
+  const { id, name, mime, sizeBytes, link } = attachment
+  const timed = typeof link === 'object' && `expires after ${formatDuration(link.expiresAfterMs)}`
+
+  function expire({ client, attempt, thread }: App): void {
+    const body = { turn: turn.number, attachmentId: id }
+    if (thread)
+      attempt(client.call('POST /api/threads/:id/expire', { params: { id: thread.id }, body }))
+  }
+
+  return (
+    <div className="sent-file">
+      <Paperclip aria-hidden className="muted" />
+      <span
+        className="truncate spacer"
+        title={`${name}, ${mime}, ${formatBytes(sizeBytes)}, id ${id}`}
+      >
+        {name}
+      </span>
+      <Badge tone={dead ? 'warning' : 'note'}>
+        {link === 'withheld' ? 'link withheld' : dead ? 'link expired' : timed || 'link valid'}
+      </Badge>
+      {controls && (
+        <Menu
+          align="end"
+          trigger={<IconButton size="sm" icon={Ellipsis} label={`Actions for ${name}`} />}
+        >
+          <MenuItem icon={TimerOff} disabled={dead} onSelect={() => expire(controls.app)}>
+            Expire now
+          </MenuItem>
+          <MenuItem
+            icon={Paperclip}
+            hint="same id, new link"
+            onSelect={() => controls.attachAgain(attachment)}
+          >
+            Attach again
+          </MenuItem>
+        </Menu>
+      )}
+    </div>
+  )
+}

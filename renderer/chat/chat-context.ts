@@ -1,0 +1,14 @@
+import { createContext } from 'react'
+import type { SentAttachment } from '../../shared/formats/entries.ts'
+import type { App } from '../app/context.ts'
+
+export interface ChatControls {
+  app: App
+  /** A thread runs one turn at a time. */
+  running: boolean
+  /** Puts a file that was sent before into the composer, under the same id. */
+  attachAgain(attachment: SentAttachment): void
+}
+
+/** Null where the chat is read-only: in a report, or for a thread whose agent is not here. */
+export const ChatControlsContext = createContext<ChatControls | null>(null)

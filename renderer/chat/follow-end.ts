@@ -1,0 +1,33 @@
+import { type RefObject, useLayoutEffect, useRef } from 'react'
+
+const NEAR_END_PX = 32
+
+/** Keeps a scroller at its end while its content grows, until the user scrolls up. */
+export function useFollowEnd(restartOn: unknown): RefObject<HTMLDivElement | null> {
+  const ref = useRef<HTMLDivElement>(null)
+  useLayoutEffect(() => {
+    const scroller = ref.current
+    if (!scroller?.firstElementChild) return
+    let following = true
+    let lastTop = 0
+    const noteScroll = (): void => {
+      const { scrollTop, scrollHeight, clientHeight } = scroller
+      if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) following = true
+      else if (scrollTop < lastTop) following = false
+      lastTop = scrollTop
+    }
+    const observer = new ResizeObserver(() => {
+      noteScroll()
+      if (following) scroller.scrollTop = scroller.scrollHeight
+      lastTop = scroller.scrollTop
+    })
+    observer.observe(scroller)
+    observer.observe(scroller.firstElementChild)
+    scroller.addEventListener('scroll', noteScroll)
+    return () => {
+      observer.disconnect()
+      scroller.removeEventListener('scroll', noteScroll)
+    }
+  }, [restartOn])
+  return ref
+}

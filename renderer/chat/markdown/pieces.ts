@@ -1,0 +1,70 @@
+/** A piece ends at the first break between two blocks past this length. */
+const WANTED = 1500
+/** With no such break it ends here all the same, at the end of a line or a word. */
+const LONGEST = 6000
+
+const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/
+const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/
+
+interface Cut {
+  end: number
+  source: string
+  /** Opens the code block or the table again that the cut went through. */
+  reopen: string
+}
+
+/**
+ * Cuts a growing message into pieces of Markdown that parse alone. Every piece but the last is
+ * final, so a paint parses the last one only.
+ */
+export class MarkdownPieces {
+  private readonly cuts: Cut[] = []
+
+  /** Every `text` must be a beginning of one and the same message. */
+  of(text: string): string[] {
+    for (let cut = nextCut(text, this.cuts.at(-1)); cut; cut = nextCut(text, cut)) {
+      this.cuts.push(cut)
+    }
+    const passed = this.cuts.filter(({ end }) => end < text.length)
+    const { end = 0, reopen = '' } = passed.at(-1) ?? {}
+    return [...passed.map(({ source }) => source), reopen + text.slice(end)]
+  }
+}
+
+function nextCut(text: string, previous: Cut | undefined): Cut | null {
+  const { end: start = 0, reopen: opening = '' } = previous ?? {}
+  if (text.length - start <= WANTED) return null
+  const rest = opening + text.slice(start, start + LONGEST)
+  const cutAt = (length: number, reopen: string): Cut => ({
+    end: start + length - opening.length,
+    // A slice would keep the whole message of that moment alive.
+    source: structuredClone(rest.slice(0, length)),
+    reopen,
+  })
+
+  let fence = ''
+  let tableHead = ''
+  let before = ''
+  let offset = 0
+  // The last line may still grow, so it decides nothing.
+  for (const line of rest.split('\n').slice(0, -1)) {
+    const betweenBlocks = !fence && before.trim() === '' && /^\S/.test(line)
+    if (betweenBlocks && offset - opening.length >= WANTED) return cutAt(offset, '')
+    const marker = FENCE.exec(line)?.[1]
+    if (!fence) fence = marker ?? ''
+    else if (marker?.startsWith(fence) && line.trim() === marker) fence = ''
+    if (line.trim() === '') tableHead = ''
+    else if (!tableHead && line.includes('|') && TABLE_RULE.test(line.slice(0, WANTED))) {
+      tableHead = `${before}\n${line}\n`
+    }
+    before = line
+    offset += line.length + 1
+  }
+  if (text.length - start <= LONGEST) return null
+
+  const reopen = fence ? `${fence}\n` : tableHead
+  const breaks = [offset, rest.lastIndexOf(' ') + 1]
+  const wholeCharacters = rest.length - Number(/[\ud800-\udbff]$/.test(rest))
+  const length = breaks.find((at) => at - opening.length >= WANTED) ?? wholeCharacters
+  return cutAt(length, reopen.length < WANTED ? reopen : '')
+}

@@ -1,0 +1,84 @@
+import { Check, ExternalLink as OpenIcon, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Decision } from '../../../shared/formats/entries.ts'
+import type { Pause } from '../../../shared/turn/view.ts'
+import { Button } from '../../ui/Button.tsx'
+import { ExternalLink, webUrl } from '../markdown/ExternalLink.tsx'
+
+export interface PauseActionsProps {
+  pause: Pause
+  usable: boolean
+  expired: boolean
+  onDecide(decision: Decision): void
+}
+
+export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsProps): ReactNode {
+  const reject = (label: string): ReactNode => (
+    <Button icon={X} disabled={!usable} onClick={() => onDecide('rejected')}>
+      {label}
+    </Button>
+  )
+  if (expired) {
+    return (
+      <div className="row">
+        {reject('Abandon')}
+        <p className="field-hint">It has expired, and can no longer be answered.</p>
+      </div>
+    )
+  }
+  if (pause.card === 'questions') {
+    return (
+      <div className="pause-actions">
+        <Button
+          size="sm"
+          variant="ghost"
+          icon={X}
+          disabled={!usable}
+          onClick={() => onDecide('rejected')}
+        >
+          Decline to answer
+        </Button>
+      </div>
+    )
+  }
+  if (pause.card === 'approval') {
+    return (
+      <div className="pause-actions">
+        <Button
+          variant="primary"
+          icon={Check}
+          disabled={!usable}
+          onClick={() => onDecide('approved')}
+        >
+          Approve
+        </Button>
+        {reject('Reject')}
+      </div>
+    )
+  }
+  const url = webUrl(pause.authorizeUrl ?? undefined)
+  return (
+    <>
+      {url && (
+        <ExternalLink className="pause-link" href={url.href}>
+          <OpenIcon aria-hidden /> Sign in at {url.host}
+        </ExternalLink>
+      )}
+      <div className="pause-actions">
+        <Button
+          variant="primary"
+          icon={Check}
+          disabled={!usable}
+          onClick={() => onDecide('authorized')}
+        >
+          Send authorized
+        </Button>
+        {reject('Reject')}
+      </div>
+      <p className="field-hint">
+        You can send it without signing in. It proves nothing: the agent must look in its own token
+        store.
+      </p>
+    </>
+  )
+}

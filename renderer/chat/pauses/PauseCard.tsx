@@ -1,0 +1,122 @@
+import { CircleHelp, KeyRound, ShieldQuestion } from 'lucide-react'
+import { type ReactNode, useContext, useState } from 'react'
+import type { Reply } from '../../../shared/formats/entries.ts'
+import { messageOf } from '../../../shared/input-error.ts'
+import type { Pause, TurnView } from '../../../shared/turn/view.ts'
+import { Badge } from '../../ui/Badge.tsx'
+import { CodeText } from '../../ui/CodeText.tsx'
+import { useWorkbench } from '../../workbench/store.ts'
+import { ChatControlsContext } from '../chat-context.ts'
+import { useHasPassed } from '../deadline.ts'
+import { Markdown } from '../markdown/Markdown.tsx'
+import { PauseActions } from './PauseActions.tsx'
+import { PausedCall } from './PausedCall.tsx'
+import { PauseOutcome } from './PauseOutcome.tsx'
+import { deliveryInForce, pauseAt } from './pause-standing.ts'
+import { Questions } from './Questions.tsx'
+import './PauseCard.css'
+
+const CARDS = {
+  approval: { title: 'Approval', Icon: ShieldQuestion },
+  questions: { title: 'Questions', Icon: CircleHelp },
+  'sign-in': { title: 'Sign-in', Icon: KeyRound },
+}
+
+export interface PauseCardProps {
+  turn: TurnView
+  pause: Pause
+  /** The row of the playhead. */
+  upTo: number
+}
+
+export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): ReactNode {
+  const controls = useContext(ChatControlsContext)
+  const { thread } = useWorkbench()
+  const [sending, setSending] = useState(false)
+  const [failure, setFailure] = useState<string | null>(null)
+  const deadline = Date.parse(current.expiresAt ?? '')
+  const expired = useHasPassed(deadline)
+
+  const inForce = deliveryInForce(thread?.turns ?? [], turn, current.interruptId)
+  if (inForce !== turn) {
+    return (
+      <p className="field-hint">The same pause as in turn {inForce.number}, which has its card.</p>
+    )
+  }
+
+  const pause = pauseAt(turn, current, upTo)
+  const { title, Icon } = CARDS[pause.card]
+  const waiting = pause.decision === null
+  const { agent, user } = controls?.app ?? {}
+  const asked = turn.request.userId
+  const forbidden =
+    pause.card === 'questions' &&
+    asked !== null &&
+    user &&
+    user.id !== asked &&
+    !user.readsTranscripts
+  const usable =
+    controls !== null && !controls.running && !sending && !forbidden && !current.decision
+
+  async function reply(answer: Reply): Promise<void> {
+    if (!controls?.app.thread) return
+    const params = { id: controls.app.thread.id }
+    const body = { ...answer, turn: turn.number, userId: user?.id }
+    setSending(true)
+    setFailure(null)
+    await controls.app.client
+      .call('POST /api/threads/:id/replies', { params, body })
+      .catch((error) => setFailure(messageOf(error)))
+    setSending(false)
+  }
+
+  const nameOf = (id: string | null): string | null =>
+    agent?.settings.users.find((other) => other.id === id)?.name ?? id
+
+  return (
+    <fieldset className="pause" aria-label={title} data-waiting={waiting}>
+      <div className="pause-head">
+        <Icon aria-hidden />
+        <h3 className="spacer">{title}</h3>
+        {waiting && !Number.isNaN(deadline) && (
+          <Badge tone={expired ? 'warning' : 'note'} title={pause.expiresAt ?? undefined}>
+            {expired ? 'expired' : 'expires'}{' '}
+            {new Date(deadline).toLocaleString(undefined, {
+              dateStyle: 'short',
+              timeStyle: 'medium',
+            })}
+          </Badge>
+        )}
+      </div>
+      {pause.message && <Markdown text={pause.message} streaming={false} eager />}
+      {pause.tool && <PausedCall tool={pause.tool} />}
+      {pause.card === 'questions' && (
+        <Questions
+          pause={pause}
+          usable={usable && !expired}
+          onAnswer={(question, value) => reply({ interruptId: pause.interruptId, question, value })}
+        />
+      )}
+      {waiting && forbidden && (
+        <p className="field-hint">
+          Only {nameOf(asked)}, or a user who reads transcripts, may answer. Switch with “as:”
+          above.
+        </p>
+      )}
+      {waiting && (
+        <PauseActions
+          pause={pause}
+          usable={usable}
+          expired={expired}
+          onDecide={(decision) => reply({ interruptId: pause.interruptId, decision })}
+        />
+      )}
+      <PauseOutcome turn={turn} pause={pause} nameOf={nameOf} />
+      {failure && (
+        <p className="field-error" role="alert">
+          <CodeText text={failure} />
+        </p>
+      )}
+    </fieldset>
+  )
+}

@@ -1,0 +1,135 @@
+import { Check } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { messageOf } from '../../../shared/input-error.ts'
+import { asText, type Json } from '../../../shared/json.ts'
+import { truncate } from '../../../shared/text.ts'
+import type { Pause, Question } from '../../../shared/turn/view.ts'
+import { Button } from '../../ui/Button.tsx'
+import { TextArea } from '../../ui/Field.tsx'
+import { isPlainEnter } from '../../ui/shortcuts.ts'
+import { Paged } from '../Paged.tsx'
+import { initialText, readAnswer } from './answer.ts'
+
+const MOST_DRAWN = 50
+
+export interface QuestionsProps {
+  pause: Pause
+  usable: boolean
+  onAnswer(key: string, value: Json): void
+}
+
+export function Questions({ pause, usable, onAnswer }: QuestionsProps): ReactNode {
+  const { questions, answers, message, decision } = pause
+  return (
+    <>
+      <Paged items={questions} noun="question" size={MOST_DRAWN}>
+        {(question) => {
+          const answer = answers.get(question.key)
+          const label = question.label || 'Answer'
+          return (
+            <fieldset key={question.key} className="question" aria-label={label} disabled={!usable}>
+              {question.label !== message && <p className="question-label">{label}</p>}
+              {answer !== undefined ? (
+                <p className="question-answer">
+                  <Check role="img" aria-label="Answered" />
+                  {answer === null ? 'Left out' : truncate(wordFor(answer), 2000)}
+                </p>
+              ) : (
+                !decision && (
+                  <OpenQuestion
+                    question={question}
+                    label={label}
+                    onAnswer={(value) => onAnswer(question.key, value)}
+                  />
+                )
+              )}
+            </fieldset>
+          )
+        }}
+      </Paged>
+      {!decision && questions.length > 1 && (
+        <p className="field-hint">
+          {answers.size} of {questions.length} answered. Each is stored; the resume goes out with
+          the last.
+        </p>
+      )}
+    </>
+  )
+}
+
+function wordFor(value: Json): string {
+  return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asText(value)
+}
+
+interface OpenQuestionProps {
+  question: Question
+  label: string
+  onAnswer(value: Json): void
+}
+
+function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNode {
+  const { type, optional, initial } = question
+  const [text, setText] = useState(() => initialText(question))
+  const [error, setError] = useState<string | null>(null)
+  const suggestions = type === 'boolean' ? [true, false] : question.suggestions
+  const empty = text.trim() === '' && initial !== ''
+
+  function submit(): void {
+    try {
+      if (!empty) onAnswer(readAnswer(type, text))
+      setError(null)
+    } catch (failure) {
+      setError(messageOf(failure))
+    }
+  }
+
+  return (
+    <>
+      {(suggestions.length > 0 || optional) && (
+        <div className="pause-actions">
+          <Paged items={suggestions} noun="suggestion" size={MOST_DRAWN}>
+            {(value, index) => (
+              <button key={index} type="button" className="chip" onClick={() => onAnswer(value)}>
+                {truncate(wordFor(value), 200)}
+                {type === 'boolean' && value === initial && (
+                  <span className="muted">(proposed)</span>
+                )}
+              </button>
+            )}
+          </Paged>
+          {optional && (
+            <button type="button" className="chip muted" onClick={() => onAnswer(null)}>
+              Leave out
+            </button>
+          )}
+        </div>
+      )}
+      {type !== 'boolean' && (
+        <div className="question-field">
+          <TextArea
+            rows={1}
+            className={type === 'text' ? undefined : 'mono'}
+            aria-label={label}
+            aria-invalid={error !== null}
+            placeholder={{ text: 'Type an answer', number: 'A number', json: 'JSON' }[type]}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+            onKeyDown={(event) => {
+              if (type === 'json' || !isPlainEnter(event)) return
+              event.preventDefault()
+              submit()
+            }}
+          />
+          <Button disabled={empty} onClick={submit}>
+            Answer
+          </Button>
+        </div>
+      )}
+      {error && (
+        <p className="field-error" role="alert">
+          {error}
+        </p>
+      )}
+    </>
+  )
+}

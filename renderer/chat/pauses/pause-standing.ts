@@ -1,0 +1,31 @@
+import { applyReply } from '../../../shared/turn/pauses.ts'
+import type { Pause, TurnView } from '../../../shared/turn/view.ts'
+
+/** A replayed run delivers its pause again. The card is where it was answered, or else the first. */
+export function deliveryInForce(
+  turns: readonly TurnView[],
+  turn: TurnView,
+  interruptId: string,
+): TurnView {
+  const { runId, threadId } = turn.request
+  const pauseIn = ({ pauses }: TurnView): Pause | undefined =>
+    pauses.find((pause) => pause.interruptId === interruptId)
+  const deliveries = turns.filter(
+    (other) =>
+      other.request.runId === runId && other.request.threadId === threadId && pauseIn(other),
+  )
+  return deliveries.find((other) => pauseIn(other)?.decision) ?? deliveries[0] ?? turn
+}
+
+/** The pause with only the replies that had been given by that row. */
+export function pauseAt(turn: TurnView, pause: Pause, row: number): Pause {
+  if (row >= turn.rows.length - 1) return pause
+  const t = turn.rows[row]?.t ?? 0
+  const then: Pause = { ...pause, answers: new Map(), decision: null, decidedBy: null }
+  for (const event of turn.events) {
+    if (event.kind === 'reply' && event.interruptId === pause.interruptId && event.t <= t) {
+      applyReply(then, event)
+    }
+  }
+  return then
+}

@@ -1,0 +1,18 @@
+import './theme/base.css'
+import './theme/fonts.css'
+import { createRoot } from 'react-dom/client'
+import { Client } from './api/client.ts'
+import { Root } from './app/Root.tsx'
+import { Session } from './app/session.ts'
+
+function tokenInAddress(): string {
+  return new URLSearchParams(location.hash.slice(1)).get('token') ?? ''
+}
+
+const token = tokenInAddress()
+// The address of a later launch on the same port differs only in its fragment, which loads nothing.
+addEventListener('hashchange', () => tokenInAddress() !== token && location.reload())
+
+const session = new Session(new Client(token))
+session.start()
+createRoot(document.getElementById('root') as HTMLElement).render(<Root session={session} />)

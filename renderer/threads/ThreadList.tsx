@@ -1,0 +1,122 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { FolderOpen, SquarePen } from 'lucide-react'
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from 'react'
+import type { ThreadSummary } from '../../shared/api/types.ts'
+import { useCell } from '../app/cell.ts'
+import { useApp, useCommand } from '../app/context.ts'
+import { IconButton } from '../ui/Button.tsx'
+import { FilePicker } from '../ui/FilePicker.tsx'
+import { BranchTree } from './BranchTree.tsx'
+import { openRecording } from './open-recording.ts'
+import { DeleteThreadDialog, RenameThreadDialog } from './ThreadDialogs.tsx'
+import { ThreadRow } from './ThreadRow.tsx'
+import type { ThreadIndex } from './thread-index.ts'
+import './ThreadList.css'
+
+const ROW_HEIGHT = 48
+
+export interface ThreadListProps {
+  index: ThreadIndex
+  current: string | null
+}
+
+export function ThreadList({ index, current }: ThreadListProps): ReactNode {
+  const app = useApp()
+  const listed = useCell(index)
+  const threads = listed ?? []
+  const scroller = useRef<HTMLDivElement>(null)
+  const picker = useRef<HTMLInputElement>(null)
+  const [renaming, setRenaming] = useState<ThreadSummary | null>(null)
+  const [deleting, setDeleting] = useState<ThreadSummary | null>(null)
+  useCommand('open-recording', () => picker.current?.click())
+
+  const virtualizer = useVirtualizer({
+    count: threads.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: (at) => threads[at]?.id ?? at,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  })
+  const items = virtualizer.getVirtualItems()
+  const position = threads.findIndex(({ id }) => id === current)
+  // The list is one tab stop, which must be among the rows that are drawn.
+  const tabStop = items.some((item) => item.index === position) ? position : items[0]?.index
+
+  const reveal = useEffectEvent(() => virtualizer.scrollToIndex(position))
+  useEffect(() => {
+    if (current !== null && position >= 0) reveal()
+  }, [current, position])
+
+  function onKeyDown(event: KeyboardEvent, at: number): void {
+    if (event.key === 'F2') setRenaming(threads[at] ?? null)
+    if (event.key === 'Delete') setDeleting(threads[at] ?? null)
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key]
+    const next = step && threads[at + step]
+    if (!next) return
+    event.preventDefault()
+    app.showThread(next.id)
+    scroller.current?.querySelector<HTMLElement>(`[data-index="${at + step}"] button`)?.focus()
+  }
+
+  return (
+    <nav className="thread-list" aria-label="Threads">
+      <div className="pane-bar">
+        <h2 className="eyebrow spacer">Threads</h2>
+        <IconButton
+          icon={FolderOpen}
+          label="Open a recording"
+          onClick={() => picker.current?.click()}
+        />
+        <IconButton icon={SquarePen} label="New thread" onClick={() => app.command('new-thread')} />
+        <FilePicker
+          ref={picker}
+          label="Recording to open"
+          onFiles={async (files) => {
+            for (const file of files) await openRecording(app, file)
+          }}
+        />
+      </div>
+      <div ref={scroller} className="thread-list-scroller">
+        {listed?.length === 0 && (
+          <p className="thread-list-empty muted">
+            Every thread is recorded, and listed here. Drop a recording to open it.
+          </p>
+        )}
+        <ul style={{ height: virtualizer.getTotalSize() }}>
+          {items.map(({ key, index: at, start }) => {
+            const thread = threads[at] as ThreadSummary
+            return (
+              <li
+                key={key}
+                ref={virtualizer.measureElement}
+                data-index={at}
+                aria-posinset={at + 1}
+                aria-setsize={threads.length}
+                style={{ top: start }}
+              >
+                <ThreadRow
+                  thread={thread}
+                  current={at === position}
+                  tabStop={at === tabStop}
+                  onKeyDown={(event) => onKeyDown(event, at)}
+                  onRename={() => setRenaming(thread)}
+                  onDelete={() => setDeleting(thread)}
+                />
+                {thread.id === app.thread?.id && <BranchTree />}
+              </li>
+            )
+          })}
+        </ul>
+      </div>
+      {renaming && <RenameThreadDialog thread={renaming} onClose={() => setRenaming(null)} />}
+      {deleting && <DeleteThreadDialog thread={deleting} onClose={() => setDeleting(null)} />}
+    </nav>
+  )
+}

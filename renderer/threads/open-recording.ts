@@ -1,0 +1,24 @@
+import type { CoreRoutes } from '../../shared/api/types.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import type { App } from '../app/context.ts'
+
+export async function openRecording(app: App, file: File): Promise<void> {
+  try {
+    const response = await app.client.raw('POST /api/threads/import', { body: file })
+    const { thread, notices }: CoreRoutes['POST /api/threads/import']['reply'] =
+      await response.json()
+    for (const notice of notices) app.notify(`${file.name}: ${notice}`)
+    await app.showThread(thread.id)
+  } catch (error) {
+    app.notify(`${file.name}: ${messageOf(error)}`, 'error')
+  }
+}
+
+/** A folder, which a drop may hold, cannot be read and is no recording. */
+export async function isRecording(file: File): Promise<boolean> {
+  const start = await file
+    .slice(0, 200)
+    .text()
+    .catch(() => '')
+  return /^\s*\{\s*"format":\s*"turnscope-recording"/.test(start)
+}

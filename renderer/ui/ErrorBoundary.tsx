@@ -1,0 +1,29 @@
+import { Component, type ReactNode } from 'react'
+import { messageOf } from '../../shared/input-error.ts'
+
+export interface ErrorBoundaryProps {
+  fallback(message: string): ReactNode
+  /** The children get another try when this changes. */
+  resetOn?: unknown
+  children: ReactNode
+}
+
+/** What a stranger's data breaks in one place must not blank the whole window. */
+export class ErrorBoundary extends Component<ErrorBoundaryProps, { message: string | null }> {
+  override state: { message: string | null } = { message: null }
+
+  static getDerivedStateFromError(error: unknown): { message: string } {
+    return { message: messageOf(error) }
+  }
+
+  override componentDidUpdate({ resetOn }: ErrorBoundaryProps): void {
+    if (this.state.message !== null && resetOn !== this.props.resetOn) {
+      this.setState({ message: null })
+    }
+  }
+
+  override render(): ReactNode {
+    const { message } = this.state
+    return message === null ? this.props.children : this.props.fallback(message)
+  }
+}

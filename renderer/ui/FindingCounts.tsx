@@ -1,0 +1,29 @@
+import { CircleX, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { plural } from '../../shared/text.ts'
+import { Badge } from './Badge.tsx'
+
+export function FindingCounts({
+  errors,
+  warnings,
+}: {
+  errors: number
+  warnings: number
+}): ReactNode {
+  return (
+    <>
+      {errors > 0 && (
+        <Badge tone="error" role="img" aria-label={plural(errors, 'error')}>
+          <CircleX aria-hidden />
+          {errors}
+        </Badge>
+      )}
+      {warnings > 0 && (
+        <Badge tone="warning" role="img" aria-label={plural(warnings, 'warning')}>
+          <TriangleAlert aria-hidden />
+          {warnings}
+        </Badge>
+      )}
+    </>
+  )
+}

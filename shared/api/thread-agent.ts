@@ -1,0 +1,14 @@
+import type { RecordingHeader } from '../formats/entries.ts'
+import type { AgentInfo } from './types.ts'
+
+/** A thread from the command line or another machine goes to the agent at the same address. */
+export function agentOfThread(
+  agents: readonly AgentInfo[],
+  { id, url }: RecordingHeader['agent'],
+): AgentInfo | undefined {
+  const bare = (address: string): string => address.replace(/\/+$/, '')
+  return (
+    agents.find((agent) => agent.id === id) ??
+    agents.find(({ settings }) => bare(settings.url) === bare(url))
+  )
+}
