@@ -1,5 +1,5 @@
 import './theme/base.css'
-import './theme/fonts.css'
+import './theme/fonts.ts'
 import { createRoot } from 'react-dom/client'
 import { Client } from './api/client.ts'
 import { Root } from './app/Root.tsx'

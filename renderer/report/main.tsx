@@ -1,5 +1,5 @@
 import '../theme/base.css'
-import '../theme/fonts.css'
+import '../theme/fonts.ts'
 import { createRoot } from 'react-dom/client'
 import { z } from 'zod'
 import { REPORT_DATA_ID } from '../../shared/export/report-data.ts'
