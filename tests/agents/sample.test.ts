@@ -97,6 +97,26 @@ test('a rejected refund is not executed, and an approved one resumed twice is pa
   expect(thread.view.turns.flatMap(rulesOf)).toEqual([])
 })
 
+test.each([
+  ['How much is 17 * 23?', 'That makes 391.'],
+  ['（１＋２）×４は？', 'That makes 12.'],
+  ['What is 1 / 0?', 'no finite number'],
+  ['search refund', '30 days'],
+  ['What did I say?', 'nothing before'],
+  ['', 'no line for that'],
+])('"%s" is answered with "%s"', async (text, answer) => {
+  expect((await (await chat(agent)).say(text)).answer).toContain(answer)
+})
+
+test('a refund without a number takes two pauses in a row', async () => {
+  const { say, reply, thread } = await chat(agent)
+  await say('Please refund my order')
+  const asked = await reply({ question: 'answer', value: '1043' })
+  expect(asked.pauses[0].message).toBe('Refund 189 USD for order 1043?')
+  expect((await reply({ decision: 'approved' })).answer).toContain('Order 1043 is refunded')
+  expect(thread.view.turns.flatMap(rulesOf)).toEqual([])
+})
+
 test('a call that the shop refuses is a failed call', async () => {
   const { say, reply } = await chat(agent)
   expect(callsOf(await say('Look up order 9999'))).toEqual(['lookup_order failed'])

@@ -39,33 +39,29 @@ async function takeFile(
 ): Promise<AttachedFile> {
   const { stores, request, signal } = turn
   const key = JSON.stringify([request.threadId, id])
-  let saved = stores.attachments.read(key)
-  if (saved === undefined) {
+  if (!(await stores.attachments.read(key))) {
     const result = await backendCall(turn, 'attachments.save', { id, name }, async () => {
-      const bytes = await download(url, signal)
-      saved = bytes.toString('base64')
-      stores.attachments.write(key, saved)
-      return { sizeBytes: bytes.length }
+      await stores.attachments.write(key, (await download(url, signal)).body ?? '')
+      return { saved: true }
     })
     if ('error' in result) return { name, error: result.error }
   }
-  const bytes = Buffer.from(saved ?? '', 'base64')
-  const excerpt = bytes.subarray(0, EXCERPT_BYTES)
+  const saved = (await stores.attachments.read(key)) ?? new Blob([])
+  const excerpt = await saved.slice(0, EXCERPT_BYTES).text()
   // The bytes tell whether it is text: `mime` and `name` are only what the user's browser claimed.
-  const text = excerpt.includes(0) ? null : new TextDecoder().decode(excerpt)
-  return { name, sizeBytes: bytes.length, text }
+  return { name, sizeBytes: saved.size, text: excerpt.includes('\0') ? null : excerpt }
 }
 
 /** No error may hold the link: anyone who has it can download the file. */
-async function download(url: string, signal: AbortSignal): Promise<Buffer> {
+async function download(url: string, signal: AbortSignal): Promise<Response> {
   const response = await fetch(url, { signal }).catch((error: Error) => {
     const code = (error.cause as NodeJS.ErrnoException | undefined)?.code
     throw new Error(
       `The download failed (${code ?? messageOf(error).replaceAll(url, 'its link')}).`,
     )
   })
-  const bytes = Buffer.from(await response.arrayBuffer())
-  if (response.status === 403) throw new Error('Its link has expired (403).')
-  if (!response.ok) throw new Error(`Its link answered ${response.status}.`)
-  return bytes
+  if (response.ok) return response
+  await response.body?.cancel()
+  const { status } = response
+  throw new Error(status === 403 ? 'Its link has expired (403).' : `Its link answered ${status}.`)
 }

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
-import { readdir, rm } from 'node:fs/promises'
+import { mkdirSync, openAsBlob, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import { readdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
 import { type Conversation, TurnError } from './turn.ts'
@@ -9,9 +9,29 @@ const VERSION = 1
 export const TTL_MS = 14 * 24 * 60 * 60_000
 
 /** A file for each key. What has not been written for the TTL is gone. */
-export class Store<Value> {
+class Folder {
   constructor(private readonly folder: string) {}
 
+  async removeExpired(): Promise<void> {
+    for (const name of await readdir(this.folder)) {
+      const path = join(this.folder, name)
+      if (!isFresh(path)) await rm(path, { force: true })
+    }
+  }
+
+  /** Keys come from the request, so they never become a path as they are. */
+  protected pathOf(key: string): string {
+    return join(this.folder, createHash('sha256').update(key).digest('hex'))
+  }
+
+  /** A file is written here and then renamed, so that nobody reads half of it. */
+  protected draftPath(): string {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 })
+    return join(this.folder, randomUUID())
+  }
+}
+
+class Records<Value> extends Folder {
   read(key: string): Value | undefined {
     const path = this.pathOf(key)
     if (!isFresh(path)) return undefined
@@ -26,22 +46,22 @@ export class Store<Value> {
   }
 
   write(key: string, value: Value): void {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 })
-    const draft = join(this.folder, randomUUID())
+    const draft = this.draftPath()
     writeFileSync(draft, JSON.stringify({ version: VERSION, value }))
     renameSync(draft, this.pathOf(key))
   }
+}
 
-  async removeExpired(): Promise<void> {
-    for (const name of await readdir(this.folder)) {
-      const path = join(this.folder, name)
-      if (!isFresh(path)) await rm(path, { force: true })
-    }
+/** Bytes go straight to disk and are read in slices, since a file may be large. */
+class Blobs extends Folder {
+  async read(key: string): Promise<Blob | undefined> {
+    return isFresh(this.pathOf(key)) ? openAsBlob(this.pathOf(key)) : undefined
   }
 
-  /** Keys come from the request, so they never become a path as they are. */
-  private pathOf(key: string): string {
-    return join(this.folder, `${createHash('sha256').update(key).digest('hex')}.json`)
+  async write(key: string, bytes: AsyncIterable<Uint8Array> | ''): Promise<void> {
+    const draft = this.draftPath()
+    await writeFile(draft, bytes)
+    renameSync(draft, this.pathOf(key))
   }
 }
 
@@ -51,24 +71,24 @@ function isFresh(path: string): boolean {
 }
 
 export interface Stores {
-  conversations: Store<Conversation>
+  conversations: Records<Conversation>
   /** The frames of each completed run, by `runId`. */
-  runs: Store<JsonObject[]>
-  /** In base64, by thread and attachment `id`. */
-  attachments: Store<string>
+  runs: Records<JsonObject[]>
+  /** By thread and attachment `id`. */
+  attachments: Blobs
   /** The files that the agent made, by the secret in their link. */
-  files: Store<{ name: string; mime: string; content: string }>
+  files: Records<{ name: string; mime: string; content: string }>
   /** The key of the token that each sign-in link grants, by the secret in the link. */
-  signIns: Store<string>
-  tokens: Store<string>
+  signIns: Records<string>
+  tokens: Records<string>
 }
 
 export function openStores(dataDir: string): Stores {
-  const open = <Value>(name: string): Store<Value> => new Store(join(dataDir, name))
+  const open = <Value>(name: string): Records<Value> => new Records(join(dataDir, name))
   return {
     conversations: open('conversations'),
     runs: open('runs'),
-    attachments: open('attachments'),
+    attachments: new Blobs(join(dataDir, 'attachments')),
     files: open('files'),
     signIns: open('sign-ins'),
     tokens: open('tokens'),

@@ -45,7 +45,7 @@ export const ACCESS_SCRIPTS: Script[] = [
     play: ({ prompt }) => overview(prompt),
   },
   {
-    when: /^(?:why (?:can['’]?t|cannot|can) (?:i|you)|(?:can|may) i)\b(.*)/is,
+    when: /^(?:why (?:can['’]?t|cannot|can) (?:i|you)|(?:can|may) i(?!.*\d))\b(.*)/is,
     play({ prompt, captured: [topic = ''] }) {
       const offered = offeredNames(prompt)
       const name =

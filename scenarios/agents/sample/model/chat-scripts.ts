@@ -25,6 +25,15 @@ export const MEMORY_SCRIPTS: Script[] = [
       return `You asked me to remember ${latest}.${before}`
     },
   },
+  {
+    when: /\bwhat did i (?:just )?(?:say|write|ask)\b/i,
+    play(scene) {
+      const before = userMessages(scene).at(-2)?.content
+      return before
+        ? `You said: ${literal(truncate(before, 500))}`
+        : 'You have said nothing before.'
+    },
+  },
   { when: REMEMBER, play: ({ captured: [word = ''] }) => `I will remember ${wordOf(word)}.` },
 ]
 

@@ -16,6 +16,8 @@ const SCRIPTS = [
   ...CHAT_SCRIPTS,
 ]
 
+/** Some patterns would be slow on a pasted book. */
+const MOST_CHARACTERS_READ = 2000
 const PACE_MS = 4
 const THREE_WORDS = /\s*(?:\S+\s*){1,3}/g
 
@@ -43,7 +45,7 @@ function decide(prompt: Prompt): Reply {
   if (message?.role !== 'user') return {}
   const since = prompt.messages.slice(at + 1)
   // Full-width digits and signs, as an IME types them, count as the plain ones.
-  const said = message.content.normalize('NFKC')
+  const said = message.content.slice(0, MOST_CHARACTERS_READ).normalize('NFKC')
   const script = SCRIPTS.find(({ when }) => when.test(said))
   const scene: Scene = {
     prompt,

@@ -1,3 +1,4 @@
+import type { Json } from '../../../../shared/json.ts'
 import { plural, quote } from '../../../../shared/text.ts'
 import { bullets, call, literal, oneCall, type Script } from './script.ts'
 
@@ -29,10 +30,15 @@ export const SHOP_SCRIPTS: Script[] = [
       `Order ${order} has ${plural(refunds.length, 'refund')}, ${refunds.reduce((sum, amount) => sum + amount, 0)} USD in all.`,
   ),
   {
-    when: /\brefund\b\D*(\d+)/i,
+    when: /^(?!search).*?\brefund\b(?! policy)(?:\D*(\d+))?/is,
     needs: 'refund_order',
-    otherwise: ([order]) => `Order ${order} was not refunded.`,
-    play({ resultOf, captured: [order = ''] }) {
+    otherwise: ([order]) => `${order ? `Order ${order}` : 'The order'} was not refunded.`,
+    play({ resultOf, captured: [named] }) {
+      const order = named ?? resultOf<{ answer: Json }>('ask_user')?.answer?.toString().trim()
+      if (order === undefined) {
+        const questions = [{ key: 'order', suggestions: ['1042', '1043'] }]
+        return call('ask_user', { message: 'Which order?', questions })
+      }
       const found = resultOf<Order>('lookup_order')
       if (!found) return call('lookup_order', { order })
       if (!resultOf('refund_order')) return call('refund_order', { order, amount: found.total })
@@ -103,7 +109,7 @@ export const SHOP_SCRIPTS: Script[] = [
     },
   },
   oneCall<{ value: number }>(
-    /^(?:what is|what['’]s|calculate|compute)?\s*([-(.\d][-+*×/÷^().\d\s]*?)[?=.]*$/i,
+    /([-(.\s]*\d[\d.)\s]*[-+*×/÷^][-+*×/÷^().\d\s]*[\d)])/,
     'calculate',
     ([expression = '']) => ({ expression: expression.trim() }),
     ({ value }) => `That makes ${literal(String(value))}.`,
