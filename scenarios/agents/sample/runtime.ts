@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { messageOf } from '../../../shared/input-error.ts'
 import type { RunRequest } from '../eos/endpoints.ts'
 import { Frames, finished } from '../eos/frames.ts'
-import { type Wire, withHeartbeats } from '../eos/wire.ts'
+import { sleep, type Wire, withHeartbeats } from '../eos/wire.ts'
 import { resolveAccess } from './access.ts'
 import { runLoop } from './loop.ts'
 import type { Message, Model } from './model/model.ts'
@@ -15,6 +15,7 @@ export type Run = (request: RunRequest, wire: Wire, origin: string) => Promise<v
 
 type Opening = Pick<Turn, 'request' | 'origin' | 'signal' | 'frames' | 'mark'>
 
+const FLUSH_MS = 2
 const SWEEP_EVERY_MS = 60 * 60_000
 
 export function createRuntime(dataDir: string, model: Model): { run: Run; stores: Stores } {
@@ -57,10 +58,11 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
         timing[phase] ??= Number((performance.now() - began).toFixed(1))
       }
       const frames = new Frames(wire, request.runId)
-      // The first frame leaves before anything that can be slow.
       frames.startStep('Resolve access')
       const opening = { request, origin, signal: wire.signal, frames, mark }
       try {
+        // Lets that frame reach the socket before anything slow takes the event loop.
+        await sleep(FLUSH_MS, wire.signal)
         await oneAtATime(request.threadId, () => answer(opening, timing))
       } catch (error) {
         frames.fail(error instanceof TurnError ? error.code : 'internal', messageOf(error))

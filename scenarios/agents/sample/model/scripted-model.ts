@@ -18,13 +18,21 @@ const SCRIPTS = [
 
 /** Some patterns would be slow on a pasted book. */
 const MOST_CHARACTERS_READ = 2000
-const PACE_MS = 4
+/** Just enough for a turn to have a shape on the timeline. */
+const LATENCY_MS = 20
+const PACE_MS = 5
 const THREE_WORDS = /\s*(?:\S+\s*){1,3}/g
 
 /** No language model: it matches the message against patterns, and always answers alike. */
 export const scriptedModel: Model = {
   async *generate(prompt, signal) {
-    const { waitMs = 0, reasoning = '', text = '', paceMs = PACE_MS, wish } = decide(prompt)
+    const {
+      waitMs = LATENCY_MS,
+      reasoning = '',
+      text = '',
+      paceMs = PACE_MS,
+      wish,
+    } = decide(prompt)
     await sleep(waitMs, signal)
     for (const [type, whole] of [
       ['reasoning', reasoning],

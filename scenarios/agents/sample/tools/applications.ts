@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { setTimeout } from 'node:timers/promises'
 import { z } from 'zod'
 import { sleep } from '../../eos/wire.ts'
 import type { Organisation } from '../organisation-schema.ts'
@@ -6,8 +7,9 @@ import type { Turn } from '../turn.ts'
 import { type Action, action } from './tool.ts'
 
 const order = z.string()
-const AISLES = ['Backpacks', 'Tents', 'Stoves', 'Boots']
+const AISLES = 4
 const AISLE_MS = 250
+const ROUND_TRIP_MS = 15
 
 function findOrder({ organisation }: Turn, id: string): Organisation['orders'][string] {
   const found = Object.hasOwn(organisation.orders, id) && organisation.orders[id]
@@ -59,14 +61,16 @@ const ORDERS = [
     {},
     {
       async run(_args, { frames, signal }) {
-        const activity = { title: 'Counting the stock', counted: [], aisles: AISLES.length }
+        const activity = { task: 'Counting the stock', progress: 'starting' }
         frames.send({ type: 'ACTIVITY_SNAPSHOT', activity })
-        for (const aisle of AISLES) {
+        for (let aisle = 1; aisle <= AISLES; aisle++) {
           await sleep(AISLE_MS, signal)
-          const patch = [{ op: 'add', path: '/counted/-', value: aisle }]
+          const patch = [
+            { op: 'replace', path: '/progress', value: `${aisle} of ${AISLES} aisles` },
+          ]
           frames.send({ type: 'ACTIVITY_DELTA', patch })
         }
-        return { aisles: AISLES.length }
+        return { aisles: AISLES }
       },
     },
   ),
@@ -160,4 +164,10 @@ const CALENDAR = [
 ]
 
 /** What the applications can do. The organisation file says who is offered which. */
-export const APPLICATION_TOOLS: Action[] = [...ORDERS, ...REFUNDS, ...WORKSPACE, ...CALENDAR]
+export const APPLICATION_TOOLS: Action[] = [...ORDERS, ...REFUNDS, ...WORKSPACE, ...CALENDAR].map(
+  (tool) => ({
+    ...tool,
+    // As over a network: once a request has left, Stop cannot call it back.
+    run: (args, turn) => setTimeout(ROUND_TRIP_MS).then(() => tool.run(args, turn)),
+  }),
+)
