@@ -10,6 +10,7 @@ import { useControls } from './controls.ts'
 import { RowList } from './list/RowList.tsx'
 import { runShortcut } from './shortcuts.ts'
 import { TurnPicker } from './TurnPicker.tsx'
+import { useKeptFocus } from './use-kept-focus.ts'
 import { useSize } from './use-size.ts'
 import { Waterfall } from './waterfall/Waterfall.tsx'
 import './Timeline.css'
@@ -32,6 +33,7 @@ export function Timeline(): ReactNode {
 function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
   const controls = useControls(store, turn)
   const ref = useRef<HTMLElement>(null)
+  useKeptFocus(ref)
   const wide = useSize(ref).width >= WIDE
   const waterfall: Pane = {
     id: 'waterfall-pane',

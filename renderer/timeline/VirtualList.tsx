@@ -104,7 +104,15 @@ export function VirtualList(props: VirtualListProps): ReactNode {
         </div>
       </div>
       {props.followLabel && props.growing && !scroll.following && (
-        <Button className="virtual-follow" size="sm" icon={ArrowDownToLine} onClick={scroll.follow}>
+        <Button
+          className="virtual-follow"
+          size="sm"
+          icon={ArrowDownToLine}
+          onClick={() => {
+            ref.current?.focus()
+            scroll.follow()
+          }}
+        >
           {props.followLabel}
         </Button>
       )}

@@ -41,16 +41,7 @@ export function Transport({ controls }: { controls: Controls }): ReactNode {
           <span className="transport-time truncate">
             {formatMoment(playhead.t)} <span className="muted">of {length}</span>
           </span>
-          <Button
-            size="sm"
-            variant="primary"
-            icon={SkipForward}
-            onClick={({ currentTarget }) => {
-              // The button goes, and the shortcuts need the focus to stay in the timeline.
-              currentTarget.closest('section')?.focus()
-              playhead.toNow()
-            }}
-          >
+          <Button size="sm" variant="primary" icon={SkipForward} onClick={playhead.toNow}>
             Back to now
           </Button>
         </>
