@@ -1,7 +1,16 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { mkdirSync, openAsBlob, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
-import { readdir, rm, writeFile } from 'node:fs/promises'
+import {
+  mkdirSync,
+  openAsBlob,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { readdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
 import { type Conversation, TurnError } from './turn.ts'
 
@@ -15,7 +24,9 @@ class Folder {
   async removeExpired(): Promise<void> {
     for (const name of await readdir(this.folder)) {
       const path = join(this.folder, name)
-      if (!isFresh(path)) await rm(path, { force: true })
+      // No await between the two, or a turn could renew the file just before it goes.
+      if (!isFresh(path)) rmSync(path, { force: true })
+      await setImmediate()
     }
   }
 
