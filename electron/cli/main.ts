@@ -3,9 +3,11 @@ import { Command, CommanderError } from 'commander'
 import { InputError } from '../../shared/input-error.ts'
 import { VERSION } from '../dist.ts'
 import { register as agent } from './commands/agent.ts'
+import { register as check } from './commands/check.ts'
 import { register as exportCommand } from './commands/export.ts'
 import { register as lint } from './commands/lint.ts'
 import { register as rules } from './commands/rules.ts'
+import { register as run } from './commands/run.ts'
 import { register as send } from './commands/send.ts'
 import { register as serve } from './commands/serve.ts'
 import { EXIT, printAside } from './output.ts'
@@ -21,6 +23,8 @@ serve(program)
 send(program)
 lint(program)
 exportCommand(program)
+check(program)
+run(program)
 agent(program)
 rules(program)
 

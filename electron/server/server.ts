@@ -10,6 +10,8 @@ import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
 import { builtRenderer, rendererFrom } from './renderer.ts'
 import { eventRoutes } from './routes/events.ts'
 import { exportRoutes } from './routes/export.ts'
+import { runRoutes } from './routes/runs.ts'
+import { scenarioRoutes } from './routes/scenarios.ts'
 import { settingsRoutes } from './routes/settings.ts'
 import { threadRoutes } from './routes/threads.ts'
 import { turnRoutes } from './routes/turns.ts'
@@ -21,6 +23,8 @@ const ROUTE_GROUPS: ((platform: Platform) => Hono)[] = [
   settingsRoutes,
   threadRoutes,
   turnRoutes,
+  scenarioRoutes,
+  runRoutes,
 ]
 
 export interface ServerOptions {

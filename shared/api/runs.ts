@@ -19,7 +19,7 @@ export interface RunRoutes {
   'POST /api/runs/:id/continue': { body: { toEnd: boolean }; reply: null }
   'POST /api/runs/:id/cancel': { reply: null }
   'POST /api/check/export': {
-    body: { run: CheckRun; format: CheckFormat }
+    body: { runId: string; format: CheckFormat }
     reply: { text: string }
   }
 }
@@ -62,8 +62,6 @@ export interface RunUpdate<Run> {
 export interface TurnLink {
   /** Names the recording in the store. */
   thread: string
-  /** Of the main branch, as in the recording's header. */
-  threadId: string
   turn: number
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { RULES, ruleById } from '../rules/catalog.ts'
+import { PLACEHOLDER } from '../scenario/values.ts'
 import { OUTCOMES } from './entries.ts'
 import {
   count,
@@ -24,7 +25,7 @@ const texts = listOrOne(filledText).meta({ id: 'texts' })
 
 const pattern = parsed((source) => {
   try {
-    return new RegExp(source, 'u') && source
+    return new RegExp(source.replace(PLACEHOLDER, 'x'), 'u') && source
   } catch (error) {
     throw new Error(`${(error as SyntaxError).message}.`)
   }

@@ -1,4 +1,5 @@
 import {
+  type Alias,
   type Document,
   isAlias,
   isMap,
@@ -29,6 +30,8 @@ export interface Mistake {
 }
 
 const MOST_MISTAKES = 10
+/** Each one is looked up in the whole file. */
+const MOST_ALIASES = 100
 
 export function refuseOversize(name: string, sizeBytes: number): void {
   if (sizeBytes <= SIZE_LIMITS.scenarioBytes) return
@@ -61,10 +64,11 @@ export class YamlFile {
     this.document = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false })
     const [error] = [...this.document.errors, ...this.document.warnings]
     if (error) throw new InputError(this.at(error.pos[0], syntaxMessage(error)))
+    let aliases = 0
     visit(this.document, {
-      Alias: (_, alias) => {
-        if (alias.source && this.text.includes(`&${alias.source}`)) return
-        throw new InputError(this.at(alias.range?.[0], 'Put a text that starts with * in quotes.'))
+      Alias: (_, alias, ancestors) => {
+        const fault = this.faultOf(alias, ancestors, ++aliases)
+        if (fault) throw new InputError(this.at(startOf(alias), fault))
       },
       Scalar: (role, scalar, ancestors) => {
         if (scalar.type !== 'PLAIN' && scalar.type !== undefined) return
@@ -106,6 +110,13 @@ export class YamlFile {
     } catch (error) {
       throw new InputError(this.at(0, `${messageOf(error)}.`))
     }
+  }
+
+  private faultOf(alias: Alias, ancestors: readonly unknown[], count: number): string | null {
+    if (count > MOST_ALIASES) return `A file may hold ${MOST_ALIASES} aliases at most.`
+    const node = alias.resolve(this.document)
+    if (!node) return 'Put a text that starts with * in quotes.'
+    return ancestors.includes(node) ? 'This alias is inside the value that it stands for.' : null
   }
 
   /** In `send: Refund order #1042` the number is a comment, which nobody means. */

@@ -1,4 +1,6 @@
+import type { CheckRun, Verdict } from '../api/runs.ts'
 import type { Profile } from '../contract/profile.ts'
+import { plural } from '../text.ts'
 
 export interface CheckInfo {
   title: string
@@ -29,7 +31,7 @@ const CHECK_TABLE = {
   context: {
     title: 'A thread keeps its context',
     turns: 2,
-    fix: 'Store the conversation by `threadId`, outside the process, and load it on every turn: `history` is empty unless the user forks.',
+    fix: 'Store the conversation by `threadId`, outside the process, and load it on every turn: `history` is empty unless the user forks. Under AG-UI, read all of `messages`.',
     byHand:
       'How long context is kept cannot be seen. That it outlives a deploy is seen only if you restart the agent during the check.',
   },
@@ -137,4 +139,17 @@ export function turnBudget(profile: Profile, headerCount: number, prompts: Promp
 export function describeBudget({ most, refused }: TurnBudget): string {
   const free = refused > 0 ? `, ${refused} of them with a missing or wrong header` : ''
   return `The check sends up to ${most} turns${free}. It never approves an interrupt.`
+}
+
+export function describeVerdicts({ status, checks, otherErrors }: CheckRun): string {
+  const count = (wanted: Verdict): number =>
+    checks.filter(({ verdict }) => verdict === wanted).length
+  const others = otherErrors.length > 0 ? `, ${plural(otherErrors.length, 'other error')}` : ''
+  const opening = {
+    running: 'So far',
+    cancelled: 'Cancelled',
+    failed: 'Not ready',
+    passed: 'No fault found',
+  }
+  return `${opening[status]}: ${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested${others}`
 }

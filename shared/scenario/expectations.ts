@@ -132,7 +132,10 @@ function timingFailures({ timing }: Expectation, { marks, close }: TurnView): st
   })
 }
 
-function findingFailures({ findings, clean }: Expectation, turns: readonly TurnView[]): string[] {
+export function findingFailures(
+  { findings, clean }: Expectation,
+  turns: readonly TurnView[],
+): string[] {
   const { present = [], absent = [] } = findings ?? {}
   const found = turns.flatMap((turn) => turn.findings)
   const unwanted = found.filter(

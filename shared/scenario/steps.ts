@@ -23,7 +23,9 @@ export function attachmentName({ name, file, again }: Attachment): string {
 const said = (text: string): string => `“${truncate(text.trim().replace(/\s+/g, ' '), 60)}”`
 
 const nameTurn = (reference: string): string =>
-  reference === LATEST_TURN ? 'the last turn' : `step ${reference}`
+  reference === LATEST_TURN
+    ? 'the last turn'
+    : `step ${/^\d+$/.test(reference) ? reference : said(reference)}`
 
 /** What the step does, on one line. */
 export function describeStep(step: Step): string {

@@ -4,7 +4,8 @@ export const RANDOM_KINDS = ['word', 'number', 'id'] as const
 export type RandomKind = (typeof RANDOM_KINDS)[number]
 
 /** `{{name}}` is the text `{name}` itself. */
-const PLACEHOLDER = /\{(\{[\p{L}_][\p{L}\p{N}_-]*\})\}|(?<!\\[pPu])\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu
+export const PLACEHOLDER =
+  /\{(\{[\p{L}_][\p{L}\p{N}_-]*\})\}|(?<!\\[pPu])\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu
 
 function draw(...alphabets: string[]): string {
   return alphabets.map((signs) => signs.charAt(Math.random() * signs.length)).join('')

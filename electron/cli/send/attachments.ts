@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
-import { getMimeType, mimes } from 'hono/utils/mime'
 import type { StoredFile } from '../../../shared/api/types.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import type { ThreadView } from '../../../shared/turn/view.ts'
 import type { Files } from '../../platform/api.ts'
+import { mimeOf } from '../../platform/mime.ts'
 import { readInput } from '../read-input.ts'
 
 export interface LocalFile {
@@ -12,21 +12,9 @@ export interface LocalFile {
   bytes: Buffer
 }
 
-const OFFICE = 'application/vnd.openxmlformats-officedocument'
-const MIME_TYPES = {
-  ...mimes,
-  md: 'text/markdown',
-  yaml: 'application/yaml',
-  yml: 'application/yaml',
-  docx: `${OFFICE}.wordprocessingml.document`,
-  xlsx: `${OFFICE}.spreadsheetml.sheet`,
-  pptx: `${OFFICE}.presentationml.presentation`,
-}
-
 export async function readAttachment(path: string): Promise<LocalFile> {
   const bytes = await readInput(path, SIZE_LIMITS.attachmentBytes)
-  const mime = getMimeType(path.toLowerCase(), MIME_TYPES)?.split(';')[0]
-  return { name: basename(path), mime: mime ?? 'application/octet-stream', bytes }
+  return { name: basename(path), mime: mimeOf(path), bytes }
 }
 
 /** A file that this thread has sent before keeps its id. */

@@ -1,0 +1,99 @@
+import { once } from 'node:events'
+import { createInterface } from 'node:readline'
+import type { CheckRun } from '../../shared/api/runs.ts'
+import { PROFILES } from '../../shared/contract/profiles.ts'
+import { formatDuration } from '../../shared/duration.ts'
+import { redactorFor } from '../../shared/export/redact.ts'
+import { parsePrompts } from '../../shared/formats/prompts.ts'
+import { InputError } from '../../shared/input-error.ts'
+import {
+  DEFAULT_PROMPTS,
+  describeBudget,
+  describeVerdicts,
+  turnBudget,
+} from '../../shared/scenario/checks.ts'
+import { plural } from '../../shared/text.ts'
+import { runCheck } from '../platform/check/check.ts'
+import { readYamlBytes } from '../platform/scenarios/load.ts'
+import { checkJson, Results, summariseCheck } from '../platform/scenarios/results.ts'
+import { type TargetOptions, targetFrom } from './options.ts'
+import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
+import type { ResultOptions } from './result-options.ts'
+import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
+import { withPlatform } from './with-platform.ts'
+
+export interface CheckOptions extends TargetOptions, ResultOptions {
+  prompts?: string
+  waitForRestart?: true
+}
+
+export async function checkCommand(url: string, options: CheckOptions): Promise<void> {
+  const target = targetFrom(url, options)
+  const file = options.prompts
+  const prompts =
+    file === undefined ? DEFAULT_PROMPTS : parsePrompts(file, await readYamlBytes(file))
+  prepareResultFiles(options)
+  printAside(
+    describeBudget(turnBudget(PROFILES[target.settings.profile], target.headers.length, prompts)),
+  )
+
+  await withPlatform(options, async (platform, signal) => {
+    const { onThread, finish } = recorderFor(options)
+    const run = await runCheck(platform, target, prompts, {
+      signal,
+      onThread,
+      onChange: progressPrinter(),
+      pause: options.waitForRestart && (() => waitForEnter(signal)),
+    }).finally(finish)
+    const results = await Results.of(platform, summariseCheck(run), target.headers)
+    if (options.json) printJson(checkJson(run, results))
+    else print(...resultLines(run, redactorFor([], target.headers)))
+    await writeResultFiles(results, options)
+    process.exitCode = run.status === 'passed' ? EXIT.clean : EXIT.faults
+  })
+}
+
+function progressPrinter(): (run: CheckRun) => void {
+  let shown: string | null = null
+  return ({ activity }) => {
+    if (activity && activity !== shown) printAside(`${activity}…`)
+    shown = activity
+  }
+}
+
+async function waitForEnter(signal: AbortSignal): Promise<void> {
+  printAside('Restart the agent now, then press Enter.')
+  const lines = createInterface({ input: process.stdin, signal })
+  const pressed = await Promise.race([
+    once(lines, 'line').then(() => true),
+    once(lines, 'close').then(() => false),
+  ])
+  lines.close()
+  process.stdin.destroy()
+  if (!pressed)
+    throw new InputError('--wait-for-restart needs Enter on standard input, which has ended.')
+}
+
+const INDENT = ' '.repeat(10)
+
+function resultLines(run: CheckRun, redact: (text: string) => string): string[] {
+  const below = (text: string, label?: string): string =>
+    `${INDENT}${label ? `${paint('dim', label)} ` : ''}${safeLine(redact(text))}`
+  const byHand = run.checks.flatMap(({ id, byHand }) => (byHand ? [`  ${id}: ${byHand}`] : []))
+  return [
+    '',
+    ...run.checks.flatMap(({ id, verdict, detail, fix }) => [
+      `${mark(verdict, INDENT.length)}${paint('bold', id)}`,
+      below(detail),
+      ...(verdict === 'fail' ? [below(fix, 'Fix:')] : []),
+    ]),
+    ...run.otherErrors.flatMap(({ rule, message, fix }) => [
+      `${paint('red', 'error'.padEnd(INDENT.length))}${paint('bold', rule)}`,
+      below(message),
+      below(fix, 'Fix:'),
+    ]),
+    ...(byHand.length > 0 ? ['', paint('bold', 'To check by hand'), ...byHand] : []),
+    '',
+    `${describeVerdicts(run)} (${plural(run.turnsSent, 'turn')} in ${formatDuration(run.durationMs)})`,
+  ]
+}

@@ -1,0 +1,18 @@
+import type { Command } from 'commander'
+import { addApprovalOptions, addTargetOptions } from '../options.ts'
+import { addResultOptions } from '../result-options.ts'
+import type { RunOptions } from '../run.ts'
+
+export function register(program: Command): void {
+  const command = program
+    .command('run')
+    .description('run scenarios')
+    .argument('<scenario...>', 'YAML files, or folders of them')
+    .option('--agent <url>', "the agent's base URL, or a built-in agent (default: sample)")
+  addResultOptions(addApprovalOptions(addTargetOptions(command))).action(
+    async (paths: string[], options: RunOptions) => {
+      const { runCommand } = await import('../run.ts')
+      await runCommand(paths, options)
+    },
+  )
+}

@@ -1,0 +1,77 @@
+import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, extname } from 'node:path'
+import { InputError } from '../../shared/input-error.ts'
+import type { Conversation } from '../platform/api.ts'
+import { writing } from '../platform/refusal.ts'
+import type { Results } from '../platform/scenarios/results.ts'
+import { paint, printAside, type Style } from './output.ts'
+import { recordTo } from './record.ts'
+import type { ResultOptions } from './result-options.ts'
+
+// What `run` and `check` share.
+
+const MARKS: Record<string, [Style, string]> = {
+  pass: ['green', 'pass'],
+  passed: ['green', 'pass'],
+  fail: ['red', 'FAIL'],
+  failed: ['red', 'FAIL'],
+}
+
+export function mark(verdict: string, width: number): string {
+  const [style, word] = MARKS[verdict] ?? ['yellow', verdict]
+  return paint(style, word.padEnd(width))
+}
+
+/** A path that cannot be written is found before any turn is paid for. */
+export function prepareResultFiles({ junit, report, record }: ResultOptions): void {
+  for (const path of [junit, report, record]) {
+    if (path === undefined) continue
+    const exists = existsSync(path)
+    if (path === '' || (exists && statSync(path).isDirectory())) {
+      throw new InputError(`Cannot write "${path}": it is a folder.`)
+    }
+    writing(path, () => {
+      mkdirSync(dirname(path), { recursive: true })
+      accessSync(exists ? path : dirname(path), constants.W_OK)
+    })
+  }
+}
+
+export function writeText(path: string, text: string): void {
+  writing(path, () => writeFileSync(path, text))
+}
+
+export async function writeResultFiles(
+  results: Results,
+  { junit, report }: ResultOptions,
+): Promise<void> {
+  if (junit) writeText(junit, results.junit())
+  if (report) writeText(report, await results.html())
+}
+
+export interface Recorder {
+  onThread(thread: Conversation): void
+  finish(): void
+}
+
+/** A recording holds one thread, so a second goes to `name-2.jsonl`. */
+export function recorderFor({ record }: ResultOptions): Recorder {
+  const files = new Map<string, { path: string; finish(): void }>()
+  return {
+    onThread(thread) {
+      if (record === undefined) return
+      const extension = extname(record)
+      const numbered = `${record.slice(0, record.length - extension.length)}-${files.size + 1}${extension}`
+      const beforeRestart = files.get(thread.id)
+      beforeRestart?.finish()
+      const path = beforeRestart?.path ?? (files.size === 0 ? record : numbered)
+      files.set(thread.id, { path, finish: recordTo(path, thread) })
+    },
+    finish() {
+      const all = [...files.values()]
+      for (const file of all) file.finish()
+      if (all.length > 1)
+        printAside(`Recorded ${all.length} threads: ${record} to ${all.at(-1)?.path}.`)
+    },
+  }
+}

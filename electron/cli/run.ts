@@ -1,0 +1,144 @@
+import { resolve } from 'node:path'
+import { BUILT_IN_AGENTS } from '../../scenarios/agents/catalog.ts'
+import type { ScenarioRun } from '../../shared/api/runs.ts'
+import { formatDuration } from '../../shared/duration.ts'
+import { redactorFor } from '../../shared/export/redact.ts'
+import type { Scenario } from '../../shared/formats/scenario.ts'
+import { InputError, messageOf } from '../../shared/input-error.ts'
+import { plural } from '../../shared/text.ts'
+import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
+import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
+import { type Opponent, refuseUnplayable, runScenario } from '../platform/scenarios/runner.ts'
+import { headersFrom, type TargetOptions, targetFrom } from './options.ts'
+import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
+import type { ResultOptions } from './result-options.ts'
+import { mark, prepareResultFiles, recorderFor, writeResultFiles, writeText } from './results.ts'
+import { withPlatform } from './with-platform.ts'
+
+export interface RunOptions extends TargetOptions, ResultOptions {
+  agent?: string
+}
+
+interface Job {
+  file: string
+  loaded: LoadedScenario
+  opponent: Opponent
+}
+
+const FAILURE_REPORT = 'turnscope-report.html'
+
+export async function runCommand(paths: string[], options: RunOptions): Promise<void> {
+  const headers = headersFrom(options)
+  const jobs = await loadJobs(paths, options)
+  prepareResultFiles(options)
+  const redact = redactorFor([], headers)
+  await withPlatform(options, async (platform, signal) => {
+    const { onThread, finish } = recorderFor(options)
+    const runs: ScenarioRun[] = []
+    for (const { file, loaded, opponent } of jobs) {
+      const run = await runScenario(platform, loaded, opponent, { signal, onThread })
+      runs.push(run)
+      if (!options.json) print(...runLines(run, file, redact))
+    }
+    finish()
+    const passed = runs.filter(({ status }) => status === 'passed').length
+    const results = await Results.of(platform, summariseScenarios(runs), headers)
+    await writeResultFiles(results, options)
+    const failed = runs.filter(({ status }) => status === 'failed')
+    let report = options.report === undefined ? null : resolve(options.report)
+    if (report === null && failed.length > 0) {
+      report = await writeFailureReport(
+        await Results.of(platform, summariseScenarios(failed), headers),
+      )
+    }
+    if (options.json) {
+      const { turns, judged } = results.json()
+      const scenarios = runs.map(({ name, status, durationMs }, index) => {
+        return { name: redact(name), file: jobs[index]?.file, status, durationMs }
+      })
+      printJson({ scenarios, checks: judged, report, turns })
+    } else {
+      print(`${passed} of ${plural(runs.length, 'scenario')} passed.`)
+      if (report) print(`Report: ${safeLine(report)}`)
+    }
+    process.exitCode = passed === runs.length ? EXIT.clean : EXIT.faults
+  })
+}
+
+/** Every file is read before the first runs, so that one mistake does not leave half a run. */
+async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
+  const jobs: Job[] = []
+  const mistakes = new Set<string>()
+  for (const file of new Set((await Promise.all(paths.map(findScenarios))).flat())) {
+    try {
+      const { scenario, folder } = await loadScenario(file)
+      const opponent = opponentFor(scenario, options)
+      refuseUnplayable(scenario, opponent)
+      jobs.push({ file, opponent, loaded: { folder, scenario: withFlags(scenario, options) } })
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      mistakes.add(error.message)
+    }
+  }
+  if (mistakes.size > 0) throw new InputError([...mistakes].join('\n'))
+  return jobs
+}
+
+function opponentFor(scenario: Scenario, options: RunOptions): Opponent {
+  const name = options.agent ?? scenario.builtIn
+  const wanted = options.profile ?? scenario.profile
+  const builtIn = BUILT_IN_AGENTS.find(({ id, profile }) =>
+    name === undefined ? profile === (wanted ?? 'eos') : id === name,
+  )
+  if (!builtIn) return { target: targetFrom(name ?? '', { ...options, profile: wanted }) }
+  const { id, profile, users, frontendTools = [] } = builtIn
+  // The runner starts the agent, and only then is there a port.
+  const target = targetFrom('http://127.0.0.1', { ...options, profile: options.profile ?? profile })
+  const settings = {
+    ...target.settings,
+    name: builtIn.name,
+    users: users ?? target.settings.users,
+    frontendTools,
+  }
+  return { builtIn, target: { ...target, id, settings } }
+}
+
+/** A flag wins over what the file sets for all its steps. */
+function withFlags(scenario: Scenario, options: RunOptions): Scenario {
+  const { user, limit = [], rule = [], approvalMode, defaultApprovalMode } = options
+  return {
+    ...scenario,
+    user: user ?? scenario.user,
+    limits: Object.assign({}, scenario.limits, ...limit),
+    rules: Object.assign({}, scenario.rules, ...rule),
+    approval: {
+      ...scenario.approval,
+      ...(approvalMode && { agent: approvalMode }),
+      ...(defaultApprovalMode && { default: defaultApprovalMode }),
+    },
+  }
+}
+
+/** Nobody asked for this file, so a folder that refuses it does not change the exit code. */
+async function writeFailureReport(results: Results): Promise<string | null> {
+  try {
+    writeText(FAILURE_REPORT, await results.html())
+    return resolve(FAILURE_REPORT)
+  } catch (error) {
+    printAside(`No report was written. ${messageOf(error)} Choose a place with --report.`)
+    return null
+  }
+}
+
+function runLines(run: ScenarioRun, file: string, redact: (text: string) => string): string[] {
+  const shown = (text: string): string => safeLine(redact(text))
+  const facts = `${safeLine(file)}, ${formatDuration(run.durationMs)}`
+  return [
+    `${paint('bold', shown(run.name))} ${paint('dim', `(${facts})`)}`,
+    ...run.steps.flatMap(({ label, status, failures }, index) => [
+      `  ${mark(status, 8)}${index + 1}. ${shown(label)}`,
+      ...failures.map((failure) => `          ${shown(failure)}`),
+    ]),
+    '',
+  ]
+}

@@ -1,0 +1,95 @@
+import { formatDuration } from '../../../shared/duration.ts'
+import { plural } from '../../../shared/text.ts'
+import type { TurnView } from '../../../shared/turn/view.ts'
+import { cutBy, endingFaults } from './reading.ts'
+import { type Evidence, fail, pass, type Session, untested } from './session.ts'
+
+// The checks that send no turn of their own, and judge those of the others.
+
+const SWITCHED_OFF = 'The limit is switched off for this agent.'
+
+function startedLate(turn: TurnView, limit: number | null): boolean {
+  return cutBy(turn) === 'first-frame' || (limit !== null && (turn.marks.firstFrame ?? 0) > limit)
+}
+
+export function judgeFirstFrame({ ordinary, limits }: Session): Evidence {
+  const limit = limits['first-frame']
+  if (limit === null) return untested(SWITCHED_OFF)
+  const late = ordinary.filter(({ turn }) => startedLate(turn, limit))
+  if (late.length > 0) {
+    return fail(
+      `${late.length} of ${plural(ordinary.length, 'turn')} sent no frame within ${formatDuration(limit)}.`,
+      late,
+    )
+  }
+  const timed = ordinary
+    .flatMap((probe) =>
+      probe.turn.marks.firstFrame === null ? [] : [{ probe, ms: probe.turn.marks.firstFrame }],
+    )
+    .sort((a, b) => b.ms - a.ms)
+  const [slowest] = timed
+  if (!slowest) return untested('No turn sent a frame.')
+  return pass(
+    `The slowest first frame of ${plural(timed.length, 'turn')} came after ${formatDuration(slowest.ms)}; the limit is ${formatDuration(limit)}.`,
+    [slowest.probe],
+  )
+}
+
+export function judgeEndings({ ordinary }: Session): Evidence {
+  const unclean = ordinary.filter(({ turn }) => endingFaults(turn).length > 0)
+  const [fault] = unclean.flatMap(({ turn }) => endingFaults(turn))
+  if (fault) {
+    const share = `${unclean.length} of ${plural(ordinary.length, 'turn')}`
+    return fail(
+      `${share} did not end cleanly. \`${fault.rule}\`: ${fault.message}`,
+      unclean,
+      fault.fix,
+    )
+  }
+  const ended = ordinary.filter(({ turn }) => turn.terminal)
+  return ended.length > 0
+    ? pass(
+        `${plural(ended.length, 'turn')} closed all that was open, and ended with one terminal frame.`,
+        ended,
+      )
+    : untested('No turn was seen to its end.')
+}
+
+export function judgeHeartbeat({ probes, blamed, limits }: Session): Evidence {
+  const limit = limits.heartbeat
+  if (limit === null) return untested(SWITCHED_OFF)
+  const spans = probes
+    .filter((probe) => probe.role !== 'refusal' && !blamed.has(probe))
+    .map((probe) => {
+      const { marks, terminal, close, events } = probe.turn
+      const end = terminal?.t ?? close?.t ?? 0
+      // The silence before a late first frame is the fault of `first-frame`.
+      const start = startedLate(probe.turn, limits['first-frame']) ? (marks.firstFrame ?? end) : 0
+      const silent = events.some(
+        (event) =>
+          event.kind === 'limit' &&
+          (event.limit === 'heartbeat' || event.limit === 'idle') &&
+          event.t > start &&
+          event.t <= end,
+      )
+      return { probe, ms: end - start, silent }
+    })
+    .sort((a, b) => b.ms - a.ms)
+  const silent = spans.filter((span) => span.silent).map(({ probe }) => probe)
+  const allowed = formatDuration(limit)
+  if (silent.length > 0) {
+    return fail(
+      `In ${plural(silent.length, 'turn')} the stream was silent for more than ${allowed}.`,
+      silent,
+    )
+  }
+  const [longest] = spans
+  return longest && longest.ms > limit
+    ? pass(
+        `A turn ran for ${formatDuration(longest.ms)}, and was never silent for more than ${allowed}.`,
+        [longest.probe],
+      )
+    : untested(
+        `No turn outlasted the limit of ${allowed}. Give a \`slow\` prompt that makes the agent work for longer.`,
+      )
+}

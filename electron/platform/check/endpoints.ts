@@ -1,0 +1,42 @@
+import { PROFILES } from '../../../shared/contract/profiles.ts'
+import { isJsonObject, parseJson } from '../../../shared/json.ts'
+import type { HealthReply, Target } from '../api.ts'
+import { cutBy, describeEnd, firstError, streamed } from './reading.ts'
+import { type Evidence, fail, pass, type Session, untested } from './session.ts'
+
+/** Null where the profile has no health endpoint. */
+export async function probeHealth(session: Session, target: Target): Promise<HealthReply | null> {
+  const { profile, url } = target.settings
+  if (PROFILES[profile].healthUrl(url) === null) return null
+  const reply = await session.platform.agents.probe(target, session.signal)
+  session.signal?.throwIfAborted()
+  return reply
+}
+
+/** A reply that is merely slow makes the endpoint degraded, and is still the right one. */
+function isOk({ health, body }: HealthReply): boolean {
+  const reply = parseJson(body)
+  return (
+    health.state === 'healthy' ||
+    (health.state === 'degraded' && isJsonObject(reply) && reply.status === 'ok')
+  )
+}
+
+export function judgeEndpoints(session: Session, health: HealthReply | null): Evidence {
+  const [hello] = session.probes
+  if (hello && !streamed(hello.turn) && cutBy(hello.turn) === null) {
+    session.blamed.add(hello)
+    return fail(`No run streams. ${describeEnd(hello.turn)}`, [hello], firstError(hello.turn)?.fix)
+  }
+  const run = session.ordinary.find(({ turn }) => streamed(turn))
+  if (health && !isOk(health)) {
+    const { state, reason, fix } = health.health
+    return fail(`Health is ${state}. ${reason ?? ''}`.trim(), run ? [run] : [], fix ?? undefined)
+  }
+  const healthy = health ? 'Health is `ok` with version `"1"`' : null
+  if (!run)
+    return untested(`${healthy ? `${healthy}, but no` : 'No'} run opened its stream in time.`)
+  return pass(`${healthy ? `${healthy}, and a` : 'A'} run answered 200 with an event stream.`, [
+    run,
+  ])
+}

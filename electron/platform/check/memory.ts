@@ -1,0 +1,99 @@
+import { RANDOM } from '../../../shared/scenario/values.ts'
+import { quote } from '../../../shared/text.ts'
+import { answered, brokeDown, describeEnd, quoteAnswer, says } from './reading.ts'
+import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+
+/** The thread that greets the agent, tells it the word and asks for it. */
+export const MAIN = 'context'
+
+export interface Memory {
+  word: string
+  tell: Probe
+  /** Null where the agent did not take the word in. */
+  ask: Probe | null
+  restarted: boolean
+}
+
+/** An agent may take a word in without a word of its own. */
+const heard = ({ turn }: Probe): boolean => answered(turn) || turn.outcome === 'completed'
+
+export async function tellAndAsk(session: Session, restart?: () => Promise<void>): Promise<Memory> {
+  const word = RANDOM.word()
+  const tell = await session.send({ id: 'tell', send: session.telling(word), thread: MAIN })
+  if (!heard(tell)) return { word, tell, ask: null, restarted: false }
+  await restart?.()
+  const ask = await session.send({ id: 'ask', send: session.prompts.recall, thread: MAIN })
+  return { word, tell, ask, restarted: restart !== undefined }
+}
+
+export function judgeContext(session: Session, { word, tell, ask, restarted }: Memory): Evidence {
+  if (!ask) return untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
+  const asked = `Told ${quote(word)}, and asked for it ${restarted ? 'after a restart' : 'on the next turn'}`
+  if (says(ask.turn, word)) return pass(`${asked}, the agent gave it back.`, [tell, ask])
+  const detail = `${asked}, the agent did not give it back. ${describeEnd(ask.turn)}`
+  if (brokeDown(ask.turn)) return session.blame(ask, detail, [tell])
+  return heard(ask) ? fail(detail, [tell, ask]) : untested(detail, [tell, ask])
+}
+
+/** `where` was asked for a word that it was never told. */
+function judgeLeak(
+  session: Session,
+  where: string,
+  word: string,
+  tell: Probe,
+  ask: Probe,
+): Evidence {
+  const { turn } = ask
+  if (says(turn, word))
+    return fail(`${where} knows the word ${quote(word)}: ${quoteAnswer(turn)}.`, [tell, ask])
+  if (answered(turn))
+    return pass(`${where} does not know the word: ${quoteAnswer(turn)}.`, [tell, ask])
+  const detail = `${where} gave no answer. ${describeEnd(turn)}`
+  // RUN_ERROR is a lawful way to have nothing to say. Any other failure means that it was not served.
+  return brokeDown(turn) && !turn.error
+    ? session.blame(ask, detail, [tell])
+    : untested(detail, [tell, ask])
+}
+
+export async function checkThreadIsolation(
+  session: Session,
+  { word, tell }: Memory,
+): Promise<Evidence> {
+  const ask = await session.send({ send: session.prompts.recall, thread: 'thread-isolation' })
+  return judgeLeak(session, 'Another thread', word, tell, ask)
+}
+
+export async function checkForkIsolation(
+  session: Session,
+  { word, tell }: Memory,
+): Promise<Evidence> {
+  const ask = await session.send({ send: session.prompts.recall, fork: 'tell', thread: MAIN })
+  return judgeLeak(session, 'A branch from before the word was told', word, tell, ask)
+}
+
+/**
+ * Doubles of this size lie 16 or more apart, so two ids just above one of them both round to it.
+ * Any two neighbours would not do: they may lie either side of a midpoint.
+ */
+export function idsEqualAsDoubles(): [string, string] {
+  const double = BigInt(Number(`${RANDOM.id().slice(0, 16)}00`))
+  return [String(double + 1n), String(double + 2n)]
+}
+
+export async function checkLongIds(session: Session): Promise<Evidence> {
+  const [first, second] = idsEqualAsDoubles()
+  const word = RANDOM.word()
+  await session.player.thread('long-ids', first)
+  const tell = await session.send({ send: session.telling(word), thread: 'long-ids' })
+  if (!heard(tell))
+    return untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
+  await session.player.thread('long-ids, twin', second)
+  const ask = await session.send({ send: session.prompts.recall, thread: 'long-ids, twin' })
+  return judgeLeak(
+    session,
+    `Thread \`${second}\`, which equals \`${first}\` as a double,`,
+    word,
+    tell,
+    ask,
+  )
+}

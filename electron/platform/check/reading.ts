@@ -1,0 +1,74 @@
+import type { LimitName } from '../../../shared/contract/limits.ts'
+import { opensStream } from '../../../shared/contract/response.ts'
+import type { Finding } from '../../../shared/rules/finding.ts'
+import { containsText } from '../../../shared/scenario/expectations.ts'
+import { quote } from '../../../shared/text.ts'
+import type { TurnView } from '../../../shared/turn/view.ts'
+
+// What a turn tells the check.
+
+const ENDING_RULES = new Set([
+  'missing-terminal',
+  'frame-after-terminal',
+  'frame-unterminated',
+  'stream-not-closed',
+  'unclosed-block',
+])
+
+export const streamed = ({ head }: TurnView): boolean => head !== null && opensStream(head)
+
+export function wasNotReached({ close }: TurnView): boolean {
+  return ['unreachable', 'url-refused', 'unavailable', 'abandoned'].includes(close?.reason ?? '')
+}
+
+/** The time limit that ended the turn. */
+export function cutBy({ close, events }: TurnView): LimitName | null {
+  const last = events.findLast((event) => event.kind === 'limit' && event.limit !== 'heartbeat')
+  return close?.reason === 'limit' && last?.kind === 'limit' ? last.limit : null
+}
+
+/** The agent had its say, however untidily it then ended the turn. */
+export function answered(turn: TurnView): boolean {
+  const brokeOff = turn.error !== null || turn.outcome === 'interrupted' || cutBy(turn) !== null
+  return !brokeOff && Boolean(turn.answer?.trim())
+}
+
+/** The turn failed, and neither a time limit nor the platform was the cause. */
+export function brokeDown(turn: TurnView): boolean {
+  return turn.outcome === 'failed' && !answered(turn) && cutBy(turn) === null
+}
+
+export function says(turn: TurnView, word: string): boolean {
+  return turn.blocks.some(({ kind, text }) => kind === 'text' && containsText(text, word))
+}
+
+export function firstError({ findings }: TurnView): Finding | undefined {
+  return findings.find(({ severity }) => severity === 'error')
+}
+
+/** What is wrong with the way that the turn ended. */
+export function endingFaults(turn: TurnView): Finding[] {
+  const faults = turn.findings.filter(
+    ({ rule, severity }) => ENDING_RULES.has(rule) && severity !== 'note',
+  )
+  if (faults.length > 0 || turn.terminal) return faults
+  // Where no frame can be read, `missing-terminal` keeps quiet, and the platform still sees no end.
+  const endedByAgent = turn.close?.reason === 'ended' || turn.close?.reason === 'dropped'
+  const cause = endedByAgent && streamed(turn) ? firstError(turn) : undefined
+  return cause ? [cause] : []
+}
+
+export const quoteAnswer = ({ answer }: TurnView): string => quote(answer?.trim() ?? '', 120)
+
+/** One or two sentences on how the turn ended. */
+export function describeEnd(turn: TurnView): string {
+  if (turn.error) return `The agent sent \`RUN_ERROR\`: ${quote(turn.error.message, 160)}.`
+  if (turn.outcome === 'interrupted')
+    return 'The agent raised an interrupt, and the check answers none.'
+  if (answered(turn)) return `The answer is ${quoteAnswer(turn)}.`
+  return (
+    firstError(turn)?.message ??
+    turn.close?.detail ??
+    `The turn is ${turn.outcome}, with no answer.`
+  )
+}

@@ -1,0 +1,125 @@
+import { readdir, readFile, realpath, stat } from 'node:fs/promises'
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { BUILT_IN_AGENTS } from '../../../scenarios/agents/catalog.ts'
+import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
+import { parseScenario, type Scenario } from '../../../shared/formats/scenario.ts'
+import { unknownName } from '../../../shared/formats/yaml-fields.ts'
+import { type Mistake, refuseOversize } from '../../../shared/formats/yaml-file.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { formatBytes, quote } from '../../../shared/text.ts'
+import { fileFault } from '../refusal.ts'
+
+export interface LoadedScenario {
+  scenario: Scenario
+  /** The only place that its attachments may come from. */
+  folder: string
+}
+
+function unreadable(path: string, error: unknown): InputError {
+  if (error instanceof InputError) return error
+  return new InputError(`Cannot read ${path}: ${fileFault(error)}.`)
+}
+
+/** Refuses a file over the limit before reading it. */
+export async function readYamlBytes(path: string): Promise<Uint8Array> {
+  try {
+    const stats = await stat(path)
+    if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is no ordinary file.`)
+    refuseOversize(path, stats.size)
+    return await readFile(path)
+  } catch (error) {
+    throw unreadable(path, error)
+  }
+}
+
+/** `name` is what mistakes call the file. */
+export async function loadScenario(path: string, name = path): Promise<LoadedScenario> {
+  return checkScenario(name, await readYamlBytes(path), dirname(path))
+}
+
+export async function checkScenario(
+  name: string,
+  bytes: Uint8Array,
+  folder: string,
+): Promise<LoadedScenario> {
+  const { scenario, file } = parseScenario(name, bytes)
+  const mistakes: Mistake[] = []
+  const builtIns = BUILT_IN_AGENTS.map(({ id }) => id)
+  if (scenario.builtIn !== undefined && !builtIns.includes(scenario.builtIn)) {
+    mistakes.push({
+      path: ['builtIn'],
+      message: unknownName('built-in agent', scenario.builtIn, builtIns),
+    })
+  }
+  for (const [index, { attach = [] }] of scenario.steps.entries()) {
+    for (const [position, attachment] of attach.entries()) {
+      if (attachment.file === undefined) continue
+      await attachmentPath(folder, attachment.file).catch((error) =>
+        mistakes.push({
+          path: ['steps', index, 'attach', position, 'file'],
+          message: messageOf(error),
+        }),
+      )
+    }
+  }
+  return mistakes.length > 0 ? file.refuse(mistakes) : { scenario, folder }
+}
+
+function isUnder(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+}
+
+/** Where `file` would be, by its spelling alone. */
+export function pathUnder(folder: string, file: string): string {
+  const written = file.replaceAll('\\', '/')
+  const path = resolve(folder, written)
+  if (!/^(?:\/|[a-z]:)/i.test(written) && isUnder(folder, path)) return path
+  throw new InputError(
+    `${quote(file)} is outside the scenario's folder. Give a relative path under it, or inline \`content\`.`,
+  )
+}
+
+/** A scenario may be a stranger's, and must not send the user's other files to an agent. */
+export async function attachmentPath(folder: string, file: string): Promise<string> {
+  const path = await realpath(pathUnder(folder, file)).catch((error) => {
+    throw unreadable(quote(file), error)
+  })
+  if (!isUnder(await realpath(folder), path)) {
+    throw new InputError(`${quote(file)} leads outside the scenario's folder, by a symbolic link.`)
+  }
+  const stats = await stat(path)
+  if (!stats.isFile()) throw new InputError(`${quote(file)} is no ordinary file.`)
+  if (stats.size <= SIZE_LIMITS.attachmentBytes) return path
+  throw new InputError(
+    `${quote(file)} is too large: an attachment's limit is ${formatBytes(SIZE_LIMITS.attachmentBytes)}.`,
+  )
+}
+
+const SKIPPED = new Set([
+  'node_modules',
+  ...BUILT_IN_AGENTS.flatMap((agent) => agent.organisationFile ?? []),
+])
+
+/** The file itself, or every YAML file under the folder, in the order of their names. */
+export async function findScenarios(path: string): Promise<string[]> {
+  try {
+    if (!(await stat(path)).isDirectory()) return [path]
+    const found = await yamlFilesIn(path)
+    if (found.length > 0) return found
+    throw new InputError(`The folder ${path} holds no scenario: no .yaml or .yml file.`)
+  } catch (error) {
+    throw unreadable(path, error)
+  }
+}
+
+async function yamlFilesIn(folder: string): Promise<string[]> {
+  const entries = (await readdir(folder, { withFileTypes: true }))
+    .filter(({ name }) => !name.startsWith('.') && !SKIPPED.has(name))
+    .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
+  const found = entries.map(async (entry) => {
+    const path = join(folder, entry.name)
+    return entry.isDirectory() ? yamlFilesIn(path) : /\.ya?ml$/i.test(entry.name) ? [path] : []
+  })
+  return (await Promise.all(found)).flat()
+}

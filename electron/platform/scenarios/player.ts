@@ -1,0 +1,182 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { TurnLink } from '../../../shared/api/runs.ts'
+import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
+import type { Step } from '../../../shared/formats/scenario-step.ts'
+import { InputError } from '../../../shared/input-error.ts'
+import type { Played } from '../../../shared/scenario/expectations.ts'
+import { pauseFor, repliesFor } from '../../../shared/scenario/replies.ts'
+import { LATEST_TURN, repliesOf } from '../../../shared/scenario/steps.ts'
+import { quote } from '../../../shared/text.ts'
+import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Conversation, Platform, SendOptions, Target } from '../api.ts'
+import { Attachments } from './attachments.ts'
+import { editOrganisation } from './organisation.ts'
+
+export interface PlayerOptions {
+  /** Of its threads. */
+  title: string
+  signal?: AbortSignal
+  /** Where attached files are. */
+  folder?: string
+  organisationPath?: string
+  neverApprove?: boolean
+  /** Called when a thread is opened, and again after a restart. */
+  onThread?(thread: Conversation): void
+  /** Called as soon as a step has begun a turn. */
+  onTurn?(link: TurnLink): void
+}
+
+/** Does what a user would, one step at a time. Scenarios and the onboarding check both use it. */
+export class Player {
+  private readonly threads = new Map<string | undefined, Conversation>()
+  /** The turn that each step began, by the step's id and by its number. */
+  private readonly turnOfStep = new Map<string, number>()
+  private readonly attachments: Attachments
+  private steps = 0
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly target: Target,
+    private readonly options: PlayerOptions,
+  ) {
+    this.attachments = new Attachments(platform.files, options.folder)
+  }
+
+  get threadIds(): string[] {
+    return [...this.threads.values()].map(({ id }) => id)
+  }
+
+  /** Opens the thread on its first use. `threadId` counts only then. */
+  async thread(name: string | undefined, threadId?: string): Promise<Conversation> {
+    const title = name ? `${this.options.title}: ${name}` : this.options.title
+    return (
+      this.threads.get(name) ??
+      this.hold(name, await this.platform.threads.create(this.target, { title, threadId }))
+    )
+  }
+
+  linkTo(name: string | undefined, turn: TurnView): TurnLink {
+    const thread = this.threads.get(name)?.id ?? ''
+    return { thread, turn: turn.number }
+  }
+
+  /** Null for a step that has nothing to do with a turn. Throws where the step cannot be done. */
+  async play(step: Step, target = this.target): Promise<Played | null> {
+    const { signal, organisationPath } = this.options
+    signal?.throwIfAborted()
+    this.steps++
+    if (step.wait !== undefined) await sleep(step.wait, undefined, { signal })
+    else if (step.restart) await this.restart()
+    else if (step.expire !== undefined) this.expire(await this.thread(step.thread), step.expire)
+    else if (step.organisation && organisationPath) {
+      await editOrganisation(organisationPath, step.organisation)
+    } else return this.converse(step, target)
+    return null
+  }
+
+  private hold(name: string | undefined, thread: Conversation): Conversation {
+    this.threads.set(name, thread)
+    this.options.onThread?.(thread)
+    return thread
+  }
+
+  private async restart(): Promise<void> {
+    for (const [name, { id }] of this.threads) {
+      await this.platform.threads.unload(id)
+      this.hold(name, await this.platform.threads.open(id, this.target))
+    }
+  }
+
+  private expire(thread: Conversation, name: string): void {
+    const { id } = this.attachments.named(name)
+    const turn = thread.view.turns.findLast(({ request }) =>
+      request.attachments.some((file) => file.id === id && file.url !== null),
+    )
+    if (!turn) throw new InputError(`This thread has no link to ${quote(name)}.`)
+    thread.expireLink(turn.number, id)
+  }
+
+  private async converse(step: Step, target: Target): Promise<Played> {
+    const { signal, onTurn } = this.options
+    const thread = await this.thread(step.thread)
+    const before = thread.view.turns.length
+    const options = this.sendOptions(step, target)
+    const turn =
+      repliesOf(step).length > 0
+        ? await this.reply(step, thread, options)
+        : await thread.send(await this.commandFor(step, thread), options)
+    for (const key of [String(this.steps), step.id]) if (key) this.turnOfStep.set(key, turn.number)
+    onTurn?.(this.linkTo(step.thread, turn))
+
+    const stop = (): void => thread.stop()
+    if (signal?.aborted) stop()
+    signal?.addEventListener('abort', stop)
+    await thread.settled().finally(() => signal?.removeEventListener('abort', stop))
+    signal?.throwIfAborted()
+    const turns = thread.view.turns.slice(before)
+    return { turns, last: turns.at(-1) ?? turn }
+  }
+
+  private sendOptions({ stop, approval = {} }: Step, target: Target): SendOptions {
+    const settings = {
+      ...target.settings,
+      approvalMode: approval.agent ?? null,
+      alwaysAsk: [...target.settings.alwaysAsk, ...(approval.alwaysAsk ?? [])],
+    }
+    return {
+      target: { ...target, settings },
+      defaultApprovalMode: approval.default ?? 'ask',
+      neverApprove: this.options.neverApprove,
+      stop:
+        stop &&
+        (stop.afterFrames ? { afterFrames: stop.afterFrames } : { afterMs: stop.after ?? 0 }),
+    }
+  }
+
+  private async commandFor(step: Step, thread: Conversation): Promise<TurnCommand> {
+    const userId = this.userIdOf(step)
+    if (step.resend !== undefined) {
+      const of = this.turnOf(step.resend, thread).number
+      return { type: 'resend', of, sameRunId: step.sameRunId ?? false, text: step.text, userId }
+    }
+    const attachments: AttachmentDraft[] = []
+    for (const file of step.attach ?? []) attachments.push(await this.attachments.draft(file))
+    const message = { text: step.send ?? '', attachments, userId }
+    if (step.fork !== undefined) {
+      return { type: 'fork', of: this.turnOf(step.fork, thread).number, ...message }
+    }
+    const branch = step.branch && this.turnOf(step.branch, thread).request.threadId
+    return { type: 'send', branch, ...message }
+  }
+
+  /** Resolves with the resuming turn, or with the paused one while that waits for more. */
+  private async reply(step: Step, thread: Conversation, options: SendOptions): Promise<TurnView> {
+    const named = this.turnOf(step.branch ?? LATEST_TURN, thread)
+    const paused =
+      thread.view.turns.findLast(({ request }) => request.threadId === named.request.threadId) ??
+      named
+    const userId = this.userIdOf(step)
+    let resumed: TurnView | null = null
+    for (const stepReply of repliesOf(step)) {
+      for (const reply of repliesFor(stepReply, pauseFor(stepReply, paused))) {
+        resumed = await thread.reply({ ...reply, turn: paused.number, userId }, options)
+      }
+    }
+    return resumed ?? paused
+  }
+
+  private turnOf(reference: string, { view }: Conversation): TurnView {
+    const number = reference === LATEST_TURN ? view.turns.length : this.turnOfStep.get(reference)
+    const turn = view.turns[(number ?? 0) - 1]
+    if (!turn) throw new InputError(`The step ${quote(reference)} sent no turn.`)
+    return turn
+  }
+
+  private userIdOf({ user }: Step): string | undefined {
+    const name = user?.toLowerCase()
+    const known = this.target.settings.users.find(
+      (other) => other.name.toLowerCase().split(' (')[0] === name,
+    )
+    return known?.id ?? user
+  }
+}

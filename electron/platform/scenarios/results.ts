@@ -1,0 +1,119 @@
+import type { CheckRun, ScenarioRun, TurnLink } from '../../../shared/api/runs.ts'
+import type { Header } from '../../../shared/api/types.ts'
+import { Redactor } from '../../../shared/export/redactor.ts'
+import type { ReportCheck } from '../../../shared/export/report-data.ts'
+import { parseRecording, type Recording } from '../../../shared/formats/recording.ts'
+import { junitReport } from '../../../shared/scenario/junit.ts'
+import { mapTexts } from '../../../shared/scenario/values.ts'
+import { foldRecording } from '../../../shared/turn/thread-fold.ts'
+import { turnJson } from '../../cli/output.ts'
+import type { Platform } from '../api.ts'
+import { renderReport } from '../export/report.ts'
+
+type Judged = Omit<ReportCheck, 'turns'> & { turns: TurnLink[]; byHand?: string | null }
+
+export interface Summary {
+  title: string
+  threads: string[]
+  judged: Judged[]
+}
+
+const STEP_VERDICTS = { passed: 'pass', failed: 'fail' } as const
+
+export function summariseScenarios(runs: readonly ScenarioRun[]): Summary {
+  const judged = runs.flatMap(({ name, steps }, scenario) =>
+    steps.map(({ label, status, failures, turns }, step): Judged => {
+      const ran = status === 'passed' || status === 'failed'
+      return {
+        id: `${scenario + 1}.${step + 1}`,
+        title: `${step + 1}. ${label}`,
+        group: name,
+        verdict: ran ? STEP_VERDICTS[status] : 'untested',
+        detail: ran ? failures.join('\n') || 'As expected.' : 'The run ended before this step.',
+        turns,
+      }
+    }),
+  )
+  const title = runs.length === 1 ? (runs[0]?.name ?? '') : 'Scenarios'
+  return { title, threads: runs.flatMap(({ threads }) => threads), judged }
+}
+
+export function summariseCheck({ agentName, threads, checks, otherErrors }: CheckRun): Summary {
+  const errors = otherErrors.map(({ rule, message, fix, turn }): Judged => {
+    const group = 'Other errors'
+    return { id: rule, group, verdict: 'fail', detail: message, fix, turns: [turn] }
+  })
+  return { title: `Onboarding check of ${agentName}`, threads, judged: [...checks, ...errors] }
+}
+
+/** A finished run in the forms that may leave this machine: with no header value or live link. */
+export class Results {
+  private readonly redactor: Redactor
+
+  private constructor(
+    private readonly summary: Summary,
+    private readonly recordings: Recording[],
+    private readonly headers: readonly Header[],
+  ) {
+    this.redactor = new Redactor(recordings, headers)
+  }
+
+  static async of(
+    platform: Platform,
+    summary: Summary,
+    headers: readonly Header[],
+  ): Promise<Results> {
+    const texts = await Promise.all(summary.threads.map((id) => platform.threads.read(id)))
+    return new Results(summary, texts.map(parseRecording), headers)
+  }
+
+  html(): Promise<string> {
+    const { recordings, headers, summary } = this
+    return renderReport({ recordings, headers, title: summary.title, checks: this.reportChecks() })
+  }
+
+  junit(): string {
+    return junitReport(this.redactor.text(this.summary.title), this.reportChecks())
+  }
+
+  /** Each of `judged` names its turns by their index in `turns`. */
+  json(): { turns: object[]; judged: (Omit<Judged, 'turns'> & { turns: number[] })[] } {
+    const threads = this.recordings.map(
+      (recording) => foldRecording(this.redactor.recording(recording)).turns,
+    )
+    const indexOf = ({ thread, turn }: TurnLink): number =>
+      threads
+        .slice(0, this.summary.threads.indexOf(thread))
+        .reduce((sum, turns) => sum + turns.length, turn - 1)
+    return {
+      turns: threads.flat().map(turnJson),
+      judged: this.safe().map((one) => ({ ...one, turns: one.turns.map(indexOf) })),
+    }
+  }
+
+  private safe(): Judged[] {
+    return mapTexts(this.summary.judged, (text, [, key]) =>
+      key === 'id' || key === 'verdict' || key === 'turns' ? text : this.redactor.text(text),
+    )
+  }
+
+  private reportChecks(): ReportCheck[] {
+    return this.safe().map(({ byHand, detail, fix, turns, ...rest }) => ({
+      ...rest,
+      detail: byHand ? `${detail}\nBy hand: ${byHand}` : detail,
+      fix: rest.verdict === 'fail' ? fix : null,
+      turns: turns.map(({ thread, turn }) => ({
+        recording: this.summary.threads.indexOf(thread),
+        turn,
+      })),
+    }))
+  }
+}
+
+export function checkJson({ status, durationMs }: CheckRun, results: Results): object {
+  const { turns, judged } = results.json()
+  const otherErrors = judged
+    .filter(({ group }) => group)
+    .map(({ id, detail, fix, turns }) => ({ rule: id, message: detail, fix, turns }))
+  return { status, durationMs, checks: judged.filter(({ group }) => !group), otherErrors, turns }
+}

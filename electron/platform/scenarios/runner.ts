@@ -1,0 +1,185 @@
+import { runInNewContext } from 'node:vm'
+import type { BuiltInAgent } from '../../../scenarios/agents/built-in-agent.ts'
+import type { ScenarioRun, StepResult } from '../../../shared/api/runs.ts'
+import type { Scenario } from '../../../shared/formats/scenario.ts'
+import type { Step } from '../../../shared/formats/scenario-step.ts'
+import { agentSettingsSchema } from '../../../shared/formats/settings.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
+import {
+  courseFailures,
+  failuresOf,
+  findingFailures,
+  type Played,
+} from '../../../shared/scenario/expectations.ts'
+import { describeStep } from '../../../shared/scenario/steps.ts'
+import { drawValues, fillIn } from '../../../shared/scenario/values.ts'
+import { quote } from '../../../shared/text.ts'
+import type { Conversation, Platform, Target } from '../api.ts'
+import { Refusal } from '../refusal.ts'
+import type { LoadedScenario } from './load.ts'
+import { Player } from './player.ts'
+import { startPrivateAgent } from './private-agent.ts'
+
+/** How whoever started a run follows and steers it. */
+export interface RunControl<Run> {
+  signal?: AbortSignal
+  onChange?(run: Run): void
+  onThread?(thread: Conversation): void
+  /** Resolves when the user lets the run go on. */
+  pause?(): Promise<void>
+}
+
+export interface Opponent {
+  target: Target
+  /** A private copy of it is started, and takes the place of the target's address. */
+  builtIn?: BuiltInAgent
+}
+
+export function editsOrganisation({ steps }: Scenario): boolean {
+  return steps.some((step) => step.organisation)
+}
+
+export function refuseUnplayable(scenario: Scenario, { builtIn }: Opponent): void {
+  if (!editsOrganisation(scenario) || builtIn?.organisationFile) return
+  throw new InputError(
+    `${quote(scenario.name)} edits the sample agent's organisation, so it runs against the built-in sample agent only.`,
+  )
+}
+
+export async function runScenario(
+  platform: Platform,
+  { scenario, folder }: LoadedScenario,
+  opponent: Opponent,
+  control: RunControl<ScenarioRun> = {},
+): Promise<ScenarioRun> {
+  refuseUnplayable(scenario, opponent)
+  const started = performance.now()
+  const steps = stepsOf(scenario).map(({ step, label }) => {
+    const result: StepResult = { label, status: 'pending', failures: [], turns: [] }
+    return { step, result, played: null as Played | null }
+  })
+  const run: ScenarioRun = {
+    name: scenario.name,
+    status: 'running',
+    steps: steps.map(({ result }) => result),
+    threads: [],
+    durationMs: 0,
+  }
+  const changed = (): void => {
+    run.threads = player.threadIds
+    run.durationMs = performance.now() - started
+    control.onChange?.(run)
+  }
+  const copy = opponent.builtIn && (await startPrivateAgent(opponent.builtIn))
+  const player = new Player(platform, targetFor(scenario, opponent.target, copy?.url), {
+    title: scenario.name,
+    signal: control.signal,
+    onThread: control.onThread,
+    folder,
+    organisationPath: copy?.organisationPath,
+    onTurn(link) {
+      run.steps.find(({ status }) => status === 'running')?.turns.push(link)
+      changed()
+    },
+  })
+  try {
+    for (const [index, item] of steps.entries()) {
+      const { step, result } = item
+      if (index > 0) await control.pause?.()
+      if (control.signal?.aborted) break
+      result.status = 'running'
+      changed()
+      const { played, failures, onCourse } = await attempt(player, step)
+      if (control.signal?.aborted) break
+      item.played = played
+      if (played?.turns.length)
+        result.turns = played.turns.map((turn) => player.linkTo(step.thread, turn))
+      Object.assign(result, { failures, status: failures.length > 0 ? 'failed' : 'passed' })
+      changed()
+      if (!onCourse) break
+    }
+  } finally {
+    await copy?.close()
+  }
+  for (const { step, result, played } of steps) {
+    if (result.status === 'pending' || result.status === 'running') result.status = 'skipped'
+    else if (result.status === 'passed' && played) {
+      // A download after Stop is found when its own step is long over.
+      result.failures = findingFailures(step.expect ?? {}, played.turns)
+      if (result.failures.length > 0) result.status = 'failed'
+    }
+  }
+  const has = (wanted: StepResult['status']): boolean =>
+    run.steps.some(({ status }) => status === wanted)
+  run.status = has('failed') ? 'failed' : has('skipped') ? 'cancelled' : 'passed'
+  changed()
+  return run
+}
+
+/** With this run's values, and with what the scenario sets for all its steps. */
+function stepsOf(scenario: Scenario): { step: Step; label: string }[] {
+  const values = drawValues(scenario.values ?? {})
+  let { user } = scenario
+  return scenario.steps.map((step) => {
+    user = step.user ?? user
+    const approval = { ...scenario.approval, ...step.approval }
+    return {
+      step: fillIn({ ...step, user, approval }, values),
+      label: describeStep(fillIn(step, values)),
+    }
+  })
+}
+
+function targetFor(scenario: Scenario, target: Target, url = target.settings.url): Target {
+  const { settings } = target
+  const declared = new Set(scenario.tools?.map(({ name }) => name))
+  return {
+    ...target,
+    // A scenario judges its own turns: it is not held back by earlier failures, and adds none.
+    probing: true,
+    settings: agentSettingsSchema.parse({
+      ...settings,
+      url,
+      limits: { ...settings.limits, ...scenario.limits },
+      rules: { ...settings.rules, ...scenario.rules },
+      frontendTools: [
+        ...settings.frontendTools.filter(({ name }) => !declared.has(name)),
+        ...(scenario.tools ?? []),
+      ],
+    }),
+  }
+}
+
+interface Attempt {
+  played: Played | null
+  failures: string[]
+  /** Later steps still make sense. */
+  onCourse: boolean
+}
+
+async function attempt(player: Player, step: Step): Promise<Attempt> {
+  const expect = step.expect ?? {}
+  let played: Played | null = null
+  try {
+    played = await player.play(step)
+    if (!played) return { played, failures: [], onCourse: true }
+    if (expect.refused)
+      return { played, failures: ['The platform should refuse this step.'], onCourse: false }
+    const failures = failuresOf(expect, played, matchesInTime)
+    const broke = failures.length > 0 && played.last.outcome === 'failed'
+    return { played, failures, onCourse: !broke && courseFailures(expect, played).length === 0 }
+  } catch (error) {
+    const expected = Boolean(expect.refused) && error instanceof Refusal
+    return { played, failures: expected ? [] : [messageOf(error)], onCourse: expected }
+  }
+}
+
+/** A pattern that backtracks for ever would hang the window along with the run. */
+function matchesInTime(pattern: string, text: string): boolean {
+  const expression = new RegExp(pattern, 'u')
+  try {
+    return runInNewContext('expression.test(text)', { expression, text }, { timeout: 1000 })
+  } catch {
+    throw new InputError(`The pattern ${quote(pattern)} took more than 1 s on this answer.`)
+  }
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto'
+import type { RunUpdate } from '../../shared/api/runs.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { Refusal } from '../platform/refusal.ts'
+import type { RunControl } from '../platform/scenarios/runner.ts'
+
+interface Steering {
+  goOn(toEnd: boolean): void
+  cancel(): void
+}
+
+/** The scenarios and checks that windows are running. */
+export class LiveRuns {
+  private readonly running = new Map<string, Steering>()
+
+  get(id: string): Steering {
+    const steering = this.running.get(id)
+    if (!steering) throw new Refusal('missing', 'That run is over.')
+    return steering
+  }
+
+  /** The response has a line for each change. A window that goes away takes its run with it. */
+  start<Run>(work: (control: RunControl<Run>, id: string) => Promise<unknown>): Response {
+    const id = randomUUID()
+    const abort = new AbortController()
+    let listening = true
+    let latest: Run | undefined
+    let release: (() => void) | null = null
+    let pausing = true
+
+    const start = (stream: ReadableStreamDefaultController<Uint8Array>): void => {
+      const send = (line: RunUpdate<Run> | { error: string }): void => {
+        if (listening) stream.enqueue(Buffer.from(`${JSON.stringify(line)}\n`))
+      }
+      const onChange = (run = latest): void => {
+        latest = run
+        if (run) send({ id, waiting: release !== null, run })
+      }
+      const pause = async (): Promise<void> => {
+        if (!pausing) return
+        await new Promise<void>((resolve) => {
+          release = resolve
+          onChange()
+        })
+        release = null
+      }
+      work({ signal: abort.signal, onChange, pause }, id)
+        .catch((error) => send({ error: messageOf(error) }))
+        .finally(() => {
+          this.running.delete(id)
+          if (listening) stream.close()
+        })
+    }
+    const goOn = (toEnd: boolean): void => {
+      pausing &&= !toEnd
+      release?.()
+    }
+    const cancel = (): void => {
+      abort.abort()
+      goOn(true)
+    }
+    this.running.set(id, { goOn, cancel })
+    const body = new ReadableStream({
+      start,
+      cancel() {
+        listening = false
+        cancel()
+      },
+    })
+    return new Response(body, { headers: { 'Content-Type': 'application/jsonl' } })
+  }
+}

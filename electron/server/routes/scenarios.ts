@@ -1,0 +1,31 @@
+import { Hono } from 'hono'
+import { z } from 'zod'
+import type { Platform } from '../../platform/api.ts'
+import { Library } from '../../platform/scenarios/library.ts'
+import { scenarioOfThread } from '../../platform/scenarios/save.ts'
+import { jsonOf } from '../body.ts'
+
+const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'))
+const openedFile = z.object({ name: z.string(), base64: bytes, files: z.record(z.string(), bytes) })
+
+export function scenarioRoutes(platform: Platform): Hono {
+  const library = new Library(platform.home)
+  return new Hono()
+    .get('/api/scenarios', async (context) => context.json(await library.list()))
+    .post('/api/scenarios', async (context) => {
+      const { name, base64, files } = await jsonOf(context, openedFile)
+      return context.json(await library.addFile(name, base64, new Map(Object.entries(files))))
+    })
+    .put('/api/scenarios/:id', async (context) => {
+      const { text } = await jsonOf(context, z.object({ text: z.string() }))
+      return context.json(await library.replace(context.req.param('id'), text))
+    })
+    .delete('/api/scenarios/:id', (context) => {
+      library.remove(context.req.param('id'))
+      return context.json(null)
+    })
+    .post('/api/threads/:id/scenario', async (context) => {
+      const id = context.req.param('id')
+      return context.json(await library.addFromThread(id, await scenarioOfThread(platform, id)))
+    })
+}
