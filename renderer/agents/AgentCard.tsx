@@ -30,7 +30,7 @@ export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
           <Prompts agent={agent} />
           {builtIn.organisationPath && (
             <CopyLine
-              label="Its users and their rights, read anew on every turn"
+              label="Its organisation file. Edit a right between two turns."
               text={builtIn.organisationPath}
             />
           )}

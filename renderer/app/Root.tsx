@@ -49,6 +49,15 @@ function useAppOf(session: Session): App | null {
     const user = users.find(({ id }) => id === place.userId) ?? users[0] ?? null
     const { client, showThread, chooseAgent, chooseUser, command, attempt, onEvent } = session
     const actions = { showThread, chooseAgent, chooseUser, command, attempt, onEvent }
-    return { client, state, agent, user, thread, notify: session.toasts.add, ...actions }
+    return {
+      client,
+      state,
+      agent,
+      user,
+      threadId: place.threadId,
+      thread,
+      notify: session.toasts.add,
+      ...actions,
+    }
   }, [session, state, place, thread])
 }

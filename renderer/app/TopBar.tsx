@@ -4,6 +4,8 @@ import icon from '../../resources/icon.svg'
 import { AgentPicker } from '../agents/AgentPicker.tsx'
 import { DebuggingToggle } from '../agents/DebuggingToggle.tsx'
 import { UserPicker } from '../agents/UserPicker.tsx'
+import { CompareButton } from '../compare/CompareButton.tsx'
+import { ExportButton } from '../export/ExportButton.tsx'
 import { IconButton } from '../ui/Button.tsx'
 import { useCommand } from './context.ts'
 import { PreferencesDialog } from './PreferencesDialog.tsx'
@@ -24,6 +26,8 @@ export function TopBar(): ReactNode {
       <UserPicker />
       <DebuggingToggle />
       <span className="spacer" />
+      <CompareButton />
+      <ExportButton />
       <span className="top-bar-divider" />
       <IconButton icon={Keyboard} label="Shortcuts" onClick={() => setDialog('shortcuts')} />
       <IconButton icon={Settings} label="Preferences" onClick={() => setDialog('preferences')} />

@@ -56,8 +56,8 @@ const Panes = memo(function Panes({ session }: { session: Session }): ReactNode 
         {
           id: 'threads-pane',
           label: 'threads',
-          size: 212,
-          minSize: 150,
+          size: 216,
+          minSize: 180,
           maxSize: 420,
           content: threads,
         },

@@ -18,7 +18,9 @@ export interface App {
   agent: AgentInfo
   /** Null for an agent with no users. */
   user: User | null
-  /** Null on the screen for a new thread. */
+  /** The store's id of the thread on show; null on the screen for a new thread. */
+  threadId: string | null
+  /** Its summary, once the list of threads has come. */
   thread: ThreadSummary | null
   /** Null shows the screen for a new thread. Resolves once it is on show. */
   showThread(id: string | null, selection?: Partial<Selection>): Promise<void>

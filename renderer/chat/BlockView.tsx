@@ -5,11 +5,11 @@ import {
   Check,
   ChevronRight,
   CircleDashed,
+  CirclePause,
   CircleX,
   Footprints,
   LoaderCircle,
   type LucideIcon,
-  Pause,
   Wrench,
 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
@@ -25,7 +25,7 @@ const STATUSES = {
   done: [Check, 'tone-success'],
   failed: [CircleX, 'tone-error'],
   'not executed': [Ban, 'tone-warning'],
-  paused: [Pause, 'tone-accent'],
+  paused: [CirclePause, 'tone-warning'],
   'no result': [CircleDashed, 'tone-note'],
   unfinished: [CircleDashed, 'tone-note'],
 } as const

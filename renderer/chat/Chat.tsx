@@ -20,7 +20,7 @@ export function Chat(): ReactNode {
   return (
     <section className="chat" aria-label="Chat">
       <ChatBar />
-      <Conversation key={app?.thread?.id} />
+      <Conversation key={app?.threadId ?? thread?.header.threadId} />
       {app && (
         <p className="chat-read-only muted">
           This recording's agent, “{thread?.header.agent.name}”, is not among yours, so the thread
@@ -49,7 +49,7 @@ function LiveChat({ app }: { app: App }): ReactNode {
       <ChatControlsContext value={controls}>
         <ChatBar />
         {latest ? (
-          <Conversation key={app.thread?.id} />
+          <Conversation key={app.threadId} />
         ) : (
           <div className="chat-welcome">
             <AgentCard agent={app.agent} />

@@ -33,7 +33,9 @@ export const Composer = memo(function Composer({
     !running && !sending && drafts.ready && (text.trim() !== '' || drafts.files.length > 0)
   const branch = (): string | undefined => store.path.at(-1)?.request.threadId
   useCommand('new-thread', () => input.current?.focus())
-  useEffect(() => input.current?.focus(), [])
+  useEffect(() => {
+    if (document.activeElement === document.body) input.current?.focus()
+  }, [])
 
   useEffect(() => {
     if (!running) return
@@ -90,7 +92,7 @@ export const Composer = memo(function Composer({
       <div className="composer-actions">
         <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
         <FilePicker ref={picker} label="Files to attach" onFiles={drafts.add} />
-        {app.agent.builtIn && app.thread && (
+        {app.agent.builtIn && app.threadId !== null && (
           <Menu
             trigger={
               <Button variant="ghost" icon={Sparkles} disabled={running}>

@@ -22,9 +22,12 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
         {cause && (
           <>
             <CodeText text={cause.message} />
-            <p>
-              <CodeText text={cause.fix} />
-            </p>
+            {/* The banner above the chat has the closer fix for an endpoint that is unavailable. */}
+            {turn.close?.reason !== 'unavailable' && (
+              <p>
+                <CodeText text={cause.fix} />
+              </p>
+            )}
           </>
         )}
       </Banner>

@@ -14,10 +14,10 @@ import type { App } from '../app/context.ts'
 export async function sendTurn(app: App, command: TurnCommand): Promise<boolean> {
   const { client, agent, user } = app
   async function send(): Promise<boolean> {
-    const { id } =
-      app.thread ?? (await client.call('POST /api/threads', { body: { agentId: agent.id } }))
+    const id =
+      app.threadId ?? (await client.call('POST /api/threads', { body: { agentId: agent.id } })).id
     // On show before the turn begins, so that its first frames are seen and timed live.
-    if (!app.thread) await app.showThread(id)
+    if (app.threadId === null) await app.showThread(id)
     const body = { ...command, userId: user?.id }
     await client.call('POST /api/threads/:id/turns', { params: { id }, body })
     return true
@@ -40,8 +40,8 @@ export async function sendPrompt(
   await sendTurn(app, { type: 'send', text, attachments, branch })
 }
 
-export function stopTurn({ client, attempt, thread }: App): void {
-  if (thread) attempt(client.call('POST /api/threads/:id/stop', { params: { id: thread.id } }))
+export function stopTurn({ client, attempt, threadId: id }: App): void {
+  if (id) attempt(client.call('POST /api/threads/:id/stop', { params: { id } }))
 }
 
 export async function storeFile(client: Client, file: File): Promise<StoredFile> {

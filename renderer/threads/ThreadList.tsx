@@ -109,7 +109,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
                   onRename={() => setRenaming(thread)}
                   onDelete={() => setDeleting(thread)}
                 />
-                {thread.id === app.thread?.id && <BranchTree />}
+                {thread.id === app.threadId && <BranchTree />}
               </li>
             )
           })}

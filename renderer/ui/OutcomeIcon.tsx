@@ -1,25 +1,19 @@
-import {
-  CircleCheck,
-  CircleDashed,
-  CirclePause,
-  CircleStop,
-  CircleX,
-  LoaderCircle,
-} from 'lucide-react'
+import { CircleDashed, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Outcome } from '../../shared/formats/entries.ts'
-
-const LOOKS = {
-  completed: [CircleCheck, 'tone-success'],
-  interrupted: [CirclePause, 'tone-accent'],
-  failed: [CircleX, 'tone-error'],
-  stopped: [CircleStop, 'tone-note'],
-  running: [LoaderCircle, 'tone-accent spin'],
-  'no outcome': [CircleDashed, 'tone-note'],
-} as const
+import { OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
 
 export function OutcomeIcon({ outcome }: { outcome: Outcome | 'running' | null }): ReactNode {
-  const name = outcome ?? 'no outcome'
-  const [Icon, className] = LOOKS[name]
-  return <Icon role="img" aria-label={name} className={className} color="var(--tone)" />
+  if (outcome === 'running') {
+    return <LoaderCircle role="img" aria-label="running" className="spin" color="var(--accent)" />
+  }
+  const { icon: Icon = CircleDashed, tone = 'note' } = (outcome && OUTCOME_LOOKS[outcome]) ?? {}
+  return (
+    <Icon
+      role="img"
+      aria-label={outcome ?? 'no outcome'}
+      className={`tone-${tone}`}
+      color="var(--tone)"
+    />
+  )
 }

@@ -42,8 +42,8 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
           onChange={({ target }) => change({ url: target.value })}
         />
       </Field>
-      <div>
-        <h3 className="eyebrow form-heading">Headers</h3>
+      <div className="form-heading">
+        <h3 className="eyebrow">Headers</h3>
         <p className="field-hint">
           Sent verbatim on every call. Values stay in one owner-only file, never in a recording.
         </p>

@@ -26,10 +26,10 @@ export function SentFile({
   const { id, name, mime, sizeBytes, link } = attachment
   const timed = typeof link === 'object' && `expires after ${formatDuration(link.expiresAfterMs)}`
 
-  function expire({ client, attempt, thread }: App): void {
+  function expire({ client, attempt, threadId }: App): void {
     const body = { turn: turn.number, attachmentId: id }
-    if (thread)
-      attempt(client.call('POST /api/threads/:id/expire', { params: { id: thread.id }, body }))
+    if (threadId)
+      attempt(client.call('POST /api/threads/:id/expire', { params: { id: threadId }, body }))
   }
 
   return (

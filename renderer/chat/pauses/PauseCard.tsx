@@ -59,8 +59,8 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
     controls !== null && !controls.running && !sending && !forbidden && !current.decision
 
   async function reply(answer: Reply): Promise<void> {
-    if (!controls?.app.thread) return
-    const params = { id: controls.app.thread.id }
+    if (!controls?.app.threadId) return
+    const params = { id: controls.app.threadId }
     const body = { ...answer, turn: turn.number, userId: user?.id }
     setSending(true)
     setFailure(null)
