@@ -4,7 +4,11 @@ import { APPROVAL_MODES, type ApprovalMode } from '../../shared/contract/approva
 import type { Limits } from '../../shared/contract/limits.ts'
 import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile.ts'
 import type { CaptureSettings } from '../../shared/formats/capture.ts'
-import { agentSettingsSchema, preferencesSchema } from '../../shared/formats/settings.ts'
+import {
+  agentSettingsSchema,
+  type FrontendTool,
+  preferencesSchema,
+} from '../../shared/formats/settings.ts'
 import type { RuleOverrides } from '../../shared/rules/finding.ts'
 import type { PlatformOptions, Target } from '../platform/api.ts'
 import { cleanHeaders, cleanUrl } from '../platform/typed-input.ts'
@@ -46,10 +50,15 @@ export interface TargetOptions extends JudgingOptions, HeaderOptions, LinkOption
   limit?: Partial<Limits>[]
   user?: string
   debugging?: boolean
+  tool?: FrontendTool[]
 }
 
 export function jsonOption(): Option {
   return new Option('--json', 'print one JSON object, and nothing else, on stdout')
+}
+
+export function portingOption(): Option {
+  return new Option('--porting', 'list what an AG-UI agent has to change for EOS')
 }
 
 export function portOption(description: string): Option {
@@ -126,6 +135,7 @@ export function targetFrom(url: string, options: TargetOptions): Target {
     users: options.user === undefined ? undefined : [{ id: options.user, name: options.user }],
     approvalMode: options.approvalMode,
     alwaysAsk: options.alwaysAsk,
+    frontendTools: options.tool,
   })
   return { id: 'command-line', settings, headers: headersFrom(options) }
 }

@@ -91,7 +91,7 @@ function pauseJson(pause: Pause): object {
 
 const SEVERITY_STYLES: Record<Severity, Style> = { error: 'red', warning: 'yellow', note: 'dim' }
 
-export function findingLines(finding: Finding): string[] {
+export function findingLines(finding: Omit<Finding, 'row' | 't'>): string[] {
   const { severity, rule, basis, frame, count } = finding
   const facts = [frame !== null && `frame ${frame}`, count > 1 && `${count} times`, basis]
   return [

@@ -2,7 +2,9 @@ import type { Header } from '../../shared/api/types.ts'
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { nearMiss } from '../../shared/contract/spelling.ts'
 import { parseDuration } from '../../shared/duration.ts'
+import { type FrontendTool, frontendToolSchema } from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
+import { parseJson } from '../../shared/json.ts'
 import { RULES } from '../../shared/rules/catalog.ts'
 import { type RuleOverrides, SEVERITIES } from '../../shared/rules/finding.ts'
 import { listOf, quote } from '../../shared/text.ts'
@@ -95,4 +97,14 @@ export function repeated<Value>(
   parse: (text: string) => Value,
 ): (text: string, earlier: Value[] | undefined) => Value[] {
   return (text, earlier = []) => [...earlier, parse(text)]
+}
+
+export function parseTool(text: string): FrontendTool {
+  const tool = frontendToolSchema.safeParse(
+    text.trim().startsWith('{') ? parseJson(text) : { name: text },
+  )
+  if (tool.success) return tool.data
+  throw new InputError(
+    `${quote(text)} is no tool. Give a name, or a JSON object with \`name\` and, if you like, \`description\` and \`parameters\`.`,
+  )
 }

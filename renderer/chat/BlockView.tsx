@@ -65,7 +65,8 @@ export function BlockView({
       </Disclosure>
     )
   }
-  const status = open ? 'running' : block.leftOpen ? 'unfinished' : 'done'
+  const ending = result ? RESULT_STATUSES[result.status] : block.leftOpen ? 'unfinished' : 'done'
+  const status = open ? 'running' : ending
   if (block.kind === 'reasoning') {
     return (
       <Disclosure line={<Line icon={Brain} name="Reasoning" detail={text} status={status} />}>
@@ -78,7 +79,7 @@ export function BlockView({
       <Line
         icon={block.kind === 'step' ? Footprints : Bot}
         name={block.name || block.id}
-        detail={block.kind}
+        detail={result?.content ?? block.kind}
         status={status}
       />
     </div>

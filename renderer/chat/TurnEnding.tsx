@@ -19,6 +19,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
       <Banner severity="error">
         <strong>This turn failed.</strong> {turn.error && truncate(turn.error.message, 2000)}
         {turn.close?.reason === 'abandoned' && 'Turnscope ended before it did.'}
+        {turn.terminal && !turn.error && 'The platform rejected its stream: see Findings.'}
         {cause && (
           <>
             <CodeText text={cause.message} />

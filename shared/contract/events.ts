@@ -60,6 +60,8 @@ export interface FinishEvent {
   /** Null for a success. */
   interrupts: Json[] | null
   cancelled?: boolean
+  /** It ends a run of the thread's past, so the requested run is still to come. */
+  replayed?: boolean
   /** The ids of the calls that the run leaves for the application to answer. */
   pendingCalls?: string[]
 }

@@ -35,6 +35,8 @@ export interface Profile {
   checks: readonly string[]
   /** Whether another run may follow a terminal frame, so that the platform waits for the close. */
   severalRuns: boolean
+  /** Whether a new message abandons the open pauses of the turn before it. */
+  abandonsPauses: boolean
   /** Whether a frame's JSON may be spread over several `data:` lines. */
   joinsDataLines: boolean
   /** Whether a message or call that has ended may be started again, and then goes on. */

@@ -26,6 +26,12 @@ const HINTS: Record<ProfileId, (turn: TurnView) => ProfileHint | null> = {
         baseOf(url),
       )
     }
+    if (turn.close?.reason === 'unavailable' && /answered 40[45]\b/.test(turn.close.detail ?? '')) {
+      return hint(
+        'The agent lacks a route that EOS demands. An AG-UI agent has only one URL of its own.',
+        baseOf(url),
+      )
+    }
     if (ASKS_FOR_MESSAGES.test(complaint(turn))) {
       return hint('The agent asks for the fields of an AG-UI request, such as `messages`.', url)
     }

@@ -14,7 +14,7 @@ const userSchema = z.object({
   readsTranscripts: z.boolean().default(false),
 })
 
-const frontendToolSchema = z.object({
+export const frontendToolSchema = z.object({
   name: word,
   description: z.string().default(''),
   parameters: z.record(z.string(), z.json()).default({ type: 'object', properties: {} }),

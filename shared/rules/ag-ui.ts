@@ -1,3 +1,6 @@
+import { isFrontendCall } from '../contract/ag-ui/pauses.ts'
+import { quote } from '../text.ts'
+import { isSuccess } from './ledger.ts'
 import { family, type Rule } from './rule.ts'
 
 /** The profile's reader finds these, as it alone follows chunks, spans and owners. */
@@ -116,6 +119,26 @@ export const agUiRules = family('AG-UI only', [
       '`pendingToolCallIds` is not the list of the calls that the run left without a result.',
     fix: 'List exactly the calls that got no `TOOL_CALL_RESULT`, or leave `pendingToolCallIds` out.',
     watch: FROM_REMARKS,
+  },
+  {
+    id: 'resumed-call-dangling',
+    severity: 'note',
+    basis: 'inferred',
+    summary: 'A resumed run succeeds with no result for the call that its interrupt was about.',
+    fix: 'Send `TOOL_CALL_RESULT` for the call in the run that resumes, after a rejection too.',
+    watch: ({ report, turn, ledger }) => ({
+      terminal(event) {
+        if (!isSuccess(event) || ledger.blind) return
+        for (const pause of turn.resumed?.pauses ?? []) {
+          const { tool } = pause
+          if (!tool?.name || isFrontendCall(pause)) continue
+          if (turn.blocks.some(({ id, result }) => id === tool.callId && result)) continue
+          report({
+            message: `The call of ${quote(tool.name)} got no result. It stays so in the \`messages\` of later turns, which many models refuse.`,
+          })
+        }
+      },
+    }),
   },
   {
     id: 'frontend-tool-answered',

@@ -29,7 +29,9 @@ interface Context extends LifecycleInput {
 }
 
 export type LifecycleEvent =
-  | { type: 'SENT' | 'FRAME' | 'TERMINAL' | 'NO_STREAM' | 'STOP' | 'SUSPEND_LIMITS' }
+  /** `last` where it ends the requested run, after which no other is due. */
+  | { type: 'TERMINAL'; last?: boolean }
+  | { type: 'SENT' | 'FRAME' | 'NO_STREAM' | 'STOP' | 'SUSPEND_LIMITS' }
   /** The connection is gone, and the fold has concluded the turn. */
   | { type: 'CLOSED'; outcome: Outcome }
 
@@ -83,8 +85,10 @@ const machine = setup({
     })),
     noteSilence: assign({ reportedSilence: ({ context }) => context.lastByteAt() }),
     suspendLimits: assign({ limits: NO_LIMITS }),
-    noteTerminal: assign(({ context }) =>
-      context.severalRuns ? {} : { limits: NO_LIMITS, afterGrace: 'lingered' as const },
+    noteTerminal: assign(({ context, event }) =>
+      context.severalRuns && !('last' in event && event.last)
+        ? { afterGrace: null }
+        : { limits: NO_LIMITS, afterGrace: 'lingered' as const },
     ),
     noteNoStream: assign({ limits: NO_LIMITS, afterGrace: 'not-a-stream' }),
   },

@@ -1,3 +1,4 @@
+import { PROFILES } from '../contract/profiles.ts'
 import type { Entry, RecordingHeader, RequestEntry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
 import { truncate } from '../text.ts'
@@ -36,12 +37,17 @@ export class ThreadFold implements ThreadView {
     const other = 'of' in action ? this.turns[action.of - 1] : undefined
     // A replayed run sends its patches again, and they were made for the state before it.
     const replayed = action.type === 'resend' && action.sameRunId ? other : undefined
+    if (action.type === 'send' && PROFILES[request.settings.profile].abandonsPauses)
+      parent?.abandonPauses()
     this.turns.push(
       new TurnFold(request, {
         parent,
         resumed:
           (action.type === 'resume' ? other : action.type === 'resend' && other?.resumed) || null,
-        initialState: replayed ? replayed.data.initialState : parent ? parent.data.state : {},
+        // Where the request carries a state, that is what the agent patches.
+        initialState:
+          request.body.state ??
+          (replayed ? replayed.data.initialState : parent ? parent.data.state : {}),
         links: this.links,
       }),
     )

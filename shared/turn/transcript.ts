@@ -5,7 +5,8 @@ import type {
   ResultEvent,
   StartEvent,
 } from '../contract/events.ts'
-import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { asText, isJsonObject, type Json, jsonEquals, nestsDeeperThan, parseJson } from '../json.ts'
 import type { Block, BlockKind, Row, ToolResult } from './view.ts'
 
 export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
@@ -82,10 +83,14 @@ export class Transcript {
     const unclaimed = new Set(dropped)
     for (const stated of blocks) {
       const { kind, id, name, text } = stated
+      // A framework prints the arguments anew for its snapshot.
+      const agrees = (old: Block): boolean =>
+        old.kind === kind &&
+        (kind === 'tool' ? old.name === name && sameArguments(old.text, text) : old.text === text)
       let block = this.latest[kind].get(id)
       if (block?.end === null) continue
-      block ??= [...unclaimed].find((old) => old.kind === kind && old.text === text)
-      if (block?.text === text) unclaimed.delete(block)
+      block ??= [...unclaimed].find(agrees)
+      if (block && agrees(block)) unclaimed.delete(block)
       else {
         if (block) unclaimed.add(block)
         block = Object.assign(this.add(kind, id, name, row), {
@@ -155,4 +160,10 @@ export function resultStatus(content: Json): ToolResult['status'] {
   if (!isJsonObject(value)) return 'ok'
   if (value.executed === false) return 'not-executed'
   return value.error || value.isError === true ? 'failed' : 'ok'
+}
+
+export function sameArguments(a: string, b: string): boolean {
+  if (a.trim() === b.trim()) return true
+  const value = nestsDeeperThan(SIZE_LIMITS.nesting, a) ? undefined : parseJson(a)
+  return value !== undefined && jsonEquals(value, parseJson(b))
 }

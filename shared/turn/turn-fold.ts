@@ -91,6 +91,11 @@ export class TurnFold implements TurnView {
     return this.stream.terminal?.row ?? null
   }
 
+  get awaitsRun(): boolean {
+    const event = this.stream.terminal?.event
+    return event?.op === 'finish' && event.replayed === true
+  }
+
   get frameCount(): number {
     return this.stream.frameCount
   }
@@ -121,6 +126,11 @@ export class TurnFold implements TurnView {
     const label = labelOf(entry)
     if (label) appendRow(this.rows, entry.t, label.origin, label.kind, label.type, label.raw)
     this.apply(entry)
+  }
+
+  abandonPauses(): void {
+    this.version++
+    for (const pause of this.pauses) if (!pause.decision) pause.abandoned = true
   }
 
   private readChunk(chunk: ChunkEntry): void {
@@ -192,6 +202,7 @@ export class TurnFold implements TurnView {
     const rejected = this.findings.some(
       ({ rule, severity }) => severity === 'error' && fatalRules.has(rule),
     )
+    if (this.awaitsRun && close.reason === 'stopped') return { outcome: 'stopped', pauses: [] }
     if (event?.op === 'finish' && !rejected) {
       const calls = new Map(this.earlierCalls)
       for (const block of this.blocks) if (block.kind === 'tool') calls.set(block.id, block)

@@ -50,6 +50,8 @@ export interface TurnView {
   readonly error: { message: string; code: string | null } | null
   /** The terminal frame that the platform could read. */
   readonly terminal: Row | null
+  /** `terminal` ends a replayed run, so the platform waits for the requested one. */
+  readonly awaitsRun: boolean
   readonly frameCount: number
   readonly marks: StreamMarks
   /** The stream passed one of Turnscope's own limits: the platform must cut it. */
@@ -182,6 +184,8 @@ export interface Pause {
   /** `answered` once every question is. */
   decision: Decision | 'answered' | null
   decidedBy: ReplyEntry['by'] | null
+  /** A later message passed over it, and so it takes no reply. */
+  abandoned?: boolean
 }
 
 /** As far as the interrupt and its tool call tell. */

@@ -1,6 +1,12 @@
 import type { Command } from 'commander'
-import { addJudgingOptions, type JudgingOptions, jsonOption, judgingFrom } from '../options.ts'
-import { exitCodeFor, print, printAside, printJson, turnJson } from '../output.ts'
+import {
+  addJudgingOptions,
+  type JudgingOptions,
+  jsonOption,
+  judgingFrom,
+  portingOption,
+} from '../options.ts'
+import { exitCodeFor, print, printAside, printJson } from '../output.ts'
 import { readInput } from '../read-input.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
@@ -9,13 +15,17 @@ export function register(program: Command): void {
     .command('lint')
     .description('judge a captured stream (curl -N, curl -i) or a recording')
     .argument('<file>', 'the file, or - for standard input')
-  addJudgingOptions(command).addOption(jsonOption()).action(lint)
+  addJudgingOptions(command).addOption(portingOption()).addOption(jsonOption()).action(lint)
 }
 
-async function lint(file: string, options: JudgingOptions & { json?: true }): Promise<void> {
-  const [{ readCapture }, { foldRecording }] = await Promise.all([
+async function lint(
+  file: string,
+  options: JudgingOptions & { json?: true; porting?: true },
+): Promise<void> {
+  const [{ readCapture }, { foldRecording }, porting] = await Promise.all([
     import('../../../shared/formats/capture.ts'),
     import('../../../shared/turn/thread-fold.ts'),
+    import('../porting.ts'),
   ])
   const recording = readCapture(await readInput(file), judgingFrom(options))
   const thread = foldRecording(recording)
@@ -26,9 +36,13 @@ async function lint(file: string, options: JudgingOptions & { json?: true }): Pr
     thread.push({ kind: 'close', turn: number, t: rows.at(-1)?.t ?? 0, reason: 'abandoned' })
   }
 
+  porting.assertPortable(
+    options,
+    turns.map(({ request }) => request.settings.profile),
+  )
   const { notices } = recording
   for (const notice of notices) printAside(`notice: ${notice}`)
-  if (options.json) printJson({ turns: turns.map(turnJson), notices })
+  if (options.json) printJson({ turns: porting.turnsJson(turns, options), notices })
   else if (turns.length === 0) print('The recording has no turn.')
   else {
     for (const turn of turns) {
@@ -36,6 +50,7 @@ async function lint(file: string, options: JudgingOptions & { json?: true }): Pr
       if (turn.request.action.type !== 'capture') print(turnHeading(turn))
       print(verdictLines(turn).join('\n'))
     }
+    porting.printChanges(turns, options)
   }
   process.exitCode = exitCodeFor(turns)
 }

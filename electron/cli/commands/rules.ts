@@ -19,7 +19,7 @@ export function register(program: Command): void {
     .action((id: string | undefined, { profile, json }: { profile?: ProfileId; json?: true }) => {
       const rules = RULES.filter((rule) =>
         id ? rule.id === id : !profile || profilesOf(rule).includes(profile),
-      )
+      ).map((rule) => ({ ...rule, ...(profile && PROFILES[profile].ruleTerms.get(rule.id)) }))
       if (json) printJson({ rules: rules.map(ruleJson) })
       else print(...(id ? rules.flatMap(explanation) : table(rules)))
     })

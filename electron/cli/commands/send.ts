@@ -1,8 +1,14 @@
 import type { Command } from 'commander'
 import { parseDuration } from '../../../shared/duration.ts'
 import type { LinkState } from '../../../shared/formats/entries.ts'
-import { addApprovalOptions, addTargetOptions, jsonOption, type TargetOptions } from '../options.ts'
-import { oneOf, parseWord, repeated } from '../values.ts'
+import {
+  addApprovalOptions,
+  addTargetOptions,
+  jsonOption,
+  portingOption,
+  type TargetOptions,
+} from '../options.ts'
+import { oneOf, parseTool, parseWord, repeated } from '../values.ts'
 
 const VERBS = ['approve', 'reject', 'authorize'] as const
 export type Verb = (typeof VERBS)[number]
@@ -15,6 +21,7 @@ export interface SendFlags extends TargetOptions {
   decide?: Verb[]
   answer?: string[]
   record?: string
+  porting?: true
   json?: true
 }
 
@@ -43,8 +50,14 @@ export function register(program: Command): void {
       repeated((text) => oneOf(text, VERBS, 'decision')),
     )
     .option('--answer <[key=]value>', 'answer a question; once for each', repeated(String))
+    .option(
+      '--tool <name|json>',
+      'declare a frontend tool (ag-ui), by name or as a JSON object; --answer gives its result',
+      repeated(parseTool),
+    )
   addApprovalOptions(addTargetOptions(command))
     .option('--record <file>', "write the thread's recording to a file")
+    .addOption(portingOption())
     .addOption(jsonOption())
     .action(async (url: string, text: string | undefined, flags: SendFlags) => {
       const { send } = await import('../send/send.ts')

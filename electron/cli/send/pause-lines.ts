@@ -21,6 +21,7 @@ export function pauseLines(pause: Pause, threadId: string): string[] {
   const details = [
     facts?.filter(Boolean).join(', '),
     pause.authorizeUrl,
+    pause.expiresAt && `expires at ${pause.expiresAt}`,
     ...pause.questions.map((question) => questionLine(question, pause)),
     policy && `${policy.ask ? 'asks' : 'does not ask'}, under ${describeApproval(policy)}`,
     decision

@@ -5,7 +5,8 @@ import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
 import type { SendFlags } from '../commands/send.ts'
 import { targetFrom } from '../options.ts'
-import { exitCodeFor, printAside, printJson, turnJson } from '../output.ts'
+import { exitCodeFor, printAside, printJson } from '../output.ts'
+import { assertPortable, printChanges, turnsJson } from '../porting.ts'
 import { recordTo } from '../record.ts'
 import { aborted } from '../signals.ts'
 import { withPlatform } from '../with-platform.ts'
@@ -32,6 +33,7 @@ export async function send(
   flags: SendFlags,
 ): Promise<void> {
   const target = targetFrom(url, flags)
+  assertPortable(flags, [target.settings.profile])
   const answersOnly = !typed && !flags.attach && flags.thread && (flags.decide || flags.answer)
   if (typed === undefined && !answersOnly && !flags.attach) {
     throw new InputError('Give the text to send, or --thread with --decide or --answer.')
@@ -51,7 +53,7 @@ export async function send(
     const before = view.turns.length
     const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
     const printTurns = (): void =>
-      printJson({ turns: view.turns.slice(before).map(turnJson) }, maskerFor(target.headers))
+      printJson({ turns: turnsJson(view.turns.slice(before), flags) }, maskerFor(target.headers))
     try {
       const text = answersOnly ? null : (typed ?? '')
       await converse({ platform, conversation, text, files, flags, quit })
@@ -62,6 +64,7 @@ export async function send(
       throw error
     } finally {
       printer?.finish()
+      if (!flags.json) printChanges(view.turns.slice(before), flags, maskerFor(target.headers))
       endRecording?.()
     }
   })
@@ -87,7 +90,7 @@ async function converse(errand: Errand): Promise<void> {
     await sendText(errand, errand.text, options)
     turn = await settle()
   }
-  while (turn.outcome === 'interrupted' && !quit.aborted) {
+  while (turn.pauses.length > 0 && !quit.aborted) {
     let resumed: TurnView | null = null
     for (const reply of script.repliesTo(turn)) {
       resumed = await conversation.reply(

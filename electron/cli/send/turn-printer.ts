@@ -16,6 +16,7 @@ export class TurnPrinter {
   private readonly heldBack: number
   private readonly timer = setInterval(() => this.advance(), PRINT_EVERY_MS)
   private readonly printedText = new Map<Block, number>()
+  private readonly openCalls = new Set<Block>()
   /** The message or reasoning whose line is open. */
   private flowing: Block | null = null
   private row = 0
@@ -39,7 +40,7 @@ export class TurnPrinter {
   private advance(finishing = false): void {
     for (let turn = this.thread.turns[this.next]; turn; turn = this.thread.turns[this.next]) {
       if (this.row === 0) print(turnHeading(turn))
-      for (; this.row < turn.rows.length; this.row++) this.show(turn.rows[this.row] as Row)
+      for (; this.row < turn.rows.length; this.row++) this.show(turn, turn.rows[this.row] as Row)
       if (this.flowing) this.flow(this.flowing)
       const last = turn === this.thread.turns.at(-1)
       if (last && !finishing) return
@@ -50,9 +51,13 @@ export class TurnPrinter {
     }
   }
 
-  private show(row: Row): void {
+  private show(turn: TurnView, row: Row): void {
+    // A call that came in chunks has no frame of its own for its end.
+    for (const call of this.openCalls) if (call.end === row) this.showCall(call)
     const { block } = row
-    if (block?.kind === 'text' || block?.kind === 'reasoning') {
+    if (block && row.type === 'MESSAGES_SNAPSHOT') {
+      this.showSnapshot(turn, row)
+    } else if (block?.kind === 'text' || block?.kind === 'reasoning') {
       if (row.textEnd < 0 || block === this.flowing) return
       this.endFlow()
       this.flowing = block
@@ -62,8 +67,22 @@ export class TurnPrinter {
       const { status, content } = block.result
       this.aside(`← ${block.name}${status === 'ok' ? '' : ` (${status})`}: ${this.brief(content)}`)
     } else if (block?.kind === 'tool') {
-      if (block.end === row) this.aside(`→ ${block.name}(${this.brief(block.text)})`)
+      if (block.start === row) this.openCalls.add(block)
     } else if (block?.start === row) this.aside(`· ${block.name}`)
+  }
+
+  private showCall(call: Block): void {
+    this.openCalls.delete(call)
+    this.aside(`→ ${call.name}(${this.brief(call.text)})`)
+  }
+
+  private showSnapshot({ blocks }: TurnView, row: Row): void {
+    this.aside(`· ${row.type}`)
+    for (const block of blocks.filter(({ start }) => start === row)) {
+      this.endFlow()
+      if (block.kind === 'tool') this.showCall(block)
+      else this.flowing = block
+    }
   }
 
   private brief(text: string): string {

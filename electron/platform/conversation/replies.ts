@@ -4,6 +4,7 @@ import type { Decision, PolicyEntry, ReplyEntry } from '../../../shared/formats/
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
+import { hasExpired } from '../../../shared/turn/pauses.ts'
 import type { Pause, ThreadView, TurnView } from '../../../shared/turn/view.ts'
 import { Refusal } from '../refusal.ts'
 import { turnOf } from './plan.ts'
@@ -32,6 +33,16 @@ export function replyEntry(
     throw new Refusal('missing', `Turn ${turn.number} has no pause ${quote(interruptId)}.`)
   if (wasAnswered(thread, turn, interruptId)) {
     throw new Refusal('conflict', 'This pause has already been answered.')
+  }
+
+  if (pause.abandoned) throw new Refusal('conflict', 'A later message has abandoned this pause.')
+  if (
+    hasExpired(pause, Date.now()) &&
+    !('decision' in command && command.decision === 'rejected')
+  ) {
+    throw new InputError(
+      `The interrupt ${quote(interruptId)} expired at ${quote(pause.expiresAt ?? '')}, and can no longer be answered. Reject it, or send a new message: either abandons it.`,
+    )
   }
 
   const asked = turn.request.userId
@@ -90,8 +101,14 @@ export function policyEntries(
   agent: AgentSettings,
   defaultMode: ApprovalMode,
 ): (PolicyEntry | ReplyEntry)[] {
-  return turn.pauses.flatMap(({ card, tool, interruptId }) => {
-    if (card !== 'approval' || wasAnswered(thread, turn, interruptId)) return []
+  return turn.pauses.flatMap((pause) => {
+    const { card, tool, interruptId } = pause
+    if (
+      card !== 'approval' ||
+      hasExpired(pause, Date.now()) ||
+      wasAnswered(thread, turn, interruptId)
+    )
+      return []
     const verdict = decideApproval({
       toolAlwaysAsks:
         tool !== null && (tool.alwaysAsk || agent.alwaysAsk.includes(tool.name ?? '')),

@@ -41,6 +41,7 @@ export class TurnRun {
   private readonly store = { totalMs: 0, slowestMs: 0 }
   private phase: Phase = 'connecting'
   private lastByteAt: number | null = null
+  private terminal: TurnView['terminal'] = null
   private bodyBytes = 0
   private stopTimer: NodeJS.Timeout | undefined
   private over = false
@@ -165,14 +166,16 @@ export class TurnRun {
   }
 
   private advance(): void {
-    const { marks, terminal, frameCount } = this.turn
+    const { marks, terminal, awaitsRun, frameCount } = this.turn
     const { stop } = this.setting
-    const nextRunBegan = this.phase === 'closing' && !terminal
+    const nextRunBegan = this.phase === 'closing' && terminal !== this.terminal
+    this.terminal = terminal
     if (nextRunBegan || (this.phase === 'waiting' && marks.firstFrame !== null)) {
       this.tell({ type: 'FRAME' })
     }
-    if (this.phase === 'streaming' && terminal) this.tell({ type: 'TERMINAL' })
-    if (!terminal && stop && 'afterFrames' in stop && frameCount >= stop.afterFrames) this.stop()
+    if (this.phase === 'streaming' && terminal) this.tell({ type: 'TERMINAL', last: !awaitsRun })
+    if ((!terminal || awaitsRun) && stop && 'afterFrames' in stop && frameCount >= stop.afterFrames)
+      this.stop()
   }
 
   private end(ending: Ending, earlierFailure?: unknown): void {

@@ -1,5 +1,6 @@
-import { CircleHelp, KeyRound, ShieldQuestion } from 'lucide-react'
+import { AppWindow, CircleHelp, KeyRound, ShieldQuestion } from 'lucide-react'
 import { type ReactNode, useContext, useState } from 'react'
+import { isFrontendCall } from '../../../shared/contract/ag-ui/pauses.ts'
 import type { Reply } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import type { Pause, TurnView } from '../../../shared/turn/view.ts'
@@ -21,6 +22,8 @@ const CARDS = {
   questions: { title: 'Questions', Icon: CircleHelp },
   'sign-in': { title: 'Sign-in', Icon: KeyRound },
 }
+
+const FRONTEND_CALL = { title: 'Frontend tool', Icon: AppWindow }
 
 export interface PauseCardProps {
   turn: TurnView
@@ -45,8 +48,8 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   }
 
   const pause = pauseAt(turn, current, upTo)
-  const { title, Icon } = CARDS[pause.card]
-  const waiting = pause.decision === null
+  const { title, Icon } = isFrontendCall(pause) ? FRONTEND_CALL : CARDS[pause.card]
+  const waiting = pause.decision === null && !pause.abandoned
   const { agent, user } = controls?.app ?? {}
   const asked = turn.request.userId
   const forbidden =
@@ -93,7 +96,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
       {pause.card === 'questions' && (
         <Questions
           pause={pause}
-          usable={usable && !expired}
+          usable={usable && !expired && !pause.abandoned}
           onAnswer={(question, value) => reply({ interruptId: pause.interruptId, question, value })}
         />
       )}

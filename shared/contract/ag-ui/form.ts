@@ -50,7 +50,11 @@ export function questionsOf(interrupt: JsonObject, message: string): Question[] 
   if (properties.length > 0) return properties.map(question)
   return [
     {
-      ...question({ key: SOLE_QUESTION, schema: schemaOf(interrupt), required: true }),
+      ...question({
+        key: SOLE_QUESTION,
+        schema: schemaOf(interrupt),
+        required: 'responseSchema' in interrupt,
+      }),
       label: message,
     },
   ]

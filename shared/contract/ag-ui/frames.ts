@@ -33,7 +33,7 @@ class AgUiReader {
   private readonly history: readonly Message[]
   private owners = new Owners()
 
-  constructor(request: RequestEntry) {
+  constructor(private readonly request: RequestEntry) {
     this.normaliser = new Normaliser(request.runId)
     this.run = new RunWatch(request)
     this.history = historyIn(request.body)
@@ -61,11 +61,14 @@ class AgUiReader {
     return events
   }
 
-  private finish({ outcome }: FrameOf<'RUN_FINISHED'>): FinishEvent {
-    if (outcome?.type === 'cancelled') return { op: 'finish', interrupts: null, cancelled: true }
-    const interrupts =
-      outcome?.type === 'interrupt' ? (outcome.interrupts as unknown as Json[]) : null
-    return { op: 'finish', interrupts, pendingCalls: [...this.run.unanswered.keys()] }
+  private finish({ outcome, threadId, runId }: FrameOf<'RUN_FINISHED'>): FinishEvent {
+    return {
+      op: 'finish',
+      interrupts: outcome?.type === 'interrupt' ? (outcome.interrupts as unknown as Json[]) : null,
+      cancelled: outcome?.type === 'cancelled',
+      replayed: threadId === this.request.threadId && runId !== this.request.runId,
+      pendingCalls: [...this.run.unanswered.keys()],
+    }
   }
 }
 

@@ -56,7 +56,7 @@ function frontendPause(call: Block): Pause {
   const raw = {
     id: call.id,
     toolCallId: call.id,
-    message: `The agent left its call of ${call.name} for the application to answer.`,
+    message: 'The agent left this call for the application to answer.',
   }
   const question = {
     key: RESULT_QUESTION,

@@ -32,6 +32,7 @@ export const agUi: Profile = {
     'expired-link',
   ],
   severalRuns: true,
+  abandonsPauses: true,
   joinsDataLines: true,
   reopensBlocks: true,
   errorClosesBlocks: true,

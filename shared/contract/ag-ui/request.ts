@@ -14,9 +14,7 @@ export function buildRequest(draft: RequestDraft): JsonObject {
   const { earlier, resumes } = draft
   // A request that never reached the agent has closed nothing.
   const pauses = (resumes ?? earlier.findLast(({ frameCount }) => frameCount > 0))?.pauses ?? []
-  const resume = pauses
-    .filter((pause) => !isFrontendCall(pause))
-    .map((pause) => resumeEntry(pause, resumes !== null))
+  const resume = pauses.filter((pause) => !isFrontendCall(pause)).map(resumeEntry)
   return {
     threadId: draft.threadId,
     runId: draft.runId,
@@ -32,9 +30,9 @@ export function buildRequest(draft: RequestDraft): JsonObject {
 }
 
 /** Every open interrupt gets an entry: a message that passes over one abandons it. */
-function resumeEntry(pause: Pause, resuming: boolean): JsonObject {
+function resumeEntry(pause: Pause): JsonObject {
   const { interruptId, decision } = pause
-  const answered = resuming && decision !== null && !hasExpired(pause, Date.now())
+  const answered = decision !== null && !hasExpired(pause, Date.now())
   const payload =
     decision === 'answered'
       ? answersPayload(pause)

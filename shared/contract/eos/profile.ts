@@ -36,6 +36,7 @@ export const eos: Profile = {
     'expired-link',
   ],
   severalRuns: false,
+  abandonsPauses: false,
   joinsDataLines: false,
   reopensBlocks: false,
   errorClosesBlocks: false,

@@ -26,6 +26,16 @@ const addN = [{ op: 'add', path: '/n', value: 1 }]
 const history = (...messages) => ({ request: { body: { messages } } })
 const declaring = (name) => ({ request: { body: { tools: [{ name }] } } })
 const pending = (...pendingToolCallIds) => runFinished({ type: 'success', pendingToolCallIds })
+const resuming = {
+  earlier: [
+    agUiTurn([
+      runStarted,
+      call('t1', 'a'),
+      asking({ id: 'i', reason: 'tool_call', toolCallId: 't1' }),
+    ]),
+  ],
+  request: { action: { type: 'resume', of: 1 } },
+}
 const refusal = (status, body) => ({ head: { status, headers: [] }, body, also: ['http-status'] })
 const missing = (field, input) => JSON.stringify({ detail: [{ loc: ['body', field], input }] })
 const thinking = [
@@ -189,6 +199,10 @@ export default {
       'the right list': [runStarted, call('t1', 'a'), pending('t1')],
       'an empty list': [runStarted, call('t1', 'a'), pending()],
     },
+  ),
+  'resumed-call-dangling': table(
+    { 'text alone': { frames: run(hello), ...resuming } },
+    { 'a result': { frames: run(toolResult('t1')), ...resuming } },
   ),
   'frontend-tool-answered': table(
     {

@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest'
+import { changesForEos } from '../../shared/porting/changes.ts'
+import { momentOf } from '../../shared/turn/moment.ts'
+import {
+  asking,
+  chunk,
+  judgeAgUi,
+  run,
+  runFinished,
+  runStarted,
+  subagent,
+  toolResult,
+} from '../support/ag-ui.ts'
+import { call, message, sse } from '../support/turns.ts'
+
+const hello = message('a1', 'Hello')
+const failed = { type: 'RUN_ERROR', message: 'Late.' }
+const user = { id: 'u', role: 'user', content: 'Hi' }
+const assistant = (id, content) => ({ id, role: 'assistant', content })
+const restated = (...messages) => ({ type: 'MESSAGES_SNAPSHOT', messages })
+const shown = (turn, row = null) => momentOf(turn, row).blocks.map(({ text }) => text)
+
+describe('the outcome', () => {
+  test.each([
+    ['a cancelled run', [runStarted, hello, runFinished({ type: 'cancelled' })], 'stopped'],
+    ['a late error', [run(hello), failed], 'failed'],
+    ['a run after a failed one', [runStarted, failed, run(hello)], 'completed'],
+    ['a stream that a client must reject', run(hello[0]), 'failed'],
+    [
+      'a patch that does not apply',
+      run({ type: 'STATE_DELTA', delta: [{ op: 'remove', path: '/x' }] }),
+      'completed',
+    ],
+  ])('of %s', (_name, frames, outcome) => {
+    expect(judgeAgUi(frames).outcome).toBe(outcome)
+  })
+
+  test('is no failure for a fault whose rule the user has lowered', () => {
+    const turn = judgeAgUi(run(hello[0]), { settings: { rules: { 'unclosed-block': 'warning' } } })
+    expect(turn.outcome).toBe('completed')
+  })
+})
+
+describe('the answer', () => {
+  test.each([
+    ['joins a reopened message', run(message('a1', 'Hel'), call('t1', 'a'), message('a1', 'lo'))],
+    ['is made of chunks', run(chunk({ messageId: 'a1', delta: 'Hel' }), chunk({ delta: 'lo' }))],
+    ["is not a subagent's message", run(hello, subagent('s1', message('a2', 'Done')))],
+    [
+      'is not a message in another role',
+      run(hello, chunk({ messageId: 'a2', role: 'system', delta: 'x' })),
+    ],
+    [
+      'may come in a snapshot alone',
+      run(restated(assistant('old', 'Before'), user, assistant('a1', 'Hello'))),
+    ],
+  ])('%s', (_name, frames) => {
+    expect(judgeAgUi(frames)).toMatchObject({ answer: 'Hello', findings: [] })
+  })
+})
+
+describe('a snapshot of the messages', () => {
+  test('shows a streamed message once, also under a new id', () => {
+    expect(shown(judgeAgUi(run(hello, restated(user, assistant('other', 'Hello')))))).toEqual([
+      'Hello',
+    ])
+  })
+
+  test('replaces and drops messages from its own moment on', () => {
+    const turn = judgeAgUi(
+      run(hello, message('a2', 'Draft'), restated(user, assistant('a1', 'Final'))),
+    )
+    const { index } = turn.rows.find(({ type }) => type === 'MESSAGES_SNAPSHOT')
+    expect([shown(turn, index - 1), shown(turn), turn.answer]).toEqual([
+      ['Hello', 'Draft'],
+      ['Final'],
+      'Final',
+    ])
+  })
+
+  test('answers a streamed call, which then is no frontend call', () => {
+    const holder = {
+      id: 'm',
+      role: 'assistant',
+      toolCalls: [{ id: 't1', type: 'function', function: { name: 'a', arguments: '{"n": 1}' } }],
+    }
+    const result = { id: 'r', role: 'tool', toolCallId: 't1', content: 'ok' }
+    const turn = judgeAgUi(run(call('t1', 'a', '{"n":1}'), restated(user, holder, result)))
+    expect(turn).toMatchObject({ pauses: [], blocks: [{ id: 't1', result: { content: 'ok' } }] })
+  })
+})
+
+describe('porting', () => {
+  const idsIn = (area, turn) =>
+    changesForEos(turn).flatMap((change) =>
+      change.area === area && change.severity !== 'note' ? change.id : [],
+    )
+
+  test('lists the EOS rules that a correct AG-UI turn breaks, at their frames', () => {
+    const turn = judgeAgUi(
+      run(
+        hello.toSpliced(2, 0, ...call('t1', 'a'), toolResult('t1')),
+        { type: 'STATE_SNAPSHOT', snapshot: { cart: [] } },
+        message('a2', 'Done'),
+      ),
+    )
+    expect(turn.findings).toEqual([])
+    expect(idsIn('stream', turn)).toEqual([
+      'run-started-sent',
+      'text-open-at-tool-call',
+      'state-key-dropped',
+    ])
+    const { row, frame } = changesForEos(turn)[1]
+    expect([turn.rows[row].type, frame]).toEqual(['TOOL_CALL_START', 4])
+  })
+
+  test('holds the turn to the time limits of EOS', () => {
+    const gap = { kind: 'chunk', t: 31_000, text: sse(hello, runFinished()) }
+    const turn = judgeAgUi([runStarted], { at: 11_000, during: [gap], close: { t: 31_000 } })
+    expect(idsIn('stream', turn)).toEqual(['first-frame-late', 'run-started-sent', 'heartbeat-gap'])
+  })
+
+  test('names the parts of the request and the endpoints that this agent relies on', () => {
+    const request = {
+      url: 'http://localhost/runs',
+      body: { state: { n: 1 }, tools: [{ name: 'locate' }] },
+    }
+    const turn = judgeAgUi([runStarted, asking({ id: 'i', reason: 'input' })], { request })
+    expect(idsIn('request', turn)).toEqual(['input', 'run-id', 'state', 'resume', 'tools'])
+    expect(idsIn('endpoint', turn)).toEqual(['health'])
+    expect(idsIn('endpoint', judgeAgUi(run(hello)))).toEqual(['runs', 'health'])
+  })
+})
