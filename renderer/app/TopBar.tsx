@@ -4,8 +4,10 @@ import icon from '../../resources/icon.svg'
 import { AgentPicker } from '../agents/AgentPicker.tsx'
 import { DebuggingToggle } from '../agents/DebuggingToggle.tsx'
 import { UserPicker } from '../agents/UserPicker.tsx'
+import { CheckButton } from '../check/CheckButton.tsx'
 import { CompareButton } from '../compare/CompareButton.tsx'
 import { ExportButton } from '../export/ExportButton.tsx'
+import { ScenariosButton } from '../scenarios/ScenariosButton.tsx'
 import { IconButton } from '../ui/Button.tsx'
 import { useCommand } from './context.ts'
 import { PreferencesDialog } from './PreferencesDialog.tsx'
@@ -26,6 +28,8 @@ export function TopBar(): ReactNode {
       <UserPicker />
       <DebuggingToggle />
       <span className="spacer" />
+      <CheckButton />
+      <ScenariosButton />
       <CompareButton />
       <ExportButton />
       <span className="top-bar-divider" />

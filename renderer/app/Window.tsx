@@ -30,6 +30,7 @@ export function Window({ session }: { session: Session }): ReactNode {
       <header>
         <TopBar />
         <Banners status={session.status} />
+        <div id="run-dock" />
       </header>
       <main className="window-panes">
         <Panes session={session} />

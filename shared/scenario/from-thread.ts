@@ -8,27 +8,12 @@ import { ruleById } from '../rules/catalog.ts'
 import { formatBytes } from '../text.ts'
 import type { ThreadView, TurnView } from '../turn/view.ts'
 import { savedSteps } from './saved-steps.ts'
-import { mapTexts } from './values.ts'
 
 export interface SaveOptions {
   /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */
   files?: ReadonlyMap<string, Uint8Array>
-  /** Header values, in case the user typed or attached one. */
-  secrets?: readonly string[]
 }
 
-/** Keys whose values are the user's own or the agent's, and not words of the format. */
-const FREE_TEXT = new Set([
-  'name',
-  'send',
-  'text',
-  'answer',
-  'content',
-  'again',
-  'expire',
-  'called',
-  'tools',
-])
 const ON_ONE_LINE = new Set([
   'stop',
   'link',
@@ -39,7 +24,10 @@ const ON_ONE_LINE = new Set([
   'alwaysAsk',
 ])
 
-/** What the user did, and what a correct agent makes of it: the thread's faults fail it. */
+/**
+ * What the user did, and what a correct agent makes of it: the thread's faults fail it. Give it the
+ * redacted thread, since a user may have pasted a header value or a link into a message.
+ */
 export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}): string {
   const first = thread.turns[0]
   if (!first) throw new InputError('The thread has no turn to save.')
@@ -54,24 +42,7 @@ export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}
     ...settingsOf(thread.turns.at(-1) ?? first),
     steps: savedSteps(thread, options.files ?? new Map()),
   }
-  const links = thread.turns.flatMap(({ request }) =>
-    request.attachments.flatMap(({ url }) =>
-      url ? [url, url.slice(url.lastIndexOf('/') + 1)] : [],
-    ),
-  )
-  const secrets = [...links, ...(options.secrets ?? [])].filter(Boolean)
-  const clean = (text: string): string =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, '[removed]'), text)
-  // A title that was cut short may end inside a secret.
-  const { text: opening } = first.request
-  if (clean(opening) !== opening) scenario.name = 'Saved thread'
-
-  const document = new Document(
-    mapTexts(scenario, (text, path) =>
-      path.some((key) => FREE_TEXT.has(String(key))) ? clean(text) : text,
-    ),
-    { aliasDuplicateObjects: false },
-  )
+  const document = new Document(scenario, { aliasDuplicateObjects: false })
   visit(document, {
     Pair(_, { key, value }) {
       if (!isScalar(key) || !ON_ONE_LINE.has(String(key.value))) return

@@ -15,10 +15,7 @@ export function savedExpectation(turns: readonly TurnView[], answered: boolean):
   const sound = absent.length === 0
   // A fault may have decided the outcome, and its fix may as well be a RUN_ERROR as an answer.
   const outcomeStands =
-    sound ||
-    answered ||
-    last.outcome === 'stopped' ||
-    (last.outcome === 'completed' && Boolean(last.answer?.trim()))
+    sound || answered || (last.outcome === 'completed' && Boolean(last.answer?.trim()))
   const calls = turns.flatMap(({ blocks }) =>
     blocks.filter(({ kind, name, resumes }) => kind === 'tool' && name.trim() && !resumes),
   )
@@ -29,7 +26,10 @@ export function savedExpectation(turns: readonly TurnView[], answered: boolean):
     : []
   return {
     ...(outcomeStands && last.outcome && { outcome: last.outcome }),
-    ...(kinds.length > 0 && { interrupt: kinds.length === 1 ? (kinds[0] ?? '') : kinds }),
+    ...(kinds.length > 0 &&
+      kinds.every((kind) => kind.trim()) && {
+        interrupt: kinds.length === 1 ? (kinds[0] ?? '') : kinds,
+      }),
     ...(called.length > 0 && { tools: { called } }),
     ...(!sound && { findings: { absent } }),
   }

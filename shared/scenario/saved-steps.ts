@@ -108,10 +108,11 @@ function savedPolicy(turns: readonly TurnView[]): JsonObject {
   }
 }
 
-function savedStop({ outcome, frameCount, close }: TurnView): JsonObject {
-  if (outcome !== 'stopped') return {}
-  const after = `${Math.max(1, Math.round(close?.t ?? 0))}ms`
-  return { stop: frameCount > 0 ? { afterFrames: frameCount } : { after } }
+function savedStop({ frameCount, close, events }: TurnView): JsonObject {
+  if (close?.reason !== 'stopped') return {}
+  // A count of frames repeats best, but it would stop before a silence that was the fault.
+  const byTime = frameCount === 0 || events.some(({ kind }) => kind === 'limit')
+  return { stop: byTime ? { after: `${Math.ceil(close.t)}ms` } : { afterFrames: frameCount } }
 }
 
 /** What the user did once these turns had ended, short of starting another. */

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
+import { PROFILES } from '../../shared/contract/profiles.ts'
 import { CHECKS } from '../../shared/scenario/checks.ts'
+import { STARTERS, startStarter } from '../agents/starters.ts'
 import { makeTempDir, removeDir } from '../support/cli.ts'
 import { builtIn, idsWith, useBench } from './support.ts'
 
@@ -45,4 +47,23 @@ test.concurrent.for(Object.keys(CHECKS))('broken-%s fails that check and no othe
   expect(idsWith(run, 'untested').filter((other) => other !== 'heartbeat')).toEqual(
     dependents[id] ?? [],
   )
+})
+
+test.concurrent.for(STARTERS)('the $name starter passes all twelve checks', async (starter) => {
+  const agent = await startStarter(starter, {
+    AGENT_TOKEN: 's3cret-token',
+    HEARTBEAT_SECONDS: '0.3',
+  })
+  const run = await bench
+    .check(agent.url, { header: header.slice(0, 1), ...SLOW_WORK })
+    .finally(agent.close)
+  expect(idsWith(run, 'pass')).toEqual(Object.keys(CHECKS))
+  expect(run.status).toBe('passed')
+})
+
+test.concurrent('under AG-UI the checks that do not apply are left out, not passed', async () => {
+  const run = await check('ag-ui', { profile: 'ag-ui' })
+  expect(run.checks.map(({ id }) => id)).toEqual(PROFILES['ag-ui'].checks)
+  expect(idsWith(run, 'pass')).toEqual(PROFILES['ag-ui'].checks)
+  expect(run).toMatchObject({ status: 'passed', turnsSent: run.mostTurns })
 })

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { scenarioOfThread } from '../../electron/platform/scenarios/save.ts'
+import { exportRecording } from '../../electron/platform/export/export.ts'
+import { parseRecording } from '../../shared/formats/recording.ts'
 import { parseScenario } from '../../shared/formats/scenario.ts'
 import { answer } from '../support/raw-agent.ts'
 import { finished, message, sse } from '../support/turns.ts'
@@ -7,7 +9,11 @@ import { failuresOf, useBench } from './support.ts'
 
 const bench = useBench()
 
-const saved = (run) => scenarioOfThread(bench.platform, run.threads[0])
+async function saved({ threads: [id] }) {
+  const recording = parseRecording(await bench.platform.threads.read(id))
+  return (await exportRecording(bench.platform, recording, { format: 'yaml' })).text
+}
+
 const stepsOf = (text) => parseScenario('saved', Buffer.from(text)).scenario.steps
 
 test('all that the user did is saved, and passes again', async () => {
@@ -69,6 +75,32 @@ test('a limit that the fault needs is saved with it', async () => {
   ])
 })
 
+test('a turn that was stopped because it hung is stopped as late again, so that the fault shows', async () => {
+  const hanging = await bench.raw((run) => void run.write(message('a1', 'Hi')[0]))
+  const steps =
+    'version: 1\nlimits: { heartbeat: 100ms }\nsteps: [{ send: Hi, stop: { after: 800ms } }]'
+  const [step] = stepsOf(await saved(await bench.run(steps, hanging)))
+  expect(step.stop).toEqual({ after: expect.any(Number) })
+  expect(step.expect).toEqual({ findings: { absent: ['heartbeat-gap'] } })
+})
+
+test('replies to several pauses and to a frontend tool are saved, with the profile and the tools', async () => {
+  const text = await saved(
+    await bench.run(
+      readFileSync('scenarios/with-ag-ui.yaml', 'utf8').replace(/^#.*\n/, ''),
+      'ag-ui',
+    ),
+  )
+  expect(text).toContain('profile: ag-ui')
+  expect(text).toContain('name: get_location')
+  expect(stepsOf(text)[1].replies).toEqual([
+    { pause: '1', decide: 'approve' },
+    { pause: '2', answer: { speed: 'express', parcels: '2', note: null } },
+  ])
+  const again = await bench.run(text, 'ag-ui')
+  expect([again.status, failuresOf(again)]).toEqual(['passed', []])
+})
+
 test('any message comes back as it was typed', async () => {
   const messages = [
     'no',
@@ -112,7 +144,7 @@ test('it holds no address, header value or live link, even where the user pasted
   const link = agent.runs[0].body.attachments[0].url
   await thread.send({ type: 'send', text: `Fetch ${link}` })
   await thread.settled()
-  const text = await scenarioOfThread(platform, thread.id)
+  const text = await saved({ threads: [thread.id] })
   expect(stepsOf(text)).toHaveLength(2)
   for (const secret of ['t0p-s3cret-value', link.split('/').at(-1), agent.url])
     expect(text).not.toContain(secret)

@@ -1,8 +1,9 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
+import { parseRecording } from '../../../shared/formats/recording.ts'
 import type { Platform } from '../../platform/api.ts'
+import { exportRecording } from '../../platform/export/export.ts'
 import { Library } from '../../platform/scenarios/library.ts'
-import { scenarioOfThread } from '../../platform/scenarios/save.ts'
 import { jsonOf } from '../body.ts'
 
 const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'))
@@ -26,6 +27,11 @@ export function scenarioRoutes(platform: Platform): Hono {
     })
     .post('/api/threads/:id/scenario', async (context) => {
       const id = context.req.param('id')
-      return context.json(await library.addFromThread(id, await scenarioOfThread(platform, id)))
+      const recording = parseRecording(await platform.threads.read(id))
+      const { text } = await exportRecording(platform, recording, {
+        format: 'yaml',
+        maskText: false,
+      })
+      return context.json(await library.addFromThread(id, text))
     })
 }

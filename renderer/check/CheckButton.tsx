@@ -1,0 +1,41 @@
+import { ClipboardCheck } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { CheckRequest, CheckRun } from '../../shared/api/runs.ts'
+import { useRun } from '../api/use-run.ts'
+import { useApp, useCommand } from '../app/context.ts'
+import { Button } from '../ui/Button.tsx'
+import { VerdictIcon } from '../ui/VerdictIcon.tsx'
+import { CheckResults } from './CheckResults.tsx'
+import { CheckSetup } from './CheckSetup.tsx'
+
+/** The run outlives its dialog, so that the user can look at a turn and come back to the result. */
+export function CheckButton(): ReactNode {
+  const { client, agent, attempt } = useApp()
+  const [open, setOpen] = useState(false)
+  const handle = useRun<CheckRun, CheckRequest>(client, 'POST /api/runs/check')
+  const update =
+    handle.running || handle.update?.request.agentId === agent.id ? handle.update : null
+  const close = (): void => setOpen(false)
+  useCommand('check-agent', () => setOpen(true))
+
+  return (
+    <>
+      <Button
+        variant="ghost"
+        icon={update ? undefined : ClipboardCheck}
+        onClick={() => setOpen(true)}
+      >
+        {update && <VerdictIcon verdict={update.run.status} />}
+        Check agent
+      </Button>
+      {open && update && <CheckResults handle={handle} update={update} onClose={close} />}
+      {open && !update && (
+        <CheckSetup
+          starting={handle.running}
+          onStart={(request) => attempt(handle.start(request))}
+          onClose={close}
+        />
+      )}
+    </>
+  )
+}

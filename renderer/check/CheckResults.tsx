@@ -1,0 +1,142 @@
+import { Download, RotateCw } from 'lucide-react'
+import type { ReactNode } from 'react'
+import {
+  CHECK_FORMATS,
+  type CheckFormat,
+  type CheckRequest,
+  type CheckRun,
+  type RunRoutes,
+  type TurnLink,
+} from '../../shared/api/runs.ts'
+import { PROFILES } from '../../shared/contract/profiles.ts'
+import { formatDuration } from '../../shared/duration.ts'
+import { CHECKS, checksOf, describeVerdicts } from '../../shared/scenario/checks.ts'
+import { plural } from '../../shared/text.ts'
+import type { RunHandle } from '../api/use-run.ts'
+import { useApp } from '../app/context.ts'
+import { fileNameFor, saveFile } from '../export/save-file.ts'
+import { Banner } from '../ui/Banner.tsx'
+import { Button } from '../ui/Button.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { VerdictIcon } from '../ui/VerdictIcon.tsx'
+import { CheckRow } from './CheckRow.tsx'
+import './CheckResults.css'
+
+type Handle = RunHandle<CheckRun, CheckRequest>
+
+export interface CheckResultsProps {
+  handle: Handle
+  update: NonNullable<Handle['update']>
+  onClose(): void
+}
+
+const FORMATS: Record<CheckFormat, { label: string; extension: string }> = {
+  html: { label: 'HTML report', extension: 'html' },
+  json: { label: 'JSON', extension: 'json' },
+  junit: { label: 'JUnit', extension: 'xml' },
+}
+
+export function CheckResults({ handle, update, onClose }: CheckResultsProps): ReactNode {
+  const { client, state, attempt, showThread } = useApp()
+  const { id: runId, run, waiting, request } = update
+  const active = run.status === 'running'
+  const profile = state.agents.find(({ id }) => id === request.agentId)?.settings.profile ?? 'eos'
+  const ids = active ? checksOf(PROFILES[profile]) : []
+
+  function show({ thread, turn }: TurnLink): void {
+    showThread(thread, { turn })
+    onClose()
+  }
+
+  async function save(format: CheckFormat): Promise<void> {
+    const { text } = await client
+      .for<RunRoutes>()
+      .call('POST /api/check/export', { body: { runId, format } })
+    saveFile(fileNameFor(`check ${run.agentName}`, FORMATS[format].extension), text)
+  }
+
+  const footer = active ? (
+    <Button onClick={() => attempt(handle.cancel())}>Cancel the check</Button>
+  ) : (
+    <>
+      {CHECK_FORMATS.map((format) => (
+        <Button
+          key={format}
+          icon={Download}
+          disabled={handle.running}
+          onClick={() => attempt(save(format))}
+        >
+          {FORMATS[format].label}
+        </Button>
+      ))}
+      <span className="spacer" />
+      <Button onClick={handle.clear}>Change the prompts</Button>
+      <Button
+        variant="primary"
+        icon={RotateCw}
+        disabled={handle.running}
+        onClick={() => attempt(handle.start(request))}
+      >
+        Check again
+      </Button>
+    </>
+  )
+
+  return (
+    <Dialog title={`Check ${run.agentName}`} size="lg" footer={footer} onClose={onClose}>
+      <div className="check-summary">
+        <div className="row" role="status">
+          <VerdictIcon verdict={run.status} />
+          <strong className="spacer">{active ? `${run.activity}…` : describeVerdicts(run)}</strong>
+          <span className="muted">
+            {active
+              ? `Turn ${run.turnsSent} of up to ${run.mostTurns}`
+              : `${plural(run.turnsSent, 'turn')} in ${formatDuration(run.durationMs)}`}
+          </span>
+        </div>
+        {active && <progress aria-label="Turns sent" value={run.turnsSent} max={run.mostTurns} />}
+        {waiting && (
+          <Banner
+            severity="note"
+            actions={
+              <Button
+                size="sm"
+                variant="primary"
+                autoFocus
+                onClick={() => attempt(handle.goOn(true))}
+              >
+                I have restarted it
+              </Button>
+            }
+          >
+            The agent has been told the word. Restart it now, as a deploy would.
+          </Banner>
+        )}
+      </div>
+      <ul className="check-list" aria-label="Checks">
+        {active
+          ? ids.map((id) => (
+              <CheckRow
+                key={id}
+                id={id}
+                title={CHECKS[id].title}
+                result={run.checks.find((check) => check.id === id)}
+                onShow={show}
+              />
+            ))
+          : run.checks.map((check) => (
+              <CheckRow key={check.id} {...check} result={check} onShow={show} />
+            ))}
+        {run.otherErrors.map(({ rule, message, fix, turn }) => (
+          <CheckRow
+            key={`rule ${rule}`}
+            id={rule}
+            title="Another error"
+            result={{ verdict: 'fail', detail: message, fix, byHand: null, turns: [turn] }}
+            onShow={show}
+          />
+        ))}
+      </ul>
+    </Dialog>
+  )
+}

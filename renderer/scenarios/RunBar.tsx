@@ -1,0 +1,135 @@
+import { FastForward, GitCompareArrows, RotateCw, StepForward, X } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { createPortal } from 'react-dom'
+import type { ScenarioRequest, ScenarioRun, StepResult } from '../../shared/api/runs.ts'
+import { plural } from '../../shared/text.ts'
+import type { RunHandle } from '../api/use-run.ts'
+import { useApp } from '../app/context.ts'
+import { CompareDialog } from '../compare/CompareDialog.tsx'
+import { Button, IconButton } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { VerdictIcon } from '../ui/VerdictIcon.tsx'
+import './RunBar.css'
+
+type Handle = RunHandle<ScenarioRun, ScenarioRequest>
+
+export interface RunBarProps {
+  handle: Handle
+  update: NonNullable<Handle['update']>
+  /** The thread of the run before, or the one that the scenario was saved from. */
+  before: string | null
+  onRunAgain(request: ScenarioRequest): void
+}
+
+/** A strip under the top bar, which leaves the chat and the timeline in view. */
+export function RunBar({ handle, update, before, onRunAgain }: RunBarProps): ReactNode {
+  const { attempt, showThread } = useApp()
+  const [comparing, setComparing] = useState(false)
+  const { run, waiting, request } = update
+  const [thread] = run.threads
+  const active = run.status === 'running'
+  const next = run.steps.find(({ status }) => status === 'pending' || status === 'running')
+  const failed = run.steps.flatMap((step, index) =>
+    step.status === 'failed' ? [{ step, index }] : [],
+  )
+
+  function show({ turns }: StepResult): void {
+    const link = turns.at(-1)
+    if (link) showThread(link.thread, { turn: link.turn })
+  }
+
+  const bar = (
+    <section className="run-bar" aria-label="Scenario run">
+      <div className="run-bar-head">
+        <VerdictIcon verdict={waiting ? 'pending' : run.status} />
+        <strong className="truncate">{run.name}</strong>
+        <span className="muted run-bar-status" role="status">
+          {describeProgress(run, waiting)}
+        </span>
+        <span className="spacer" />
+        {active && request.stepByStep && (
+          <>
+            <Button
+              size="sm"
+              variant="primary"
+              icon={StepForward}
+              autoFocus
+              // It keeps the focus while a step runs, so that Enter or Space goes through a demo.
+              aria-disabled={!waiting}
+              onClick={() => waiting && attempt(handle.goOn(false))}
+            >
+              Next step
+            </Button>
+            <Button size="sm" icon={FastForward} onClick={() => attempt(handle.goOn(true))}>
+              Run to the end
+            </Button>
+          </>
+        )}
+        {active ? (
+          <Button size="sm" onClick={() => attempt(handle.cancel())}>
+            Cancel
+          </Button>
+        ) : (
+          <>
+            {before && thread && (
+              <Button size="sm" icon={GitCompareArrows} onClick={() => setComparing(true)}>
+                Compare with the previous run
+              </Button>
+            )}
+            <Button size="sm" icon={RotateCw} onClick={() => onRunAgain(request)}>
+              Run again
+            </Button>
+            <IconButton size="sm" icon={X} label="Close the run" onClick={handle.clear} />
+          </>
+        )}
+      </div>
+      <ol className="run-bar-steps">
+        {run.steps.map((step, index) => (
+          <li key={index} aria-current={active && step === next ? 'step' : undefined}>
+            <button
+              type="button"
+              title={step.label}
+              disabled={step.turns.length === 0}
+              onClick={() => show(step)}
+            >
+              <VerdictIcon verdict={step.status} />
+              <span className="truncate">{step.label}</span>
+            </button>
+          </li>
+        ))}
+      </ol>
+      {failed.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+        <ul className="run-bar-failures" aria-label="Failures" tabIndex={0}>
+          {failed.flatMap(({ step, index }) =>
+            [...new Set(step.failures)].map((failure) => (
+              <li key={`${index} ${failure}`}>
+                <strong>Step {index + 1}</strong> <CodeText text={failure} />
+              </li>
+            )),
+          )}
+        </ul>
+      )}
+      {comparing && before && thread && (
+        <CompareDialog
+          before={{ thread: before }}
+          after={{ thread }}
+          onClose={() => setComparing(false)}
+        />
+      )}
+    </section>
+  )
+  const dock = document.getElementById('run-dock')
+  return dock && createPortal(bar, dock)
+}
+
+function describeProgress({ status, steps }: ScenarioRun, waiting: boolean): string {
+  const count = (wanted: StepResult['status']): number =>
+    steps.filter((step) => step.status === wanted).length
+  const at = `${Math.min(steps.length, count('passed') + count('failed') + 1)} of ${steps.length}`
+  if (status === 'running') return waiting ? `Paused before step ${at}` : `Running step ${at}`
+  if (status === 'cancelled') return `Cancelled at step ${at}`
+  return status === 'passed'
+    ? `Passed: ${plural(steps.length, 'step')}`
+    : `Failed: ${count('failed')} of ${plural(steps.length, 'step')}`
+}

@@ -1,0 +1,139 @@
+import { FolderOpen, Save } from 'lucide-react'
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import type { RunRoutes, ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { useApp } from '../app/context.ts'
+import { Banner } from '../ui/Banner.tsx'
+import { Button } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { SeverityIcon } from '../ui/SeverityIcon.tsx'
+import { openScenarios } from './open-scenarios.ts'
+import { ScenarioDetail } from './ScenarioDetail.tsx'
+import './ScenariosDialog.css'
+
+export interface ScenariosDialogProps {
+  /** The id of the scenario to show first. */
+  initial: string | undefined
+  /** Another scenario is running. */
+  busy: boolean
+  onRun(scenario: ScenarioInfo, request: ScenarioRequest): void
+  onClose(): void
+}
+
+const GROUPS = { saved: 'Yours', gallery: 'Gallery' }
+
+export function ScenariosDialog({
+  initial,
+  busy,
+  onRun,
+  onClose,
+}: ScenariosDialogProps): ReactNode {
+  const app = useApp()
+  const client = app.client.for<RunRoutes>()
+  const [scenarios, setScenarios] = useState<ScenarioInfo[]>([])
+  const [chosenId, setChosenId] = useState(initial)
+  const [problem, setProblem] = useState<string | null>(null)
+  const picker = useRef<HTMLInputElement>(null)
+  const chosen = scenarios.find(({ id }) => id === chosenId) ?? scenarios[0]
+
+  /** Waits for a change to the library, and then shows the scenario that it made. */
+  async function change(work: Promise<ScenarioInfo | null>): Promise<void> {
+    setProblem(null)
+    const fail = (error: unknown): null => {
+      setProblem(messageOf(error))
+      return null
+    }
+    const made = await work.catch(fail)
+    await client.call('GET /api/scenarios').then(setScenarios, fail)
+    if (made) setChosenId(made.id)
+  }
+  const load = useEffectEvent(() => change(Promise.resolve(null)))
+  useEffect(() => void load(), [])
+
+  const { thread } = app
+  return (
+    <Dialog
+      title="Scenarios"
+      description="What a user does, and what should come of it."
+      size="xl"
+      onClose={onClose}
+    >
+      <div className="scenarios">
+        <div className="scenarios-side">
+          <div className="row">
+            <Button
+              size="sm"
+              icon={Save}
+              title="Turn the thread on show into a scenario"
+              disabled={!thread?.turns || thread.running}
+              onClick={() =>
+                thread &&
+                change(client.call('POST /api/threads/:id/scenario', { params: { id: thread.id } }))
+              }
+            >
+              Save as scenario
+            </Button>
+            <Button
+              size="sm"
+              icon={FolderOpen}
+              title="Select YAML files, along with any files that they attach"
+              onClick={() => picker.current?.click()}
+            >
+              Open files…
+            </Button>
+            <input
+              ref={picker}
+              type="file"
+              multiple
+              hidden
+              aria-label="Scenario files"
+              onChange={({ target }) => {
+                change(openScenarios(client, [...(target.files ?? [])]))
+                target.value = ''
+              }}
+            />
+          </div>
+          <nav className="scenarios-list" aria-label="Scenarios">
+            {Object.entries(GROUPS).map(([origin, title]) => {
+              const members = scenarios.filter((scenario) => scenario.origin === origin)
+              if (members.length === 0) return null
+              return (
+                <div key={origin}>
+                  <h3 className="eyebrow">{title}</h3>
+                  {members.map((scenario) => (
+                    <button
+                      key={scenario.id}
+                      type="button"
+                      aria-current={scenario === chosen}
+                      onClick={() => setChosenId(scenario.id)}
+                    >
+                      {scenario.problem && <SeverityIcon severity="error" />}
+                      <span className="truncate">{scenario.name}</span>
+                    </button>
+                  ))}
+                </div>
+              )
+            })}
+          </nav>
+        </div>
+        <div className="scenarios-main">
+          {problem && (
+            <Banner severity="error">
+              <CodeText text={problem} />
+            </Banner>
+          )}
+          {chosen && (
+            <ScenarioDetail
+              key={chosen.id}
+              scenario={chosen}
+              busy={busy}
+              onChange={change}
+              onRun={onRun}
+            />
+          )}
+        </div>
+      </div>
+    </Dialog>
+  )
+}

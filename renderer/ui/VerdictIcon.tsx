@@ -1,0 +1,27 @@
+import { Circle, CircleCheck, CircleMinus, CircleX, LoaderCircle } from 'lucide-react'
+import type { ReactNode } from 'react'
+
+const LOOKS = {
+  pass: [CircleCheck, 'var(--success)'],
+  passed: [CircleCheck, 'var(--success)'],
+  fail: [CircleX, 'var(--error)'],
+  failed: [CircleX, 'var(--error)'],
+  untested: [CircleMinus, 'var(--text-muted)'],
+  skipped: [CircleMinus, 'var(--text-muted)'],
+  cancelled: [CircleMinus, 'var(--text-muted)'],
+  pending: [Circle, 'var(--border-strong)'],
+  running: [LoaderCircle, 'var(--accent)'],
+} as const
+
+/** How a check, a step or a whole run stands. */
+export function VerdictIcon({ verdict }: { verdict: keyof typeof LOOKS }): ReactNode {
+  const [Icon, color] = LOOKS[verdict]
+  return (
+    <Icon
+      role="img"
+      aria-label={verdict}
+      color={color}
+      className={verdict === 'running' ? 'spin' : undefined}
+    />
+  )
+}

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs'
+import { memoryAgent } from '../support/memory-agent.ts'
+import { answer } from '../support/raw-agent.ts'
+import { expect, test } from './fixtures.ts'
+
+async function openCheck(app, page, agent) {
+  const { id } = await app.addAgent({ name: 'Mine', url: agent.url })
+  const thread = await app.api('POST', '/api/threads', { agentId: id })
+  await app.api('PATCH', `/api/threads/${thread.id}`, { title: 'With my agent' })
+  await page.getByRole('navigation', { name: 'Threads' }).getByText('With my agent').click()
+  await page.getByRole('button', { name: 'Check agent' }).click()
+  const dialog = page.getByRole('dialog', { name: 'Check Mine' })
+  return {
+    dialog,
+    press: (name) => dialog.getByRole('button', { name, exact: true }).click(),
+    row: (name) => dialog.getByRole('listitem', { name, exact: true }),
+  }
+}
+
+test('the check names the fault with its evidence, fix and turns, and exports', async ({
+  app,
+  page,
+  rawAgent,
+}) => {
+  const agent = await rawAgent(memoryAgent({ key: ({ threadId }) => threadId.split(':')[0] }))
+  const { dialog, press, row } = await openCheck(app, page, agent)
+  await expect(dialog).toContainText('The check sends up to 11 turns')
+  await dialog.getByLabel('Tell the word').fill('覚えて')
+  await expect(dialog.getByRole('button', { name: 'Start the check' })).toBeDisabled()
+  await dialog.getByLabel('Tell the word').fill('覚えて word: {word}')
+  await press('Start the check')
+
+  await expect(dialog.getByRole('status')).toContainText(
+    'Not ready: 9 passed, 1 failed, 2 untested',
+  )
+  expect(agent.runs).toHaveLength(11)
+  expect(agent.runs[1].body.input).toMatch(/^覚えて/)
+  await expect(row('fork-isolation')).toContainText(
+    /fail.*knows the word.*Fix.*a thread of its own/,
+  )
+  await expect(row('stop-recovery')).toContainText(
+    'By hand Whether the work stopped cannot be seen',
+  )
+
+  const exported = async (name) => {
+    const [download] = await Promise.all([page.waitForEvent('download'), press(name)])
+    return readFileSync(await download.path(), 'utf8')
+  }
+  expect(JSON.parse(await exported('JSON')).checks).toHaveLength(12)
+  expect(await exported('JUnit')).toContain('name="fork-isolation"><failure')
+  expect(await exported('HTML report')).toContain('Onboarding check of Mine')
+
+  await press('Show turn 2 of fork-isolation')
+  await expect(page.getByRole('log', { name: 'Messages' })).toContainText('You told me')
+  await expect(page.getByRole('log', { name: 'Messages' })).not.toContainText('覚えて')
+  await page.getByRole('button', { name: 'Check agent' }).click()
+  await press('Change the prompts')
+  await expect(dialog.getByLabel('Tell the word')).toHaveValue('覚えて word: {word}')
+})
+
+test('it waits for a restart, shows its progress, and can be cancelled', async ({
+  app,
+  page,
+  rawAgent,
+}) => {
+  const agent = await rawAgent((run) =>
+    run.index < 2 ? answer('OK') : void run.write({ type: 'STEP_STARTED', stepName: 'a' }),
+  )
+  const { dialog, press, row } = await openCheck(app, page, agent)
+  await dialog.getByRole('switch', { name: 'Wait while I restart the agent' }).click()
+  await press('Start the check')
+  await expect(dialog).toContainText('Restart it now')
+  await expect(dialog).toContainText('Turn 2 of up to 11')
+  await expect(row('endpoints')).toContainText('pass')
+  expect(agent.runs).toHaveLength(2)
+  await press('I have restarted it')
+  await expect.poll(() => agent.runs.length).toBe(3)
+  await press('Cancel the check')
+  await expect(dialog.getByRole('status')).toContainText(
+    'Cancelled: 1 passed, 0 failed, 11 untested',
+  )
+  await agent.runs[2].closed
+})

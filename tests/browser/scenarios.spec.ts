@@ -1,0 +1,85 @@
+import { answer } from '../support/raw-agent.ts'
+import { expect, test } from './fixtures.ts'
+import { scenarioParts } from './scenario-page.ts'
+
+const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) })
+
+test('the six demos pass in the window, and again', async ({ app, page }) => {
+  const { run, bar, status } = scenarioParts(page)
+  const demos = (await app.api('GET', '/api/scenarios')).filter(({ id }) => id.startsWith('tour-'))
+  expect(demos).toHaveLength(6)
+  for (const { name } of demos) {
+    await run(name)
+    await expect(status).toContainText('Passed')
+    await bar.getByRole('button', { name: 'Run again' }).click()
+    await expect(bar.getByRole('button', { name: 'Compare with the previous run' })).toBeVisible()
+    await expect(status).toContainText('Passed')
+  }
+})
+
+test('step by step, each step waits for the presenter with the chat in view', async ({
+  app: _,
+  page,
+}) => {
+  const { run, bar, status, chat } = scenarioParts(page)
+  await run('Two questions, with a restart between', { how: 'Step by step' })
+  await expect(status).toHaveText('Paused before step 2 of 4')
+  await expect(chat).toContainText('Arrange a return')
+  await expect(page.getByRole('region', { name: 'Timeline' })).toBeVisible()
+  for (const step of [3, 4]) {
+    await page.keyboard.press('Enter')
+    await expect(status).toHaveText(`Paused before step ${step} of 4`)
+  }
+  await expect(chat).not.toContainText('is arranged')
+  await bar.getByRole('button', { name: 'Run to the end' }).click()
+  await expect(status).toHaveText('Passed: 4 steps')
+  await expect(chat).toContainText('A return of order 1042 is arranged')
+})
+
+test('a file is opened with its attachment, edited, kept, run and cancelled', async ({
+  app,
+  page,
+  rawAgent,
+}) => {
+  const downloads = []
+  const agent = await rawAgent(async ({ body }) => {
+    for (const { url } of body.attachments) downloads.push(await (await fetch(url)).text())
+    return body.input === 'Hang' ? undefined : answer('Read it')
+  })
+  await app.addAgent({ name: 'Mine', url: agent.url, debugging: true })
+  const { run, choose, dialog, bar, status } = scenarioParts(page)
+  await choose('Common faults')
+  const picker = dialog.getByLabel('Scenario files')
+  const text = 'version: 1\r\nsteps:\r\n  - send: 1042\r\n    attach: [{ file: data/a.txt }]\r\n'
+
+  await picker.setInputFiles(file('typo.yaml', text.replace('attach', 'atach')))
+  await expect(dialog.getByRole('alert')).toContainText(
+    'typo.yaml:4:5: Unknown key atach. Did you mean attach?',
+  )
+  await picker.setInputFiles(file('請求.yaml', text))
+  await expect(dialog.getByRole('alert')).toContainText('Select that file along with the scenario')
+  await picker.setInputFiles([file('請求.yaml', text), file('a.txt', 'Hóa đơn')])
+  await expect(dialog.getByRole('heading', { name: '請求' })).toBeVisible()
+
+  const editor = dialog.getByLabel('The scenario as YAML')
+  await editor.fill(`${await editor.inputValue()}  - send: Hang\n  - send: Never\n`)
+  await dialog.getByRole('button', { name: 'Save changes' }).click()
+  await expect(dialog.getByLabel('Run against')).toBeVisible()
+  await app.restart()
+
+  await run('請求', { agent: 'Mine' })
+  await expect.poll(() => agent.runs.length).toBe(2)
+  await expect(status).toHaveText('Running step 2 of 3')
+  await bar.getByRole('button', { name: 'Cancel' }).click()
+  await expect(status).toHaveText('Cancelled at step 2 of 3')
+  await agent.runs[1].closed
+  expect([agent.runs.map(({ body }) => body.input), downloads]).toEqual([
+    ['1042', 'Hang'],
+    ['Hóa đơn'],
+  ])
+
+  await choose('請求')
+  await dialog.getByRole('button', { name: 'Delete' }).click()
+  await dialog.getByRole('button', { name: 'Delete for good' }).click()
+  await expect(dialog.getByRole('button', { name: '請求' })).toHaveCount(0)
+})
