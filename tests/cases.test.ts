@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
 import { describe, expect, test } from 'vitest'
-import { readCapture } from '../shared/formats/capture.ts'
-import { foldRecording } from '../shared/turn/thread-fold.ts'
+import { runCli } from './support/cli.ts'
+import { talkTo } from './support/platform.ts'
 import { faultsOf } from './support/turns.ts'
 
-const read = (name) => readFileSync(new URL(`cases/${name}`, import.meta.url))
+const pathOf = (name) => fileURLToPath(new URL(`cases/${name}`, import.meta.url))
+const read = (name) => readFileSync(pathOf(name))
 const cases = Object.entries(JSON.parse(read('expected.json').toString()))
 
 function expectVerdict(turn, { expect: rules, allow = [], outcome, answer, mentions }) {
@@ -21,13 +23,17 @@ function expectVerdict(turn, { expect: rules, allow = [], outcome, answer, menti
   }
 }
 
-describe('as a capture', () => {
-  test.each(cases)('%s', (name, verdict) => {
-    const capture = readCapture(read(`${name}.sse`), {
-      profile: 'eos',
-      production: false,
-      rules: {},
-    })
-    expectVerdict(foldRecording(capture).turns[0], verdict)
+describe('through turnscope lint', () => {
+  test.concurrent.each(cases)('%s', async (name, verdict) => {
+    const { code, json } = await runCli(['lint', pathOf(`${name}.sse`), '--json'])
+    expectVerdict(json.turns[0], verdict)
+    expect(code).toBe(json.turns[0].findings.some(({ severity }) => severity === 'error') ? 1 : 0)
+  })
+})
+
+describe('over a socket', () => {
+  test.each(cases)('%s', async (name, verdict) => {
+    const { say } = await talkTo(() => read(`${name}.sse`))
+    expectVerdict(await say(), verdict)
   })
 })

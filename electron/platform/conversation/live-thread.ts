@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import type { ReplyCommand, TurnCommand } from '../../../shared/api/types.ts'
 import type { Entry, SentAttachment } from '../../../shared/formats/entries.ts'
 import type { Preferences } from '../../../shared/formats/settings.ts'
@@ -12,6 +13,7 @@ import { linkOrigins } from '../links/link-state.ts'
 import { Refusal } from '../refusal.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { Locks } from '../store/locks.ts'
+import { noSuchThread } from '../threads/thread-folder.ts'
 import type { Journal } from './journal.ts'
 import { planResume, planTurn, type TurnPlan, turnOf } from './plan.ts'
 import { isAnswered, policyEntries, replyEntry, timeOn } from './replies.ts'
@@ -135,6 +137,7 @@ export class LiveThread {
   /** With the lock held, a turn that is still open has no process behind it. */
   private recover(): void {
     const { journal } = this
+    if (!existsSync(journal.file.path)) throw noSuchThread(this.id)
     journal.catchUp()
     if (journal.file.mend()) {
       this.services.notify(

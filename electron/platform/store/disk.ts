@@ -1,18 +1,21 @@
 import {
   closeSync,
   fstatSync,
+  mkdirSync,
   openSync,
   readSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs'
+import { dirname } from 'node:path'
 import { writing } from '../refusal.ts'
 
 /** A reader sees the old content or the new, never a part. By default only the owner may read it. */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
   const draft = `${path}.${process.pid}.tmp`
   writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     try {
       writeFileSync(draft, content, { mode })
       renameSync(draft, path)

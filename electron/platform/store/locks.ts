@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { readdirSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf, writing } from '../refusal.ts'
@@ -42,7 +42,10 @@ export class Locks {
 
   private stake(claim: string): () => void {
     const path = join(this.folder, claim)
-    writing(this.folder, () => writeFileSync(path, ''))
+    writing(this.folder, () => {
+      mkdirSync(this.folder, { recursive: true })
+      writeFileSync(path, '')
+    })
     own.add(claim)
     const renewal = setInterval(() => utimes(path, new Date(), new Date(), () => {}), RENEW_MS)
     renewal.unref()

@@ -110,7 +110,7 @@ export class ThreadShelf {
     })
     journal.onChange(() => this.growth.emit(id))
     return new LiveThread(id, journal, this.services, (thread) => {
-      if (thread.run) this.cache.keep(thread)
+      this.cache.keep(thread)
       this.record(thread)
     })
   }
