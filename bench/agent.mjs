@@ -1,0 +1,80 @@
+import { createServer } from 'node:http'
+import { json } from 'node:stream/consumers'
+import { delta, ENDING, OPENING, onWire, STREAMS } from './streams.mjs'
+
+// The input says what to send: "<stream> <count>" at full speed, or "paced <count> <per second>".
+// `GET /times` tells when the last paced turn wrote each delta, and when its socket closed.
+
+const HEAD = {
+  'content-type': 'text/event-stream',
+  'cache-control': 'no-cache',
+  'x-accel-buffering': 'no',
+}
+const now = () => performance.timeOrigin + performance.now()
+
+/** Bodies are made once, so that the reader is what is timed. @type {Map<string, Buffer>} */
+const bodies = new Map()
+let times = { sent: /** @type {number[]} */ ([]), closed: 0 }
+
+/**
+ * @param {string} name
+ * @param {number} count
+ * @param {object | null} run The ids of an AG-UI run.
+ */
+function bodyOf(name, count, run) {
+  const key = JSON.stringify([name, count, run])
+  const make = () => {
+    const frames = STREAMS[name]?.(count) ?? []
+    if (!run) return frames
+    return [{ type: 'RUN_STARTED', ...run }, ...frames.with(-1, { type: 'RUN_FINISHED', ...run })]
+  }
+  const body = bodies.get(key) ?? Buffer.from(onWire(make()))
+  bodies.set(key, body)
+  return body
+}
+
+/**
+ * @param {import('node:http').ServerResponse} response
+ * @param {number} count
+ * @param {number} perSecond
+ */
+function pace(response, count, perSecond) {
+  const own = { sent: /** @type {number[]} */ ([]), closed: 0 }
+  const { sent } = own
+  const began = now()
+  times = own
+  response.write(onWire([OPENING]))
+  const timer = setInterval(() => {
+    const due = Math.min(count, ((now() - began) * perSecond) / 1000)
+    while (sent.length < due) {
+      const frame = onWire([delta(sent.length)])
+      sent.push(now())
+      response.write(frame)
+    }
+    if (sent.length === count && !response.writableEnded) response.end(onWire(ENDING))
+  }, 1)
+  response.on('close', () => {
+    own.closed = now()
+    clearInterval(timer)
+  })
+}
+
+const server = createServer(async (request, response) => {
+  if (request.method === 'GET') {
+    const health = { status: 'ok', protocolVersions: ['1'] }
+    response.end(JSON.stringify(request.url === '/times' ? times : health))
+    return
+  }
+  const { input, messages, threadId, runId } =
+    /** @type {{ input?: string, messages?: { content: string }[], threadId: string, runId: string }} */ (
+      await json(request)
+    )
+  const [name = '', count, perSecond] = (input ?? messages?.[0]?.content ?? '').split(' ')
+  response.writeHead(200, HEAD)
+  if (name === 'paced') pace(response, Number(count), Number(perSecond))
+  else response.end(bodyOf(name, Number(count), messages ? { threadId, runId } : null))
+})
+server.listen(0, '127.0.0.1', () => {
+  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
+  console.log(`http://127.0.0.1:${port}`)
+})

@@ -1,0 +1,49 @@
+/** @typedef {(count: number) => object[]} Stream */
+
+const WORDS = 'The order was sent on Monday and it should reach you within three days.'.split(' ')
+
+/** @param {number} index */
+export function delta(index) {
+  const word = `${WORDS[index % WORDS.length]}${index % 65 === 64 ? '\n\n' : ' '}`
+  return { type: 'TEXT_MESSAGE_CONTENT', messageId: 'a1', delta: word }
+}
+
+export const OPENING = { type: 'TEXT_MESSAGE_START', messageId: 'a1', role: 'assistant' }
+export const ENDING = [{ type: 'TEXT_MESSAGE_END', messageId: 'a1' }, { type: 'RUN_FINISHED' }]
+const ANSWER = [OPENING, delta(0), ...ENDING]
+
+/**
+ * @param {number} count
+ * @param {(index: number) => object | object[]} make
+ */
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat()
+
+/** @type {Record<string, Stream>} */
+export const STREAMS = {
+  deltas: (count) => [OPENING, ...times(count, delta), ...ENDING],
+  'tool-calls': (count) => [
+    ...times(count, (index) => [
+      { type: 'TOOL_CALL_START', toolCallId: `t${index}`, toolCallName: 'look_up' },
+      { type: 'TOOL_CALL_ARGS', toolCallId: `t${index}`, delta: `{"order":${index}}` },
+      { type: 'TOOL_CALL_END', toolCallId: `t${index}` },
+      { type: 'TOOL_CALL_RESULT', toolCallId: `t${index}`, content: '{"found":true}' },
+    ]),
+    ...ANSWER,
+  ],
+  'state-patches': (count) => [
+    { type: 'STATE_SNAPSHOT', snapshot: { todos: [] } },
+    ...times(count, (index) => ({
+      type: 'STATE_DELTA',
+      delta: [{ op: 'add', path: '/todos/-', value: { content: `Task ${index}` } }],
+    })),
+    ...ANSWER,
+  ],
+  findings: (count) => [
+    ...times(count, (index) => ({ ...delta(index), messageId: `never-started-${index}` })),
+    ...ANSWER,
+  ],
+}
+
+/** @param {object[]} frames */
+export const onWire = (frames) =>
+  frames.map((frame) => `data: ${JSON.stringify(frame)}\n\n`).join('')
