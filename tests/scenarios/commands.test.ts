@@ -10,7 +10,7 @@ import { useBench } from './support.ts'
 
 const bench = useBench()
 
-let cwd
+let cwd = ''
 beforeEach(() => {
   cwd = makeTempDir()
 })
