@@ -16,7 +16,7 @@ import { Waterfall } from './waterfall/Waterfall.tsx'
 import './Timeline.css'
 
 /** From this width on, the inspector stands beside the rows. */
-const WIDE = 1100
+const WIDE = 940
 
 export function Timeline(): ReactNode {
   const store = useWorkbench()

@@ -135,7 +135,9 @@ test('the list reaches every row of a turn that is taller than an element may be
   app,
 }) => {
   const body = sse(':\n'.repeat(400_000), '\n', message('a1', 'Done'), finished)
-  const { list, rows, selectedRow } = await openTurns(page, app, body)
+  const { list, rows, selectedRow, button } = await openTurns(page, app, body)
+  await expect(rows.filter({ hasText: 'heartbeat' })).toContainText('×400,000')
+  await button('Fold runs').click()
   expect(await list.evaluate((element) => element.scrollHeight)).toBeLessThan(400_000 * 24)
   await list.evaluate((element) => element.scrollTo(0, element.scrollHeight))
   await expect(rows.last()).toHaveAttribute('aria-posinset', '400008')

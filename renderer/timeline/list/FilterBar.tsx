@@ -62,7 +62,7 @@ export function FilterBar({ controls, foldsDeltas, setFoldsDeltas }: FilterBarPr
       <IconButton
         size="sm"
         icon={FoldVertical}
-        label="Fold runs of deltas"
+        label="Fold runs of deltas and heartbeats"
         aria-pressed={foldsDeltas}
         onClick={() => setFoldsDeltas(!foldsDeltas)}
       />

@@ -4,7 +4,7 @@ import { isDelta } from '../delta-text.ts'
 import { RowScan } from '../row-scan.ts'
 import { type Filter, rowTest } from './filter.ts'
 
-/** One row, or the heading of a run of deltas. */
+/** One row, or the heading of a run of deltas or heartbeats. */
 export interface Line {
   first: Row
   last: Row
@@ -20,7 +20,7 @@ interface Group {
   end: number
 }
 
-/** The lines of the list: the rows that pass a filter, with each run of deltas as one. */
+/** The lines of the list: the rows that pass a filter, with each run as one. */
 export class RowLines {
   private matches: Row[] = []
   /** Where each row or run starts in `matches`. */
@@ -117,8 +117,7 @@ export class RowLines {
 function continues(before: Row | undefined, row: Row): boolean {
   return (
     before?.index === row.index - 1 &&
-    isDelta(before) &&
-    isDelta(row) &&
+    ((isDelta(before) && isDelta(row)) || (before.kind === 'heartbeat' && row.kind === 'heartbeat')) &&
     before.block === row.block &&
     before.findings?.length === row.findings?.length &&
     before.findings?.[0] === row.findings?.[0]

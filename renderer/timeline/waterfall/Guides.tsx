@@ -71,12 +71,12 @@ interface LimitProps {
   beyond?: boolean
 }
 
-function Limit({ limit: { name, ms, passed }, x, tier, beyond }: LimitProps): ReactNode {
+function Limit({ limit: { name, ms, verdict }, x, tier, beyond }: LimitProps): ReactNode {
   return (
     <span
       className={classNames(
         'guide guide-limit',
-        passed && 'guide-passed',
+        verdict === 'ran out' && 'guide-ran-out',
         beyond && 'guide-beyond',
       )}
       style={{ left: x }}
@@ -86,7 +86,7 @@ function Limit({ limit: { name, ms, passed }, x, tier, beyond }: LimitProps): Re
         style={{ bottom: 2 + tier * 17, [x > LABEL_WIDTH ? 'right' : 'left']: 3 }}
       >
         {name} {formatDuration(ms)}
-        {passed && ' ran out'}
+        {verdict && `, ${verdict}`}
         {beyond && ' →'}
       </span>
     </span>

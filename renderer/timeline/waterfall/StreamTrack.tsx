@@ -7,6 +7,7 @@ import { MARK_SIZE, type Mark, placeMarks } from './marks.ts'
 import type { PlotProps } from './Ruler.tsx'
 import { Ticks } from './Ticks.tsx'
 
+const WAIT_LABEL_WIDTH = 170
 const FRAME_TICK = 'm0 7v10'
 const HEARTBEAT_TICK = 'm-5 12h2l1.5 -6l3 12l1.5 -6h2'
 
@@ -18,6 +19,7 @@ export function StreamTrack({ controls, axis }: PlotProps): ReactNode {
     <div className="stream-track">
       <span className="lane-label muted">Stream</span>
       <div className="lane-plot" style={{ width: axis.width }}>
+        <FirstWait controls={controls} axis={axis} />
         <Ticks
           axis={axis}
           rows={index.track('frames')}
@@ -57,6 +59,19 @@ export function StreamTrack({ controls, axis }: PlotProps): ReactNode {
         })}
       </div>
     </div>
+  )
+}
+
+/** From the request to the first frame, or to the end of a turn that had none. */
+function FirstWait({ controls: { turn, now }, axis }: PlotProps): ReactNode {
+  const waited = turn.marks.firstFrame ?? turn.close?.t ?? now
+  const left = axis.clampedX(0)
+  const width = axis.clampedX(waited) - left
+  const label = `${formatDuration(waited)} without a frame`
+  return (
+    <span className="first-wait" style={{ left, width }} title={label}>
+      {width > WAIT_LABEL_WIDTH && <span>{label}</span>}
+    </span>
   )
 }
 

@@ -88,21 +88,24 @@ it('sets marks of one moment side by side, inside the plot', () => {
 
 describe('the limit lines', () => {
   const lines = (index) =>
-    limitLines(index).map(({ name, t, passed }) => `${name} ${t}${passed ? '!' : ''}`)
+    limitLines(index).map(({ name, t, verdict }) => `${name} ${t}${verdict ? ` ${verdict}` : ''}`)
 
   it('count the silence limits from the last byte while the turn runs', () => {
     expect(lines(indexOf([chunk(100, start), chunk(2000, ': ping\n\n')]))).toEqual([
-      'first-frame 10000',
       'heartbeat 17000',
       'idle 32000',
       'run 1800000',
     ])
   })
 
+  it('tell that the first frame came in time, once the turn is over', () => {
+    expect(lines(indexOf([chunk(100, start)], { t: 200 }))).toContain('first-frame 10000 met')
+  })
+
   it('show a limit that ran out once, where it did', () => {
     const limit = { kind: 'limit', limit: 'first-frame', ms: 10_000, t: 10_002 }
     expect(lines(indexOf([limit], { reason: 'limit', t: 10_003 }))).toEqual([
-      'first-frame 10002!',
+      'first-frame 10002 ran out',
       'run 1800000',
     ])
   })

@@ -6,7 +6,8 @@ export interface LimitLine {
   ms: number
   /** When it ran out, or when it would have. */
   t: number
-  passed: boolean
+  /** Null while it is still open. */
+  verdict: 'met' | 'ran out' | null
 }
 
 /** Every limit that ran out, and the deadlines of the others, in the order of their times. */
@@ -14,7 +15,7 @@ export function limitLines(index: TurnIndex): LimitLine[] {
   const { request, events, marks, close, terminal } = index.turn
   const lines: LimitLine[] = events
     .filter((entry) => entry.kind === 'limit')
-    .map(({ limit, ms, t }) => ({ name: limit, ms, t, passed: true }))
+    .map(({ limit, ms, t }) => ({ name: limit, ms, t, verdict: 'ran out' }))
   const lastByte = index.track('bytes').at(-1)?.t ?? 0
   const listening = !close && !terminal
   const countsFrom: Record<LimitName, number | null> = {
@@ -28,7 +29,10 @@ export function limitLines(index: TurnIndex): LimitLine[] {
     const from = countsFrom[name]
     if (ms === null || from === null) continue
     if (lines.some((line) => line.name === name && line.t >= from)) continue
-    lines.push({ name, ms, t: from + ms, passed: false })
+    const met = name === 'first-frame' && marks.firstFrame !== null
+    // While the turn runs, a line ahead of it reads as a deadline.
+    if (met && !close) continue
+    lines.push({ name, ms, t: from + ms, verdict: met ? 'met' : null })
   }
   return lines.sort((a, b) => a.t - b.t)
 }
