@@ -4,7 +4,7 @@ import type { Tone } from '../ui/Badge.tsx'
 
 export const OUTCOME_LOOKS: Partial<Record<Phase, { icon: LucideIcon; tone: Tone }>> = {
   completed: { icon: CircleCheck, tone: 'success' },
-  interrupted: { icon: CirclePause, tone: 'warning' },
+  interrupted: { icon: CirclePause, tone: 'accent' },
   failed: { icon: CircleX, tone: 'error' },
   stopped: { icon: CircleStop, tone: 'note' },
 }
