@@ -17,6 +17,8 @@ interface Piece {
 // Text is searched and never parsed: that is faster, and it works on broken frames too.
 const DELTA = new RegExp(String.raw`["'](${DELTA_KEYS.join('|')})\\*["'] ?: ?(\\*)(["'])`, 'g')
 const BLOCK_ID = /(?:message|call)_?id\\*["'] ?: ?\\*["']?([^"',}\\]*)/i
+/** How far from a delta its block's id is looked for, since a line may hold many frames. */
+const ID_REACH = 512
 
 /** Finds secrets in a response body as it arrives, across its chunks and across its deltas. */
 export class BodyScanner {
@@ -52,35 +54,40 @@ export class BodyScanner {
     for (const { secret, start, end, certain } of this.search.find(lines)) {
       if (certain) this.sightings.push({ secret, ranges: [[base + start, base + end]] })
     }
-    let lineStart = 0
-    let lineEnd = -1
+    for (let at = 0; at < lines.length; ) {
+      // Nearly all lines are skipped, as no secret is under way and none begins in them.
+      const next = this.begun.size > 0 ? at : this.search.nextCandidate(lines, at)
+      if (next < 0) return
+      const start = Math.max(at, lines.lastIndexOf('\n', next) + 1)
+      at = lines.indexOf('\n', start) + 1 || lines.length
+      this.scanDeltas(lines.slice(start, at), base + start)
+    }
+  }
+
+  private scanDeltas(line: string, base: number): void {
     DELTA.lastIndex = 0
-    for (let found = DELTA.exec(lines); found; found = DELTA.exec(lines)) {
-      const [, key = '', escapes = '', quote = ''] = found
+    for (let found = DELTA.exec(line); found; found = DELTA.exec(line)) {
       const start = DELTA.lastIndex
-      if (start > lineEnd) {
-        lineStart = lines.lastIndexOf('\n', start - 1) + 1
-        lineEnd = lines.indexOf('\n', start)
-        if (lineEnd < 0) lineEnd = lines.length
-      }
-      const end = Math.min(lineEnd, endOfLiteral(lines, start, quote, escapes.length))
-      const text = lines.slice(start, end)
+      const end = endOfLiteral(line, start, found[3] ?? '', found[2]?.length ?? 0)
       DELTA.lastIndex = end
-      if (this.begun.size === 0 && !this.search.find(text).some(({ open }) => open)) continue
-      const frame = lines.slice(Math.max(lineStart, start - 512), Math.min(lineEnd, end + 512))
-      this.follow(`${key} ${BLOCK_ID.exec(frame)?.[1]}`, { text, offset: base + start })
+      const frame = line.slice(Math.max(0, start - ID_REACH), end + ID_REACH)
+      const block = `${found[1]} ${BLOCK_ID.exec(frame)?.[1]}`
+      this.follow(block, { text: line.slice(start, end), offset: base + start })
     }
   }
 
   private follow(block: string, piece: Piece): void {
-    const pieces = [...(this.begun.get(block) ?? []), piece]
-    const joined = pieces.map(({ text }) => text).join('')
+    const pieces = this.begun.get(block) ?? []
+    pieces.push(piece)
+    let joined = ''
+    for (const { text } of pieces) joined += text
     const matches = this.search.find(joined)
     for (const { secret, start, end, certain } of matches) {
+      if (!certain) continue
       const ranges = cut(pieces, start, end).map(
         ({ text, offset }): Range => [offset, offset + text.length],
       )
-      if (certain && ranges.length > 1) this.sightings.push({ secret, ranges })
+      if (ranges.length > 1) this.sightings.push({ secret, ranges })
     }
     const open = matches.find((match) => match.open)
     if (open) this.begun.set(block, cut(pieces, open.start, joined.length))
@@ -100,11 +107,13 @@ function endOfLiteral(text: string, start: number, quote: string, escapes: numbe
 
 /** The part of the pieces between two indices into their joined text. */
 function cut(pieces: readonly Piece[], start: number, end: number): Piece[] {
+  const parts: Piece[] = []
   let at = 0
-  return pieces.flatMap(({ text, offset }) => {
+  for (const { text, offset } of pieces) {
     const from = Math.max(0, start - at)
     const part = text.slice(from, Math.max(0, end - at))
     at += text.length
-    return part === '' ? [] : [{ text: part, offset: offset + from }]
-  })
+    if (part !== '') parts.push({ text: part, offset: offset + from })
+  }
+  return parts
 }

@@ -10,7 +10,9 @@ export interface SecretMatch {
 
 /** A secret that is cut short is still found from this length on. */
 const TELLING_LENGTH = 12
-const END_OF_TEXT = String.raw`(?:\\{1,8}(?:u[\da-fA-F]{0,3})?|%[\da-fA-F]?)?$`
+const CUT_ESCAPE = String.raw`(?:\\{1,8}(?:u[\da-fA-F]{0,3})?|%[\da-fA-F]?)?`
+const END_OF_TEXT = `${CUT_ESCAPE}$`
+const END_OF_STRING = String.raw`${CUT_ESCAPE}\\{0,8}["'](?!:)`
 const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot' }
 
 const endOfText = new RegExp(END_OF_TEXT, 'y')
@@ -27,6 +29,7 @@ export function byteText(bytes: Uint8Array): string {
 export class SecretSearch {
   private readonly secrets: { text: string; characters: RegExp[]; telling: number }[]
   private readonly candidate: RegExp
+  private readonly candidateInString: RegExp
 
   constructor(secrets: Iterable<string>) {
     this.secrets = [...secrets].map((text) => {
@@ -35,13 +38,14 @@ export class SecretSearch {
       const telling = /^\d+$/.test(text) ? text.length : TELLING_LENGTH
       return { text, characters, telling: Math.min(telling, characters.length) }
     })
-    const openings = this.secrets.map(({ characters }) =>
-      characters
-        .slice(0, 4)
-        .map(({ source }) => `(?:${source})`)
-        .reduceRight((rest, first) => `${first}(?:${rest}|${END_OF_TEXT})`),
-    )
-    this.candidate = new RegExp([...new Set(openings)].join('|') || '(?!)', 'g')
+    this.candidate = this.openings(END_OF_TEXT)
+    this.candidateInString = this.openings(END_OF_STRING)
+  }
+
+  /** Where a quoted string may next hold the start of a secret, or end with it. -1 for nowhere. */
+  nextCandidate(text: string, from: number): number {
+    this.candidateInString.lastIndex = from
+    return this.candidateInString.exec(text)?.index ?? -1
   }
 
   /** The matches that are certain or open, in the order of their start. */
@@ -57,6 +61,17 @@ export class SecretSearch {
       candidate.lastIndex = best?.end ?? found.index + 1
     }
     return matches
+  }
+
+  /** The first few characters of any secret, or fewer where `end` follows. */
+  private openings(end: string): RegExp {
+    const openings = this.secrets.map(({ characters }) =>
+      characters
+        .slice(0, 4)
+        .map(({ source }) => `(?:${source})`)
+        .reduceRight((rest, first) => `${first}(?:${rest}|${end})`),
+    )
+    return new RegExp([...new Set(openings)].join('|') || '(?!)', 'g')
   }
 
   private matchesAt(text: string, start: number): SecretMatch[] {

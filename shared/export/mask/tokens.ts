@@ -16,12 +16,12 @@ export interface Token {
 
 const NEXT = new RegExp(
   [
-    String.raw`(?<blank>\n\r?\n|\r\r)`,
-    String.raw`(?<field>^(?:data:(?= ?\{)|(?:event|id|retry): ?[\w.-]{0,64}$))`,
-    `(?<mark>[{}"'])`,
+    String.raw`(\n\r?\n|\r\r)`,
+    String.raw`(^(?:data:(?= ?\{)|(?:event|id|retry): ?[\w.-]{0,64}$))`,
+    `([{}"'])`,
     String.raw`\\[rn]`,
-    String.raw`(?<number>(?<![\w.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?(?![\w.]))`,
-    String.raw`(?<word>[\p{L}\p{N}\p{M}\p{So}_]+(?:-masked-link)?)`,
+    String.raw`((?<![\w.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?(?![\w.]))`,
+    String.raw`([\p{L}\p{N}\p{M}\p{So}_]+(?:-masked-link)?)`,
   ].join('|'),
   'gmu',
 )
@@ -34,7 +34,7 @@ export function* tokensOf(text: string): Generator<Token> {
   let path: string[] = []
   let frame = 0
   for (let match = next.exec(text); match; match = next.exec(text)) {
-    const { blank, field, mark, number, word } = match.groups ?? {}
+    const [, blank, field, mark, number, word] = match
     const start = match.index
     if (blank || field === 'data:') path = []
     else if (mark === '{') {
@@ -64,6 +64,7 @@ export function* tokensOf(text: string): Generator<Token> {
 const DEEPEST_PATH = 300
 
 function opensEntry(text: string, start: number): boolean {
+  if (text[start - 1] === ',' || text[start - 1] === '{') return true
   return /[{,](?:\s|data:)*$/.test(
     text
       .slice(Math.max(0, start - 1100), start)
@@ -88,6 +89,7 @@ function endOfString(text: string, start: number, inFrame: boolean): number {
 }
 
 function decode(written: string, quote: string): string | undefined {
+  if (!/[\\\p{Cc}]/u.test(written)) return written
   const json =
     quote === '"'
       ? written

@@ -1,0 +1,82 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import {
+  compareFindings,
+  compareFrames,
+  compareText,
+  compareTiming,
+  rerunOf,
+} from '../../shared/export/compare.ts'
+import { align } from '../../shared/export/diff.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { answer } from '../support/raw-agent.ts'
+import { finished, judge, message, recordingOf, sse } from '../support/turns.ts'
+
+const unclosed = judge(sse(message('a1', 'Hel', 'lo').slice(0, -1), finished))
+const started = judge({
+  body: sse({ type: 'RUN_STARTED' }, message('b7', 'Hello'), finished),
+  at: 50,
+})
+
+test('findings are gone, new or in both, whatever their frames and ids', () => {
+  const rules = Object.entries(compareFindings(unclosed, started)).map(([name, findings]) => [
+    name,
+    findings.map(({ rule }) => rule),
+  ])
+  expect(Object.fromEntries(rules)).toEqual({
+    gone: ['unclosed-block'],
+    added: ['run-started-sent'],
+    kept: ['envelope'],
+  })
+})
+
+test('frames line up by type, with a run of deltas as one', () => {
+  const label = (run) => run && `${run.count} ${run.first.type}`
+  expect(
+    compareFrames(unclosed, started).map(({ before, after }) => [label(before), label(after)]),
+  ).toEqual([
+    [null, '1 RUN_STARTED'],
+    ['1 TEXT_MESSAGE_START', '1 TEXT_MESSAGE_START'],
+    ['2 TEXT_MESSAGE_CONTENT', '1 TEXT_MESSAGE_CONTENT'],
+    [null, '1 TEXT_MESSAGE_END'],
+    ['1 RUN_FINISHED', '1 RUN_FINISHED'],
+  ])
+})
+
+test('timing pairs the phases of the two runs', () => {
+  expect(compareTiming(unclosed, started)).toContainEqual({
+    name: 'first text',
+    before: 10,
+    after: 50,
+  })
+})
+
+test.each([
+  ['The order was refunded.', 'The order was not refunded.', 'not '],
+  ['返金しました。', '返金を中止しました。', 'を中止'],
+  ['Đã hoàn tiền', 'Đã không hoàn tiền', 'không '],
+])('from %s to %s the change is %s', (before, after, change) => {
+  const changed = compareText(before, after).after.filter((part) => part.changed)
+  expect(changed.map(({ text }) => text)).toEqual([change])
+})
+
+test('lining up keeps both lists whole, and pairs all of a list that the other contains', () => {
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.boolean())), (items) => {
+      const whole = items.map(([item]) => item)
+      const part = items.filter(([, kept]) => kept).map(([item]) => item)
+      const pairs = align(part, whole, String)
+      expect(pairs.map(({ after }) => after)).toEqual(whole)
+      expect(pairs.flatMap(({ before }) => before ?? [])).toEqual(part)
+      expect(pairs.every(({ before, after }) => before === null || before === after)).toBe(true)
+    }),
+    { seed: 4 },
+  )
+})
+
+test('a resend and the turn that it repeats find each other', () => {
+  const resend = { request: { action: { type: 'resend', of: 1, sameRunId: false } } }
+  const thread = foldRecording(recordingOf(answer('a'), answer('b'), resend))
+  const pairs = thread.turns.map((turn) => rerunOf(thread, turn)?.map(({ number }) => number))
+  expect(pairs).toEqual([[1, 3], undefined, [1, 3]])
+})

@@ -1,0 +1,47 @@
+import { createElement } from 'react'
+import { renderToStaticMarkup } from 'react-dom/server'
+import Markdown from 'react-markdown'
+import remarkGfm from 'remark-gfm'
+import { expect, test } from 'vitest'
+import { markdownSummary } from '../../shared/export/summary.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { answer } from '../support/raw-agent.ts'
+import { finished, HEADER, message, recordingOf, sse } from '../support/turns.ts'
+
+const summaryOf = (...turns) => markdownSummary(foldRecording(recordingOf(...turns)))
+
+test('it gives the findings, the ids, the time and the frames around the fault', () => {
+  const frames = message('a1', 'one', 'two', 'three', 'four').slice(0, -1)
+  const summary = summaryOf(answer('Fine'), sse(frames, finished))
+  expect(summary).toContain('## Turnscope: 1 error in 2 turns')
+  expect(summary).not.toContain('Turn 1')
+  for (const fact of ['918273645500771202', HEADER.threadId, HEADER.createdAt, 'Fix: ']) {
+    expect(summary).toContain(fact)
+  }
+  expect(summary).toContain('**error** `unclosed-block` (stated, frame 6)')
+  expect(summary).toMatch(/#4 .*"three".*\n.*#5 .*\n> #6 .*RUN_FINISHED/)
+  expect(summary).not.toContain('"two"')
+})
+
+test('a failed turn with no finding gives its error code', () => {
+  const summary = summaryOf(sse({ type: 'RUN_ERROR', message: 'No model', code: 'E42' }))
+  expect(summary).toMatch(/Error code: `E42`.*RUN_ERROR/s)
+})
+
+test('markup from the agent, the user or a recording stays text', () => {
+  const markup = '``` ` \n```\n# Head <img src=x> [a](b) ![a](b) ~~c~~ _d_ \u001b[2J'
+  const summary = summaryOf(
+    {
+      request: { text: markup, runId: markup },
+      body: sse(`${markup}\n\n`, { type: 'RUN_ERROR', message: markup, code: markup }),
+    },
+    { head: null, close: { reason: 'unreachable', detail: markup, fix: markup } },
+  )
+  const html = renderToStaticMarkup(
+    createElement(Markdown, { remarkPlugins: [remarkGfm] }, summary),
+  )
+  const tags = new Set(Array.from(html.matchAll(/<(\w+)/g), ([, tag]) => tag))
+  expect([...tags].sort().join(' ')).toBe('blockquote code h2 h3 li p pre strong ul')
+  expect(html.match(/<pre>/g)).toHaveLength(2)
+  expect(summary).not.toContain('\u001b')
+})
