@@ -22,8 +22,7 @@ const ID_REACH = 512
 
 /** Finds secrets in a response body as it arrives, across its chunks and across its deltas. */
 export class BodyScanner {
-  /** The bytes before this offset have been searched; the rest is an unfinished line. */
-  searched = 0
+  private searched = 0
   private unfinished = ''
   /** For each block whose text so far ends inside a secret, the deltas since it began. */
   private readonly begun = new Map<string, Piece[]>()
@@ -32,8 +31,8 @@ export class BodyScanner {
   constructor(private readonly search: SecretSearch) {}
 
   feed(bytes: Uint8Array): Sighting[] {
-    const text = byteText(bytes)
-    const lineStart = text.lastIndexOf('\n') + 1 || text.lastIndexOf('\r') + 1
+    const text = byteText(bytes).replaceAll('\r', '\n')
+    const lineStart = text.lastIndexOf('\n') + 1
     if (lineStart > 0) {
       this.scan(this.unfinished + text.slice(0, lineStart))
       this.unfinished = ''
@@ -70,7 +69,8 @@ export class BodyScanner {
       const start = DELTA.lastIndex
       const end = endOfLiteral(line, start, found[3] ?? '', found[2]?.length ?? 0)
       DELTA.lastIndex = end
-      const frame = line.slice(Math.max(0, start - ID_REACH), end + ID_REACH)
+      const before = line.slice(Math.max(0, start - ID_REACH), start)
+      const frame = before.slice(before.lastIndexOf('{') + 1) + line.slice(end, end + ID_REACH)
       const block = `${found[1]} ${BLOCK_ID.exec(frame)?.[1]}`
       this.follow(block, { text: line.slice(start, end), offset: base + start })
     }

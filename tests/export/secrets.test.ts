@@ -57,6 +57,14 @@ describe('a header value', () => {
       'after other scripts': sse(message('a1', 'こんにちは Việt ', ...pieces(TOKEN, 5)), finished),
       'after a byte-order mark, with CRLF':
         `\ufeff${sse(message('a1', ...pieces(TOKEN, 5)))}`.replaceAll('\n', '\r\n'),
+      'after another message, with bare CRs': sse(
+        message('a0', 'Hi'),
+        message('a1', ...pieces(TOKEN, 2)),
+      ).replaceAll('\n', '\r'),
+      'in frames that run together': sse(
+        message('a0', 'Hi'),
+        message('a1', ...pieces(TOKEN, 2)),
+      ).replaceAll('\n', '\\n'),
       'in a last line that never ends': `data: {"type":"RUN_ERROR","message":"${TOKEN}`,
     }),
   )('is masked when echoed %s, however the chunks fall', (_name, body) => {
@@ -209,6 +217,12 @@ describe('an attachment link', () => {
     expect(foldRecording(redacted(recording)).turns[1].findings).toContainEqual(
       expect.objectContaining({ message: 'The link to `b.txt` shows up in the stream.' }),
     )
+  })
+
+  test('of another thread is masked too', () => {
+    const foreign = 'a7c3e9f1b5d2486f'.repeat(3)
+    const link = `http://127.0.0.1:9/files/42/${foreign}`
+    expectNoPartOf(foreign, redacted(logged([], sse(message('a1', ...pieces(link, 5))))))
   })
 
   test('stays as it is in a second export', () => {

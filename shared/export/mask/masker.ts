@@ -3,7 +3,7 @@ import { DELTA_KEYS } from '../vocabulary.ts'
 import { applyEdits, applyEditsToPieces, type Edit } from './edits.ts'
 import { Aliases, maskLetters } from './letters.ts'
 import { maskMessage } from './message.ts'
-import { isBareWord, isStructure } from './structure.ts'
+import { COMPLAINT_WORDS, isBareWord, isPointer, isStructure } from './structure.ts'
 import { encode, type Token, tokensOf } from './tokens.ts'
 
 /** A delta's mask depends on the rest of its block, so its edit is filled in last. */
@@ -39,8 +39,10 @@ export class Masker {
       const streams = /content|delta|arg|chunk/i.test(type)
       const isTiming = own(/^name$/) === 'turn-timing'
 
+      let pointer = ''
       for (const token of frame) {
-        if (isStructure(token.path, token.text) && token.kind !== 'word') continue
+        if (isPointer(token.path)) pointer = token.text
+        if (isStructure(token.path, token.text, pointer) && token.kind !== 'word') continue
         if (isTiming && token.kind === 'number') continue
         const edit = { start: token.start, end: token.end, text: '' }
         edits.push(edit)
@@ -60,6 +62,16 @@ export class Masker {
       })
     }
     return edits
+  }
+
+  /** The body of a 400 or a 422. */
+  complaint(text: string): Edit[] {
+    return this.frames(text).map((edit) => {
+      const parts = text.slice(edit.start, edit.end).split(COMPLAINT_WORDS)
+      if (parts.length === 1) return edit
+      const masked = parts.map((part, index) => (index % 2 ? part : maskKeepingEscapes(part)))
+      return { ...edit, text: masked.join('') }
+    })
   }
 
   /** JSON that is all someone's data: only its keys stay. */
@@ -87,8 +99,7 @@ export class Masker {
   }
 
   private arguments(deltas: string[]): string[] {
-    const joined = deltas.join('')
-    return applyEditsToPieces(deltas, this.data(joined, 1))
+    return applyEditsToPieces(deltas, this.data(deltas.join(''), 1))
   }
 }
 

@@ -3,7 +3,7 @@ import type { ChunkEntry, Entry } from '../../formats/entries.ts'
 import type { Recording } from '../../formats/recording.ts'
 import { BodyDecoder } from '../../stream/body-decoder.ts'
 import { bodiesOf } from '../bodies.ts'
-import { applyEdits, applyEditsToPieces } from './edits.ts'
+import { applyEdits, applyEditsToPieces, type Edit } from './edits.ts'
 import { maskLetters } from './letters.ts'
 import { Masker } from './masker.ts'
 import { isIdentifier } from './structure.ts'
@@ -14,18 +14,25 @@ const utf8 = new TextEncoder()
 export function maskRecording({ header, entries }: Recording): Recording {
   const masker = new Masker()
   const chunks = new Map<Entry, Entry>()
-  for (const body of bodiesOf(entries).values()) {
-    for (const [chunk, masked] of maskBody([...body.chunks.keys()], masker))
-      chunks.set(chunk, masked)
+  const refusals = entries
+    .filter((entry) => entry.kind === 'head')
+    .filter(({ status }) => status === 400 || status === 422)
+  for (const [turn, body] of bodiesOf(entries)) {
+    const refused = refusals.some((head) => head.turn === turn)
+    const mask = (text: string): Edit[] => (refused ? masker.complaint(text) : masker.frames(text))
+    for (const [chunk, masked] of maskBody([...body.chunks.keys()], mask)) chunks.set(chunk, masked)
   }
   return { header, entries: entries.map((entry) => chunks.get(entry) ?? maskEntry(entry, masker)) }
 }
 
-function maskBody(chunks: ChunkEntry[], masker: Masker): [ChunkEntry, ChunkEntry][] {
+function maskBody(
+  chunks: ChunkEntry[],
+  mask: (text: string) => Edit[],
+): [ChunkEntry, ChunkEntry][] {
   const decoder = new BodyDecoder()
   const texts = chunks.map((chunk) => decoder.decode(chunk))
   texts.push(`${texts.pop()}${decoder.flush()}`)
-  const masked = applyEditsToPieces(texts, masker.frames(texts.join('')))
+  const masked = applyEditsToPieces(texts, mask(texts.join('')))
   return chunks.map((chunk, index) => {
     const { turn, t } = chunk
     const text = masked[index] ?? ''

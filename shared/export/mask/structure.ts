@@ -3,11 +3,12 @@ import { nearMiss, squash } from '../../contract/spelling.ts'
 // What is structure and not message text. Whatever is not named here gets masked.
 
 /** The words of SSE, JSON and Python by which a fault is told. */
-const BARE_WORDS = new Set(
-  'data Data DATA event id retry type true false null NaN Infinity True False None nan inf DONE object Object b ping'.split(
-    ' ',
-  ),
-)
+const BARE_WORD =
+  /^(?:[dD]ata|DATA|event|id|retry|type|[tT]rue|[fF]alse|null|None|NaN|nan|Infinity|inf|DONE|[oO]bject|b|ping)$/
+
+/** In a refusal of the request, these tell which field the agent wants. */
+export const COMPLAINT_WORDS =
+  /\b(messages|input|forwarded_?props|RunAgentInput|(?:agent|workspace|thread|run)_?id|body|field|is|required|missing|must)\b/i
 
 /** Fields of a frame or a request itself, or of an interrupt, message or call that it lists. */
 const OWN_FIELDS = `
@@ -24,21 +25,26 @@ const IDENTIFIER = /^[\w.:/+#@-]{1,128}$/
 const verdicts = new Map<string, boolean>()
 
 export function isBareWord(word: string): boolean {
-  return BARE_WORDS.has(word)
+  return BARE_WORD.test(word)
 }
 
 export function isIdentifier(text: string): boolean {
   return IDENTIFIER.test(text)
 }
 
-/** Whether the value at this path of a frame or a request stays as it is. */
-export function isStructure(path: readonly string[], value: string): boolean {
-  const key = path.at(-1) ?? ''
+/** Whether a value of a frame or a request stays. `pointer` is that of the patch that holds it. */
+export function isStructure(path: readonly string[], value: string, pointer = ''): boolean {
+  const patched = pointer !== '' && path.length === 2 && path[1] === 'value'
+  const key = (patched ? pointer.split('/') : path).at(-1) ?? ''
   // Keys stay, and so must the pointers to them.
-  if ((key === 'path' || key === 'from') && path.length === 2) return /^(?:\/|$)/.test(value)
+  if (isPointer(path)) return /^(?:\/|$)/.test(value)
   if (!isIdentifier(value)) return false
   if (path.slice(0, -1).every((part) => OWN_PARTS.test(part))) return isOwnField(key)
   return ENUMERATIONS.test(key) || (path[0] === 'attachments' && /^(?:id|sizeBytes)$/.test(key))
+}
+
+export function isPointer(path: readonly string[]): boolean {
+  return path.length === 2 && (path[1] === 'path' || path[1] === 'from')
 }
 
 function isOwnField(key: string): boolean {
