@@ -20,36 +20,31 @@ from uuid import uuid4
 import uvicorn
 from fastapi import Depends, FastAPI, Header, HTTPException
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, HttpUrl
-from pydantic.alias_generators import to_camel
+from pydantic import AnyHttpUrl, BaseModel, Field
 
 AGENT_TOKEN = os.environ.get("AGENT_TOKEN")
 HEARTBEAT_SECONDS = float(os.environ.get("HEARTBEAT_SECONDS", "5"))
 
 
-class CamelModel(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class Message(CamelModel):
+class Message(BaseModel):
     role: str
     content: str
 
 
-class Attachment(CamelModel):
+class Attachment(BaseModel):
     id: str
-    url: HttpUrl
+    url: AnyHttpUrl
     name: str
 
 
-class Resume(CamelModel):
-    interrupt_id: str | None = None
+class Resume(BaseModel):
+    interrupt_id: str | None = Field(None, alias="interruptId")
     decision: str
 
 
-class RunRequest(CamelModel):
-    run_id: str
-    thread_id: str
+class RunRequest(BaseModel):
+    run_id: str = Field(alias="runId")
+    thread_id: str = Field(alias="threadId")
     input: str
     history: list[Message] = []
     attachments: list[Attachment] = []
