@@ -4,11 +4,15 @@ import { fail, run } from './run.mjs'
 /** Installs the locked packages where one is absent or at another version. */
 export function ensureDependencies() {
   if (allInstalled()) return
-  console.error('Installing the dependencies…')
+  console.error('Installing the dependencies, which takes a minute or two…')
   // npm hands its own settings down to scripts, so those of `install --global` and
   // `pack --dry-run` are undone. stdout is left to the caller, whose output may be parsed.
   const flags = '--include=dev --ignore-scripts --no-save --global=false --dry-run=false'
-  if (!run(`npm install ${flags}`, { stdio: ['ignore', process.stderr, process.stderr] })) {
+  if (
+    !run(`npm install ${flags} --loglevel=error`, {
+      stdio: ['ignore', process.stderr, process.stderr],
+    })
+  ) {
     fail('The dependencies could not be installed. npm gives the cause above.')
   }
 }
