@@ -3,6 +3,7 @@ import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import type { Severity } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
+import { WhatChanged } from '../compare/WhatChanged.tsx'
 import { Button } from '../ui/Button.tsx'
 import { FindingCounts } from '../ui/FindingCounts.tsx'
 import { Menu, MenuItem } from '../ui/Menu.tsx'
@@ -61,6 +62,7 @@ export function TurnFooter({ store, turn }: { store: WorkbenchStore; turn: TurnV
           </MenuItem>
         </Menu>
       )}
+      {controls && <WhatChanged turn={turn} />}
     </div>
   )
 }

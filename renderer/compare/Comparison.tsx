@@ -33,7 +33,9 @@ function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
   const { gone, added, kept } = compareFindings(before, after)
   const list = (name: string, findings: Finding[], side: Side): ReactNode => (
     <section className="compare-box" aria-label={name}>
-      <h4>{name}</h4>
+      <h4 className={side === 'before' && findings.length > 0 ? 'tone-success' : undefined}>
+        {name}
+      </h4>
       {findings.length === 0 && <p className="muted">None</p>}
       <ul>
         {findings.map((finding) => (

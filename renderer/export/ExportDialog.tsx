@@ -38,7 +38,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
       .call('POST /api/threads/:id/export', { params, body: { format, maskText }, signal })
   const loaded = useLoaded(`${format} ${maskText}`, (signal) => exportAs(format, signal))
   const exported = loaded.value
-  const fileName = fileNameFor(exported?.title ?? '', format)
+  const fileName = fileNameFor(maskText ? 'masked thread' : (exported?.title ?? ''), format)
 
   function save(): void {
     if (!exported) return

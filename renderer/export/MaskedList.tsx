@@ -11,7 +11,7 @@ export interface MaskedListProps {
 
 export function MaskedList({ exported, maskText }: MaskedListProps): ReactNode {
   const lines = [
-    'Header values are left out',
+    "The request's header values",
     ...exported.masked.map(describeMasked),
     ...(maskText ? ['Messages, tool data and file names'] : []),
   ]

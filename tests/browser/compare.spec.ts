@@ -6,11 +6,8 @@ import { openTurns, partsOf, sendTo } from './timeline-page.ts'
 
 const unclosed = sse(message('a1', 'It was refunded.').slice(0, -1), finished)
 
-async function openCompare(page) {
-  await page
-    .getByRole('button', { name: /^Compare/ })
-    .first()
-    .click()
+async function openCompare(page, name = 'Compare') {
+  await page.getByRole('button', { name }).click()
   const dialog = page.getByRole('dialog', { name: 'Compare runs' })
   return { dialog, region: (name) => dialog.getByRole('region', { name, exact: true }) }
 }
@@ -26,11 +23,9 @@ test('after a resend, the two runs show together and lead to their frames', asyn
   await expect(state).toHaveText('completed')
   await page.getByRole('button', { name: 'Resend', exact: true }).click()
   await page.getByRole('menuitem', { name: 'As a new run' }).click()
-  await expect(page.getByRole('button', { name: /^Compare/ }).first()).toContainText(
-    /1 gone.*1 new/,
-  )
+  await expect(page.getByRole('button', { name: 'Compare' })).toContainText(/1 gone.*1 new/)
 
-  const { dialog, region } = await openCompare(page)
+  const { dialog, region } = await openCompare(page, 'What changed')
   await expect(region('Gone')).toContainText('unclosed-block')
   await expect(region('New')).toContainText('run-started-sent')
   await expect(region('Answer').getByRole('insertion')).toHaveText(['not '])

@@ -5,6 +5,8 @@ import { redactRecording } from '../../shared/export/redact.ts'
 import { readCapture } from '../../shared/formats/capture.ts'
 import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import * as agUi from '../ag-ui/streams.ts'
+import { agUiTurn } from '../support/ag-ui.ts'
 import { anyBody, correctStream, cutAt } from '../support/streams.ts'
 import { call, finished, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
 import { chunksOf, readable, verdictsOf } from './support.ts'
@@ -47,6 +49,15 @@ describe('the findings stay, with and without masked text', () => {
         expect(chunksOf(masked(recording))).toHaveLength(chunks.length)
       }),
       { seed: 4, numRuns: 200 },
+    )
+  })
+
+  test('in any AG-UI stream, correct or not', () => {
+    fc.assert(
+      fc.property(fc.oneof(agUi.correctStream, agUi.mutatedStream), (frames) => {
+        expectSameVerdicts(recordingOf(agUiTurn(frames)))
+      }),
+      { seed: 4, numRuns: 150 },
     )
   })
 

@@ -1,0 +1,28 @@
+import { GitCompareArrows } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { TurnView } from '../../shared/turn/view.ts'
+import { useApp } from '../app/context.ts'
+import { Button } from '../ui/Button.tsx'
+import { CompareDialog } from './CompareDialog.tsx'
+
+/** Under a resend in the chat: opens it beside the turn that it repeats. */
+export function WhatChanged({ turn }: { turn: TurnView }): ReactNode {
+  const { thread } = useApp()
+  const [open, setOpen] = useState(false)
+  const { action } = turn.request
+  if (!thread || action.type !== 'resend') return null
+  return (
+    <>
+      <Button size="sm" variant="ghost" icon={GitCompareArrows} onClick={() => setOpen(true)}>
+        What changed
+      </Button>
+      {open && (
+        <CompareDialog
+          before={{ thread: thread.id, turn: action.of }}
+          after={{ thread: thread.id, turn: turn.number }}
+          onClose={() => setOpen(false)}
+        />
+      )}
+    </>
+  )
+}
