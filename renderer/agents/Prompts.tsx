@@ -27,7 +27,6 @@ export function Prompts({ agent }: { agent: AgentInfo }): ReactNode {
       key={prompt.label}
       type="button"
       className={asRow ? 'prompt-row' : 'chip'}
-      aria-label={prompt.label}
       title={prompt.text}
       disabled={sending}
       onClick={() =>
@@ -35,7 +34,6 @@ export function Prompts({ agent }: { agent: AgentInfo }): ReactNode {
       }
     >
       {prompt.label}
-      {asRow && <span className="muted truncate">{prompt.text}</span>}
       {prompt.attach && <Paperclip aria-hidden />}
     </button>
   )

@@ -83,7 +83,10 @@ export function readForm({ headers, ...form }: AgentForm): {
     url: form.url.trim(),
     limits: readLimits(form.limits, errors),
     users: readUsers(form.users, errors),
-    alwaysAsk: form.alwaysAsk.split(/[\s,、，]+/).filter(Boolean),
+    alwaysAsk: form.alwaysAsk
+      .split(/[,、，]/)
+      .map((name) => name.trim())
+      .filter(Boolean),
     frontendTools: readTools(form.frontendTools, errors),
   }
   return { draft: { settings, headers: readHeaders(headers, errors) }, errors }

@@ -1,5 +1,6 @@
 import { memo, type ReactNode, useEffect } from 'react'
 import { OtherAgents } from '../agents/OtherAgents.tsx'
+import { nextTask } from '../api/lines.ts'
 import { openRecording } from '../threads/open-recording.ts'
 import { ThreadList } from '../threads/ThreadList.tsx'
 import { useFileDrop } from '../ui/file-drop.ts'
@@ -7,7 +8,7 @@ import { Split } from '../ui/Split.tsx'
 import { Workbench } from '../workbench/Workbench.tsx'
 import { Banners } from './Banners.tsx'
 import { useCell } from './cell.ts'
-import { useApp } from './context.ts'
+import { useApp, useCommand } from './context.ts'
 import type { Session } from './session.ts'
 import { useWindowShortcuts } from './shortcuts.ts'
 import { Toasts } from './Toasts.tsx'
@@ -20,6 +21,11 @@ export function Window({ session }: { session: Session }): ReactNode {
     for (const file of files) await openRecording(app, file)
   })
   useWindowShortcuts()
+  useCommand('new-thread', async () => {
+    // After a read-only thread the composer has yet to be drawn.
+    await nextTask()
+    document.querySelector<HTMLElement>('textarea[data-main]')?.focus()
+  })
   const title = app.thread?.title
   useEffect(() => {
     document.title = title ? `${title} – Turnscope` : 'Turnscope'

@@ -1,7 +1,7 @@
 import { ArrowUp, Paperclip, Sparkles, Square } from 'lucide-react'
 import { Fragment, memo, type ReactNode, useEffect, useRef, useState } from 'react'
 import { promptGroups } from '../agents/Prompts.tsx'
-import { type App, useCommand } from '../app/context.ts'
+import type { App } from '../app/context.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { Menu, MenuItem, MenuLabel } from '../ui/Menu.tsx'
@@ -32,7 +32,6 @@ export const Composer = memo(function Composer({
   const ready =
     !running && !sending && drafts.ready && (text.trim() !== '' || drafts.files.length > 0)
   const branch = (): string | undefined => store.path.at(-1)?.request.threadId
-  useCommand('new-thread', () => input.current?.focus())
   useEffect(() => {
     if (document.activeElement === document.body) input.current?.focus()
   }, [])

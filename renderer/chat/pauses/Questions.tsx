@@ -49,8 +49,7 @@ export function Questions({ pause, usable, onAnswer }: QuestionsProps): ReactNod
       </Paged>
       {!decision && questions.length > 1 && (
         <p className="field-hint">
-          {answers.size} of {questions.length} answered. Each is stored; the resume goes out with
-          the last.
+          {answers.size} of {questions.length} answered. The last one sends the resume.
         </p>
       )}
     </>

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest'
+import { readAnswer } from './answer.ts'
+
+test.each([
+  ['text', '042', '042'],
+  ['number', ' －１.５ ', -1.5],
+  ['json', '{"a": [null]}', { a: [null] }],
+])('a %s question reads %s', (type, text, value) => {
+  expect(readAnswer(type, text)).toEqual(value)
+})
+
+test.each([
+  ['number', '1,5'],
+  ['number', '0x10'],
+  ['number', '1e999'],
+  ['json', "{'a': 1}"],
+])('a %s question refuses %s', (type, text) => {
+  expect(() => readAnswer(type, text)).toThrow(/^Write /)
+})

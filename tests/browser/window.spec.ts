@@ -1,0 +1,177 @@
+import { serializeRecording } from '../../shared/formats/recording.ts'
+import { answer } from '../support/raw-agent.ts'
+import { recordingOf } from '../support/turns.ts'
+import { expect, test } from './fixtures.ts'
+import { connect, expectAccessible, giveFile, windowOf } from './window-page.ts'
+
+const recording = (text) =>
+  serializeRecording(recordingOf({ request: { text }, body: answer(`Re: ${text}`) }))
+
+/** Answers the window's feed with the real state and then these events, and ends it. */
+async function feedOnce(page, app, ...events) {
+  const lines = [
+    { event: 'state', state: await app.api('GET', '/api/state') },
+    { event: 'caught-up' },
+    ...events,
+  ]
+  const body = lines.map((line) => `${JSON.stringify(line)}\n`).join('')
+  await page.route('**/api/events', (route) => route.fulfill({ body }), { times: 1 })
+}
+
+test('the first screen offers the sample and the faulty agent in one click', async ({
+  page,
+  app,
+}) => {
+  const ui = windowOf(page)
+  await expect(ui.chat).toContainText('Its model is a script')
+  await expect(ui.chat).toContainText(app.home)
+  await expectAccessible(page)
+  await ui.button('A file to read', ui.chat).click()
+  await ui.ended(1, 'completed')
+  await expect(ui.turn(1)).toContainText('invoice.txt')
+  await ui.choose(ui.button('Prompts'), 'An approval')
+  await expect(ui.card('Approval')).toBeVisible()
+  await expectAccessible(page)
+
+  await ui.button('New thread').click()
+  await page.getByRole('region', { name: 'Faulty agent' }).getByTitle('unclosed-block').click()
+  await expect(ui.agentPicker).toContainText('Faulty agent')
+  await expect(page.getByRole('tabpanel')).toContainText('unclosed-block')
+  await expect(ui.threads.getByRole('img', { name: '1 error' })).toBeVisible()
+})
+
+test('a window says when its server has gone, and a restart has lost nothing', async ({
+  page,
+  app,
+  rawAgent,
+}) => {
+  const agent = await rawAgent((run) => {
+    if (run.index > 0) return answer('Back')
+    run.write(
+      { type: 'TEXT_MESSAGE_START', messageId: 'a' },
+      { type: 'TEXT_MESSAGE_CONTENT', messageId: 'a', delta: 'So far' },
+    )
+  })
+  const ui = await connect(page, app, { url: agent.url })
+  const handle = page.getByRole('separator', { name: 'Resize the chat' })
+  const before = await handle.getAttribute('aria-valuenow')
+  await handle.press('ArrowRight')
+  await expect(handle).not.toHaveAttribute('aria-valuenow', before)
+  const resized = await handle.getAttribute('aria-valuenow')
+  await ui.say('Hello')
+  await expect(ui.turn(1)).toContainText('So far')
+  await expect
+    .poll(async () => (await app.api('GET', '/api/state')).preferences.window.place.threadId)
+    .toBeTruthy()
+
+  await app.stop('SIGKILL')
+  await expect(ui.banners).toContainText("Turnscope's server has gone")
+  await expect(ui.turn(1)).toContainText('So far')
+  await app.restart()
+  await expect(ui.turn(1)).toContainText(/So far.*Turnscope ended before it did/s)
+  await expect(handle).toHaveAttribute('aria-valuenow', resized)
+  await ui.say('Again')
+  await ui.ended(2, 'completed')
+
+  await page.goto(app.url.replace(/#.*/, '#token=stale'))
+  await expect(page.getByRole('main')).toContainText('Open the address that Turnscope printed')
+})
+
+test("the window obeys the native menu's commands, and connects again after a break", async ({
+  page,
+  app,
+}) => {
+  const ui = windowOf(page)
+  const { thread } = await app.api('POST', '/api/threads/import', recording('From the desktop'))
+  await expect(ui.threads).toContainText('From the desktop')
+  await page.route('**/api/events?*', (route) => route.abort(), { times: 1 })
+  await ui.threads.getByText('From the desktop').click()
+  await expect(ui.turn(1)).toContainText('Re: From the desktop')
+  await expect(ui.banners).not.toContainText('has gone')
+
+  await feedOnce(
+    page,
+    app,
+    { event: 'command', command: 'preferences' },
+    { event: 'command', command: 'show-thread', threadId: thread.id },
+  )
+  await ui.button('New thread').click()
+  await expect(ui.dialog).toContainText('Default approval mode')
+  await page.keyboard.press('Escape')
+  await expect(ui.turn(1)).toContainText('Re: From the desktop')
+})
+
+test('recordings open by button and by drop, with notices, and are renamed and deleted', async ({
+  page,
+  app: _app,
+}) => {
+  const ui = windowOf(page)
+  const chooser = page.waitForEvent('filechooser')
+  await ui.button('Open a recording').click()
+  const buffer = Buffer.from(`\ufeff${recording('Torn').replaceAll('\n', '\r\n')}{"kind":"chu`)
+  await (await chooser).setFiles({ name: 'torn.jsonl', mimeType: 'text/plain', buffer })
+  await expect(ui.turn(1)).toContainText('Re: Torn')
+  await expect(ui.notices).toContainText(/torn.jsonl: The last line/)
+  await giveFile(ui.threads, 'drop', {
+    name: 'new.jsonl',
+    text: recording('x').replace('"version":1', '"version":9'),
+  })
+  await expect(ui.notices).toContainText('format version 9')
+  await ui.button('New thread').click()
+  await giveFile(ui.input, 'drop', { name: 'good.jsonl', text: recording('Dropped') })
+  await expect(ui.turn(1)).toContainText('Re: Dropped')
+
+  await ui.threads.getByTitle('Dropped').press('F2')
+  await ui.dialog.getByLabel('Title').fill('返金の不具合')
+  await page.keyboard.press('Enter')
+  await expect(page).toHaveTitle('返金の不具合 – Turnscope')
+  const row = ui.threads.getByRole('listitem').filter({ hasText: '返金の不具合' })
+  await ui.choose(ui.button('Thread actions', row), 'Delete…')
+  await ui.button('Delete').click()
+  await expect(ui.threads.getByRole('listitem')).toHaveText([/Torn/])
+  await expect(ui.chat).toContainText('Its model is a script')
+})
+
+test('a list of 1,000 threads draws only what is in view', async ({ page, app }) => {
+  const { thread } = await app.api('POST', '/api/threads/import', recording('One'))
+  const json = Array.from({ length: 1000 }, (_, index) => ({
+    ...thread,
+    id: `t${index}`,
+    title: `Thread ${index}`,
+  }))
+  await page.route('**/api/threads', (route) => route.fulfill({ json }))
+  await page.reload()
+  const { threads } = windowOf(page)
+  await threads.getByText('Thread 0', { exact: true }).hover()
+  expect(await threads.getByRole('listitem').count()).toBeLessThan(40)
+  await page.mouse.wheel(0, 100_000)
+  await expect(threads.getByText('Thread 999')).toBeInViewport()
+})
+
+test('the window works by keyboard, and fits 1024 by 700', async ({ page, app }) => {
+  const ui = windowOf(page)
+  await page.setViewportSize({ width: 1024, height: 700 })
+  await app.api('POST', '/api/threads/import', recording('Older'))
+  await expect(ui.input).toBeFocused()
+  await page.keyboard.type('Hello\n')
+  await ui.ended(1, 'completed')
+  for (const part of [
+    ui.button('Send'),
+    ui.button('Preferences'),
+    page.getByRole('tab', { name: 'Timing' }),
+  ]) {
+    await expect(part).toBeInViewport({ ratio: 1 })
+  }
+
+  await page.keyboard.press('Shift+F6')
+  await page.keyboard.press('ArrowDown')
+  await expect(ui.turn(1)).toContainText('Re: Older')
+  await page.keyboard.press('?')
+  await expect(ui.dialog).toContainText(/Stop the turn.*Play or pause/s)
+  await expectAccessible(page)
+  await page.keyboard.press('Escape')
+  await page.keyboard.press('Alt+n')
+  await expect(ui.input).toBeFocused()
+  await page.keyboard.press('Alt+a')
+  await expect(ui.dialog.getByLabel('Name', { exact: true })).toBeFocused()
+})
