@@ -117,7 +117,8 @@ export class RowLines {
 function continues(before: Row | undefined, row: Row): boolean {
   return (
     before?.index === row.index - 1 &&
-    ((isDelta(before) && isDelta(row)) || (before.kind === 'heartbeat' && row.kind === 'heartbeat')) &&
+    ((isDelta(before) && isDelta(row)) ||
+      (before.kind === 'heartbeat' && row.kind === 'heartbeat')) &&
     before.block === row.block &&
     before.findings?.length === row.findings?.length &&
     before.findings?.[0] === row.findings?.[0]
