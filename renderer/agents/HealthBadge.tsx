@@ -1,6 +1,7 @@
 import { Circle, CircleCheck, CircleX, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentInfo } from '../../shared/api/types.ts'
+import { PROFILES } from '../../shared/contract/profiles.ts'
 import { Badge } from '../ui/Badge.tsx'
 
 const LOOKS = {
@@ -10,7 +11,10 @@ const LOOKS = {
   unknown: ['note', Circle],
 } as const
 
-export function HealthBadge({ agent: { health } }: { agent: AgentInfo }): ReactNode {
+export function HealthBadge({ agent: { health, settings } }: { agent: AgentInfo }): ReactNode {
+  const { title, healthUrl } = PROFILES[settings.profile]
+  if (healthUrl(settings.url) === null)
+    return <Badge title="This profile has no health endpoint.">{title}</Badge>
   const [tone, Icon] = LOOKS[health.state]
   return (
     <Badge tone={tone}>

@@ -50,7 +50,14 @@ export function BlockView({
   ended,
   eager,
 }: BlockViewProps): ReactNode {
-  if (block.kind === 'text') return <Markdown text={text} streaming={open} eager={eager} />
+  if (block.kind === 'text') {
+    return (
+      <>
+        {block.name && <p className="eyebrow">{block.name}</p>}
+        <Markdown text={text} streaming={open} eager={eager} />
+      </>
+    )
+  }
   if (block.kind === 'tool') {
     const unanswered = turn.pauses.length > 0 ? 'paused' : 'no result'
     const status = result ? RESULT_STATUSES[result.status] : ended ? unanswered : 'running'

@@ -6,6 +6,7 @@ import { BlockView } from './BlockView.tsx'
 import { Paged } from './Paged.tsx'
 import { PauseCard } from './pauses/PauseCard.tsx'
 import { Selectable } from './Selectable.tsx'
+import { underTheirSubagents } from './subagent-order.ts'
 import { TurnData } from './TurnData.tsx'
 import { TurnEnding } from './TurnEnding.tsx'
 import { TurnFooter } from './TurnFooter.tsx'
@@ -25,8 +26,10 @@ export interface TurnProps {
 
 export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): ReactNode {
   const upTo = selection?.playhead ?? Number.POSITIVE_INFINITY
-  const blocks = turn.blocks.filter(
-    ({ start, withdrawn }) => start.index <= upTo && !(withdrawn && withdrawn.index <= upTo),
+  const blocks = underTheirSubagents(
+    turn.blocks.filter(
+      ({ start, withdrawn }) => start.index <= upTo && !(withdrawn && withdrawn.index <= upTo),
+    ),
   )
   const ended = turn.outcome !== null && (turn.phases.at(-1)?.row ?? 0) <= upTo
   const row = selection?.row == null ? undefined : turn.rows[selection.row]

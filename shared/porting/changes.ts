@@ -43,6 +43,15 @@ export function changesForEos(turn: TurnView): Change[] {
   )
 }
 
+const IGNORED_FIXES: [RegExp, string][] = [
+  [/_CHUNK$/, 'Expand each chunked item into its start, content and end.'],
+  [/^MESSAGES_SNAPSHOT$/, 'Stream each message: no snapshot can add or change one.'],
+  [/^SUBAGENT_/, 'Show a subagent as a step.'],
+  [/^THINKING_/, 'Send thinking as `REASONING_MESSAGE_START`, `_CONTENT` and `_END`.'],
+  [/^REASONING_(?:START|ENCRYPTED)/, 'Of reasoning, send only the `REASONING_MESSAGE_*` frames.'],
+  [/^RAW$/, 'Leave out `RAW`.'],
+]
+
 /** Fixes for what is right under AG-UI, where the rule's own fix speaks of a slip. */
 function portingFix({ rule, message }: Finding, turn: TurnView): string | undefined {
   if (rule === 'frame-field' && message.includes('"cancelled"')) {
@@ -54,10 +63,10 @@ function portingFix({ rule, message }: Finding, turn: TurnView): string | undefi
   if (rule === 'frame-after-terminal' && turn.outcome !== 'failed') {
     return 'Send one run on a stream. The platform keeps the transcript itself, so replay nothing.'
   }
-  if (rule === 'frame-ignored') {
-    return 'Expand chunks into start, content and end. Stream what a snapshot of the messages holds, show a subagent as a step, send `THINKING_*` text as `REASONING_MESSAGE_*`, and leave the rest out.'
-  }
-  return undefined
+  if (rule !== 'frame-ignored') return undefined
+  const types = [...new Set(turn.rows.map(({ type }) => type))]
+  const fixes = IGNORED_FIXES.filter(([pattern]) => types.some((type) => pattern.test(type)))
+  return fixes.map(([, fix]) => fix).join(' ') || undefined
 }
 
 function streamChanges(turn: TurnView): Change[] {

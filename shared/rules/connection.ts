@@ -1,3 +1,4 @@
+import type { Profile } from '../contract/profile.ts'
 import { headerValue, isEventStream } from '../contract/response.ts'
 import { type ProfileHint, profileHint } from '../contract/wrong-profile.ts'
 import type { CloseReason } from '../formats/entries.ts'
@@ -22,7 +23,9 @@ function bodyStart({ unjudgedBody }: TurnView): string {
   return body ? ` The body starts ${quote(body, 400)}.` : ' The body is empty.'
 }
 
-const ROOT = 'http://host/'
+function hasFixedPath({ runUrl }: Profile): boolean {
+  return runUrl('http://host/') !== 'http://host/'
+}
 
 const isRedirect = (status: number): boolean => status >= 300 && status < 400
 const isRefusal = (status: number): boolean => status === 401 || status === 403
@@ -38,9 +41,9 @@ function switchAdvice({ profile, url }: ProfileHint): string {
   return `switch the agent's profile to \`${profile}\`: on the command line, \`--profile ${profile}\`${url && ` with the URL ${quote(url, 200)}`}.`
 }
 
-function statusFix(status: number, hasFixedPath: boolean): string | undefined {
+function statusFix(status: number, fixedPath: boolean): string | undefined {
   if (status === 404 || status === 405) {
-    if (!hasFixedPath) return 'Give the whole URL of the route that takes the POST, with its path.'
+    if (!fixedPath) return 'Give the whole URL of the route that takes the POST, with its path.'
     return 'Serve `POST` at the path above. The base URL is the part before the fixed path: check it for a missing or doubled prefix.'
   }
   if (status === 400 || status === 422) {
@@ -93,7 +96,7 @@ export const connectionRules = family('Connection', [
     basis: 'stated',
     summary: 'The response is a 3xx. The platform follows no redirect.',
     fix: 'Put the final address into the base URL, and serve the route there without a redirect.',
-    watch: ({ report, turn }) => ({
+    watch: ({ report, turn, profile }) => ({
       head(head) {
         if (!isRedirect(head.status)) return
         const location = headerValue(head, 'location')
@@ -101,9 +104,10 @@ export const connectionRules = family('Connection', [
         const target = location === null ? 'with no `Location`' : `to ${quote(location, 200)}`
         report({
           message: `The agent answered ${head.status}, a redirect ${target}${slash ? ', which differs only by a closing slash' : ''}. The platform follows none.`,
-          fix: slash
-            ? 'Declare the route exactly as it is called. In FastAPI, `@app.post("/runs/")` redirects `/runs`: drop the closing slash.'
-            : undefined,
+          fix:
+            slash && hasFixedPath(profile)
+              ? 'Declare the route exactly as it is called. In FastAPI, `@app.post("/runs/")` redirects `/runs`: drop the closing slash.'
+              : undefined,
         })
       },
     }),
@@ -142,7 +146,7 @@ export const connectionRules = family('Connection', [
         if (status === 200 || isRedirect(status) || isRefusal(status)) return
         const { url } = turn.request
         const hint = profileHint(turn)
-        const fix = statusFix(status, profile.runUrl(ROOT) !== ROOT)
+        const fix = statusFix(status, hasFixedPath(profile))
         report({
           row: headRow(turn),
           message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${bodyStart(turn)}`,

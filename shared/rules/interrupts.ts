@@ -1,8 +1,16 @@
 import { authorizeUrlFault, INTERRUPT_KINDS, kindOf } from '../contract/eos/interrupts.ts'
 import type { TerminalEvent } from '../contract/events.ts'
-import { describeJsonType, isJsonObject, type Json, jsonEquals } from '../json.ts'
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import {
+  describeJsonType,
+  isJsonObject,
+  type Json,
+  jsonEquals,
+  nestsDeeperThan,
+  parseJson,
+} from '../json.ts'
 import { listOf, quote } from '../text.ts'
-import { resultStatus, sameArguments } from '../turn/transcript.ts'
+import { resultStatus } from '../turn/transcript.ts'
 import type { Row } from '../turn/view.ts'
 import { family } from './rule.ts'
 
@@ -29,6 +37,12 @@ function shapeFaults(interrupt: Json): string[] {
     [kind === 'review' && !isJsonObject(args), 'is a `review` without an object under `args`'],
   ]
   return faults.flatMap(([holds, fault]) => (holds ? [fault] : []))
+}
+
+function sameArguments(a: string, b: string): boolean {
+  if (a.trim() === b.trim()) return true
+  const value = nestsDeeperThan(SIZE_LIMITS.nesting, a) ? undefined : parseJson(a)
+  return value !== undefined && jsonEquals(value, parseJson(b))
 }
 
 export const interruptRules = family('Interrupts', [

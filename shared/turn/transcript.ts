@@ -5,8 +5,7 @@ import type {
   ResultEvent,
   StartEvent,
 } from '../contract/events.ts'
-import { SIZE_LIMITS } from '../contract/limits.ts'
-import { asText, isJsonObject, type Json, jsonEquals, nestsDeeperThan, parseJson } from '../json.ts'
+import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
 import type { Block, BlockKind, Row, ToolResult } from './view.ts'
 
 export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
@@ -81,16 +80,14 @@ export class Transcript {
     )
     for (const block of dropped) this.latest[block.kind].delete(block.id)
     const unclaimed = new Set(dropped)
+    const renamed = new Map<string, Block[]>(dropped.map((block) => [gist(block), []]))
+    for (const block of dropped) renamed.get(gist(block))?.push(block)
     for (const stated of blocks) {
       const { kind, id, name, text } = stated
-      // A framework prints the arguments anew for its snapshot.
-      const agrees = (old: Block): boolean =>
-        old.kind === kind &&
-        (kind === 'tool' ? old.name === name && sameArguments(old.text, text) : old.text === text)
       let block = this.latest[kind].get(id)
       if (block?.end === null) continue
-      block ??= [...unclaimed].find(agrees)
-      if (block && agrees(block)) unclaimed.delete(block)
+      block ??= renamed.get(gist(stated))?.shift()
+      if (block && gist(block) === gist(stated)) unclaimed.delete(block)
       else {
         if (block) unclaimed.add(block)
         block = Object.assign(this.add(kind, id, name, row), {
@@ -162,8 +159,7 @@ export function resultStatus(content: Json): ToolResult['status'] {
   return value.error || value.isError === true ? 'failed' : 'ok'
 }
 
-export function sameArguments(a: string, b: string): boolean {
-  if (a.trim() === b.trim()) return true
-  const value = nestsDeeperThan(SIZE_LIMITS.nesting, a) ? undefined : parseJson(a)
-  return value !== undefined && jsonEquals(value, parseJson(b))
+/** A framework prints a call's arguments anew for its snapshot, with other spacing. */
+function gist({ kind, name, text }: Pick<Block, 'kind' | 'name' | 'text'>): string {
+  return `${kind} ${name} ${kind === 'tool' ? text.replace(/\s/g, '') : text}`
 }

@@ -61,7 +61,8 @@ export class TurnFold implements TurnView {
     this.resumed = resumed
     const profile = PROFILES[request.settings.profile]
     this.profile = profile
-    this.earlierCalls = callsBefore(resumed)
+    const passedOver = parent?.pauses.some(({ abandoned }) => abandoned) ? parent : null
+    this.earlierCalls = callsBefore(resumed ?? passedOver)
     this.data = new DataTrack(initialState, profile.stateKeys, (id) => activityBefore(parent, id))
     this.transcript = new Transcript(this.earlierCalls, profile.reopensBlocks)
     this.judge = new Judge({ turn: this, profile, earlierCalls: this.earlierCalls, links })

@@ -120,7 +120,7 @@ export interface Row {
 export interface Block {
   kind: BlockKind
   id: string
-  /** Of the tool, step or subagent. */
+  /** Of the tool, step or subagent; the role of a message that is not the assistant's. */
   name: string
   /** The message, the reasoning or the joined arguments. Read it sparingly: a read flattens it. */
   text: string

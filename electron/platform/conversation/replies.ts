@@ -40,7 +40,8 @@ export function replyEntry(
     hasExpired(pause, Date.now()) &&
     !('decision' in command && command.decision === 'rejected')
   ) {
-    throw new InputError(
+    throw new Refusal(
+      'forbidden',
       `The interrupt ${quote(interruptId)} expired at ${quote(pause.expiresAt ?? '')}, and can no longer be answered. Reject it, or send a new message: either abandons it.`,
     )
   }

@@ -10,7 +10,10 @@ import './RulesSection.css'
 export function RulesSection({ form, change }: FormSectionProps): ReactNode {
   const [filter, setFilter] = useState('')
   const wanted = filter.trim().toLowerCase()
-  const rules = RULES.filter(
+  const rules = RULES.map((rule) => ({
+    ...rule,
+    ...PROFILES[form.profile].ruleTerms.get(rule.id),
+  })).filter(
     ({ id, summary }) =>
       PROFILES[form.profile].rules.has(id) && `${id} ${summary}`.toLowerCase().includes(wanted),
   )

@@ -59,6 +59,9 @@ interface Lane {
 /** Expands chunk frames into the start, content and end that they stand for. */
 export class Chunks {
   private readonly lanes = new Map<string | undefined, Lane>()
+  private readonly byId = new Map(
+    Object.values(FORMS).map((form) => [form, new Map<unknown, Lane>()]),
+  )
 
   expand(frame: Frame, fields: Fields): Frame[] {
     const form = FORMS[frame.type]
@@ -72,10 +75,10 @@ export class Chunks {
 
   /** Repaired by taking the frame as a part of the chunked item. */
   private mixesForms(frame: Frame & Values, fields: Fields): boolean {
-    const lane = [...this.lanes.values()].find(
-      ({ form, id }) =>
-        (frame.type === form.content || frame.type === form.end) && frame[form.id] === id,
+    const form = Object.values(FORMS).find(
+      ({ content, end }) => frame.type === content || frame.type === end,
     )
+    const lane = form && this.byId.get(form)?.get(frame[form.id])
     if (!lane) return false
     fields.remark({
       rule: 'not-open',
@@ -83,7 +86,7 @@ export class Chunks {
       message: `\`${frame.type}\` is for ${quote(lane.id, 48)}, which a chunk opened: any other frame ends it first.`,
       fix: `Send one item either as chunks alone, with no \`${lane.form.end}\`, or as start, content and end.`,
     })
-    if (frame.type === lane.form.end) this.lanes.delete(lane.owner)
+    if (frame.type === lane.form.end) this.close(lane.owner)
     return true
   }
 
@@ -107,6 +110,7 @@ export class Chunks {
     const ended = this.close(owner)
     const opened = { owner, form, id, settled }
     this.lanes.set(owner, opened)
+    this.byId.get(form)?.set(id, opened)
     const start = { ...chunk, ...settled, type: form.start } as Frame
     return [...ended, start, content(chunk, opened)]
   }
@@ -122,15 +126,13 @@ export class Chunks {
     if (own?.form === form && (id === undefined || id === own.id)) return own
     if (id === undefined && tag !== undefined) return undefined
 
-    const lanes = [...this.lanes.values()].filter(
-      (lane) => lane.form === form && (id ?? lane.id) === lane.id,
-    )
-    const [lane] = lanes
-    if (lanes.length > 1) {
+    const lanes = this.byId.get(form) as Map<unknown, Lane>
+    const lane = id === undefined ? lanes.values().next().value : lanes.get(id)
+    if (id === undefined && lanes.size > 1) {
       fields.remark({
         rule: 'chunk-conflict',
         cause: 'ambiguous',
-        message: `\`${chunk.type}\` has neither \`${form.id}\` nor \`subagentRunId\`, while ${lanes.length} subagents are sending such chunks.`,
+        message: `\`${chunk.type}\` has neither \`${form.id}\` nor \`subagentRunId\`, while ${lanes.size} subagents are sending such chunks.`,
         fix: `Put \`${form.id}\` or \`subagentRunId\` on every chunk of a subagent.`,
       })
     } else if (lane && tag !== undefined) {
@@ -153,8 +155,10 @@ export class Chunks {
 
   private close(owner: string | undefined): Frame[] {
     const lane = this.lanes.get(owner)
+    if (!lane) return []
     this.lanes.delete(owner)
-    return lane ? [{ type: lane.form.end, [lane.form.id]: lane.id, implied: true } as Frame] : []
+    this.byId.get(lane.form)?.delete(lane.id)
+    return [{ type: lane.form.end, [lane.form.id]: lane.id, implied: true } as Frame]
   }
 }
 

@@ -1,14 +1,12 @@
-import { EventSchema } from '@ag-ui/core/schemas'
 import type { z } from 'zod'
 import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
 import { quote } from '../../text.ts'
 import type { Fields } from '../fields.ts'
 import type { Frame, FrameType } from './frame-types.ts'
 import { toleratesNull, upgradePart } from './retired.ts'
+import { sdkSchemas } from './sdk-schemas.ts'
 
-const SCHEMAS = new Map<string, z.ZodType>(
-  EventSchema.options.map((schema) => [schema.shape.type.value, schema]),
-)
+let schemas: Map<string, z.ZodType> | undefined
 
 /** Wrong names that people give a field, the EOS spellings among them. */
 const MISTAKEN_FOR: Record<string, readonly string[]> = {
@@ -39,8 +37,11 @@ type Fitted = Json | typeof UNKNOWN | typeof BROKEN
  * is unknown is stripped, and what is malformed is a problem. Null where nothing is left of it.
  */
 export function conform(type: FrameType, frame: JsonObject, fields: Fields): Frame | null {
+  schemas ??= new Map(
+    sdkSchemas().EventSchema.options.map((schema) => [schema.shape.type.value, schema]),
+  )
   const walk = new SchemaWalk(type, fields)
-  const fitted = walk.fit({ ...frame, type }, SCHEMAS.get(type) as z.ZodType, '')
+  const fitted = walk.fit({ ...frame, type }, schemas.get(type) as z.ZodType, '')
   // What else is odd about a malformed frame has most likely the same cause.
   if (fields.problems) fields.remarks = null
   fields.lost ||= fitted === BROKEN
@@ -88,8 +89,8 @@ class SchemaWalk {
       const sought = required || (ESSENTIAL.has(key) && this.type.endsWith('_CHUNK'))
       const written = value[key] === undefined && sought ? this.misnamed(key, strays) : value[key]
       const place = path ? `${path}.${key}` : key
-      if (!required && (written === undefined || (written === null && this.isAbsent(field, place))))
-        continue
+      if (!required && written === null) this.nullIn(field, place)
+      if (!required && written == null) continue
       const child =
         written === undefined ? this.missing(key, field, place) : this.fit(written, field, place)
       if (typeof child !== 'symbol') fitted[key] = child
@@ -104,12 +105,9 @@ class SchemaWalk {
     return this.fields.find({ names: [key], mistakenFor: MISTAKEN_FOR[key] ?? [] }, strays)
   }
 
-  /** Whether a null in an optional field stands for no value, which the protocol spells otherwise. */
-  private isAbsent(field: z.ZodType, path: string): boolean {
-    if (field.safeParse(null).success) return true
-    if (!toleratesNull(this.type, path, this.fields))
-      this.fields.note({ cause: 'null', field: path })
-    return true
+  private nullIn(optional: z.ZodType, path: string): void {
+    if (optional.safeParse(null).success || toleratesNull(this.type, path, this.fields)) return
+    this.fields.note({ cause: 'null', field: path })
   }
 
   private missing(key: string, field: z.ZodType, path: string): Fitted {

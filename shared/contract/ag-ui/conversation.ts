@@ -46,19 +46,19 @@ export class Conversation {
 
   /** Models want each result right after the message that holds its call. */
   get messages(): Message[] {
-    const results = new Map<string, Message[]>()
-    const lastHolder = new Map<string, Message>()
-    for (const message of this.list)
-      for (const { id } of callsIn(message)) lastHolder.set(id, message)
-    const others = this.list.filter((message) => {
-      const holder = message.role === 'tool' && lastHolder.get(message.toolCallId)
-      if (holder) results.set(holder.id, [...(results.get(holder.id) ?? []), message])
-      return !holder
-    })
-    return others.flatMap((message) => [
-      message,
-      ...((message.role === 'assistant' && results.get(message.id)) || []),
-    ])
+    const groups = this.list.map((message) => [message])
+    const byCall = new Map(
+      this.list.flatMap((message, index) =>
+        callsIn(message).map(({ id }) => [id, groups[index]] as const),
+      ),
+    )
+    for (const [index, message] of this.list.entries()) {
+      const group = message.role === 'tool' && byCall.get(message.toolCallId)
+      if (!group) continue
+      group.push(message)
+      groups[index] = []
+    }
+    return groups.flat()
   }
 
   add<Added extends Message>(message: Added): Added {

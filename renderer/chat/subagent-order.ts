@@ -1,0 +1,14 @@
+import type { Block } from '../../shared/turn/view.ts'
+
+/** Subagents work side by side, so in order of arrival one's words would stand under another's name. */
+export function underTheirSubagents(blocks: readonly Block[]): Block[] {
+  const work = new Map<string | null, Block[]>()
+  const groups: Block[][] = []
+  for (const block of blocks) {
+    const group = (block.kind !== 'subagent' && work.get(block.subagent)) || []
+    if (group.length === 0) groups.push(group)
+    group.push(block)
+    if (block.kind === 'subagent') work.set(block.id, group)
+  }
+  return groups.flat()
+}
