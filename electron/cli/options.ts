@@ -142,7 +142,9 @@ export function targetFrom(url: string, options: TargetOptions): Target {
 
 /** For `createPlatform`. */
 export function platformOptionsFrom(options: LinkOptions & ApprovalOptions): PlatformOptions {
-  const { linkHost: host, linkBind: bind, linkHttps: https, defaultApprovalMode } = options
+  const { linkBind: bind, linkHttps: https, defaultApprovalMode } = options
+  // Links that are served on one address only can be fetched from no other.
+  const host = options.linkHost ?? (bind === '0.0.0.0' || bind === '::' ? undefined : bind)
   const { links } = preferencesSchema.parse({ links: { host, bind, https } })
   return {
     preferences: {

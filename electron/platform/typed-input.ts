@@ -6,9 +6,9 @@ import { quote } from '../../shared/text.ts'
 const RESERVED_HEADERS =
   /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i
 
-/** A base URL as people type it: with stray spaces, or with no scheme, which then is http. */
+/** A base URL as people type it: with stray spaces, with no scheme, or just a port. */
 export function cleanUrl(typed: string): string {
-  const text = typed.trim()
+  const text = typed.trim().replace(/^:?(\d+)(?=\/|$)/, 'localhost:$1')
   const url = /^[a-z][a-z\d+.-]*:\/|^https?:/i.test(text) ? text : `http://${text}`
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
     throw new InputError(

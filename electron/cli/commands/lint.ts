@@ -41,6 +41,12 @@ async function lint(
     turns.map(({ request }) => request.settings.profile),
   )
   const { notices } = recording
+  const recorded = turns[0]?.request.settings.profile
+  if (options.profile && recorded && recorded !== options.profile) {
+    notices.push(
+      `A recording is judged by its own profile, here ${recorded}, whatever --profile says.`,
+    )
+  }
   for (const notice of notices) printAside(`notice: ${notice}`)
   if (options.json) printJson({ turns: porting.turnsJson(turns, options), notices })
   else if (turns.length === 0) print('The recording has no turn.')

@@ -12,6 +12,7 @@ import type { Resolve } from '../calls/address-guard.ts'
 import { Call, type Ending } from '../calls/call.ts'
 import { maskerFor } from '../calls/mask.ts'
 import type { Journal } from './journal.ts'
+import { limitClock } from './limit-clock.ts'
 import type { TurnRequest } from './request.ts'
 
 export interface RunSetting {
@@ -56,6 +57,7 @@ export class TurnRun {
 
     const { severalRuns } = PROFILES[profile]
     this.lifecycle = createActor(lifecycleMachine, {
+      clock: limitClock,
       input: { limits, severalRuns, now: () => this.now(), lastByteAt: () => this.lastByteAt },
     })
     const { url, headers } = request

@@ -1,9 +1,10 @@
+import { once } from 'node:events'
 import { expect, test } from 'vitest'
 import { parseRecording } from '../../../shared/formats/recording.ts'
 import { foldRecording } from '../../../shared/turn/thread-fold.ts'
 import { openPlatform, rawAgent, say, talkTo, until } from '../../../tests/support/platform.ts'
 import { answer } from '../../../tests/support/raw-agent.ts'
-import { faultsOf, message } from '../../../tests/support/turns.ts'
+import { faultsOf, message, sse } from '../../../tests/support/turns.ts'
 
 const echo = ({ body }) => answer(`re: ${body.input}`)
 const opening = message('a1', 'Once upon').slice(0, 2)
@@ -71,6 +72,20 @@ test('a heartbeat gap is a finding, and the turn goes on', async () => {
   agent.runs[0].end(answer('Done'))
   await conversation.settled()
   expect([turn.outcome, faultsOf(turn)]).toEqual(['completed', ['heartbeat-gap']])
+})
+
+test('the agent is not blamed for a silence while Turnscope itself was held up', async () => {
+  const { agent, conversation } = await talkTo(({ write }) => void write(opening), {
+    limits: { idle: 200 },
+  })
+  const turn = await conversation.send({ type: 'send', text: 'Go' })
+  await until(conversation, () => turn.frameCount === 2)
+  const { response, end } = agent.runs[0]
+  end(answer('!').replace(sse(opening[0]), ''))
+  await once(response, 'finish')
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300)
+  await conversation.settled()
+  expect([turn.outcome, faultsOf(turn)]).toEqual(['completed', []])
 })
 
 test('switching debugging on reaches a turn that is already running', async () => {

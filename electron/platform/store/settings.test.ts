@@ -45,6 +45,7 @@ test('header values live in one owner-only file, and stay when left out of a cha
 test.each([
   [' localhost:8000/ ', 'http://localhost:8000/'],
   ['127.0.0.1:8000/v1', 'http://127.0.0.1:8000/v1'],
+  [':8000', 'http://localhost:8000'],
   ['HTTPS://agent.test', 'HTTPS://agent.test'],
 ])('the address %j is read as %s', async (typed, url) => {
   const { agents } = await openPlatform()
