@@ -6,15 +6,14 @@ import { useApp } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { useWorkbench } from '../workbench/store.ts'
 import { ChangeBadges } from './ChangeBadges.tsx'
-import { CompareDialog, type CompareDialogProps } from './CompareDialog.tsx'
-
-type Sides = Pick<CompareDialogProps, 'before' | 'after'>
+import { CompareDialog } from './CompareDialog.tsx'
+import type { Runs } from './runs.ts'
 
 /** After a resend it tells what has changed; else it looks for another run of the thread. */
 export function CompareButton(): ReactNode {
   const { thread: summary } = useApp()
   const { thread, turn } = useWorkbench()
-  const [sides, setSides] = useState<Sides | null>(null)
+  const [sides, setSides] = useState<Runs | null>(null)
   const rerun = thread && turn && rerunOf(thread, turn)
 
   function open(): void {

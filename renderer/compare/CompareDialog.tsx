@@ -8,25 +8,20 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { Comparison, type Side } from './Comparison.tsx'
 import { RunPicker } from './RunPicker.tsx'
-import { firstDifference, likelyEarlier, type Run, useThread } from './runs.ts'
+import { firstDifference, type Run, type Runs, useThread, withLikelyOther } from './runs.ts'
 import { TurnStrip } from './TurnStrip.tsx'
 import './CompareDialog.css'
 
-export interface CompareDialogProps {
-  /** By default, the likeliest earlier run. */
-  before?: Run
-  after: Run
+/** Without `before`, it looks for the likeliest other run. */
+export interface CompareDialogProps extends Runs {
   onClose(): void
 }
 
 export function CompareDialog({ onClose, ...given }: CompareDialogProps): ReactNode {
   const { client, showThread } = useApp()
-  const [chosen, setChosen] = useState(given)
+  const [chosen, setChosen] = useState<Runs>(given)
   const threads = useLoaded('threads', (signal) => client.call('GET /api/threads', { signal }))
-  const runs = {
-    before: chosen.before ?? (threads.value && likelyEarlier(chosen.after, threads.value)),
-    after: chosen.after,
-  }
+  const runs = chosen.before ? chosen : withLikelyOther(chosen.after, threads.value ?? [])
   const loaded = { before: useThread(runs.before?.thread), after: useThread(runs.after.thread) }
   const [earlier, later] = [loaded.before.value, loaded.after.value]
   const error = threads.error ?? loaded.before.error ?? loaded.after.error

@@ -23,19 +23,26 @@ export function useThread(id: string | undefined): Loaded<ThreadView | null> {
   })
 }
 
-/** The same turn of the nearest thread with the same title, or else whatever came just before. */
-export function likelyEarlier(
-  { thread, turn = 1 }: Run,
-  threads: ThreadSummary[],
-): Run | undefined {
+export interface Runs {
+  before?: Run
+  after: Run
+}
+
+/**
+ * The run with the same turn of the nearest thread of the same title, or else with whatever came
+ * just before it. `threads` are newest first.
+ */
+export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
+  const { thread, turn = 1 } = run
   const at = threads.findIndex(({ id }) => id === thread)
-  const others = [...threads.slice(at + 1), ...threads.slice(0, Math.max(0, at)).reverse()].filter(
-    ({ turns }) => turns > 0,
-  )
+  const newer = threads.slice(0, Math.max(0, at)).reverse()
+  const others = [...threads.slice(at + 1), ...newer].filter(({ turns }) => turns > 0)
   const twin = others.find(({ title }) => title === threads[at]?.title)
-  if (!twin && turn > 1) return { thread, turn: turn - 1 }
+  if (!twin && turn > 1) return { before: { thread, turn: turn - 1 }, after: run }
   const other = twin ?? others[0]
-  return other && { thread: other.id, turn }
+  if (!other) return { after: run }
+  const otherRun = { thread: other.id, turn }
+  return newer.includes(other) ? { before: run, after: otherRun } : { before: otherRun, after: run }
 }
 
 export function firstDifference(before: ThreadView, after: ThreadView): number {

@@ -39,7 +39,8 @@ test('after a resend, the two runs show together and lead to their frames', asyn
 test('a thread is compared with its earlier run, turn by turn', async ({ page, app }) => {
   const again = { request: { text: 'Refund it' } }
   const earlier = recordingOf(answer('Hi'), { ...again, body: unclosed, at: 900 })
-  await app.api('POST', '/api/threads/import', serializeRecording(earlier))
+  const dayBefore = serializeRecording(earlier).replaceAll('2026-01-01', '2025-12-31')
+  await app.api('POST', '/api/threads/import', dayBefore)
   await openTurns(page, app, answer('Hi'), { ...again, body: answer('It was refunded.'), at: 300 })
   await expect(partsOf(page).state).toHaveText('completed')
 
