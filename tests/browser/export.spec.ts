@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
+import axe from 'axe-core'
 import { reportDataIn } from '../../shared/export/report-data.ts'
 import { runCli } from '../support/cli.ts'
 import { answer } from '../support/raw-agent.ts'
@@ -143,6 +144,8 @@ test("a check's report lists its results, each with a way to its turns", async (
   await failed.getByRole('button').first().click()
   await expect(contents.locator('[aria-current="true"]')).toContainText('Remember this word')
   await expect(partsOf(page).chat).toContainText('Remember this word')
+  await page.evaluate(axe.source)
+  expect(await page.evaluate(async () => (await globalThis.axe.run()).violations)).toEqual([])
   expect(trouble).toEqual([])
   await page.context().close()
 })

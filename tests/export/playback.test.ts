@@ -22,14 +22,14 @@ async function play(recording, options) {
   return agent.url
 }
 
-async function record(url, { turns = 1, limits, stop } = {}) {
+async function record(url, { turns = 1, stop, ...given } = {}) {
   const home = makeTempDir()
   const platform = await createPlatform({ home })
   cleanups.push(
     () => removeDir(home),
     () => platform.close(),
   )
-  const settings = agentSettingsSchema.parse({ name: 'Agent', url, limits })
+  const settings = agentSettingsSchema.parse({ name: 'Agent', url, ...given })
   const thread = await platform.threads.create({ id: 'a', settings, headers: [], probing: true })
   for (let turn = 0; turn < turns; turn++) {
     await thread.send({ type: 'send', text: 'Hello' }, { stop })
@@ -86,6 +86,16 @@ describe('a played recording gives the same bytes and findings', () => {
     const replayed = await record(await play(original))
     expect(observed(replayed)).toEqual(observed(original))
     expect(bodyOf(replayed)).toBe(bodyOf(original))
+  })
+
+  test("for AG-UI frames that carry their thread's id", async () => {
+    const agent = await startRawAgent(({ body: { threadId, runId } }) =>
+      sse(['RUN_STARTED', 'RUN_FINISHED'].map((type) => ({ type, threadId, runId }))),
+    )
+    cleanups.push(agent.close)
+    const original = await record(agent.url, { profile: 'ag-ui' })
+    const replayed = await record(await play(original), { profile: 'ag-ui' })
+    expect(observed(replayed)).toEqual(observed(original))
   })
 
   test('for a hang, also with no gaps', async () => {

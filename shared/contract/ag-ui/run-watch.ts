@@ -119,6 +119,7 @@ export class RunWatch {
       fields.remark({
         rule: 'run-identity',
         cause: 'request',
+        againstRequest: true,
         severity: 'note',
         message: `\`threadId\` is ${quote(frame.threadId, 48)}, but the request's is ${quote(request.threadId)}.`,
       })
