@@ -11,13 +11,14 @@ import './AgentCard.css'
 
 export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
   const { settings, builtIn, headerNames, productionRefusals } = agent
+  const profile = PROFILES[settings.profile]
   return (
     <section className="agent-card" aria-label={settings.name}>
       <div>
         <div className="row">
           <h3 className="truncate">{settings.name}</h3>
-          <HealthBadge agent={agent} />
-          <Badge>{PROFILES[settings.profile].title}</Badge>
+          {profile.healthUrl(settings.url) !== null && <HealthBadge agent={agent} />}
+          <Badge>{profile.title}</Badge>
           {settings.production && <Badge tone="accent">production mode</Badge>}
         </div>
         <code className="muted">{settings.url}</code>

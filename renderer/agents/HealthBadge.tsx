@@ -13,7 +13,7 @@ const LOOKS = {
 
 export function HealthBadge({ agent: { health, settings } }: { agent: AgentInfo }): ReactNode {
   const { title, healthUrl } = PROFILES[settings.profile]
-  if (healthUrl(settings.url) === null)
+  if (health.state === 'unknown' && healthUrl(settings.url) === null)
     return <Badge title="This profile has no health endpoint.">{title}</Badge>
   const [tone, Icon] = LOOKS[health.state]
   return (

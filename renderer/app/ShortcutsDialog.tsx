@@ -9,7 +9,8 @@ const GROUPS = [...WINDOW_SHORTCUTS, TIMELINE_SHORTCUTS]
 export function ShortcutsDialog({ onClose }: { onClose(): void }): ReactNode {
   return (
     <Dialog title="Shortcuts" size="lg" onClose={onClose}>
-      <div className="shortcuts">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard. */}
+      <div className="shortcuts" tabIndex={0}>
         {GROUPS.map(({ title, shortcuts }) => (
           <section key={title}>
             <h3 className="eyebrow">{title}</h3>

@@ -1,5 +1,6 @@
 import { GitBranch } from 'lucide-react'
 import { type ReactNode, useState, useTransition } from 'react'
+import { listOf } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
 import { Button } from '../ui/Button.tsx'
 import { TextArea } from '../ui/Field.tsx'
@@ -48,7 +49,11 @@ export function ForkEditor({ controls, turn, onClose }: ForkEditorProps): ReactN
         }}
       />
       <div className="row">
-        <p className="field-hint spacer">Opens a branch, with the turns before as its history.</p>
+        <p className="field-hint spacer">
+          Opens a branch, with the turns before as its history.
+          {attachments.length > 0 &&
+            ` It carries ${listOf(attachments.map(({ name }) => name))} again.`}
+        </p>
         <Button size="sm" onClick={onClose}>
           Cancel
         </Button>

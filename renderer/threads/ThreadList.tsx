@@ -50,9 +50,11 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const tabStop = items.some((item) => item.index === position) ? position : items[0]?.index
 
   const reveal = useEffectEvent(() => virtualizer.scrollToIndex(position))
+  // Not at every change of position: other threads move it while the user scrolls.
+  const standing = Math.sign(position)
   useEffect(() => {
-    if (current !== null && position >= 0) reveal()
-  }, [current, position])
+    if (current !== null && standing >= 0) reveal()
+  }, [current, standing])
 
   function onKeyDown(event: KeyboardEvent, at: number): void {
     if (event.key === 'F2') setRenaming(threads[at] ?? null)

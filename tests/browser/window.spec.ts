@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { serializeRecording } from '../../shared/formats/recording.ts'
 import { answer } from '../support/raw-agent.ts'
 import { recordingOf } from '../support/turns.ts'
@@ -75,6 +77,19 @@ test('a window says when its server has gone, and a restart has lost nothing', a
 
   await page.goto(app.url.replace(/#.*/, '#token=stale'))
   await expect(page.getByRole('main')).toContainText('Open the address that Turnscope printed')
+})
+
+test('a damaged settings file is named in a banner, and the window still works', async ({
+  page,
+  app,
+}) => {
+  const ui = windowOf(page)
+  await app.stop()
+  writeFileSync(join(app.home, 'settings.json'), '{"format":')
+  await app.restart()
+  await expect(ui.banners).toContainText('settings.json')
+  await ui.say('Hello')
+  await ui.ended(1, 'completed')
 })
 
 test("the window obeys the native menu's commands, and connects again after a break", async ({

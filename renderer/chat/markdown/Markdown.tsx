@@ -51,7 +51,7 @@ export const Markdown = memo(function Markdown({
           key={index}
           source={source}
           last={index === pieces.length - 1}
-          eager={eager && index >= pieces.length - 2}
+          eager={eager && index >= pieces.length - (streaming ? 1 : 2)}
         />
       ))}
     </div>

@@ -31,7 +31,7 @@ test('text with no break at all is still cut, between whole characters', () => {
   const text = `a${'😀'.repeat(20_000)}`
   const pieces = cut(text)
   expect(pieces.join('')).toBe(text)
-  expect(pieces.every((piece) => piece.length <= 6000 && piece.isWellFormed())).toBe(true)
+  expect(pieces.every((piece) => piece.length <= 4000 && piece.isWellFormed())).toBe(true)
 })
 
 test('the pieces are the same however the message arrived, and going back shows a beginning', () => {

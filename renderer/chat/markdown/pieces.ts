@@ -1,7 +1,7 @@
 /** A piece ends at the first break between two blocks past this length. */
 const WANTED = 1500
 /** With no such break it ends here all the same, at the end of a line or a word. */
-const LONGEST = 6000
+const LONGEST = 4000
 
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/
 const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/
