@@ -59,6 +59,7 @@ function runPlaywright() {
 }
 
 ensureDependencies()
+ensureDependencies('tests/ag-ui/copilotkit')
 const hasBrowser = await step('Finding a browser', ensureBrowser)
 await step('Biome', () => run('npm run -s lint'))
 await step('TypeScript', () => run('npm run -s typecheck'))

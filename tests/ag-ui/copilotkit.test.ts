@@ -18,7 +18,7 @@ const prints = (pattern) =>
   )
 
 beforeAll(async () => {
-  agent = spawn(process.execPath, [fileURLToPath(new URL('copilotkit-agent.mjs', import.meta.url))])
+  agent = spawn(process.execPath, [fileURLToPath(new URL('copilotkit/agent.mjs', import.meta.url))])
   for (const stream of [agent.stdout, agent.stderr]) {
     stream.on('data', (text) => {
       printed += text
