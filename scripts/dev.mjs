@@ -15,6 +15,8 @@ process.env.NODE_ENV = 'development'
 const vite = await import('vite')
 // Turnscope's server passes pages on from Vite. The socket for hot reload goes to Vite directly.
 const { middlewares } = await vite.createServer({
+  // Without a base, the modules in renderer/api/ would be taken for calls of the API.
+  base: '/source/',
   server: { middlewareMode: true, hmr: { server, clientPort: port } },
   clearScreen: false,
 })
