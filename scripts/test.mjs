@@ -24,7 +24,7 @@ async function step(name, action, count) {
   console.log(`\n── ${name} ──`)
   rmSync(REPORT, { force: true })
   const started = Date.now()
-  const ok = await action()
+  const ok = await Promise.resolve().then(action).catch(tell)
   const counts = count && existsSync(REPORT) ? count(readFileSync(REPORT, 'utf8')) : undefined
   total.passed += counts?.passed ?? 0
   total.skipped += counts?.skipped ?? 0
@@ -33,6 +33,12 @@ async function step(name, action, count) {
     `${ok ? 'ok    ' : 'FAILED'}  ${name} (${Math.round((Date.now() - started) / 1000)} s)`,
   )
   return ok
+}
+
+/** @param {Error} error */
+function tell(error) {
+  console.error(error.message)
+  return false
 }
 
 /** @param {string} report */
