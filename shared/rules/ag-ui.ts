@@ -1,4 +1,6 @@
 import { isFrontendCall } from '../contract/ag-ui/pauses.ts'
+import { headerValue, PLAYED_RUN_HEADER } from '../contract/response.ts'
+import { parseObject } from '../stream/diagnose.ts'
 import { quote } from '../text.ts'
 import { isSuccess } from './ledger.ts'
 import { family, type Rule } from './rule.ts'
@@ -28,9 +30,28 @@ export const agUiRules = family('AG-UI only', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      "`RUN_STARTED` and `RUN_FINISHED` name different runs or threads. A note where they agree, but not on the request's thread.",
+      '`RUN_STARTED` and `RUN_FINISHED` name different runs or threads. A note where they agree, but are not those of the request.',
     fix: "Put the request's `threadId` and `runId` on both frames.",
-    watch: FROM_REMARKS,
+    watch: ({ report, turn }) => ({
+      close({ reason }) {
+        const { terminal, request, head, findings } = turn
+        const played = head !== null && headerValue(head, PLAYED_RUN_HEADER) !== null
+        if (terminal?.type !== 'RUN_FINISHED' || reason === 'stopped' || played) return
+        if (
+          request.action.type === 'capture' ||
+          findings.some(({ rule }) => rule === 'run-identity')
+        )
+          return
+        const frame = parseObject(terminal.raw)
+        const key = (['threadId', 'runId'] as const).find((key) => frame?.[key] !== request[key])
+        if (!key) return
+        report({
+          row: terminal,
+          severity: 'note',
+          message: `The last run's \`${key}\` is ${quote(String(frame?.[key]), 48)}, but the request's is ${quote(request[key])}.`,
+        })
+      },
+    }),
   },
   {
     id: 'frame-retired',

@@ -2,7 +2,7 @@ import { HEADER, judge, sse } from './turns.ts'
 
 // Frames and turns of the ag-ui profile, beside those in turns.ts.
 
-const RUN = { threadId: HEADER.threadId, runId: 'r1' }
+const RUN = { threadId: HEADER.threadId, runId: '918273645500771201' }
 
 export const runStarted = { type: 'RUN_STARTED', ...RUN }
 export const runFinished = (outcome?) => ({

@@ -24,7 +24,7 @@ export const recall: Script = async (run) => {
 export const report: Script = async (run) => {
   const section = (week: number): string =>
     `## Week ${week}\n\nThe shop took ${120 + 7 * week} orders and shipped all but ${2 + (week % 4)} of them on the same day. Backpacks sold best, and returns stayed low. Press Stop whenever you have read enough.`
-  await run.say(Array.from({ length: 12 }, (_, index) => section(index + 1)).join('\n\n'))
+  await run.say(Array.from({ length: 40 }, (_, index) => section(index + 1)).join('\n\n'))
 }
 
 export const summarise: Script = async (run) => {

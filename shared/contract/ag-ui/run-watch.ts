@@ -13,7 +13,7 @@ export class RunWatch {
   private readonly spans = new Set<string>()
   private readonly frontendTools: ReadonlySet<unknown>
 
-  constructor(private readonly request: RequestEntry) {
+  constructor(request: RequestEntry) {
     this.frontendTools = toolsIn(request.body)
   }
 
@@ -105,7 +105,7 @@ export class RunWatch {
   }
 
   private checkIdentity(frame: FrameOf<'RUN_FINISHED'>, fields: Fields): void {
-    const { opening, request } = this
+    const { opening } = this
     const key = (['threadId', 'runId'] as const).find(
       (key) => opening?.[key] && opening[key] !== frame[key],
     )
@@ -114,14 +114,6 @@ export class RunWatch {
         rule: 'run-identity',
         absence: true,
         message: `\`${key}\` is ${quote(opening[key], 48)} on \`RUN_STARTED\`, but ${quote(frame[key], 48)} on \`RUN_FINISHED\`.`,
-      })
-    } else if (request.action.type !== 'capture' && frame.threadId !== request.threadId) {
-      fields.remark({
-        rule: 'run-identity',
-        cause: 'request',
-        againstRequest: true,
-        severity: 'note',
-        message: `\`threadId\` is ${quote(frame.threadId, 48)}, but the request's is ${quote(request.threadId)}.`,
       })
     }
   }

@@ -1,3 +1,4 @@
+import { PLAYED_RUN_HEADER } from '../../../shared/contract/response.ts'
 import {
   agUiTurn,
   asking,
@@ -8,7 +9,7 @@ import {
   subagent,
   toolResult,
 } from '../../support/ag-ui.ts'
-import { CORRECT_BODY, call, message, sse } from '../../support/turns.ts'
+import { CORRECT_BODY, call, message, STREAM_HEADERS, sse } from '../../support/turns.ts'
 
 const hello = message('a1', 'Hello')
 const failed = { type: 'RUN_ERROR', message: 'No model.' }
@@ -114,6 +115,10 @@ export default {
       },
     },
     {
+      'a recording that is played back': {
+        frames: run().map((frame) => ({ ...frame, runId: 'old' })),
+        head: { headers: [...STREAM_HEADERS, [PLAYED_RUN_HEADER, 'old']] },
+      },
       'a replayed run with its own id': [run().map((frame) => ({ ...frame, runId: 'old' })), run()],
     },
   ),
