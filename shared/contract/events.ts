@@ -107,8 +107,6 @@ export interface Remark {
   severity?: Severity
   /** It says that something is missing, which nobody knows once a frame could not be read. */
   absence?: boolean
-  /** It holds the frame against the request, which a played recording has never seen. */
-  againstRequest?: boolean
 }
 
 /** What a profile makes of one frame. */

@@ -1,5 +1,4 @@
 import { type AgentEvent, mayFollow, type Reading, type Remark } from '../contract/events.ts'
-import { headerValue, PLAYED_RUN_HEADER } from '../contract/response.ts'
 import type { WireFrame } from '../stream/wire-frame.ts'
 import type { Row } from '../turn/view.ts'
 import { RULES } from './catalog.ts'
@@ -68,8 +67,6 @@ export class Judge {
   }
 
   private remark(remark: Remark): void {
-    const { head } = this.context.turn
-    if (remark.againstRequest && head && headerValue(head, PLAYED_RUN_HEADER) !== null) return
     if (!(remark.absence && this.ledger.blind)) this.reporters.get(remark.rule)?.(remark)
   }
 

@@ -34,3 +34,17 @@ export const agUiTurn = (frames, spec = {}) => ({
 })
 
 export const judgeAgUi = (frames, spec = {}) => judge(agUiTurn(frames, spec))
+
+/** Each case is a list of frames, or frames and the rest of a spec. */
+const underProfile = (cases) =>
+  Object.fromEntries(
+    Object.entries(cases).map(([name, given]) => [
+      `AG-UI: ${name}`,
+      Array.isArray(given) ? agUiTurn(given) : agUiTurn(given.frames ?? [], given),
+    ]),
+  )
+/** A rule's cases under the profile. */
+export const table = (triggers, nearMisses) => ({
+  triggers: underProfile(triggers),
+  nearMisses: underProfile(nearMisses),
+})
