@@ -4,6 +4,7 @@ import {
   CHECK_FORMATS,
   type CheckFormat,
   type CheckRequest,
+  type CheckResult,
   type CheckRun,
   type RunRoutes,
   type TurnLink,
@@ -19,7 +20,7 @@ import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
-import { CheckRow } from './CheckRow.tsx'
+import { CheckRow, type CheckRowProps } from './CheckRow.tsx'
 import './CheckResults.css'
 
 type Handle = RunHandle<CheckRun, CheckRequest>
@@ -41,7 +42,13 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
   const { id: runId, run, waiting, request } = update
   const active = run.status === 'running'
   const profile = state.agents.find(({ id }) => id === request.agentId)?.settings.profile ?? 'eos'
-  const ids = active ? checksOf(PROFILES[profile]) : []
+  const rows = active
+    ? checksOf(PROFILES[profile]).map((id) => ({
+        id,
+        title: CHECKS[id].title,
+        result: run.checks.find((check) => check.id === id),
+      }))
+    : failuresFirst(run)
 
   function show({ thread, turn }: TurnLink): void {
     showThread(thread, { turn })
@@ -114,29 +121,27 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
         )}
       </div>
       <ul className="check-list" aria-label="Checks">
-        {active
-          ? ids.map((id) => (
-              <CheckRow
-                key={id}
-                id={id}
-                title={CHECKS[id].title}
-                result={run.checks.find((check) => check.id === id)}
-                onShow={show}
-              />
-            ))
-          : run.checks.map((check) => (
-              <CheckRow key={check.id} {...check} result={check} onShow={show} />
-            ))}
-        {run.otherErrors.map(({ rule, message, fix, turn }) => (
-          <CheckRow
-            key={`rule ${rule}`}
-            id={rule}
-            title="Another error"
-            result={{ verdict: 'fail', detail: message, fix, byHand: null, turns: [turn] }}
-            onShow={show}
-          />
+        {rows.map((row) => (
+          <CheckRow key={`${row.title} ${row.id}`} {...row} onShow={show} />
         ))}
       </ul>
     </Dialog>
   )
+}
+
+function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, 'onShow'>[] {
+  const errors = otherErrors.map(({ rule, message, fix, turn }): CheckResult => {
+    return {
+      id: rule,
+      title: 'Another error',
+      verdict: 'fail',
+      detail: message,
+      fix,
+      byHand: null,
+      turns: [turn],
+    }
+  })
+  return [...checks, ...errors]
+    .toSorted((a, b) => Number(b.verdict === 'fail') - Number(a.verdict === 'fail'))
+    .map((result) => ({ id: result.id, title: result.title, result }))
 }

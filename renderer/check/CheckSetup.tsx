@@ -20,7 +20,6 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Input } from '../ui/Field.tsx'
 import { useRemembered } from '../ui/remembered.ts'
 import { Switch } from '../ui/Switch.tsx'
-import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import './CheckSetup.css'
 
 export interface CheckSetupProps {
@@ -94,10 +93,7 @@ export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): Rea
           <h3 className="eyebrow">What is checked</h3>
           <ul className="check-setup-list">
             {checks.map((id) => (
-              <li key={id} className="row">
-                <VerdictIcon verdict="pending" />
-                {CHECKS[id].title}
-              </li>
+              <li key={id}>{CHECKS[id].title}</li>
             ))}
           </ul>
           <Switch

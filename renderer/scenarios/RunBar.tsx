@@ -93,6 +93,7 @@ export function RunBar({ handle, update, before, onRunAgain }: RunBarProps): Rea
               onClick={() => show(step)}
             >
               <VerdictIcon verdict={step.status} />
+              <span className="muted">{index + 1}</span>
               <span className="truncate">{step.label}</span>
             </button>
           </li>

@@ -34,7 +34,7 @@ export function ScenarioDetail({
   const agentField = useId()
   const text = draft ?? scenario.text
   const edited = text !== scenario.text
-  const own = scenario.origin === 'saved'
+  const own = scenario.shelf === 'saved'
   const params = { id: scenario.id }
   const run = (stepByStep: boolean): void =>
     onRun(scenario, { scenarioId: scenario.id, agentId, stepByStep })

@@ -21,7 +21,12 @@ export interface ScenariosDialogProps {
   onClose(): void
 }
 
-const GROUPS = { saved: 'Yours', gallery: 'Gallery' }
+const SHELVES: Record<ScenarioInfo['shelf'], string> = {
+  saved: 'Yours',
+  basics: 'Gallery',
+  tour: 'A tour of the sample agent',
+  'ag-ui': 'AG-UI',
+}
 
 export function ScenariosDialog({
   initial,
@@ -35,7 +40,9 @@ export function ScenariosDialog({
   const [chosenId, setChosenId] = useState(initial)
   const [problem, setProblem] = useState<string | null>(null)
   const picker = useRef<HTMLInputElement>(null)
-  const chosen = scenarios.find(({ id }) => id === chosenId) ?? scenarios[0]
+  const chosen =
+    scenarios.find(({ id }) => id === chosenId) ??
+    scenarios.find(({ shelf }) => shelf === 'saved' || shelf === 'basics')
 
   /** Waits for a change to the library, and then shows the scenario that it made. */
   async function change(work: Promise<ScenarioInfo | null>): Promise<void> {
@@ -95,11 +102,11 @@ export function ScenariosDialog({
             />
           </div>
           <nav className="scenarios-list" aria-label="Scenarios">
-            {Object.entries(GROUPS).map(([origin, title]) => {
-              const members = scenarios.filter((scenario) => scenario.origin === origin)
+            {Object.entries(SHELVES).map(([shelf, title]) => {
+              const members = scenarios.filter((scenario) => scenario.shelf === shelf)
               if (members.length === 0) return null
               return (
-                <div key={origin}>
+                <div key={shelf}>
                   <h3 className="eyebrow">{title}</h3>
                   {members.map((scenario) => (
                     <button

@@ -26,12 +26,11 @@ export interface RunRoutes {
 
 export interface ScenarioInfo {
   id: string
-  origin: 'gallery' | 'saved'
+  /** All but `saved` are parts of the gallery. */
+  shelf: 'saved' | 'basics' | 'tour' | 'ag-ui'
   name: string
   about: string
   text: string
-  /** What each step does. */
-  steps: string[]
   builtIn: string | null
   /** Why the file cannot be loaded. */
   problem: string | null

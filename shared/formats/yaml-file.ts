@@ -158,6 +158,8 @@ function syntaxMessage({ code, message }: YAMLError): string {
   if (code === 'BLOCK_AS_IMPLICIT_KEY') {
     return 'A colon and a space start a mapping here. Put the text in quotes, or check the indentation.'
   }
+  if (code === 'MULTILINE_IMPLICIT_KEY')
+    return 'A key needs a colon and an ordinary space after it.'
   if (code === 'MULTIPLE_DOCS') return 'A second document starts here. A file holds just one.'
   if (code === 'DUPLICATE_KEY') return 'This key is given twice. A new step starts with a dash.'
   if (code === 'RESOURCE_EXHAUSTION') return 'The file nests too deeply.'

@@ -138,10 +138,12 @@ export function findingFailures(
 ): string[] {
   const { present = [], absent = [] } = findings ?? {}
   const found = turns.flatMap((turn) => turn.findings)
+  // `findings: []` says that there are none.
+  const strict = clean ?? findings?.present?.length === 0
   const unwanted = found.filter(
     ({ rule, severity }) =>
       absent.includes(rule) ||
-      (!present.includes(rule) && (severity === 'error' || (clean && severity === 'warning'))),
+      (!present.includes(rule) && (severity === 'error' || (strict && severity === 'warning'))),
   )
   return [
     ...unwanted.map(

@@ -40,6 +40,7 @@ export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}
     version: SCENARIO_VERSION,
     name: thread.title,
     ...settingsOf(thread.turns.at(-1) ?? first),
+    ...(first.request.userId !== null && { user: first.request.userId }),
     steps: savedSteps(thread, options.files ?? new Map()),
   }
   const document = new Document(scenario, { aliasDuplicateObjects: false })

@@ -17,7 +17,7 @@ export function savedSteps(
   const steps: JsonObject[] = []
   const stepOf = new Map<number, number>()
   const save = attachmentSaver(files)
-  let user: string | null = null
+  let user = thread.turns[0]?.request.userId
 
   for (const turns of byUserAction(thread)) {
     const [turn] = turns

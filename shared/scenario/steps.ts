@@ -1,4 +1,5 @@
 import { formatDuration } from '../duration.ts'
+import type { Scenario } from '../formats/scenario.ts'
 import type { Attachment, Step, StepReply } from '../formats/scenario-step.ts'
 import { asText, type Json } from '../json.ts'
 import { listOf, plural, truncate } from '../text.ts'
@@ -65,4 +66,8 @@ function describeReply({ decide, answer = '' }: StepReply): string {
     ([key, value]) => `${key}: ${said(asText(value as Json))}`,
   )
   return `Answer ${answers.join(', ')}`
+}
+
+export function editsOrganisation({ steps }: Scenario): boolean {
+  return steps.some((step) => step.organisation)
 }

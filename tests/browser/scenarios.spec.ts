@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs'
 import { answer } from '../support/raw-agent.ts'
 import { expect, test } from './fixtures.ts'
 import { scenarioParts } from './scenario-page.ts'
@@ -15,6 +16,31 @@ test('the six demos pass in the window, and again', async ({ app, page }) => {
     await expect(bar.getByRole('button', { name: 'Compare with the previous run' })).toBeVisible()
     await expect(status).toContainText('Passed')
   }
+})
+
+test("a demo neither changes the user's organisation file nor is changed by it", async ({
+  app,
+  page,
+}) => {
+  const { run, status } = scenarioParts(page)
+  const { agents } = await app.api('GET', '/api/state')
+  const path = agents.find(({ id }) => id === 'sample').builtIn.organisationPath
+  const edited = readFileSync(path, 'utf8').replaceAll('refunds, ', '')
+  writeFileSync(path, edited)
+  for (const name of ['A right removed between two turns', 'An approved refund is paid']) {
+    await run(name)
+    await expect(status).toContainText('Passed')
+  }
+  expect(readFileSync(path, 'utf8')).toBe(edited)
+})
+
+test('a presenter can leave a scenario, and answer its pause by hand', async ({ app: _, page }) => {
+  const { run, bar, status, chat } = scenarioParts(page)
+  await run('A rejected refund is not paid', { how: 'Step by step' })
+  await expect(status).toHaveText('Paused before step 2 of 2')
+  await bar.getByRole('button', { name: 'Cancel' }).click()
+  await chat.getByRole('button', { name: 'Approve' }).click()
+  await expect(chat).toContainText('Order 1042 is refunded')
 })
 
 test('step by step, each step waits for the presenter with the chat in view', async ({

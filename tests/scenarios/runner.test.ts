@@ -80,6 +80,7 @@ describe('an expectation', () => {
     expect(await judged('findings: [unclosed-block]', open)).toEqual([])
     const noisy = `debug\n\n${answer('Hi')}`
     expect(await judged('', noisy)).toEqual([])
+    expect(await judged('findings: []', noisy)).toHaveLength(1)
     expect(await judged('clean: true', noisy)).toEqual([
       expect.stringContaining('`stray-line` (warning)'),
     ])

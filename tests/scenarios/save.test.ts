@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { exportRecording } from '../../electron/platform/export/export.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
@@ -87,7 +86,15 @@ test('a turn that was stopped because it hung is stopped as late again, so that 
 test('replies to several pauses and to a frontend tool are saved, with the profile and the tools', async () => {
   const text = await saved(
     await bench.run(
-      readFileSync('scenarios/with-ag-ui.yaml', 'utf8').replace(/^#.*\n/, ''),
+      `version: 1
+tools: [{ name: get_location }]
+steps:
+  - send: Ship order 1042
+  - replies:
+      - { pause: delivery, answer: { speed: express, parcels: 2, note: null } }
+      - { pause: book_courier, decide: approve }
+  - send: Where is the nearest shop?
+  - answer: 1042`,
       'ag-ui',
     ),
   )

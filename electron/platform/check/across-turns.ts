@@ -1,7 +1,8 @@
+import type { OtherError } from '../../../shared/api/runs.ts'
 import { formatDuration } from '../../../shared/duration.ts'
 import { plural } from '../../../shared/text.ts'
 import type { TurnView } from '../../../shared/turn/view.ts'
-import { cutBy, endingFaults } from './reading.ts'
+import { cutBy, endingFaults, wasNotReached } from './reading.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
 // The checks that send no turn of their own, and judge those of the others.
@@ -92,4 +93,20 @@ export function judgeHeartbeat({ probes, blamed, limits }: Session): Evidence {
     : untested(
         `No turn outlasted the limit of ${allowed}. Give a \`slow\` prompt that makes the agent work for longer.`,
       )
+}
+
+/** One for each rule. Checks that pass must not hide that the agent's frames are wrong. */
+export function otherErrors({ probes }: Session, found: readonly Evidence[]): OtherError[] {
+  const failures = found.filter(({ verdict }) => verdict === 'fail')
+  const accounted = new Set(failures.flatMap((failure) => failure.probes))
+  const errors = new Map<string, OtherError>()
+  for (const probe of probes) {
+    if (probe.role === 'refusal' || accounted.has(probe)) continue
+    if (failures.length > 0 && wasNotReached(probe.turn)) continue
+    for (const { rule, severity, message, fix } of probe.turn.findings) {
+      if (severity !== 'error' || errors.has(rule)) continue
+      errors.set(rule, { rule, message, fix, turn: probe.link })
+    }
+  }
+  return [...errors.values()]
 }

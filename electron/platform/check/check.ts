@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { CheckResult, CheckRun, OtherError } from '../../../shared/api/runs.ts'
+import type { CheckResult, CheckRun } from '../../../shared/api/runs.ts'
 import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import {
@@ -12,7 +12,7 @@ import {
 } from '../../../shared/scenario/checks.ts'
 import type { HealthReply, Platform, Target } from '../api.ts'
 import type { RunControl } from '../scenarios/runner.ts'
-import { judgeEndings, judgeFirstFrame, judgeHeartbeat } from './across-turns.ts'
+import { judgeEndings, judgeFirstFrame, judgeHeartbeat, otherErrors } from './across-turns.ts'
 import { checkAuth } from './auth.ts'
 import { judgeEndpoints, probeHealth } from './endpoints.ts'
 import { checkIdempotency } from './idempotency.ts'
@@ -29,6 +29,12 @@ import { checkExpiredLink, checkStopRecovery } from './recovery.ts'
 import { AgentLost, type Evidence, fail, Session, untested } from './session.ts'
 
 const RESTART_PATIENCE_MS = 30_000
+
+const ACROSS_TURNS = {
+  'first-frame': judgeFirstFrame,
+  'clean-ending': judgeEndings,
+  heartbeat: judgeHeartbeat,
+}
 
 /** With `control.pause`, the check waits for the user to restart the agent before it asks for the word. */
 export function runCheck(
@@ -98,7 +104,10 @@ class Check {
       if (complete || evidence.verdict === 'fail') found.set(id as CheckId, evidence)
     }
     for (const id of this.ids) if (!found.has(id)) found.set(id, untested(unreached))
-    run.otherErrors = this.otherErrors()
+    run.otherErrors = otherErrors(
+      session,
+      this.ids.flatMap((id) => found.get(id) ?? []),
+    )
     const failed =
       run.otherErrors.length > 0 || this.ids.some((id) => found.get(id)?.verdict === 'fail')
     run.status = cancelled ? 'cancelled' : failed ? 'failed' : 'passed'
@@ -195,24 +204,6 @@ class Check {
       : 'It needs a run that streams: see `endpoints`.'
   }
 
-  /** One for each rule. A check that passes must not hide that the agent's frames are wrong. */
-  private otherErrors(): OtherError[] {
-    const failures = this.ids
-      .flatMap((id) => this.found.get(id) ?? [])
-      .filter(({ verdict }) => verdict === 'fail')
-    const accounted = new Set(failures.flatMap(({ probes }) => probes))
-    const errors = new Map<string, OtherError>()
-    for (const probe of this.session.probes) {
-      if (probe.role === 'refusal' || accounted.has(probe)) continue
-      if (failures.length > 0 && wasNotReached(probe.turn)) continue
-      for (const { rule, severity, message, fix } of probe.turn.findings) {
-        if (severity === 'error' && !errors.has(rule))
-          errors.set(rule, { rule, message, fix, turn: probe.link })
-      }
-    }
-    return [...errors.values()]
-  }
-
   private changed(activity = this.run.activity): void {
     const checks = this.ids.flatMap((id): CheckResult[] => {
       const evidence = this.found.get(id)
@@ -240,10 +231,4 @@ class Check {
     })
     this.control.onChange?.(this.run)
   }
-}
-
-const ACROSS_TURNS = {
-  'first-frame': judgeFirstFrame,
-  'clean-ending': judgeEndings,
-  heartbeat: judgeHeartbeat,
 }

@@ -41,8 +41,8 @@ export async function checkStopRecovery(session: Session, hello: Probe): Promise
     )
   }
   const detail = `The turn after Stop did not complete. ${describeEnd(next.turn)}`
+  if (next.turn.outcome === 'interrupted') return untested(detail, probes)
   const failsAnyway =
-    next.turn.outcome === 'interrupted' ||
     ordinaryTurnsBreak(session, errorRules(next)) ||
     (hello.turn.error !== null && next.turn.error !== null)
   return failsAnyway

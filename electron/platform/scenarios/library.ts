@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path'
 import type { ScenarioInfo } from '../../../shared/api/runs.ts'
 import { parseScenario } from '../../../shared/formats/scenario.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
-import { attachmentName, describeStep } from '../../../shared/scenario/steps.ts'
+import { attachmentName } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
 import { SCENARIOS_DIR } from '../../dist.ts'
 import { Refusal, writing } from '../refusal.ts'
@@ -107,19 +107,23 @@ export class Library {
 
   private async info(id: string): Promise<ScenarioInfo> {
     const saved = SAVED_ID.exec(id)
-    const known = {
+    const known: Pick<ScenarioInfo, 'id' | 'shelf' | 'savedFrom' | 'text'> = {
       id,
-      origin: saved ? ('saved' as const) : ('gallery' as const),
+      shelf: saved ? 'saved' : shelfOf(id),
       savedFrom: saved?.[1]?.replace(/-\d+$/, '') ?? null,
       text: await readFile(this.pathOf(id), 'utf8'),
     }
     try {
-      const { name, about = '', steps, builtIn = null } = (await this.load(id)).scenario
-      return { ...known, name, about, steps: steps.map(describeStep), builtIn, problem: null }
+      const { name, about = '', builtIn = null } = (await this.load(id)).scenario
+      return { ...known, name, about, builtIn, problem: null }
     } catch (error) {
-      return { ...known, name: id, about: '', steps: [], builtIn: null, problem: messageOf(error) }
+      return { ...known, name: id, about: '', builtIn: null, problem: messageOf(error) }
     }
   }
+}
+
+function shelfOf(fileName: string): ScenarioInfo['shelf'] {
+  return (['tour', 'ag-ui'] as const).find((shelf) => fileName.startsWith(shelf)) ?? 'basics'
 }
 
 function write(path: string, content: string | Uint8Array): void {

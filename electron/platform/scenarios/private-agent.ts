@@ -1,8 +1,13 @@
-import { mkdtemp, rm } from 'node:fs/promises'
+import { mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { BuiltInAgent, RunningAgent } from '../../../scenarios/agents/built-in-agent.ts'
+import { BUILT_IN_AGENTS } from '../../../scenarios/agents/catalog.ts'
+import original from '../../../scenarios/agents/sample/organisation.yaml?raw'
 import { serveHandlers } from '../../../scenarios/agents/serve.ts'
+import type { AgentInfo } from '../../../shared/api/types.ts'
+import type { Scenario } from '../../../shared/formats/scenario.ts'
+import { editsOrganisation } from '../../../shared/scenario/steps.ts'
 
 export interface PrivateAgent extends RunningAgent {
   organisationPath: string | undefined
@@ -20,4 +25,19 @@ export async function startPrivateAgent(agent: BuiltInAgent): Promise<PrivateAge
       await rm(dataDir, { recursive: true, force: true, maxRetries: 3 })
     },
   }
+}
+
+/**
+ * In the window a scenario meets the running agent, so that the user can carry its thread on by hand.
+ * It gets a copy where it would change the user's organisation file, or counts on the original one.
+ */
+export async function copyNeededFor(
+  scenario: Scenario,
+  agent: AgentInfo | undefined,
+): Promise<BuiltInAgent | undefined> {
+  const path = agent?.builtIn?.organisationPath
+  if (!path) return undefined
+  const edited = (await readFile(path, 'utf8').catch(() => original)) !== original
+  const needed = editsOrganisation(scenario) || (edited && scenario.builtIn !== undefined)
+  return needed ? BUILT_IN_AGENTS.find(({ id }) => id === agent.id) : undefined
 }

@@ -11,7 +11,7 @@ import {
   findingFailures,
   type Played,
 } from '../../../shared/scenario/expectations.ts'
-import { describeStep } from '../../../shared/scenario/steps.ts'
+import { describeStep, editsOrganisation } from '../../../shared/scenario/steps.ts'
 import { drawValues, fillIn } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Conversation, Platform, Target } from '../api.ts'
@@ -33,10 +33,6 @@ export interface Opponent {
   target: Target
   /** A private copy of it is started, and takes the place of the target's address. */
   builtIn?: BuiltInAgent
-}
-
-export function editsOrganisation({ steps }: Scenario): boolean {
-  return steps.some((step) => step.organisation)
 }
 
 export function refuseUnplayable(scenario: Scenario, { builtIn }: Opponent): void {

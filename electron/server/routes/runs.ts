@@ -1,18 +1,14 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
-import { BUILT_IN_AGENTS } from '../../../scenarios/agents/catalog.ts'
 import { CHECK_FORMATS, type CheckRun, type ScenarioRun } from '../../../shared/api/runs.ts'
 import type { Header } from '../../../shared/api/types.ts'
 import type { Platform } from '../../platform/api.ts'
 import { runCheck } from '../../platform/check/check.ts'
 import { Refusal } from '../../platform/refusal.ts'
 import { Library } from '../../platform/scenarios/library.ts'
+import { copyNeededFor } from '../../platform/scenarios/private-agent.ts'
 import { checkJson, Results, summariseCheck } from '../../platform/scenarios/results.ts'
-import {
-  editsOrganisation,
-  refuseUnplayable,
-  runScenario,
-} from '../../platform/scenarios/runner.ts'
+import { refuseUnplayable, runScenario } from '../../platform/scenarios/runner.ts'
 import { jsonOf } from '../body.ts'
 import { LiveRuns } from '../live-runs.ts'
 
@@ -42,9 +38,10 @@ export function runRoutes(platform: Platform): Hono {
     .post('/api/runs/scenario', async (context) => {
       const { scenarioId, agentId, stepByStep } = await jsonOf(context, scenarioRequest)
       const loaded = await library.load(scenarioId)
-      // Any other scenario meets the built-in agent as the user has it, with their own edits.
-      const wantsCopy = loaded.scenario.builtIn !== undefined || editsOrganisation(loaded.scenario)
-      const builtIn = wantsCopy ? BUILT_IN_AGENTS.find(({ id }) => id === agentId) : undefined
+      const builtIn = await copyNeededFor(
+        loaded.scenario,
+        platform.state().agents.find(({ id }) => id === agentId),
+      )
       const opponent = { target: platform.agents.target(agentId), builtIn }
       refuseUnplayable(loaded.scenario, opponent)
       return runs.start<ScenarioRun>(({ pause, ...control }) =>
