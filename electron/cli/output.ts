@@ -1,9 +1,12 @@
 import { styleText } from 'node:util'
 import type { Finding, Severity } from '../../shared/rules/finding.ts'
+import { truncate } from '../../shared/text.ts'
 import type { Pause, TurnView } from '../../shared/turn/view.ts'
 
 /** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
 export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
+
+export const LONG_TEXT = 1024 * 1024
 
 /** Control characters but for tab and newline, and those that reorder the text around them. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
@@ -57,7 +60,7 @@ export function turnJson(turn: TurnView): object {
     threadId,
     runId,
     outcome: turn.outcome,
-    answer: turn.answer,
+    answer: answerOf(turn),
     frames: turn.frameCount,
     findings: turn.findings.map(findingJson),
     action: action.type,
@@ -70,6 +73,12 @@ export function turnJson(turn: TurnView): object {
     firstFrameMs: action.type === 'capture' ? null : turn.marks.firstFrame,
     durationMs: action.type === 'capture' ? null : (turn.close?.t ?? null),
   }
+}
+
+/** Printing all of a flood would take several times the memory that reading it did. */
+function answerOf({ answer, close }: TurnView): string | null {
+  const flooded = close?.reason === 'too-large' && (answer?.length ?? 0) > LONG_TEXT
+  return flooded && answer ? truncate(answer, LONG_TEXT) : answer
 }
 
 function findingJson({ rule, severity, basis, frame, count, message, fix }: Finding): object {

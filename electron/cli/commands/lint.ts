@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { abandonedCloses } from '../../../shared/turn/abandon.ts'
 import {
   addJudgingOptions,
   type JudgingOptions,
@@ -31,10 +32,7 @@ async function lint(
   const thread = foldRecording(recording)
   const { turns } = thread
   // As when the thread is opened in the window.
-  for (const { close, number, rows } of turns) {
-    if (close) continue
-    thread.push({ kind: 'close', turn: number, t: rows.at(-1)?.t ?? 0, reason: 'abandoned' })
-  }
+  for (const close of abandonedCloses(thread)) thread.push(close)
 
   porting.assertPortable(
     options,

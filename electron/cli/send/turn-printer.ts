@@ -2,7 +2,7 @@ import type { Header } from '../../../shared/api/types.ts'
 import { truncate } from '../../../shared/text.ts'
 import type { Block, Row, ThreadView, TurnView } from '../../../shared/turn/view.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
-import { paint, print, safeLine, safeText } from '../output.ts'
+import { LONG_TEXT, paint, print, safeLine, safeText } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 import { pauseLines } from './pause-lines.ts'
 
@@ -89,8 +89,14 @@ export class TurnPrinter {
     return truncate(this.mask(text), LONGEST_DETAIL)
   }
 
+  private get flooded(): boolean {
+    return this.thread.turns[this.next]?.close?.reason === 'too-large'
+  }
+
   private flow(block: Block): void {
     const { text } = block
+    // Each look at a growing text copies it, so the rest of a long one waits for its end.
+    if (text.length > LONG_TEXT && (!block.end || this.flooded)) return
     const from = this.printedText.get(block) ?? 0
     const limit = block.end ? text.length : text.length - this.heldBack
     // Neither half of a CRLF or of a surrogate pair prints well by itself.

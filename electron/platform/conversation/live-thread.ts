@@ -3,6 +3,7 @@ import type { ReplyCommand, TurnCommand } from '../../../shared/api/types.ts'
 import type { Entry, SentAttachment } from '../../../shared/formats/entries.ts'
 import type { Preferences } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { abandonedCloses } from '../../../shared/turn/abandon.ts'
 import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
 import type { SendOptions, Target } from '../api.ts'
 import type { Resolve } from '../calls/address-guard.ts'
@@ -146,10 +147,7 @@ export class LiveThread {
       )
     }
     journal.catchUp()
-    for (const { close, number, rows } of this.view.turns) {
-      if (close) continue
-      journal.append({ kind: 'close', turn: number, t: rows.at(-1)?.t ?? 0, reason: 'abandoned' })
-    }
+    for (const close of abandonedCloses(this.view)) journal.append(close)
   }
 
   /** The agent may ask for a link that an earlier process issued. */

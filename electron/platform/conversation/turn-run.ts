@@ -1,7 +1,6 @@
 import { type Actor, createActor } from 'xstate'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { PROFILES } from '../../../shared/contract/profiles.ts'
-import { chunkEntry } from '../../../shared/formats/chunk.ts'
 import type { CloseEntry, Entry, HeadEntry, Phase } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { formatBytes } from '../../../shared/text.ts'
@@ -11,6 +10,7 @@ import type { SendOptions, Target } from '../api.ts'
 import type { Resolve } from '../calls/address-guard.ts'
 import { Call, type Ending } from '../calls/call.ts'
 import { maskerFor } from '../calls/mask.ts'
+import { chunkEntries } from './chunks.ts'
 import type { Journal } from './journal.ts'
 import { limitClock } from './limit-clock.ts'
 import type { TurnRequest } from './request.ts'
@@ -161,7 +161,7 @@ export class TurnRun {
       this.end({ reason: 'too-large', detail })
       return
     }
-    this.log(chunkEntry(turn.number, this.lastByteAt, bytes))
+    this.log(...chunkEntries(turn.number, this.lastByteAt, bytes))
     if (turn.oversize) this.end({ reason: 'too-large' })
     else if (turn.unjudgedBody === null) this.advance()
     else if (this.bodyBytes > MOST_UNJUDGED_BYTES) this.end({ reason: 'not-a-stream' })

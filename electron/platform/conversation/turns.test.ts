@@ -40,8 +40,12 @@ test('Stop closes the socket, keeps the text and is no finding', async () => {
 })
 
 test('Stop after some frames comes at that frame, however fast the rest follows', async () => {
-  const { say } = await talkTo(({ write, end }) => {
-    for (const frame of message('a1', ...'abcdefgh')) write(frame)
+  const { say } = await talkTo(async ({ write, end }) => {
+    for (const frame of message('a1', ...'abcdefgh')) {
+      write(frame)
+      // Each frame is an HTTP chunk of its own, and all arrive in one read.
+      await new Promise(process.nextTick)
+    }
     end()
   })
   const turn = await say('Go', { stop: { afterFrames: 3 } })
