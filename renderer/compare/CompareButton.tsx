@@ -8,6 +8,7 @@ import { useWorkbench } from '../workbench/store.ts'
 import { ChangeBadges } from './ChangeBadges.tsx'
 import { CompareDialog } from './CompareDialog.tsx'
 import type { Runs } from './runs.ts'
+import './CompareButton.css'
 
 /** After a resend it tells what has changed; else it looks for another run of the thread. */
 export function CompareButton(): ReactNode {
@@ -26,6 +27,7 @@ export function CompareButton(): ReactNode {
     <>
       <Button
         variant="ghost"
+        className="compare-button"
         icon={GitCompareArrows}
         disabled={!summary || !turn}
         title={

@@ -111,7 +111,7 @@ function Turn({ thread, turn }: { thread: ThreadView; turn: TurnView }): ReactNo
           {turn.number}. {titleOf(turn)}
         </span>
         <span className="row muted">
-          {turn.outcome ?? 'running'}
+          {turn.outcome ?? 'unfinished'}
           {faults && <Badge tone={faults.includes('error') ? 'error' : 'warning'}>{faults}</Badge>}
         </span>
       </button>

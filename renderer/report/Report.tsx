@@ -1,6 +1,7 @@
 import { Download, FileX } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { countFaults, markdownSummary } from '../../shared/export/summary.ts'
+import type { RecordingHeader } from '../../shared/formats/entries.ts'
 import { plural } from '../../shared/text.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
 import { Badge } from '../ui/Badge.tsx'
@@ -38,7 +39,6 @@ function ReportBar({ report }: { report: OpenReport }): ReactNode {
   const { thread } = useWorkbench()
   const { threads, recordings, textMasked } = report
   const title = report.title ?? threads[0]?.title ?? 'Report'
-  const captured = thread?.turns[0]?.request.action.type === 'capture'
   return (
     <header className="report-bar row">
       <title>{`${title} · Turnscope report`}</title>
@@ -46,11 +46,7 @@ function ReportBar({ report }: { report: OpenReport }): ReactNode {
       <h1 className="truncate">{title}</h1>
       <Verdict report={report} />
       {textMasked && <Badge>Text masked</Badge>}
-      <span className="spacer truncate muted">
-        {thread &&
-          !captured &&
-          `${thread.header.agent.name} · ${thread.header.agent.url} · ${new Date(thread.header.createdAt).toLocaleString()}`}
-      </span>
+      <span className="spacer truncate muted">{thread && originOf(thread.header)}</span>
       {thread && (
         <>
           <CopyButton
@@ -77,6 +73,11 @@ function ReportBar({ report }: { report: OpenReport }): ReactNode {
       )}
     </header>
   )
+}
+
+function originOf({ agent: { name, url }, createdAt }: RecordingHeader): string {
+  const when = new Date(createdAt).toLocaleString()
+  return [...(url.includes(name) ? [] : [name]), url, when].join(' · ')
 }
 
 function Verdict({ report: { checks, threads } }: { report: OpenReport }): ReactNode {

@@ -45,7 +45,7 @@ function turnSection(turn: TurnView): string[] {
   const faults = findings.filter(isFault).map(({ row }) => row)
   const places = faults.length === 0 && turn.outcome === 'failed' ? [turn.rows.length - 1] : faults
   return [
-    `### Turn ${turn.number}: ${turn.outcome ?? 'still running'}`,
+    `### Turn ${turn.number}: ${turn.outcome ?? 'unfinished'}`,
     factsOf(turn)
       .map(([name, value]) => `- ${name}: ${value}`)
       .join('\n'),

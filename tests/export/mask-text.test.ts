@@ -94,6 +94,11 @@ test('any bytes can be masked, and give a recording that opens whole', () => {
   )
 })
 
+test('a flood of digits is masked like any other word', () => {
+  const flood = recordingOf(sse(message('a1', '1'.repeat(1_000_000))))
+  expect(foldRecording(masked(flood)).turns[0].answer).toMatch(/^Xx{999999}$/)
+})
+
 test('no word of the user or the agent is left, wherever it stood', () => {
   const file = {
     id: '7',

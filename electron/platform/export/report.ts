@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Header } from '../../../shared/api/types.ts'
+import { maskLetters } from '../../../shared/export/mask/letters.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import {
@@ -26,7 +27,9 @@ export async function renderReport(options: ReportOptions): Promise<string> {
   const { recordings, title, checks = [], maskText = false, headers } = options
   const redactor = new Redactor(recordings, headers)
   const redacted = recordings.map((recording) => redactor.recording(recording))
-  const safe = (text: string): string => redactor.text(text)
+  // Any of these may quote the conversation.
+  const safe = (text: string): string =>
+    maskText ? maskLetters(redactor.text(text)) : redactor.text(text)
   return reportPage({
     title: title === undefined ? null : safe(title),
     recordings: redacted.map((one) => serializeRecording(maskText ? maskRecording(one) : one)),
@@ -34,8 +37,7 @@ export async function renderReport(options: ReportOptions): Promise<string> {
       ...check,
       title: check.title && safe(check.title),
       group: check.group && safe(check.group),
-      // A detail may quote the conversation in any form.
-      detail: maskText ? '' : safe(check.detail),
+      detail: safe(check.detail),
       fix: check.fix && safe(check.fix),
     })),
     textMasked: maskText,

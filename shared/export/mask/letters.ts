@@ -1,7 +1,7 @@
 import { withheldNotice } from '../../contract/notice.ts'
 
 /** Rules look for these in the text: a link's stand-in, and the words of the platform's notice. */
-const KEPT = [String.raw`\d+-masked-link`, withheldNotice('').slice(1).split(' "')[0]].join('|')
+const KEPT = [String.raw`\d{1,5}-masked-link`, withheldNotice('').slice(1).split(' "')[0]].join('|')
 const TEXT = new RegExp(
   String.raw`(${KEPT}|\ufffd|\p{Default_Ignorable_Code_Point})|([\p{L}\p{N}\p{M}])|\p{So}`,
   'gu',
