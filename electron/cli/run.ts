@@ -4,6 +4,7 @@ import type { ScenarioRun } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { redactorFor } from '../../shared/export/redact.ts'
 import type { Scenario } from '../../shared/formats/scenario.ts'
+import { unknownName } from '../../shared/formats/yaml-fields.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import { plural } from '../../shared/text.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
@@ -90,6 +91,13 @@ function opponentFor(scenario: Scenario, options: RunOptions): Opponent {
   const builtIn = BUILT_IN_AGENTS.find(({ id, profile }) =>
     name === undefined ? profile === (wanted ?? 'eos') : id === name,
   )
+  // A bare word is a misspelt name far more often than a host.
+  if (!builtIn && name !== 'localhost' && /^[\w-]+$/.test(name ?? '')) {
+    const known = BUILT_IN_AGENTS.map(({ id }) => id)
+    throw new InputError(
+      `${unknownName('built-in agent', name ?? '', known)} For your own, give its URL.`,
+    )
+  }
   if (!builtIn) return { target: targetFrom(name ?? '', { ...options, profile: wanted }) }
   const { id, profile, users, frontendTools = [] } = builtIn
   // The runner starts the agent, and only then is there a port.

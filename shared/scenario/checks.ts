@@ -21,7 +21,7 @@ const CHECK_TABLE = {
     turns: 0,
     fix: 'On both endpoints, compare every agreed header before anything else, and answer 401 if one is missing or wrong.',
     byHand:
-      'Constant-time comparison cannot be seen from outside. Look for `hmac.compare_digest` or `crypto.timingSafeEqual` in your code.',
+      'See that headers are compared in constant time, with `hmac.compare_digest` or `crypto.timingSafeEqual`.',
   },
   'first-frame': {
     title: 'The first frame comes in time',
@@ -72,8 +72,7 @@ const CHECK_TABLE = {
     title: 'A thread goes on after Stop',
     turns: 2,
     fix: "When the connection closes, cancel the work and release the thread's lock, in a `finally`.",
-    byHand:
-      "Whether the work stopped cannot be seen from outside. Look in the agent's log for model or tool calls after the Stop.",
+    byHand: "See in the agent's log that no model or tool call follows the Stop.",
   },
   'expired-link': {
     title: 'An expired link is survived',

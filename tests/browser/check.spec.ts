@@ -38,9 +38,7 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
   await expect(row('fork-isolation')).toContainText(
     /fail.*knows the word.*Fix.*a thread of its own/,
   )
-  await expect(row('stop-recovery')).toContainText(
-    'By hand Whether the work stopped cannot be seen',
-  )
+  await expect(row('stop-recovery')).toContainText('By hand See in the agent')
 
   const exported = async (name) => {
     const [download] = await Promise.all([page.waitForEvent('download'), press(name)])

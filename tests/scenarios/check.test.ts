@@ -194,7 +194,7 @@ describe('auth', () => {
     const run = await guarded(strict)
     expect(idsWith(run, 'untested')).toEqual(['heartbeat'])
     expect(run.status).toBe('passed')
-    expect(resultOf(run, 'auth').byHand).toContain('Constant-time')
+    expect(resultOf(run, 'auth').detail).toContain('Constant-time')
   })
 
   test.each([

@@ -96,6 +96,12 @@ steps:
     expect(stdout).not.toContain('\u001b')
   })
 
+  test('takes a misspelt built-in agent for just that, and not for a host', async () => {
+    write('a.yaml', scenario('send: Hi'))
+    const { code, stderr } = await turnscope(['run', 'a.yaml', '--agent', 'fualty'])
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Did you mean `faulty`?')])
+  })
+
   test('exits 2 for a mistake in any file, before it sends a turn', async () => {
     const agent = await bench.raw()
     write('a.yaml', scenario('send: Hi'))

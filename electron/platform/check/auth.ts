@@ -85,7 +85,7 @@ function judge(trials: Trial[], headers: readonly Header[]): Evidence {
   }
   const names = listOf(headers.map(({ name }) => quote(name)))
   return pass(
-    `All ${plural(trials.length, 'call')} with ${names} missing or wrong got 401.`,
+    `All ${plural(trials.length, 'call')} with ${names} missing or wrong got 401. Constant-time comparison cannot be seen from outside.`,
     probesOf(trials),
   )
 }

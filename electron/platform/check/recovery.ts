@@ -36,7 +36,7 @@ export async function checkStopRecovery(session: Session, hello: Probe): Promise
   const probes = [stopped, next]
   if (next.turn.outcome === 'completed') {
     return pass(
-      'A turn was stopped at its first frame, and the next on that thread completed.',
+      'A turn was stopped at its first frame, and the next on that thread completed. Whether the work stopped cannot be seen from outside.',
       probes,
     )
   }
