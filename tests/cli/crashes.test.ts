@@ -77,3 +77,20 @@ test('of three processes that answer one pause, one resumes', async () => {
   expect(results.map(({ code }) => code).sort()).toEqual([0, 2, 2])
   expect(agent.runs).toHaveLength(2)
 })
+
+test('a window that follows the turn of a killed process sees it closed', async () => {
+  const agent = await rawAgent(({ write }) => void write(message('a1', 'Once upon').slice(0, 2)))
+  const { home, threads, subscribe } = await openPlatform()
+  const running = spawnCli(['send', agent.url, 'Go', '--thread', '5'], {
+    env: { TURNSCOPE_HOME: home },
+  })
+  await running.printed(/Once upon/)
+  subscribe(() => {})
+  let seen = ''
+  for await (const lines of await threads.follow('5', new AbortController().signal)) {
+    if (lines === 'caught-up') await running.stop('SIGKILL')
+    else seen += lines
+    if (seen.includes('"kind":"close"')) break
+  }
+  expect(seen).toMatch(/Once upon.*"reason":"abandoned"/s)
+})
