@@ -30,6 +30,8 @@ const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind
 
 export function createFrameReader(vocabulary: Vocabulary): FrameReader {
   const intended = new Map<string, string | null>()
+  /** A run of deltas then needs no look-up, and its rows share one string. */
+  let last: { type: string; shape: FrameShape } | undefined
 
   function intendedType(type: string): string | null {
     if (!intended.has(type)) intended.set(type, guessType(type, vocabulary))
@@ -41,14 +43,14 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
     const written = typeof frame.type === 'string' ? frame.type : fields.find(TYPE)
     if (typeof written !== 'string' || written === '') return untyped(frame)
 
-    let type = written
-    let shape = vocabulary.shapes.get(type)
-    if (!shape) {
-      type = intendedType(written) ?? written
-      shape = vocabulary.shapes.get(type)
+    if (written !== last?.type) {
+      const type = vocabulary.shapes.has(written) ? written : (intendedType(written) ?? written)
+      const shape = vocabulary.shapes.get(type)
       if (!shape) return fields.problems ? untyped(frame) : unhandled(type)
-      fields.note({ cause: 'type-spelling', found: written, expected: type })
+      if (type !== written) fields.note({ cause: 'type-spelling', found: written, expected: type })
+      last = { type, shape }
     }
+    const { type, shape } = last
     const events = shape.read(fields)
     const { problems, remarks, lost } = fields
     return { type, kind: shape.kind, events, problems, remarks, lost, ignored: false }

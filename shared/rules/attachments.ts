@@ -39,7 +39,7 @@ export const attachmentRules = family('Attachments', [
       const scan = (text: string): boolean =>
         leaked(secrets.find((secret) => text.includes(secret)))
       return {
-        frame({ raw }) {
+        everyFrame({ raw }) {
           foundInFrame = scan(raw)
         },
         delta({ kind, id, delta }) {

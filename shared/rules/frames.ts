@@ -151,7 +151,7 @@ export const frameRules = family('Frames', [
     watch({ report, turn }) {
       const { runId, action } = turn.request
       return {
-        frame({ json }) {
+        everyFrame({ json }) {
           if (!json) return
           if (json.event_id == null || json.run_id == null || json.timestamp == null) {
             report({ message: () => `The frame lacks ${listOf(missingFromEnvelope(json))}.` })

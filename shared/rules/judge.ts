@@ -1,5 +1,5 @@
 import { type AgentEvent, mayFollow, type Reading, type Remark } from '../contract/events.ts'
-import type { WireFrame } from '../stream/wire-frame.ts'
+import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
 import type { Row } from '../turn/view.ts'
 import { RULES } from './catalog.ts'
 import { type Finding, SEVERITIES } from './finding.ts'
@@ -17,6 +17,7 @@ export class Judge {
     request: [],
     head: [],
     text: [],
+    everyFrame: [],
     frame: [],
     frameAfterTerminal: [],
     heartbeat: [],
@@ -59,8 +60,11 @@ export class Judge {
       for (const hook of this.hooks.frameAfterTerminal) hook(frame, row)
       return
     }
-    this.ledger.blind ||= isPastReading(frame, reading)
-    for (const hook of this.hooks.frame) hook(frame, reading)
+    if (!isFlawlessDelta(frame, reading)) {
+      this.ledger.blind ||= isPastReading(frame, reading)
+      for (const hook of this.hooks.frame) hook(frame, reading)
+    }
+    for (const hook of this.hooks.everyFrame) hook(frame)
     if (!reading) return
     for (const event of reading.events) this.event(event, row)
     if (reading.remarks) for (const remark of reading.remarks) this.remark(remark)
@@ -134,6 +138,10 @@ export class Judge {
     mark(row, finding)
     return finding
   }
+}
+
+function isFlawlessDelta(frame: WireFrame, reading: Reading | null): boolean {
+  return reading?.events[0]?.op === 'delta' && !reading.problems && isIntact(frame)
 }
 
 /** A printed dict or a `NaN` is no JSON, however well we guess at it. */

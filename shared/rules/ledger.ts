@@ -1,5 +1,6 @@
 import type { DeltaEvent, EndEvent, StartEvent, TerminalEvent } from '../contract/events.ts'
 import { quote } from '../text.ts'
+import { TextAppender } from '../turn/text-appender.ts'
 import { mapByKind } from '../turn/transcript.ts'
 import type { BlockKind, Row } from '../turn/view.ts'
 
@@ -25,6 +26,7 @@ export class Ledger {
   /** A frame could not be read at all, so nobody can say what is missing. */
   blind = false
   terminal: { event: TerminalEvent; row: Row } | null = null
+  private readonly appender = new TextAppender()
   private readonly latest = new Map<BlockKind, Tracked>()
 
   start({ kind, id, name }: StartEvent, start: Row): void {
@@ -41,7 +43,7 @@ export class Ledger {
 
   delta(event: DeltaEvent, block: Tracked | undefined, row: Row): void {
     if (block) {
-      block.text += event.delta
+      this.appender.append(block, event.delta)
       return
     }
     this.noteOrphan(event, row)

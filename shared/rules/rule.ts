@@ -65,7 +65,8 @@ export interface Watcher {
   head?(head: HeadEntry): void
   /** A piece of the body, cut anywhere. */
   text?(text: string): void
-  /** `reading` is null where the frame holds no JSON object. */
+  everyFrame?(frame: WireFrame): void
+  /** Skips flawless deltas, which are nearly all frames. `reading` is null without a JSON object. */
   frame?(frame: WireFrame, reading: Reading | null): void
   frameAfterTerminal?(frame: WireFrame, row: Row): void
   heartbeat?(comment: string): void

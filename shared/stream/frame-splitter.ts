@@ -1,7 +1,8 @@
 import { createParser } from 'eventsource-parser'
 import { SIZE_LIMITS } from '../contract/limits.ts'
-import { isJsonObject, nestsDeeperThan, parseJson } from '../json.ts'
+import { isJsonObject, nestsDeeperThan } from '../json.ts'
 import { formatBytes } from '../text.ts'
+import { FrameParser } from './frame-parser.ts'
 import { joinContinued, splitEvent, unprefixedFrame } from './split-event.ts'
 import type { WireFrame } from './wire-frame.ts'
 
@@ -30,6 +31,7 @@ export class FrameSplitter {
       else if (type === 'unknown-field') this.readStrayLine(line ?? '')
     },
   })
+  private readonly frameParser = new FrameParser()
   /** The parser reports the lines that continue a frame before the frame, so they wait here. */
   private readonly held: { line: string; t: number; unfinished: boolean }[] = []
   /** The start of the unfinished line, until the first frame has begun. */
@@ -79,7 +81,7 @@ export class FrameSplitter {
 
   private readEvent(data: string): void {
     if (!this.fits(data)) return
-    const value = parseJson(data)
+    const value = this.frameParser.parse(data)
     if (value !== undefined && nestsDeeperThan(SIZE_LIMITS.nesting, data)) {
       this.refuse(`A frame nests deeper than ${SIZE_LIMITS.nesting} levels`)
     } else if (isJsonObject(value) && !data.includes('\n')) {

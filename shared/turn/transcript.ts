@@ -6,6 +6,7 @@ import type {
   StartEvent,
 } from '../contract/events.ts'
 import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
+import { TextAppender } from './text-appender.ts'
 import type { Block, BlockKind, Row, ToolResult } from './view.ts'
 
 export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
@@ -22,6 +23,7 @@ export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
 export class Transcript {
   readonly blocks: Block[] = []
   lastMessage: Block | null = null
+  private readonly appender = new TextAppender()
   private readonly open = mapByKind<Block>()
   /** The latest block of each id. */
   private readonly latest = mapByKind<Block>()
@@ -45,7 +47,7 @@ export class Transcript {
   delta({ kind, id, delta }: DeltaEvent, row: Row): void {
     const block = this.open[kind].get(id)
     if (!block) return
-    block.text += delta
+    this.appender.append(block, delta)
     block.deltas.push(row)
     row.block = block
     row.textEnd = block.text.length

@@ -1,0 +1,22 @@
+const PIECES_JOINED = 256
+
+/**
+ * `text += delta` keeps a node for each delta alive, and on a long turn the garbage collector then
+ * takes longer than the parser. So a run of deltas is swapped for one flat string now and then.
+ */
+export class TextAppender {
+  private holder: { text: string } | null = null
+  private before = ''
+  private readonly pieces: string[] = []
+
+  append(holder: { text: string }, delta: string): void {
+    const { pieces } = this
+    if (holder !== this.holder) {
+      this.holder = holder
+      pieces.length = 0
+    }
+    if (pieces.length === 0) this.before = holder.text
+    if (pieces.push(delta) < PIECES_JOINED) holder.text += delta
+    else holder.text = this.before + pieces.splice(0).join('')
+  }
+}
