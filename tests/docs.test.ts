@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, describe, expect, test } from 'vitest'
 import { STARTERS, startStarter } from './agents/starters.ts'
 import { makeTempDir, removeDir, runCli } from './support/cli.ts'
 
@@ -25,11 +25,8 @@ const anchorsOf = (text) =>
   )
 
 const scratch = makeTempDir()
-let starter
-beforeAll(async () => {
-  starter = await startStarter(STARTERS[0])
-  cpSync('scenarios', join(scratch, 'scenarios'), { recursive: true })
-})
+cpSync('scenarios', join(scratch, 'scenarios'), { recursive: true })
+const starter = await startStarter(STARTERS[0])
 afterAll(async () => {
   await starter.close()
   removeDir(scratch)
