@@ -1,5 +1,6 @@
 import { styleText } from 'node:util'
 import type { Finding, Severity } from '../../shared/rules/finding.ts'
+import { firstError } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
 import type { Pause, TurnView } from '../../shared/turn/view.ts'
 
@@ -111,6 +112,5 @@ export function findingLines(finding: Omit<Finding, 'row' | 't'>): string[] {
 }
 
 export function exitCodeFor(turns: readonly TurnView[]): number {
-  const faulty = turns.some(({ findings }) => findings.some(({ severity }) => severity === 'error'))
-  return faulty ? EXIT.faults : EXIT.clean
+  return turns.some(firstError) ? EXIT.faults : EXIT.clean
 }

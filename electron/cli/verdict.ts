@@ -1,6 +1,6 @@
 import { formatDuration } from '../../shared/duration.ts'
 import type { Outcome } from '../../shared/formats/entries.ts'
-import { SEVERITIES } from '../../shared/rules/finding.ts'
+import { countOf, SEVERITIES } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
 import { findingLines, paint, type Style, safeLine } from './output.ts'
@@ -17,8 +17,8 @@ export function verdictLines(turn: TurnView): string[] {
   const { outcome, error, findings, close, marks, request } = turn
   const timed = request.action.type !== 'capture'
   const counts = SEVERITIES.flatMap((severity) => {
-    const { length } = findings.filter((finding) => finding.severity === severity)
-    return length > 0 ? [plural(length, severity)] : []
+    const count = countOf(severity, findings)
+    return count > 0 ? [plural(count, severity)] : []
   })
   const facts = [
     plural(turn.frameCount, 'frame'),

@@ -1,6 +1,7 @@
 import { Ellipsis } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { opensStream } from '../../shared/contract/response.ts'
+import { firstError } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
 import { Banner } from '../ui/Banner.tsx'
@@ -13,7 +14,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
   if (turn.outcome !== 'failed') return null
   // With no stream there is nothing else to look at, so the cause and its fix are given here.
   const streamed = turn.head !== null && opensStream(turn.head)
-  const cause = streamed ? undefined : turn.findings.find(({ severity }) => severity === 'error')
+  const cause = streamed ? undefined : firstError(turn)
   return (
     <div className="turn-failure">
       <Banner severity="error">

@@ -1,7 +1,7 @@
 import { Repeat2, RotateCw } from 'lucide-react'
 import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
-import type { Severity } from '../../shared/rules/finding.ts'
+import { countOf, gravestFirst, isFault } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
 import { WhatChanged } from '../compare/WhatChanged.tsx'
 import { Button } from '../ui/Button.tsx'
@@ -16,11 +16,7 @@ import './TurnFooter.css'
 export function TurnFooter({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
   const controls = useContext(ChatControlsContext)
   const { findings, number, outcome, close, request } = turn
-  const count = (wanted: Severity): number =>
-    findings.filter(({ severity }) => severity === wanted).length
-  const worst =
-    findings.find(({ severity }) => severity === 'error') ??
-    findings.find(({ severity }) => severity === 'warning')
+  const [worst] = findings.filter(isFault).sort(gravestFirst)
   const timed = close && request.action.type !== 'capture'
   return (
     <div className="turn-footer">
@@ -35,7 +31,10 @@ export function TurnFooter({ store, turn }: { store: WorkbenchStore; turn: TurnV
         </span>
         Turn {number} {outcome}
         {timed && ` · ${formatDuration(close.t)}`}
-        <FindingCounts errors={count('error')} warnings={count('warning')} />
+        <FindingCounts
+          errors={countOf('error', findings)}
+          warnings={countOf('warning', findings)}
+        />
       </Button>
       {controls && (
         <Menu

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { FindingChanges } from '../../shared/export/compare.ts'
-import { isFault } from '../../shared/export/summary.ts'
+import { isFault } from '../../shared/rules/finding.ts'
 import { Badge } from '../ui/Badge.tsx'
 
 /** How many errors and warnings are gone, and how many are new. */

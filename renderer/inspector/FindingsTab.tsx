@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
-import { type Finding, SEVERITIES } from '../../shared/rules/finding.ts'
+import { type Finding, gravestFirst } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
@@ -9,8 +9,7 @@ import type { TabProps } from './tabs.ts'
 
 /** Repeats of a fault fold into one finding, so the list is as short as the rules have causes. */
 function worstFirst(findings: readonly Finding[]): Finding[] {
-  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity)
-  return findings.toSorted((a, b) => rank(a) - rank(b) || a.row - b.row)
+  return findings.toSorted((a, b) => gravestFirst(a, b) || a.row - b.row)
 }
 
 export function FindingsBadge({ turn }: TabProps): ReactNode {

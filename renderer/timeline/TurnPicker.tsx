@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { countOf } from '../../shared/rules/finding.ts'
 import { plural, truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
@@ -36,7 +37,7 @@ export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
 /** A component of its own, so that it runs only while the menu is open. */
 function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls }): ReactNode {
   return store.thread?.turns.map((other) => {
-    const errors = other.findings.filter(({ severity }) => severity === 'error').length
+    const errors = countOf('error', other.findings)
     return (
       <MenuItem
         key={other.number}

@@ -1,5 +1,5 @@
 import { formatDuration } from '../duration.ts'
-import { type Finding, SEVERITIES } from '../rules/finding.ts'
+import { countOf, type Finding, gravestFirst, isFault } from '../rules/finding.ts'
 import { plural, truncate } from '../text.ts'
 import type { Row, ThreadView, TurnView } from '../turn/view.ts'
 import { codeBlock, codeSpan, prose } from './markdown.ts'
@@ -8,16 +8,12 @@ const ROWS_AROUND = 2
 const MOST_TURNS = 10
 const MOST_EXCERPTS = 5
 
-export function isFault({ severity }: Finding): boolean {
-  return severity !== 'note'
-}
-
 /** Such as "2 errors, 1 warning". Empty where there is neither. */
 export function countFaults(turns: readonly TurnView[]): string {
   const findings = turns.flatMap((turn) => turn.findings)
   return (['error', 'warning'] as const)
-    .map((severity) => [severity, findings.filter((one) => one.severity === severity)] as const)
-    .flatMap(([severity, { length }]) => (length > 0 ? [plural(length, severity)] : []))
+    .map((severity) => [severity, countOf(severity, findings)] as const)
+    .flatMap(([severity, count]) => (count > 0 ? [plural(count, severity)] : []))
     .join(', ')
 }
 
@@ -39,9 +35,7 @@ export function markdownSummary(thread: ThreadView): string {
 }
 
 function turnSection(turn: TurnView): string[] {
-  const findings = turn.findings.toSorted(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
-  )
+  const findings = turn.findings.toSorted(gravestFirst)
   const faults = findings.filter(isFault).map(({ row }) => row)
   const places = faults.length === 0 && turn.outcome === 'failed' ? [turn.rows.length - 1] : faults
   return [

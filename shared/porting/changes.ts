@@ -2,7 +2,7 @@ import { historyIn, toolsIn } from '../contract/ag-ui/content.ts'
 import { isFrontendCall } from '../contract/ag-ui/pauses.ts'
 import { eos } from '../contract/eos/profile.ts'
 import { isJsonObject } from '../json.ts'
-import { type Basis, type Finding, SEVERITIES, type Severity } from '../rules/finding.ts'
+import { type Basis, type Finding, gravestFirst, type Severity } from '../rules/finding.ts'
 import { listOf, plural, quote } from '../text.ts'
 import type { TurnView } from '../turn/view.ts'
 import { portTurn } from './port-turn.ts'
@@ -36,10 +36,9 @@ export function needsPorting({ request }: TurnView): boolean {
 
 /** For a turn that has closed. The gravest come first in each area. */
 export function changesForEos(turn: TurnView): Change[] {
-  const rank = ({ area, severity }: Change): number =>
-    PORTING_AREAS.indexOf(area) * SEVERITIES.length + SEVERITIES.indexOf(severity)
+  const place = ({ area }: Change): number => PORTING_AREAS.indexOf(area)
   return [...streamChanges(turn), ...requestChanges(turn), ...endpointChanges(turn)].sort(
-    (a, b) => rank(a) - rank(b),
+    (a, b) => place(a) - place(b) || gravestFirst(a, b),
   )
 }
 

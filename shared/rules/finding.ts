@@ -20,3 +20,22 @@ export interface Finding {
   message: string
   fix: string
 }
+
+type Rated = Pick<Finding, 'severity'>
+
+export function isFault({ severity }: Rated): boolean {
+  return severity !== 'note'
+}
+
+/** For sorting. */
+export function gravestFirst(a: Rated, b: Rated): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
+}
+
+export function countOf(severity: Severity, findings: readonly Rated[]): number {
+  return findings.filter((finding) => finding.severity === severity).length
+}
+
+export function firstError({ findings }: { findings: readonly Finding[] }): Finding | undefined {
+  return findings.find(({ severity }) => severity === 'error')
+}

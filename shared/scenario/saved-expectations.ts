@@ -1,4 +1,5 @@
 import type { JsonObject } from '../json.ts'
+import { isFault } from '../rules/finding.ts'
 import type { TurnView } from '../turn/view.ts'
 
 /**
@@ -8,9 +9,7 @@ import type { TurnView } from '../turn/view.ts'
 export function savedExpectation(turns: readonly TurnView[], answered: boolean): JsonObject {
   const last = turns.at(-1)
   if (!last || last.close?.reason === 'abandoned') return {}
-  const faults = turns.flatMap(({ findings }) =>
-    findings.filter(({ severity }) => severity !== 'note'),
-  )
+  const faults = turns.flatMap(({ findings }) => findings.filter(isFault))
   const absent = [...new Set(faults.map(({ rule }) => rule))]
   const sound = absent.length === 0
   // A fault may have decided the outcome, and its fix may as well be a RUN_ERROR as an answer.

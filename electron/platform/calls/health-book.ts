@@ -2,6 +2,7 @@ import type { Health } from '../../../shared/api/types.ts'
 import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { opensStream } from '../../../shared/contract/response.ts'
 import type { CloseReason } from '../../../shared/formats/entries.ts'
+import { firstError } from '../../../shared/rules/finding.ts'
 import type { TurnView } from '../../../shared/turn/view.ts'
 import type { Target } from '../api.ts'
 import { UNKNOWN_HEALTH } from './health-probe.ts'
@@ -34,7 +35,8 @@ export class HealthBook {
     this.set(id, { ...health, failures: health.failures && this.of(id).failures + 1 })
   }
 
-  noteTurn(target: Target, { head, close, findings }: TurnView): void {
+  noteTurn(target: Target, turn: TurnView): void {
+    const { head, close } = turn
     if (!isTracked(target) || !close) return
     const health = this.of(target.id)
     if (health.state === 'unavailable') return
@@ -44,7 +46,7 @@ export class HealthBook {
     }
     if (NO_FAILURE.includes(close.reason)) return
     const failures = health.failures + 1
-    const last = findings.find(({ severity }) => severity === 'error')
+    const last = firstError(turn)
     const unavailable = failures >= MOST_FAILURES && {
       state: 'unavailable' as const,
       reason: `${failures} calls in a row got no stream.${last ? ` The last: ${last.message}` : ''}`,

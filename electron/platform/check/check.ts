@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { CheckResult, CheckRun } from '../../../shared/api/runs.ts'
 import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { InputError } from '../../../shared/input-error.ts'
+import { firstError } from '../../../shared/rules/finding.ts'
 import {
   CHECKS,
   type CheckId,
@@ -24,7 +25,7 @@ import {
   MAIN,
   tellAndAsk,
 } from './memory.ts'
-import { cutBy, firstError, streamed, wasNotReached } from './reading.ts'
+import { cutBy, streamed, wasNotReached } from './reading.ts'
 import { checkExpiredLink, checkStopRecovery } from './recovery.ts'
 import { AgentLost, type Evidence, fail, Session, untested } from './session.ts'
 

@@ -1,7 +1,8 @@
 import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
+import { firstError } from '../../../shared/rules/finding.ts'
 import type { HealthReply, Target } from '../api.ts'
-import { cutBy, describeEnd, firstError, streamed } from './reading.ts'
+import { cutBy, describeEnd, streamed } from './reading.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
 /** Null where the profile has no health endpoint. */

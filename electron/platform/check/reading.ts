@@ -1,6 +1,7 @@
 import type { LimitName } from '../../../shared/contract/limits.ts'
 import { opensStream } from '../../../shared/contract/response.ts'
 import type { Finding } from '../../../shared/rules/finding.ts'
+import { firstError, isFault } from '../../../shared/rules/finding.ts'
 import { containsText } from '../../../shared/scenario/expectations.ts'
 import { quote } from '../../../shared/text.ts'
 import type { TurnView } from '../../../shared/turn/view.ts'
@@ -42,14 +43,10 @@ export function says(turn: TurnView, word: string): boolean {
   return turn.blocks.some(({ kind, text }) => kind === 'text' && containsText(text, word))
 }
 
-export function firstError({ findings }: TurnView): Finding | undefined {
-  return findings.find(({ severity }) => severity === 'error')
-}
-
 /** What is wrong with the way that the turn ended. */
 export function endingFaults(turn: TurnView): Finding[] {
   const faults = turn.findings.filter(
-    ({ rule, severity }) => ENDING_RULES.has(rule) && severity !== 'note',
+    (finding) => ENDING_RULES.has(finding.rule) && isFault(finding),
   )
   if (faults.length > 0 || turn.terminal) return faults
   // Where no frame can be read, `missing-terminal` keeps quiet, and the platform still sees no end.

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isFault } from '../../../shared/rules/finding.ts'
 import { downloadStatuses } from '../../../shared/scenario/expectations.ts'
 import { describeEnd, endingFaults, wasNotReached } from './reading.ts'
 import { type Evidence, type Probe, pass, type Session, untested } from './session.ts'
@@ -7,7 +8,7 @@ import { type Evidence, type Probe, pass, type Session, untested } from './sessi
 const AFTER_STOP_MS = 500
 
 const brokenRules = ({ turn }: Probe): string[] =>
-  turn.findings.filter(({ severity }) => severity !== 'note').map(({ rule }) => rule)
+  turn.findings.filter(isFault).map(({ rule }) => rule)
 
 /** Then the fault is not this probe's: another check has it. */
 function ordinaryTurnsBreak(session: Session, rules: readonly string[]): boolean {

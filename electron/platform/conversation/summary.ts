@@ -1,4 +1,4 @@
-import type { Severity } from '../../../shared/rules/finding.ts'
+import { countOf } from '../../../shared/rules/finding.ts'
 import type { IndexRecord } from '../store/thread-index.ts'
 import type { LiveThread } from './live-thread.ts'
 
@@ -6,8 +6,7 @@ export function recordOf({ id, view, journal }: LiveThread): IndexRecord {
   const { header, title, turns } = view
   const last = turns.at(-1)
   const findings = turns.flatMap((turn) => turn.findings)
-  const count = (severity: Severity): number =>
-    findings.filter((finding) => finding.severity === severity).length
+
   return {
     summary: {
       id,
@@ -18,8 +17,8 @@ export function recordOf({ id, view, journal }: LiveThread): IndexRecord {
       turns: turns.length,
       outcome: last?.outcome ?? null,
       running: last !== undefined && !last.close,
-      errors: count('error'),
-      warnings: count('warning'),
+      errors: countOf('error', findings),
+      warnings: countOf('warning', findings),
     },
     size: journal.file.offset,
     files: [...new Set(turns.flatMap(({ request }) => request.attachments.map((file) => file.id)))],
