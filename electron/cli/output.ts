@@ -1,6 +1,5 @@
 import { styleText } from 'node:util'
-import type { Finding, Severity } from '../../shared/rules/finding.ts'
-import { firstError } from '../../shared/rules/finding.ts'
+import { type Finding, firstError, type Severity } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
 import type { Pause, TurnView } from '../../shared/turn/view.ts'
 

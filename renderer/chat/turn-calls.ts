@@ -54,6 +54,6 @@ export async function storeFile(client: Client, file: File): Promise<StoredFile>
   const body = await file.arrayBuffer().catch(() => {
     throw new InputError(`${file.name} cannot be read. A folder cannot be attached.`)
   })
-  const query = { name: file.name, mime: file.type || 'application/octet-stream' }
+  const query = { name: file.name, mime: file.type }
   return (await client.raw('POST /api/files', { query, body })).json()
 }

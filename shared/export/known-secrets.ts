@@ -1,6 +1,7 @@
 import type { Header } from '../api/types.ts'
 import type { EchoEntry, Entry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
+import { linkSecrets } from '../turn/links.ts'
 import { foldRecording } from '../turn/thread-fold.ts'
 import { bodiesOf } from './bodies.ts'
 import { secretsIn } from './echoes.ts'
@@ -38,9 +39,8 @@ export function knownSecrets(
   }
   let links = 0
   for (const entry of recordings.flatMap(({ entries }) => entries)) {
-    for (const { url, name } of entry.kind === 'request' ? entry.attachments : []) {
-      const secret = url?.slice(url.lastIndexOf('/') + 1)
-      if (!secret || secrets.get(secret)?.standIn) continue
+    for (const [secret, name] of entry.kind === 'request' ? linkSecrets(entry.attachments) : []) {
+      if (secrets.get(secret)?.standIn) continue
       const standIn = `${++links}-masked-link`.padEnd(secret.length, '-').slice(0, secret.length)
       secrets.set(secret, { kind: 'link', name, standIn })
     }

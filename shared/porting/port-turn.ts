@@ -2,6 +2,7 @@ import { eos } from '../contract/eos/profile.ts'
 import { HEARTBEAT_GRACE, type LimitName } from '../contract/limits.ts'
 import type { RequestEntry, TurnEntry } from '../formats/entries.ts'
 import { parseJson } from '../json.ts'
+import { linkSecrets } from '../turn/links.ts'
 import { TurnFold } from '../turn/turn-fold.ts'
 import type { Row, TurnView } from '../turn/view.ts'
 
@@ -18,7 +19,7 @@ export function portTurn(turn: TurnView): PortedTurn {
     parent: turn.parent,
     resumed: turn.resumed,
     initialState: turn.dataAt(0).state,
-    links: linksOf(turn),
+    links: new Map(linkSecrets(turn.request.attachments)),
   })
   const origins: (number | null)[] = []
   const push = (entry: TurnEntry, row: Row | undefined): void => {
@@ -52,14 +53,6 @@ function underEos(request: RequestEntry): RequestEntry {
     ...request,
     settings: { profile: eos.id, limits: eos.limits, production, debugging, rules: {} },
   }
-}
-
-function linksOf({ request }: TurnView): Map<string, string> {
-  return new Map(
-    request.attachments.flatMap(({ url, name }) =>
-      url ? [[url.slice(url.lastIndexOf('/') + 1), name]] : [],
-    ),
-  )
 }
 
 function onWire({ frame, raw }: Row): string {

@@ -2,6 +2,7 @@ import { PROFILES } from '../contract/profiles.ts'
 import type { Entry, RecordingHeader, RequestEntry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
 import { truncate } from '../text.ts'
+import { linkSecrets } from './links.ts'
 import { TurnFold } from './turn-fold.ts'
 import type { ThreadView } from './view.ts'
 
@@ -28,10 +29,7 @@ export class ThreadFold implements ThreadView {
   }
 
   private open(request: RequestEntry): void {
-    for (const { url, name } of request.attachments) {
-      const secret = url?.slice(url.lastIndexOf('/') + 1)
-      if (secret) this.links.set(secret, name)
-    }
+    for (const [secret, name] of linkSecrets(request.attachments)) this.links.set(secret, name)
     const { action } = request
     const parent = this.turns[(request.parent ?? 0) - 1] ?? null
     const other = 'of' in action ? this.turns[action.of - 1] : undefined

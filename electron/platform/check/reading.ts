@@ -1,7 +1,6 @@
 import type { LimitName } from '../../../shared/contract/limits.ts'
 import { opensStream } from '../../../shared/contract/response.ts'
-import type { Finding } from '../../../shared/rules/finding.ts'
-import { firstError, isFault } from '../../../shared/rules/finding.ts'
+import { type Finding, firstError, isFault } from '../../../shared/rules/finding.ts'
 import { containsText } from '../../../shared/scenario/expectations.ts'
 import { quote } from '../../../shared/text.ts'
 import type { TurnView } from '../../../shared/turn/view.ts'

@@ -1,6 +1,6 @@
 import { quote } from '../../../shared/text.ts'
 import type { Conversation, SendOptions, Target } from '../api.ts'
-import { hasExpired } from '../links/link-state.ts'
+import { linkHasExpired } from '../links/link-state.ts'
 import { Refusal } from '../refusal.ts'
 import type { LiveThread } from './live-thread.ts'
 import { turnOf } from './plan.ts'
@@ -34,7 +34,7 @@ export function conversationOn(thread: LiveThread, target: () => Target): Conver
         if (!attachment) {
           throw new Refusal('missing', `Turn ${linkTurn} has no link to ${quote(attachmentId)}.`)
         }
-        if (hasExpired(view, { turn, attachment })) return null
+        if (linkHasExpired(view, { turn, attachment })) return null
         return { kind: 'expire', ...thread.stamp(), attachmentId, name: attachment.name, linkTurn }
       })
     },

@@ -3,7 +3,7 @@ import type { AgentRegistry } from '../agent-registry.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { ThreadShelf } from '../threads/thread-shelf.ts'
 import type { Download } from './link-server.ts'
-import { findLink, hasExpired, threadOfLink } from './link-state.ts'
+import { findLink, linkHasExpired, threadOfLink } from './link-state.ts'
 
 /** Judges a request for a link, and logs it in the link's thread. */
 export async function answerDownload(
@@ -19,7 +19,7 @@ export async function answerDownload(
   const { id: attachmentId, name, mime } = link.attachment
   const file = files.find(attachmentId)
   const found: Download = file ? { status: 200, ...file, mime } : { status: 404 }
-  const download: Download = hasExpired(thread.view, link) ? { status: 403 } : found
+  const download: Download = linkHasExpired(thread.view, link) ? { status: 403 } : found
   const own = (thread.target ?? agents.find(thread.view.header.agent))?.headers ?? []
   thread.note(() => ({
     kind: 'download',

@@ -30,7 +30,7 @@ interface Listener extends LinkSettings {
 const REFUSALS = { 403: 'This link has expired.\n', 404: 'There is no such link.\n' }
 
 /** The host as a URL spells it, from a name or an address as people type it. */
-export function linkHost(typed: string): string {
+function linkHost(typed: string): string {
   const url = `http://${isIPv6(typed) ? `[${typed}]` : typed}`
   if (URL.canParse(url) && /^http:\/\/(?:[^:/@]+|\[.+\])\/$/.test(new URL(url).href)) {
     return new URL(url).hostname
@@ -38,6 +38,11 @@ export function linkHost(typed: string): string {
   throw new InputError(
     `${quote(typed)} is no host for links. Give a name or an address with no scheme and no port, such as host.docker.internal.`,
   )
+}
+
+/** A certificate names an IPv6 address without its brackets. */
+function certifiedName(typed: string): string {
+  return linkHost(typed).replace(/^\[|\]$/g, '')
 }
 
 /** Serves attachment links, apart from the API. It listens only once a link is needed. */
@@ -83,7 +88,7 @@ export class LinkServer {
 
   /** Makes the certificate now, so that the agent can be started with it before the first link. */
   async prepare({ https, host }: LinkSettings): Promise<void> {
-    const name = linkHost(host).replace(/^\[|\]$/g, '')
+    const name = certifiedName(host)
     if (https) await certificateFor(this.home, name)
   }
 
@@ -100,7 +105,7 @@ export class LinkServer {
   }
 
   private async open(settings: LinkSettings, wanted: number): Promise<Listener> {
-    const name = linkHost(settings.host).replace(/^\[|\]$/g, '')
+    const name = certifiedName(settings.host)
     const server = settings.https
       ? (await import('node:https')).createServer(await certificateFor(this.home, name))
       : createServer()

@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import type { SentAttachment } from '../../../shared/formats/entries.ts'
+import { linkDeadline } from '../../../shared/turn/links.ts'
 import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
 
 // A link's path names its thread, and its state is read from that thread's log. So it needs no
 // memory of its own, and any process on the data folder gives the same answer.
-
-const LIFETIME_MS = 7 * 24 * 3_600_000
 
 export interface Link {
   turn: TurnView
@@ -28,18 +27,8 @@ export function findLink(thread: ThreadView, path: string): Link | null {
   return null
 }
 
-export function hasExpired(thread: ThreadView, { turn, attachment }: Link): boolean {
-  const { link, id } = attachment
-  const age = Date.now() - Date.parse(turn.request.at)
-  if (link === 'expired' || age >= (typeof link === 'object' ? link.expiresAfterMs : LIFETIME_MS)) {
-    return true
-  }
-  return thread.turns.some(({ events }) =>
-    events.some(
-      (entry) =>
-        entry.kind === 'expire' && entry.linkTurn === turn.number && entry.attachmentId === id,
-    ),
-  )
+export function linkHasExpired({ turns }: ThreadView, { turn, attachment }: Link): boolean {
+  return linkDeadline(turns, turn, attachment) <= Date.now()
 }
 
 /** The origins of the links that this data folder issued for the thread; an import has none. */

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { DECISIONS } from '../../../shared/formats/entries.ts'
 import type { Conversation, Platform } from '../../platform/api.ts'
+import { mimeOf } from '../../platform/mime.ts'
 import { tooLargeToAttach } from '../../platform/store/file-store.ts'
 import { bytesOf, jsonOf } from '../body.ts'
 
@@ -45,9 +46,7 @@ export function turnRoutes({ threads, files }: Platform): Hono {
       const { name = 'file', mime } = context.req.query()
       const bytes = await bytesOf(context, SIZE_LIMITS.attachmentBytes)
       if (!bytes) throw tooLargeToAttach(name)
-      return Response.json(
-        await files.add({ name, mime: mime || 'application/octet-stream', bytes }),
-      )
+      return Response.json(await files.add({ name, mime: mime || mimeOf(name), bytes }))
     })
     .post('/api/threads/:id/turns', async (context) => {
       const command = await jsonOf(context, commandSchema)

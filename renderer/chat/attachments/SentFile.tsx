@@ -3,6 +3,7 @@ import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../../shared/duration.ts'
 import type { SentAttachment } from '../../../shared/formats/entries.ts'
 import { formatBytes } from '../../../shared/text.ts'
+import { linkDeadline } from '../../../shared/turn/links.ts'
 import type { TurnView } from '../../../shared/turn/view.ts'
 import type { App } from '../../app/context.ts'
 import { Badge } from '../../ui/Badge.tsx'
@@ -11,7 +12,6 @@ import { Menu, MenuItem } from '../../ui/Menu.tsx'
 import { useWorkbench } from '../../workbench/store.ts'
 import { ChatControlsContext } from '../chat-context.ts'
 import { useHasPassed } from '../deadline.ts'
-import { linkDeadline } from './link-deadline.ts'
 import './SentFile.css'
 
 export function SentFile({
@@ -22,7 +22,10 @@ export function SentFile({
   attachment: SentAttachment
 }): ReactNode {
   const controls = useContext(ChatControlsContext)
-  const dead = useHasPassed(linkDeadline(useWorkbench().thread?.turns ?? [], turn, attachment))
+  const deadline = linkDeadline(useWorkbench().thread?.turns ?? [], turn, attachment)
+  const passed = useHasPassed(deadline)
+  // A report tells how the link stood in the turn, however much later it is read.
+  const dead = controls ? passed : deadline === 0
   const { id, name, mime, sizeBytes, link } = attachment
   const timed = typeof link === 'object' && `expires after ${formatDuration(link.expiresAfterMs)}`
 

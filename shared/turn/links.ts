@@ -1,0 +1,32 @@
+import type { SentAttachment } from '../formats/entries.ts'
+import type { TurnView } from './view.ts'
+
+const LIFETIME_MS = 7 * 24 * 3_600_000
+
+/** The name of each linked file, by the secret in its link. */
+export function linkSecrets(
+  attachments: readonly SentAttachment[],
+): [secret: string, name: string][] {
+  return attachments.flatMap(({ url, name }): [string, string][] => {
+    const secret = url?.slice(url.lastIndexOf('/') + 1)
+    return secret ? [[secret, name]] : []
+  })
+}
+
+/** When the link stops working, in wall time: 0 if it never did or was expired by hand. */
+export function linkDeadline(
+  turns: readonly TurnView[],
+  turn: TurnView,
+  { id, link }: SentAttachment,
+): number {
+  const expiredByHand = turns
+    .slice(turn.number - 1)
+    .some(({ events }) =>
+      events.some(
+        (event) =>
+          event.kind === 'expire' && event.linkTurn === turn.number && event.attachmentId === id,
+      ),
+    )
+  if (expiredByHand || link === 'expired' || link === 'withheld') return 0
+  return Date.parse(turn.request.at) + (link === 'valid' ? LIFETIME_MS : link.expiresAfterMs)
+}
