@@ -12,8 +12,8 @@ import { formatBytes } from '../../shared/text.ts'
 import { exportRecording } from '../platform/export/export.ts'
 import { createPlatform } from '../platform/platform.ts'
 import { writing } from '../platform/refusal.ts'
+import { readInput } from '../read-input.ts'
 import { print, printAside, printJson, safeLine } from './output.ts'
-import { readInput } from './read-input.ts'
 
 export interface ExportOptions {
   output: string

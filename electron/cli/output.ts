@@ -1,12 +1,9 @@
 import { styleText } from 'node:util'
 import { type Finding, firstError, type Severity } from '../../shared/rules/finding.ts'
-import { truncate } from '../../shared/text.ts'
-import type { Pause, TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/turn/view.ts'
 
 /** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
 export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
-
-export const LONG_TEXT = 1024 * 1024
 
 /** Control characters but for tab and newline, and those that reorder the text around them. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
@@ -52,50 +49,6 @@ export function printJson(value: object, mask = (text: string): string => text):
   const masked = (key: string, item: unknown): unknown =>
     typeof item === 'string' && QUOTING_FIELDS.includes(key) ? mask(item) : item
   print(escapeUnsafe(JSON.stringify(value, masked, 2)))
-}
-
-export function turnJson(turn: TurnView): object {
-  const { threadId, runId, action } = turn.request
-  return {
-    threadId,
-    runId,
-    outcome: turn.outcome,
-    answer: answerOf(turn),
-    frames: turn.frameCount,
-    findings: turn.findings.map(findingJson),
-    action: action.type,
-    status: turn.head?.status ?? null,
-    error: turn.error,
-    interrupts: turn.pauses.map(pauseJson),
-    downloads: turn.events.flatMap((entry) =>
-      entry.kind === 'download' ? [{ name: entry.name, status: entry.status, atMs: entry.t }] : [],
-    ),
-    firstFrameMs: action.type === 'capture' ? null : turn.marks.firstFrame,
-    durationMs: action.type === 'capture' ? null : (turn.close?.t ?? null),
-  }
-}
-
-/** Printing all of a flood would take several times the memory that reading it did. */
-function answerOf({ answer, close }: TurnView): string | null {
-  const flooded = close?.reason === 'too-large' && (answer?.length ?? 0) > LONG_TEXT
-  return flooded && answer ? truncate(answer, LONG_TEXT) : answer
-}
-
-function findingJson({ rule, severity, basis, frame, count, message, fix }: Finding): object {
-  return { rule, severity, basis, frame, count, message, fix }
-}
-
-function pauseJson(pause: Pause): object {
-  return {
-    id: pause.interruptId,
-    kind: pause.kind,
-    message: pause.message,
-    tool: pause.tool?.name ?? null,
-    questions: pause.questions.map(({ key }) => key),
-    decision: pause.decision,
-    decidedBy: pause.decidedBy && (pause.decidedBy === 'policy' ? 'policy' : 'user'),
-    policy: pause.policy,
-  }
 }
 
 const SEVERITY_STYLES: Record<Severity, Style> = { error: 'red', warning: 'yellow', note: 'dim' }

@@ -9,8 +9,9 @@ import {
   PORTING_AREAS,
 } from '../../shared/porting/changes.ts'
 import { plural } from '../../shared/text.ts'
+import { turnJson } from '../../shared/turn/turn-json.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
-import { findingLines, paint, print, turnJson } from './output.ts'
+import { findingLines, paint, print } from './output.ts'
 
 interface PortingFlag {
   porting?: true

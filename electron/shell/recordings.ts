@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { app, type BrowserWindow, dialog } from 'electron'
 import { messageOf } from '../../shared/input-error.ts'
-import { readInput } from '../cli/read-input.ts'
+import { readInput } from '../read-input.ts'
 import type { Relay } from './relay.ts'
 
 /** The files among the arguments. Linux desktops pass `file:` URLs. */

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { abandonedCloses } from '../../../shared/turn/abandon.ts'
+import { readInput } from '../../read-input.ts'
 import {
   addJudgingOptions,
   type JudgingOptions,
@@ -8,7 +9,6 @@ import {
   portingOption,
 } from '../options.ts'
 import { exitCodeFor, print, printAside, printJson } from '../output.ts'
-import { readInput } from '../read-input.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
 export function register(program: Command): void {

@@ -4,7 +4,7 @@ import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import type { ThreadView } from '../../../shared/turn/view.ts'
 import type { Files } from '../../platform/api.ts'
 import { mimeOf } from '../../platform/mime.ts'
-import { readInput } from '../read-input.ts'
+import { readInput } from '../../read-input.ts'
 
 export interface LocalFile {
   name: string

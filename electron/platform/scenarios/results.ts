@@ -6,7 +6,7 @@ import { parseRecording, type Recording } from '../../../shared/formats/recordin
 import { junitReport } from '../../../shared/scenario/junit.ts'
 import { mapTexts } from '../../../shared/scenario/values.ts'
 import { foldRecording } from '../../../shared/turn/thread-fold.ts'
-import { turnJson } from '../../cli/output.ts'
+import { turnJson } from '../../../shared/turn/turn-json.ts'
 import type { Platform } from '../api.ts'
 import { renderReport } from '../export/report.ts'
 

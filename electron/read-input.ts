@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs'
-import { InputError } from '../../shared/input-error.ts'
-import { formatBytes } from '../../shared/text.ts'
-import { fileFault } from '../platform/refusal.ts'
-import { MOST_RECORDING_BYTES, readAtMost } from '../read-at-most.ts'
+import { InputError } from '../shared/input-error.ts'
+import { formatBytes } from '../shared/text.ts'
+import { fileFault } from './platform/refusal.ts'
+import { MOST_RECORDING_BYTES, readAtMost } from './read-at-most.ts'
 
 /** The bytes of a file, or of standard input for `-`. */
 export async function readInput(path: string, most = MOST_RECORDING_BYTES): Promise<Buffer> {

@@ -1,0 +1,50 @@
+import type { Finding } from '../rules/finding.ts'
+import { truncate } from '../text.ts'
+import type { Pause, TurnView } from './view.ts'
+
+export const LONG_TEXT = 1024 * 1024
+
+/** A turn as `--json` and the check's JSON export give it. Its fields are public. */
+export function turnJson(turn: TurnView): object {
+  const { threadId, runId, action } = turn.request
+  return {
+    threadId,
+    runId,
+    outcome: turn.outcome,
+    answer: answerOf(turn),
+    frames: turn.frameCount,
+    findings: turn.findings.map(findingJson),
+    action: action.type,
+    status: turn.head?.status ?? null,
+    error: turn.error,
+    interrupts: turn.pauses.map(pauseJson),
+    downloads: turn.events.flatMap((entry) =>
+      entry.kind === 'download' ? [{ name: entry.name, status: entry.status, atMs: entry.t }] : [],
+    ),
+    firstFrameMs: action.type === 'capture' ? null : turn.marks.firstFrame,
+    durationMs: action.type === 'capture' ? null : (turn.close?.t ?? null),
+  }
+}
+
+/** Printing all of a flood would take several times the memory that reading it did. */
+function answerOf({ answer, close }: TurnView): string | null {
+  const flooded = close?.reason === 'too-large' && (answer?.length ?? 0) > LONG_TEXT
+  return flooded && answer ? truncate(answer, LONG_TEXT) : answer
+}
+
+function findingJson({ rule, severity, basis, frame, count, message, fix }: Finding): object {
+  return { rule, severity, basis, frame, count, message, fix }
+}
+
+function pauseJson(pause: Pause): object {
+  return {
+    id: pause.interruptId,
+    kind: pause.kind,
+    message: pause.message,
+    tool: pause.tool?.name ?? null,
+    questions: pause.questions.map(({ key }) => key),
+    decision: pause.decision,
+    decidedBy: pause.decidedBy && (pause.decidedBy === 'policy' ? 'policy' : 'user'),
+    policy: pause.policy,
+  }
+}
