@@ -42,7 +42,7 @@ export function printAside(text: string): void {
   process.stderr.write(`${safeText(text)}\n`)
 }
 
-const QUOTING_FIELDS = ['answer', 'message', 'detail', 'fix']
+const QUOTING_FIELDS = ['answer', 'message', 'detail', 'fix', 'code', 'id', 'tool']
 
 /** `mask` hides header values in what an agent wrote. */
 export function printJson(value: object, mask = (text: string): string => text): void {

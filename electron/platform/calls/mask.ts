@@ -1,15 +1,26 @@
 import type { Header } from '../../../shared/api/types.ts'
 import { secretsIn } from '../../../shared/export/echoes.ts'
+import { applyEdits } from '../../../shared/export/mask/edits.ts'
+import { SecretSearch } from '../../../shared/export/secret-search.ts'
 
 /** A shorter value, such as a tenant's name, is more likely to be a word of the text. */
 const SHORTEST_MASKED = 8
 
-/** Hides header values in a text that, unlike a response body, need not be kept byte for byte. */
+/**
+ * Hides header values in a text that, unlike a response body, need not be kept byte for byte: also
+ * where one is escaped, or cut short by a finding's quote. The length stays.
+ */
 export function maskerFor(headers: readonly Header[]): (text: string) => string {
   const secrets = headers
     .flatMap(({ value }) => secretsIn(value))
     .filter(({ length }) => length >= SHORTEST_MASKED)
-    .sort((a, b) => b.length - a.length)
-  return (text) =>
-    secrets.reduce((masked, secret) => masked.replaceAll(secret, '*'.repeat(secret.length)), text)
+  if (secrets.length === 0) return (text) => text
+  const search = new SecretSearch(secrets)
+  return (text) => {
+    const found = search.find(text).filter(({ certain }) => certain)
+    return applyEdits(
+      text,
+      found.map(({ start, end }) => ({ start, end, text: '*'.repeat(end - start) })),
+    )
+  }
 }
