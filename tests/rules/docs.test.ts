@@ -13,7 +13,7 @@ To switch a rule off or change its severity, open the agent's settings, or pass 
 function describeRule({ id, severity, basis, summary, fix }) {
   const profiles = Object.values(PROFILES).filter(({ rules }) => rules.has(id))
   const facts = [severity, basis, profiles.map(({ title }) => title).join(' and ')]
-  return `### \`${id}\`\n\n*${facts.join(' · ')}*\n\n${summary}\n\n**Fix:** ${fix}`
+  return `### \`${id}\`\n\n_${facts.join(' · ')}_\n\n${summary}\n\n**Fix:** ${fix}`
 }
 
 test('docs/rules.md says what the rules say', async () => {
