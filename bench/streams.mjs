@@ -2,6 +2,8 @@
 
 const WORDS = 'The order was sent on Monday and it should reach you within three days.'.split(' ')
 
+const JAPANESE = ['ご注文', 'は', '月曜日', 'に', '発送', 'されました', '。']
+
 /** @param {number} index */
 export function delta(index) {
   const word = `${WORDS[index % WORDS.length]}${index % 65 === 64 ? '\n\n' : ' '}`
@@ -21,6 +23,18 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 /** @type {Record<string, Stream>} */
 export const STREAMS = {
   deltas: (count) => [OPENING, ...times(count, delta), ...ENDING],
+  japanese: (count) => [
+    OPENING,
+    ...times(count, (index) => ({ ...delta(index), delta: JAPANESE[index % JAPANESE.length] })),
+    ...ENDING,
+  ],
+  enveloped: (count) =>
+    [OPENING, ...times(count, delta), ...ENDING].map((frame, index) => ({
+      ...frame,
+      event_id: `e${index}`,
+      run_id: '918273645500771204',
+      timestamp: 1_767_225_600_000 + index,
+    })),
   'tool-calls': (count) => [
     ...times(count, (index) => [
       { type: 'TOOL_CALL_START', toolCallId: `t${index}`, toolCallName: 'look_up' },

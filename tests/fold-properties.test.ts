@@ -2,8 +2,10 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { PROFILE_IDS } from '../shared/contract/profile.ts'
 import { momentOf } from '../shared/turn/moment.ts'
+import { foldRecording } from '../shared/turn/thread-fold.ts'
+import { turnJson } from '../shared/turn/turn-json.ts'
 import { anyBody, correctStream, cutAt } from './support/streams.ts'
-import { faultsOf, judge } from './support/turns.ts'
+import { faultsOf, judge, recordingOf } from './support/turns.ts'
 
 const seeded = { seed: 20_260_101, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) }
 
@@ -28,6 +30,20 @@ describe.each(PROFILE_IDS)('under %s', (profile) => {
         expect(turn.outcome).not.toBeNull()
         expect(momentOf(turn, row).blocks.length).toBeLessThanOrEqual(turn.blocks.length)
         expect(turn.dataAt(row).files).toBeInstanceOf(Array)
+      }),
+      seeded,
+    )
+  })
+
+  test('a sparse fold gives the same verdict', () => {
+    const summary = (recording, sparse) => {
+      const [turn] = foldRecording(recording, { sparse }).turns
+      return [turnJson(turn), turn.blocks.map(({ text }) => text), turn.dataAt()]
+    }
+    fc.assert(
+      fc.property(anyBody, (body) => {
+        const recording = recordingOf({ body, settings })
+        expect(summary(recording, true)).toEqual(summary(recording, false))
       }),
       seeded,
     )

@@ -22,6 +22,8 @@ export interface PlatformOptions {
   preferences?: Partial<Preferences>
   /** Resolves a host name to addresses, for the rules of production mode. */
   resolve?: (host: string) => Promise<string[]>
+  /** Views get a row for every delta. Without it they are sparse: a window makes its own fold. */
+  everyRow?: boolean
 }
 
 /** An agent with its header values, ready to be called. It need not be a stored one. */

@@ -21,7 +21,7 @@ import { ThreadShelf } from './threads/thread-shelf.ts'
 import { ThreadStore } from './threads/thread-store.ts'
 
 export async function createPlatform(options: PlatformOptions = {}): Promise<Platform> {
-  const { home = defaultHome(), resolve = resolveHost } = options
+  const { home = defaultHome(), resolve = resolveHost, everyRow = false } = options
   const homeProblem = prepareHome(home)
   const overrides = { ...options.preferences }
   const closer = new AbortController()
@@ -40,6 +40,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     (path, headers) => answerDownload(path, headers, { shelf, files, agents }),
   )
   const services: ThreadServices = {
+    everyRow,
     locks,
     files,
     links,

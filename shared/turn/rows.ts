@@ -32,6 +32,15 @@ export function appendRow(
   return row
 }
 
+/** Takes back the last row, if all that it does is to go on with the delta before it. */
+export function dropLaterDelta(rows: Row[], last: Row): void {
+  const before = rows[last.index - 1]
+  if (last.textEnd < 0 || last.findings || before?.block !== last.block || before.textEnd < 0)
+    return
+  rows.pop()
+  last.block?.deltas.pop()
+}
+
 const CLOSE_SENTENCES: Record<CloseReason, string> = {
   ended: 'The agent ended the response.',
   dropped: 'The connection broke.',

@@ -15,7 +15,7 @@ import { FrameSplitter, type StreamListener } from '../stream/frame-splitter.ts'
 import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
 import { formatBytes, plural, truncate } from '../text.ts'
 import type { DataTrack } from './data-track.ts'
-import { appendRow } from './rows.ts'
+import { appendRow, dropLaterDelta } from './rows.ts'
 import type { Transcript } from './transcript.ts'
 import type { Row, StreamMarks } from './view.ts'
 
@@ -26,6 +26,7 @@ export interface StreamParts {
   judge: Judge
   transcript: Transcript
   data: DataTrack
+  sparse: boolean
 }
 
 /** Folds a response body: every frame goes to the rules, and the readable ones to the transcript. */
@@ -120,6 +121,7 @@ export class StreamFold implements StreamListener {
     if (!reading || reading.problems || !isIntact(frame)) return
     if (!this.terminal || (profile.severalRuns && mayFollow(this.terminal.event, reading))) {
       this.accept(reading, row)
+      if (this.parts.sparse && reading.events.length === 1) dropLaterDelta(rows, row)
     }
   }
 

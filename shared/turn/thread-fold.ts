@@ -13,7 +13,14 @@ export class ThreadFold implements ThreadView {
   private givenTitle: string | null = null
   private readonly links = new Map<string, string>()
 
-  constructor(readonly header: RecordingHeader) {}
+  /**
+   * A `sparse` fold gives the same verdict in a fraction of the memory, but cannot feed a timeline:
+   * of a run of deltas it keeps only the first row, and those with a finding.
+   */
+  constructor(
+    readonly header: RecordingHeader,
+    private readonly sparse = false,
+  ) {}
 
   get title(): string {
     const first = this.turns[0]?.request
@@ -47,13 +54,14 @@ export class ThreadFold implements ThreadView {
           request.body.state ??
           (replayed ? replayed.data.initialState : parent ? parent.data.state : {}),
         links: this.links,
+        sparse: this.sparse,
       }),
     )
   }
 }
 
-export function foldRecording({ header, entries }: Recording): ThreadFold {
-  const thread = new ThreadFold(header)
+export function foldRecording({ header, entries }: Recording, { sparse = false } = {}): ThreadFold {
+  const thread = new ThreadFold(header, sparse)
   for (const entry of entries) thread.push(entry)
   return thread
 }

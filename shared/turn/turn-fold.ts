@@ -27,6 +27,7 @@ export interface TurnSetting {
   resumed: TurnView | null
   initialState: Json
   links: ReadonlyMap<string, string>
+  sparse?: boolean
 }
 
 const MOST_UNJUDGED_CHARACTERS = 64 * 1024
@@ -54,7 +55,7 @@ export class TurnFold implements TurnView {
 
   constructor(
     readonly request: RequestEntry,
-    { parent, resumed, initialState, links }: TurnSetting,
+    { parent, resumed, initialState, links, sparse = false }: TurnSetting,
   ) {
     this.number = request.turn
     this.parent = parent
@@ -67,7 +68,7 @@ export class TurnFold implements TurnView {
     this.transcript = new Transcript(this.earlierCalls, profile.reopensBlocks)
     this.judge = new Judge({ turn: this, profile, earlierCalls: this.earlierCalls, links })
     const { rows, judge, transcript, data } = this
-    this.stream = new StreamFold({ profile, request, rows, judge, transcript, data })
+    this.stream = new StreamFold({ profile, request, rows, judge, transcript, data, sparse })
     this.push(request)
   }
 

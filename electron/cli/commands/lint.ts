@@ -29,7 +29,7 @@ async function lint(
     import('../porting.ts'),
   ])
   const recording = readCapture(await readInput(file), judgingFrom(options))
-  const thread = foldRecording(recording)
+  const thread = foldRecording(recording, { sparse: !options.porting })
   const { turns } = thread
   // As when the thread is opened in the window.
   for (const close of abandonedCloses(thread)) thread.push(close)

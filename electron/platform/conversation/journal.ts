@@ -20,10 +20,10 @@ export class Journal {
   ) {}
 
   /** A slice at a time, so that opening a long thread does not hold up a running turn. */
-  static async load(path: string): Promise<Journal> {
+  static async load(path: string, sparse: boolean): Promise<Journal> {
     const file = new LogFile(path)
     const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []
-    const journal = new Journal(file, new ThreadFold(parseHeader(first)))
+    const journal = new Journal(file, new ThreadFold(parseHeader(first), sparse))
     for (let slice: string[] | null = lines; slice; slice = file.read()) {
       journal.foldLines(slice)
       await breathe()

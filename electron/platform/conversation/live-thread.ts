@@ -22,6 +22,7 @@ import { buildRequest, issueLinks } from './request.ts'
 import { TurnRun } from './turn-run.ts'
 
 export interface ThreadServices {
+  everyRow: boolean
   locks: Locks
   files: FileStore
   links: LinkServer

@@ -105,7 +105,7 @@ export class ThreadShelf {
 
   private async load(id: string): Promise<LiveThread> {
     const path = this.folder.pathOf(id)
-    const journal = await Journal.load(path).catch((error) => {
+    const journal = await Journal.load(path, !this.services.everyRow).catch((error) => {
       throw new InputError(`Cannot read ${path}: ${fileFault(error)}`)
     })
     journal.onChange(() => this.growth.emit(id))
