@@ -62,7 +62,7 @@ export function ScenariosDialog({
   return (
     <Dialog
       title="Scenarios"
-      description="What a user does, and what should come of it."
+      description="A user's steps, each with the result to expect."
       size="xl"
       onClose={onClose}
     >

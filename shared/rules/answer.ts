@@ -76,7 +76,7 @@ export const answerRules = family('The answer', [
     id: 'tool-after-answer',
     severity: 'warning',
     basis: 'stated',
-    summary: "A successful turn's last message comes before a tool call.",
+    summary: 'The turn succeeds, but no message follows its last tool call.',
     fix: 'Send a message after the last tool call: the platform takes the last message as the answer.',
     watch({ report, ledger, turn }) {
       let lastMessage: string | null = null
@@ -106,7 +106,8 @@ export const answerRules = family('The answer', [
     id: 'text-repeated',
     severity: 'warning',
     basis: 'inferred',
-    summary: 'A delta resends the message so far, of 12 characters or more.',
+    summary:
+      'A delta starts with all the earlier text of its message. Under 12 characters, that is taken for chance.',
     fix: 'Send only the new text in each `delta`. Skip the final, complete message that many frameworks emit after its pieces.',
     watch({ report }) {
       // While each delta has restated the one before, the message so far is the last delta.

@@ -24,7 +24,7 @@ export const attachmentRules = family('Attachments', [
     id: 'attachment-url-leaked',
     severity: 'warning',
     basis: 'stated',
-    summary: 'An attachment link shows up in the stream, across deltas too.',
+    summary: "The agent sends an attachment's link back, whole or cut over several deltas.",
     fix: 'Anyone who has the link can download the file. Fetch it in your own code, keep it out of prompts, tool arguments and error messages, and refer to the file by `id` or `name`.',
     watch({ report, links }) {
       if (links.size === 0) return {}
@@ -85,7 +85,7 @@ export const attachmentRules = family('Attachments', [
     id: 'system-notice-echoed',
     severity: 'warning',
     basis: 'stated',
-    summary: 'The text repeats the notice about a withheld file.',
+    summary: 'A message passes on the line that the platform adds to `input` for a withheld file.',
     fix: "That line of `input` is the platform's, not the user's. Say in your own words that the file did not arrive.",
     watch({ report, turn }) {
       const notices = turn.request.notices
@@ -108,7 +108,7 @@ export const attachmentRules = family('Attachments', [
     id: 'worked-after-stop',
     severity: 'warning',
     basis: 'stated',
-    summary: "The agent fetched one of the turn's links more than 1 s after Stop.",
+    summary: "A download of one of the turn's attachments comes more than 1 s after Stop.",
     fix: 'A closed connection is the only signal to stop. Python: let `CancelledError` end the work, and cancel the tasks that you started. Node: abort on the `close` event of the response.',
     watch: ({ report, turn }) => ({
       download({ name, linkTurn, t }) {

@@ -104,7 +104,7 @@ export const frameRules = family('Frames', [
     severity: 'error',
     basis: 'draft',
     summary:
-      'A needed field is missing, misspelt or of the wrong type; or `type` is absent, or a near miss of a known one.',
+      'A frame lacks a field that its type needs, or has it under another name or as another type. A missing or misspelt `type` counts too.',
     fix: 'Give the frame the fields of its type, in camelCase. With Pydantic, dump with `by_alias=True`.',
     watch(context) {
       const collect = collecting(context)
@@ -128,7 +128,7 @@ export const frameRules = family('Frames', [
     severity: 'warning',
     basis: 'draft',
     summary:
-      'The frame has a type that the platform does not handle, such as `TEXT_MESSAGE_CHUNK`.',
+      'The contract has no such frame type, so the user sees nothing of it. `TEXT_MESSAGE_CHUNK` is a common one.',
     fix: 'Send only the types of the contract. Expand a chunk frame into its start, content and end, and put data of your own into a `CUSTOM` frame.',
     watch(context) {
       const collect = collecting(context)
@@ -146,7 +146,8 @@ export const frameRules = family('Frames', [
     id: 'envelope',
     severity: 'note',
     basis: 'draft',
-    summary: "A frame has no `event_id`, `run_id` or `timestamp`, or has another run's `run_id`.",
+    summary:
+      "A frame lacks one of `event_id`, `run_id` and `timestamp`, or its `run_id` is not this run's.",
     fix: "Add `event_id`, `timestamp` and the request's `runId` as `run_id` to every frame, so that the two sides' logs can be matched.",
     watch({ report, turn }) {
       const { runId, action } = turn.request

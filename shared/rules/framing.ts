@@ -8,7 +8,7 @@ export const framingRules = family('Framing', [
     severity: 'error',
     basis: 'stated',
     summary:
-      '`data:` holds no JSON object. The finding names the cause: a printed Python dict, `NaN`, `data: data:`, JSON encoded twice, pretty-printing, a literal `\\n` and others.',
+      "What follows `data:` does not parse as one JSON object. The finding tells which slip it is, such as Python's `str` of a dict, `NaN`, a doubled prefix or indented JSON.",
     fix: 'Write each frame as `data: `, then the result of `json.dumps(frame)` or `JSON.stringify(frame)`, then `\\n\\n`.',
     watch: ({ report }) => ({
       frame({ raw, notJson, framing }) {
@@ -26,7 +26,7 @@ export const framingRules = family('Framing', [
     id: 'frame-separator',
     severity: 'error',
     basis: 'stated',
-    summary: 'One event has several `data:` lines.',
+    summary: 'Two or more `data:` lines come with no blank line between them.',
     fix: 'End every frame with a blank line: `\\n\\n`, not `\\n`.',
     watch: ({ report }) => ({
       frame({ raw, framing }) {
@@ -66,7 +66,7 @@ export const framingRules = family('Framing', [
     id: 'frame-unterminated',
     severity: 'error',
     basis: 'stated',
-    summary: "The body ends before a frame's blank line.",
+    summary: 'The last frame is not followed by a blank line, or is cut off.',
     fix: 'End the last frame with `\\n\\n` too. Joining frames with it leaves the last one without.',
     watch: ({ report }) => ({
       frame({ raw, framing }) {

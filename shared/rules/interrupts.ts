@@ -97,7 +97,7 @@ export const interruptRules = family('Interrupts', [
     id: 'interrupt-repeated',
     severity: 'warning',
     basis: 'inferred',
-    summary: 'The resuming turn raises the same interrupt again, with the same id and content.',
+    summary: 'An interrupt that was just answered comes back unchanged, its id included.',
     fix: 'Read `resume` before you run, and go on from the stored pause. If you must ask again, say why in `message`.',
     watch: ({ report, turn }) => ({
       terminal(event) {
@@ -115,7 +115,7 @@ export const interruptRules = family('Interrupts', [
     severity: 'warning',
     basis: 'inferred',
     summary:
-      'The rejected call is started again, with the same arguments and no new interrupt, and gets a result.',
+      'After a rejection, the agent runs the same tool on the same arguments, without asking again.',
     fix: 'Check `resume` before you run the tool. After a rejection, give the model a result that says that it was not executed.',
     watch({ report, ledger, turn }) {
       const rejected = (turn.resumed?.pauses ?? []).flatMap(({ decision, tool }) =>

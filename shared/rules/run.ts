@@ -34,7 +34,8 @@ export const runRules = family('Start and end', [
     id: 'missing-terminal',
     severity: 'error',
     basis: 'stated',
-    summary: 'The body ends, or the socket drops, with no `RUN_FINISHED` or `RUN_ERROR`.',
+    summary:
+      'The response is over, cleanly or by a broken connection, and neither `RUN_FINISHED` nor `RUN_ERROR` has come.',
     fix: 'End every path with `RUN_FINISHED` or `RUN_ERROR`. Wrap the stream in `try`; on an exception, close what is open and send `RUN_ERROR`.',
     watch: ({ report, ledger, turn }) => ({
       close({ reason }) {
@@ -53,7 +54,7 @@ export const runRules = family('Start and end', [
     severity: 'error',
     basis: 'inferred',
     summary:
-      'Any `data:` follows the terminal frame, a second terminal frame or `[DONE]` too. Heartbeats do not count.',
+      'The agent sends more `data:` once the turn has ended, be it `[DONE]` or another `RUN_FINISHED`. A heartbeat may still come.',
     fix: 'Send one terminal frame, last, and return. Look for a `finally` that sends `RUN_FINISHED` after `RUN_ERROR`.',
     watch: ({ report, ledger }) => ({
       frameAfterTerminal({ raw, json, notJson }, row) {

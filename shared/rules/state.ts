@@ -56,7 +56,8 @@ export const stateRules = family('State and files', [
     id: 'state-patch-failed',
     severity: 'error',
     basis: 'inferred',
-    summary: 'A patch is malformed or does not apply. State carries over within a thread.',
+    summary:
+      "A patch is no valid RFC 6902, or fails on the state as the thread's earlier turns and frames left it.",
     fix: 'Send a snapshot first, then RFC 6902 operations against it: `add` for a new path, `replace` only for one that exists.',
     watch({ report, ledger }) {
       // Once the platform has missed a change, a later patch fails through no fault of its own.
@@ -81,7 +82,7 @@ export const stateRules = family('State and files', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      "A file's URL is missing, relative, not http(s), or local. Outside production mode a local one is a note.",
+      'A delivered file has no absolute http(s) URL, or one on a local host. Outside production mode a local one is a note.',
     fix: "Host the file yourself, and announce an absolute https URL that the user's browser can reach.",
     watch({ report, turn }) {
       const checked: DeliveredFile[] = []

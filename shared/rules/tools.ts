@@ -30,7 +30,7 @@ export const toolRules = family('Tool calls', [
     id: 'tool-result-missing',
     severity: 'warning',
     basis: 'inferred',
-    summary: 'A successful turn has a call with no result.',
+    summary: 'The turn succeeds while a tool call still waits for its `TOOL_CALL_RESULT`.',
     fix: 'Send `TOOL_CALL_RESULT` for every call, a failed one too. The platform never makes one up.',
     watch({ report, ledger }) {
       const answered = new Set<string>()
@@ -57,7 +57,7 @@ export const toolRules = family('Tool calls', [
     severity: 'warning',
     basis: 'inferred',
     summary:
-      'A result is for a call that was started neither in this turn nor in the one that it resumes.',
+      'A `TOOL_CALL_RESULT` matches no call of this turn, nor of the paused turn that it resumes.',
     fix: "Give the result the `toolCallId` of its `TOOL_CALL_START`, not the id of the tool's message or run.",
     watch({ report, ledger, earlierCalls, turn }) {
       const sentCalls = new Set(

@@ -50,7 +50,7 @@ const searchKnowledge = action(
     async run({ query }, turn) {
       const { knowledge, caller } = turn.access
       const articles: JsonObject[] = []
-      // Each search is narrowed again, to the bases that the caller's own rules reach.
+      // Being offered the tool does not open every base: the caller needs a right to each.
       for (const base of knowledge.filter((name) => caller.knowledge.includes(name))) {
         const found = await backendCall(turn, 'knowledge.search', { base, query }, () =>
           searchBase(turn, base, query),
