@@ -5,15 +5,25 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, min: 60_000
 /** Past this a timer overflows and fires at once. */
 export const LONGEST_DURATION_MS = 2_000_000_000
 
+/** An IME types full-width digits and letters. */
+const plain = (text: string): string => text.normalize('NFKC').trim().toLowerCase()
+
 /** Reads `500ms`, `2s`, `1.5 s`, `30min` or `1h`. A bare number is refused: its unit would be a guess. */
 export function parseDuration(text: string): number {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?|\.\d+)\s*(ms|s|min|m|h)$/i.exec(text.trim()) ?? []
-  const unitMs = UNIT_MS[unit?.toLowerCase() ?? '']
+  const [, amount, unit] = /^(\d+(?:\.\d+)?|\.\d+)\s*(ms|s|min|m|h)$/.exec(plain(text)) ?? []
+  const unitMs = UNIT_MS[unit ?? '']
   if (!unitMs) {
     throw new InputError(`"${text}" is no duration. Write a number and a unit: 500ms, 2s or 30min.`)
   }
   const ms = Number(amount) * unitMs
   if (ms > LONGEST_DURATION_MS) throw new InputError(`"${text}" is too long: at most 555h.`)
+  return ms
+}
+
+/** A time limit: a duration, or `off` for null. */
+export function parseLimitTime(text: string): number | null {
+  const ms = plain(text) === 'off' ? null : parseDuration(text)
+  if (ms === 0) throw new InputError('A limit must be above zero. Write "off" to do without it.')
   return ms
 }
 

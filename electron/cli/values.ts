@@ -1,7 +1,7 @@
 import type { Header } from '../../shared/api/types.ts'
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { nearMiss } from '../../shared/contract/spelling.ts'
-import { parseDuration } from '../../shared/duration.ts'
+import { parseLimitTime } from '../../shared/duration.ts'
 import { type FrontendTool, frontendToolSchema } from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { parseJson } from '../../shared/json.ts'
@@ -54,10 +54,7 @@ export function parseRule(text: string): RuleOverrides {
 
 export function parseLimit(text: string): Partial<Record<LimitName, number | null>> {
   const [name, value] = splitPair(text, '--limit', 'first-frame=2s')
-  const limit = oneOf(name, LIMIT_NAMES, 'limit')
-  const ms = value.toLowerCase() === 'off' ? null : parseDuration(value)
-  if (ms === 0) throw new InputError(`A limit must be above 0. To lift it, write ${limit}=off.`)
-  return { [limit]: ms }
+  return { [oneOf(name, LIMIT_NAMES, 'limit')]: parseLimitTime(value) }
 }
 
 export function parseHeader(text: string): Header {

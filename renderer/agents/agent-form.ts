@@ -1,6 +1,6 @@
 import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
-import { parseDuration } from '../../shared/duration.ts'
+import { parseLimitTime } from '../../shared/duration.ts'
 import {
   type AgentSettings,
   agentSettingsSchema,
@@ -114,14 +114,11 @@ function readHeaders(rows: HeaderRow[], errors: FormErrors): AgentDraft['headers
 function readLimits(texts: AgentForm['limits'], errors: FormErrors): AgentSettings['limits'] {
   const limits: AgentSettings['limits'] = {}
   for (const name of LIMIT_NAMES) {
-    // An IME types full-width digits.
-    const text = texts[name].normalize('NFKC').trim().toLowerCase()
     try {
-      if (text !== '') limits[name] = text === 'off' ? null : parseDuration(text)
+      if (texts[name].trim() !== '') limits[name] = parseLimitTime(texts[name])
     } catch (error) {
       errors[`limits.${name}`] = messageOf(error)
     }
-    if (limits[name] === 0) errors[`limits.${name}`] = 'Write "off" to switch a limit off.'
   }
   return limits
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile.ts'
-import { parseDuration } from '../duration.ts'
+import { parseLimitTime } from '../duration.ts'
 import { messageOf } from '../input-error.ts'
 import { SEVERITIES } from '../rules/finding.ts'
 import { mistakesAcrossSteps } from '../scenario/references.ts'
@@ -13,11 +13,7 @@ import { YamlFile } from './yaml-file.ts'
 
 export const SCENARIO_VERSION = 1
 
-const limit = parsed((value) => {
-  const ms = value === 'off' ? null : parseDuration(value)
-  if (ms === 0) throw new Error('A limit must be above zero. Write `off` to do without it.')
-  return ms
-}).optional()
+const limit = parsed(parseLimitTime).optional()
 
 function checkKeys(check: (key: string) => unknown) {
   return (record: object, context: z.RefinementCtx): void => {

@@ -1,8 +1,9 @@
 import type { Reply } from '../formats/entries.ts'
 import type { StepReply } from '../formats/scenario-step.ts'
 import { InputError } from '../input-error.ts'
-import { type Json, parseJson } from '../json.ts'
+import type { Json } from '../json.ts'
 import { listOf, quote } from '../text.ts'
+import { answerIn, readAnswer } from '../turn/answer.ts'
 import type { Pause, Question, TurnView } from '../turn/view.ts'
 import { DECISION_OF } from './steps.ts'
 
@@ -56,11 +57,9 @@ export function repliesFor({ decide, answer = '' }: StepReply, pause: Pause): Re
 }
 
 /** A scenario's values are text, and only the question tells whether `10` is a number. */
-function typed(value: Json, { type, key }: Question): Json {
-  if (typeof value !== 'string' || type === 'text') return value
-  const json = parseJson(value)
-  if (type === 'json') return json === undefined ? value : json
-  if (json !== undefined && typeof json === type) return json
-  const wanted = type === 'number' ? 'a number' : '`true` or `false`'
-  throw new InputError(`The question ${quote(key)} takes ${wanted}, not ${quote(value)}.`)
+function typed(value: Json, question: Question): Json {
+  if (typeof value !== 'string') return value
+  // YAML has taken the quotes off a JSON string.
+  if (question.type === 'json' && answerIn('json', value) === undefined) return value
+  return readAnswer(question, value)
 }

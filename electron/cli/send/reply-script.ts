@@ -1,7 +1,6 @@
 import type { Reply } from '../../../shared/formats/entries.ts'
-import { InputError } from '../../../shared/input-error.ts'
-import { type Json, parseJson } from '../../../shared/json.ts'
 import { quote } from '../../../shared/text.ts'
+import { readAnswer } from '../../../shared/turn/answer.ts'
 import type { Pause, Question, TurnView } from '../../../shared/turn/view.ts'
 import type { Verb } from '../commands/send.ts'
 
@@ -45,7 +44,7 @@ export class ReplyScript {
     const replies = questions.flatMap((question, index) => {
       const text = named[index] ?? (answers.has(question.key) ? undefined : take(0))
       if (text === undefined) return []
-      return [{ interruptId, question: question.key, value: typedValue(question, text) }]
+      return [{ interruptId, question: question.key, value: readAnswer(question, text) }]
     })
     // A changed answer goes first: the last new one decides the pause.
     return replies.sort((a, b) => Number(answers.has(b.question)) - Number(answers.has(a.question)))
@@ -60,13 +59,4 @@ function decide(verb: Verb, { interruptId, card }: Pause, open: readonly Questio
   if (card === 'approval') return [{ interruptId, decision: 'approved' }]
   if (open.some(({ initial, optional }) => initial === undefined && !optional)) return []
   return open.map(({ key, initial }) => ({ interruptId, question: key, value: initial ?? null }))
-}
-
-const EXAMPLES = { number: 'a number', boolean: 'true or false', json: 'JSON' }
-
-function typedValue({ key, type }: Question, text: string): Json {
-  if (type === 'text') return text
-  const value = parseJson(type === 'boolean' ? text.toLowerCase() : text)
-  if (value !== undefined && (type === 'json' || typeof value === type)) return value
-  throw new InputError(`The question ${quote(key)} takes ${EXAMPLES[type]}, not ${quote(text)}.`)
 }

@@ -1,14 +1,13 @@
 import { Check } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../../shared/input-error.ts'
 import { asText, type Json } from '../../../shared/json.ts'
 import { truncate } from '../../../shared/text.ts'
+import { answerIn, WANTED_ANSWERS } from '../../../shared/turn/answer.ts'
 import type { Pause, Question } from '../../../shared/turn/view.ts'
 import { Button } from '../../ui/Button.tsx'
 import { TextArea } from '../../ui/Field.tsx'
 import { isPlainEnter } from '../../ui/shortcuts.ts'
 import { Paged } from '../Paged.tsx'
-import { initialText, readAnswer } from './answer.ts'
 
 const MOST_DRAWN = 50
 
@@ -60,6 +59,12 @@ function wordFor(value: Json): string {
   return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asText(value)
 }
 
+/** The value that the agent proposed, as its field shows it. */
+function initialText({ type, initial }: Question): string {
+  if (initial === undefined) return ''
+  return type === 'json' ? JSON.stringify(initial, null, 2) : asText(initial)
+}
+
 interface OpenQuestionProps {
   question: Question
   label: string
@@ -74,12 +79,10 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
   const empty = text.trim() === '' && initial !== ''
 
   function submit(): void {
-    try {
-      if (!empty) onAnswer(readAnswer(type, text))
-      setError(null)
-    } catch (failure) {
-      setError(messageOf(failure))
-    }
+    if (empty) return
+    const value = answerIn(type, text)
+    setError(value === undefined ? `Write ${WANTED_ANSWERS[type]}.` : null)
+    if (value !== undefined) onAnswer(value)
   }
 
   return (
