@@ -1,7 +1,6 @@
 import type { AppEvent } from '../../shared/api/types.ts'
 import type { Entry } from '../../shared/formats/entries.ts'
-import { parseEntry, parseHeader } from '../../shared/formats/recording.ts'
-import { InputError } from '../../shared/input-error.ts'
+import { entryOrNull, parseHeader } from '../../shared/formats/recording.ts'
 import { ThreadFold } from '../../shared/turn/thread-fold.ts'
 import type { Client } from './client.ts'
 import { readLines } from './lines.ts'
@@ -36,20 +35,10 @@ export async function readFeed(
       listener.caughtUp(thread)
     } else if (!thread) thread = new ThreadFold(parseHeader(line))
     else {
-      const entry = entryOf(line)
+      const entry = entryOrNull(line)
       if (!entry) return
       thread.push(entry)
       if (live) listener.entry(entry, thread)
     }
   })
-}
-
-/** A line that a crash tore costs that line, not the thread. */
-function entryOf(line: string): Entry | null {
-  try {
-    return parseEntry(line)
-  } catch (error) {
-    if (error instanceof InputError) return null
-    throw error
-  }
 }

@@ -1,4 +1,3 @@
-import { CircleCheck, CircleDashed, CircleX } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import type { ReportCheck } from '../../shared/export/report-data.ts'
 import { countFaults } from '../../shared/export/summary.ts'
@@ -7,15 +6,10 @@ import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
+import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { useWorkbench } from '../workbench/store.ts'
 import { type OpenReport, showFault } from './open-report.ts'
 import './Contents.css'
-
-const VERDICTS = {
-  pass: { icon: CircleCheck, tone: 'success' },
-  fail: { icon: CircleX, tone: 'error' },
-  untested: { icon: CircleDashed, tone: 'note' },
-}
 
 /** The results of a check or a scenario, and every turn of every thread. */
 export function Contents({ report: { checks, threads } }: { report: OpenReport }): ReactNode {
@@ -57,12 +51,12 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
 function Check({ check, threads }: { check: ReportCheck; threads: ThreadView[] }): ReactNode {
   const store = useWorkbench()
   const { id, title, verdict, detail, fix, turns = [] } = check
-  const { icon: Icon, tone } = VERDICTS[verdict]
+
   return (
     <li>
       <details className="contents-check" open={verdict === 'fail'}>
-        <summary className={`row tone-${tone}`}>
-          <Icon role="img" aria-label={verdict} color="var(--tone)" />
+        <summary className="row">
+          <VerdictIcon verdict={verdict} />
           <span>{title ?? id}</span>
         </summary>
         {detail && (

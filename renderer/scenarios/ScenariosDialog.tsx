@@ -7,6 +7,7 @@ import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
+import { FilePicker } from '../ui/FilePicker.tsx'
 import { SeverityIcon } from '../ui/SeverityIcon.tsx'
 import { openScenarios } from './open-scenarios.ts'
 import { ScenarioDetail } from './ScenarioDetail.tsx'
@@ -89,16 +90,10 @@ export function ScenariosDialog({
             >
               Open files…
             </Button>
-            <input
+            <FilePicker
               ref={picker}
-              type="file"
-              multiple
-              hidden
-              aria-label="Scenario files"
-              onChange={({ target }) => {
-                change(openScenarios(client, [...(target.files ?? [])]))
-                target.value = ''
-              }}
+              label="Scenario files"
+              onFiles={(files) => change(openScenarios(client, files))}
             />
           </div>
           <nav className="scenarios-list" aria-label="Scenarios">

@@ -1,4 +1,5 @@
 import type { CoreRoutes } from '../../shared/api/types.ts'
+import { opensRecording } from '../../shared/formats/recording.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import type { App } from '../app/context.ts'
 
@@ -20,5 +21,5 @@ export async function isRecording(file: File): Promise<boolean> {
     .slice(0, 200)
     .text()
     .catch(() => '')
-  return /^\s*\{\s*"format":\s*"turnscope-recording"/.test(start)
+  return opensRecording(start)
 }

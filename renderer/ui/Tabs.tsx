@@ -17,13 +17,12 @@ export interface TabsProps {
   tabs: readonly Tab[]
   value: string
   onChange(id: string): void
-  /** At the end of the strip. */
-  actions?: ReactNode
+
   className?: string
 }
 
 /** Fills its parent's height; the panel scrolls. */
-export function Tabs({ label, tabs, value, onChange, actions, className }: TabsProps): ReactNode {
+export function Tabs({ label, tabs, value, onChange, className }: TabsProps): ReactNode {
   const chosen = tabs.find((tab) => tab.id === value) ?? tabs[0]
   return (
     <Radix.Root
@@ -40,7 +39,6 @@ export function Tabs({ label, tabs, value, onChange, actions, className }: TabsP
             </Radix.Trigger>
           ))}
         </Radix.List>
-        {actions}
       </div>
       {chosen && (
         <Radix.Content key={chosen.id} className="tabs-panel" value={chosen.id}>

@@ -1,29 +1,6 @@
 import type { Header } from '../api/types.ts'
 import type { Recording } from '../formats/recording.ts'
-import { maskRecording } from './mask/recording.ts'
-import { type Masked, Redactor } from './redactor.ts'
-
-export interface RedactOptions {
-  /** Masks all message text as well. */
-  maskText?: boolean
-  /** The agent's headers, where they are at hand. A recording notes its echoes itself. */
-  headers?: readonly Header[]
-}
-
-export interface Redaction {
-  recording: Recording
-  masked: Masked[]
-}
-
-/** The recording as it may leave this machine. */
-export function redactRecording(
-  recording: Recording,
-  { maskText = false, headers }: RedactOptions = {},
-): Redaction {
-  const redactor = new Redactor([recording], headers)
-  const redacted = redactor.recording(recording)
-  return { recording: maskText ? maskRecording(redacted) : redacted, masked: redactor.masked }
-}
+import { Redactor } from './redactor.ts'
 
 /** Masks the secrets of the recordings in any other text, such as a finding that quotes one. */
 export function redactorFor(

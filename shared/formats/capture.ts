@@ -3,7 +3,7 @@ import { InputError } from '../input-error.ts'
 import { quote } from '../text.ts'
 import { chunkEntry } from './chunk.ts'
 import type { Entry, HeadEntry, RequestEntry, TurnSettings } from './entries.ts'
-import { type ParsedRecording, parseRecording } from './recording.ts'
+import { opensRecording, type ParsedRecording, parseRecording } from './recording.ts'
 
 export type CaptureSettings = Pick<TurnSettings, 'profile' | 'production' | 'rules'>
 
@@ -14,7 +14,7 @@ const utf8 = new TextDecoder()
 /** Reads a recording, or makes one of a response that was captured with `curl -N` or `curl -i`. */
 export function readCapture(bytes: Uint8Array, settings: CaptureSettings): ParsedRecording {
   const opening = utf8.decode(bytes.subarray(0, CHUNK_BYTES))
-  if (/^\s*\{[^\n]*"format": ?"turnscope-recording"/.test(opening)) {
+  if (opensRecording(opening)) {
     return judgedWith(parseRecording(utf8.decode(bytes)), settings)
   }
 

@@ -3,7 +3,15 @@ import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile.ts'
 import { isJsonObject, type Json, type JsonObject } from '../json.ts'
 import { SEVERITIES } from '../rules/finding.ts'
-import { CLOSE_REASONS, DECISIONS, type Entry, PHASES, type RecordingHeader } from './entries.ts'
+import {
+  CLOSE_REASONS,
+  DECISIONS,
+  type Entry,
+  type LinkState,
+  PHASES,
+  type RecordingHeader,
+  type WindowPhases,
+} from './entries.ts'
 
 export function createHeaderSchema(): z.ZodType<RecordingHeader> {
   return z.object({
@@ -13,6 +21,18 @@ export function createHeaderSchema(): z.ZodType<RecordingHeader> {
     createdAt: wallTime(),
     agent: z.object({ id: z.string(), name: z.string(), url: z.string() }),
   })
+}
+
+export function linkStateSchema(): z.ZodType<LinkState> {
+  return z.union([
+    z.enum(['valid', 'expired', 'withheld']),
+    z.object({ expiresAfterMs: z.number().nonnegative() }),
+  ])
+}
+
+export function windowPhasesSchema(): z.ZodType<WindowPhases> {
+  const moment = z.number().nullable()
+  return z.object({ firstChunk: moment, firstText: moment, firstPaint: moment, end: moment })
 }
 
 function wallTime(): z.ZodType<string> {
@@ -33,7 +53,6 @@ export function createEntrySchema(): z.ZodType<Entry> {
     by: z.union([z.literal('policy'), z.object({ userId: text.nullable() })]),
   }
   const timing = { kind: z.literal('timing'), ...observed }
-  const moment = z.number().nullable()
 
   const request = z.object({
     kind: z.literal('request'),
@@ -55,7 +74,7 @@ export function createEntrySchema(): z.ZodType<Entry> {
         name: text,
         mime: text,
         sizeBytes: ms,
-        link: z.union([z.enum(['valid', 'expired', 'withheld']), z.object({ expiresAfterMs: ms })]),
+        link: linkStateSchema(),
         url: text.nullable(),
       }),
     ),
@@ -117,16 +136,7 @@ export function createEntrySchema(): z.ZodType<Entry> {
       }),
       z.discriminatedUnion('part', [
         z.object({ ...timing, part: z.literal('store'), totalMs: ms, slowestMs: ms }),
-        z.object({
-          ...timing,
-          part: z.literal('window'),
-          phases: z.object({
-            firstChunk: moment,
-            firstText: moment,
-            firstPaint: moment,
-            end: moment,
-          }),
-        }),
+        z.object({ ...timing, part: z.literal('window'), phases: windowPhasesSchema() }),
       ]),
     ]),
     z.object({ ...reply, decision: z.enum(DECISIONS) }),

@@ -6,7 +6,7 @@ import { listOf } from '../text.ts'
 import type { Entry, RecordingHeader } from './entries.ts'
 import { createEntrySchema, createHeaderSchema } from './entry-schema.ts'
 
-export const RECORDING_VERSION = 1
+const RECORDING_VERSION = 1
 
 export interface Recording {
   header: RecordingHeader
@@ -23,6 +23,11 @@ const DEEPEST_ENTRY = 4 * SIZE_LIMITS.nesting
 
 let headerSchema: z.ZodType<RecordingHeader> | undefined
 let entrySchema: z.ZodType<Entry> | undefined
+
+/** `opening` is the start of a file. */
+export function opensRecording(opening: string): boolean {
+  return /^\s*\{[^\n]*"format":\s*"turnscope-recording"/.test(opening)
+}
 
 export function parseHeader(line: string): RecordingHeader {
   const header = parseJson(line.trim())
@@ -44,7 +49,7 @@ export function parseHeader(line: string): RecordingHeader {
   )
 }
 
-export function parseEntry(line: string): Entry {
+function parseEntry(line: string): Entry {
   const entry = parseJson(line)
   if (!isJsonObject(entry)) throw new InputError('The line holds no JSON object.')
   // Nearly every line is a chunk, and a schema would take longer than parsing it.
@@ -58,6 +63,16 @@ export function parseEntry(line: string): Entry {
     : entrySchema.safeParse(entry).data
   if (!parsed) throw new InputError('The line is no entry of a recording.')
   return parsed
+}
+
+/** For a log that is being followed: a damaged line costs that line, not the thread. */
+export function entryOrNull(line: string): Entry | null {
+  try {
+    return parseEntry(line)
+  } catch (error) {
+    if (error instanceof InputError) return null
+    throw error
+  }
 }
 
 function isTime(value: unknown): value is number {

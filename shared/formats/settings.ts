@@ -70,16 +70,8 @@ export const preferencesSchema = z.object({
   window: z.record(z.string(), z.json()).default({}),
 })
 
-export const settingsFileSchema = z.object({
-  format: z.literal('turnscope-settings'),
-  version: z.literal(1),
-  preferences: preferencesSchema.prefault({}),
-  agents: z.record(z.string(), agentSettingsSchema).default({}),
-})
-
 export type AgentSettings = z.output<typeof agentSettingsSchema>
 export type AgentSettingsInput = z.input<typeof agentSettingsSchema>
 export type User = z.output<typeof userSchema>
 export type FrontendTool = z.output<typeof frontendToolSchema>
 export type Preferences = z.output<typeof preferencesSchema>
-export type SettingsFile = z.output<typeof settingsFileSchema>

@@ -1,7 +1,7 @@
 import { localRange } from '../contract/address.ts'
 import { isIntact } from '../stream/wire-frame.ts'
 import { listOf, quote } from '../text.ts'
-import { readFile, withoutFiles } from '../turn/files.ts'
+import { deliveredFile, withoutFiles } from '../turn/files.ts'
 import { sift } from '../turn/state-keys.ts'
 import type { DeliveredFile, Row } from '../turn/view.ts'
 import { family, type Report } from './rule.ts'
@@ -95,7 +95,7 @@ export const stateRules = family('State and files', [
         data(event) {
           if (event.op === 'state' || event.op === 'state-patch') lastChange = turn.rows.at(-1)
           if (event.op !== 'custom' || event.name !== 'file') return
-          const file = readFile(event.value)
+          const file = deliveredFile(event.value)
           checked.push(file)
           check(file, turn.rows.at(-1))
         },

@@ -1,7 +1,7 @@
 import type { DataEvent } from '../contract/events.ts'
 import type { Json } from '../json.ts'
 import { quote } from '../text.ts'
-import { artifactsOf, readFile, withoutFiles } from './files.ts'
+import { artifactsOf, deliveredFile, withoutFiles } from './files.ts'
 import { countWhile } from './moment.ts'
 import { Patcher } from './patch.ts'
 import { sift } from './state-keys.ts'
@@ -76,7 +76,7 @@ class DataCursor {
       const stands = event.onlyIfNew && this.activity(event.id) !== undefined
       if (!stands) this.activities.set(event.id, event.content)
     } else if (event.op === 'custom') {
-      if (event.name === 'file') this.files.push(readFile(event.value))
+      if (event.name === 'file') this.files.push(deliveredFile(event.value))
     } else if (event.op === 'state-patch') {
       const { document, failure } = this.patcher.apply(this.own(this.state), event.patch)
       this.state = document

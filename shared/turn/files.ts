@@ -4,7 +4,7 @@ import type { DeliveredFile } from './view.ts'
 const URL_FIELDS = ['url', 'downloadUrl', 'download_url', 'uri', 'href']
 
 /** The fields of a file are not stated, so the usual spellings are all read. */
-export function readFile(value: Json, fallbackName = 'file'): DeliveredFile {
+export function deliveredFile(value: Json, fallbackName = 'file'): DeliveredFile {
   if (!isJsonObject(value)) return { name: fallbackName, url: stringOrNull(value), mime: null }
   const first = (fields: string[]): string | null =>
     fields.map((field) => stringOrNull(value[field])).find(Boolean) ?? null
@@ -18,10 +18,11 @@ export function readFile(value: Json, fallbackName = 'file'): DeliveredFile {
 /** `artifacts` may be a list, a map by name, or one file. */
 export function artifactsOf(state: Json): DeliveredFile[] {
   const artifacts = isJsonObject(state) ? state.artifacts : null
-  if (Array.isArray(artifacts)) return artifacts.map((artifact) => readFile(artifact))
+  if (Array.isArray(artifacts)) return artifacts.map((artifact) => deliveredFile(artifact))
   if (!isJsonObject(artifacts)) return []
-  if (URL_FIELDS.some((field) => typeof artifacts[field] === 'string')) return [readFile(artifacts)]
-  return Object.entries(artifacts).map(([name, artifact]) => readFile(artifact, name))
+  if (URL_FIELDS.some((field) => typeof artifacts[field] === 'string'))
+    return [deliveredFile(artifacts)]
+  return Object.entries(artifacts).map(([name, artifact]) => deliveredFile(artifact, name))
 }
 
 export function withoutFiles(files: DeliveredFile[], known: DeliveredFile[]): DeliveredFile[] {

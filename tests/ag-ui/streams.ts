@@ -99,7 +99,7 @@ const item = fc.tuple(fc.constantFrom(...ITEMS), pieces, json)
 const build = ([make, deltas, value], id) => make(id, deltas, value)
 
 const inSubagent = (subagentRunId, frames, fails) => [
-  { type: 'SUBAGENT_STARTED', subagentRunId, name: 'helper' },
+  { type: 'SUBAGENT_STARTED', subagentRunId, name: 'research' },
   ...frames.map((frame) => ({ ...frame, subagentRunId })),
   fails
     ? { type: 'SUBAGENT_ERROR', subagentRunId, message: 'No.' }

@@ -1,7 +1,8 @@
+import { serializeRecording } from '../../shared/formats/recording.ts'
 import { call, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
 import { expect } from './fixtures.ts'
 
-export const chunk = (t, ...frames) => ({ kind: 'chunk', t, text: sse(...frames) })
+const chunk = (t, ...frames) => ({ kind: 'chunk', t, text: sse(...frames) })
 const phase = (t, phase) => ({ kind: 'phase', t, phase })
 const [start, ...deltas] = message('a1', 'Order 1042 ', 'came to ', '42 USD.').slice(0, -1)
 const snapshot = (content, more) => ({
@@ -59,8 +60,7 @@ async function show(page, title) {
 
 /** Recorded turns have times that no machine's speed can change. */
 export async function openTurns(page, app, ...turns) {
-  const { header, entries } = recordingOf(...turns)
-  const text = [header, ...entries].map((line) => `${JSON.stringify(line)}\n`).join('')
+  const text = serializeRecording(recordingOf(...turns))
   const { thread } = await app.api('POST', '/api/threads/import', text)
   return show(page, thread.title)
 }

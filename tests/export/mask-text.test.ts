@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { redactRecording } from '../../shared/export/redact.ts'
 import { readCapture } from '../../shared/formats/capture.ts'
 import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
@@ -9,7 +8,7 @@ import * as agUi from '../ag-ui/streams.ts'
 import { agUiTurn } from '../support/ag-ui.ts'
 import { anyBody, correctStream, cutAt } from '../support/streams.ts'
 import { call, finished, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
-import { chunksOf, readable, verdictsOf } from './support.ts'
+import { chunksOf, readable, redactRecording, verdictsOf } from './support.ts'
 
 const masked = (recording) => redactRecording(recording, { maskText: true }).recording
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { createEchoFinder } from '../../shared/export/echoes.ts'
-import { redactorFor, redactRecording } from '../../shared/export/redact.ts'
+import { redactorFor } from '../../shared/export/redact.ts'
 import { chunkBytes } from '../../shared/formats/chunk.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import { correctTurn, cutAt } from '../support/streams.ts'
@@ -16,7 +16,16 @@ import {
   sse,
   turnEntries,
 } from '../support/turns.ts'
-import { bodyOf, chunksOf, HEADERS, logged, readable, TOKEN, verdictsOf } from './support.ts'
+import {
+  bodyOf,
+  chunksOf,
+  HEADERS,
+  logged,
+  readable,
+  redactRecording,
+  TOKEN,
+  verdictsOf,
+} from './support.ts'
 
 const redacted = (recording) => redactRecording(recording).recording
 const answerOf = (recording) => foldRecording(recording).turns.at(-1).answer

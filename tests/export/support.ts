@@ -1,4 +1,6 @@
 import { createEchoFinder } from '../../shared/export/echoes.ts'
+import { maskRecording } from '../../shared/export/mask/recording.ts'
+import { Redactor } from '../../shared/export/redactor.ts'
 import { chunkBytes } from '../../shared/formats/chunk.ts'
 import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
@@ -23,6 +25,12 @@ export function logged(headers, ...turns) {
   )
   if (notices.length > 0) throw new Error(notices.join('\n'))
   return recording
+}
+
+export function redactRecording(recording, { maskText = false, headers } = {}) {
+  const redactor = new Redactor([recording], headers)
+  const redacted = redactor.recording(recording)
+  return { recording: maskText ? maskRecording(redacted) : redacted, masked: redactor.masked }
 }
 
 export const chunksOf = ({ entries }) => entries.filter(({ kind }) => kind === 'chunk')

@@ -21,7 +21,7 @@ export const toolResult = (toolCallId, content = '{}') => ({
   content,
 })
 export const subagent = (subagentRunId, ...frames) => [
-  { type: 'SUBAGENT_STARTED', subagentRunId, name: 'helper' },
+  { type: 'SUBAGENT_STARTED', subagentRunId, name: 'research' },
   ...frames.flat().map((frame) => ({ subagentRunId, ...frame })),
   { type: 'SUBAGENT_FINISHED', subagentRunId },
 ]

@@ -2,7 +2,7 @@ import { PROFILES } from '../../shared/contract/profiles.ts'
 import { chunkEntry } from '../../shared/formats/chunk.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 
-// Logs written by hand, for tests of the fold that need no socket.
+// Made-up logs, for tests of the fold that need no socket.
 
 export const HEADER = {
   format: 'turnscope-recording',

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises'
 import type { Header } from '../../../shared/api/types.ts'
 import { createEchoFinder, type FindEchoes } from '../../../shared/export/echoes.ts'
 import type { CloseEntry, Entry } from '../../../shared/formats/entries.ts'
-import { parseEntry, parseHeader } from '../../../shared/formats/recording.ts'
+import { entryOrNull, parseHeader } from '../../../shared/formats/recording.ts'
 import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
 import { readSlice } from '../store/disk.ts'
 import { LogFile } from '../store/log-file.ts'
@@ -77,14 +77,5 @@ export class Journal {
 
   private notify(): void {
     for (const listener of this.listeners) listener()
-  }
-}
-
-/** A damaged line costs that line, not the thread. */
-function entryOrNull(line: string): Entry | null {
-  try {
-    return parseEntry(line)
-  } catch {
-    return null
   }
 }

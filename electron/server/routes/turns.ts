@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono'
 import { z } from 'zod'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { DECISIONS } from '../../../shared/formats/entries.ts'
+import { linkStateSchema, windowPhasesSchema } from '../../../shared/formats/entry-schema.ts'
 import type { Conversation, Platform } from '../../platform/api.ts'
 import { mimeOf } from '../../platform/mime.ts'
 import { tooLargeToAttach } from '../../platform/store/file-store.ts'
@@ -10,11 +11,7 @@ import { bytesOf, jsonOf } from '../body.ts'
 const text = z.string()
 const turn = z.int().positive()
 const userId = text.optional()
-const moment = z.number().nullable()
-const link = z.union([
-  z.enum(['valid', 'expired', 'withheld']),
-  z.object({ expiresAfterMs: z.number().nonnegative() }),
-])
+const link = linkStateSchema()
 const attachments = z.array(z.object({ id: text, name: text, mime: text, link })).optional()
 
 const commandSchema = z.discriminatedUnion('type', [
@@ -33,10 +30,7 @@ const replySchema = z.union([
   z.object({ turn, userId, interruptId: text, question: text, value: z.json() }),
 ])
 const expirySchema = z.object({ turn, attachmentId: text })
-const timingSchema = z.object({
-  turn,
-  phases: z.object({ firstChunk: moment, firstText: moment, firstPaint: moment, end: moment }),
-})
+const timingSchema = z.object({ turn, phases: windowPhasesSchema() })
 
 export function turnRoutes({ threads, files }: Platform): Hono {
   const open = (context: Context): Promise<Conversation> =>

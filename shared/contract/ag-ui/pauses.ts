@@ -7,7 +7,7 @@ import type { Conclusion } from '../profile.ts'
 import { toolsIn } from './content.ts'
 import { questionsOf, verdictPayload } from './form.ts'
 
-export const FRONTEND_TOOL = 'frontend-tool'
+const FRONTEND_TOOL = 'frontend-tool'
 
 /** The key of the only question of a frontend tool's card. */
 export const RESULT_QUESTION = 'result'
