@@ -16,9 +16,13 @@ export async function bytesOf(context: Context, most: number): Promise<Buffer | 
   return body ? readAtMost(body, most) : Buffer.alloc(0)
 }
 
-export async function jsonOf<Body>(context: Context, schema: z.ZodType<Body>): Promise<Body> {
-  const bytes = await bytesOf(context, MOST_JSON_BYTES)
-  if (!bytes) throw new InputError(`The request is larger than ${formatBytes(MOST_JSON_BYTES)}.`)
+export async function jsonOf<Body>(
+  context: Context,
+  schema: z.ZodType<Body>,
+  most = MOST_JSON_BYTES,
+): Promise<Body> {
+  const bytes = await bytesOf(context, most)
+  if (!bytes) throw new InputError(`The request is larger than ${formatBytes(most)}.`)
   const text = bytes.toString()
   if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
     throw new InputError(`The request nests deeper than ${SIZE_LIMITS.nesting} levels.`)

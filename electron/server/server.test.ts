@@ -168,3 +168,13 @@ test("with a dev server, the page comes from there on the API's origin", async (
   expect(await response.text()).toBe('page /main.tsx?t=1')
   expect(response.headers.get('content-security-policy')).toContain(`ws://127.0.0.1:${vite.port}`)
 })
+
+test('a scenario opens with an attachment that is larger than any other request', async () => {
+  const { api } = await serve()
+  const opened = await api('POST', '/api/scenarios', {
+    name: 'scan.yaml',
+    base64: btoa('version: 1\nsteps: [{ send: Read this, attach: { file: scan.pdf } }]'),
+    files: { 'scan.pdf': Buffer.alloc(13 * 1024 * 1024).toString('base64') },
+  })
+  expect(opened).toMatchObject({ name: 'scan', problem: null })
+})

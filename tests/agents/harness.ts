@@ -1,3 +1,4 @@
+import { targetAt } from '../support/platform.ts'
 import { join } from 'node:path'
 import { afterAll } from 'vitest'
 import { createPlatform } from '../../electron/platform/platform.ts'
@@ -25,18 +26,7 @@ export async function startHarness() {
   }
 
   /** No limit is in force unless a test names it, so a slow machine changes nothing. */
-  const targetOf = ({ url, headers = {}, users }, { limits, ...settings } = {}) => ({
-    id: 'agent',
-    probing: true,
-    headers: Object.entries(headers).map(([name, value]) => ({ name, value })),
-    settings: agentSettingsSchema.parse({
-      name: 'Agent',
-      url,
-      users,
-      limits: { ...NO_LIMITS, ...limits },
-      ...settings,
-    }),
-  })
+  const targetOf = ({ url, headers = {}, users }, { limits, ...settings } = {}) => ({ ...targetAt(url, { headers, users, limits: { ...NO_LIMITS, ...limits }, ...settings }), probing: true })
 
   /** Each action resolves with the latest turn, once it has ended. */
   async function chat(agent, settings) {

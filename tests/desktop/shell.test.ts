@@ -1,3 +1,4 @@
+import { listen } from './listen.ts'
 import { writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -55,31 +56,6 @@ async function open(options) {
   await until(() => expect(seen.windows).toHaveLength(1))
   const [window] = seen.windows
   return { window, url: new URL(window.loads[0]) }
-}
-
-/** Connects as the page does, and collects the events. */
-async function listen(url) {
-  const headers = { authorization: `Bearer ${new URLSearchParams(url.hash.slice(1)).get('token')}` }
-  const response = await fetch(new URL('/api/events', url), { headers })
-  let text = ''
-  response.body
-    .pipeThrough(new TextDecoderStream())
-    .pipeTo(
-      new WritableStream({
-        write: (chunk) => {
-          text += chunk
-        },
-      }),
-    )
-    .catch(() => {})
-  const all = () =>
-    text
-      .split('\n')
-      .slice(0, -1)
-      .filter(Boolean)
-      .map((line) => JSON.parse(line))
-  const named = (name) => all().filter(({ event }) => event === name)
-  return { all, commands: () => named('command'), notices: () => named('notice') }
 }
 
 function saveRecording(name = 'ghi âm 1.jsonl') {

@@ -1,5 +1,6 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
+import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { parseRecording } from '../../../shared/formats/recording.ts'
 import type { Platform } from '../../platform/api.ts'
 import { exportRecording } from '../../platform/export/export.ts'
@@ -9,12 +10,15 @@ import { jsonOf } from '../body.ts'
 const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'))
 const openedFile = z.object({ name: z.string(), base64: bytes, files: z.record(z.string(), bytes) })
 
+/** Room for the largest attachment in Base64, beside its scenario. */
+const MOST_OPENED_BYTES = 1.5 * SIZE_LIMITS.attachmentBytes
+
 export function scenarioRoutes(platform: Platform): Hono {
   const library = new Library(platform.home)
   return new Hono()
     .get('/api/scenarios', async (context) => context.json(await library.list()))
     .post('/api/scenarios', async (context) => {
-      const { name, base64, files } = await jsonOf(context, openedFile)
+      const { name, base64, files } = await jsonOf(context, openedFile, MOST_OPENED_BYTES)
       return context.json(await library.addFile(name, base64, new Map(Object.entries(files))))
     })
     .put('/api/scenarios/:id', async (context) => {
