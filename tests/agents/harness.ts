@@ -1,11 +1,10 @@
-import { targetAt } from '../support/platform.ts'
 import { join } from 'node:path'
 import { afterAll } from 'vitest'
 import { createPlatform } from '../../electron/platform/platform.ts'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
 import { NO_LIMITS } from '../../shared/contract/limits.ts'
-import { agentSettingsSchema } from '../../shared/formats/settings.ts'
 import { makeTempDir, removeDir } from '../support/cli.ts'
+import { targetAt } from '../support/platform.ts'
 
 /** The real platform, in this process, for the tests of one file. */
 export async function startHarness() {
@@ -26,7 +25,10 @@ export async function startHarness() {
   }
 
   /** No limit is in force unless a test names it, so a slow machine changes nothing. */
-  const targetOf = ({ url, headers = {}, users }, { limits, ...settings } = {}) => ({ ...targetAt(url, { headers, users, limits: { ...NO_LIMITS, ...limits }, ...settings }), probing: true })
+  const targetOf = ({ url, headers = {}, users }, { limits, ...settings } = {}) => ({
+    ...targetAt(url, { headers, users, limits: { ...NO_LIMITS, ...limits }, ...settings }),
+    probing: true,
+  })
 
   /** Each action resolves with the latest turn, once it has ended. */
   async function chat(agent, settings) {

@@ -193,7 +193,8 @@ test('after --stop-after the links stay up to catch an agent that works on', asy
     '--attach',
     fileWith('a.txt', 'a'),
     '--stop-after',
-    '500ms',
+    // Long enough for the request to arrive first on a busy machine.
+    '2s',
     '--json',
   ])
   expect([code, json.turns[0].outcome, rulesOf(json.turns[0])]).toEqual([

@@ -24,4 +24,3 @@ export async function listen(url) {
   const named = (name) => all().filter(({ event }) => event === name)
   return { all, commands: () => named('command'), notices: () => named('notice') }
 }
-

@@ -1,10 +1,10 @@
-import { listen } from './listen.ts'
 import { writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
 import { makeTempDir, removeDir } from '../support/cli.ts'
 import { createFakeElectron } from './fake-electron.mjs'
+import { listen } from './listen.ts'
 import { RECORDING } from './recording.ts'
 
 const system = process.platform
