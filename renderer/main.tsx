@@ -1,3 +1,4 @@
+import './zod-without-eval.ts'
 import './theme/base.css'
 import './theme/fonts.ts'
 import { createRoot } from 'react-dom/client'

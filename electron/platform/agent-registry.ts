@@ -100,9 +100,10 @@ export class AgentRegistry implements Agents {
     changed()
   }
 
-  async test(id: string): Promise<AgentInfo> {
+  async test(id: string, { ifRunning = false } = {}): Promise<AgentInfo> {
     const target = this.target(id)
-    const { health } = await this.probe(target)
+    const { health, status } = await this.probe(target)
+    if (ifRunning && status === null) return this.info(id)
     // The agent may have been edited while the test ran.
     if (endpointOf(target) === endpointOf(this.target(id)))
       this.services.health.noteTest(id, health)

@@ -65,8 +65,8 @@ export interface Agents {
   save(id: string | null, draft: AgentDraft): Promise<AgentInfo>
   remove(id: string): Promise<void>
   target(id: string): Target
-  /** "Test again": the result becomes the agent's health. */
-  test(id: string): Promise<AgentInfo>
+  /** "Test again": the result becomes the agent's health; with `ifRunning`, only if it answered. */
+  test(id: string, options?: { ifRunning?: boolean }): Promise<AgentInfo>
   /** One call of the health endpoint, which changes nothing. */
   probe(target: Target, signal?: AbortSignal): Promise<HealthReply>
 }

@@ -5,6 +5,7 @@ import { listOf } from '../../shared/text.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { CopyLine } from '../ui/CopyLine.tsx'
+import { FirstSteps } from './FirstSteps.tsx'
 import { HealthBadge } from './HealthBadge.tsx'
 import { Prompts } from './Prompts.tsx'
 import './AgentCard.css'
@@ -43,6 +44,7 @@ export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
               ? `Every call carries ${listOf(headerNames)}.`
               : 'Calls carry no headers of yours, which suits only an agent whose access is restricted some other way.'}
           </p>
+          <FirstSteps />
           {productionRefusals.length > 0 && (
             <p className="muted">
               Production would refuse this address: {listOf(productionRefusals)}.{' '}

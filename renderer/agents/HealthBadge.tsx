@@ -11,13 +11,15 @@ const LOOKS = {
   unknown: ['note', Circle],
 } as const
 
+const UNTESTED_HINT = 'Turns still pass. Test health is in the menu of agents.'
+
 export function HealthBadge({ agent: { health, settings } }: { agent: AgentInfo }): ReactNode {
   const { title, healthUrl } = PROFILES[settings.profile]
   if (health.state === 'unknown' && healthUrl(settings.url) === null)
     return <Badge title="This profile has no health endpoint.">{title}</Badge>
   const [tone, Icon] = LOOKS[health.state]
   return (
-    <Badge tone={tone}>
+    <Badge tone={tone} title={health.state === 'unknown' ? UNTESTED_HINT : undefined}>
       <Icon aria-hidden />
       {health.state === 'unknown' ? 'untested' : health.state}
     </Badge>

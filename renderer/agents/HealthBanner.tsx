@@ -1,4 +1,4 @@
-import { RefreshCw } from 'lucide-react'
+import { RefreshCw, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useTransition } from 'react'
 import { PROFILES } from '../../shared/contract/profiles.ts'
 import { useApp } from '../app/context.ts'
@@ -23,6 +23,9 @@ export function HealthBanner(): ReactNode {
       actions={
         <>
           {without && <SwitchProfileButton profile={without.id} url={settings.url} />}
+          <Button size="sm" icon={SlidersHorizontal} onClick={() => app.command('agent-settings')}>
+            Edit connection
+          </Button>
           <Button
             size="sm"
             aria-busy={testing}

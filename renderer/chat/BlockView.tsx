@@ -25,7 +25,7 @@ const STATUSES = {
   done: [Check, 'tone-success'],
   failed: [CircleX, 'tone-error'],
   'not executed': [Ban, 'tone-warning'],
-  paused: [CirclePause, 'tone-warning'],
+  paused: [CirclePause, 'tone-accent'],
   'no result': [CircleDashed, 'tone-note'],
   unfinished: [CircleDashed, 'tone-note'],
 } as const

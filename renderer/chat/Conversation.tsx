@@ -13,7 +13,7 @@ export function Conversation(): ReactNode {
   const position = selected ? path.indexOf(selected) : -1
   // At the playhead's moment, later turns have not happened yet.
   const turns = selection.playhead === null ? path : path.slice(0, position + 1)
-  const scroller = useFollowEnd(path.at(-1))
+  const scroller = useFollowEnd(path.at(-1), selected === turns.at(-1))
   return (
     <div
       ref={scroller}

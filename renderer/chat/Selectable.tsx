@@ -1,7 +1,8 @@
 import { Crosshair } from 'lucide-react'
-import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react'
+import type { MouseEvent, ReactNode } from 'react'
 import { IconButton } from '../ui/Button.tsx'
 import { classNames } from '../ui/class-names.ts'
+import { useRevealed } from './use-revealed.ts'
 import './Selectable.css'
 
 export interface SelectableProps {
@@ -18,11 +19,7 @@ export function Selectable({
   onSelect,
   children,
 }: SelectableProps): ReactNode {
-  const ref = useRef<HTMLDivElement>(null)
-  useEffect(() => {
-    if (selected && !ref.current?.matches(':hover'))
-      ref.current?.scrollIntoView({ block: 'nearest' })
-  }, [selected])
+  const ref = useRevealed(selected)
 
   function onClick({ target }: MouseEvent): void {
     const onControl = (target as Element).closest(

@@ -11,6 +11,7 @@ import { TurnData } from './TurnData.tsx'
 import { TurnEnding } from './TurnEnding.tsx'
 import { TurnFooter } from './TurnFooter.tsx'
 import { UserMessage } from './UserMessage.tsx'
+import { useRevealed } from './use-revealed.ts'
 import './Turn.css'
 
 const BLOCKS_DRAWN = 60
@@ -35,9 +36,11 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
   const row = selection?.row == null ? undefined : turn.rows[selection.row]
   const select = (index: number): void =>
     store.select({ turn: turn.number, row: index, playhead: selection?.playhead ?? null })
+  // A selected block reveals itself, and may be far from either end of its turn.
+  const ref = useRevealed(selection !== null && selection.playhead === null && !row?.block)
 
   return (
-    <article className="turn" aria-label={`Turn ${turn.number}`}>
+    <article ref={ref} className="turn" aria-label={`Turn ${turn.number}`}>
       <UserMessage turn={turn} selected={row?.index === 0} onSelect={() => select(0)} />
       <Paged
         items={blocks}
@@ -74,7 +77,7 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
           </Selectable>
         ))}
       <TurnEnding turn={turn} ended={ended} />
-      {ended && <TurnFooter store={store} turn={turn} />}
+      {ended && <TurnFooter store={store} turn={turn} selected={selection !== null} />}
     </article>
   )
 })

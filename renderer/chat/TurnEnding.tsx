@@ -11,6 +11,8 @@ import './TurnEnding.css'
 export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }): ReactNode {
   if (!ended)
     return <Ellipsis className="turn-working" role="img" aria-label="The agent is working" />
+  if (turn.outcome === 'completed' && turn.blocks.length === 0 && firstError(turn))
+    return <p className="field-hint">The user sees no answer: see Findings.</p>
   if (turn.outcome !== 'failed') return null
   // With no stream there is nothing else to look at, so the cause and its fix are given here.
   const streamed = turn.head !== null && opensStream(turn.head)
@@ -19,8 +21,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
     <div className="turn-failure">
       <Banner severity="error">
         <strong>This turn failed.</strong> {turn.error && truncate(turn.error.message, 2000)}
-        {turn.close?.reason === 'abandoned' && 'Turnscope ended before it did.'}
-        {turn.terminal && !turn.error && 'The platform rejected its stream: see Findings.'}
+        {!turn.error && !cause && whyFailed(turn)}
         {cause && (
           <>
             <CodeText text={cause.message} />
@@ -35,4 +36,11 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
       </Banner>
     </div>
   )
+}
+
+function whyFailed({ close, terminal }: TurnView): string {
+  if (close?.reason === 'abandoned') return 'Turnscope ended before it did.'
+  if (terminal) return 'The platform rejected its stream: see Findings.'
+  if (close?.reason === 'limit') return 'It ran into a time limit: see Findings.'
+  return 'Its stream had no end that the platform could read: see Findings.'
 }

@@ -13,7 +13,14 @@ import { ChatControlsContext } from './chat-context.ts'
 import { sendTurn } from './turn-calls.ts'
 import './TurnFooter.css'
 
-export function TurnFooter({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
+interface TurnFooterProps {
+  store: WorkbenchStore
+  turn: TurnView
+  /** The timeline shows this turn. */
+  selected: boolean
+}
+
+export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNode {
   const controls = useContext(ChatControlsContext)
   const { findings, number, outcome, close, request } = turn
   const [worst] = findings.filter(isFault).sort(gravestFirst)
@@ -24,6 +31,7 @@ export function TurnFooter({ store, turn }: { store: WorkbenchStore; turn: TurnV
         size="sm"
         variant="ghost"
         title="Show this turn on the timeline"
+        aria-current={selected}
         onClick={() => store.select({ turn: number, row: worst?.row ?? null })}
       >
         <span aria-hidden className="row">

@@ -1,14 +1,18 @@
-import { type RefObject, useLayoutEffect, useRef } from 'react'
+import { type RefObject, useEffectEvent, useLayoutEffect, useRef } from 'react'
 
 const NEAR_END_PX = 32
 
 /** Keeps a scroller at its end while its content grows, until the user scrolls up. */
-export function useFollowEnd(restartOn: unknown): RefObject<HTMLDivElement | null> {
+export function useFollowEnd(
+  restartOn: unknown,
+  wanted: boolean,
+): RefObject<HTMLDivElement | null> {
   const ref = useRef<HTMLDivElement>(null)
+  const startsAtEnd = useEffectEvent(() => wanted)
   useLayoutEffect(() => {
     const scroller = ref.current
     if (!scroller?.firstElementChild) return
-    let following = true
+    let following = startsAtEnd()
     let lastTop = 0
     const noteScroll = (): void => {
       const { scrollTop, scrollHeight, clientHeight } = scroller

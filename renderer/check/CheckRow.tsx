@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { CheckResult, TurnLink } from '../../shared/api/runs.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
+import { FixLine } from '../ui/FixLine.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import './CheckRow.css'
 
@@ -44,16 +45,12 @@ export function CheckRow({ id, title, result, onShow }: CheckRowProps): ReactNod
           <CodeText text={result.detail} />
         </p>
       )}
-      {result?.verdict === 'fail' && <Aside label="Fix" text={result.fix} />}
-      {result?.byHand && <Aside label="By hand" text={result.byHand} />}
+      {result?.verdict === 'fail' && <FixLine fix={result.fix} />}
+      {result?.byHand && (
+        <p>
+          <strong>By hand</strong> <CodeText text={result.byHand} />
+        </p>
+      )}
     </li>
-  )
-}
-
-function Aside({ label, text }: { label: string; text: string }): ReactNode {
-  return (
-    <p>
-      <strong>{label}</strong> <CodeText text={text} />
-    </p>
   )
 }

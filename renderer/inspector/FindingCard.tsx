@@ -4,6 +4,7 @@ import type { Basis, Finding } from '../../shared/rules/finding.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
+import { FixLine } from '../ui/FixLine.tsx'
 import { SeverityIcon } from '../ui/SeverityIcon.tsx'
 import './FindingCard.css'
 
@@ -49,10 +50,7 @@ export function FindingCard({ finding, selected, onSelect }: FindingCardProps): 
       <p>
         <CodeText text={message} />
       </p>
-      <p className="finding-fix">
-        <strong>Fix</strong>
-        <CodeText text={fix} />
-      </p>
+      <FixLine fix={fix} />
     </li>
   )
 }

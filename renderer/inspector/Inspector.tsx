@@ -1,11 +1,13 @@
+import { PanelBottomClose, PanelBottomOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Controls } from '../timeline/controls.ts'
+import { IconButton } from '../ui/Button.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
 import { INSPECTOR_TABS } from './tabs.ts'
 import './Inspector.css'
 
 export function Inspector({ controls }: { controls: Controls }): ReactNode {
-  const { turn, tab, setTab } = controls
+  const { turn, tab, setTab, enlarged, setEnlarged } = controls
   const tabs = INSPECTOR_TABS.filter(({ appliesTo }) => appliesTo?.(turn) ?? true).map(
     ({ id, label, Panel, Badge }) => ({
       id,
@@ -14,5 +16,22 @@ export function Inspector({ controls }: { controls: Controls }): ReactNode {
       content: <Panel turn={turn} controls={controls} />,
     }),
   )
-  return <Tabs className="inspector" label="Inspector" tabs={tabs} value={tab} onChange={setTab} />
+  return (
+    <Tabs
+      className="inspector"
+      label="Inspector"
+      tabs={tabs}
+      value={tab}
+      onChange={setTab}
+      actions={
+        <IconButton
+          size="sm"
+          icon={enlarged ? PanelBottomClose : PanelBottomOpen}
+          label="Enlarge the inspector"
+          aria-pressed={enlarged}
+          onClick={() => setEnlarged(!enlarged)}
+        />
+      }
+    />
+  )
 }

@@ -19,7 +19,7 @@ const TONES: Record<TraceLine['tone'], Tone> = {
   plain: 'note',
 }
 
-export function TraceTab({ controls: { store, selected: row, live } }: TabProps): ReactNode {
+export function TraceTab({ controls: { store, selected: row, live, turn } }: TabProps): ReactNode {
   const { thread } = store
   const trace = useMemo(() => thread && new Trace(thread), [thread])?.update()
   const [picked, setPicked] = useState(-1)
@@ -33,6 +33,8 @@ export function TraceTab({ controls: { store, selected: row, live } }: TabProps)
   const { items } = trace
   // Several pauses share the row at which their turn closed.
   const selected = items[picked]?.row === row ? picked : trace.find(row?.block?.start ?? row)
+  // With nothing selected, the thread's table opens at the turn on show.
+  const cursor = selected >= 0 || live ? selected : items.findIndex((item) => item.turn === turn)
   return (
     <VirtualList
       label="Trace"
@@ -42,7 +44,8 @@ export function TraceTab({ controls: { store, selected: row, live } }: TabProps)
       itemHeight={ITEM_HEIGHT}
       growing={live}
       content={trace}
-      revealKey={selected}
+      revealKey={cursor}
+      cursor={cursor}
       selected={selected}
       item={(index) => ({
         className: 'trace-row',

@@ -6,6 +6,7 @@ import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
+import { FixLine } from '../ui/FixLine.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { useWorkbench } from '../workbench/store.ts'
 import { type OpenReport, showFault } from './open-report.ts'
@@ -51,7 +52,6 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
 function Check({ check, threads }: { check: ReportCheck; threads: ThreadView[] }): ReactNode {
   const store = useWorkbench()
   const { id, title, verdict, detail, fix, turns = [] } = check
-
   return (
     <li>
       <details className="contents-check" open={verdict === 'fail'}>
@@ -64,11 +64,7 @@ function Check({ check, threads }: { check: ReportCheck; threads: ThreadView[] }
             <CodeText text={detail} />
           </p>
         )}
-        {fix && verdict === 'fail' && (
-          <p className="muted">
-            <strong>Fix</strong> <CodeText text={fix} />
-          </p>
-        )}
+        {fix && verdict === 'fail' && <FixLine fix={fix} />}
         <p className="contents-links row">
           {turns.map(({ recording, turn }) => {
             const thread = threads[recording]

@@ -1,13 +1,10 @@
+import '../zod-without-eval.ts'
 import '../theme/base.css'
 import '../theme/fonts.ts'
 import { createRoot } from 'react-dom/client'
-import { z } from 'zod'
 import { REPORT_DATA_ID } from '../../shared/export/report-data.ts'
 import { openReport } from './open-report.ts'
 import { Report } from './Report.tsx'
-
-// Zod would try `new Function`, which the page's policy forbids.
-z.config({ jitless: true })
 
 const root = document.getElementById('root')
 const data = document.getElementById(REPORT_DATA_ID)?.textContent

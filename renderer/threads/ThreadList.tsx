@@ -5,15 +5,18 @@ import {
   type ReactNode,
   useEffect,
   useEffectEvent,
+  useMemo,
   useRef,
   useState,
 } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
+import { isTitleOfCheck } from '../../shared/scenario/checks.ts'
 import { useCell } from '../app/cell.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { IconButton } from '../ui/Button.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { BranchTree } from './BranchTree.tsx'
+import { CheckThreads } from './CheckThreads.tsx'
 import { openRecording } from './open-recording.ts'
 import { DeleteThreadDialog, RenameThreadDialog } from './ThreadDialogs.tsx'
 import { ThreadRow } from './ThreadRow.tsx'
@@ -30,7 +33,12 @@ export interface ThreadListProps {
 export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const app = useApp()
   const listed = useCell(index)
-  const threads = listed ?? []
+  const [listsChecks, setListsChecks] = useState(false)
+  const [threads, ofChecks] = useMemo(() => {
+    const ofChecks = new Set(listed?.filter(({ title }) => isTitleOfCheck(title)))
+    const shown = listed?.filter((one) => listsChecks || one.id === current || !ofChecks.has(one))
+    return [shown ?? [], [...ofChecks]]
+  }, [listed, listsChecks, current])
   const scroller = useRef<HTMLDivElement>(null)
   const picker = useRef<HTMLInputElement>(null)
   const [renaming, setRenaming] = useState<ThreadSummary | null>(null)
@@ -86,7 +94,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
         />
       </div>
       <div ref={scroller} className="thread-list-scroller">
-        {listed?.length === 0 && (
+        {listed && threads.length === 0 && (
           <p className="thread-list-empty muted">
             Every thread is recorded, and listed here. Drop a recording to open it.
           </p>
@@ -117,6 +125,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
           })}
         </ul>
       </div>
+      <CheckThreads threads={ofChecks} listed={listsChecks} setListed={setListsChecks} />
       {renaming && <RenameThreadDialog thread={renaming} onClose={() => setRenaming(null)} />}
       {deleting && <DeleteThreadDialog thread={deleting} onClose={() => setDeleting(null)} />}
     </nav>

@@ -40,10 +40,12 @@ export function ThreadRow(props: ThreadRowProps): ReactNode {
         onDoubleClick={onRename}
         onKeyDown={onKeyDown}
       >
-        <span className="thread-row-title truncate">{thread.title}</span>
+        <span className="thread-row-head">
+          <span className="thread-row-title spacer truncate">{thread.title}</span>
+          <span className="thread-row-when">{whenOf(thread.updatedAt)}</span>
+        </span>
         <span className="thread-row-facts">
-          <span className="truncate">{thread.agentName}</span>
-          <span className="spacer">{whenOf(thread.updatedAt)}</span>
+          <span className="spacer truncate">{thread.agentName}</span>
           <FindingCounts errors={thread.errors} warnings={thread.warnings} />
         </span>
         <OutcomeIcon outcome={thread.running ? 'running' : thread.outcome} />

@@ -74,7 +74,7 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
         <TurnPicker controls={controls} />
         <Lifecycle controls={controls} />
       </div>
-      <div className="timeline-panes">
+      <div className="timeline-panes" data-enlarged={controls.enlarged}>
         <Split
           key={layout}
           id={layout}

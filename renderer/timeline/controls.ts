@@ -35,6 +35,9 @@ export interface Controls {
   setTab(id: string): void
   /** Shows the Frame tab, unless the user is watching the state change. */
   inspectFrame(): void
+  /** The inspector covers the waterfall and the rows. */
+  enlarged: boolean
+  setEnlarged(enlarged: boolean): void
   showsChart: boolean
   setShowsChart(shows: boolean): void
   /** Selects a row without going back in time. */
@@ -59,6 +62,7 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const [fields, setFields] = useState(NO_FILTER)
   const filter = useMemo(() => ({ ...fields, range }), [fields, range])
   const [tab, setTab] = useState('findings')
+  const [enlarged, setEnlarged] = useState(false)
   const [showsChart, setShowsChart] = useState(false)
 
   return {
@@ -88,6 +92,8 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
     tab,
     setTab,
     inspectFrame: () => setTab(tab === 'state' ? tab : 'frame'),
+    enlarged,
+    setEnlarged,
     showsChart,
     setShowsChart,
     select: (row) => store.select({ turn: turn.number, row }),

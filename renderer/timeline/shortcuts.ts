@@ -60,6 +60,11 @@ const SHORTCUTS: readonly Shortcut[] = [
   { keys: ['/'], does: 'Filter by text', run: ({ searchField }) => searchField.current?.select() },
   { keys: ['S'], does: 'Show the statechart', run: ({ setShowsChart }) => setShowsChart(true) },
   {
+    keys: ['E'],
+    does: 'Enlarge the inspector, or shrink it again',
+    run: ({ enlarged, setEnlarged }) => setEnlarged(!enlarged),
+  },
+  {
     keys: INSPECTOR_TABS.map((_, index) => String(index + 1)),
     does: "Show that one of the inspector's tabs",
     run: ({ tab, setTab }, which) => setTab(INSPECTOR_TABS[which]?.id ?? tab),

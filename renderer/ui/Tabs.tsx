@@ -17,12 +17,13 @@ export interface TabsProps {
   tabs: readonly Tab[]
   value: string
   onChange(id: string): void
-
+  /** At the end of the strip. */
+  actions?: ReactNode
   className?: string
 }
 
 /** Fills its parent's height; the panel scrolls. */
-export function Tabs({ label, tabs, value, onChange, className }: TabsProps): ReactNode {
+export function Tabs({ label, tabs, value, onChange, actions, className }: TabsProps): ReactNode {
   const chosen = tabs.find((tab) => tab.id === value) ?? tabs[0]
   return (
     <Radix.Root
@@ -39,6 +40,7 @@ export function Tabs({ label, tabs, value, onChange, className }: TabsProps): Re
             </Radix.Trigger>
           ))}
         </Radix.List>
+        {actions}
       </div>
       {chosen && (
         <Radix.Content key={chosen.id} className="tabs-panel" value={chosen.id}>

@@ -12,6 +12,7 @@ export interface CoreRoutes {
   'POST /api/agents': { body: AgentDraft; reply: AgentInfo }
   'PUT /api/agents/:id': { body: AgentDraft; reply: AgentInfo }
   'DELETE /api/agents/:id': { reply: null }
+  /** With `?ifRunning=true`, an agent that gives no response keeps the health that it had. */
   'POST /api/agents/:id/health': { reply: AgentInfo }
   /** With their values, for "Copy as curl" when the user asks for them. */
   'GET /api/agents/:id/headers': { reply: Header[] }
@@ -53,6 +54,7 @@ export type AppCommand =
   | 'open-recording'
   | 'show-thread'
   | 'add-agent'
+  | 'agent-settings'
   | 'check-agent'
   | 'scenarios'
   | 'export'

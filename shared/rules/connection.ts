@@ -4,6 +4,7 @@ import { type ProfileHint, profileHint } from '../contract/wrong-profile.ts'
 import type { CloseReason } from '../formats/entries.ts'
 import { listOf, quote } from '../text.ts'
 import type { Row, TurnView } from '../turn/view.ts'
+import { refusedFields } from './refused-fields.ts'
 import { family, type Rule } from './rule.ts'
 
 function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
@@ -18,9 +19,18 @@ function headRow(turn: TurnView): Row | undefined {
   return turn.rows.find((row) => row.kind === 'http' && row.origin === 'agent')
 }
 
-function bodyStart({ unjudgedBody }: TurnView): string {
+/** Enough to recognise a body that is not itself the explanation. */
+const GLIMPSE = 100
+
+function bodyStart({ unjudgedBody }: TurnView, length: number): string {
   const body = unjudgedBody?.trim()
-  return body ? ` The body starts ${quote(body, 400)}.` : ' The body is empty.'
+  return body ? ` The body starts ${quote(body, length)}.` : ' The body is empty.'
+}
+
+function explanation(turn: TurnView): string {
+  const fields = refusedFields(turn.unjudgedBody ?? '')
+  if (fields.length === 0) return bodyStart(turn, 400)
+  return ` It objects to ${listOf(fields)}.${bodyStart(turn, GLIMPSE)}`
 }
 
 function hasFixedPath({ runUrl }: Profile): boolean {
@@ -149,7 +159,7 @@ export const connectionRules = family('Connection', [
         const fix = statusFix(status, hasFixedPath(profile))
         report({
           row: headRow(turn),
-          message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${bodyStart(turn)}`,
+          message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${explanation(turn)}`,
           fix: hint ? `${fix} Or ${switchAdvice(hint)}` : fix,
         })
       },
@@ -187,7 +197,7 @@ export const connectionRules = family('Connection', [
         const type = headerValue(turn.head, 'content-type')
         report({
           row: headRow(turn),
-          message: `The content type is ${type === null ? 'missing' : quote(type)}; it must be \`text/event-stream\`.${bodyStart(turn)}`,
+          message: `The content type is ${type === null ? 'missing' : quote(type)}; it must be \`text/event-stream\`.${bodyStart(turn, GLIMPSE)}`,
         })
       },
     }),

@@ -22,6 +22,7 @@ describe('where the time went', () => {
       4010,
       /^Of 4.01 s, 4 s passed before the first frame.*model was called/,
     ],
+    ['a first frame too soon to blame a model', [[150, answer]], 160, /still a prompt start/],
     [
       'the call, not the step around it',
       [

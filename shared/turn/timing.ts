@@ -86,6 +86,8 @@ function longestSilence({ marks, close, rows }: TurnView): { from: number; to: n
 
 /** Below this, no phase is worth blaming. */
 const QUICK_MS = 100
+/** Connecting and opening a stream can take this long with no model in it. */
+const PROMPT_START_MS = 500
 /** Only the latest blocks of a stretch are weighed, so that a huge turn costs no more. */
 const MOST_BLOCKS_WEIGHED = 200
 
@@ -108,7 +110,7 @@ export function whereTimeWent(turn: TurnView): string {
     [
       firstFrame,
       () =>
-        'passed before the first frame, which usually means that the model was called before anything was sent',
+        `passed before the first frame, ${firstFrame < PROMPT_START_MS ? 'which is still a prompt start' : 'which usually means that the model was called before anything was sent'}`,
     ],
     [
       spoke - firstFrame,

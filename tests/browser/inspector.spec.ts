@@ -18,6 +18,12 @@ test('Request shows an unjudged body, and copies header values only when asked',
   await expect(panel).toContainText(/HTTP 422.*not judged.*<b>messages<\/b> is required/)
   await expect(panel).not.toContainText('open-sesame')
 
+  await button('Enlarge the inspector').click()
+  await expect(page.getByRole('tree')).toBeHidden()
+  await expect(panel.getByText('not judged')).toBeInViewport()
+  await page.keyboard.press('e')
+  await expect(page.getByRole('tree')).toBeVisible()
+
   await button('Copy as curl').click()
   await expect.poll(copied).toMatch(/-H 'X-Key: <value>'.*"It'\\''s me"/is)
   await button('Copy with header values').click()

@@ -160,7 +160,7 @@ test('the card says which setting approved, and an Always ask tool still waits',
   await ui.dialog.getByLabel('Always ask for these tools').fill('other, refund')
   await ui.button('Save').click()
   await ui.say('Refund again')
-  await expect(ui.turn(3)).toContainText("Waits for you, by the tool's own Always ask")
+  await expect(ui.turn(3)).toContainText("Waits for you because of the tool's own Always ask")
 })
 
 test('under AG-UI, several pauses wait for each other: an approval, an expired one and a frontend tool', async ({

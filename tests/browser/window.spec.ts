@@ -190,3 +190,28 @@ test('the window works by keyboard, and fits 1024 by 700', async ({ page, app })
   await page.keyboard.press('Alt+a')
   await expect(ui.dialog.getByLabel('Name', { exact: true })).toBeFocused()
 })
+
+test('a launch tests the agent on show, and the chat goes to the turn that is chosen', async ({
+  page,
+  app,
+  rawAgent,
+}) => {
+  const agent = await rawAgent(() => answer('A line.\n\n'.repeat(40)))
+  const ui = await connect(page, app, { url: agent.url })
+  await ui.button('A first turn').click()
+  await ui.ended(1, 'completed')
+  await ui.say('Again')
+  await ui.ended(2, 'completed')
+  await expect(ui.agentPicker).toContainText('untested')
+
+  await page.addInitScript(() => {
+    window.blocked = []
+    addEventListener('securitypolicyviolation', ({ blockedURI }) => blocked.push(blockedURI))
+  })
+  await page.reload()
+  await expect(ui.agentPicker).toContainText('healthy')
+  await expect(ui.turn(1)).not.toBeInViewport()
+  await page.getByRole('region', { name: 'Timeline' }).press('[')
+  await expect(ui.turn(1)).toBeInViewport()
+  expect(await page.evaluate(() => blocked)).toEqual([])
+})

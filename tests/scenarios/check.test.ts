@@ -166,6 +166,12 @@ describe('one broken thing fails its own check and no other', () => {
     expect([idsWith(run, 'fail'), idsWith(run, 'pass')]).toEqual([['endpoints'], ['context']])
   })
 
+  test('an error that fails a check is not listed again', async () => {
+    const unclosed = (body) => body.replace(/data: .*TEXT_MESSAGE_END.*\n\n/, '')
+    const run = await bench.check((await rewritten(unclosed)).url)
+    expect([idsWith(run, 'fail'), run.otherErrors]).toEqual([['clean-ending'], []])
+  })
+
   test('none, where the error is of no check: it is listed, and the agent is not ready', async () => {
     const run = await bench.check(
       (await rewritten((body) => sse({ type: 'RUN_STARTED' }) + body)).url,

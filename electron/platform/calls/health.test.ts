@@ -81,6 +81,15 @@ test("a probe's deliberate failures do not count", async () => {
   expect(health().failures).toBe(0)
 })
 
+test('a test that nobody asked for counts only if the agent is running', async () => {
+  const { agent, platform, id } = await storedAgent()
+  const state = async (options) => (await platform.agents.test(id, options)).health.state
+  expect(await state({ ifRunning: true })).toBe('healthy')
+  await agent.close()
+  expect(await state({ ifRunning: true })).toBe('healthy')
+  expect(await state()).toBe('unavailable')
+})
+
 test('a degraded endpoint lets the turn pass, with a warning', async () => {
   const { platform, id, conversation } = await storedAgent(undefined, {
     health: { ...HEALTHY, status: 'degraded' },

@@ -99,12 +99,13 @@ export function judgeHeartbeat({ probes, blamed, limits }: Session): Evidence {
 export function otherErrors({ probes }: Session, found: readonly Evidence[]): OtherError[] {
   const failures = found.filter(({ verdict }) => verdict === 'fail')
   const accounted = new Set(failures.flatMap((failure) => failure.probes))
+  const told = new Set(failures.map(({ fix }) => fix))
   const errors = new Map<string, OtherError>()
   for (const probe of probes) {
     if (probe.role === 'refusal' || accounted.has(probe)) continue
     if (failures.length > 0 && wasNotReached(probe.turn)) continue
     for (const { rule, severity, message, fix } of probe.turn.findings) {
-      if (severity !== 'error' || errors.has(rule)) continue
+      if (severity !== 'error' || errors.has(rule) || told.has(fix)) continue
       errors.set(rule, { rule, message, fix, turn: probe.link })
     }
   }

@@ -62,9 +62,8 @@ export function describeEnd(turn: TurnView): string {
   if (turn.outcome === 'interrupted')
     return 'The agent raised an interrupt, and the check answers none.'
   if (answered(turn)) return `The answer is ${quoteAnswer(turn)}.`
-  return (
-    firstError(turn)?.message ??
-    turn.close?.detail ??
-    `The turn is ${turn.outcome}, with no answer.`
-  )
+  const silent = `The turn is ${turn.outcome}, with no answer.`
+  // Its first error need not be what cost it the answer.
+  if (turn.outcome === 'completed' && firstError(turn)) return `${silent} Mend its errors first.`
+  return firstError(turn)?.message ?? turn.close?.detail ?? silent
 }

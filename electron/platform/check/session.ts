@@ -2,7 +2,7 @@ import type { TurnLink, Verdict } from '../../../shared/api/runs.ts'
 import type { Limits } from '../../../shared/contract/limits.ts'
 import { PROFILES } from '../../../shared/contract/profiles.ts'
 import type { Step } from '../../../shared/formats/scenario-step.ts'
-import { type Prompts, WORD } from '../../../shared/scenario/checks.ts'
+import { CHECK_TITLE, type Prompts, WORD } from '../../../shared/scenario/checks.ts'
 import type { TurnView } from '../../../shared/turn/view.ts'
 import type { Platform, Target } from '../api.ts'
 import { Player, type PlayerOptions } from '../scenarios/player.ts'
@@ -63,7 +63,11 @@ export class Session {
     options: Pick<PlayerOptions, 'signal' | 'onThread' | 'onTurn'>,
   ) {
     this.signal = options.signal
-    this.player = new Player(platform, target, { ...options, title: 'Check', neverApprove: true })
+    this.player = new Player(platform, target, {
+      ...options,
+      title: CHECK_TITLE,
+      neverApprove: true,
+    })
     this.limits = { ...PROFILES[target.settings.profile].limits, ...target.settings.limits }
   }
 

@@ -32,9 +32,10 @@ export function settingsRoutes(platform: Platform): Hono {
       await agents.remove(context.req.param('id'))
       return Response.json(null)
     })
-    .post('/api/agents/:id/health', async (context) =>
-      Response.json(await agents.test(context.req.param('id'))),
-    )
+    .post('/api/agents/:id/health', async ({ req }) => {
+      const ifRunning = req.query('ifRunning') === 'true'
+      return Response.json(await agents.test(req.param('id'), { ifRunning }))
+    })
     .get('/api/agents/:id/headers', (context) =>
       Response.json(agents.target(context.req.param('id')).headers),
     )

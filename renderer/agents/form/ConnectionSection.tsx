@@ -1,13 +1,16 @@
 import type { ReactNode } from 'react'
 import type { ProfileId } from '../../../shared/contract/profile.ts'
 import { PROFILES } from '../../../shared/contract/profiles.ts'
+import { Button } from '../../ui/Button.tsx'
 import { Field, Input, Select } from '../../ui/Field.tsx'
 import { Switch } from '../../ui/Switch.tsx'
 import type { AgentForm, FormSectionProps } from '../agent-form.ts'
 import { DEBUGGING_HINT } from '../DebuggingToggle.tsx'
+import { meantUrl } from '../meant-url.ts'
 import { RowList } from './RowList.tsx'
 
 export function ConnectionSection({ form, errors, builtIn, change }: FormSectionProps): ReactNode {
+  const meant = meantUrl(form.url, PROFILES[form.profile])
   return (
     <div className="stack">
       <div className="form-columns">
@@ -42,6 +45,13 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
           onChange={({ target }) => change({ url: target.value })}
         />
       </Field>
+      {meant && (
+        <p className="row">
+          <Button size="sm" onClick={() => change({ url: meant })}>
+            Use <code>{meant}</code>
+          </Button>
+        </p>
+      )}
       <div className="form-heading">
         <h3 className="eyebrow">Headers</h3>
         <p className="field-hint">

@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useRef } from 'react'
+import { flushSync } from 'react-dom'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import './RowList.css'
 
@@ -17,8 +18,15 @@ export interface RowListProps<Item> {
 /** Any number of rows of fields. */
 export function RowList<Item>(props: RowListProps<Item>): ReactNode {
   const { noun, items, blank, errorAt, onChange, children } = props
+  const list = useRef<HTMLDivElement>(null)
+
+  function add(): void {
+    flushSync(() => onChange([...items, blank]))
+    list.current?.querySelector<HTMLElement>('.row-list-item:last-of-type input')?.focus()
+  }
+
   return (
-    <div className="row-list">
+    <div ref={list} className="row-list">
       {items.map((item, index) => {
         const label = `${noun} ${index + 1}`
         const error = errorAt(index)
@@ -40,7 +48,7 @@ export function RowList<Item>(props: RowListProps<Item>): ReactNode {
           </div>
         )
       })}
-      <Button size="sm" icon={Plus} onClick={() => onChange([...items, blank])}>
+      <Button size="sm" icon={Plus} onClick={add}>
         Add a {noun.toLowerCase()}
       </Button>
     </div>

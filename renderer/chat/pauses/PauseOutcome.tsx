@@ -23,7 +23,9 @@ export function PauseOutcome({ turn, pause, nameOf }: PauseOutcomeProps): ReactN
   if (pause.abandoned) return <p className="field-hint">Abandoned: a new message passed over it.</p>
   if (!decision) {
     return (
-      policy?.ask && <p className="field-hint">Waits for you, by {describeApproval(policy)}.</p>
+      policy?.ask && (
+        <p className="field-hint">Waits for you because of {describeApproval(policy)}.</p>
+      )
     )
   }
   const by =

@@ -49,7 +49,11 @@ export function Lanes({ controls, axis }: PlotProps): ReactNode {
   )
 }
 
-function Lane({ block, controls: { live, now }, axis }: PlotProps & { block: Block }): ReactNode {
+function Lane({
+  block,
+  controls: { live, now, turn },
+  axis,
+}: PlotProps & { block: Block }): ReactNode {
   const { kind, start, end, result, leftOpen } = block
   const Icon = KIND_ICONS[kind]
   const name = truncate(block.name || `${kind} ${block.id}`, 80)
@@ -58,9 +62,8 @@ function Lane({ block, controls: { live, now }, axis }: PlotProps & { block: Blo
   const left = axis.clampedX(start.t)
   const middle = Math.max(axis.clampedX(sent), left + NARROWEST_SPAN)
   const right = Math.max(axis.clampedX(done), middle)
-  const remark = leftOpen
-    ? 'left open'
-    : result?.status !== 'ok' && result?.status.replace('-', ' ')
+  const unended = turn.outcome === 'stopped' ? 'stopped' : 'left open'
+  const remark = leftOpen ? unended : result?.status !== 'ok' && result?.status.replace('-', ' ')
   const note = [block.resumes ? 'result' : formatDuration(done - start.t), remark]
     .filter(Boolean)
     .join(' · ')

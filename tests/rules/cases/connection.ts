@@ -55,6 +55,20 @@ export default {
   'http-status': {
     triggers: {
       422: { ...reply(422, [], '{"detail":[{"loc":["body","run_id"]}]}'), says: 'run_id' },
+      'a 422 that echoes a long request before its second field': {
+        ...reply(
+          422,
+          [],
+          JSON.stringify({
+            detail: ['thread_id', 'run_id'].map((name) => ({
+              loc: ['body', name],
+              msg: 'Field required',
+              input: { input: 'long '.repeat(100) },
+            })),
+          }),
+        ),
+        says: '`body.run_id` (Field required)',
+      },
       'a 201 with a faulty stream': reply(201, STREAM_HEADERS, 'data: {oops\n\n'),
     },
     nearMisses: { 401: { ...reply(401), also: ['auth-rejected'] } },

@@ -1,0 +1,14 @@
+import type { Profile } from '../../shared/contract/profile.ts'
+
+/** The URL that the user likely meant, where theirs lacks its scheme or ends in a fixed route. */
+export function meantUrl(typed: string, profile: Profile): string | null {
+  const url = typed.trim()
+  const whole = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(url) ? `http://${url}` : url
+  if (!/^https?:/i.test(whole) || !URL.canParse(whole)) return null
+  const route = whole.replace(/\/$/, '')
+  const parent = route.replace(/(?<!\/)\/[^/]+$/, '')
+  const endsInRoute =
+    parent !== route && [profile.runUrl(parent), profile.healthUrl(parent)].includes(route)
+  const meant = endsInRoute ? parent : whole
+  return meant === url ? null : meant
+}

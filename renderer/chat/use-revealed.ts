@@ -1,0 +1,11 @@
+import { type RefObject, useEffect, useRef } from 'react'
+
+/** Scrolls an element into view when it is selected from elsewhere. */
+export function useRevealed(selected: boolean): RefObject<HTMLDivElement | null> {
+  const ref = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    if (selected && !ref.current?.matches(':hover'))
+      ref.current?.scrollIntoView({ block: 'nearest' })
+  }, [selected])
+  return ref
+}

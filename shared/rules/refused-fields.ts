@@ -1,0 +1,13 @@
+import { isJsonObject, parseJson } from '../json.ts'
+import { quote, truncate } from '../text.ts'
+
+/** The fields that a FastAPI 422 names, which its echo of the whole request would bury. */
+export function refusedFields(body: string): string[] {
+  const reply = parseJson(body)
+  if (!isJsonObject(reply) || !Array.isArray(reply.detail)) return []
+  return reply.detail.filter(isJsonObject).flatMap(({ loc, msg }) => {
+    if (!Array.isArray(loc) || typeof msg !== 'string') return []
+    const path = loc.filter((part) => typeof part !== 'object').join('.')
+    return `${quote(path)} (${truncate(msg, 80)})`
+  })
+}
