@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { PROFILE_IDS } from '../shared/contract/profile.ts'
-import { momentOf } from '../shared/turn/moment.ts'
+import { blocksAt } from '../shared/turn/moment.ts'
 import { foldRecording } from '../shared/turn/thread-fold.ts'
 import { turnJson } from '../shared/turn/turn-json.ts'
 import { anyBody, correctStream, cutAt } from './support/streams.ts'
@@ -28,7 +28,7 @@ describe.each(PROFILE_IDS)('under %s', (profile) => {
         const turn = judge({ body, settings }, { body, settings, close: { reason } })
         const row = at % turn.rows.length
         expect(turn.outcome).not.toBeNull()
-        expect(momentOf(turn, row).blocks.length).toBeLessThanOrEqual(turn.blocks.length)
+        expect(blocksAt(turn, row).length).toBeLessThanOrEqual(turn.blocks.length)
         expect(turn.dataAt(row).files).toBeInstanceOf(Array)
       }),
       seeded,

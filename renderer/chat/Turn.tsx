@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react'
-import { blockAt } from '../../shared/turn/moment.ts'
+import { blockAt, blocksAt } from '../../shared/turn/moment.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
 import type { Selection, WorkbenchStore } from '../workbench/store.ts'
 import { BlockView } from './BlockView.tsx'
@@ -14,7 +14,7 @@ import { UserMessage } from './UserMessage.tsx'
 import { useRevealed } from './use-revealed.ts'
 import './Turn.css'
 
-const BLOCKS_DRAWN = 60
+const BLOCKS_DRAWN = 30
 
 export interface TurnProps {
   store: WorkbenchStore
@@ -27,11 +27,8 @@ export interface TurnProps {
 
 export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): ReactNode {
   const upTo = selection?.playhead ?? Number.POSITIVE_INFINITY
-  const blocks = underTheirSubagents(
-    turn.blocks.filter(
-      ({ start, withdrawn }) => start.index <= upTo && !(withdrawn && withdrawn.index <= upTo),
-    ),
-  )
+  const standing = blocksAt(turn, upTo)
+  const blocks = turn.plainBlocks ? standing : underTheirSubagents(standing)
   const ended = turn.outcome !== null && (turn.phases.at(-1)?.row ?? 0) <= upTo
   const row = selection?.row == null ? undefined : turn.rows[selection.row]
   const select = (index: number): void =>

@@ -84,7 +84,7 @@ export const blockRules = family('Order', [
     id: 'text-open-at-tool-call',
     severity: 'error',
     basis: 'stated',
-    summary: "`TOOL_CALL_START` comes while a text message has not ended.",
+    summary: '`TOOL_CALL_START` comes while a text message has not ended.',
     fix: 'Send `TEXT_MESSAGE_END` before `TOOL_CALL_START`. Text after the call is a new message, with a new `messageId`.',
     watch: ({ report, ledger }) => ({
       start(event) {

@@ -1,4 +1,3 @@
-import type { Phase } from '../formats/entries.ts'
 import type { Block, Row, ToolResult, TurnView } from './view.ts'
 
 /** A block as it stood at some row. */
@@ -9,25 +8,13 @@ export interface BlockMoment {
   result: ToolResult | null
 }
 
-export interface Moment {
-  phase: Phase
-  /** The outcome, the error and the pauses are known by now. */
-  ended: boolean
-  blocks: BlockMoment[]
-}
-
-/** The turn once `row` had arrived; null is now. It costs a step per block, none per frame. */
-export function momentOf(turn: TurnView, row: number | null): Moment {
-  const upTo = row ?? Number.POSITIVE_INFINITY
-  const phase = turn.phases.findLast((change) => change.row <= upTo)?.phase ?? 'connecting'
-  const blocks = turn.blocks
-    .slice(
-      0,
-      countWhile(turn.blocks, (block) => block.start.index <= upTo),
-    )
-    .filter(({ withdrawn }) => !withdrawn || withdrawn.index > upTo)
-    .map((block) => blockAt(block, upTo))
-  return { phase, ended: phase === turn.outcome, blocks }
+/** The blocks that had begun, and not been withdrawn, once `row` had arrived. */
+export function blocksAt({ blocks, plainBlocks }: TurnView, row: number): Block[] {
+  const begun = blocks.slice(
+    0,
+    countWhile(blocks, ({ start }) => start.index <= row),
+  )
+  return plainBlocks ? begun : begun.filter(({ withdrawn }) => !withdrawn || withdrawn.index > row)
 }
 
 export function blockAt(block: Block, row: number): BlockMoment {

@@ -3,7 +3,10 @@ import jsonPatch from 'fast-json-patch'
 import { expect, test } from 'vitest'
 import { Patcher } from './patch.ts'
 
-const apply = (document, ...patch) => new Patcher().apply(structuredClone(document), patch)
+const apply = (document, ...patch) => {
+  const { revert, ...result } = new Patcher().apply(structuredClone(document), patch)
+  return result
+}
 
 test('a patch that fails halfway changes nothing', () => {
   const document = fc.dictionary(

@@ -7,6 +7,8 @@ export interface PatchResult {
   document: Json
   /** Why the patch was not applied, as the end of a sentence. */
   failure: string | null
+  /** Undoes the patch in place, once every later one has been undone. */
+  revert(): void
 }
 
 const OPERATIONS = ['add', 'remove', 'replace', 'move', 'copy', 'test']
@@ -19,13 +21,12 @@ export class Patcher {
   /** All or nothing. */
   apply(original: Json, patch: Json): PatchResult {
     if (!Array.isArray(patch)) {
-      return {
-        document: original,
-        failure: `is ${describeJsonType(patch)}, not an array of operations`,
-      }
+      return failed(original, `is ${describeJsonType(patch)}, not an array of operations`)
     }
     let document = original
+    const { copiedBytes } = this
     const undo: Operation[] = []
+    const undone = (): Json => jsonPatch.applyPatch(document, undo.reverse()).newDocument
     for (const written of patch) {
       try {
         for (const operation of this.primitives(document, checked(written))) {
@@ -35,13 +36,14 @@ export class Patcher {
         }
       } catch (error) {
         const reason = error instanceof PatchError ? error.message : 'it is not allowed'
-        return {
-          document: jsonPatch.applyPatch(document, undo.reverse()).newDocument,
-          failure: `fails at ${quote(JSON.stringify(written), 120)}: ${reason}`,
-        }
+        return failed(undone(), `fails at ${quote(JSON.stringify(written), 120)}: ${reason}`)
       }
     }
-    return { document, failure: null }
+    const revert = (): void => {
+      undone()
+      this.copiedBytes = copiedBytes
+    }
+    return { document, failure: null, revert }
   }
 
   private primitives(document: Json, operation: Operation): Operation[] {
@@ -50,7 +52,7 @@ export class Patcher {
       if (jsonEquals(existing(document, path), operation.value)) return []
       throw new PatchError('the value there is another')
     }
-    if (operation.op !== 'move' && operation.op !== 'copy') return [structuredClone(operation)]
+    if (operation.op !== 'move' && operation.op !== 'copy') return [jsonPatch.deepClone(operation)]
 
     const value = JSON.stringify(existing(document, operation.from))
     this.copiedBytes += value.length
@@ -63,6 +65,10 @@ export class Patcher {
 }
 
 const MOST_COPIED_BYTES = 4 * SIZE_LIMITS.frameBytes
+
+function failed(document: Json, failure: string): PatchResult {
+  return { document, failure, revert: () => {} }
+}
 
 class PatchError extends Error {}
 
@@ -78,7 +84,7 @@ function checked(operation: Json): Operation {
     if (typeof pointer !== 'string' || !/^(?:$|\/)/.test(pointer)) {
       throw new PatchError(`\`${field}\` must be a JSON pointer, which starts with \`/\``)
     }
-    if (keysOf(pointer).length > SIZE_LIMITS.nesting)
+    if (pointer.length > SIZE_LIMITS.nesting && keysOf(pointer).length > SIZE_LIMITS.nesting)
       throw new PatchError(`\`${field}\` is too deep`)
   }
   if (!moves && op !== 'remove' && !('value' in operation))
@@ -87,7 +93,8 @@ function checked(operation: Json): Operation {
 }
 
 export function keysOf(pointer: string): string[] {
-  return pointer.split('/').slice(1).map(jsonPatch.unescapePathComponent)
+  const keys = pointer.split('/').slice(1)
+  return pointer.includes('~') ? keys.map(jsonPatch.unescapePathComponent) : keys
 }
 
 // The library's own validation prints the whole document into each error, and takes inherited

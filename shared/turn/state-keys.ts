@@ -14,10 +14,12 @@ export function sift(
     return { kept: { ...event, state: siftObject(event.state, keys, dropped) }, dropped }
   }
   if (keys && event.op === 'state-patch' && Array.isArray(event.patch)) {
-    const patch = event.patch.flatMap((operation) =>
-      isJsonObject(operation) ? siftOperation(operation, keys, dropped) : [operation],
-    )
-    return { kept: { ...event, patch }, dropped }
+    const patch = event.patch
+      .map((operation) =>
+        isJsonObject(operation) ? siftOperation(operation, keys, dropped) : operation,
+      )
+      .filter((operation) => operation !== undefined)
+    return { kept: { op: 'state-patch', patch }, dropped }
   }
   return { kept: event, dropped }
 }
@@ -31,15 +33,19 @@ function siftObject(state: Json, keys: readonly string[], dropped: Dropped): Jso
   return kept
 }
 
-function siftOperation(operation: JsonObject, keys: readonly string[], dropped: Dropped): Json[] {
+function siftOperation(
+  operation: JsonObject,
+  keys: readonly string[],
+  dropped: Dropped,
+): Json | undefined {
   const { path, from, value } = operation
   if (path === '' && value !== undefined) {
-    return [{ ...operation, value: siftObject(value, keys, dropped) }]
+    return { ...operation, value: siftObject(value, keys, dropped) }
   }
   const other = [path, from].map(topKey).find((key) => key !== undefined && !keys.includes(key))
-  if (other === undefined) return [operation]
+  if (other === undefined) return operation
   dropped.push([other, path === `/${other}` && value !== undefined ? value : operation])
-  return []
+  return undefined
 }
 
 /** The key of the state that a JSON pointer lies under. */

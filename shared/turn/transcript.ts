@@ -23,6 +23,7 @@ export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
 export class Transcript {
   readonly blocks: Block[] = []
   lastMessage: Block | null = null
+  plain = true
   private readonly appender = new TextAppender()
   private readonly open = mapByKind<Block>()
   /** The latest block of each id. */
@@ -103,6 +104,7 @@ export class Transcript {
       this.attribute(block, stated)
     }
     for (const block of unclaimed) block.withdrawn = row
+    this.plain &&= unclaimed.size === 0
     if (this.lastMessage?.withdrawn) this.lastMessage = null
     for (const result of results)
       if (!this.latest.tool.get(result.id)?.result) this.result(result, row)
@@ -147,6 +149,7 @@ export class Transcript {
       resumes: null,
     }
     this.blocks.push(block)
+    this.plain &&= kind !== 'subagent'
     this.latest[kind].set(id, block)
     return block
   }

@@ -76,6 +76,10 @@ export class TurnFold implements TurnView {
     return this.transcript.blocks
   }
 
+  get plainBlocks(): boolean {
+    return this.transcript.plain
+  }
+
   get findings(): Finding[] {
     return this.judge.findings
   }

@@ -39,6 +39,8 @@ export interface TurnView {
   readonly rows: readonly Row[]
   /** Only from frames that the platform could read, in the order of their start. */
   readonly blocks: readonly Block[]
+  /** No block is withdrawn or a subagent, so a view can show them without a walk through all. */
+  readonly plainBlocks: boolean
   readonly findings: readonly Finding[]
   readonly phases: readonly PhaseChange[]
   readonly pauses: readonly Pause[]
