@@ -13,7 +13,9 @@ export function Conversation(): ReactNode {
   const position = selected ? path.indexOf(selected) : -1
   // At the playhead's moment, later turns have not happened yet.
   const turns = selection.playhead === null ? path : path.slice(0, position + 1)
-  const scroller = useFollowEnd(path.at(-1), selected === turns.at(-1))
+  // A report may open on a block or a turn that is far from the end.
+  const atEnd = selected === turns.at(-1) && !selected?.rows[selection.row ?? -1]?.block
+  const scroller = useFollowEnd(path.at(-1), atEnd)
   return (
     <div
       ref={scroller}

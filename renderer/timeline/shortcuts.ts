@@ -66,7 +66,7 @@ const SHORTCUTS: readonly Shortcut[] = [
   },
   {
     keys: INSPECTOR_TABS.map((_, index) => String(index + 1)),
-    does: "Show that one of the inspector's tabs",
+    does: 'Show an inspector tab',
     run: ({ tab, setTab }, which) => setTab(INSPECTOR_TABS[which]?.id ?? tab),
   },
 ]

@@ -12,7 +12,7 @@ export function PausedCall({
   if (!name && !args && !application && writes === null) return null
   return (
     <div className="pause-call">
-      <div className="row">
+      <div className="row pause-call-head">
         <Wrench aria-hidden />
         <code className="truncate">{name ?? 'unnamed tool'}</code>
         <span className="muted truncate spacer">{application && `in ${application}`}</span>
