@@ -25,7 +25,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
         {cause && (
           <>
             <CodeText text={cause.message} />
-            {/* The banner above the chat has the closer fix for an endpoint that is unavailable. */}
+            {/* The banner above the chat already has the fix for an endpoint that is unavailable. */}
             {turn.close?.reason !== 'unavailable' && (
               <p>
                 <CodeText text={cause.fix} />

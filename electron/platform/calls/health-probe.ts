@@ -108,7 +108,8 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
     fix,
   })
   if (!head || ending.reason === 'limit' || ending.reason === 'stopped') {
-    const refused = 'Move credentials into a header. Production mode needs https and a public host.'
+    const refused =
+      'Use https and a public host, or switch production mode off. Credentials go into a header.'
     return unavailable(ending.detail ?? 'No response came.', ending.fix ?? refused)
   }
 

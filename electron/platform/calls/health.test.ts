@@ -65,7 +65,9 @@ test('three failures in a row refuse turns until the next test', async () => {
   expect(health()).toMatchObject({ state: 'unknown', failures: 2 })
   await say(conversation)
   expect(health()).toMatchObject({ state: 'unavailable', failures: 3 })
-  expect(faultsOf(await say(conversation))).toEqual(['health'])
+  const refused = await say(conversation)
+  expect(faultsOf(refused)).toEqual(['health'])
+  expect(refused.close.fix).toMatch(/agent's own log.*test the endpoint again/)
   expect(agent.runs).toHaveLength(6)
 
   await platform.agents.test(id)

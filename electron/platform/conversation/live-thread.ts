@@ -165,7 +165,7 @@ export class LiveThread {
     const { journal, services } = this
     const { target, stop } = sending
     if (services.closing.aborted) throw new Refusal('conflict', 'Turnscope is shutting down.')
-    const { state, reason } = services.health.before(target)
+    const { state, reason, fix } = services.health.before(target)
     const why = maskerFor(target.headers)(reason ?? '')
     const request = buildRequest(this.view, plan, attachments, target)
     if (state === 'degraded') request.entry.degraded = why
@@ -183,7 +183,8 @@ export class LiveThread {
     this.failure = undefined
     this.changed(this)
     const detail = `The endpoint is unavailable. ${why}`
-    run.start(state === 'unavailable' ? { reason: 'unavailable', detail } : null)
+    const remedy = fix ? `${fix} Then test the endpoint again.` : undefined
+    run.start(state === 'unavailable' ? { reason: 'unavailable', detail, fix: remedy } : null)
     return run.turn
   }
 
