@@ -59,7 +59,7 @@ test('a bubble and its row select each other, and the chat shows the moment of t
   await expect(timeline.selectedRow).toContainText('TEXT_MESSAGE_START')
   await page.getByLabel('Filter by type').selectOption('TOOL_CALL_END')
   await timeline.rows.first().click()
-  await expect(ui.chat.locator('[aria-current]')).toContainText('lookup_order')
+  await expect(ui.chat.locator('.selectable[aria-current]')).toContainText('lookup_order')
   await expect(ui.chat).toContainText('Look it up')
   await expect(ui.chat).not.toContainText(/42 USD|Pay\?|Later on/)
   await ui.button('Back to now', ui.chat).click()

@@ -48,7 +48,7 @@ test('a bubble, a span, a row and a finding select each other', async ({ page, a
   await expect(spans.filter({ hasText: 'text a1' })).toHaveAttribute('aria-selected', 'true')
 
   await spans.filter({ hasText: 'lookup_order' }).click()
-  await expect(chat.locator('[aria-current]')).toContainText('lookup_order')
+  await expect(chat.locator('.selectable[aria-current]')).toContainText('lookup_order')
   await expect(panel).toContainText(/Parsed.*toolCallId: "t1".*Raw.*Result.*\{"total":42\}/)
 
   await button(/warning: state-key-dropped/).click()
