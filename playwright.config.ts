@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { findBrowser } from './scripts/find-browser.mjs'
+import { launchOptions } from './scripts/find-browser.mjs'
 
 export default defineConfig({
   testDir: 'tests/browser',
@@ -15,8 +15,6 @@ export default defineConfig({
     locale: 'en-US',
     screenshot: 'only-on-failure',
     actionTimeout: 30_000,
-    // Without a path Playwright takes its own Chromium, which `npm test` installs as a last resort.
-    channel: 'chromium',
-    launchOptions: { executablePath: findBrowser(), args: ['--disable-quic'] },
+    launchOptions: launchOptions(),
   },
 })

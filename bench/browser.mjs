@@ -1,5 +1,5 @@
 import { chromium } from '@playwright/test'
-import { findBrowser } from '../scripts/find-browser.mjs'
+import { launchOptions } from '../scripts/find-browser.mjs'
 
 /** @typedef {import('@playwright/test').Page} Page */
 
@@ -8,7 +8,7 @@ import { findBrowser } from '../scripts/find-browser.mjs'
  * @param {(page: Page) => Promise<Result>} work
  */
 export async function withPage(work) {
-  const browser = await chromium.launch({ channel: 'chromium', executablePath: findBrowser() })
+  const browser = await chromium.launch(launchOptions())
   try {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } })
     page.setDefaultTimeout(120_000)

@@ -46,3 +46,18 @@ function isFile(path) {
     return false
   }
 }
+
+// This list replaces Playwright's. The address bar's pop-ups cost a second of CPU for each page.
+const UNWANTED_FEATURES =
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,AimEnabled,NetworkTimeServiceQuerying,DestroyProfileOnBrowserClose'
+
+/** Without a path Playwright takes its own Chromium, which `npm test` installs as a last resort. */
+export const launchOptions = () => ({
+  channel: 'chromium',
+  executablePath: findBrowser(),
+  args: [
+    '--disable-quic',
+    `--disable-features=${UNWANTED_FEATURES}`,
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+  ],
+})
