@@ -26,6 +26,9 @@ const MISTAKEN_TYPES = new Map([
   ['RUN_FAILED', 'RUN_ERROR'],
 ])
 
+/** Guessing is slow, and an agent with more unknown types than this does not misspell ours. */
+const MOST_GUESSES = 1000
+
 const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind'] }
 
 export function createFrameReader(vocabulary: Vocabulary): FrameReader {
@@ -34,7 +37,9 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
   let last: { type: string; shape: FrameShape } | undefined
 
   function intendedType(type: string): string | null {
-    if (!intended.has(type)) intended.set(type, guessType(type, vocabulary))
+    if (!intended.has(type) && intended.size < MOST_GUESSES) {
+      intended.set(type, guessType(type, vocabulary))
+    }
     return intended.get(type) ?? null
   }
 

@@ -20,6 +20,8 @@ export const SIZE_LIMITS = {
   nesting: 256,
   framesPerTurn: 2_000_000,
   turnBytes: 256 * MIB,
+  /** Such bytes take ten times as long to log and to read as text does. */
+  undecodableBytes: 16 * MIB,
   attachmentBytes: 100 * MIB,
   scenarioBytes: MIB,
 } as const

@@ -23,9 +23,12 @@ function announcesFile(event: DataEvent): boolean {
   })
 }
 
+/** On a long text, `startsWith` takes many times as long. */
+const opensWith = (text: string, start: string): boolean => text.slice(0, start.length) === start
+
 /** A ruler of dashes or a run of spaces may well come twice. */
 function resends(delta: string, text: string): boolean {
-  if (text.length < SHORTEST_REPEAT || delta.length < text.length || !delta.startsWith(text))
+  if (text.length < SHORTEST_REPEAT || delta.length < text.length || !opensWith(delta, text))
     return false
   return (
     [...text.slice(0, 2 * SHORTEST_REPEAT)].length >= SHORTEST_REPEAT && /[\p{L}\p{N}]/u.test(text)
@@ -118,7 +121,7 @@ export const answerRules = family('The answer', [
           const last =
             block.text === '' ? '' : cumulative.size > 0 ? cumulative.get(block) : undefined
           if (last !== undefined) {
-            if (delta.startsWith(last)) cumulative.set(block, delta)
+            if (opensWith(delta, last)) cumulative.set(block, delta)
             else cumulative.delete(block)
           }
           if (!resends(delta, block.text) && !resends(delta, last ?? '')) return

@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser'
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import { isJsonObject, nestsDeeperThan } from '../json.ts'
-import { formatBytes } from '../text.ts'
+import { formatBytes, plural } from '../text.ts'
 import { FrameParser } from './frame-parser.ts'
 import { joinContinued, splitEvent, unprefixedFrame } from './split-event.ts'
 import type { WireFrame } from './wire-frame.ts'
@@ -41,6 +41,7 @@ export class FrameSplitter {
   private bodyEnded = false
   private cutShort = false
   private refused = false
+  private blankLines = 0
   private t = 0
 
   constructor(private readonly listener: StreamListener) {
@@ -51,7 +52,8 @@ export class FrameSplitter {
   feed(text: string, t: number): void {
     if (this.refused || text === '') return
     this.t = t
-    const lines = this.withLineFeeds(text)
+    const lines = this.withoutBlankRun(this.withLineFeeds(text))
+    if (this.refused) return
     if (this.openLine !== null) this.watchForFirstFrame(this.openLine + lines)
     this.parser.feed(lines)
   }
@@ -71,10 +73,21 @@ export class FrameSplitter {
     return rest.includes('\r') ? rest.replace(/\r\n?/g, '\n') : rest
   }
 
+  /** Blank lines past the first mean nothing, and no other limit would stop a flood of them soon. */
+  private withoutBlankRun(text: string): string {
+    if (!text.startsWith('\n\n\n')) return text
+    const rest = text.replace(/^\n+/, '\n\n')
+    this.blankLines += text.length - rest.length
+    if (this.blankLines > SIZE_LIMITS.framesPerTurn) {
+      this.refuse(`The turn has more than ${plural(SIZE_LIMITS.framesPerTurn, 'blank line')}`)
+    }
+    return rest
+  }
+
   private watchForFirstFrame(text: string): void {
-    const lines = text.split('\n')
-    this.openLine = lines.pop()?.slice(0, 'data:'.length) ?? ''
-    if (!lines.some((line) => line.startsWith('data:'))) return
+    const lineStart = text.lastIndexOf('\n') + 1
+    this.openLine = text.slice(lineStart, lineStart + 'data:'.length)
+    if (!/(?:^|\n)data:/.test(text.slice(0, lineStart))) return
     this.openLine = null
     this.listener.firstFrameBegan()
   }

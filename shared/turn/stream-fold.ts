@@ -47,6 +47,7 @@ export class StreamFold implements StreamListener {
   private readonly read: FrameReader
   private t = 0
   private characters = 0
+  private undecodable = 0
   private otherLines = 0
   /** False while reading the rest of a frame that the agent was not given the time to finish. */
   private judging = true
@@ -68,8 +69,14 @@ export class StreamFold implements StreamListener {
     const text = this.decoder.decode(chunk)
     for (const hook of this.parts.judge.hooks.text) hook(text)
     this.characters += text.length
-    if (this.characters <= SIZE_LIMITS.turnBytes) this.splitter.feed(text, chunk.t)
-    else this.oversize(`The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}`)
+    if (this.decoder.sawInvalidBytes && 'base64' in chunk) this.undecodable += text.length
+    if (this.characters > SIZE_LIMITS.turnBytes) {
+      this.oversize(`The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}`)
+    } else if (this.undecodable > SIZE_LIMITS.undecodableBytes) {
+      this.oversize(
+        `More than ${formatBytes(SIZE_LIMITS.undecodableBytes)} of the turn is not UTF-8`,
+      )
+    } else this.splitter.feed(text, chunk.t)
   }
 
   /** `endedByAgent` is false where the connection broke or the platform closed it. */

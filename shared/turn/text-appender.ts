@@ -1,4 +1,6 @@
 const PIECES_JOINED = 256
+/** Beside a delta this long, its node weighs less than a copy of it would. */
+const LONG_DELTA = 128
 
 /**
  * `text += delta` keeps a node for each delta alive, and on a long turn the garbage collector then
@@ -11,6 +13,11 @@ export class TextAppender {
 
   append(holder: { text: string }, delta: string): void {
     const { pieces } = this
+    if (delta.length > LONG_DELTA) {
+      holder.text += delta
+      pieces.length = 0
+      return
+    }
     if (holder !== this.holder) {
       this.holder = holder
       pieces.length = 0

@@ -32,6 +32,16 @@ test('so is one that is tiny until it is inflated', () =>
     response.write(gzipSync(`data: ${'x'.repeat(20_000_000)}`))
   }, /4 MiB/))
 
+test.each([
+  ['blank lines', '\r\n'.repeat(32_768), /2,000,000 blank lines/],
+  ['bytes that are not UTF-8', Buffer.alloc(65_536, 255).fill('\n:', 0, 2), /16 MiB/],
+])('a flood of %s is cut long before the size of a turn', (_, piece, message) =>
+  expectCut(({ write, response }) => {
+    write('data: {"type":"CUSTOM","name":"x","value":1}\n\n')
+    flood(response, piece)
+  }, message),
+)
+
 test('deep nesting is cut', () =>
   expectCut(({ write }) => {
     write(
