@@ -46,8 +46,10 @@ const QUOTING_FIELDS = ['answer', 'message', 'detail', 'fix', 'code', 'id', 'too
 
 /** `mask` hides header values in what an agent wrote. */
 export function printJson(value: object, mask = (text: string): string => text): void {
-  const masked = (key: string, item: unknown): unknown =>
-    typeof item === 'string' && QUOTING_FIELDS.includes(key) ? mask(item) : item
+  const masked = (key: string, item: unknown): unknown => {
+    if (key === 'questions' && Array.isArray(item)) return item.map((text) => mask(text))
+    return typeof item === 'string' && QUOTING_FIELDS.includes(key) ? mask(item) : item
+  }
   print(escapeUnsafe(JSON.stringify(value, masked, 2)))
 }
 

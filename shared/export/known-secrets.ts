@@ -65,7 +65,7 @@ export function echoesByEntry(entries: readonly Entry[]): Map<Entry, EchoEntry[]
 
 type Learnt = [text: string, source: SecretSource]
 
-function echoedValues({ entries }: Recording): Learnt[] {
+export function echoedValues({ entries }: Recording): Learnt[] {
   const values = new Map<string, string>()
   for (const [entry, echoes] of echoesByEntry(entries)) {
     mapEntryText(entry, (text, field) => {

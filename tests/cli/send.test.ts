@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
@@ -230,4 +230,27 @@ test.skipIf(process.platform === 'win32')('Ctrl-C presses Stop', async () => {
     code: 0,
     stdout: expect.stringMatching(/stopped: 2 frames/),
   })
+})
+
+test('a send that fails before its first turn leaves no thread', async () => {
+  const env = { TURNSCOPE_HOME: tempDir() }
+  const args = ['send', 'http://127.0.0.1:1', '--thread', 'new', '--decide', 'reject']
+  expect((await runCli(args, { env })).code).toBe(2)
+  expect(readdirSync(join(env.TURNSCOPE_HOME, 'threads'))).toEqual([])
+})
+
+test('lint hides the echoed header values that send hid', async () => {
+  const key = 'key-0123456789'
+  const agent = await rawAgent(() =>
+    sse(
+      message('a1', `Got ${key}`),
+      interrupted({ id: 'i1', type: 'review', message: 'Right?', args: { [key]: 1 } }),
+    ),
+  )
+  const file = join(tempDir(), 'echo.jsonl')
+  const flags = ['-H', `X-Key: ${key}`, '--record', file, '--json']
+  const sent = await runCli(['send', agent.url, 'Hi', ...flags])
+  const linted = await runCli(['lint', file, '--json'])
+  expect(linted.json.turns).toEqual(sent.json.turns)
+  expect(linted.stdout).not.toContain(key)
 })

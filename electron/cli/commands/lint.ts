@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import type { Recording } from '../../../shared/formats/recording.ts'
 import { abandonedCloses } from '../../../shared/turn/abandon.ts'
 import { readInput } from '../../read-input.ts'
 import {
@@ -46,15 +47,26 @@ async function lint(
     )
   }
   for (const notice of notices) printAside(`notice: ${notice}`)
-  if (options.json) printJson({ turns: porting.turnsJson(turns, options), notices })
+  const mask = await maskerOfEchoes(recording)
+  if (options.json) printJson({ turns: porting.turnsJson(turns, options), notices }, mask)
   else if (turns.length === 0) print('The recording has no turn.')
   else {
     for (const turn of turns) {
       if (turn.number > 1) print('')
       if (turn.request.action.type !== 'capture') print(turnHeading(turn))
-      print(verdictLines(turn).join('\n'))
+      print(mask(verdictLines(turn).join('\n')))
     }
-    porting.printChanges(turns, options)
+    porting.printChanges(turns, options, mask)
   }
   process.exitCode = exitCodeFor(turns)
+}
+
+/** Hides what `send` hid: the header values that the recording notes as echoed. */
+async function maskerOfEchoes(recording: Recording): Promise<(text: string) => string> {
+  if (!recording.entries.some(({ kind }) => kind === 'echo')) return (text) => text
+  const [{ echoedValues }, { maskerFor }] = await Promise.all([
+    import('../../../shared/export/known-secrets.ts'),
+    import('../../platform/calls/mask.ts'),
+  ])
+  return maskerFor(echoedValues(recording).map(([value, { name }]) => ({ name, value })))
 }

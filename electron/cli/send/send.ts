@@ -49,18 +49,23 @@ export async function send(
       ? platform.threads.openOrCreate(flags.thread, target)
       : platform.threads.create(target))
     const { view } = conversation
-    const endRecording = flags.record === undefined ? null : recordTo(flags.record, conversation)
+    let endRecording: (() => void) | undefined
     const before = view.turns.length
     const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
     const printTurns = (): void =>
       printJson({ turns: turnsJson(view.turns.slice(before), flags) }, maskerFor(target.headers))
     try {
+      if (flags.record !== undefined) endRecording = recordTo(flags.record, conversation)
       const text = answersOnly ? null : (typed ?? '')
       await converse({ platform, conversation, text, files, flags, quit })
       if (flags.json) printTurns()
       process.exitCode = exitCodeFor(view.turns.slice(before))
     } catch (error) {
       if (flags.json && view.turns.length > before) printTurns()
+      // An empty thread only clutters the window, but another process may be starting a named one.
+      if (view.turns.length === 0 && (answersOnly || !flags.thread)) {
+        await platform.threads.remove(conversation.id).catch(() => {})
+      }
       throw error
     } finally {
       printer?.finish()
