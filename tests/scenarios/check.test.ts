@@ -38,6 +38,12 @@ test('the word counts in any case and inside a sentence, with prompts in any lan
   expect(run.status).toBe('passed')
 })
 
+test('an agent that sends only RUN_ERROR is not ready', async () => {
+  const run = await check({ before: () => sse({ type: 'RUN_ERROR', message: 'No model key' }) })
+  expect([run.status, idsWith(run, 'fail')]).toEqual(['failed', ['context']])
+  expect(resultOf(run, 'context').detail).toContain('No model key')
+})
+
 test('an agent that only echoes fails context, and proves no isolation', async () => {
   const run = await check({ reply: (input) => `You said: ${input}` })
   expect(idsWith(run, 'fail')).toEqual(['context'])

@@ -27,6 +27,13 @@ export async function tellAndAsk(session: Session, restart?: () => Promise<void>
 }
 
 export function judgeContext(session: Session, { word, tell, ask, restarted }: Memory): Evidence {
+  if (!ask && session.probes.every(({ turn }) => turn.error)) {
+    return fail(
+      `The agent answered neither the greeting nor the word. ${describeEnd(tell.turn)}`,
+      [tell],
+      'Remove the cause of the error. If the agent takes no such messages, give the check prompts that it does take.',
+    )
+  }
   if (!ask) return untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
   const asked = `Told ${quote(word)}, and asked for it ${restarted ? 'after a restart' : 'on the next turn'}`
   if (says(ask.turn, word)) return pass(`${asked}, the agent gave it back.`, [tell, ask])
