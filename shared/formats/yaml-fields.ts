@@ -72,6 +72,9 @@ const TYPE_NAMES: Record<string, string> = {
 /** A message in lower case is the end of a sentence, which `causesOf` opens with the key. */
 export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return 'is missing.'
+  if (issue.code === 'invalid_type' && issue.inst instanceof z.ZodObject) {
+    return `must be ${TYPE_NAMES.object}. Its keys: ${Object.keys(issue.inst.shape).join(', ')}.`
+  }
   if (issue.code === 'invalid_type') return `must be ${TYPE_NAMES[issue.expected]}.`
   if (issue.code === 'too_small') return 'must not be empty.'
   if (issue.code === 'invalid_value') {

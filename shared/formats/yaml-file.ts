@@ -160,6 +160,9 @@ function syntaxMessage({ code, message }: YAMLError): string {
   }
   if (code === 'MULTILINE_IMPLICIT_KEY')
     return 'A key needs a colon and an ordinary space after it.'
+  if (message.startsWith('Unexpected scalar at node end')) {
+    return 'The value goes on after a closing bracket or quote. Put the whole text in quotes.'
+  }
   if (code === 'MULTIPLE_DOCS') return 'A second document starts here. A file holds just one.'
   if (code === 'DUPLICATE_KEY') return 'This key is given twice. A new step starts with a dash.'
   if (code === 'RESOURCE_EXHAUSTION') return 'The file nests too deeply.'

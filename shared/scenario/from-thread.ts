@@ -24,6 +24,13 @@ const ON_ONE_LINE = new Set([
   'alwaysAsk',
 ])
 
+/** Faults that lie in how the agent is called, which a scenario does not say. */
+const OUTSIDE_A_SCENARIO: Record<string, string> = {
+  'url-refused':
+    ' `url-refused` comes back only with the same address, and with --production if that was on.',
+  health: ' A scenario does not call the health endpoint. Test that with `turnscope check`.',
+}
+
 /**
  * What the user did, and what a correct agent makes of it: the thread's faults fail it. Give it the
  * redacted thread, since a user may have pasted a header value or a link into a message.
@@ -44,6 +51,9 @@ export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}
     steps: savedSteps(thread, options.files ?? new Map()),
   }
   const document = new Document(scenario, { aliasDuplicateObjects: false })
+  const fired = new Set(thread.turns.flatMap(({ findings }) => findings.map(({ rule }) => rule)))
+  const caveats = [...fired].flatMap((rule) => OUTSIDE_A_SCENARIO[rule] ?? [])
+  if (caveats.length > 0) document.commentBefore = caveats.join('\n')
   visit(document, {
     Pair(_, { key, value }) {
       if (!isScalar(key) || !ON_ONE_LINE.has(String(key.value))) return

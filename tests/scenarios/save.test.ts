@@ -15,6 +15,13 @@ async function saved({ threads: [id] }) {
 
 const stepsOf = (text) => parseScenario('saved', Buffer.from(text)).scenario.steps
 
+test('a fault of the address is named in a comment, as no scenario holds one', async () => {
+  const agent = await bench.raw(() => answer('Hi'))
+  const text = await saved(await bench.check(agent.url, { production: true }))
+  expect(text).toMatch(/^# `url-refused` .*--production/)
+  expect(stepsOf(text)).toHaveLength(1)
+})
+
 test('all that the user did is saved, and passes again', async () => {
   const first = await bench.run(`
   - send: Refund order 1042
