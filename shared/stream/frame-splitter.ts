@@ -126,7 +126,7 @@ export class FrameSplitter {
   }
 
   private emit(frame: WireFrame): void {
-    if (this.held.length > 0) this.releaseHeld()
+    if (this.held.length > 0) this.releaseHeld(frame.framing === 'shared-event')
     this.lastFrameBroken = isBroken(frame)
     if (this.bodyEnded && frame.framing === null) {
       // Frames that ran together lack the last blank line for the same reason as the others.
@@ -136,10 +136,12 @@ export class FrameSplitter {
     this.listener.frame(frame)
   }
 
-  private releaseHeld(): void {
+  /** Where frames ran together, a line of spaces was meant as the blank line between them. */
+  private releaseHeld(inSharedEvent = false): void {
     for (const { line, t, unfinished } of this.held.splice(0)) {
       const cutPrefix = unfinished && (this.cutShort || 'data'.startsWith(line))
-      this.listener.strayLine(line, t, this.lastFrameBroken || cutPrefix)
+      const separator = inSharedEvent && line.trim() === ''
+      this.listener.strayLine(line, t, this.lastFrameBroken || cutPrefix || separator)
     }
   }
 

@@ -29,6 +29,9 @@ export function readFinish(fields: Fields): FinishEvent {
 function readInterrupts(fields: Fields, outcome: JsonObject | null): Json[] {
   const interrupts = fields.find(INTERRUPTS, outcome ?? fields.frame) ?? []
   if (Array.isArray(interrupts)) return interrupts
-  fields.wrongType('outcome.interrupts', interrupts, 'an array of one interrupt')
+  // A lone `interrupt` is one slip, which its name has shown already.
+  if ('interrupts' in (outcome ?? fields.frame)) {
+    fields.wrongType('outcome.interrupts', interrupts, 'an array of one interrupt')
+  }
   return [interrupts]
 }

@@ -44,6 +44,7 @@ export default {
     triggers: {
       'single line breaks': { body: `${each((json) => `data: ${json}\n`)}\n` },
       'single line breaks to the end': { body: each((json) => `data: ${json}\n`) },
+      'a space on the blank line': { body: each((json) => `data: ${json}\n \n`) },
       'one object on several lines': inPlaceOfContent(
         `${JSON.stringify(content, null, 1).replace(/^/gm, 'data: ')}\n\n`,
       ),
