@@ -30,7 +30,11 @@ async function lint(
     import('../porting.ts'),
   ])
   const recording = readCapture(await readInput(file), judgingFrom(options))
-  const thread = foldRecording(recording, { sparse: !options.porting })
+  const count = (wanted: string): number =>
+    recording.entries.filter(({ kind }) => kind === wanted).length
+  // An abandoned turn ends at its last row, which a sparse fold may have dropped.
+  const sparse = !options.porting && count('close') === count('request')
+  const thread = foldRecording(recording, { sparse })
   const { turns } = thread
   // As when the thread is opened in the window.
   for (const close of abandonedCloses(thread)) thread.push(close)
