@@ -7,7 +7,7 @@ import type {
 } from '../contract/events.ts'
 import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
 import { TextAppender } from './text-appender.ts'
-import type { Block, BlockKind, Row, ToolResult } from './view.ts'
+import { type Block, type BlockKind, LONG_TEXT, type Row, type ToolResult } from './view.ts'
 
 export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
   return {
@@ -52,6 +52,7 @@ export class Transcript {
     block.deltas.push(row)
     row.block = block
     row.textEnd = block.text.length
+    if (row.textEnd > LONG_TEXT) block.opening ??= block.text
   }
 
   end({ kind, id, implied, result }: EndEvent, row: Row): void {

@@ -1,8 +1,6 @@
 import type { Finding } from '../rules/finding.ts'
 import { truncate } from '../text.ts'
-import type { Pause, TurnView } from './view.ts'
-
-export const LONG_TEXT = 1024 * 1024
+import { LONG_TEXT, type Pause, type TurnView } from './view.ts'
 
 /** A turn as `--json` and the check's JSON export give it. Its fields are public. */
 export function turnJson(turn: TurnView): object {
@@ -27,9 +25,11 @@ export function turnJson(turn: TurnView): object {
 }
 
 /** Printing all of a flood would take several times the memory that reading it did. */
-function answerOf({ answer, close }: TurnView): string | null {
+function answerOf({ answer, blocks, close }: TurnView): string | null {
   const flooded = close?.reason === 'too-large' && (answer?.length ?? 0) > LONG_TEXT
-  return flooded && answer ? truncate(answer, LONG_TEXT) : answer
+  if (!flooded || !answer) return answer
+  const opening = blocks.findLast(({ text }) => text === answer)?.opening
+  return truncate(opening ?? answer, LONG_TEXT)
 }
 
 function findingJson({ rule, severity, basis, frame, count, message, fix }: Finding): object {

@@ -119,6 +119,8 @@ export interface Row {
   severity: Severity | null
 }
 
+export const LONG_TEXT = 1024 * 1024
+
 export interface Block {
   kind: BlockKind
   id: string
@@ -126,6 +128,8 @@ export interface Block {
   name: string
   /** The message, the reasoning or the joined arguments. Read it sparingly: a read flattens it. */
   text: string
+  /** `text` as it was when it passed `LONG_TEXT`. Reading this spares flattening a flood. */
+  opening?: string
   start: Row
   /** The rows that added to `text`. */
   deltas: Row[]

@@ -1,7 +1,12 @@
 import type { Header } from '../../../shared/api/types.ts'
 import { truncate } from '../../../shared/text.ts'
-import { LONG_TEXT } from '../../../shared/turn/turn-json.ts'
-import type { Block, Row, ThreadView, TurnView } from '../../../shared/turn/view.ts'
+import {
+  type Block,
+  LONG_TEXT,
+  type Row,
+  type ThreadView,
+  type TurnView,
+} from '../../../shared/turn/view.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
 import { paint, print, safeLine, safeText } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
