@@ -1,9 +1,11 @@
-import { setImmediate as breathe } from 'node:timers/promises'
+import { setImmediate as breathe, setTimeout as pause } from 'node:timers/promises'
 import { readSlice } from '../store/disk.ts'
 import type { ThreadShelf } from './thread-shelf.ts'
 
 /** What another process writes is found by looking: file watchers fail on mounts and under WSL. */
 const LOOK_EVERY_MS = 100
+/** A window paints far less often than a fast agent writes, and each write to it costs both sides. */
+const LEAST_GAP_MS = 5
 
 export async function* followRecording(
   shelf: ThreadShelf,
@@ -37,7 +39,7 @@ export async function* followRecording(
         })
       }
       // The agent's socket is read first.
-      await breathe()
+      await (caughtUp && lines.length > 0 ? pause(LEAST_GAP_MS) : breathe())
     }
   } finally {
     clearInterval(timer)

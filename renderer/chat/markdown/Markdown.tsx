@@ -1,16 +1,20 @@
-import { memo, type ReactNode, useEffect, useRef, useState } from 'react'
+import { memo, type ReactNode, useState } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { ErrorBoundary } from '../../ui/ErrorBoundary.tsx'
 import { ExternalLink } from './ExternalLink.tsx'
 import { MarkdownPieces } from './pieces.ts'
 import { RemoteImage } from './RemoteImage.tsx'
+import { useSeen } from './use-seen.ts'
 import './Markdown.css'
 
 /** A finished message up to this length is parsed whole, so that its references resolve. */
 const LONGEST_WHOLE = 8000
-/** Shorter pieces cost too little to be put off. */
+/** Shorter messages cost too little to be put off. */
 const LONGEST_EAGER = 1200
+/** About as many as fill the chat. */
+const EAGER_PIECES = 3
+const SECTION_PIECES = 16
 /** The parser takes seconds on such nesting, which no real message has. */
 const ABSURD_NESTING = /(?:> ?|[*+-] |\d[.)] ){32}|[*_[]{48}[^\s*_]/
 
@@ -44,47 +48,58 @@ export const Markdown = memo(function Markdown({
 }: MarkdownProps): ReactNode {
   const [cutter] = useState(() => new MarkdownPieces())
   const pieces = !streaming && text.length <= LONGEST_WHOLE ? [text] : cutter.of(text)
-  return (
-    <div className="markdown">
-      {pieces.map((source, index) => (
-        <Piece
-          key={index}
-          source={source}
-          last={index === pieces.length - 1}
-          eager={eager && index >= pieces.length - (streaming ? 1 : 2)}
-        />
-      ))}
-    </div>
-  )
+  const atEnd = eager ? (streaming ? 1 : EAGER_PIECES) : 0
+  const firstEager = text.length <= LONGEST_EAGER ? 0 : pieces.length - atEnd
+  const sections: ReactNode[] = []
+  for (let first = 0; first < pieces.length; first += SECTION_PIECES) {
+    sections.push(
+      <Section
+        key={first}
+        sources={pieces.slice(first, first + SECTION_PIECES)}
+        last={first + SECTION_PIECES >= pieces.length}
+        firstEager={Math.min(firstEager - first, SECTION_PIECES)}
+      />,
+    )
+  }
+  return <div className="markdown">{sections}</div>
 })
 
-interface PieceProps {
-  source: string
+interface SectionProps {
+  sources: string[]
   last: boolean
-  eager: boolean
+  /** The pieces from this index on are parsed at once. */
+  firstEager: number
 }
 
-const Piece = memo(function Piece({ source, last, eager }: PieceProps): ReactNode {
-  const ref = useRef<HTMLDivElement>(null)
-  const [parsed, setParsed] = useState(false)
-  if (!parsed && (eager || source.length <= LONGEST_EAGER)) setParsed(true)
-
-  useEffect(() => {
-    if (parsed || !ref.current) return
-    const observer = new IntersectionObserver(
-      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setParsed(true),
-      { root: ref.current.closest('.conversation'), rootMargin: '600px' },
-    )
-    observer.observe(ref.current)
-    return () => observer.disconnect()
-  }, [parsed])
-
+/** Small pieces are quick to parse, but the browser is slow to lay out or skip thousands of them. */
+const Section = memo(function Section({ sources, last, firstEager }: SectionProps): ReactNode {
+  const [ref, seen] = useSeen(firstEager < sources.length)
   return (
-    <div ref={ref} className={last ? undefined : 'markdown-piece'}>
-      {parsed ? <Parsed source={source} /> : <Plain source={source} />}
+    <div ref={ref} className={last ? undefined : 'markdown-section'}>
+      {seen ? (
+        sources.map((source, index) => (
+          <Piece key={index} source={source} eager={index >= firstEager} />
+        ))
+      ) : (
+        <Plain source={sources.join('')} />
+      )}
     </div>
   )
-})
+}, sameSection)
+
+function sameSection(a: SectionProps, b: SectionProps): boolean {
+  return (
+    a.last === b.last &&
+    a.firstEager === b.firstEager &&
+    a.sources.length === b.sources.length &&
+    a.sources.every((source, index) => source === b.sources[index])
+  )
+}
+
+function Piece({ source, eager }: { source: string; eager: boolean }): ReactNode {
+  const [ref, seen] = useSeen(eager)
+  return <div ref={ref}>{seen ? <Parsed source={source} /> : <Plain source={source} />}</div>
+}
 
 const Parsed = memo(function Parsed({ source }: { source: string }): ReactNode {
   if (ABSURD_NESTING.test(source)) return <Plain source={source} />

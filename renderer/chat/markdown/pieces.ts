@@ -1,5 +1,5 @@
 /** A piece ends at the first break between two blocks past this length. */
-const WANTED = 1500
+const WANTED = 500
 /** With no such break it ends here all the same, at the end of a line or a word. */
 const LONGEST = 4000
 
