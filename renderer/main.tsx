@@ -5,6 +5,7 @@ import { createRoot } from 'react-dom/client'
 import { Client } from './api/client.ts'
 import { Root } from './app/Root.tsx'
 import { Session } from './app/session.ts'
+import { warmUpMarkdown } from './chat/markdown/Markdown.tsx'
 
 function tokenInAddress(): string {
   return new URLSearchParams(location.hash.slice(1)).get('token') ?? ''
@@ -17,3 +18,4 @@ addEventListener('hashchange', () => tokenInAddress() !== token && location.relo
 const session = new Session(new Client(token))
 session.start()
 createRoot(document.getElementById('root') as HTMLElement).render(<Root session={session} />)
+setTimeout(warmUpMarkdown, 500)

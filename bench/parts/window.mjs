@@ -54,6 +54,8 @@ async function send(page, text) {
  * @param {string} url
  */
 async function live(page, url) {
+  // As long as a person takes to type.
+  await page.waitForTimeout(1500)
   const watching = page.evaluate(watchPaints, FRAMES)
   await send(page, `paced ${FRAMES} 2000`)
   const { paints, longestTask } = await watching

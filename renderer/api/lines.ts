@@ -19,16 +19,19 @@ export async function readLines(
 ): Promise<void> {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader()
   let unfinished = ''
-  let sliceEnd = performance.now() + SLICE_MS
+  // Waiting for a read does not count, or each read would put its lines off by a paint.
+  let busyMs = 0
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const lines = read.value.split('\n')
     lines[0] = unfinished + lines[0]
     unfinished = lines.pop() ?? ''
     for (const line of lines) {
+      const began = performance.now()
       if (line !== '') onLine(line)
-      if (performance.now() < sliceEnd) continue
+      busyMs += performance.now() - began
+      if (busyMs < SLICE_MS) continue
       await nextTask()
-      sliceEnd = performance.now() + SLICE_MS
+      busyMs = 0
     }
   }
 }

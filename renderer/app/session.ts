@@ -157,7 +157,7 @@ export class Session {
   private follow(entry: Entry, thread: ThreadView): void {
     // A new turn is followed, whoever began it: this window, the policy, a scenario.
     if (entry.kind === 'request') this.workbench.select({ turn: null })
-    else this.workbench.threadChanged()
+    else this.workbench.threadChanged(entry.kind === 'chunk')
     this.timing?.observe(entry, thread)
   }
 

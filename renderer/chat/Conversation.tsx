@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useWorkbench } from '../workbench/store.ts'
+import { useLiveWorkbench } from '../workbench/store.ts'
 import { useFollowEnd } from './follow-end.ts'
 import { Paged } from './Paged.tsx'
 import { Turn } from './Turn.tsx'
@@ -8,7 +8,7 @@ import './Conversation.css'
 const TURNS_DRAWN = 30
 
 export function Conversation(): ReactNode {
-  const store = useWorkbench()
+  const store = useLiveWorkbench()
   const { path, turn: selected, selection } = store
   const position = selected ? path.indexOf(selected) : -1
   // At the playhead's moment, later turns have not happened yet.

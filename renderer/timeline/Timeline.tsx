@@ -4,6 +4,7 @@ import type { TurnView } from '../../shared/turn/view.ts'
 import { Inspector } from '../inspector/Inspector.tsx'
 import { Lifecycle } from '../lifecycle/Lifecycle.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
+import { Later } from '../ui/Later.tsx'
 import { type Pane, Split } from '../ui/Split.tsx'
 import { useWorkbench, type WorkbenchStore } from '../workbench/store.ts'
 import { useControls } from './controls.ts'
@@ -40,20 +41,32 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
     label: 'waterfall',
     size: '31%',
     minSize: 136,
-    content: <Waterfall controls={controls} />,
+    content: (
+      <Later paints={2}>
+        <Waterfall controls={controls} />
+      </Later>
+    ),
   }
   const rows: Pane = {
     id: 'rows-pane',
     label: 'rows',
     minSize: wide ? 420 : 110,
-    content: <RowList controls={controls} />,
+    content: (
+      <Later paints={1}>
+        <RowList controls={controls} />
+      </Later>
+    ),
   }
   const inspector: Pane = {
     id: 'inspector-pane',
     label: 'inspector',
     size: wide ? '44%' : '35%',
     minSize: wide ? 420 : 100,
-    content: <Inspector controls={controls} />,
+    content: (
+      <Later paints={3}>
+        <Inspector controls={controls} />
+      </Later>
+    ),
   }
   const beside: Pane = {
     id: 'details-pane',

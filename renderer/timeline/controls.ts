@@ -45,7 +45,7 @@ export interface Controls {
   showTurn(number: number): void
 }
 
-const CLOCK_STEP_MS = 100
+const CLOCK_STEP_MS = 125
 
 export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const index = useMemo(() => new TurnIndex(turn), [turn]).update()
@@ -109,9 +109,10 @@ function useClock(turn: TurnView, running: boolean): number {
   const [, tick] = useReducer((ticks: number) => ticks + 1, 0)
   useEffect(() => {
     if (!running) return
-    const timer = setInterval(tick, CLOCK_STEP_MS)
-    return () => clearInterval(timer)
-  }, [running])
+    // Each render starts it anew, so that it adds none while frames are coming.
+    const timer = setTimeout(tick, CLOCK_STEP_MS)
+    return () => clearTimeout(timer)
+  })
   return (running && Date.now() - Date.parse(turn.request.at)) || 0
 }
 

@@ -1,6 +1,9 @@
-import { createContext, useContext, useSyncExternalStore } from 'react'
+import { createContext, useContext } from 'react'
 import { pathTo } from '../../shared/turn/branches.ts'
 import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import { Cell, useCell } from '../app/cell.ts'
+
+const LONGEST_LAG_MS = 100
 
 export interface Selection {
   /** Null follows the latest turn. */
@@ -15,11 +18,13 @@ export interface Selection {
 export class WorkbenchStore {
   thread: ThreadView | null = null
   selection: Selection = { turn: null, row: null, playhead: null }
+  readonly changes = new Cell(0)
+  readonly everyPaint = new Cell(0)
   /** Set while the selected turn is one that a fork on show shares with another branch. */
   private branch: string | null = null
-  private version = 0
+  private notifiedAt = Number.NEGATIVE_INFINITY
+  private catchUp: ReturnType<typeof setTimeout> | undefined
   private paintRequested = false
-  private readonly listeners = new Set<() => void>()
 
   get turn(): TurnView | null {
     const turns = this.thread?.turns ?? []
@@ -50,26 +55,29 @@ export class WorkbenchStore {
     this.notify()
   }
 
-  /** Call after folding entries. However many arrive, React renders once per paint. */
-  threadChanged(): void {
+  /**
+   * Call after folding entries. However many arrive, React renders once per paint. While they are
+   * `onlyChunks`, most paints renew just the chat and the rows, and the rest catches up in between.
+   */
+  threadChanged(onlyChunks: boolean): void {
+    if (!onlyChunks) this.notifiedAt = Number.NEGATIVE_INFINITY
     if (this.paintRequested) return
     this.paintRequested = true
     requestAnimationFrame(() => {
       this.paintRequested = false
-      this.notify()
+      if (performance.now() - this.notifiedAt >= LONGEST_LAG_MS) this.notify()
+      else {
+        this.everyPaint.set(this.everyPaint.get() + 1)
+        this.catchUp ??= setTimeout(() => this.threadChanged(false), LONGEST_LAG_MS)
+      }
     })
   }
 
-  subscribe = (listener: () => void): (() => void) => {
-    this.listeners.add(listener)
-    return () => this.listeners.delete(listener)
-  }
-
-  getVersion = (): number => this.version
-
   private notify(): void {
-    this.version++
-    for (const listener of this.listeners) listener()
+    this.notifiedAt = performance.now()
+    clearTimeout(this.catchUp)
+    this.catchUp = undefined
+    for (const count of [this.changes, this.everyPaint]) count.set(count.get() + 1)
   }
 }
 
@@ -78,6 +86,13 @@ export const WorkbenchContext = createContext(new WorkbenchStore())
 /** Renders again whenever the thread or the selection changes. */
 export function useWorkbench(): WorkbenchStore {
   const store = useContext(WorkbenchContext)
-  useSyncExternalStore(store.subscribe, store.getVersion)
+  useCell(store.changes)
+  return store
+}
+
+/** For what shows each frame in the very next paint, however fast they come. */
+export function useLiveWorkbench(): WorkbenchStore {
+  const store = useContext(WorkbenchContext)
+  useCell(store.everyPaint)
   return store
 }

@@ -5,7 +5,7 @@ import type { ThreadShelf } from './thread-shelf.ts'
 /** What another process writes is found by looking: file watchers fail on mounts and under WSL. */
 const LOOK_EVERY_MS = 100
 /** A window paints far less often than a fast agent writes, and each write to it costs both sides. */
-const LEAST_GAP_MS = 5
+const LEAST_GAP_MS = 3
 
 export async function* followRecording(
   shelf: ThreadShelf,

@@ -112,6 +112,11 @@ const Parsed = memo(function Parsed({ source }: { source: string }): ReactNode {
   )
 })
 
+/** The parser's first run is slow, and would otherwise hold up the first answer. */
+export function warmUpMarkdown(): void {
+  ReactMarkdown({ remarkPlugins: PLUGINS, children: 'A **first** `run`.\n\n- of the parser' })
+}
+
 function Plain({ source }: { source: string }): ReactNode {
   return <p className="markdown-plain">{source}</p>
 }

@@ -4,6 +4,7 @@ import { Button } from '../../ui/Button.tsx'
 import { classNames } from '../../ui/class-names.ts'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { useRemembered } from '../../ui/remembered.ts'
+import { useLiveWorkbench } from '../../workbench/store.ts'
 import type { Controls } from '../controls.ts'
 import { formatMoment } from '../format-moment.ts'
 import { usePerTurn } from '../use-per-turn.ts'
@@ -17,8 +18,19 @@ import './RowList.css'
 const NONE: ReadonlySet<number> = new Set()
 
 export function RowList({ controls }: { controls: Controls }): ReactNode {
-  const { store, turn, filter, selected, playhead } = controls
   const [foldsDeltas, setFoldsDeltas] = useRemembered<boolean>('timeline.foldsDeltas', true)
+  const digits = Math.max(2, String(controls.turn.frameCount).length)
+  return (
+    <div className="timeline-pane" style={{ '--frame-digits': digits } as CSSProperties}>
+      <FilterBar controls={controls} foldsDeltas={foldsDeltas} setFoldsDeltas={setFoldsDeltas} />
+      <Rows controls={controls} foldsDeltas={foldsDeltas} />
+    </div>
+  )
+}
+
+function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: boolean }): ReactNode {
+  const { turn, filter, selected, playhead } = controls
+  const store = useLiveWorkbench()
   const [openRuns, setOpenRuns] = usePerTurn(turn, NONE)
   const lines = useMemo(
     () => new RowLines(turn, filter, foldsDeltas),
@@ -27,7 +39,6 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
   const cursor = selected ? lines.find(selected.index) : -1
   const current = lines.at(cursor)
   const showsSelected = selected && current && selected.index <= current.last.index
-  const digits = Math.max(2, String(turn.frameCount).length)
 
   function toggle({ run }: Line): void {
     if (!run) return
@@ -71,8 +82,7 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
   }
 
   return (
-    <div className="timeline-pane" style={{ '--frame-digits': digits } as CSSProperties}>
-      <FilterBar controls={controls} foldsDeltas={foldsDeltas} setFoldsDeltas={setFoldsDeltas} />
+    <>
       {lines.length > 0 ? (
         <VirtualList
           label="Frames and events"
@@ -108,6 +118,6 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
             `, from ${formatMoment(filter.range.from)} to ${formatMoment(filter.range.to)}`}
         </p>
       )}
-    </div>
+    </>
   )
 }

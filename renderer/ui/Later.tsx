@@ -1,0 +1,12 @@
+import { type ReactNode, useEffect, useState } from 'react'
+
+/** Mounts its children some paints later, so that a first render is several short tasks. */
+export function Later({ paints, children }: { paints: number; children: ReactNode }): ReactNode {
+  const [left, setLeft] = useState(paints)
+  useEffect(() => {
+    if (left === 0) return
+    const request = requestAnimationFrame(() => setLeft(left - 1))
+    return () => cancelAnimationFrame(request)
+  }, [left])
+  return left === 0 ? children : null
+}
