@@ -22,6 +22,15 @@ export function stringOrNull(value: Json | undefined): string | null {
   return typeof value === 'string' ? value : null
 }
 
+/** Much faster than `structuredClone` on the small values of a patch. */
+export function cloneJson(value: Json): Json {
+  if (Array.isArray(value)) return value.map(cloneJson)
+  if (!isJsonObject(value)) return value
+  const copy = { ...value }
+  for (const key in copy) copy[key] = cloneJson(copy[key] as Json)
+  return copy
+}
+
 export function jsonEquals(a: Json | undefined, b: Json | undefined): boolean {
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => jsonEquals(item, b[index]))

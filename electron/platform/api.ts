@@ -86,6 +86,8 @@ export interface Threads {
   /** Opens the stored thread with this `threadId`, or starts one under it. */
   openOrCreate(threadId: string, target: Target): Promise<Conversation>
   import(recording: string): Promise<{ thread: ThreadSummary; notices: string[] }>
+  /** An import that does not wait for the fold. The thread is listed once it is read or followed. */
+  receive(recording: string): { id: string; notices: string[] }
   rename(id: string, title: string): Promise<ThreadSummary>
   remove(id: string): Promise<void>
   /** The recording's text as it is on disk. */

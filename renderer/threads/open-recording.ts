@@ -5,11 +5,10 @@ import type { App } from '../app/context.ts'
 
 export async function openRecording(app: App, file: File): Promise<void> {
   try {
-    const response = await app.client.raw('POST /api/threads/import', { body: file })
-    const { thread, notices }: CoreRoutes['POST /api/threads/import']['reply'] =
-      await response.json()
+    const response = await app.client.raw('POST /api/threads/receive', { body: file })
+    const { id, notices }: CoreRoutes['POST /api/threads/receive']['reply'] = await response.json()
     for (const notice of notices) app.notify(`${file.name}: ${notice}`)
-    await app.showThread(thread.id)
+    await app.showThread(id)
   } catch (error) {
     app.notify(`${file.name}: ${messageOf(error)}`, 'error')
   }

@@ -23,6 +23,8 @@ export interface CoreRoutes {
   'POST /api/threads': { body: { agentId: string }; reply: ThreadSummary }
   /** The body is a recording's text. */
   'POST /api/threads/import': { reply: { thread: ThreadSummary; notices: string[] } }
+  /** The same without waiting for the server's fold, for a window that follows the thread next. */
+  'POST /api/threads/receive': { reply: { id: string; notices: string[] } }
   'PATCH /api/threads/:id': { body: { title: string }; reply: ThreadSummary }
   'DELETE /api/threads/:id': { reply: null }
   /** Replies once the request is logged. */

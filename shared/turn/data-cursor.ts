@@ -1,5 +1,5 @@
 import type { DataEvent } from '../contract/events.ts'
-import type { Json } from '../json.ts'
+import { cloneJson, type Json } from '../json.ts'
 import { quote } from '../text.ts'
 import { artifactsOf, deliveredFile, withoutFiles } from './files.ts'
 import { Patcher, type PatchResult } from './patch.ts'
@@ -114,7 +114,7 @@ export class DataCursor {
 
   private own(value: Json): Json {
     if (typeof value !== 'object' || value === null || this.owned.has(value)) return value
-    const copy = structuredClone(value)
+    const copy = cloneJson(value) as typeof value
     this.owned.add(copy)
     return copy
   }

@@ -1,6 +1,13 @@
 import jsonPatch, { type Operation } from 'fast-json-patch'
 import { SIZE_LIMITS } from '../contract/limits.ts'
-import { describeJsonType, isJsonObject, type Json, jsonEquals, nestsDeeperThan } from '../json.ts'
+import {
+  cloneJson,
+  describeJsonType,
+  isJsonObject,
+  type Json,
+  jsonEquals,
+  nestsDeeperThan,
+} from '../json.ts'
 import { quote } from '../text.ts'
 
 export interface PatchResult {
@@ -52,7 +59,10 @@ export class Patcher {
       if (jsonEquals(existing(document, path), operation.value)) return []
       throw new PatchError('the value there is another')
     }
-    if (operation.op !== 'move' && operation.op !== 'copy') return [jsonPatch.deepClone(operation)]
+    if (operation.op !== 'move' && operation.op !== 'copy')
+      return [
+        'value' in operation ? { ...operation, value: cloneJson(operation.value) } : operation,
+      ]
 
     const value = JSON.stringify(existing(document, operation.from))
     this.copiedBytes += value.length
@@ -92,9 +102,18 @@ function checked(operation: Json): Operation {
   return operation as unknown as Operation
 }
 
-export function keysOf(pointer: string): string[] {
-  const keys = pointer.split('/').slice(1)
-  return pointer.includes('~') ? keys.map(jsonPatch.unescapePathComponent) : keys
+let lastSplit = { pointer: '', keys: [] as readonly string[] }
+
+/** Patches in a row mostly name the same place, and splitting is the dearest part of one. */
+function keysOf(pointer: string): readonly string[] {
+  if (pointer !== lastSplit.pointer) {
+    lastSplit = { pointer, keys: pointer.split('/').slice(1).map(unescaped) }
+  }
+  return lastSplit.keys
+}
+
+export function unescaped(key: string): string {
+  return key.includes('~') ? jsonPatch.unescapePathComponent(key) : key
 }
 
 // The library's own validation prints the whole document into each error, and takes inherited

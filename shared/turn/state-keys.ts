@@ -1,6 +1,6 @@
 import type { DataEvent } from '../contract/events.ts'
 import { isJsonObject, type Json, type JsonObject } from '../json.ts'
-import { keysOf } from './patch.ts'
+import { unescaped } from './patch.ts'
 
 type Dropped = [key: string, value: Json][]
 
@@ -50,5 +50,7 @@ function siftOperation(
 
 /** The key of the state that a JSON pointer lies under. */
 export function topKey(pointer: Json | undefined): string | undefined {
-  return typeof pointer === 'string' && pointer.startsWith('/') ? keysOf(pointer)[0] : undefined
+  if (typeof pointer !== 'string' || !pointer.startsWith('/')) return undefined
+  const end = pointer.indexOf('/', 1)
+  return unescaped(pointer.slice(1, end < 0 ? undefined : end))
 }

@@ -11,6 +11,7 @@ export async function* followRecording(
   shelf: ThreadShelf,
   id: string,
   signal: AbortSignal,
+  settle: () => Promise<unknown>,
 ): AsyncIterable<Uint8Array | 'caught-up'> {
   const path = shelf.folder.pathOf(id)
   let wake = (): void => {}
@@ -20,6 +21,7 @@ export async function* followRecording(
   signal.addEventListener('abort', rouse)
   try {
     let offset = 0
+    let settled = false
     let caughtUp = false
     let toldUnsaved: unknown = null
     while (!signal.aborted && shelf.folder.has(id)) {
@@ -30,6 +32,10 @@ export async function* followRecording(
       else if (unsaved && unsaved !== toldUnsaved) {
         toldUnsaved = unsaved
         yield Buffer.from(`${JSON.stringify(unsaved)}\n`)
+      } else if (!settled) {
+        // This may fold the thread and close a dead turn. The window meanwhile folds what it has.
+        await settle()
+        settled = true
       } else if (!caughtUp) {
         caughtUp = true
         yield 'caught-up'

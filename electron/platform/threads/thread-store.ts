@@ -74,8 +74,15 @@ export class ThreadStore implements Threads {
   }
 
   async import(text: string): Promise<{ thread: ThreadSummary; notices: string[] }> {
+    const { id, notices } = this.receive(text)
+    return { thread: this.shelf.record(await this.shelf.get(id)), notices }
+  }
+
+  receive(text: string): { id: string; notices: string[] } {
     const { notices, ...recording } = parseRecording(text)
-    return { thread: this.shelf.record(await this.add(newId(), recording)), notices }
+    const id = newId()
+    replaceFile(this.shelf.folder.pathOf(id), serializeRecording(recording))
+    return { id, notices }
   }
 
   async rename(id: string, typed: string): Promise<ThreadSummary> {
@@ -107,8 +114,8 @@ export class ThreadStore implements Threads {
   }
 
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
-    await this.summary(id)
-    return followRecording(this.shelf, id, signal)
+    if (!this.shelf.folder.has(id)) throw noSuchThread(id)
+    return followRecording(this.shelf, id, signal, () => this.summary(id))
   }
 
   async unload(id: string): Promise<void> {
