@@ -6,6 +6,9 @@ import { CLI, makeFolder, post, senderTimes, startApp, timeProcess } from '../pr
 /** @typedef {import('../browser.mjs').Page} Page */
 
 const FRAMES = 100_000
+/** The page keys move the playhead by a tenth of the turn, and the arrows by one row. */
+const KEYS = ['PageDown', 'ArrowLeft', 'PageUp', 'ArrowRight']
+const PRESSES = 9
 
 /**
  * Runs in the page. A message posted from a frame callback is handled after that frame's paint.
@@ -124,14 +127,17 @@ async function openAndScrub(url, input) {
 
       await page.getByRole('slider', { name: 'Playhead' }).focus()
       const watched = await page.evaluateHandle(watchSteps)
-      for (const key of ['PageDown', 'ArrowLeft', 'PageUp', 'ArrowRight']) {
-        for (let step = 0; step < 9; step++) await page.keyboard.press(key, { delay: 100 })
+      for (const key of KEYS) {
+        for (let step = 0; step < PRESSES; step++) await page.keyboard.press(key, { delay: 100 })
       }
       steps.push(...(await watched.jsonValue()))
     }).finally(app.stop)
   }
   show(`open 100,000 frames (${input})`, median(opens), ' ms', 1500)
-  show('  scrub step, p95', percentile(steps, 0.95), ' ms', 50)
+  for (const [parity, move] of ['a tenth of the turn', 'one row'].entries()) {
+    const own = steps.filter((_, index) => Math.floor(index / PRESSES) % 2 === parity)
+    show(`  scrub by ${move}, p95`, percentile(own, 0.95), ' ms', 50)
+  }
 }
 
 /** @param {string} url */
