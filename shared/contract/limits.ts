@@ -22,6 +22,8 @@ export const SIZE_LIMITS = {
   turnBytes: 256 * MIB,
   /** Such bytes take ten times as long to log and to read as text does. */
   undecodableBytes: 16 * MIB,
+  /** The parser builds an error for each, which takes ten times as long as reading a frame. */
+  strayLines: 100_000,
   attachmentBytes: 100 * MIB,
   scenarioBytes: MIB,
 } as const

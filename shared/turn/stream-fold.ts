@@ -48,7 +48,8 @@ export class StreamFold implements StreamListener {
   private t = 0
   private characters = 0
   private undecodable = 0
-  private otherLines = 0
+  private heartbeats = 0
+  private strayLines = 0
   /** False while reading the rest of a frame that the agent was not given the time to finish. */
   private judging = true
 
@@ -92,11 +93,7 @@ export class StreamFold implements StreamListener {
   }
 
   frame(frame: WireFrame): void {
-    if (this.refused) return
-    if (this.frameCount === SIZE_LIMITS.framesPerTurn) {
-      this.oversize(`The turn has more than ${plural(SIZE_LIMITS.framesPerTurn, 'frame')}`)
-      return
-    }
+    if (!this.admits(this.frameCount + 1, SIZE_LIMITS.framesPerTurn, 'frame')) return
     const { rows, judge, profile } = this.parts
     if (frame.framing === 'spread-over-lines' && frame.json && profile.joinsDataLines) {
       frame.framing = null
@@ -133,13 +130,13 @@ export class StreamFold implements StreamListener {
   }
 
   heartbeat(comment: string): void {
-    if (!this.admitsLine()) return
+    if (!this.admits(++this.heartbeats, SIZE_LIMITS.framesPerTurn, 'heartbeat')) return
     appendRow(this.parts.rows, this.t, 'agent', 'heartbeat', 'heartbeat', `: ${comment}`)
     for (const hook of this.parts.judge.hooks.heartbeat) hook(comment)
   }
 
   strayLine(line: string, t: number, continuesFrame: boolean): void {
-    if (!this.admitsLine()) return
+    if (!this.admits(++this.strayLines, SIZE_LIMITS.strayLines, 'stray line')) return
     appendRow(this.parts.rows, t, 'agent', 'unread', '(stray line)', line)
     if (!continuesFrame) for (const hook of this.parts.judge.hooks.strayLine) hook(line)
   }
@@ -151,12 +148,8 @@ export class StreamFold implements StreamListener {
     for (const hook of this.parts.judge.hooks.oversize) hook(what)
   }
 
-  private admitsLine(): boolean {
-    if (++this.otherLines > SIZE_LIMITS.framesPerTurn) {
-      this.oversize(
-        `The turn has more than ${plural(SIZE_LIMITS.framesPerTurn, 'line')} that are no frames`,
-      )
-    }
+  private admits(count: number, most: number, noun: string): boolean {
+    if (count > most) this.oversize(`The turn has more than ${plural(most, noun)}`)
     return !this.refused
   }
 

@@ -1,4 +1,4 @@
-import { HEADER, judge, sse } from './turns.ts'
+import { HEADER, judge, message, sse } from './turns.ts'
 
 // Frames and turns of the ag-ui profile, beside those in turns.ts.
 
@@ -13,6 +13,11 @@ export const runFinished = (outcome?) => ({
 export const asking = (...interrupts) => runFinished({ type: 'interrupt', interrupts })
 export const run = (...frames) => [runStarted, ...frames.flat(), runFinished()]
 
+export const hello = message('a1', 'Hello')
+export const failed = { type: 'RUN_ERROR', message: 'No model.' }
+export const custom = (fields) => ({ type: 'CUSTOM', name: 'n', value: 1, ...fields })
+export const step = (type, fields) => ({ type: `STEP_${type}`, stepName: 'plan', ...fields })
+export const span = (type) => ({ type: `REASONING_${type}`, messageId: 's1' })
 export const chunk = (fields) => ({ type: 'TEXT_MESSAGE_CHUNK', ...fields })
 export const toolResult = (toolCallId, content = '{}') => ({
   type: 'TOOL_CALL_RESULT',

@@ -33,6 +33,7 @@ test('so is one that is tiny until it is inflated', () =>
   }, /4 MiB/))
 
 test.each([
+  ['stray lines', 'debug\n'.repeat(10_000), /100,000 stray lines/],
   ['blank lines', '\r\n'.repeat(32_768), /2,000,000 blank lines/],
   ['bytes that are not UTF-8', Buffer.alloc(65_536, 255).fill('\n:', 0, 2), /16 MiB/],
 ])('a flood of %s is cut long before the size of a turn', (_, piece, message) =>

@@ -2,20 +2,20 @@ import {
   agUiTurn,
   asking,
   chunk,
+  custom,
+  failed,
+  hello,
   run,
   runFinished,
   runStarted,
+  span,
+  step,
   subagent,
   table,
   toolResult,
 } from '../../support/ag-ui.ts'
 import { call, message, sse } from '../../support/turns.ts'
 
-const hello = message('a1', 'Hello')
-const failed = { type: 'RUN_ERROR', message: 'No model.' }
-const custom = (fields) => ({ type: 'CUSTOM', name: 'n', value: 1, ...fields })
-const step = (type, fields) => ({ type: `STEP_${type}`, stepName: 'plan', ...fields })
-const span = (type) => ({ type: `REASONING_${type}`, messageId: 's1' })
 const activity = (type, fields) => ({
   type: `ACTIVITY_${type}`,
   messageId: 'p',

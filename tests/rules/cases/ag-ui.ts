@@ -3,20 +3,20 @@ import {
   agUiTurn,
   asking,
   chunk,
+  custom,
+  failed,
+  hello,
   run,
   runFinished,
   runStarted,
+  span,
+  step,
   subagent,
   table,
   toolResult,
 } from '../../support/ag-ui.ts'
 import { CORRECT_BODY, call, message, STREAM_HEADERS, sse } from '../../support/turns.ts'
 
-const hello = message('a1', 'Hello')
-const failed = { type: 'RUN_ERROR', message: 'No model.' }
-const custom = (fields) => ({ type: 'CUSTOM', name: 'n', value: 1, ...fields })
-const step = (type, fields) => ({ type: `STEP_${type}`, stepName: 'plan', ...fields })
-const span = (type) => ({ type: `REASONING_${type}`, messageId: 's1' })
 const reasoning = (messageId) => ({ type: 'REASONING_MESSAGE_CHUNK', messageId, delta: 'Hm' })
 const addN = [{ op: 'add', path: '/n', value: 1 }]
 const history = (...messages) => ({ request: { body: { messages } } })
