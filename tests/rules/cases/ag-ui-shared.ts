@@ -14,7 +14,7 @@ import {
   table,
   toolResult,
 } from '../../support/ag-ui.ts'
-import { call, message, sse } from '../../support/turns.ts'
+import { call, sse } from '../../support/turns.ts'
 
 const activity = (type, fields) => ({
   type: `ACTIVITY_${type}`,
