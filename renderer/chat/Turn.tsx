@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from 'react'
 import { blockAt, blocksAt } from '../../shared/turn/moment.ts'
 import type { TurnView } from '../../shared/turn/view.ts'
+import { classNames } from '../ui/class-names.ts'
 import type { Selection, WorkbenchStore } from '../workbench/store.ts'
 import { BlockView } from './BlockView.tsx'
 import { Paged } from './Paged.tsx'
@@ -48,7 +49,11 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
         {(block) => (
           <Selectable
             key={`${block.start.index} ${block.kind} ${block.id}`}
-            className={`block block-${block.kind}${block.subagent ? ' block-nested' : ''}`}
+            className={classNames(
+              `block block-${block.kind}`,
+              block.kind !== 'text' && 'block-compact',
+              block.subagent && 'block-nested',
+            )}
             selected={row?.block === block}
             onSelect={() => select(block.start.index)}
           >
