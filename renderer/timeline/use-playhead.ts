@@ -30,6 +30,17 @@ interface Between {
   playing: boolean
 }
 
+/** Else the first move back would replay all of a turn's state patches in one task. */
+function usePreparedRewind(turn: TurnView, atRest: boolean): void {
+  useEffect(() => {
+    if (!atRest) return
+    let timer = setTimeout(function prepare() {
+      if (turn.prepareRewind()) timer = setTimeout(prepare)
+    })
+    return () => clearTimeout(timer)
+  }, [turn, atRest])
+}
+
 export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeScale): Playhead {
   const [remembered, setSpeed] = useRemembered<number>('timeline.speed', 1)
   const speed = SPEEDS.includes(remembered) ? remembered : 1
@@ -39,6 +50,8 @@ export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeSc
   const playing = between?.playing ?? false
   const t = playhead === null ? null : (between?.t ?? turn.rows[playhead]?.t ?? null)
   const lastTime = turn.rows.at(-1)?.t ?? 0
+
+  usePreparedRewind(turn, playhead === null && turn.outcome !== null)
 
   function move(next: Between): void {
     setHeld(next)

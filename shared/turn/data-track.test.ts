@@ -34,3 +34,17 @@ test('wherever the playhead comes from, it shows the data as it was at that row'
     { seed: 5, numRuns: 500 },
   )
 })
+
+test('preparing to rewind comes to an end, and changes no moment', () => {
+  const changes = Array.from({ length: 10_000 }, (_, value) => ({
+    op: 'state-patch',
+    patch: [{ op: 'add', path: '/todos/-', value }],
+  }))
+  const track = trackOf(changes, null)
+  for (const row of [3, 9500, 5000]) {
+    expect(track.prepareRewind()).toBe(true)
+    while (track.prepareRewind()) expect(track.at().state.todos).toHaveLength(10_000)
+    expect(track.at(row).state.todos).toEqual([...Array(row + 1).keys()])
+    track.at(0)
+  }
+})

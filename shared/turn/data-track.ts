@@ -4,6 +4,8 @@ import { DataCursor, type EarlierActivity } from './data-cursor.ts'
 import { countWhile } from './moment.ts'
 import type { TurnData } from './view.ts'
 
+const CHANGES_PER_SLICE = 4000
+
 /** The state, the activities and the files of a turn, now and at any earlier row. */
 export class DataTrack {
   private readonly changes: { row: number; event: DataEvent }[] = []
@@ -32,10 +34,22 @@ export class DataTrack {
   at(row = Number.POSITIVE_INFINITY): TurnData {
     const count = countWhile(this.changes, (change) => change.row <= row)
     if (count === this.changes.length) return this.latest.read()
+    return this.earlierAfter(count).read()
+  }
+
+  /** Does a slice of what the first move back would have to do. Returns whether more is left. */
+  prepareRewind(): boolean {
+    const left = this.changes.length - (this.earlier?.applied ?? 0)
+    if (left <= CHANGES_PER_SLICE) return false
+    this.earlierAfter(this.changes.length - left + CHANGES_PER_SLICE)
+    return true
+  }
+
+  private earlierAfter(count: number): DataCursor {
     this.earlier ??= new DataCursor(this.initialState, this.stateKeys, this.earlierActivity, [])
     this.earlier.rewindTo(count)
     for (const { event } of this.changes.slice(this.earlier.applied, count))
       this.earlier.apply(event)
-    return this.earlier.read()
+    return this.earlier
   }
 }

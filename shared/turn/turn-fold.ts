@@ -118,6 +118,10 @@ export class TurnFold implements TurnView {
     return this.data.at(row)
   }
 
+  prepareRewind(): boolean {
+    return this.data.prepareRewind()
+  }
+
   push(entry: TurnEntry): void {
     this.version++
     if (entry.kind === 'chunk') {

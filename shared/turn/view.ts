@@ -62,6 +62,11 @@ export interface TurnView {
   readonly unjudgedBody: string | null
   /** The state, activities and files once `row` had arrived; now, without one. */
   dataAt(row?: number): TurnData
+  /**
+   * Call until false to make the first `dataAt(row)` quick. Like that call, it changes in place what
+   * an earlier one returned.
+   */
+  prepareRewind(): boolean
 }
 
 export interface PhaseChange {

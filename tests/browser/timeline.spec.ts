@@ -41,6 +41,28 @@ test('a row, the playhead and playback travel in time', async ({ page, app }) =>
   await expect(chat).toContainText('42 USD')
 })
 
+test('a turn of many state patches shows each moment, and now again', async ({ page, app }) => {
+  const patches = Array.from({ length: 10_000 }, (_, index) => ({
+    type: 'STATE_DELTA',
+    delta: [{ op: 'add', path: '/todos/-', value: `Task ${index}` }],
+  }))
+  const snapshot = { type: 'STATE_SNAPSHOT', snapshot: { todos: [] } }
+  const body = sse(snapshot, patches, message('a1', 'Done'), finished)
+  const { list, rows, chat, button } = await openTurns(page, app, body)
+  const lastTodo = chat.locator('.todo').last()
+  for (const [key, task] of [
+    ['Home', '"Task 0"'],
+    ['End', '"Task 9998"'],
+  ]) {
+    await expect(lastTodo).toHaveText('Task 9999')
+    await list.press(key)
+    await rows.filter({ hasText: task }).click()
+    await expect(lastTodo).toHaveText(JSON.parse(task))
+    await button('Back to now').click()
+  }
+  await expect(lastTodo).toHaveText('Task 9999')
+})
+
 test('a bubble, a span, a row and a finding select each other', async ({ page, app }) => {
   const { spans, selectedRow, chat, panel, tab, button } = await openTurns(page, app, REFUND_TURN)
   await chat.getByText('Order 1042 came to').click()
