@@ -39,9 +39,9 @@ export class DataTrack {
 
   /** Does a slice of what the first move back would have to do. Returns whether more is left. */
   prepareRewind(): boolean {
-    const left = this.changes.length - (this.earlier?.applied ?? 0)
-    if (left <= CHANGES_PER_SLICE) return false
-    this.earlierAfter(this.changes.length - left + CHANGES_PER_SLICE)
+    const count = (this.earlier?.applied ?? 0) + CHANGES_PER_SLICE
+    if (count >= this.changes.length) return false
+    this.earlierAfter(count)
     return true
   }
 
