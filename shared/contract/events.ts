@@ -116,6 +116,8 @@ export interface Reading {
   kind: RowKind
   /** Repaired, where there are problems. */
   events: AgentEvent[]
+  /** The frame in the profile's own normal form. Only that profile's conversation reads it. */
+  normalised: readonly object[]
   /** With any, the platform cannot read the frame. */
   problems: FieldProblem[] | null
   remarks: Remark[] | null

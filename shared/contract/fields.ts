@@ -9,11 +9,14 @@ export interface Field {
   mistakenFor?: readonly string[]
 }
 
+const NONE: readonly object[] = []
+
 /** Reads a frame's fields, noting each problem and repairing it where the intent is plain. */
 export class Fields {
   problems: FieldProblem[] | null = null
   remarks: Remark[] | null = null
   lost = false
+  normalised: readonly object[] = NONE
 
   constructor(readonly frame: JsonObject) {}
 

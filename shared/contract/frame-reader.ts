@@ -57,8 +57,8 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
     }
     const { type, shape } = last
     const events = shape.read(fields)
-    const { problems, remarks, lost } = fields
-    return { type, kind: shape.kind, events, problems, remarks, lost, ignored: false }
+    const { normalised, problems, remarks, lost } = fields
+    return { type, kind: shape.kind, events, normalised, problems, remarks, lost, ignored: false }
   }
 }
 
@@ -84,6 +84,7 @@ function unhandled(type: string): Reading {
     type,
     kind: 'unread',
     events: [],
+    normalised: [],
     problems: null,
     remarks: null,
     lost: false,

@@ -3,7 +3,7 @@ import type { AgentSettings } from '../formats/settings.ts'
 import type { JsonObject } from '../json.ts'
 import type { RuleTerms } from '../rules/rule.ts'
 import type { Block, Pause, TurnView } from '../turn/view.ts'
-import type { FinishEvent, FrameReader } from './events.ts'
+import type { FinishEvent, FrameReader, Reading } from './events.ts'
 import type { Limits } from './limits.ts'
 
 export const PROFILE_IDS = ['eos', 'ag-ui'] as const
@@ -19,6 +19,8 @@ export interface Profile {
   healthUrl(base: string): string | null
   buildRequest(draft: RequestDraft): JsonObject
   createReader(request: RequestEntry): FrameReader
+  /** Null where the next request holds nothing of a turn but its answer. */
+  createConversation(request: RequestEntry): ConversationReader | null
   /** `calls` are the tool calls of the turn, after those of the turns that it resumes. */
   conclude(finish: FinishEvent, calls: readonly Block[], request: RequestEntry): Conclusion
   /** The keys of the state that are kept; null keeps any state. */
@@ -43,6 +45,12 @@ export interface Profile {
   reopensBlocks: boolean
   /** Whether `RUN_ERROR` ends what is open, so that the agent need not. */
   errorClosesBlocks: boolean
+}
+
+/** Builds what the next request holds, from the frames that the platform accepted. */
+export interface ConversationReader {
+  accept(reading: Reading): void
+  readonly messages: readonly object[]
 }
 
 export interface Conclusion {

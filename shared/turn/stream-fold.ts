@@ -6,7 +6,7 @@ import {
   type TerminalEvent,
 } from '../contract/events.ts'
 import { SIZE_LIMITS } from '../contract/limits.ts'
-import type { Profile } from '../contract/profile.ts'
+import type { ConversationReader, Profile } from '../contract/profile.ts'
 import type { ChunkEntry, RequestEntry } from '../formats/entries.ts'
 import { isJsonObject, type Json } from '../json.ts'
 import type { Judge } from '../rules/judge.ts'
@@ -25,6 +25,7 @@ export interface StreamParts {
   rows: Row[]
   judge: Judge
   transcript: Transcript
+  conversation: ConversationReader | null
   data: DataTrack
   sparse: boolean
 }
@@ -154,6 +155,7 @@ export class StreamFold implements StreamListener {
   }
 
   private accept(reading: Reading, row: Row): void {
+    this.parts.conversation?.accept(reading)
     for (const event of reading.events) this.apply(event, row)
     const type = row.textEnd < 0 && this.parts.profile.ownFrames.after.get(reading.type)
     if (!type) return

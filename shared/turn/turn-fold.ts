@@ -1,4 +1,4 @@
-import type { Conclusion, Profile } from '../contract/profile.ts'
+import type { Conclusion, ConversationReader, Profile } from '../contract/profile.ts'
 import { PROFILES } from '../contract/profiles.ts'
 import { opensStream } from '../contract/response.ts'
 import type {
@@ -49,6 +49,7 @@ export class TurnFold implements TurnView {
   private readonly profile: Profile
   private readonly earlierCalls: Map<string, Block>
   private readonly transcript: Transcript
+  private readonly conversation: ConversationReader | null
   private readonly judge: Judge
   private readonly stream: StreamFold
   private unjudgedDecoder: BodyDecoder | null = null
@@ -67,8 +68,18 @@ export class TurnFold implements TurnView {
     this.data = new DataTrack(initialState, profile.stateKeys, (id) => activityBefore(parent, id))
     this.transcript = new Transcript(this.earlierCalls, profile.reopensBlocks)
     this.judge = new Judge({ turn: this, profile, earlierCalls: this.earlierCalls, links })
-    const { rows, judge, transcript, data } = this
-    this.stream = new StreamFold({ profile, request, rows, judge, transcript, data, sparse })
+    this.conversation = profile.createConversation(request)
+    const { rows, judge, transcript, conversation, data } = this
+    this.stream = new StreamFold({
+      profile,
+      request,
+      rows,
+      judge,
+      transcript,
+      conversation,
+      data,
+      sparse,
+    })
     this.push(request)
   }
 
@@ -86,6 +97,10 @@ export class TurnFold implements TurnView {
 
   get answer(): string | null {
     return this.transcript.lastMessage?.text ?? null
+  }
+
+  get messages(): readonly object[] | null {
+    return this.conversation?.messages ?? null
   }
 
   get error(): TurnView['error'] {

@@ -48,6 +48,8 @@ export interface TurnView {
   readonly outcome: Outcome | null
   /** The last message. */
   readonly answer: string | null
+  /** The conversation after this turn, under a profile that sends it back. */
+  readonly messages: readonly object[] | null
   /** From a `RUN_ERROR`. The code is for operators, never for the end user. */
   readonly error: { message: string; code: string | null } | null
   /** The terminal frame that the platform could read. */

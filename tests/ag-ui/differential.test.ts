@@ -1,7 +1,6 @@
 import { HttpAgent } from '@ag-ui/client'
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test, vi } from 'vitest'
-import { conversationAfter } from '../../shared/contract/ag-ui/conversation.ts'
 import { asking, chunk, judgeAgUi, run, runStarted, toolResult } from '../support/ag-ui.ts'
 import { call, faultsOf, message, sse } from '../support/turns.ts'
 import { correctStream, mutatedStream, USER_MESSAGE } from './streams.ts'
@@ -30,7 +29,7 @@ async function officialClient(body) {
 
 function turnscope(body) {
   const turn = judgeAgUi([], { body, request: { body: { messages: [USER_MESSAGE] } } })
-  const built = { messages: conversationAfter(turn).messages, state: turn.dataAt().state }
+  const built = { messages: turn.messages, state: turn.dataAt().state }
   return { turn, faults: faultsOf(turn), built }
 }
 

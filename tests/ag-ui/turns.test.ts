@@ -69,6 +69,39 @@ describe('the request', () => {
     expect(lastRequest()).toMatchObject({ protocolVersion: '1.0', state: { cart: [] } })
   })
 
+  test('holds every delta of the earlier answers, reasoning and arguments', async () => {
+    const words = Array.from({ length: 700 }, (_, index) => `word${index} `)
+    const [first, second] = [
+      call('t1', 'find', '{"or', 'der":1}'),
+      call('t2', 'find', '{"or', 'der":2}'),
+    ]
+    const parallel = first.flatMap((frame, index) => [frame, second[index]])
+    const thread = await talkTo([
+      run(parallel, toolResult('t1'), toolResult('t2'), message('a1', ...words)),
+      run(['Your ', 'order ', 'shipped.'].map((delta) => chunk({ messageId: 'a2', delta }))),
+    ])
+    for (const text of ['Hello', 'again', 'and again']) await thread.send(text)
+    const { messages } = lastRequest()
+    expect(
+      messages.flatMap(({ toolCalls = [] }) => toolCalls.map((c) => c.function.arguments)),
+    ).toEqual(['{"order":1}', '{"order":2}'])
+    expect(said().slice(-4)).toEqual([
+      `assistant: ${words.join('')}`,
+      'user: again',
+      'assistant: Your order shipped.',
+      'user: and again',
+    ])
+  })
+
+  test('does not depend on which rules are in force', async () => {
+    const [start, a, b, end] = message('a1', 'A', 'B')
+    const frames = [runStarted, start, a, `${JSON.stringify(b)}\n\n`, end, runFinished()]
+    const thread = await talkTo([frames], { rules: { 'frame-prefix-missing': 'off' } })
+    expect((await thread.send('One')).answer).toBe('A')
+    await thread.send('Two')
+    expect(said()).toEqual(['user: One', 'assistant: A', 'user: Two'])
+  })
+
   test('of a fork holds only what came before the edit', async () => {
     const thread = await talkTo([
       run(message('a1', 'Hi'), snapshot({ n: 1 })),

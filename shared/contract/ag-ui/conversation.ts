@@ -1,44 +1,18 @@
 import type { AssistantMessage, Message, ToolCall, ToolMessage } from '@ag-ui/core'
-import { parseObject } from '../../stream/diagnose.ts'
-import type { Row, TurnView } from '../../turn/view.ts'
-import { Fields } from '../fields.ts'
-import { callsIn, historyIn } from './content.ts'
-import { FRAME_KINDS, type Frame, type FrameOf } from './frame-types.ts'
-import { Normaliser } from './normaliser.ts'
-import { RETIRED_TYPES } from './retired.ts'
+import { TextAppender } from '../../turn/text-appender.ts'
+import type { Reading } from '../events.ts'
+import { callsIn } from './content.ts'
+import type { Frame, FrameOf } from './frame-types.ts'
 
-/**
- * The messages that a client holds after this turn. They are read from the rows again, since only
- * the next request needs them and a live delta should not pay for it.
- */
-export function conversationAfter({ request, rows }: TurnView): Conversation {
-  const conversation = new Conversation(historyIn(request.body))
-  const normaliser = new Normaliser(request.runId)
-  for (const row of rows) {
-    const json = wasRead(row) ? parseObject(row.raw) : null
-    const type = json?.type
-    if (!json || typeof type !== 'string') continue
-    if (!Object.hasOwn(FRAME_KINDS, type) && !RETIRED_TYPES.has(type)) continue
-    const fields = new Fields(json)
-    const frames = normaliser.read(type, fields)
-    if (!fields.problems) for (const frame of frames) conversation.apply(frame)
-  }
-  return conversation
-}
-
-function wasRead({ frame, findings }: Row): boolean {
-  return (
-    frame !== null &&
-    !findings?.some(({ rule, severity }) => severity === 'error' && rule.startsWith('frame-'))
-  )
-}
-
-/** Without activity messages, which never travel back to the agent. */
+/** The messages that a client holds. Activity messages never travel back, so they are left out. */
 export class Conversation {
   private readonly byId = new Map<string, Message>()
   private readonly calls = new Map<string, ToolCall>()
   private readonly startedInRun = new Set<string>()
   private list: Message[] = []
+  /** A run of deltas for one message or call. It is joined here, and stored when the run ends. */
+  private streamed: { target: Message | ToolCall; text: string } | null = null
+  private readonly appender = new TextAppender()
 
   constructor(history: readonly Message[]) {
     this.hold(structuredClone(history))
@@ -46,6 +20,7 @@ export class Conversation {
 
   /** Models want each result right after the message that holds its call. */
   get messages(): Message[] {
+    this.storeStreamed()
     const groups = this.list.map((message) => [message])
     const byCall = new Map(
       this.list.flatMap((message, index) =>
@@ -68,20 +43,47 @@ export class Conversation {
     return message
   }
 
-  apply(frame: Frame): void {
+  accept({ normalised }: Reading): void {
+    for (const frame of normalised as readonly Frame[]) {
+      if (!this.appendDelta(frame)) this.apply(frame)
+    }
+  }
+
+  private appendDelta(frame: Frame): boolean {
+    const isArguments = frame.type === 'TOOL_CALL_ARGS'
+    if (
+      !isArguments &&
+      frame.type !== 'TEXT_MESSAGE_CONTENT' &&
+      frame.type !== 'REASONING_MESSAGE_CONTENT'
+    )
+      return false
+    const target = isArguments ? this.calls.get(frame.toolCallId) : this.byId.get(frame.messageId)
+    if (!target) return true
+    if (this.streamed?.target !== target) {
+      this.storeStreamed()
+      this.streamed = { target, text: '' }
+    }
+    this.appender.append(this.streamed, frame.delta)
+    annotate(target, frame)
+    return true
+  }
+
+  private storeStreamed(): void {
+    if (!this.streamed) return
+    const { target, text } = this.streamed
+    this.streamed = null
+    if ('role' in target)
+      target.content = (typeof target.content === 'string' ? target.content : '') + text
+    else if (target.function) target.function.arguments += text
+  }
+
+  private apply(frame: Frame): void {
+    this.storeStreamed()
     switch (frame.type) {
       case 'TEXT_MESSAGE_START':
       case 'REASONING_MESSAGE_START':
         annotate(this.byId.get(frame.messageId) ?? this.add(newMessage(frame)), frame)
         break
-      case 'TEXT_MESSAGE_CONTENT':
-      case 'REASONING_MESSAGE_CONTENT': {
-        const message = this.byId.get(frame.messageId)
-        if (!message) return
-        message.content = (typeof message.content === 'string' ? message.content : '') + frame.delta
-        annotate(message, frame)
-        break
-      }
       case 'TEXT_MESSAGE_END':
       case 'REASONING_MESSAGE_END':
         annotate(this.byId.get(frame.messageId), frame)
@@ -89,12 +91,6 @@ export class Conversation {
       case 'TOOL_CALL_START':
         annotate(this.startCall(frame), frame)
         break
-      case 'TOOL_CALL_ARGS': {
-        const call = this.calls.get(frame.toolCallId)
-        if (call?.function) call.function.arguments += frame.delta
-        annotate(call, frame)
-        break
-      }
       case 'TOOL_CALL_END':
         annotate(this.calls.get(frame.toolCallId), frame)
         break

@@ -42,6 +42,7 @@ class AgUiReader {
 
   read(type: string, fields: Fields): AgentEvent[] {
     const frames = this.normaliser.read(type, fields)
+    fields.normalised = frames
     this.run.sawType(type, fields)
     const events: AgentEvent[] = []
     for (const frame of frames) {

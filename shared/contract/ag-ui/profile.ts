@@ -1,5 +1,7 @@
 import { NO_LIMITS } from '../limits.ts'
 import type { Profile } from '../profile.ts'
+import { historyIn } from './content.ts'
+import { Conversation } from './conversation.ts'
 import { createAgUiReader } from './frames.ts'
 import { conclude } from './pauses.ts'
 import { buildRequest } from './request.ts'
@@ -13,6 +15,7 @@ export const agUi: Profile = {
   healthUrl: () => null,
   buildRequest,
   createReader: createAgUiReader,
+  createConversation: ({ body }) => new Conversation(historyIn(body)),
   conclude,
   stateKeys: null,
   ownFrames: { opening: null, after: new Map() },

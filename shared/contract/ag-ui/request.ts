@@ -4,7 +4,7 @@ import { hasExpired } from '../../turn/pauses.ts'
 import type { Pause, TurnView } from '../../turn/view.ts'
 import type { RequestDraft } from '../profile.ts'
 import { callsIn, mediaType } from './content.ts'
-import { Conversation, conversationAfter } from './conversation.ts'
+import { Conversation } from './conversation.ts'
 import { answersPayload, verdictPayload } from './form.ts'
 import { isFrontendCall, RESULT_QUESTION } from './pauses.ts'
 
@@ -62,9 +62,8 @@ function messagesOf(draft: RequestDraft, calls: readonly Pause[]): Message[] {
 
 /** A turn from before a change of profile has no messages of its own, only its text and answer. */
 function conversationOf(earlier: readonly TurnView[]): Conversation {
-  const last = earlier.findLastIndex(({ request }) => Array.isArray(request.body.messages))
-  const latest = earlier[last]
-  const conversation = latest ? conversationAfter(latest) : new Conversation([])
+  const last = earlier.findLastIndex(({ messages }) => messages !== null)
+  const conversation = new Conversation((earlier[last]?.messages ?? []) as readonly Message[])
   for (const { request, answer } of earlier.slice(last + 1)) {
     if (answer === null) continue
     if (request.text)

@@ -12,6 +12,7 @@ export const eos: Profile = {
   healthUrl: (base) => endpoint(base, 'health'),
   buildRequest,
   createReader: createEosReader,
+  createConversation: () => null,
   conclude,
   stateKeys: ['todos', 'artifacts', 'files'],
   ownFrames: {
