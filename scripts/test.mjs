@@ -65,7 +65,6 @@ function runPlaywright() {
 }
 
 ensureDependencies()
-ensureDependencies('tests/ag-ui/copilotkit')
 const hasBrowser = await step('Finding a browser', ensureBrowser)
 await step('Biome', () => run('npm run -s lint'))
 await step('TypeScript', () => run('npm run -s typecheck'))
