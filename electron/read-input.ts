@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { InputError } from '../shared/input-error.ts'
 import { formatBytes } from '../shared/text.ts'
-import { fileFault } from './platform/refusal.ts'
+import { fileFault } from './platform/api-error.ts'
 import { MOST_RECORDING_BYTES, readAtMost } from './read-at-most.ts'
 
 /** The bytes of a file, or of standard input for `-`. */

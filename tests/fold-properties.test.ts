@@ -1,11 +1,9 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { PROFILE_IDS } from '../shared/contract/profile.ts'
-import { blocksAt } from '../shared/turn/moment.ts'
-import { foldRecording } from '../shared/turn/thread-fold.ts'
-import { turnJson } from '../shared/turn/turn-json.ts'
+import { PROFILE_IDS } from '../shared/contract/profile-id.ts'
+import { blocksAt } from '../shared/timeline/moment.ts'
 import { anyBody, correctStream, cutAt } from './support/streams.ts'
-import { faultsOf, judge, recordingOf } from './support/turns.ts'
+import { faultsOf, judge } from './support/turns.ts'
 
 const seeded = { seed: 20_260_101, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) }
 
@@ -14,7 +12,7 @@ const verdictOf = (turn) => ({
   answer: turn.answer,
   findings: turn.findings,
   rows: turn.rows.map(({ frame, type, raw }) => [frame, type, raw]),
-  data: turn.dataAt(),
+  data: turn.data,
   pauses: turn.pauses,
 })
 
@@ -30,20 +28,6 @@ describe.each(PROFILE_IDS)('under %s', (profile) => {
         expect(turn.outcome).not.toBeNull()
         expect(blocksAt(turn, row).length).toBeLessThanOrEqual(turn.blocks.length)
         expect(turn.dataAt(row).files).toBeInstanceOf(Array)
-      }),
-      seeded,
-    )
-  })
-
-  test('a sparse fold gives the same verdict', () => {
-    const summary = (recording, sparse) => {
-      const [turn] = foldRecording(recording, { sparse }).turns
-      return [turnJson(turn), turn.blocks.map(({ text }) => text), turn.dataAt()]
-    }
-    fc.assert(
-      fc.property(anyBody, (body) => {
-        const recording = recordingOf({ body, settings })
-        expect(summary(recording, true)).toEqual(summary(recording, false))
       }),
       seeded,
     )

@@ -1,17 +1,17 @@
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
-import type { CheckRun } from '../../shared/api/runs.ts'
-import { PROFILES } from '../../shared/contract/profiles.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { redactorFor } from '../../shared/export/redact.ts'
-import { parsePrompts } from '../../shared/formats/prompts.ts'
 import { InputError } from '../../shared/input-error.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import {
   DEFAULT_PROMPTS,
   describeBudget,
   describeVerdicts,
   turnBudget,
 } from '../../shared/scenario/checks.ts'
+import { parsePrompts } from '../../shared/scenario/prompts-file.ts'
+import type { CheckRun } from '../../shared/scenario/results.ts'
 import { plural } from '../../shared/text.ts'
 import { runCheck } from '../platform/check/check.ts'
 import { readYamlBytes } from '../platform/scenarios/load.ts'

@@ -9,9 +9,9 @@ import {
 import { parseRecording } from '../../shared/formats/recording.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { formatBytes } from '../../shared/text.ts'
+import { writing } from '../platform/api-error.ts'
 import { exportRecording } from '../platform/export/export.ts'
 import { createPlatform } from '../platform/platform.ts'
-import { writing } from '../platform/refusal.ts'
 import { readInput } from '../read-input.ts'
 import { print, printAside, printJson, safeLine } from './output.ts'
 

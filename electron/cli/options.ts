@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander'
-import type { Header } from '../../shared/api/types.ts'
 import { APPROVAL_MODES, type ApprovalMode } from '../../shared/contract/approval-policy.ts'
 import type { Limits } from '../../shared/contract/limits.ts'
-import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile.ts'
+import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile-id.ts'
+import type { RuleOverrides } from '../../shared/contract/severity.ts'
 import type { CaptureSettings } from '../../shared/formats/capture.ts'
+import type { Header } from '../../shared/formats/settings.ts'
 import {
   agentSettingsSchema,
   type FrontendTool,
   preferencesSchema,
 } from '../../shared/formats/settings.ts'
-import type { RuleOverrides } from '../../shared/rules/finding.ts'
 import type { PlatformOptions, Target } from '../platform/api.ts'
 import { cleanHeaders, cleanUrl } from '../platform/typed-input.ts'
 import {

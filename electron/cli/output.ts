@@ -1,6 +1,7 @@
 import { styleText } from 'node:util'
-import { type Finding, firstError, type Severity } from '../../shared/rules/finding.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { Severity } from '../../shared/contract/severity.ts'
+import { type Finding, firstError } from '../../shared/rules/finding.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
 
 /** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
 export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
@@ -55,7 +56,7 @@ export function printJson(value: object, mask = (text: string): string => text):
 
 const SEVERITY_STYLES: Record<Severity, Style> = { error: 'red', warning: 'yellow', note: 'dim' }
 
-export function findingLines(finding: Omit<Finding, 'row' | 't'>): string[] {
+export function findingLines(finding: Omit<Finding, 'cause' | 'row' | 't'>): string[] {
   const { severity, rule, basis, frame, count } = finding
   const facts = [frame !== null && `frame ${frame}`, count > 1 && `${count} times`, basis]
   return [
@@ -65,6 +66,6 @@ export function findingLines(finding: Omit<Finding, 'row' | 't'>): string[] {
   ]
 }
 
-export function exitCodeFor(turns: readonly TurnView[]): number {
+export function exitCodeFor(turns: readonly Turn[]): number {
   return turns.some(firstError) ? EXIT.faults : EXIT.clean
 }

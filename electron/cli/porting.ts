@@ -1,5 +1,5 @@
-import { eos } from '../../shared/contract/eos/profile.ts'
-import type { ProfileId } from '../../shared/contract/profile.ts'
+import type { ProfileId } from '../../shared/contract/profile-id.ts'
+import type { Recording } from '../../shared/formats/recording.ts'
 import { InputError } from '../../shared/input-error.ts'
 import {
   AREA_TITLES,
@@ -8,9 +8,11 @@ import {
   needsPorting,
   PORTING_AREAS,
 } from '../../shared/porting/changes.ts'
+import { eos } from '../../shared/profiles/eos/profile.ts'
 import { plural } from '../../shared/text.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
 import { turnJson } from '../../shared/turn/turn-json.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
 import { findingLines, paint, print } from './output.ts'
 
 interface PortingFlag {
@@ -23,24 +25,30 @@ export function assertPortable({ porting }: PortingFlag, profiles: readonly Prof
   }
 }
 
-export function turnsJson(turns: readonly TurnView[], { porting }: PortingFlag): object[] {
+/** The changes of each turn that needs porting, by its number. */
+export type ChangesByTurn = ReadonlyMap<number, Change[]>
+
+/** Porting points at rows, so the recording is folded once more, with its timeline. */
+export function changesByTurn({ porting }: PortingFlag, read: () => Recording): ChangesByTurn {
+  const turns = porting ? foldWithTimeline(read()).turns.filter(needsPorting) : []
+  return new Map(turns.map((turn) => [turn.number, changesForEos(turn)]))
+}
+
+export function turnsJson(turns: readonly Turn[], byTurn: ChangesByTurn): object[] {
   return turns.map((turn) => ({
     ...turnJson(turn),
-    ...(porting &&
-      needsPorting(turn) && {
-        porting: changesForEos(turn).map(({ row: _row, ...change }) => change),
-      }),
+    porting: byTurn.get(turn.number)?.map(({ row: _row, ...change }) => change),
   }))
 }
 
 /** One list for all the turns, with each change where it first showed. */
 export function printChanges(
-  turns: readonly TurnView[],
-  { porting }: PortingFlag,
-  mask = (text: string): string => text,
+  turns: readonly Turn[],
+  byTurn: ChangesByTurn,
+  mask: (text: string) => string,
 ): void {
   const changes = new Map<string, Change>()
-  for (const change of porting ? turns.filter(needsPorting).flatMap(changesForEos) : []) {
+  for (const change of turns.flatMap(({ number }) => byTurn.get(number) ?? [])) {
     const key = `${change.id} ${change.area === 'stream' && change.message}`
     if (!changes.has(key)) changes.set(key, change)
   }

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
-import { writing } from '../platform/refusal.ts'
+import { writing } from '../platform/api-error.ts'
 import { readSlice } from '../platform/store/disk.ts'
 
 /**

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync }
 import { dirname, extname } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
-import { writing } from '../platform/refusal.ts'
+import { writing } from '../platform/api-error.ts'
 import type { Results } from '../platform/scenarios/results.ts'
 import { paint, printAside, type Style } from './output.ts'
 import { recordTo } from './record.ts'

@@ -1,8 +1,9 @@
+import { SEVERITIES } from '../../shared/contract/severity.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import type { Outcome } from '../../shared/formats/entries.ts'
-import { countOf, SEVERITIES } from '../../shared/rules/finding.ts'
+import { countOf } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
 import { findingLines, paint, type Style, safeLine } from './output.ts'
 
 const OUTCOME_STYLES: Record<Outcome, Style> = {
@@ -13,7 +14,7 @@ const OUTCOME_STYLES: Record<Outcome, Style> = {
 }
 
 /** How a turn ended, and its findings. */
-export function verdictLines(turn: TurnView): string[] {
+export function verdictLines(turn: Turn): string[] {
   const { outcome, error, findings, close, marks, request } = turn
   const timed = request.action.type !== 'capture'
   const counts = SEVERITIES.flatMap((severity) => {
@@ -36,7 +37,7 @@ export function verdictLines(turn: TurnView): string[] {
   ]
 }
 
-export function turnHeading({ number, request }: TurnView): string {
+export function turnHeading({ number, request }: Turn): string {
   const { threadId, runId, action } = request
   const kind = action.type === 'send' ? '' : ` (${action.type})`
   return paint('dim', safeLine(`Turn ${number}${kind}: thread ${threadId}, run ${runId}`))

@@ -7,16 +7,13 @@ import { quitSignal } from './signals.ts'
 
 /** A platform for the length of a command. `quit` aborts on Ctrl-C, and `use` should then wind up. */
 export async function withPlatform<Result>(
-  options: LinkOptions & ApprovalOptions & { porting?: true },
+  options: LinkOptions & ApprovalOptions,
   use: (platform: Platform, quit: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   // V8 would recompile undici's WebAssembly parser, which takes longer than most commands run.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering')
   const quit = quitSignal()
-  const platform = await createPlatform({
-    ...platformOptionsFrom(options),
-    everyRow: options.porting,
-  })
+  const platform = await createPlatform(platformOptionsFrom(options))
   const { problems, linkCertificatePath } = platform.state()
   for (const problem of problems) printAside(`warning: ${problem}`)
   if (options.linkHttps) {

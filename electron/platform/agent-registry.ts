@@ -1,25 +1,26 @@
 import { agentOfThread } from '../../shared/api/thread-agent.ts'
-import type { AgentDraft, AgentInfo, Header } from '../../shared/api/types.ts'
+import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
 import { productionRefusals } from '../../shared/contract/address.ts'
 import type { RecordingHeader } from '../../shared/formats/entries.ts'
+import type { Header } from '../../shared/formats/settings.ts'
 import { type AgentSettings, agentSettingsSchema } from '../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import { quote } from '../../shared/text.ts'
 import type { Agents, HealthReply, Target } from './api.ts'
+import { ApiError } from './api-error.ts'
 import type { StartedAgent } from './built-in-agents.ts'
 import type { Resolve } from './calls/address-guard.ts'
-import type { HealthBook } from './calls/health-book.ts'
 import { probeHealth } from './calls/health-probe.ts'
+import type { HealthTracker } from './calls/health-tracker.ts'
 import { newId } from './ids.ts'
 import { parseWith } from './parse.ts'
-import { Refusal } from './refusal.ts'
 import type { SettingsStore } from './store/settings-store.ts'
 import { cleanHeaders, cleanUrl } from './typed-input.ts'
 
 export interface RegistryServices {
   home: string
   store: SettingsStore
-  health: HealthBook
+  health: HealthTracker
   resolve: Resolve
   closing: AbortSignal
   changed(): void
@@ -55,7 +56,7 @@ export class AgentRegistry implements Agents {
     const stored = this.ids().includes(id) ? settings.read().agents[id] : undefined
     const defaults = this.builtIn.get(id)?.defaults
     const agent = stored ?? defaults
-    if (!agent) throw new Refusal('missing', `There is no agent ${quote(id)}.`)
+    if (!agent) throw new ApiError('missing', `There is no agent ${quote(id)}.`)
     const { url } = defaults ?? agent
     return { id, settings: { ...agent, url }, headers: secrets.read().headers[id] ?? [] }
   }

@@ -3,7 +3,6 @@ import type {
   AgentInfo,
   AppEvent,
   AppState,
-  Header,
   Health,
   ReplyCommand,
   StoredFile,
@@ -12,8 +11,8 @@ import type {
 } from '../../shared/api/types.ts'
 import type { ApprovalMode } from '../../shared/contract/approval-policy.ts'
 import type { WindowPhases } from '../../shared/formats/entries.ts'
-import type { AgentSettings, Preferences } from '../../shared/formats/settings.ts'
-import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import type { AgentSettings, Header, Preferences } from '../../shared/formats/settings.ts'
+import type { Thread, Turn } from '../../shared/turn/turn.ts'
 
 export interface PlatformOptions {
   /** The data folder. By default `TURNSCOPE_HOME`, or else the system's place for app data. */
@@ -22,8 +21,6 @@ export interface PlatformOptions {
   preferences?: Partial<Preferences>
   /** Resolves a host name to addresses, for the rules of production mode. */
   resolve?: (host: string) => Promise<string[]>
-  /** Views get a row for every delta. Without it they are sparse: a window makes its own fold. */
-  everyRow?: boolean
 }
 
 /** An agent with its header values, ready to be called. It need not be a stored one. */
@@ -106,16 +103,16 @@ export interface Conversation {
   readonly id: string
   /** Of its recording in the data folder. */
   readonly path: string
-  readonly view: ThreadView
+  readonly view: Thread
   /** Resolves once the request is logged. */
-  send(command: TurnCommand, options?: SendOptions): Promise<TurnView>
+  send(command: TurnCommand, options?: SendOptions): Promise<Turn>
   /** Stores the reply. Resolves with the resuming turn once every pause is answered, else null. */
-  reply(command: ReplyCommand, options?: SendOptions): Promise<TurnView | null>
+  reply(command: ReplyCommand, options?: SendOptions): Promise<Turn | null>
   /**
    * Resolves with the latest turn once none runs, those that the approval policy resumed included.
    * Rejects where the turn could not be logged, as on a full disk.
    */
-  settled(): Promise<TurnView>
+  settled(): Promise<Turn>
   stop(): void
   expireLink(turn: number, attachmentId: string): void
   noteWindowTiming(turn: number, phases: WindowPhases): void

@@ -6,7 +6,7 @@ import { VERSION } from '../dist.ts'
 import { AgentRegistry } from './agent-registry.ts'
 import type { Platform, PlatformOptions } from './api.ts'
 import { resolveHost } from './calls/address-guard.ts'
-import { HealthBook } from './calls/health-book.ts'
+import { HealthTracker } from './calls/health-tracker.ts'
 import type { ThreadServices } from './conversation/live-thread.ts'
 import { EventHub } from './event-hub.ts'
 import { certificatePath } from './links/certificate.ts'
@@ -21,7 +21,7 @@ import { ThreadShelf } from './threads/thread-shelf.ts'
 import { ThreadStore } from './threads/thread-store.ts'
 
 export async function createPlatform(options: PlatformOptions = {}): Promise<Platform> {
-  const { home = defaultHome(), resolve = resolveHost, everyRow = false } = options
+  const { home = defaultHome(), resolve = resolveHost } = options
   const homeProblem = prepareHome(home)
   const overrides = { ...options.preferences }
   const closer = new AbortController()
@@ -33,14 +33,13 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
   const locks = new Locks(join(home, 'locks'))
   const store = new SettingsStore(home, locks)
   const files = new FileStore(join(home, 'files'))
-  const health = new HealthBook(changed)
+  const health = new HealthTracker(changed)
   const links = new LinkServer(
     home,
     () => preferences().links,
     (path, headers) => answerDownload(path, headers, { shelf, files, agents }),
   )
   const services: ThreadServices = {
-    everyRow,
     locks,
     files,
     links,

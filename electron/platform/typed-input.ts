@@ -1,4 +1,4 @@
-import type { Header } from '../../shared/api/types.ts'
+import type { Header } from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { quote } from '../../shared/text.ts'
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { RunUpdate } from '../../shared/api/runs.ts'
 import { messageOf } from '../../shared/input-error.ts'
-import { Refusal } from '../platform/refusal.ts'
+import { ApiError } from '../platform/api-error.ts'
 import type { RunControl } from '../platform/scenarios/runner.ts'
 
 interface Steering {
@@ -15,7 +15,7 @@ export class LiveRuns {
 
   get(id: string): Steering {
     const steering = this.running.get(id)
-    if (!steering) throw new Refusal('missing', 'That run is over.')
+    if (!steering) throw new ApiError('missing', 'That run is over.')
     return steering
   }
 

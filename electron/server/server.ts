@@ -5,7 +5,7 @@ import { Hono } from 'hono'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import { closeServer, listen } from '../listen.ts'
 import type { Platform } from '../platform/api.ts'
-import { codeOf, Refusal } from '../platform/refusal.ts'
+import { ApiError, codeOf } from '../platform/api-error.ts'
 import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
 import { builtRenderer, rendererFrom } from './renderer.ts'
 import { eventRoutes } from './routes/events.ts'
@@ -54,7 +54,7 @@ export async function startServer({
   app.notFound((context) => context.json({ error: 'There is no such route.' }, 404))
   app.onError((error, context) => {
     if (error instanceof InputError) {
-      return context.json({ error: error.message }, error instanceof Refusal ? error.status : 400)
+      return context.json({ error: error.message }, error instanceof ApiError ? error.status : 400)
     }
     return context.json({ error: `Turnscope failed: ${error.message}` }, 500)
   })

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { AgentInfo } from '../../shared/api/types.ts'
-import { PROFILES } from '../../shared/contract/profiles.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { listOf } from '../../shared/text.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { CodeText } from '../ui/CodeText.tsx'

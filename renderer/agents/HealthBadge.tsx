@@ -1,7 +1,7 @@
 import { Circle, CircleCheck, CircleX, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentInfo } from '../../shared/api/types.ts'
-import { PROFILES } from '../../shared/contract/profiles.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { Badge } from '../ui/Badge.tsx'
 
 const LOOKS = {

@@ -1,6 +1,6 @@
 import { RefreshCw, SlidersHorizontal } from 'lucide-react'
 import { type ReactNode, useTransition } from 'react'
-import { PROFILES } from '../../shared/contract/profiles.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { useApp } from '../app/context.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'

@@ -1,7 +1,7 @@
 import { ArrowRightLeft } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { PROFILES } from '../../shared/contract/profiles.ts'
 import type { AgentSettings } from '../../shared/formats/settings.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { useApp } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { changeAgent } from './agent-calls.ts'

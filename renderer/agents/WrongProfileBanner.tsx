@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { agentOfThread } from '../../shared/api/thread-agent.ts'
-import { profileHint } from '../../shared/contract/wrong-profile.ts'
+import { profileHint } from '../../shared/rules/wrong-profile.ts'
 import { useApp } from '../app/context.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { CodeText } from '../ui/CodeText.tsx'

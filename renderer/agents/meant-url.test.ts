@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { PROFILES } from '../../shared/contract/profiles.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { meantUrl } from './meant-url.ts'
 
 test.each([

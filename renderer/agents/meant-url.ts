@@ -1,4 +1,4 @@
-import type { Profile } from '../../shared/contract/profile.ts'
+import type { Profile } from '../../shared/profiles/profile.ts'
 
 /** The URL that the user likely meant, where theirs lacks its scheme or ends in a fixed route. */
 export function meantUrl(typed: string, profile: Profile): string | null {

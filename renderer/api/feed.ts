@@ -1,16 +1,16 @@
 import type { AppEvent } from '../../shared/api/types.ts'
 import type { Entry } from '../../shared/formats/entries.ts'
 import { entryOrNull, parseHeader } from '../../shared/formats/recording.ts'
-import { ThreadFold } from '../../shared/turn/thread-fold.ts'
+import { TimelineThread } from '../../shared/timeline/timeline-fold.ts'
 import type { Client } from './client.ts'
 import { readLines } from './lines.ts'
 
 export interface FeedListener {
   event(event: AppEvent): void
   /** All that was on disk is folded. */
-  caughtUp(thread: ThreadFold | null): void
+  caughtUp(thread: TimelineThread | null): void
   /** A live entry is folded. */
-  entry(entry: Entry, thread: ThreadFold): void
+  entry(entry: Entry, thread: TimelineThread): void
 }
 
 /** One connection to `/api/events`. It resolves when the server ends it. */
@@ -23,7 +23,7 @@ export async function readFeed(
   const query = threadId === null ? undefined : { thread: threadId }
   const { body } = await client.raw('GET /api/events', { query, signal })
   if (!body) return
-  let thread: ThreadFold | null = null
+  let thread: TimelineThread | null = null
   let live = false
   await readLines(body, (line) => {
     signal.throwIfAborted()
@@ -33,7 +33,7 @@ export async function readFeed(
       if (event.event !== 'caught-up') return
       live = true
       listener.caughtUp(thread)
-    } else if (!thread) thread = new ThreadFold(parseHeader(line))
+    } else if (!thread) thread = new TimelineThread(parseHeader(line))
     else {
       const entry = entryOrNull(line)
       if (!entry) return

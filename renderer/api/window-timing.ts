@@ -1,5 +1,5 @@
 import type { Entry, WindowPhases } from '../../shared/formats/entries.ts'
-import type { ThreadView } from '../../shared/turn/view.ts'
+import type { ThreadView } from '../../shared/timeline/view.ts'
 import { nextTask } from './lines.ts'
 
 /** Past this, the window's clock is taken to be another machine's, as over SSH. */

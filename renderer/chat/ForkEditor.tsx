@@ -1,7 +1,7 @@
 import { GitBranch } from 'lucide-react'
 import { type ReactNode, useState, useTransition } from 'react'
 import { listOf } from '../../shared/text.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { Button } from '../ui/Button.tsx'
 import { TextArea } from '../ui/Field.tsx'
 import { isPlainEnter } from '../ui/shortcuts.ts'

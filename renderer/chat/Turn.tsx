@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react'
-import { blockAt, blocksAt } from '../../shared/turn/moment.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import { blockAt, blocksAt } from '../../shared/timeline/moment.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { classNames } from '../ui/class-names.ts'
 import type { Selection, WorkbenchStore } from '../workbench/store.ts'
 import { BlockView } from './BlockView.tsx'
@@ -58,7 +58,7 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
             onSelect={() => select(block.start.index)}
           >
             <BlockView
-              {...blockAt(block, upTo)}
+              {...blockAt(turn, block, upTo)}
               turn={turn}
               ended={ended}
               eager={selection !== null}

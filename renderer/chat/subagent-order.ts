@@ -1,4 +1,4 @@
-import type { Block } from '../../shared/turn/view.ts'
+import type { Block } from '../../shared/transcript/blocks.ts'
 
 /** Subagents work side by side, so in order of arrival one's words would stand under another's name. */
 export function underTheirSubagents(blocks: readonly Block[]): Block[] {

@@ -1,6 +1,7 @@
 import { ClipboardCheck } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { CheckRequest, CheckRun } from '../../shared/api/runs.ts'
+import type { CheckRequest } from '../../shared/api/runs.ts'
+import type { CheckRun } from '../../shared/scenario/results.ts'
 import { useRun } from '../api/use-run.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'

@@ -4,14 +4,12 @@ import {
   CHECK_FORMATS,
   type CheckFormat,
   type CheckRequest,
-  type CheckResult,
-  type CheckRun,
   type RunRoutes,
-  type TurnLink,
 } from '../../shared/api/runs.ts'
-import { PROFILES } from '../../shared/contract/profiles.ts'
 import { formatDuration } from '../../shared/duration.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { CHECKS, checksOf, describeVerdicts } from '../../shared/scenario/checks.ts'
+import type { CheckResult, CheckRun, TurnLink } from '../../shared/scenario/results.ts'
 import { plural } from '../../shared/text.ts'
 import type { RunHandle } from '../api/use-run.ts'
 import { useApp } from '../app/context.ts'

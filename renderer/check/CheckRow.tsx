@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { CheckResult, TurnLink } from '../../shared/api/runs.ts'
+import type { CheckResult, TurnLink } from '../../shared/scenario/results.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { FixLine } from '../ui/FixLine.tsx'

@@ -1,8 +1,8 @@
 import { Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { CheckRequest } from '../../shared/api/runs.ts'
-import { PROFILES } from '../../shared/contract/profiles.ts'
 import { formatDuration } from '../../shared/duration.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import {
   CHECKS,
   checksOf,

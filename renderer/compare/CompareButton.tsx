@@ -1,7 +1,7 @@
 import { GitCompareArrows } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { compareFindings, rerunOf } from '../../shared/export/compare.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { useWorkbench } from '../workbench/store.ts'

@@ -2,19 +2,12 @@ import { createElement, type ReactNode, useMemo } from 'react'
 import { compareFindings, compareText, type TextPart } from '../../shared/export/compare.ts'
 import type { Finding } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { FindingCard } from '../inspector/FindingCard.tsx'
 import { FrameChanges } from './FrameChanges.tsx'
 import { Section } from './Section.tsx'
+import type { ComparisonProps, Side } from './sides.ts'
 import { TimeChanges } from './TimeChanges.tsx'
-
-export type Side = 'before' | 'after'
-
-export interface ComparisonProps {
-  before: TurnView
-  after: TurnView
-  onShow(side: Side, row: number): void
-}
 
 const LONGEST_ANSWER = 100_000
 

@@ -4,8 +4,8 @@ import { plural } from '../../shared/text.ts'
 import { summaryOf } from '../timeline/list/row-summary.ts'
 import { Button } from '../ui/Button.tsx'
 import { SeverityIcon } from '../ui/SeverityIcon.tsx'
-import type { ComparisonProps, Side } from './Comparison.tsx'
 import { Section } from './Section.tsx'
+import type { ComparisonProps, Side } from './sides.ts'
 import './FrameChanges.css'
 
 const PAGE = 200

@@ -2,14 +2,14 @@ import { ArrowUpRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import { plural } from '../../shared/text.ts'
-import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
 import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { IconButton } from '../ui/Button.tsx'
 import { Select } from '../ui/Field.tsx'
-import type { Side } from './Comparison.tsx'
 import type { Run } from './runs.ts'
+import type { Side } from './sides.ts'
 
 export interface RunPickerProps {
   side: Side

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { compareTiming, type TimeChange } from '../../shared/export/compare.ts'
-import type { ComparisonProps } from './Comparison.tsx'
 import { Section } from './Section.tsx'
+import type { ComparisonProps } from './sides.ts'
 import './TimeChanges.css'
 
 /** Two runs of the same code differ by this much. */

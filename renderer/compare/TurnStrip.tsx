@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { compareFindings } from '../../shared/export/compare.ts'
-import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { Button } from '../ui/Button.tsx'
 import { ChangeBadges } from './ChangeBadges.tsx'
 

@@ -1,6 +1,6 @@
 import { GitCompareArrows } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { CompareDialog } from './CompareDialog.tsx'

@@ -3,8 +3,8 @@ import { compareFindings } from '../../shared/export/compare.ts'
 import { RECORDING_ROUTE } from '../../shared/export/formats.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
 import { isFault } from '../../shared/rules/finding.ts'
-import { foldRecording } from '../../shared/turn/thread-fold.ts'
-import type { ThreadView } from '../../shared/turn/view.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
+import type { ThreadView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
 import { type Loaded, useLoaded } from '../export/use-loaded.ts'
 
@@ -19,7 +19,7 @@ export function useThread(id: string | undefined): Loaded<ThreadView | null> {
   return useLoaded(id ?? '', async (signal) => {
     if (id === undefined) return null
     const response = await client.raw(RECORDING_ROUTE, { params: { id }, signal })
-    return foldRecording(parseRecording(await response.text()))
+    return foldWithTimeline(parseRecording(await response.text()))
   })
 }
 

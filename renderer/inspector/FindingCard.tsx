@@ -16,7 +16,7 @@ const BASES: Record<Basis, string> = {
 
 export interface FindingCardProps {
   /** A change for porting may have no place in the turn. */
-  finding: Omit<Finding, 'row' | 't'> & { t?: number }
+  finding: Omit<Finding, 'cause' | 'row' | 't'> & { t?: number }
   selected?: boolean
   /** Without it the card is not a way to its frame. */
   onSelect?(): void

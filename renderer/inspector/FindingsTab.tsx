@@ -5,7 +5,7 @@ import { plural } from '../../shared/text.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { FindingCard } from './FindingCard.tsx'
-import type { TabProps } from './tabs.ts'
+import type { TabProps } from './tab-props.ts'
 
 /** Repeats of a fault fold into one finding, so the list is as short as the rules have causes. */
 function worstFirst(findings: readonly Finding[]): Finding[] {

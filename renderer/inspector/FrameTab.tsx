@@ -2,14 +2,14 @@ import { MousePointerClick } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { isJsonObject, parseJson } from '../../shared/json.ts'
-import { blockAt } from '../../shared/turn/moment.ts'
-import type { Block, Row } from '../../shared/turn/view.ts'
+import { type BlockMoment, blockAt } from '../../shared/timeline/moment.ts'
+import type { Row } from '../../shared/timeline/view.ts'
 import { formatMoment } from '../timeline/format-moment.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { FindingCard } from './FindingCard.tsx'
 import { LongText, Part } from './Part.tsx'
-import type { TabProps } from './tabs.ts'
+import type { TabProps } from './tab-props.ts'
 
 export function FrameTab({ turn, controls: { selected: row, store } }: TabProps): ReactNode {
   const parsed = useMemo(() => row && parseJson(row.raw), [row])
@@ -49,7 +49,11 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
         >
           <LongText key={row.index} text={row.raw} />
         </Part>
-        {row.block && <BlockParts block={row.block} playhead={store.selection.playhead} />}
+        {row.block && (
+          <BlockParts
+            {...blockAt(turn, row.block, store.selection.playhead ?? Number.POSITIVE_INFINITY)}
+          />
+        )}
       </div>
     </>
   )
@@ -60,8 +64,7 @@ function originOf({ frame, origin, kind }: Row): string {
   return origin === 'platform' && kind !== 'http' ? 'by the platform itself' : `by the ${origin}`
 }
 
-function BlockParts({ block, playhead }: { block: Block; playhead: number | null }): ReactNode {
-  const { text, open, result } = blockAt(block, playhead ?? Number.POSITIVE_INFINITY)
+function BlockParts({ block, text, open, result }: BlockMoment): ReactNode {
   const noun = block.kind === 'tool' ? 'Arguments' : 'Text'
   return (
     <>

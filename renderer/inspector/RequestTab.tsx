@@ -4,7 +4,7 @@ import { CopyButton } from '../ui/CopyButton.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { curlCommand, operatorFacts } from './curl.ts'
 import { Facts, LongText, Part } from './Part.tsx'
-import type { TabProps } from './tabs.ts'
+import type { TabProps } from './tab-props.ts'
 
 export function RequestTab({ turn }: TabProps): ReactNode {
   const { request, head, close, unjudgedBody } = turn

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react'
-import { PROFILES } from '../../shared/contract/profiles.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { type Json, jsonEquals } from '../../shared/json.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { listOf, quote } from '../../shared/text.ts'
 import { CodeText } from '../ui/CodeText.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { Part } from './Part.tsx'
-import type { TabProps } from './tabs.ts'
+import type { TabProps } from './tab-props.ts'
 
 export function StateTab({ turn, controls: { store, playhead } }: TabProps): ReactNode {
   const { state, dropped, activities } = turn.dataAt(store.selection.playhead ?? undefined)

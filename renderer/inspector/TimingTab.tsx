@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { truncate } from '../../shared/text.ts'
-import { type TimingPart, timingOf, whereTimeWent } from '../../shared/turn/timing.ts'
+import { type TimingPart, timingOf, whereTimeWent } from '../../shared/timeline/timing.ts'
 import { CodeText } from '../ui/CodeText.tsx'
-import type { TabProps } from './tabs.ts'
+import type { TabProps } from './tab-props.ts'
 import './TimingTab.css'
 
 const MOST_PHASES = 100

@@ -2,11 +2,11 @@ import { ListOrdered } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { truncate } from '../../shared/text.ts'
-import { describeItem, Trace, type TraceItem, type TraceLine } from '../../shared/turn/trace.ts'
+import { describeItem, Trace, type TraceItem, type TraceLine } from '../../shared/timeline/trace.ts'
 import { VirtualList } from '../timeline/VirtualList.tsx'
 import { Badge, type Tone } from '../ui/Badge.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
-import type { TabProps } from './tabs.ts'
+import type { TabProps } from './tab-props.ts'
 import './TraceTab.css'
 
 const ITEM_HEIGHT = 42
@@ -32,7 +32,10 @@ export function TraceTab({ controls: { store, selected: row, live, turn } }: Tab
   }
   const { items } = trace
   // Several pauses share the row at which their turn closed.
-  const selected = items[picked]?.row === row ? picked : trace.find(row?.block?.start ?? row)
+  const selected =
+    items[picked]?.row === row
+      ? picked
+      : trace.find(turn.rows[(row?.block?.start ?? row)?.index ?? -1])
   // With nothing selected, the thread's table opens at the turn on show.
   const cursor = selected >= 0 || live ? selected : items.findIndex((item) => item.turn === turn)
   return (

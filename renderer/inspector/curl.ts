@@ -1,6 +1,6 @@
-import type { Header } from '../../shared/api/types.ts'
 import type { RequestEntry } from '../../shared/formats/entries.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { Header } from '../../shared/formats/settings.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 
 /** curl works these out itself. */
 const COMPUTED_HEADERS = /^(content-length|host|connection)$/i

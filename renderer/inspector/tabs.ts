@@ -1,19 +1,14 @@
 import type { ComponentType } from 'react'
 import { needsPorting } from '../../shared/porting/changes.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { PortingTab } from '../porting/PortingTab.tsx'
-import type { Controls } from '../timeline/controls.ts'
 import { FindingsBadge, FindingsTab } from './FindingsTab.tsx'
 import { FrameTab } from './FrameTab.tsx'
 import { RequestTab } from './RequestTab.tsx'
 import { StateTab } from './StateTab.tsx'
 import { TimingTab } from './TimingTab.tsx'
 import { TraceTab } from './TraceTab.tsx'
-
-export interface TabProps {
-  turn: TurnView
-  controls: Controls
-}
+import type { TabProps } from './tab-props.ts'
 
 export interface InspectorTab {
   id: string

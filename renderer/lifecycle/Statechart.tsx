@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
-import type { PhaseChange } from '../../shared/turn/view.ts'
+import type { PhaseChange } from '../../shared/turn/turn.ts'
 import { classNames } from '../ui/class-names.ts'
 import { STATES } from './chart.ts'
 import { type Arrow, type Box, CHART_WIDTH, layOut } from './layout.ts'

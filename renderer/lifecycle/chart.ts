@@ -1,7 +1,8 @@
 import type { AnyStateNode } from 'xstate'
 import type { Phase } from '../../shared/formats/entries.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { lifecycleMachine } from '../../shared/turn/lifecycle.ts'
-import type { PhaseChange, TurnView } from '../../shared/turn/view.ts'
+import type { PhaseChange } from '../../shared/turn/turn.ts'
 
 export interface ChartState {
   phase: Phase

@@ -8,7 +8,7 @@ import {
 } from '../../shared/porting/changes.ts'
 import { plural } from '../../shared/text.ts'
 import { FindingCard } from '../inspector/FindingCard.tsx'
-import type { TabProps } from '../inspector/tabs.ts'
+import type { TabProps } from '../inspector/tab-props.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import './PortingTab.css'

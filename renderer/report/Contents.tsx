@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from 'react'
 import type { ReportCheck } from '../../shared/export/report-data.ts'
 import { countFaults } from '../../shared/export/summary.ts'
-import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
+import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'

@@ -1,7 +1,7 @@
 import type { ReportData } from '../../shared/export/report-data.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
-import { foldRecording } from '../../shared/turn/thread-fold.ts'
-import type { ThreadView } from '../../shared/turn/view.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
+import type { ThreadView } from '../../shared/timeline/view.ts'
 import { WorkbenchStore } from '../workbench/store.ts'
 
 export interface OpenReport extends ReportData {
@@ -9,7 +9,7 @@ export interface OpenReport extends ReportData {
 }
 
 export function openReport(data: ReportData): OpenReport {
-  return { ...data, threads: data.recordings.map((text) => foldRecording(parseRecording(text))) }
+  return { ...data, threads: data.recordings.map((text) => foldWithTimeline(parseRecording(text))) }
 }
 
 /** Shows that turn, or else the first that went wrong, with its worst finding selected. */

@@ -1,6 +1,7 @@
 import { ListVideo } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { ScenarioInfo, ScenarioRequest, ScenarioRun } from '../../shared/api/runs.ts'
+import type { ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
+import type { ScenarioRun } from '../../shared/scenario/results.ts'
 import { useRun } from '../api/use-run.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'

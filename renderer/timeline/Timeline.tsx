@@ -1,6 +1,6 @@
 import { ChartGantt } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { Inspector } from '../inspector/Inspector.tsx'
 import { Lifecycle } from '../lifecycle/Lifecycle.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'

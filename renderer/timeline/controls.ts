@@ -1,5 +1,5 @@
 import { type RefObject, useEffect, useMemo, useReducer, useRef, useState } from 'react'
-import type { Row, TurnView } from '../../shared/turn/view.ts'
+import type { Row, TurnView } from '../../shared/timeline/view.ts'
 import { useOptionalApp } from '../app/context.ts'
 import { useRemembered } from '../ui/remembered.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'

@@ -14,10 +14,10 @@ import {
   UserRound,
   Wrench,
 } from 'lucide-react'
-import type { RowKind } from '../../shared/turn/view.ts'
+import type { PositionKind } from '../../shared/events/position.ts'
 
 /** Each kind has an icon beside its colour, which the class `kind-<kind>` gives. */
-export const KIND_ICONS: Record<RowKind, LucideIcon> = {
+export const KIND_ICONS: Record<PositionKind, LucideIcon> = {
   text: MessageSquare,
   reasoning: Brain,
   tool: Wrench,

@@ -1,4 +1,4 @@
-import type { Row, TurnView } from '../../shared/turn/view.ts'
+import type { Row, TurnView } from '../../shared/timeline/view.ts'
 
 /** The rows of a turn that pass a test. An update reads only the rows that are new. */
 export class RowScan {

@@ -1,4 +1,4 @@
-import type { Row, TurnView } from '../../shared/turn/view.ts'
+import type { Row, TurnView } from '../../shared/timeline/view.ts'
 import { RowScan } from './row-scan.ts'
 
 export interface TimeRange {

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { TurnView } from '../../shared/turn/view.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 
 /** State that goes back to `initial` on another turn. A `key` would do it too, but lose the focus. */
 export function usePerTurn<Value>(turn: TurnView, initial: Value): [Value, (value: Value) => void] {

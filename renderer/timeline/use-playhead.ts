@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react'
-import { rowAtTime } from '../../shared/turn/moment.ts'
-import type { TurnView } from '../../shared/turn/view.ts'
+import { rowAtTime } from '../../shared/timeline/moment.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { useRemembered } from '../ui/remembered.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
 import { usePerTurn } from './use-per-turn.ts'
@@ -30,17 +30,6 @@ interface Between {
   playing: boolean
 }
 
-/** Else the first move back would replay all of a turn's state patches in one task. */
-function usePreparedRewind(turn: TurnView, atRest: boolean): void {
-  useEffect(() => {
-    if (!atRest) return
-    let timer = setTimeout(function prepare() {
-      if (turn.prepareRewind()) timer = setTimeout(prepare)
-    })
-    return () => clearTimeout(timer)
-  }, [turn, atRest])
-}
-
 export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeScale): Playhead {
   const [remembered, setSpeed] = useRemembered<number>('timeline.speed', 1)
   const speed = SPEEDS.includes(remembered) ? remembered : 1
@@ -50,8 +39,6 @@ export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeSc
   const playing = between?.playing ?? false
   const t = playhead === null ? null : (between?.t ?? turn.rows[playhead]?.t ?? null)
   const lastTime = turn.rows.at(-1)?.t ?? 0
-
-  usePreparedRewind(turn, playhead === null && turn.outcome !== null)
 
   function move(next: Between): void {
     setHeld(next)

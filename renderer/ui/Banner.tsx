@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Severity } from '../../shared/rules/finding.ts'
+import type { Severity } from '../../shared/contract/severity.ts'
 import { SeverityIcon } from './SeverityIcon.tsx'
 import './Banner.css'
 

@@ -1,6 +1,6 @@
 import { CircleX, Info, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Severity } from '../../shared/rules/finding.ts'
+import type { Severity } from '../../shared/contract/severity.ts'
 
 const ICONS = { error: CircleX, warning: TriangleAlert, note: Info }
 

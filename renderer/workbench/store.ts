@@ -1,6 +1,6 @@
 import { createContext, useContext } from 'react'
+import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { pathTo } from '../../shared/turn/branches.ts'
-import type { ThreadView, TurnView } from '../../shared/turn/view.ts'
 import { Cell, useCell } from '../app/cell.ts'
 
 const LONGEST_LAG_MS = 100

@@ -1,6 +1,6 @@
 import type { RequestHandler } from 'msw'
 import type { SuggestedPrompt } from '../../shared/api/types.ts'
-import type { ProfileId } from '../../shared/contract/profile.ts'
+import type { ProfileId } from '../../shared/contract/profile-id.ts'
 import type { FrontendTool, User } from '../../shared/formats/settings.ts'
 
 export interface AgentOptions {

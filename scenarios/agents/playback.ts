@@ -1,7 +1,6 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HttpResponse, http, type RequestHandler } from 'msw'
-import { PLAYED_RUN_HEADER } from '../../shared/contract/response.ts'
 import { chunkBytes } from '../../shared/formats/chunk.ts'
 import type {
   ChunkEntry,
@@ -10,6 +9,7 @@ import type {
   HeadEntry,
 } from '../../shared/formats/entries.ts'
 import type { Recording } from '../../shared/formats/recording.ts'
+import { PLAYED_RUN_HEADER } from '../../shared/formats/response.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { type Encoder, encoderFor } from './playback-encoding.ts'
 

@@ -1,5 +1,5 @@
 import type { LinkState, Outcome, Reply, WindowPhases } from '../formats/entries.ts'
-import type { AgentSettings, AgentSettingsInput, Preferences } from '../formats/settings.ts'
+import type { AgentSettings, AgentSettingsInput, Header, Preferences } from '../formats/settings.ts'
 
 /**
  * The loopback API. Each call carries `Authorization: Bearer <token>`; the address carries the token
@@ -74,11 +74,6 @@ export interface AppState {
   problems: string[]
 }
 
-export interface Header {
-  name: string
-  value: string
-}
-
 export interface AgentDraft {
   settings: AgentSettingsInput
   /** A null value keeps the stored one. */
@@ -110,7 +105,7 @@ export interface Health {
   reason: string | null
   fix: string | null
   latencyMs: number | null
-  /** The test got a 404, as from an agent whose contract has no health endpoint. */
+  /** The test got a 404 or 405, as from an agent whose contract has no health endpoint. */
   endpointMissing?: boolean
   /** Calls in a row that got no stream or no valid health reply. */
   failures: number

@@ -24,6 +24,8 @@ export const SIZE_LIMITS = {
   undecodableBytes: 16 * MIB,
   /** The parser builds an error for each, which takes ten times as long as reading a frame. */
   strayLines: 100_000,
+  /** Only `copy` operations can make a state larger than the stream that built it. */
+  stateBytes: 16 * MIB,
   attachmentBytes: 100 * MIB,
   scenarioBytes: MIB,
 } as const

@@ -1,6 +1,7 @@
-import { type Finding, SEVERITIES, type Severity } from '../rules/finding.ts'
-import { timingOf } from '../turn/timing.ts'
-import type { Row, ThreadView, TurnView } from '../turn/view.ts'
+import { SEVERITIES, type Severity } from '../contract/severity.ts'
+import type { Finding } from '../rules/finding.ts'
+import { timingOf } from '../timeline/timing.ts'
+import type { Row, ThreadView, TurnView } from '../timeline/view.ts'
 import { align, type Pair } from './diff.ts'
 
 export interface FindingChanges {

@@ -1,6 +1,6 @@
-import type { Header } from '../api/types.ts'
 import { chunkBytes, fromBase64 } from '../formats/chunk.ts'
 import type { EchoEntry, Entry, TurnEntry } from '../formats/entries.ts'
+import type { Header } from '../formats/settings.ts'
 import { BodyScanner, type Range, type Sighting } from './body-scanner.ts'
 import { mapEntryText } from './entry-text.ts'
 import { SecretSearch } from './secret-search.ts'

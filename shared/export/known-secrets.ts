@@ -1,6 +1,6 @@
-import type { Header } from '../api/types.ts'
 import type { EchoEntry, Entry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
+import type { Header } from '../formats/settings.ts'
 import { linkSecrets } from '../turn/links.ts'
 import { foldRecording } from '../turn/thread-fold.ts'
 import { bodiesOf } from './bodies.ts'

@@ -1,5 +1,5 @@
-import type { Header } from '../api/types.ts'
 import type { Recording } from '../formats/recording.ts'
+import type { Header } from '../formats/settings.ts'
 import { Redactor } from './redactor.ts'
 
 /** Masks the secrets of the recordings in any other text, such as a finding that quotes one. */

@@ -1,7 +1,7 @@
-import type { Header } from '../api/types.ts'
 import { chunkEntry } from '../formats/chunk.ts'
 import type { EchoEntry, Entry, RequestEntry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
+import type { Header } from '../formats/settings.ts'
 import { blank } from './blank.ts'
 import { bodiesOf } from './bodies.ts'
 import { BodyScanner, type Range } from './body-scanner.ts'

@@ -1,7 +1,7 @@
 import { formatDuration } from '../duration.ts'
 import { countOf, type Finding, gravestFirst, isFault } from '../rules/finding.ts'
 import { plural, truncate } from '../text.ts'
-import type { Row, ThreadView, TurnView } from '../turn/view.ts'
+import type { Row, ThreadView, TurnView } from '../timeline/view.ts'
 import { codeBlock, codeSpan, prose } from './markdown.ts'
 
 const ROWS_AROUND = 2

@@ -2,7 +2,13 @@ import { NO_LIMITS } from '../contract/limits.ts'
 import { InputError } from '../input-error.ts'
 import { quote } from '../text.ts'
 import { chunkEntry } from './chunk.ts'
-import type { Entry, HeadEntry, RequestEntry, TurnSettings } from './entries.ts'
+import {
+  type Entry,
+  type HeadEntry,
+  RECORDING_VERSION,
+  type RequestEntry,
+  type TurnSettings,
+} from './entries.ts'
 import { opensRecording, type ParsedRecording, parseRecording } from './recording.ts'
 
 export type CaptureSettings = Pick<TurnSettings, 'profile' | 'production' | 'rules'>
@@ -27,7 +33,13 @@ export function readCapture(bytes: Uint8Array, settings: CaptureSettings): Parse
   entries.push({ kind: 'close', turn: 1, t: 0, reason: 'ended' })
   const agent = { id: 'capture', name: 'Capture', url: '' }
   return {
-    header: { format: 'turnscope-recording', version: 1, threadId: '', createdAt: NO_TIME, agent },
+    header: {
+      format: 'turnscope-recording',
+      version: RECORDING_VERSION,
+      threadId: '',
+      createdAt: NO_TIME,
+      agent,
+    },
     entries,
     notices: [],
   }

@@ -1,141 +1,18 @@
-import type { ApprovalVerdict } from '../contract/approval-policy.ts'
-import type { LimitName, Limits } from '../contract/limits.ts'
-import type { ProfileId } from '../contract/profile.ts'
-import type { Json, JsonObject } from '../json.ts'
-import type { RuleOverrides } from '../rules/finding.ts'
+import { z } from 'zod'
+import { LIMIT_NAMES } from '../contract/limits.ts'
+import { PROFILE_IDS } from '../contract/profile-id.ts'
+import { SEVERITIES } from '../contract/severity.ts'
+import { isJsonObject, type Json, type JsonObject } from '../json.ts'
 
-/** The first line of a recording. Every other line is an `Entry`. */
-export interface RecordingHeader {
-  format: 'turnscope-recording'
-  version: 1
-  /** The `threadId` of the main branch. */
-  threadId: string
-  createdAt: string
-  agent: { id: string; name: string; url: string }
-}
+// The lines of a recording. The schemas are built by functions, so that a command which reads no
+// recording does not wait for them.
 
-export type Entry = TurnEntry | TitleEntry
-
-export type TurnEntry =
-  | RequestEntry
-  | SentEntry
-  | HeadEntry
-  | ChunkEntry
-  | PhaseEntry
-  | LimitEntry
-  | StopEntry
-  | CloseEntry
-  | DownloadEntry
-  | ExpireEntry
-  | PolicyEntry
-  | ReplyEntry
-  | EchoEntry
-  | TimingEntry
-
-/** Names the thread. The last one counts. */
-export interface TitleEntry {
-  kind: 'title'
-  title: string
-}
-
-interface Observed {
-  /** Turns are numbered from 1 in the order of their requests, across all branches. */
-  turn: number
-  /** Milliseconds since the turn's request, on a monotonic clock. */
-  t: number
-}
-
-export interface RequestEntry extends Observed {
-  kind: 'request'
-  /** Wall time, ISO 8601. */
-  at: string
-  /** The turn before this one on its branch. */
-  parent: number | null
-  /** As sent: `<threadId>:<branch>` on a fork. */
-  threadId: string
-  runId: string
-  userId: string | null
-  /** What the user wrote, without any notice of the platform's. */
-  text: string
-  action: TurnAction
-  attachments: SentAttachment[]
-  /** The lines that the platform added to `input` for withheld files. */
-  notices: string[]
-  url: string
-  /** The value is null for each of the agent's own headers. */
-  headers: [name: string, value: string | null][]
-  body: JsonObject
-  settings: TurnSettings
-  /** Why the endpoint was degraded when the turn began. */
-  degraded?: string
-}
-
-/** What the user did to start a turn. `of` is the turn that was edited, resent or answered. */
-export type TurnAction =
-  | { type: 'send' }
-  | { type: 'fork'; of: number }
-  | { type: 'resend'; of: number; sameRunId: boolean }
-  | { type: 'resume'; of: number }
-  /** A stream captured elsewhere: its request, its times and any earlier turn are unknown. */
-  | { type: 'capture' }
-
-export interface TurnSettings {
-  profile: ProfileId
-  /** In force: all null while `debugging`. */
-  limits: Limits
-  production: boolean
-  debugging: boolean
-  rules: RuleOverrides
-}
-
-export type LinkState = 'valid' | 'expired' | 'withheld' | { expiresAfterMs: number }
-
-export interface SentAttachment {
-  id: string
-  name: string
-  mime: string
-  sizeBytes: number
-  link: LinkState
-  /** Null when withheld. The last path segment is the link's secret. */
-  url: string | null
-}
-
-/** The connection is open and the request is on its way. */
-export interface SentEntry extends Observed {
-  kind: 'sent'
-}
-
-export interface HeadEntry extends Observed {
-  kind: 'head'
-  status: number
-  /** Names in lower case. */
-  headers: [name: string, value: string][]
-}
-
-/** One read of the (inflated) body: `text` where it is whole UTF-8, else `base64`. */
-export type ChunkEntry = Observed & { kind: 'chunk' } & ({ text: string } | { base64: string })
+/** Version 2 only adds kinds of entry and optional fields, so version 1 needs no migration. */
+export const RECORDING_VERSION = 2
 
 export const OUTCOMES = ['completed', 'interrupted', 'failed', 'stopped'] as const
 export const PHASES = ['connecting', 'waiting', 'streaming', 'closing', ...OUTCOMES] as const
-export type Outcome = (typeof OUTCOMES)[number]
-export type Phase = (typeof PHASES)[number]
-
-/** A transition of the lifecycle machine. */
-export interface PhaseEntry extends Observed {
-  kind: 'phase'
-  phase: Phase
-}
-
-export interface LimitEntry extends Observed {
-  kind: 'limit'
-  limit: LimitName
-  ms: number
-}
-
-/** The user pressed Stop. */
-export interface StopEntry extends Observed {
-  kind: 'stop'
-}
+export const DECISIONS = ['approved', 'rejected', 'authorized'] as const
 
 export const CLOSE_REASONS = [
   /** The agent ended the body. */
@@ -159,77 +36,202 @@ export const CLOSE_REASONS = [
   /** Turnscope quit, was killed or could not write the log. No fault of the agent's. */
   'abandoned',
 ] as const
-export type CloseReason = (typeof CLOSE_REASONS)[number]
 
-export interface CloseEntry extends Observed {
-  kind: 'close'
-  reason: CloseReason
-  detail?: string
-  /** What to do about it, where the cause tells more than the rule's general fix. */
-  fix?: string
+const text = z.string()
+const amount = z.number().nonnegative()
+const turnNumber = z.int().positive()
+const wallTime = z.iso.datetime({ offset: true })
+
+function turnEntry<const Kind extends string, Shape extends z.ZodRawShape>(
+  kind: Kind,
+  shape: Shape,
+) {
+  return z.object({
+    kind: z.literal(kind),
+    /** Turns are numbered from 1 in the order of their requests, across all branches. */
+    turn: turnNumber,
+    /** Milliseconds since the turn's request, on a monotonic clock. */
+    t: amount,
+    ...shape,
+  })
 }
 
-/** A request to an attachment link. It belongs to the running turn, or else to the latest. */
-export interface DownloadEntry extends Observed {
-  kind: 'download'
-  attachmentId: string
-  name: string
-  /** The turn whose request carried the link. */
-  linkTurn: number
-  status: number
-  /** The names of the agent's own headers that came with their right value. */
-  authHeaders: string[]
+/** The first line of a recording. Every other line is an `Entry`. */
+export function createHeaderSchema() {
+  return z.object({
+    format: z.literal('turnscope-recording'),
+    version: z.int().min(1).max(RECORDING_VERSION),
+    /** The `threadId` of the main branch. */
+    threadId: text,
+    createdAt: wallTime,
+    agent: z.object({ id: text, name: text, url: text }),
+  })
 }
 
-/** The user expired a link. */
-export interface ExpireEntry extends Observed {
-  kind: 'expire'
-  attachmentId: string
-  name: string
-  linkTurn: number
+export function linkStateSchema() {
+  return z.union([z.enum(['valid', 'expired', 'withheld']), z.object({ expiresAfterMs: amount })])
 }
 
-/** What the approval policy made of an approval. */
-export interface PolicyEntry extends Observed, ApprovalVerdict {
-  kind: 'policy'
-  interruptId: string
+/** On the turn's own axis; null for what did not happen. */
+export function windowPhasesSchema() {
+  const moment = z.number().nullable()
+  return z.object({ firstChunk: moment, firstText: moment, firstPaint: moment, end: moment })
 }
 
-export const DECISIONS = ['approved', 'rejected', 'authorized'] as const
-export type Decision = (typeof DECISIONS)[number]
+function requestSchema() {
+  return turnEntry('request', {
+    at: wallTime,
+    /** The turn before this one on its branch. */
+    parent: turnNumber.nullable(),
+    /** As sent, so a fork has its own. */
+    threadId: text,
+    runId: text,
+    userId: text.nullable(),
+    /** What the user wrote, without any notice of the platform's. */
+    text,
+    /** What the user did to start the turn. `of` is the turn that was edited, resent or answered. */
+    action: z.discriminatedUnion('type', [
+      z.object({ type: z.literal('send') }),
+      z.object({ type: z.literal('fork'), of: turnNumber }),
+      z.object({ type: z.literal('resend'), of: turnNumber, sameRunId: z.boolean() }),
+      z.object({ type: z.literal('resume'), of: turnNumber }),
+      /** A stream captured elsewhere: its request, its times and any earlier turn are unknown. */
+      z.object({ type: z.literal('capture') }),
+    ]),
+    attachments: z.array(
+      z.object({
+        id: text,
+        name: text,
+        mime: text,
+        sizeBytes: amount,
+        link: linkStateSchema(),
+        /** Null when withheld. The last path segment is the link's secret. */
+        url: text.nullable(),
+      }),
+    ),
+    /** The lines that the platform added to `input` for withheld files. */
+    notices: z.array(text),
+    url: text,
+    /** Names and values. The value is null for each of the agent's own headers. */
+    headers: z.array(z.tuple([text, text.nullable()])),
+    body: z.custom<JsonObject>(isJsonObject),
+    settings: z.object({
+      profile: z.enum(PROFILE_IDS),
+      /** In force: all null while `debugging`. */
+      limits: z.record(z.enum(LIMIT_NAMES), amount.nullable()),
+      production: z.boolean(),
+      debugging: z.boolean(),
+      rules: z.record(text, z.enum([...SEVERITIES, 'off'])),
+    }),
+    /** Why the endpoint was degraded when the turn began. */
+    degraded: text.optional(),
+  })
+}
 
-/** A decision on a pause, or the answer to one of its questions. */
-export type Reply = { interruptId: string } & (
-  | { decision: Decision }
-  | { question: string; value: Json }
-)
-
-/** Belongs to the turn that paused. */
-export type ReplyEntry = Observed &
-  Reply & {
-    kind: 'reply'
-    by: { userId: string | null } | 'policy'
+export function createEntrySchema() {
+  const link = {
+    attachmentId: text,
+    name: text,
+    /** The turn whose request carried the link. */
+    linkTurn: turnNumber,
+  }
+  const reply = {
+    interruptId: text,
+    by: z.union([z.literal('policy'), z.object({ userId: text.nullable() })]),
   }
 
-/** Where the agent echoed a header value, so that an export can mask it without knowing it. */
-export interface EchoEntry extends Observed {
-  kind: 'echo'
-  header: string
-  /** Byte offsets into the turn's whole body, the end exclusive: the pieces of one value. */
-  ranges: [start: number, end: number][]
-  /** With it, `ranges` are indices into that text of the turn's last entry that is no echo. */
-  field?: string
-}
-
-export type TimingEntry = Observed & { kind: 'timing' } & (
-    | { part: 'store'; totalMs: number; slowestMs: number }
-    /** On the turn's own axis; null for what did not happen. */
-    | { part: 'window'; phases: WindowPhases }
+  return (
+    z
+      .discriminatedUnion('kind', [
+        /** Names the thread. The last one counts. */
+        z.object({ kind: z.literal('title'), title: text }),
+        requestSchema(),
+        /** The connection is open and the request is on its way. */
+        turnEntry('sent', {}),
+        /** Header names are in lower case. */
+        turnEntry('head', { status: z.int(), headers: z.array(z.tuple([text, text])) }),
+        /** A transition of the lifecycle machine. */
+        turnEntry('phase', { phase: z.enum(PHASES) }),
+        turnEntry('limit', { limit: z.enum(LIMIT_NAMES), ms: amount }),
+        /** The user pressed Stop. */
+        turnEntry('stop', {}),
+        turnEntry('close', {
+          reason: z.enum(CLOSE_REASONS),
+          /** A fixed word for what `detail` explains, such as `no-health-route`. */
+          cause: text.optional(),
+          detail: text.optional(),
+          /** What to do about it, where the cause tells more than the rule's general fix. */
+          fix: text.optional(),
+        }),
+        /** A request to an attachment link. It belongs to the running turn, or else to the latest. */
+        turnEntry('download', {
+          ...link,
+          status: z.int(),
+          /** The names of the agent's own headers that came with their right value. */
+          authHeaders: z.array(text),
+        }),
+        /** The user expired a link. */
+        turnEntry('expire', link),
+        /** What the approval policy made of an approval. */
+        turnEntry('policy', {
+          interruptId: text,
+          ask: z.boolean(),
+          setting: z.enum(['tool', 'agent', 'default']),
+        }),
+        /** Where the agent echoed a header value, so that an export can mask it without knowing it. */
+        turnEntry('echo', {
+          header: text,
+          /** Byte offsets into the turn's whole body, the end exclusive: the pieces of one value. */
+          ranges: z.array(z.tuple([amount, amount])),
+          /** With it, `ranges` are indices into that text of the turn's last entry that is no echo. */
+          field: text.optional(),
+        }),
+        z.discriminatedUnion('part', [
+          turnEntry('timing', { part: z.literal('store'), totalMs: amount, slowestMs: amount }),
+          turnEntry('timing', { part: z.literal('window'), phases: windowPhasesSchema() }),
+        ]),
+      ])
+      // One read of the (inflated) body: `text` where it is whole UTF-8, else `base64`.
+      .or(turnEntry('chunk', { text }))
+      .or(turnEntry('chunk', { base64: z.base64() }))
+      // A decision on a pause, or the answer to one of its questions. It belongs to the turn that paused.
+      .or(turnEntry('reply', { ...reply, decision: z.enum(DECISIONS) }))
+      .or(
+        turnEntry('reply', {
+          ...reply,
+          question: text,
+          value: z.custom<Json>((value) => value !== undefined),
+        }),
+      )
   )
-
-export interface WindowPhases {
-  firstChunk: number | null
-  firstText: number | null
-  firstPaint: number | null
-  end: number | null
 }
+
+export type RecordingHeader = z.output<ReturnType<typeof createHeaderSchema>>
+export type Entry = z.output<ReturnType<typeof createEntrySchema>>
+export type EntryOf<Kind extends Entry['kind']> = Extract<Entry, { kind: Kind }>
+export type TurnEntry = Extract<Entry, { turn: number }>
+
+export type RequestEntry = EntryOf<'request'>
+export type HeadEntry = EntryOf<'head'>
+export type ChunkEntry = EntryOf<'chunk'>
+export type LimitEntry = EntryOf<'limit'>
+export type StopEntry = EntryOf<'stop'>
+export type CloseEntry = EntryOf<'close'>
+export type DownloadEntry = EntryOf<'download'>
+export type ExpireEntry = EntryOf<'expire'>
+export type PolicyEntry = EntryOf<'policy'>
+export type ReplyEntry = EntryOf<'reply'>
+export type EchoEntry = EntryOf<'echo'>
+
+export type TurnAction = RequestEntry['action']
+export type TurnSettings = RequestEntry['settings']
+export type SentAttachment = RequestEntry['attachments'][number]
+export type LinkState = SentAttachment['link']
+export type WindowPhases = z.output<ReturnType<typeof windowPhasesSchema>>
+export type Outcome = (typeof OUTCOMES)[number]
+export type Phase = (typeof PHASES)[number]
+export type CloseReason = (typeof CLOSE_REASONS)[number]
+export type Decision = (typeof DECISIONS)[number]
+
+type WithoutStamp<Each> = Each extends unknown ? Omit<Each, 'kind' | 'turn' | 't' | 'by'> : never
+export type Reply = WithoutStamp<ReplyEntry>

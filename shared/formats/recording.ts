@@ -3,10 +3,13 @@ import { SIZE_LIMITS } from '../contract/limits.ts'
 import { InputError } from '../input-error.ts'
 import { isJsonObject, nestsDeeperThan, parseJson } from '../json.ts'
 import { listOf } from '../text.ts'
-import type { Entry, RecordingHeader } from './entries.ts'
-import { createEntrySchema, createHeaderSchema } from './entry-schema.ts'
-
-const RECORDING_VERSION = 1
+import {
+  createEntrySchema,
+  createHeaderSchema,
+  type Entry,
+  RECORDING_VERSION,
+  type RecordingHeader,
+} from './entries.ts'
 
 export interface Recording {
   header: RecordingHeader

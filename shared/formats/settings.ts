@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../contract/approval-policy.ts'
 import { LIMIT_NAMES } from '../contract/limits.ts'
-import { PROFILE_IDS } from '../contract/profile.ts'
+import { PROFILE_IDS } from '../contract/profile-id.ts'
+import { SEVERITIES } from '../contract/severity.ts'
 import { LONGEST_DURATION_MS } from '../duration.ts'
-import { SEVERITIES } from '../rules/finding.ts'
 
 const word = z.string().trim().min(1)
 
@@ -69,6 +69,11 @@ export const preferencesSchema = z.object({
   /** What the window remembers, such as pane sizes. Its own storage is lost when the port changes. */
   window: z.record(z.string(), z.json()).default({}),
 })
+
+export interface Header {
+  name: string
+  value: string
+}
 
 export type AgentSettings = z.output<typeof agentSettingsSchema>
 export type AgentSettingsInput = z.input<typeof agentSettingsSchema>

@@ -1,9 +1,17 @@
 import { z } from 'zod'
-import { nearMiss } from '../contract/spelling.ts'
 import { parseDuration } from '../duration.ts'
 import { messageOf } from '../input-error.ts'
+import { nearMiss } from '../spelling.ts'
 import { quote } from '../text.ts'
-import type { Mistake, Path } from './yaml-file.ts'
+
+export type Path = readonly PropertyKey[]
+
+export interface Mistake {
+  path: Path
+  message: string
+  /** It is the last key of the path that is wrong, not its value. */
+  inKey?: boolean
+}
 
 // The loader hands over every value as text, so numbers and switches are read from text here. Each
 // `meta` tells an editor, which does see YAML's own types, what may stand in that place.

@@ -18,16 +18,7 @@ import type { z } from 'zod'
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import { InputError, messageOf } from '../input-error.ts'
 import { formatBytes } from '../text.ts'
-import { causesOf, explainIssue } from './yaml-fields.ts'
-
-export type Path = readonly PropertyKey[]
-
-export interface Mistake {
-  path: Path
-  message: string
-  /** It is the last key of the path that is wrong, not its value. */
-  inKey?: boolean
-}
+import { causesOf, explainIssue, type Mistake } from './yaml-fields.ts'
 
 const MOST_MISTAKES = 10
 /** Each one is looked up in the whole file. */

@@ -1,10 +1,11 @@
-import { historyIn, toolsIn } from '../contract/ag-ui/content.ts'
-import { isFrontendCall } from '../contract/ag-ui/pauses.ts'
-import { eos } from '../contract/eos/profile.ts'
+import type { Severity } from '../contract/severity.ts'
 import { isJsonObject } from '../json.ts'
-import { type Basis, type Finding, gravestFirst, type Severity } from '../rules/finding.ts'
+import { historyIn, toolsIn } from '../profiles/ag-ui/content.ts'
+import { isFrontendCall } from '../profiles/ag-ui/pauses.ts'
+import { eos } from '../profiles/eos/profile.ts'
+import { type Basis, type Finding, gravestFirst } from '../rules/finding.ts'
 import { listOf, plural, quote } from '../text.ts'
-import type { TurnView } from '../turn/view.ts'
+import type { TurnView } from '../timeline/view.ts'
 import { portTurn } from './port-turn.ts'
 
 export const PORTING_AREAS = ['stream', 'request', 'endpoint'] as const
@@ -30,7 +31,7 @@ export const AREA_TITLES: Record<Change['area'], string> = {
   endpoint: 'The endpoints',
 }
 
-export function needsPorting({ request }: TurnView): boolean {
+export function needsPorting({ request }: Pick<TurnView, 'request'>): boolean {
   return request.settings.profile !== eos.id
 }
 
@@ -52,8 +53,8 @@ const IGNORED_FIXES: [RegExp, string][] = [
 ]
 
 /** Fixes for what is right under AG-UI, where the rule's own fix speaks of a slip. */
-function portingFix({ rule, message }: Finding, turn: TurnView): string | undefined {
-  if (rule === 'frame-field' && message.includes('"cancelled"')) {
+function portingFix({ rule, cause }: Finding, turn: TurnView): string | undefined {
+  if (rule === 'frame-field' && cause === 'wrong-type outcome.type') {
     return 'EOS has no cancelled outcome. Say why you stopped and end with a success, or send `RUN_ERROR`.'
   }
   if (rule === 'tool-result-missing' && turn.pauses.some(isFrontendCall)) {

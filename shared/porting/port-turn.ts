@@ -1,10 +1,10 @@
-import { eos } from '../contract/eos/profile.ts'
 import { HEARTBEAT_GRACE, type LimitName } from '../contract/limits.ts'
 import type { RequestEntry, TurnEntry } from '../formats/entries.ts'
 import { parseJson } from '../json.ts'
+import { eos } from '../profiles/eos/profile.ts'
+import { TimelineTurn } from '../timeline/timeline-fold.ts'
+import type { Row, TurnView } from '../timeline/view.ts'
 import { linkSecrets } from '../turn/links.ts'
-import { TurnFold } from '../turn/turn-fold.ts'
-import type { Row, TurnView } from '../turn/view.ts'
 
 export interface PortedTurn {
   /** The same frames at the same times, folded under the EOS profile. */
@@ -15,7 +15,7 @@ export interface PortedTurn {
 
 /** For a turn that has closed. Of the faults in framing, which both contracts share, none is kept. */
 export function portTurn(turn: TurnView): PortedTurn {
-  const view = new TurnFold(underEos(turn.request), {
+  const view = new TimelineTurn(underEos(turn.request), {
     parent: turn.parent,
     resumed: turn.resumed,
     initialState: turn.dataAt(0).state,

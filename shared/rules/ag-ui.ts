@@ -1,8 +1,8 @@
-import { isFrontendCall } from '../contract/ag-ui/pauses.ts'
-import { headerValue, PLAYED_RUN_HEADER } from '../contract/response.ts'
+import { headerValue, PLAYED_RUN_HEADER } from '../formats/response.ts'
+import { isFrontendCall } from '../profiles/ag-ui/pauses.ts'
 import { parseObject } from '../stream/diagnose.ts'
 import { quote } from '../text.ts'
-import { isSuccess } from './ledger.ts'
+import { isSuccess } from './block-tracker.ts'
 import { family, type Rule } from './rule.ts'
 
 /** The profile's reader finds these, as it alone follows chunks, spans and owners. */
@@ -32,21 +32,18 @@ export const agUiRules = family('AG-UI only', [
     summary:
       '`RUN_STARTED` and `RUN_FINISHED` name different runs or threads. A note where they agree, but are not those of the request.',
     fix: "Put the request's `threadId` and `runId` on both frames.",
-    watch: ({ report, turn }) => ({
+    watch: ({ report, turn, tracker }) => ({
       close({ reason }) {
-        const { terminal, request, head, findings } = turn
+        const { request, head } = turn
+        const terminal = tracker.terminal?.at
         const played = head !== null && headerValue(head, PLAYED_RUN_HEADER) !== null
         if (terminal?.type !== 'RUN_FINISHED' || reason === 'stopped' || played) return
-        if (
-          request.action.type === 'capture' ||
-          findings.some(({ rule }) => rule === 'run-identity')
-        )
-          return
+        if (request.action.type === 'capture') return
         const frame = parseObject(terminal.raw)
         const key = (['threadId', 'runId'] as const).find((key) => frame?.[key] !== request[key])
         if (!key) return
         report({
-          row: terminal,
+          at: terminal,
           severity: 'note',
           message: `The last run's \`${key}\` is ${quote(String(frame?.[key]), 48)}, but the request's is ${quote(request[key])}.`,
         })
@@ -87,7 +84,7 @@ export const agUiRules = family('AG-UI only', [
         close() {
           if (!seen) return
           report({
-            row: turn.rows.find(({ frame }) => frame === 1),
+            at: turn.firstFrame,
             message:
               'Lines end in CR or CRLF. Turnscope reads them, but `@ag-ui/client` cannot split such a stream.',
             ...(turn.request.action.type === 'capture' && { severity: 'note' }),
@@ -147,19 +144,29 @@ export const agUiRules = family('AG-UI only', [
     basis: 'inferred',
     summary: 'A resumed run succeeds with no result for the call that its interrupt was about.',
     fix: 'Send `TOOL_CALL_RESULT` for the call in the run that resumes, after a rejection too.',
-    watch: ({ report, turn, ledger }) => ({
-      terminal(event) {
-        if (!isSuccess(event) || ledger.blind) return
-        for (const pause of turn.resumed?.pauses ?? []) {
-          const { tool } = pause
-          if (!tool?.name || isFrontendCall(pause)) continue
-          if (turn.blocks.some(({ id, result }) => id === tool.callId && result)) continue
-          report({
-            message: `The call of ${quote(tool.name)} got no result. It stays so in the \`messages\` of later turns, which many models refuse.`,
-          })
-        }
-      },
-    }),
+    watch({ report, tracker, answeredPauses }) {
+      const waiting = new Map(
+        answeredPauses.flatMap((pause) =>
+          pause.tool?.name && !isFrontendCall(pause) ? [[pause.tool.callId, pause.tool.name]] : [],
+        ),
+      )
+      return {
+        result({ id }) {
+          waiting.delete(id)
+        },
+        messages({ results }) {
+          for (const { id } of results) waiting.delete(id)
+        },
+        terminal(event) {
+          if (!isSuccess(event) || tracker.sawUnreadableFrame) return
+          for (const name of waiting.values()) {
+            report({
+              message: `The call of ${quote(name)} got no result. It stays so in the \`messages\` of later turns, which many models refuse.`,
+            })
+          }
+        },
+      }
+    },
   },
   {
     id: 'frontend-tool-answered',

@@ -1,10 +1,10 @@
-import type { DataEvent } from '../contract/events.ts'
+import type { DataEvent } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
 import { isJsonObject } from '../json.ts'
 import { quote } from '../text.ts'
-import { artifactsOf } from '../turn/files.ts'
-import { topKey } from '../turn/state-keys.ts'
-import type { Row } from '../turn/view.ts'
-import { isSuccess, nameBlock, type Tracked } from './ledger.ts'
+import { artifactsOf } from '../transcript/files.ts'
+import { topKey } from '../transcript/state-keys.ts'
+import { isSuccess, nameBlock, type TrackedBlock } from './block-tracker.ts'
 import { family } from './rule.ts'
 
 const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u
@@ -43,12 +43,12 @@ export const answerRules = family('The answer', [
     summary:
       'A message has no visible text, or a successful turn has neither a message nor a file.',
     fix: 'Start a message only when its first text is there. With nothing to say, send `RUN_ERROR`.',
-    watch({ report, ledger }) {
+    watch({ report, tracker }) {
       let hasFile = false
       let ignoredType: string | null = null
-      function check(block: Tracked | undefined): void {
-        if (block?.kind !== 'text' || ledger.blind || VISIBLE.test(block.text)) return
-        if (block.misaddressed || ledger.orphans.text.has(block.id)) return
+      function check(block: TrackedBlock | undefined): void {
+        if (block?.kind !== 'text' || tracker.sawUnreadableFrame || VISIBLE.test(block.text)) return
+        if (block.misaddressed || tracker.orphans.text.has(block.id)) return
         report({
           message: () =>
             `The ${nameBlock(block)} has no visible text, so the user sees an empty bubble.`,
@@ -63,9 +63,9 @@ export const answerRules = family('The answer', [
         },
         end: (_event, block) => check(block),
         terminal(event) {
-          if (!isSuccess(event) || ledger.blind) return
-          for (const block of ledger.open.text.values()) check(block)
-          if (hasFile || ledger.started.text.size > 0 || ledger.orphans.text.size > 0) return
+          if (!isSuccess(event) || tracker.sawUnreadableFrame) return
+          for (const block of tracker.open.text.values()) check(block)
+          if (hasFile || tracker.started.text.size > 0 || tracker.orphans.text.size > 0) return
           const hint = ignoredType === null ? '' : ` Text in ${quote(ignoredType)} does not count.`
           report({
             message: `The turn succeeded with neither a message nor a file.${hint}`,
@@ -81,24 +81,25 @@ export const answerRules = family('The answer', [
     basis: 'stated',
     summary: 'The turn succeeds, but no message follows its last tool call.',
     fix: 'Send a message after the last tool call: the platform takes the last message as the answer.',
-    watch({ report, ledger, turn }) {
+    watch({ report, tracker, turn }) {
       let lastMessage: string | null = null
-      let lateCall: { name: string; row: Row | undefined } | null = null
+      let lateCall: { name: string; at: Position | undefined } | null = null
       return {
         start({ kind, id, name }) {
           if (kind === 'text') [lastMessage, lateCall] = [id, null]
           // A call inside an open message is another rule's finding.
-          else if (kind === 'tool' && ledger.open.text.size === 0)
-            lateCall ??= { name, row: turn.rows.at(-1) }
+          else if (kind === 'tool' && tracker.open.text.size === 0)
+            lateCall ??= { name, at: turn.position }
         },
         delta({ kind }) {
           if (kind === 'text') lateCall = null
         },
         terminal(event) {
-          if (!isSuccess(event) || ledger.blind || lastMessage === null || !lateCall) return
-          const answer = ledger.started.text.get(lastMessage)?.text ?? ''
+          if (!isSuccess(event) || tracker.sawUnreadableFrame || lastMessage === null || !lateCall)
+            return
+          const answer = tracker.started.text.get(lastMessage)?.text ?? ''
           report({
-            row: lateCall.row,
+            at: lateCall.at,
             message: `The call of ${quote(lateCall.name)} comes after the last message, so the answer is ${quote(answer)}.`,
           })
         },
@@ -114,7 +115,7 @@ export const answerRules = family('The answer', [
     fix: 'Send only the new text in each `delta`. Skip the final, complete message that many frameworks emit after its pieces.',
     watch({ report }) {
       // While each delta has restated the one before, the message so far is the last delta.
-      const cumulative = new Map<Tracked, string>()
+      const cumulative = new Map<TrackedBlock, string>()
       return {
         delta({ kind, delta }, block) {
           if (!block || kind === 'tool' || delta === '') return

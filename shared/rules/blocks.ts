@@ -1,11 +1,15 @@
-import type { DeltaEvent, EndEvent, StartEvent } from '../contract/events.ts'
+import type { DeltaEvent, EndEvent, StartEvent } from '../events/events.ts'
 import { listOf, quote } from '../text.ts'
-import { BLOCK_WORDS, type Ledger, nameBlock, type Tracked } from './ledger.ts'
+import { BLOCK_WORDS, type BlockTracker, nameBlock, type TrackedBlock } from './block-tracker.ts'
 import { family } from './rule.ts'
 
 /** The block whose id a start may not take. */
-function holderOf({ kind, id }: StartEvent, ledger: Ledger, reopens: boolean): Tracked | undefined {
-  const { open, started } = ledger
+function holderOf(
+  { kind, id }: StartEvent,
+  tracker: BlockTracker,
+  reopens: boolean,
+): TrackedBlock | undefined {
+  const { open, started } = tracker
   if (reopens) return (kind === 'subagent' ? started : open)[kind].get(id)
   if (kind === 'step') return undefined
   return kind === 'tool'
@@ -20,16 +24,16 @@ export const blockRules = family('Order', [
     basis: 'inferred',
     summary: 'Content, arguments or an end come for an id that is not open.',
     fix: 'Send the start first, keep its id on every frame of the block, and send the end last.',
-    watch({ report, ledger, turn }) {
-      function check(event: DeltaEvent | EndEvent, block: Tracked | undefined): void {
+    watch({ report, tracker, turn }) {
+      function check(event: DeltaEvent | EndEvent, block: TrackedBlock | undefined): void {
         if (block) return
         const { start, end } = BLOCK_WORDS[event.kind]
-        const wasClosed = ledger.started[event.kind].has(event.id)
-        if (ledger.blind && !wasClosed) return
+        const wasClosed = tracker.started[event.kind].has(event.id)
+        if (tracker.sawUnreadableFrame && !wasClosed) return
         report({
           cause: event.kind,
           message: () =>
-            `\`${turn.rows.at(-1)?.type}\` is for ${nameBlock(event)}, which ${wasClosed ? 'has ended already' : 'was never started'}.`,
+            `\`${turn.position.type}\` is for ${nameBlock(event)}, which ${wasClosed ? 'has ended already' : 'was never started'}.`,
           fix: wasClosed
             ? `Send \`${end}\` once, last. What follows it needs its own \`${start}\` with a new id.`
             : `Send \`${start}\` first, and keep its id on every frame up to \`${end}\`.`,
@@ -45,11 +49,11 @@ export const blockRules = family('Order', [
     summary:
       'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids.',
     fix: 'Start each message, reasoning block and tool call once, with an id of its own. A counter will do: ids need to be unique only within the turn.',
-    watch: ({ report, ledger, profile }) => ({
+    watch: ({ report, tracker, profile }) => ({
       start(event) {
         const { kind, id } = event
         const isMessage = kind === 'text' || kind === 'reasoning'
-        const first = holderOf(event, ledger, profile.reopensBlocks)
+        const first = holderOf(event, tracker, profile.reopensBlocks)
         if (!first) return
         report({
           cause: isMessage ? 'message' : kind,
@@ -66,12 +70,17 @@ export const blockRules = family('Order', [
     summary:
       'A message, reasoning block, tool call or step is still open at `RUN_FINISHED` or `RUN_ERROR`.',
     fix: 'Send the end of everything that is open before the terminal frame, on the error path too.',
-    watch: ({ report, ledger, turn, profile }) => ({
+    watch: ({ report, tracker, turn, profile }) => ({
       terminal({ op }) {
-        if (ledger.blind || ledger.terminal || (op === 'error' && profile.errorClosesBlocks)) return
-        const open = ledger.unclosed()
+        if (
+          tracker.sawUnreadableFrame ||
+          tracker.terminal ||
+          (op === 'error' && profile.errorClosesBlocks)
+        )
+          return
+        const open = tracker.unclosed()
         const ends = [...new Set(open.map(({ kind }) => `\`${BLOCK_WORDS[kind].end}\``))]
-        const terminal = `\`${turn.rows.at(-1)?.type}\``
+        const terminal = `\`${turn.position.type}\``
         const unclosed = {
           message: `At ${terminal}, ${listOf(open.map(nameBlock))} ${open.length === 1 ? 'is' : 'are'} still open.`,
           fix: `Send ${listOf(ends)} before ${terminal}.`,
@@ -86,10 +95,10 @@ export const blockRules = family('Order', [
     basis: 'stated',
     summary: '`TOOL_CALL_START` comes while a text message has not ended.',
     fix: 'Send `TEXT_MESSAGE_END` before `TOOL_CALL_START`. Text after the call is a new message, with a new `messageId`.',
-    watch: ({ report, ledger }) => ({
+    watch: ({ report, tracker }) => ({
       start(event) {
-        if (event.kind !== 'tool' || ledger.blind) return
-        const [text] = ledger.open.text.values()
+        if (event.kind !== 'tool' || tracker.sawUnreadableFrame) return
+        const [text] = tracker.open.text.values()
         if (!text || text.misaddressed) return
         report({
           message: () => `The ${nameBlock(event)} starts while ${nameBlock(text)} is open.`,

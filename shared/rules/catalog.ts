@@ -1,4 +1,6 @@
+import { PROFILE_IDS, type ProfileId } from '../contract/profile-id.ts'
 import { agUiRules } from './ag-ui.ts'
+import { AG_UI_FATAL_RULES, AG_UI_TERMS } from './ag-ui-terms.ts'
 import { answerRules } from './answer.ts'
 import { attachmentRules } from './attachments.ts'
 import { blockRules } from './blocks.ts'
@@ -29,6 +31,23 @@ export const EOS_RULES: readonly Rule[] = [
 ]
 
 export const RULES: readonly Rule[] = [...EOS_RULES, ...agUiRules]
+
+const IN_FORCE: Record<ProfileId, readonly Rule[]> = {
+  eos: EOS_RULES,
+  'ag-ui': RULES.flatMap((rule) => {
+    const terms = AG_UI_TERMS.get(rule.id)
+    return terms ? { ...rule, ...terms, failsTurn: AG_UI_FATAL_RULES.has(rule.id) } : []
+  }),
+}
+
+/** With the severity, basis and wording that each has under the profile. */
+export function rulesInForce(profile: ProfileId): readonly Rule[] {
+  return IN_FORCE[profile]
+}
+
+export function profilesOf({ id }: Rule): ProfileId[] {
+  return PROFILE_IDS.filter((profile) => IN_FORCE[profile].some((rule) => rule.id === id))
+}
 
 export function ruleById(id: string): Rule | undefined {
   return RULES.find((rule) => rule.id === id)

@@ -1,11 +1,11 @@
-import type { Profile } from '../contract/profile.ts'
-import { headerValue, isEventStream } from '../contract/response.ts'
-import { type ProfileHint, profileHint } from '../contract/wrong-profile.ts'
 import type { CloseReason } from '../formats/entries.ts'
+import { headerValue, isEventStream } from '../formats/response.ts'
+import type { Profile } from '../profiles/profile.ts'
 import { listOf, quote } from '../text.ts'
-import type { Row, TurnView } from '../turn/view.ts'
 import { refusedFields } from './refused-fields.ts'
+import type { ObservedTurn } from './rule.ts'
 import { family, type Rule } from './rule.ts'
+import { type ProfileHint, profileHint } from './wrong-profile.ts'
 
 function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
   return ({ report }) => ({
@@ -15,19 +15,15 @@ function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
   })
 }
 
-function headRow(turn: TurnView): Row | undefined {
-  return turn.rows.find((row) => row.kind === 'http' && row.origin === 'agent')
-}
-
 /** Enough to recognise a body that is not itself the explanation. */
 const GLIMPSE = 100
 
-function bodyStart({ unjudgedBody }: TurnView, length: number): string {
+function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
   const body = unjudgedBody?.trim()
   return body ? ` The body starts ${quote(body, length)}.` : ' The body is empty.'
 }
 
-function explanation(turn: TurnView): string {
+function explanation(turn: ObservedTurn): string {
   const fields = refusedFields(turn.unjudgedBody ?? '')
   if (fields.length === 0) return bodyStart(turn, 400)
   return ` It objects to ${listOf(fields)}.${bodyStart(turn, GLIMPSE)}`
@@ -158,7 +154,7 @@ export const connectionRules = family('Connection', [
         const hint = profileHint(turn)
         const fix = statusFix(status, hasFixedPath(profile))
         report({
-          row: headRow(turn),
+          at: turn.headPosition,
           message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${explanation(turn)}`,
           fix: hint ? `${fix} Or ${switchAdvice(hint)}` : fix,
         })
@@ -178,7 +174,7 @@ export const connectionRules = family('Connection', [
         const hint = profileHint(turn)
         if (!hint) return
         report({
-          row: headRow(turn),
+          at: turn.headPosition,
           message: `The profile may be the wrong one. ${hint.sign}`,
           fix: `If that is the contract that it speaks, ${switchAdvice(hint)}`,
         })
@@ -196,7 +192,7 @@ export const connectionRules = family('Connection', [
         if (turn.head?.status !== 200 || isEventStream(turn.head)) return
         const type = headerValue(turn.head, 'content-type')
         report({
-          row: headRow(turn),
+          at: turn.headPosition,
           message: `The content type is ${type === null ? 'missing' : quote(type)}; it must be \`text/event-stream\`.${bodyStart(turn, GLIMPSE)}`,
         })
       },

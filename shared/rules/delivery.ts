@@ -1,5 +1,5 @@
-import { headerValue, opensStream } from '../contract/response.ts'
 import { formatDuration } from '../duration.ts'
+import { headerValue, opensStream } from '../formats/response.ts'
 import { listOf, plural, quote } from '../text.ts'
 import { family } from './rule.ts'
 
@@ -47,11 +47,11 @@ export const deliveryRules = family('Delivery', [
         })
       },
       terminal() {
-        const { marks, rows, frameCount, request } = turn
+        const { marks, position, frameCount, request } = turn
         const silence = marks.firstByte ?? 0
         const least =
           frameCount > BUFFERED.fewFrames ? BUFFERED.silenceMs : BUFFERED.fewFramesSilenceMs
-        const burst = (rows.at(-1)?.t ?? 0) - silence
+        const burst = position.t - silence
         if (
           request.settings.debugging ||
           frameCount < 2 ||
@@ -60,7 +60,7 @@ export const deliveryRules = family('Delivery', [
         )
           return
         report({
-          row: rows.find((row) => row.frame === 1),
+          at: turn.firstFrame,
           message: `Nothing came for ${formatDuration(silence)}, and then all ${plural(frameCount, 'frame')} at once.`,
         })
       },

@@ -1,5 +1,5 @@
-import type { FieldProblem } from '../contract/events.ts'
-import { headerValue, PLAYED_RUN_HEADER } from '../contract/response.ts'
+import type { FieldProblem } from '../events/events.ts'
+import { headerValue, PLAYED_RUN_HEADER } from '../formats/response.ts'
 import { describeJsonType, type JsonObject } from '../json.ts'
 import { listOf, quote } from '../text.ts'
 import { family, type RuleContext } from './rule.ts'

@@ -1,6 +1,6 @@
-import { authorizeUrlFault, INTERRUPT_KINDS, kindOf } from '../contract/eos/interrupts.ts'
-import type { TerminalEvent } from '../contract/events.ts'
 import { SIZE_LIMITS } from '../contract/limits.ts'
+import type { TerminalEvent } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
 import {
   describeJsonType,
   isJsonObject,
@@ -9,9 +9,9 @@ import {
   nestsDeeperThan,
   parseJson,
 } from '../json.ts'
+import { authorizeUrlFault, INTERRUPT_KINDS, kindOf } from '../profiles/eos/interrupts.ts'
 import { listOf, quote } from '../text.ts'
-import { resultStatus } from '../turn/transcript.ts'
-import type { Row } from '../turn/view.ts'
+import { resultStatus } from '../transcript/transcript.ts'
 import { family } from './rule.ts'
 
 function interruptsOf(event: TerminalEvent): Json[] {
@@ -99,9 +99,9 @@ export const interruptRules = family('Interrupts', [
     basis: 'inferred',
     summary: 'An interrupt that was just answered comes back unchanged, its id included.',
     fix: 'Read `resume` before you run, and go on from the stored pause. If you must ask again, say why in `message`.',
-    watch: ({ report, turn }) => ({
+    watch: ({ report, answeredPauses }) => ({
       terminal(event) {
-        for (const { raw, interruptId, decision } of turn.resumed?.pauses ?? []) {
+        for (const { raw, interruptId, decision } of answeredPauses) {
           if (!interruptsOf(event).some((interrupt) => jsonEquals(interrupt, raw))) continue
           report({
             message: `The interrupt ${quote(interruptId)} was just ${decision ?? 'answered'}, and is raised again unchanged.`,
@@ -117,15 +117,15 @@ export const interruptRules = family('Interrupts', [
     summary:
       'After a rejection, the agent runs the same tool on the same arguments, without asking again.',
     fix: 'Check `resume` before you run the tool. After a rejection, give the model a result that says that it was not executed.',
-    watch({ report, ledger, turn }) {
-      const rejected = (turn.resumed?.pauses ?? []).flatMap(({ decision, tool }) =>
+    watch({ report, tracker, answeredPauses }) {
+      const rejected = answeredPauses.flatMap(({ decision, tool }) =>
         decision === 'rejected' && tool ? [tool] : [],
       )
       if (rejected.length === 0) return {}
-      let ran: { name: string; args: string; row: Row } | null = null
+      let ran: { name: string; args: string; at: Position } | null = null
       return {
         result({ id, content }) {
-          const call = ledger.started.tool.get(id)
+          const call = tracker.started.tool.get(id)
           if (!call || resultStatus(content) === 'not-executed') return
           if (
             !rejected.some(
@@ -133,12 +133,12 @@ export const interruptRules = family('Interrupts', [
             )
           )
             return
-          ran ??= { name: call.name, args: call.text, row: call.start }
+          ran ??= { name: call.name, args: call.text, at: call.start }
         },
         close() {
-          if (!ran || (ledger.terminal && interruptsOf(ledger.terminal.event).length > 0)) return
+          if (!ran || (tracker.terminal && interruptsOf(tracker.terminal.event).length > 0)) return
           report({
-            row: ran.row,
+            at: ran.at,
             message: `The user rejected ${quote(ran.name)}, yet it ran with the same arguments${ran.args && `, ${quote(ran.args)}`}.`,
           })
         },

@@ -1,13 +1,16 @@
+import type { Severity } from '../contract/severity.ts'
 import type {
   DataEvent,
   DeltaEvent,
   EndEvent,
+  MessagesEvent,
   Reading,
   ResultEvent,
   StartEvent,
   TerminalEvent,
-} from '../contract/events.ts'
-import type { Profile } from '../contract/profile.ts'
+} from '../events/events.ts'
+import type { StreamMarks } from '../events/marks.ts'
+import type { Position } from '../events/position.ts'
 import type {
   CloseEntry,
   DownloadEntry,
@@ -15,10 +18,13 @@ import type {
   LimitEntry,
   RequestEntry,
 } from '../formats/entries.ts'
+import type { Profile } from '../profiles/profile.ts'
 import type { WireFrame } from '../stream/wire-frame.ts'
-import type { Block, Row, TurnView } from '../turn/view.ts'
-import type { Basis, Finding, Severity } from './finding.ts'
-import type { Ledger, Tracked } from './ledger.ts'
+import type { Block } from '../transcript/blocks.ts'
+import type { TurnData } from '../transcript/data-tracker.ts'
+import type { Pause } from '../transcript/pauses.ts'
+import type { BlockTracker, TrackedBlock } from './block-tracker.ts'
+import type { Basis, Finding } from './finding.ts'
 
 export interface Rule {
   id: string
@@ -29,34 +35,57 @@ export interface Rule {
   summary: string
   /** The general fix. A finding may give a closer one. */
   fix: string
+  /** As an error it fails the turn, whatever the terminal frame says. */
+  failsTurn?: boolean
   /** Called once for each turn. */
   watch(context: RuleContext): Watcher
 }
 
 export type RuleTerms = Partial<Pick<Rule, 'severity' | 'basis' | 'summary' | 'fix'>>
 
+/** What has been observed of a turn so far. Rules see no transcript, row or other finding. */
+export interface ObservedTurn {
+  readonly number: number
+  readonly request: RequestEntry
+  readonly head: HeadEntry | null
+  readonly close: CloseEntry | null
+  /** Of the frame or entry that a hook is called for. */
+  readonly position: Position
+  readonly headPosition: Position | null
+  readonly firstFrame: Position | null
+  readonly lastFrame: Position | null
+  readonly frameCount: number
+  readonly marks: StreamMarks
+  readonly oversize: boolean
+  readonly unjudgedBody: string | null
+  /** The state with its patches applied, which is too costly to work out twice. */
+  readonly data: TurnData
+}
+
 export interface RuleContext {
-  turn: TurnView
+  turn: ObservedTurn
   profile: Profile
   /** As it stood before the event that a hook is given. */
-  ledger: Ledger
+  tracker: BlockTracker
   /** The calls of the turns that this one resumes, by id. */
   earlierCalls: ReadonlyMap<string, Block>
+  /** The pauses of the turn that this one resumes. */
+  answeredPauses: readonly Pause[]
   /** The file's name by the secret of its link, for every link issued in the thread so far. */
   links: ReadonlyMap<string, string>
-  /** Returns the finding that the report became, or was folded into. */
+  /** Returns the finding that the report became, or was merged into. */
   report(report: Report): Finding
 }
 
 export interface Report {
-  /** Reports of one rule and cause fold into one finding. */
+  /** Reports of one rule and cause become one finding. By default the rule's id. */
   cause?: string
   /** A function, where building the text for every repeat would be slow. */
   message: string | (() => string)
   fix?: string | undefined
   severity?: Severity
-  /** By default the latest row. */
-  row?: Row | undefined
+  /** By default the latest position. */
+  at?: Position | null | undefined
 }
 
 /** Events reach these hooks repaired, and only up to the terminal frame. */
@@ -68,16 +97,17 @@ export interface Watcher {
   everyFrame?(frame: WireFrame): void
   /** Skips flawless deltas, which are nearly all frames. `reading` is null without a JSON object. */
   frame?(frame: WireFrame, reading: Reading | null): void
-  frameAfterTerminal?(frame: WireFrame, row: Row): void
+  frameAfterTerminal?(frame: WireFrame, at: Position): void
   heartbeat?(comment: string): void
   strayLine?(line: string): void
   invalidBytes?(frame: WireFrame): void
   oversize?(what: string): void
   start?(event: StartEvent): void
   /** `block` is undefined where the id is not open. */
-  delta?(event: DeltaEvent, block: Tracked | undefined): void
-  end?(event: EndEvent, block: Tracked | undefined): void
+  delta?(event: DeltaEvent, block: TrackedBlock | undefined): void
+  end?(event: EndEvent, block: TrackedBlock | undefined): void
   result?(event: ResultEvent): void
+  messages?(event: MessagesEvent): void
   data?(event: DataEvent): void
   patchFailed?(event: DataEvent, failure: string): void
   terminal?(event: TerminalEvent): void

@@ -1,7 +1,7 @@
 import { CLOSE_GRACE_MS } from '../contract/limits.ts'
 import { formatDuration } from '../duration.ts'
 import { listOf, plural, quote } from '../text.ts'
-import { nameBlock } from './ledger.ts'
+import { nameBlock } from './block-tracker.ts'
 import { family, type Rule } from './rule.ts'
 
 function platformsOwn(type: string, when: string): Rule['watch'] {
@@ -37,12 +37,18 @@ export const runRules = family('Start and end', [
     summary:
       'The response is over, cleanly or by a broken connection, and neither `RUN_FINISHED` nor `RUN_ERROR` has come.',
     fix: 'End every path with `RUN_FINISHED` or `RUN_ERROR`. Wrap the stream in `try`; on an exception, close what is open and send `RUN_ERROR`.',
-    watch: ({ report, ledger, turn }) => ({
+    watch: ({ report, tracker, turn }) => ({
       close({ reason }) {
         if (reason !== 'ended' && reason !== 'dropped') return
-        if (ledger.terminal || ledger.blind || turn.oversize || turn.unjudgedBody !== null) return
+        if (
+          tracker.terminal ||
+          tracker.sawUnreadableFrame ||
+          turn.oversize ||
+          turn.unjudgedBody !== null
+        )
+          return
         const how = reason === 'ended' ? 'The body ended' : 'The connection dropped'
-        const open = ledger.unclosed().map(nameBlock)
+        const open = tracker.unclosed().map(nameBlock)
         report({
           message: `${how} after ${plural(turn.frameCount, 'frame')}, with no \`RUN_FINISHED\` or \`RUN_ERROR\`.${open.length > 0 ? ` Still open: ${listOf(open)}.` : ''}`,
         })
@@ -56,12 +62,12 @@ export const runRules = family('Start and end', [
     summary:
       'The agent sends more `data:` once the turn has ended, be it `[DONE]` or another `RUN_FINISHED`. A heartbeat may still come.',
     fix: 'Send one terminal frame, last, and return. Look for a `finally` that sends `RUN_FINISHED` after `RUN_ERROR`.',
-    watch: ({ report, ledger }) => ({
-      frameAfterTerminal({ raw, json, notJson }, row) {
-        const terminal = `\`${ledger.terminal?.row.type}\``
+    watch: ({ report, tracker }) => ({
+      frameAfterTerminal({ raw, json, notJson }, at) {
+        const terminal = `\`${tracker.terminal?.at.type}\``
         report({
           message: () =>
-            `${quote(json ? row.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`,
+            `${quote(json ? at.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`,
           fix:
             notJson === 'done-sentinel'
               ? `Leave out \`[DONE]\`: after ${terminal}, just close the stream.`
@@ -76,11 +82,11 @@ export const runRules = family('Start and end', [
     basis: 'inferred',
     summary: 'The connection stays open 2 s after the terminal frame. Turnscope then closes it.',
     fix: 'End the response after the terminal frame: return from the generator or call `res.end()`, and stop the heartbeat timer.',
-    watch: ({ report, turn }) => ({
+    watch: ({ report, tracker }) => ({
       close({ reason }) {
         if (reason !== 'lingered') return
         report({
-          message: `The connection was still open ${formatDuration(CLOSE_GRACE_MS)} after \`${turn.terminal?.type ?? 'the terminal frame'}\`.`,
+          message: `The connection was still open ${formatDuration(CLOSE_GRACE_MS)} after \`${tracker.terminal?.at.type ?? 'the terminal frame'}\`.`,
         })
       },
     }),

@@ -1,9 +1,10 @@
 import { localRange } from '../contract/address.ts'
+import type { Position } from '../events/position.ts'
 import { isIntact } from '../stream/wire-frame.ts'
 import { listOf, quote } from '../text.ts'
-import { deliveredFile, withoutFiles } from '../turn/files.ts'
-import { sift } from '../turn/state-keys.ts'
-import type { DeliveredFile, Row } from '../turn/view.ts'
+import type { DeliveredFile } from '../transcript/files.ts'
+import { deliveredFile, withoutFiles } from '../transcript/files.ts'
+import { splitByKeys } from '../transcript/state-keys.ts'
 import { family, type Report } from './rule.ts'
 
 const MOST_NAMED_KEYS = 6
@@ -42,7 +43,7 @@ export const stateRules = family('State and files', [
         )} from the state.`
       return {
         data(event) {
-          const { dropped } = sift(event, profile.stateKeys)
+          const { dropped } = splitByKeys(event, profile.stateKeys)
           if (dropped.length === 0) return
           const named = keys.size
           for (const [key] of dropped) if (keys.size < MOST_NAMED_KEYS) keys.add(key)
@@ -59,7 +60,7 @@ export const stateRules = family('State and files', [
     summary:
       "A patch is no valid RFC 6902, or fails on the state as the thread's earlier turns and frames left it.",
     fix: 'Send a snapshot first, then RFC 6902 operations against it: `add` for a new path, `replace` only for one that exists.',
-    watch({ report, ledger }) {
+    watch({ report, tracker }) {
       // Once the platform has missed a change, a later patch fails through no fault of its own.
       let missedChange = false
       return {
@@ -68,7 +69,7 @@ export const stateRules = family('State and files', [
             reading?.kind === 'state' && (reading.problems !== null || !isIntact(frame))
         },
         patchFailed({ op }, failure) {
-          if (missedChange || ledger.blind || ledger.terminal) return
+          if (missedChange || tracker.sawUnreadableFrame || tracker.terminal) return
           report({
             cause: op,
             message: `The patch of the ${op === 'state-patch' ? 'state' : 'activity'} ${failure}.`,
@@ -86,23 +87,23 @@ export const stateRules = family('State and files', [
     fix: "Host the file yourself, and announce an absolute https URL that the user's browser can reach.",
     watch({ report, turn }) {
       const checked: DeliveredFile[] = []
-      let lastChange: Row | undefined
-      function check(file: DeliveredFile, row: Row | undefined): void {
+      let lastChange: Position | undefined
+      function check(file: DeliveredFile, at: Position | undefined): void {
         const fault = fileUrlFault(file, turn.request.settings.production)
-        if (fault) report({ ...fault, row })
+        if (fault) report({ ...fault, at })
       }
       return {
         data(event) {
-          if (event.op === 'state' || event.op === 'state-patch') lastChange = turn.rows.at(-1)
+          if (event.op === 'state' || event.op === 'state-patch') lastChange = turn.position
           if (event.op !== 'custom' || event.name !== 'file') return
           const file = deliveredFile(event.value)
           checked.push(file)
-          check(file, turn.rows.at(-1))
+          check(file, turn.position)
         },
         // Not before, since a later patch may still give an artifact its URL.
         terminal() {
           if (!lastChange) return
-          for (const file of withoutFiles(turn.dataAt().files, checked)) check(file, lastChange)
+          for (const file of withoutFiles(turn.data.files, checked)) check(file, lastChange)
         },
       }
     },

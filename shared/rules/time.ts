@@ -1,11 +1,11 @@
 import type { LimitName } from '../contract/limits.ts'
 import { formatDuration } from '../duration.ts'
-import type { TurnView } from '../turn/view.ts'
+import type { ObservedTurn } from './rule.ts'
 import { family, type Rule } from './rule.ts'
 
 function onLimit(
   name: LimitName,
-  message: (limit: string, turn: TurnView) => string,
+  message: (limit: string, turn: ObservedTurn) => string,
 ): Rule['watch'] {
   return ({ report, turn }) => ({
     limit({ limit, ms }) {
@@ -15,7 +15,7 @@ function onLimit(
   })
 }
 
-function whatCame({ head, marks }: TurnView): string {
+function whatCame({ head, marks }: ObservedTurn): string {
   if (!head) return 'Not even the response head had come.'
   return marks.firstByte === null
     ? 'Only the response head had come.'

@@ -1,6 +1,6 @@
-import type { CheckRun, Verdict } from '../api/runs.ts'
-import type { Profile } from '../contract/profile.ts'
+import type { Profile } from '../profiles/profile.ts'
 import { plural } from '../text.ts'
+import type { CheckRun, Verdict } from './results.ts'
 
 export interface CheckInfo {
   title: string

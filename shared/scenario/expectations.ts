@@ -1,16 +1,17 @@
 import { describeApproval } from '../contract/approval-policy.ts'
 import { formatDuration } from '../duration.ts'
-import type { Expectation, TextExpectation } from '../formats/scenario-expect.ts'
 import { listOf, quote } from '../text.ts'
-import type { Block, TurnView } from '../turn/view.ts'
+import type { Block } from '../transcript/blocks.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { Expectation, TextExpectation } from './expect-schema.ts'
 import { openPauses, openQuestions } from './replies.ts'
 
 /** What came of a step. */
 export interface Played {
   /** More than one where the approval policy resumed; none while a pause waits for more. */
-  turns: TurnView[]
+  turns: Turn[]
   /** The last of them, or else the turn that is still paused. */
-  last: TurnView
+  last: Turn
 }
 
 /** The caller bounds its time, as the pattern may be a stranger's. */
@@ -95,7 +96,7 @@ function pauseFailures({ questions, policy }: Expectation, { turns, last }: Play
   return failures
 }
 
-function toolFailures({ tools }: Expectation, turns: readonly TurnView[]): string[] {
+function toolFailures({ tools }: Expectation, turns: readonly Turn[]): string[] {
   if (!tools) return []
   const calls = turns.flatMap(({ blocks }) => blocks.filter(({ kind }) => kind === 'tool'))
   const any = (): boolean => true
@@ -117,7 +118,7 @@ function toolFailures({ tools }: Expectation, turns: readonly TurnView[]): strin
   )
 }
 
-function timingFailures({ timing }: Expectation, { marks, close }: TurnView): string[] {
+function timingFailures({ timing }: Expectation, { marks, close }: Turn): string[] {
   const silence = marks.longestSilence
   const measures = [
     ['The first frame', timing?.firstFrame, marks.firstFrame],
@@ -134,7 +135,7 @@ function timingFailures({ timing }: Expectation, { marks, close }: TurnView): st
 
 export function findingFailures(
   { findings, clean }: Expectation,
-  turns: readonly TurnView[],
+  turns: readonly Turn[],
 ): string[] {
   const { present = [], absent = [] } = findings ?? {}
   const found = turns.flatMap((turn) => turn.findings)
@@ -155,11 +156,11 @@ export function findingFailures(
   ]
 }
 
-export function downloadStatuses(turn: TurnView): number[] {
+export function downloadStatuses(turn: Turn): number[] {
   return turn.events.flatMap((event) => (event.kind === 'download' ? [event.status] : []))
 }
 
-function downloadFailures({ download }: Expectation, turns: readonly TurnView[]): string[] {
+function downloadFailures({ download }: Expectation, turns: readonly Turn[]): string[] {
   const statuses = turns.flatMap(downloadStatuses)
   if (download === undefined || statuses.includes(download)) return []
   const seen =

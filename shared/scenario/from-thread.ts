@@ -1,13 +1,13 @@
 import { Document, isMap, isScalar, isSeq, visit } from 'yaml'
 import { LIMIT_NAMES, SIZE_LIMITS } from '../contract/limits.ts'
-import { PROFILES } from '../contract/profiles.ts'
-import { SCENARIO_VERSION } from '../formats/scenario.ts'
 import { InputError } from '../input-error.ts'
 import type { JsonObject } from '../json.ts'
+import { PROFILES } from '../profiles/profiles.ts'
 import { ruleById } from '../rules/catalog.ts'
 import { formatBytes } from '../text.ts'
-import type { ThreadView, TurnView } from '../turn/view.ts'
+import type { Thread, Turn } from '../turn/turn.ts'
 import { savedSteps } from './saved-steps.ts'
+import { SCENARIO_VERSION } from './schema.ts'
 
 export interface SaveOptions {
   /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */
@@ -35,7 +35,7 @@ const OUTSIDE_A_SCENARIO: Record<string, string> = {
  * What the user did, and what a correct agent makes of it: the thread's faults fail it. Give it the
  * redacted thread, since a user may have pasted a header value or a link into a message.
  */
-export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}): string {
+export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): string {
   const first = thread.turns[0]
   if (!first) throw new InputError('The thread has no turn to save.')
   if (first.request.action.type === 'capture') {
@@ -68,7 +68,7 @@ export function scenarioFromThread(thread: ThreadView, options: SaveOptions = {}
 }
 
 /** Only what differs from the defaults: a fault may show only under a tighter limit. */
-function settingsOf({ request }: TurnView): JsonObject {
+function settingsOf({ request }: Turn): JsonObject {
   const { profile, limits, debugging } = request.settings
   const changed = LIMIT_NAMES.filter(
     (name) => !debugging && limits[name] !== PROFILES[profile].limits[name],

@@ -1,8 +1,8 @@
-import type { Scenario } from '../formats/scenario.ts'
-import type { Attachment, Step } from '../formats/scenario-step.ts'
+import type { Mistake } from '../formats/yaml-fields.ts'
 import { unknownName } from '../formats/yaml-fields.ts'
-import type { Mistake } from '../formats/yaml-file.ts'
 import { quote } from '../text.ts'
+import type { Scenario } from './schema.ts'
+import type { Attachment, Step } from './step-schema.ts'
 import { attachmentName, LATEST_TURN, repliesOf } from './steps.ts'
 import { mapTexts, placeholdersIn } from './values.ts'
 

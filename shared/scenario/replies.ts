@@ -1,20 +1,20 @@
 import type { Reply } from '../formats/entries.ts'
-import type { StepReply } from '../formats/scenario-step.ts'
 import { InputError } from '../input-error.ts'
 import type { Json } from '../json.ts'
 import { listOf, quote } from '../text.ts'
-import { answerIn, readAnswer } from '../turn/answer.ts'
-import type { Pause, Question, TurnView } from '../turn/view.ts'
+import { answerIn, readAnswer } from '../transcript/answer.ts'
+import type { Pause, Question } from '../transcript/pauses.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { StepReply } from './step-schema.ts'
 import { DECISION_OF } from './steps.ts'
 
-export const openPauses = (turn: TurnView): Pause[] =>
-  turn.pauses.filter(({ decision }) => !decision)
+export const openPauses = (turn: Turn): Pause[] => turn.pauses.filter(({ decision }) => !decision)
 
 export const openQuestions = (pause: Pause): Question[] =>
   pause.questions.filter(({ key }) => !pause.answers.has(key))
 
 /** Without `pause`, a reply goes to the first open pause that it fits. */
-export function pauseFor(reply: StepReply, turn: TurnView): Pause {
+export function pauseFor(reply: StepReply, turn: Turn): Pause {
   const open = openPauses(turn)
   if (open.length === 0) {
     throw new InputError(`No pause waits for a reply: turn ${turn.number} is ${turn.outcome}.`)

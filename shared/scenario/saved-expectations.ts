@@ -1,12 +1,12 @@
 import type { JsonObject } from '../json.ts'
 import { isFault } from '../rules/finding.ts'
-import type { TurnView } from '../turn/view.ts'
+import type { Turn } from '../turn/turn.ts'
 
 /**
  * What a fixed agent would share with these turns. The answer is left out, as a model words it
  * anew each time. `answered` tells that a later step needs the last turn's pause.
  */
-export function savedExpectation(turns: readonly TurnView[], answered: boolean): JsonObject {
+export function savedExpectation(turns: readonly Turn[], answered: boolean): JsonObject {
   const last = turns.at(-1)
   if (!last || last.close?.reason === 'abandoned') return {}
   const faults = turns.flatMap(({ findings }) => findings.filter(isFault))

@@ -3,17 +3,15 @@ import { chunkEntry } from '../formats/chunk.ts'
 import type { ReplyEntry, SentAttachment } from '../formats/entries.ts'
 import type { Json, JsonObject } from '../json.ts'
 import { formatBytes } from '../text.ts'
-import type { Pause, ThreadView, TurnView } from '../turn/view.ts'
+import type { Pause } from '../transcript/pauses.ts'
+import type { Thread, Turn } from '../turn/turn.ts'
 import { savedExpectation } from './saved-expectations.ts'
 import { DECISION_OF } from './steps.ts'
 
 /** As base64, and with the rest of the file, this stays under the limit of a scenario. */
 const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
 
-export function savedSteps(
-  thread: ThreadView,
-  files: ReadonlyMap<string, Uint8Array>,
-): JsonObject[] {
+export function savedSteps(thread: Thread, files: ReadonlyMap<string, Uint8Array>): JsonObject[] {
   const steps: JsonObject[] = []
   const stepOf = new Map<number, number>()
   const save = attachmentSaver(files)
@@ -56,8 +54,8 @@ export function savedSteps(
 }
 
 /** A turn that the user began, with those by which the approval policy went on. */
-function byUserAction({ turns }: ThreadView): [TurnView, ...TurnView[]][] {
-  const groups: [TurnView, ...TurnView[]][] = []
+function byUserAction({ turns }: Thread): [Turn, ...Turn[]][] {
+  const groups: [Turn, ...Turn[]][] = []
   for (const turn of turns) {
     const { request, resumed } = turn
     const byPolicy =
@@ -68,13 +66,13 @@ function byUserAction({ turns }: ThreadView): [TurnView, ...TurnView[]][] {
   return groups
 }
 
-function userReplies({ events }: TurnView): ReplyEntry[] {
+function userReplies({ events }: Turn): ReplyEntry[] {
   return events.filter(
     (event): event is ReplyEntry => event.kind === 'reply' && event.by !== 'policy',
   )
 }
 
-function savedReplies(turn: TurnView): JsonObject {
+function savedReplies(turn: Turn): JsonObject {
   const replied = new Set(userReplies(turn).map(({ interruptId }) => interruptId))
   const replies = turn.pauses.flatMap((pause, index) =>
     replied.has(pause.interruptId)
@@ -96,7 +94,7 @@ function savedReply({ decision, answers, questions }: Pause): JsonObject {
   return { answer: typeof sole === 'string' ? sole : Object.fromEntries(saved) }
 }
 
-function savedPolicy(turns: readonly TurnView[]): JsonObject {
+function savedPolicy(turns: readonly Turn[]): JsonObject {
   const pauses = turns.flatMap((turn) => turn.pauses)
   const setting = pauses.find(({ policy }) => policy?.ask === false)?.policy?.setting
   if (!setting) return {}
@@ -108,7 +106,7 @@ function savedPolicy(turns: readonly TurnView[]): JsonObject {
   }
 }
 
-function savedStop({ frameCount, close, events }: TurnView): JsonObject {
+function savedStop({ frameCount, close, events }: Turn): JsonObject {
   if (close?.reason !== 'stopped') return {}
   // A count of frames repeats best, but it would stop before a silence that was the fault.
   const byTime = frameCount === 0 || events.some(({ kind }) => kind === 'limit')
@@ -116,7 +114,7 @@ function savedStop({ frameCount, close, events }: TurnView): JsonObject {
 }
 
 /** What the user did once these turns had ended, short of starting another. */
-function afterwards(turns: readonly TurnView[], thread: ThreadView): JsonObject[] {
+function afterwards(turns: readonly Turn[], thread: Thread): JsonObject[] {
   return turns.flatMap((turn): JsonObject[] => {
     const lateMs = turn.events.findLast(({ kind }) => kind === 'download')?.t ?? 0
     const waitMs = Math.ceil(lateMs - (turn.close?.t ?? lateMs))

@@ -1,8 +1,8 @@
 import { formatDuration } from '../duration.ts'
-import type { Scenario } from '../formats/scenario.ts'
-import type { Attachment, Step, StepReply } from '../formats/scenario-step.ts'
 import { asText, type Json } from '../json.ts'
 import { listOf, plural, truncate } from '../text.ts'
+import type { Scenario } from './schema.ts'
+import type { Attachment, Step, StepReply } from './step-schema.ts'
 
 /** In place of a step's id or number. */
 export const LATEST_TURN = 'last'

@@ -1,14 +1,14 @@
 import type { CloseEntry } from '../formats/entries.ts'
-import type { ThreadView } from './view.ts'
+import type { Thread } from './turn.ts'
 
 /** The closes for turns whose process died, each at the last moment that was logged. */
-export function abandonedCloses({ turns }: ThreadView): CloseEntry[] {
+export function abandonedCloses({ turns }: Thread): CloseEntry[] {
   return turns
     .filter(({ close }) => !close)
-    .map(({ number, rows }) => ({
+    .map(({ number, lastEntryAt }) => ({
       kind: 'close',
       turn: number,
-      t: rows.at(-1)?.t ?? 0,
+      t: lastEntryAt,
       reason: 'abandoned',
     }))
 }

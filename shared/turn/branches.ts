@@ -1,16 +1,16 @@
-import type { ThreadView, TurnView } from './view.ts'
+import type { Thread, Turn } from './turn.ts'
 
-export interface Branch {
+export interface Branch<Each extends Turn = Turn> {
   threadId: string
   /** The branch that holds the edited turn; null for the main branch. */
   forkedFrom: string | null
-  first: TurnView
-  last: TurnView
+  first: Each
+  last: Each
 }
 
 /** In the order in which they were opened. */
-export function branchesOf(thread: ThreadView): Branch[] {
-  const branches = new Map<string, Branch>()
+export function branchesOf<Each extends Turn>(thread: Thread<Each>): Branch<Each>[] {
+  const branches = new Map<string, Branch<Each>>()
   for (const turn of thread.turns) {
     const { threadId, action } = turn.request
     const branch = branches.get(threadId)
@@ -25,8 +25,8 @@ export function branchesOf(thread: ThreadView): Branch[] {
 }
 
 /** The turns that lead to this one, oldest first, and the turn itself. */
-export function pathTo(turn: TurnView | null): TurnView[] {
-  const path: TurnView[] = []
+export function pathTo<Each extends Turn>(turn: Each | null): Each[] {
+  const path: Each[] = []
   for (let step = turn; step; step = step.parent) path.push(step)
   return path.reverse()
 }

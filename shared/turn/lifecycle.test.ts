@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { createActor, SimulatedClock } from 'xstate'
 import { NO_LIMITS } from '../contract/limits.ts'
-import { PROFILES } from '../contract/profiles.ts'
 import { PHASES } from '../formats/entries.ts'
+import { PROFILES } from '../profiles/profiles.ts'
 import { lifecycleMachine } from './lifecycle.ts'
 
 function startTurn({ limits = PROFILES.eos.limits, severalRuns = false } = {}) {

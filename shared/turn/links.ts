@@ -1,5 +1,5 @@
 import type { SentAttachment } from '../formats/entries.ts'
-import type { TurnView } from './view.ts'
+import type { Turn } from './turn.ts'
 
 const LIFETIME_MS = 7 * 24 * 3_600_000
 
@@ -15,8 +15,8 @@ export function linkSecrets(
 
 /** When the link stops working, in wall time: 0 if it never did or was expired by hand. */
 export function linkDeadline(
-  turns: readonly TurnView[],
-  turn: TurnView,
+  turns: readonly Turn[],
+  turn: Turn,
   { id, link }: SentAttachment,
 ): number {
   const expiredByHand = turns

@@ -1,40 +1,44 @@
+import { SIZE_LIMITS } from '../contract/limits.ts'
 import {
   type AgentEvent,
   type FrameReader,
   mayFollow,
   type Reading,
   type TerminalEvent,
-} from '../contract/events.ts'
-import { SIZE_LIMITS } from '../contract/limits.ts'
-import type { ConversationReader, Profile } from '../contract/profile.ts'
+} from '../events/events.ts'
+import type { StreamMarks } from '../events/marks.ts'
+import type { Position } from '../events/position.ts'
 import type { ChunkEntry, RequestEntry } from '../formats/entries.ts'
 import { isJsonObject, type Json } from '../json.ts'
-import type { Judge } from '../rules/judge.ts'
+import type { ConversationReader, Profile } from '../profiles/profile.ts'
+import type { RuleRunner } from '../rules/rule-runner.ts'
 import { BodyDecoder } from '../stream/body-decoder.ts'
 import { FrameSplitter, type StreamListener } from '../stream/frame-splitter.ts'
 import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
 import { formatBytes, plural, truncate } from '../text.ts'
-import type { DataTrack } from './data-track.ts'
-import { appendRow, dropLaterDelta } from './rows.ts'
-import type { Transcript } from './transcript.ts'
-import type { Row, StreamMarks } from './view.ts'
+import type { Block } from '../transcript/blocks.ts'
+import type { DataTracker } from '../transcript/data-tracker.ts'
+import type { Transcript } from '../transcript/transcript.ts'
+import type { TurnObserver } from './observer.ts'
+import type { Positions } from './positions.ts'
 
 export interface StreamParts {
   profile: Profile
   request: RequestEntry
-  rows: Row[]
-  judge: Judge
+  positions: Positions
+  rules: RuleRunner
   transcript: Transcript
   conversation: ConversationReader | null
-  data: DataTrack
-  sparse: boolean
+  tracker: DataTracker
+  observer: TurnObserver | undefined
 }
 
 /** Folds a response body: every frame goes to the rules, and the readable ones to the transcript. */
 export class StreamFold implements StreamListener {
   frameCount = 0
-  firstFrame: Row | null = null
-  terminal: { event: TerminalEvent; row: Row } | null = null
+  firstFrame: Position | null = null
+  lastFrame: Position | null = null
+  terminal: { event: TerminalEvent; at: Position } | null = null
   refused = false
   readonly marks: StreamMarks = {
     firstByte: null,
@@ -69,7 +73,7 @@ export class StreamFold implements StreamListener {
     if (this.refused) return
 
     const text = this.decoder.decode(chunk)
-    for (const hook of this.parts.judge.hooks.text) hook(text)
+    for (const hook of this.parts.rules.hooks.text) hook(text)
     this.characters += text.length
     if (this.decoder.sawInvalidBytes && 'base64' in chunk) this.undecodable += text.length
     if (this.characters > SIZE_LIMITS.turnBytes) {
@@ -95,58 +99,68 @@ export class StreamFold implements StreamListener {
 
   frame(frame: WireFrame): void {
     if (!this.admits(this.frameCount + 1, SIZE_LIMITS.framesPerTurn, 'frame')) return
-    const { rows, judge, profile } = this.parts
+    const { positions, rules, profile } = this.parts
     if (frame.framing === 'spread-over-lines' && frame.json && profile.joinsDataLines) {
       frame.framing = null
     }
     if (!this.judging && (frame.framing === 'cut' || frame.framing === 'unterminated')) {
-      appendRow(rows, this.t, 'agent', 'unread', '(cut off)', frame.raw)
+      positions.add(this.t, { origin: 'agent', kind: 'unread', type: '(cut off)', raw: frame.raw })
       return
     }
 
     const reading = frame.json && this.read(frame.json)
-    const row = appendRow(
-      rows,
+    const at = positions.add(
       this.t,
-      'agent',
-      reading?.kind ?? 'unread',
-      labelOf(reading),
-      frame.raw,
+      { origin: 'agent', kind: reading?.kind ?? 'unread', type: labelOf(reading), raw: frame.raw },
+      idOf(reading),
+      ++this.frameCount,
     )
-    row.frame = ++this.frameCount
-    const event = reading?.events.at(-1)
-    if (event && 'id' in event && !(event.op === 'end' && event.implied)) row.id = event.id
-    this.firstFrame ??= row
+    this.firstFrame ??= at
+    this.lastFrame = at
     this.marks.firstFrame ??= this.t
 
-    judge.frame(frame, reading, row)
+    rules.frame(frame, reading, at)
     if (this.decoder.sawInvalidBytes && frame.json && frame.raw.includes('\ufffd')) {
-      for (const hook of judge.hooks.invalidBytes) hook(frame)
+      for (const hook of rules.hooks.invalidBytes) hook(frame)
     }
     if (!reading || reading.problems || !isIntact(frame)) return
     if (!this.terminal || (profile.severalRuns && mayFollow(this.terminal.event, reading))) {
-      this.accept(reading, row)
-      if (this.parts.sparse && reading.events.length === 1) dropLaterDelta(rows, row)
+      this.accept(reading, at)
     }
   }
 
   heartbeat(comment: string): void {
     if (!this.admits(++this.heartbeats, SIZE_LIMITS.framesPerTurn, 'heartbeat')) return
-    appendRow(this.parts.rows, this.t, 'agent', 'heartbeat', 'heartbeat', `: ${comment}`)
-    for (const hook of this.parts.judge.hooks.heartbeat) hook(comment)
+    this.parts.positions.add(this.t, {
+      origin: 'agent',
+      kind: 'heartbeat',
+      type: 'heartbeat',
+      raw: `: ${comment}`,
+    })
+    for (const hook of this.parts.rules.hooks.heartbeat) hook(comment)
   }
 
   strayLine(line: string, t: number, continuesFrame: boolean): void {
     if (!this.admits(++this.strayLines, SIZE_LIMITS.strayLines, 'stray line')) return
-    appendRow(this.parts.rows, t, 'agent', 'unread', '(stray line)', line)
-    if (!continuesFrame) for (const hook of this.parts.judge.hooks.strayLine) hook(line)
+    this.parts.positions.add(t, {
+      origin: 'agent',
+      kind: 'unread',
+      type: '(stray line)',
+      raw: line,
+    })
+    if (!continuesFrame) for (const hook of this.parts.rules.hooks.strayLine) hook(line)
   }
 
   oversize(what: string): void {
     if (this.refused) return
     this.refused = true
-    appendRow(this.parts.rows, this.t, 'platform', 'http', 'size limit', `${what}.`)
-    for (const hook of this.parts.judge.hooks.oversize) hook(what)
+    this.parts.positions.add(this.t, {
+      origin: 'platform',
+      kind: 'http',
+      type: 'size limit',
+      raw: `${what}.`,
+    })
+    for (const hook of this.parts.rules.hooks.oversize) hook(what)
   }
 
   private admits(count: number, most: number, noun: string): boolean {
@@ -154,59 +168,68 @@ export class StreamFold implements StreamListener {
     return !this.refused
   }
 
-  private accept(reading: Reading, row: Row): void {
+  private accept(reading: Reading, at: Position): void {
     this.parts.conversation?.accept(reading)
-    for (const event of reading.events) this.apply(event, row)
-    const type = row.textEnd < 0 && this.parts.profile.ownFrames.after.get(reading.type)
-    if (!type) return
-    const own = appendRow(
-      this.parts.rows,
-      row.t,
-      'platform',
-      row.kind,
-      type,
-      JSON.stringify({ type }),
-    )
-    own.id = row.id
+    for (const event of reading.events) this.apply(event, at)
+    const { profile, positions } = this.parts
+    const type = profile.ownFrames.after.get(reading.type)
+    if (type)
+      positions.add(
+        at.t,
+        { origin: 'platform', kind: at.kind, type, raw: JSON.stringify({ type }) },
+        at.id,
+      )
   }
 
-  private apply(event: AgentEvent, row: Row): void {
-    const { transcript, data, judge } = this.parts
+  private link(at: Position, block: Block | null, added: number | null = null): void {
+    if (block) this.parts.observer?.block(at, block, added)
+  }
+
+  private apply(event: AgentEvent, at: Position): void {
+    const { transcript, tracker, rules, observer } = this.parts
     switch (event.op) {
-      case 'delta':
-        transcript.delta(event, row)
-        if (event.kind === 'text' && row.block) this.marks.firstText ??= row.t
+      case 'delta': {
+        const block = transcript.delta(event)
+        if (block?.kind === 'text') this.marks.firstText ??= at.t
+        this.link(at, block, event.delta.length)
         break
+      }
       case 'start':
-        transcript.start(event, row)
+        this.link(at, transcript.start(event, at))
         break
       case 'end':
-        transcript.end(event, row)
+        this.link(at, transcript.end(event, at))
         break
       case 'result':
-        transcript.result(event, row)
+        this.link(at, transcript.result(event, at))
         break
       case 'messages':
-        transcript.replace(event, row)
-        if (transcript.lastMessage) this.marks.firstText ??= row.t
+        this.link(at, transcript.replace(event, at))
+        if (transcript.lastMessage) this.marks.firstText ??= at.t
         break
       case 'run':
         this.terminal = null
         break
       case 'finish':
       case 'error':
-        this.terminal = { event, row }
-        transcript.closeAll(row)
+        this.terminal = { event, at }
+        transcript.closeAll(at)
         break
       default: {
         if (event.op === 'custom' && event.name === 'turn-timing') {
           this.marks.agentPhases = phasesIn(event.value)
         }
-        const failure = data.apply(event, row.index)
-        if (failure) for (const hook of judge.hooks.patchFailed) hook(event, failure)
+        observer?.data(at, event, tracker)
+        const failure = tracker.apply(event)
+        if (failure) for (const hook of rules.hooks.patchFailed) hook(event, failure)
       }
     }
   }
+}
+
+function idOf(reading: Reading | null): string | null {
+  const event = reading?.events.at(-1)
+  return event && 'id' in event && !(event.op === 'end' && event.implied) ? event.id : null
 }
 
 function labelOf(reading: Reading | null): string {

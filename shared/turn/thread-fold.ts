@@ -1,25 +1,21 @@
-import { PROFILES } from '../contract/profiles.ts'
 import type { Entry, RecordingHeader, RequestEntry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
+import { PROFILES } from '../profiles/profiles.ts'
 import { truncate } from '../text.ts'
 import { linkSecrets } from './links.ts'
-import { TurnFold } from './turn-fold.ts'
-import type { ThreadView } from './view.ts'
+import type { Thread } from './turn.ts'
+import { type TurnContext, TurnFold } from './turn-fold.ts'
 
 /** Folds a thread's log, entry by entry. The live view, a reopened thread and `lint` all use it. */
-export class ThreadFold implements ThreadView {
+export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each> {
   version = 0
-  readonly turns: TurnFold[] = []
+  readonly turns: Each[] = []
   private givenTitle: string | null = null
   private readonly links = new Map<string, string>()
 
-  /**
-   * A `sparse` fold gives the same verdict in a fraction of the memory, but cannot feed a timeline:
-   * of a run of deltas it keeps only the first row, and those with a finding.
-   */
   constructor(
     readonly header: RecordingHeader,
-    private readonly sparse = false,
+    private readonly EachTurn: new (request: RequestEntry, context: TurnContext) => Each,
   ) {}
 
   get title(): string {
@@ -45,23 +41,22 @@ export class ThreadFold implements ThreadView {
     if (action.type === 'send' && PROFILES[request.settings.profile].abandonsPauses)
       parent?.abandonPauses()
     this.turns.push(
-      new TurnFold(request, {
+      new this.EachTurn(request, {
         parent,
         resumed:
           (action.type === 'resume' ? other : action.type === 'resend' && other?.resumed) || null,
         // Where the request carries a state, that is what the agent patches.
         initialState:
           request.body.state ??
-          (replayed ? replayed.data.initialState : parent ? parent.data.state : {}),
+          (replayed ? replayed.initialState : parent ? parent.data.state : {}),
         links: this.links,
-        sparse: this.sparse,
       }),
     )
   }
 }
 
-export function foldRecording({ header, entries }: Recording, { sparse = false } = {}): ThreadFold {
-  const thread = new ThreadFold(header, sparse)
+export function foldRecording({ header, entries }: Recording): ThreadFold {
+  const thread = new ThreadFold(header, TurnFold)
   for (const entry of entries) thread.push(entry)
   return thread
 }

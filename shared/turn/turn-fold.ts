@@ -1,6 +1,5 @@
-import type { Conclusion, ConversationReader, Profile } from '../contract/profile.ts'
-import { PROFILES } from '../contract/profiles.ts'
-import { opensStream } from '../contract/response.ts'
+import type { StreamMarks } from '../events/marks.ts'
+import type { Position } from '../events/position.ts'
 import type {
   ChunkEntry,
   CloseEntry,
@@ -10,77 +9,119 @@ import type {
   RequestEntry,
   TurnEntry,
 } from '../formats/entries.ts'
+import { opensStream } from '../formats/response.ts'
 import type { Json } from '../json.ts'
+import type { Conclusion, ConversationReader, Profile } from '../profiles/profile.ts'
+import { PROFILES } from '../profiles/profiles.ts'
+import { rulesInForce } from '../rules/catalog.ts'
 import type { Finding } from '../rules/finding.ts'
-import { Judge } from '../rules/judge.ts'
+import { RuleRunner } from '../rules/rule-runner.ts'
 import { BodyDecoder } from '../stream/body-decoder.ts'
-import { DataTrack } from './data-track.ts'
-import { applyReply } from './pauses.ts'
-import { appendRow, labelOf } from './rows.ts'
+import type { Block } from '../transcript/blocks.ts'
+import { DataTracker, type TurnData } from '../transcript/data-tracker.ts'
+import { applyReply, type Pause } from '../transcript/pauses.ts'
+import { Transcript } from '../transcript/transcript.ts'
+import type { TurnObserver } from './observer.ts'
+import { labelOf, Positions } from './positions.ts'
 import { StreamFold } from './stream-fold.ts'
-import { Transcript } from './transcript.ts'
-import type { Block, Pause, PhaseChange, Row, StreamMarks, TurnData, TurnView } from './view.ts'
+import type { PhaseChange, Turn } from './turn.ts'
 
 /** What a turn takes over from the rest of its thread. */
-export interface TurnSetting {
-  parent: TurnView | null
-  resumed: TurnView | null
+export interface TurnContext {
+  parent: Turn | null
+  resumed: Turn | null
   initialState: Json
   links: ReadonlyMap<string, string>
-  sparse?: boolean
 }
 
 const MOST_UNJUDGED_CHARACTERS = 64 * 1024
 
-export class TurnFold implements TurnView {
+export class TurnFold implements Turn {
   version = 0
   readonly number: number
-  readonly parent: TurnView | null
-  readonly resumed: TurnView | null
+  readonly parent: this | null
+  readonly resumed: this | null
+  readonly initialState: Json
   readonly events: TurnEntry[] = []
-  readonly rows: Row[] = []
   readonly phases: PhaseChange[] = []
-  readonly data: DataTrack
+  lastEntryAt = 0
   head: HeadEntry | null = null
+  headPosition: Position | null = null
   close: CloseEntry | null = null
   outcome: Outcome | null = null
   pauses: Pause[] = []
   unjudgedBody: string | null = null
   private readonly profile: Profile
   private readonly earlierCalls: Map<string, Block>
+  private readonly positions: Positions
   private readonly transcript: Transcript
+  private readonly tracker: DataTracker
   private readonly conversation: ConversationReader | null
-  private readonly judge: Judge
+  private readonly rules: RuleRunner
   private readonly stream: StreamFold
   private unjudgedDecoder: BodyDecoder | null = null
 
   constructor(
     readonly request: RequestEntry,
-    { parent, resumed, initialState, links, sparse = false }: TurnSetting,
+    { parent, resumed, initialState, links }: TurnContext,
+    observer?: TurnObserver,
   ) {
     this.number = request.turn
-    this.parent = parent
-    this.resumed = resumed
+    // All the turns of a thread are of one class.
+    this.parent = parent as this | null
+    this.resumed = resumed as this | null
+    this.initialState = initialState
     const profile = PROFILES[request.settings.profile]
     this.profile = profile
     const passedOver = parent?.pauses.some(({ abandoned }) => abandoned) ? parent : null
     this.earlierCalls = callsBefore(resumed ?? passedOver)
-    this.data = new DataTrack(initialState, profile.stateKeys, (id) => activityBefore(parent, id))
+    this.positions = new Positions(observer)
+    this.tracker = new DataTracker({
+      initialState,
+      stateKeys: profile.stateKeys,
+      earlierActivity: (id) => activityBefore(parent, id),
+    })
     this.transcript = new Transcript(this.earlierCalls, profile.reopensBlocks)
-    this.judge = new Judge({ turn: this, profile, earlierCalls: this.earlierCalls, links })
     this.conversation = profile.createConversation(request)
-    const { rows, judge, transcript, conversation, data } = this
+    this.rules = new RuleRunner(
+      rulesInForce(profile.id),
+      {
+        turn: this,
+        profile,
+        earlierCalls: this.earlierCalls,
+        answeredPauses: resumed?.pauses ?? [],
+        links,
+      },
+      (at, finding) => observer?.finding(at, finding),
+    )
+    const { positions, rules, transcript, conversation, tracker } = this
     this.stream = new StreamFold({
       profile,
       request,
-      rows,
-      judge,
+      positions,
+      rules,
       transcript,
       conversation,
-      data,
-      sparse,
+      tracker,
+      observer,
     })
     this.push(request)
+  }
+
+  get position(): Position {
+    return this.positions.latest
+  }
+
+  get firstFrame(): Position | null {
+    return this.stream.firstFrame
+  }
+
+  get lastFrame(): Position | null {
+    return this.stream.lastFrame
+  }
+
+  get data(): TurnData {
+    return this.tracker.read()
   }
 
   get blocks(): Block[] {
@@ -92,7 +133,7 @@ export class TurnFold implements TurnView {
   }
 
   get findings(): Finding[] {
-    return this.judge.findings
+    return this.rules.findings
   }
 
   get answer(): string | null {
@@ -103,13 +144,13 @@ export class TurnFold implements TurnView {
     return this.conversation?.messages ?? null
   }
 
-  get error(): TurnView['error'] {
+  get error(): Turn['error'] {
     const event = this.stream.terminal?.event
     return event?.op === 'error' ? { message: event.message, code: event.code } : null
   }
 
-  get terminal(): Row | null {
-    return this.stream.terminal?.row ?? null
+  get terminal(): Position | null {
+    return this.stream.terminal?.at ?? null
   }
 
   get awaitsRun(): boolean {
@@ -129,16 +170,9 @@ export class TurnFold implements TurnView {
     return this.stream.refused
   }
 
-  dataAt(row?: number): TurnData {
-    return this.data.at(row)
-  }
-
-  prepareRewind(): boolean {
-    return this.data.prepareRewind()
-  }
-
   push(entry: TurnEntry): void {
     this.version++
+    this.lastEntryAt = Math.max(this.lastEntryAt, entry.t)
     if (entry.kind === 'chunk') {
       if (!this.close) this.readChunk(entry)
       return
@@ -149,7 +183,7 @@ export class TurnFold implements TurnView {
     }
     this.events.push(entry)
     const label = labelOf(entry)
-    if (label) appendRow(this.rows, entry.t, label.origin, label.kind, label.type, label.raw)
+    if (label) this.positions.add(entry.t, label)
     this.apply(entry)
   }
 
@@ -168,17 +202,24 @@ export class TurnFold implements TurnView {
   }
 
   private apply(entry: TurnEntry): void {
-    const { hooks } = this.judge
+    const { hooks } = this.rules
     switch (entry.kind) {
       case 'request': {
         this.enter('connecting', entry.t)
         for (const hook of hooks.request) hook(entry)
         const type = this.profile.ownFrames.opening
-        if (type) appendRow(this.rows, entry.t, 'platform', 'run', type, JSON.stringify({ type }))
+        if (type)
+          this.positions.add(entry.t, {
+            origin: 'platform',
+            kind: 'run',
+            type,
+            raw: JSON.stringify({ type }),
+          })
         break
       }
       case 'head':
         this.head = entry
+        this.headPosition = this.position
         if (!opensStream(entry)) this.unjudgedBody = ''
         for (const hook of hooks.head) hook(entry)
         break
@@ -213,22 +254,18 @@ export class TurnFold implements TurnView {
 
   private settle(close: CloseEntry): void {
     this.close = close
-    this.transcript.closeAll(this.rows[this.rows.length - 1] as Row)
+    this.transcript.closeAll(this.position)
     const { outcome, pauses } = this.conclude(close)
     this.outcome = outcome
     this.pauses = pauses
     this.enter(outcome, close.t)
-    for (const hook of this.judge.hooks.close) hook(close)
+    for (const hook of this.rules.hooks.close) hook(close)
   }
 
   private conclude(close: CloseEntry): Conclusion {
     const event = this.stream.terminal?.event
-    const { fatalRules } = this.profile
-    const rejected = this.findings.some(
-      ({ rule, severity }) => severity === 'error' && fatalRules.has(rule),
-    )
     if (this.awaitsRun && close.reason === 'stopped') return { outcome: 'stopped', pauses: [] }
-    if (event?.op === 'finish' && !rejected) {
+    if (event?.op === 'finish' && !this.rules.failsTurn) {
       const calls = new Map(this.earlierCalls)
       for (const block of this.blocks) if (block.kind === 'tool') calls.set(block.id, block)
       return this.profile.conclude(event, [...calls.values()], this.request)
@@ -241,20 +278,20 @@ export class TurnFold implements TurnView {
     // The machine hears of a frame only after the whole chunk that held it.
     const cause =
       phase === 'streaming' ? this.stream.firstFrame : phase === 'closing' && this.terminal
-    this.phases.push({ phase, t, row: cause ? cause.index : this.rows.length - 1 })
+    this.phases.push({ phase, t, row: (cause || this.position).index })
   }
 }
 
-function activityBefore(parent: TurnView | null, id: string): Json | undefined {
+function activityBefore(parent: Turn | null, id: string): Json | undefined {
   for (let turn = parent; turn; turn = turn.parent) {
-    const activity = turn.dataAt().activities.find((activity) => activity.id === id)
+    const activity = turn.data.activities.find((activity) => activity.id === id)
     if (activity) return activity.content
   }
   return undefined
 }
 
 /** A call may wait through several pauses, such as an approval and then a sign-in. */
-function callsBefore(resumed: TurnView | null): Map<string, Block> {
+function callsBefore(resumed: Turn | null): Map<string, Block> {
   const calls = new Map<string, Block>()
   for (let turn = resumed; turn; turn = turn.resumed) {
     for (const block of turn.blocks) {

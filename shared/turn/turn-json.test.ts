@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { judge, message, sse } from '../../tests/support/turns.ts'
+import { LONG_TEXT } from '../transcript/blocks.ts'
 import { turnJson } from './turn-json.ts'
-import { LONG_TEXT } from './view.ts'
 
 test('the answer of a flood is given up to its first mebibyte', () => {
   const pieces = ['a', 'b', 'c'].map((letter) => letter.repeat(600_000))

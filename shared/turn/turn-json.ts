@@ -1,9 +1,11 @@
 import type { Finding } from '../rules/finding.ts'
 import { truncate } from '../text.ts'
-import { LONG_TEXT, type Pause, type TurnView } from './view.ts'
+import { LONG_TEXT } from '../transcript/blocks.ts'
+import type { Pause } from '../transcript/pauses.ts'
+import type { Turn } from './turn.ts'
 
 /** A turn as `--json` and the check's JSON export give it. Its fields are public. */
-export function turnJson(turn: TurnView): object {
+export function turnJson(turn: Turn): object {
   const { threadId, runId, action } = turn.request
   return {
     threadId,
@@ -25,15 +27,24 @@ export function turnJson(turn: TurnView): object {
 }
 
 /** Printing all of a flood would take several times the memory that reading it did. */
-function answerOf({ answer, blocks, close }: TurnView): string | null {
+function answerOf({ answer, blocks, close }: Turn): string | null {
   const flooded = close?.reason === 'too-large' && (answer?.length ?? 0) > LONG_TEXT
   if (!flooded || !answer) return answer
   const opening = blocks.findLast(({ text }) => text === answer)?.opening
   return truncate(opening ?? answer, LONG_TEXT)
 }
 
-function findingJson({ rule, severity, basis, frame, count, message, fix }: Finding): object {
-  return { rule, severity, basis, frame, count, message, fix }
+function findingJson({
+  rule,
+  cause,
+  severity,
+  basis,
+  frame,
+  count,
+  message,
+  fix,
+}: Finding): object {
+  return { rule, cause, severity, basis, frame, count, message, fix }
 }
 
 function pauseJson(pause: Pause): object {

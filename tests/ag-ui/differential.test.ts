@@ -29,7 +29,7 @@ async function officialClient(body) {
 
 function turnscope(body) {
   const turn = judgeAgUi([], { body, request: { body: { messages: [USER_MESSAGE] } } })
-  const built = { messages: turn.messages, state: turn.dataAt().state }
+  const built = { messages: turn.messages, state: turn.data.state }
   return { turn, faults: faultsOf(turn), built }
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { changesForEos } from '../../shared/porting/changes.ts'
-import { blockAt, blocksAt } from '../../shared/turn/moment.ts'
+import { blockAt, blocksAt } from '../../shared/timeline/moment.ts'
 import {
   asking,
   chunk,
@@ -18,7 +18,8 @@ const failed = { type: 'RUN_ERROR', message: 'Late.' }
 const user = { id: 'u', role: 'user', content: 'Hi' }
 const assistant = (id, content) => ({ id, role: 'assistant', content })
 const restated = (...messages) => ({ type: 'MESSAGES_SNAPSHOT', messages })
-const shown = (turn, row = Infinity) => blocksAt(turn, row).map((block) => blockAt(block, row).text)
+const shown = (turn, row = Infinity) =>
+  blocksAt(turn, row).map((block) => blockAt(turn, block, row).text)
 
 describe('the outcome', () => {
   test.each([

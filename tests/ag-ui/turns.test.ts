@@ -122,7 +122,7 @@ describe('the request', () => {
     await thread.send('One')
     const again = await thread.send({ type: 'resend', of: 1, sameRunId: false })
     expect(said()).toEqual(['user: One'])
-    expect(again.dataAt().state).toEqual({ second: 1 })
+    expect(again.data.state).toEqual({ second: 1 })
   })
 
   test('carries attachments as content parts, and names a withheld one in the text', async () => {

@@ -33,7 +33,7 @@ test.concurrent.each(sampleAgent.prompts)(
     expect(turn.outcome).toBe(stop ? 'stopped' : 'completed')
     expect(turn.answer ?? '').not.toMatch(/no line for that|undefined/)
     // A file on loopback is a true note: no user of a real platform could fetch it.
-    expect(thread.view.turns.flatMap(rulesOf)).toEqual(turn.dataAt().files.map(() => 'file-url'))
+    expect(thread.view.turns.flatMap(rulesOf)).toEqual(turn.data.files.map(() => 'file-url'))
   },
 )
 
@@ -186,7 +186,7 @@ test('a fork knows its history, and nothing that came after', async () => {
 test('it keeps todos, reports its timing, and hosts the file that it makes', async () => {
   const { say } = await chat(await serve(sampleAgent, { 'X-Key': 'only-for-the-platform' }))
   const planned = await say('Plan the stocktake')
-  expect(planned.dataAt().state.todos.map(({ status }) => status)).toEqual([
+  expect(planned.data.state.todos.map(({ status }) => status)).toEqual([
     'completed',
     'pending',
     'pending',
@@ -199,7 +199,7 @@ test('it keeps todos, reports its timing, and hosts the file that it makes', asy
     'first text',
     'done',
   ])
-  const file = await fetch(exported.dataAt().files[0].url)
+  const file = await fetch(exported.data.files[0].url)
   expect((await file.json())['1042'].item).toBe('Trail backpack')
 })
 

@@ -8,7 +8,7 @@ import {
   rerunOf,
 } from '../../shared/export/compare.ts'
 import { align } from '../../shared/export/diff.ts'
-import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import { answer } from '../support/raw-agent.ts'
 import { finished, judge, message, recordingOf, sse } from '../support/turns.ts'
 
@@ -76,7 +76,7 @@ test('lining up keeps both lists whole, and pairs all of a list that the other c
 
 test('a resend and the turn that it repeats find each other', () => {
   const resend = { request: { action: { type: 'resend', of: 1, sameRunId: false } } }
-  const thread = foldRecording(recordingOf(answer('a'), answer('b'), resend))
+  const thread = foldWithTimeline(recordingOf(answer('a'), answer('b'), resend))
   const pairs = thread.turns.map((turn) => rerunOf(thread, turn)?.map(({ number }) => number))
   expect(pairs).toEqual([[1, 3], undefined, [1, 3]])
 })

@@ -4,11 +4,11 @@ import Markdown from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { expect, test } from 'vitest'
 import { markdownSummary } from '../../shared/export/summary.ts'
-import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import { answer } from '../support/raw-agent.ts'
 import { finished, HEADER, message, recordingOf, sse } from '../support/turns.ts'
 
-const summaryOf = (...turns) => markdownSummary(foldRecording(recordingOf(...turns)))
+const summaryOf = (...turns) => markdownSummary(foldWithTimeline(recordingOf(...turns)))
 
 test('it gives the findings, the ids, the time and the frames around the fault', () => {
   const frames = message('a1', 'one', 'two', 'three', 'four').slice(0, -1)

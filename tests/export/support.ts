@@ -3,7 +3,7 @@ import { maskRecording } from '../../shared/export/mask/recording.ts'
 import { Redactor } from '../../shared/export/redactor.ts'
 import { chunkBytes } from '../../shared/formats/chunk.ts'
 import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
-import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import { recordingOf } from '../support/turns.ts'
 
 export const TOKEN = 'sk-live/Zq81+Kd0wPm47TnB=='
@@ -42,12 +42,12 @@ export const readable = (recording) =>
   [
     serializeRecording(recording),
     bodyOf(recording),
-    ...foldRecording(recording).turns.flatMap(({ blocks }) => blocks.map(({ text }) => text)),
+    ...foldWithTimeline(recording).turns.flatMap(({ blocks }) => blocks.map(({ text }) => text)),
   ].join('\n')
 
 /** What must be the same in an export. A finding's message may quote what was masked. */
 export const verdictsOf = (recording) =>
-  foldRecording(recording).turns.map((turn) => ({
+  foldWithTimeline(recording).turns.map((turn) => ({
     outcome: turn.outcome,
     findings: turn.findings.map(({ message, fix, ...finding }) => finding),
     rows: turn.rows.map(({ t, frame, kind }) => [t, frame, kind]),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { PROFILES } from '../../shared/contract/profiles.ts'
-import { RULES } from '../../shared/rules/catalog.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
+import { profilesOf, RULES } from '../../shared/rules/catalog.ts'
 
 const INTRODUCTION = `# Rules
 
@@ -11,7 +11,7 @@ A finding names its rule, the frame or moment, the actual values and a fix. [con
 To switch a rule off or change its severity, open the agent's settings, or pass \`--rule ID=off|note|warning|error\`. Only an error makes a command exit with 1.`
 
 function describeRule({ id, severity, basis, summary, fix }) {
-  const profiles = Object.values(PROFILES).filter(({ rules }) => rules.has(id))
+  const profiles = profilesOf({ id }).map((profile) => PROFILES[profile])
   const facts = [severity, basis, profiles.map(({ title }) => title).join(' and ')]
   return `### \`${id}\`\n\n_${facts.join(' · ')}_\n\n${summary}\n\n**Fix:** ${fix}`
 }

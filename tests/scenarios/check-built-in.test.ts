@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
-import { PROFILES } from '../../shared/contract/profiles.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { CHECKS } from '../../shared/scenario/checks.ts'
 import { STARTERS, startStarter } from '../agents/starters.ts'
 import { makeTempDir, removeDir } from '../support/cli.ts'

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { exportRecording } from '../../electron/platform/export/export.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
-import { parseScenario } from '../../shared/formats/scenario.ts'
+import { parseScenario } from '../../shared/scenario/parse.ts'
 import { answer } from '../support/raw-agent.ts'
 import { finished, message, sse } from '../support/turns.ts'
 import { failuresOf, useBench } from './support.ts'

@@ -1,6 +1,6 @@
-import { PROFILES } from '../../shared/contract/profiles.ts'
 import { chunkEntry } from '../../shared/formats/chunk.ts'
-import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
+import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 
 // Made-up logs, for tests of the fold that need no socket.
 
@@ -112,7 +112,7 @@ export function recordingOf(...turns) {
 }
 
 /** The last of the turns, folded. */
-export const judge = (...turns) => foldRecording(recordingOf(...turns)).turns.at(-1)
+export const judge = (...turns) => foldWithTimeline(recordingOf(...turns)).turns.at(-1)
 
 /** The rules of a turn's errors and warnings. */
 export const faultsOf = (turn) =>

@@ -30,14 +30,13 @@ async function lint(
     import('../porting.ts'),
   ])
   const recording = readCapture(await readInput(file), judgingFrom(options))
-  const count = (wanted: string): number =>
-    recording.entries.filter(({ kind }) => kind === wanted).length
-  // An abandoned turn ends at its last row, which a sparse fold may have dropped.
-  const sparse = !options.porting && count('close') === count('request')
-  const thread = foldRecording(recording, { sparse })
+  const thread = foldRecording(recording)
   const { turns } = thread
   // As when the thread is opened in the window.
-  for (const close of abandonedCloses(thread)) thread.push(close)
+  for (const close of abandonedCloses(thread)) {
+    thread.push(close)
+    recording.entries.push(close)
+  }
 
   porting.assertPortable(
     options,
@@ -52,7 +51,8 @@ async function lint(
   }
   for (const notice of notices) printAside(`notice: ${notice}`)
   const mask = await maskerOfEchoes(recording)
-  if (options.json) printJson({ turns: porting.turnsJson(turns, options), notices }, mask)
+  const changes = porting.changesByTurn(options, () => recording)
+  if (options.json) printJson({ turns: porting.turnsJson(turns, changes), notices }, mask)
   else if (turns.length === 0) print('The recording has no turn.')
   else {
     for (const turn of turns) {
@@ -60,7 +60,7 @@ async function lint(
       if (turn.request.action.type !== 'capture') print(turnHeading(turn))
       print(mask(verdictLines(turn).join('\n')))
     }
-    porting.printChanges(turns, options, mask)
+    porting.printChanges(turns, changes, mask)
   }
   process.exitCode = exitCodeFor(turns)
 }

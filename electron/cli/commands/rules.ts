@@ -1,7 +1,6 @@
 import type { Command } from 'commander'
-import { PROFILE_IDS, type ProfileId } from '../../../shared/contract/profile.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
-import { RULES } from '../../../shared/rules/catalog.ts'
+import { PROFILE_IDS, type ProfileId } from '../../../shared/contract/profile-id.ts'
+import { profilesOf, RULES, rulesInForce } from '../../../shared/rules/catalog.ts'
 import type { Rule } from '../../../shared/rules/rule.ts'
 import { jsonOption } from '../options.ts'
 import { paint, print, printJson } from '../output.ts'
@@ -17,16 +16,11 @@ export function register(program: Command): void {
     )
     .addOption(jsonOption())
     .action((id: string | undefined, { profile, json }: { profile?: ProfileId; json?: true }) => {
-      const rules = RULES.filter((rule) =>
-        id ? rule.id === id : !profile || profilesOf(rule).includes(profile),
-      ).map((rule) => ({ ...rule, ...(profile && PROFILES[profile].ruleTerms.get(rule.id)) }))
+      const inForce = profile ? rulesInForce(profile) : RULES
+      const rules = id ? [[...inForce, ...RULES].find((rule) => rule.id === id) as Rule] : inForce
       if (json) printJson({ rules: rules.map(ruleJson) })
       else print(...(id ? rules.flatMap(explanation) : table(rules)))
     })
-}
-
-function profilesOf(rule: Rule): ProfileId[] {
-  return PROFILE_IDS.filter((profile) => PROFILES[profile].rules.has(rule.id))
 }
 
 function ruleJson(rule: Rule): object {

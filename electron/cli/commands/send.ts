@@ -1,29 +1,9 @@
 import type { Command } from 'commander'
 import { parseDuration } from '../../../shared/duration.ts'
 import type { LinkState } from '../../../shared/formats/entries.ts'
-import {
-  addApprovalOptions,
-  addTargetOptions,
-  jsonOption,
-  portingOption,
-  type TargetOptions,
-} from '../options.ts'
+import { addApprovalOptions, addTargetOptions, jsonOption, portingOption } from '../options.ts'
+import { type SendFlags, VERBS } from '../send/flags.ts'
 import { oneOf, parseTool, parseWord, repeated } from '../values.ts'
-
-const VERBS = ['approve', 'reject', 'authorize'] as const
-export type Verb = (typeof VERBS)[number]
-
-export interface SendFlags extends TargetOptions {
-  thread?: string
-  attach?: string[]
-  link?: LinkState
-  stopAfter?: number
-  decide?: Verb[]
-  answer?: string[]
-  record?: string
-  porting?: true
-  json?: true
-}
 
 function parseLink(text: string): LinkState {
   if (/^\s*[\d.]/.test(text)) return { expiresAfterMs: parseDuration(text) }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import type { StoredFile } from '../../../shared/api/types.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
-import type { ThreadView } from '../../../shared/turn/view.ts'
+import type { Thread } from '../../../shared/turn/turn.ts'
 import type { Files } from '../../platform/api.ts'
 import { mimeOf } from '../../platform/mime.ts'
 import { readInput } from '../../read-input.ts'
@@ -20,7 +20,7 @@ export async function readAttachment(path: string): Promise<LocalFile> {
 /** A file that this thread has sent before keeps its id. */
 export async function storeAttachment(
   file: LocalFile,
-  thread: ThreadView,
+  thread: Thread,
   files: Files,
 ): Promise<StoredFile> {
   const { name, mime, bytes } = file

@@ -1,7 +1,7 @@
 import { describeApproval } from '../../../shared/contract/approval-policy.ts'
 import { asText } from '../../../shared/json.ts'
 import { truncate } from '../../../shared/text.ts'
-import type { Pause, Question } from '../../../shared/turn/view.ts'
+import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 
 const FLAGS: Record<Pause['card'], string> = {
   approval: '--decide approve or --decide reject',

@@ -1,8 +1,9 @@
 import type { Reply } from '../../../shared/formats/entries.ts'
 import { quote } from '../../../shared/text.ts'
-import { readAnswer } from '../../../shared/turn/answer.ts'
-import type { Pause, Question, TurnView } from '../../../shared/turn/view.ts'
-import type { Verb } from '../commands/send.ts'
+import { readAnswer } from '../../../shared/transcript/answer.ts'
+import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { Verb } from './flags.ts'
 
 /** Spends the values of `--decide` and `--answer`, in their order, on the pauses that come. */
 export class ReplyScript {
@@ -19,7 +20,7 @@ export class ReplyScript {
   }
 
   /** Where a turn has more pauses than decisions are left, the last one goes for the rest. */
-  repliesTo(turn: TurnView): Reply[] {
+  repliesTo(turn: Turn): Reply[] {
     let last: Verb | undefined
     return turn.pauses.flatMap((pause) => {
       if (pause.decision) return []

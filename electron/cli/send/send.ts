@@ -1,16 +1,24 @@
+import { readFileSync } from 'node:fs'
+import { parseRecording } from '../../../shared/formats/recording.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
-import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
-import type { SendFlags } from '../commands/send.ts'
 import { targetFrom } from '../options.ts'
 import { exitCodeFor, printAside, printJson } from '../output.ts'
-import { assertPortable, printChanges, turnsJson } from '../porting.ts'
+import {
+  assertPortable,
+  type ChangesByTurn,
+  changesByTurn,
+  printChanges,
+  turnsJson,
+} from '../porting.ts'
 import { recordTo } from '../record.ts'
 import { aborted } from '../signals.ts'
 import { withPlatform } from '../with-platform.ts'
 import { type LocalFile, readAttachment, storeAttachment } from './attachments.ts'
+import type { SendFlags } from './flags.ts'
 import { ReplyScript } from './reply-script.ts'
 import { TurnPrinter } from './turn-printer.ts'
 
@@ -52,8 +60,13 @@ export async function send(
     let endRecording: (() => void) | undefined
     const before = view.turns.length
     const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
+    const changes = (): ChangesByTurn =>
+      changesByTurn(flags, () => parseRecording(readFileSync(conversation.path, 'utf8')))
     const printTurns = (): void =>
-      printJson({ turns: turnsJson(view.turns.slice(before), flags) }, maskerFor(target.headers))
+      printJson(
+        { turns: turnsJson(view.turns.slice(before), changes()) },
+        maskerFor(target.headers),
+      )
     try {
       if (flags.record !== undefined) endRecording = recordTo(flags.record, conversation)
       const text = answersOnly ? null : (typed ?? '')
@@ -69,7 +82,8 @@ export async function send(
       throw error
     } finally {
       printer?.finish()
-      if (!flags.json) printChanges(view.turns.slice(before), flags, maskerFor(target.headers))
+      if (!flags.json && view.turns.length > before)
+        printChanges(view.turns.slice(before), changes(), maskerFor(target.headers))
       endRecording?.()
     }
   })
@@ -80,7 +94,7 @@ async function converse(errand: Errand): Promise<void> {
   const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [])
   let options: SendOptions =
     flags.stopAfter === undefined ? {} : { stop: { afterMs: flags.stopAfter } }
-  async function settle(): Promise<TurnView> {
+  async function settle(): Promise<Turn> {
     options = {}
     quit.addEventListener('abort', conversation.stop)
     if (quit.aborted) conversation.stop()
@@ -89,14 +103,14 @@ async function converse(errand: Errand): Promise<void> {
       .finally(() => quit.removeEventListener('abort', conversation.stop))
   }
 
-  let turn: TurnView
+  let turn: Turn
   if (errand.text === null) turn = waitingTurn(errand)
   else {
     await sendText(errand, errand.text, options)
     turn = await settle()
   }
   while (turn.pauses.length > 0 && !quit.aborted) {
-    let resumed: TurnView | null = null
+    let resumed: Turn | null = null
     for (const reply of script.repliesTo(turn)) {
       resumed = await conversation.reply(
         { ...reply, turn: turn.number, userId: flags.user },
@@ -119,7 +133,7 @@ function branchOf({ conversation: { view }, flags }: Errand): string {
   return named?.request.threadId ?? view.header.threadId
 }
 
-function waitingTurn(errand: Errand): TurnView {
+function waitingTurn(errand: Errand): Turn {
   const branch = branchOf(errand)
   const turn = errand.conversation.view.turns.findLast(({ request }) => request.threadId === branch)
   if (turn?.pauses.some(({ decision }) => !decision)) return turn
@@ -136,7 +150,7 @@ async function sendText(errand: Errand, text: string, options: SendOptions): Pro
   await conversation.send({ type: 'send', text, attachments, branch, userId: flags.user }, options)
 }
 
-async function watchLinksAfterStop({ conversation, quit }: Errand, turn: TurnView): Promise<void> {
+async function watchLinksAfterStop({ conversation, quit }: Errand, turn: Turn): Promise<void> {
   if (turn.outcome !== 'stopped' || !turn.request.attachments.some(({ url }) => url)) return
   const done = new AbortController()
   const timer = setTimeout(() => done.abort(), WATCH_AFTER_STOP_MS)

@@ -1,16 +1,12 @@
-import type { Header } from '../../../shared/api/types.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import { truncate } from '../../../shared/text.ts'
-import {
-  type Block,
-  LONG_TEXT,
-  type Row,
-  type ThreadView,
-  type TurnView,
-} from '../../../shared/turn/view.ts'
+import { type Block, LONG_TEXT } from '../../../shared/transcript/blocks.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
 import { paint, print, safeLine, safeText } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 import { pauseLines } from './pause-lines.ts'
+import { Progress, type Step } from './progress.ts'
 
 const PRINT_EVERY_MS = 30
 const LONGEST_DETAIL = 200
@@ -22,14 +18,13 @@ export class TurnPrinter {
   private readonly heldBack: number
   private readonly timer = setInterval(() => this.advance(), PRINT_EVERY_MS)
   private readonly printedText = new Map<Block, number>()
-  private readonly openCalls = new Set<Block>()
   /** The message or reasoning whose line is open. */
   private flowing: Block | null = null
-  private row = 0
+  private progress: Progress | null = null
 
   /** `next` is the index of the first turn to print. */
   constructor(
-    private readonly thread: ThreadView,
+    private readonly thread: Thread,
     private next: number,
     headers: readonly Header[],
   ) {
@@ -45,49 +40,36 @@ export class TurnPrinter {
   /** A turn's verdict waits for the next turn or the end: a reply or a late download belongs in it. */
   private advance(finishing = false): void {
     for (let turn = this.thread.turns[this.next]; turn; turn = this.thread.turns[this.next]) {
-      if (this.row === 0) print(turnHeading(turn))
-      for (; this.row < turn.rows.length; this.row++) this.show(turn, turn.rows[this.row] as Row)
+      if (!this.progress) print(turnHeading(turn))
+      this.progress ??= new Progress(turn)
+      for (const step of this.progress.advance()) this.show(step)
       if (this.flowing) this.flow(this.flowing)
       const last = turn === this.thread.turns.at(-1)
       if (last && !finishing) return
       this.conclude(turn)
       if (!last) print('')
       this.next++
-      this.row = 0
+      this.progress = null
     }
   }
 
-  private show(turn: TurnView, row: Row): void {
-    // A call that came in chunks has no frame of its own for its end.
-    for (const call of this.openCalls) if (call.end === row) this.showCall(call)
-    const { block } = row
-    if (block && row.type === 'MESSAGES_SNAPSHOT') {
-      this.showSnapshot(turn, row)
-    } else if (block?.kind === 'text' || block?.kind === 'reasoning') {
-      if (row.textEnd < 0 || block === this.flowing) return
-      this.endFlow()
-      this.flowing = block
-    } else if (row.kind === 'download') this.aside(`↓ ${row.raw}: ${row.type}`)
-    else if (row.origin === 'user' && row.type === 'Stop') this.aside('■ Stop')
-    else if (block?.result?.row === row) {
+  private show(step: Step): void {
+    if (step.type === 'entry') {
+      const { entry } = step
+      if (entry.kind === 'download') this.aside(`↓ ${entry.name}: download ${entry.status}`)
+      else if (entry.kind === 'stop') this.aside('■ Stop')
+      return
+    }
+    const { block } = step
+    if (step.type === 'snapshot') this.aside(`· ${block.start.type}`)
+    else if (step.type === 'start') this.aside(`· ${block.name}`)
+    else if (step.type === 'call') this.aside(`→ ${block.name}(${this.brief(block.text)})`)
+    else if (block.result) {
       const { status, content } = block.result
       this.aside(`← ${block.name}${status === 'ok' ? '' : ` (${status})`}: ${this.brief(content)}`)
-    } else if (block?.kind === 'tool') {
-      if (block.start === row) this.openCalls.add(block)
-    } else if (block?.start === row) this.aside(`· ${block.name}`)
-  }
-
-  private showCall(call: Block): void {
-    this.openCalls.delete(call)
-    this.aside(`→ ${call.name}(${this.brief(call.text)})`)
-  }
-
-  private showSnapshot({ blocks }: TurnView, row: Row): void {
-    this.aside(`· ${row.type}`)
-    for (const block of blocks.filter(({ start }) => start === row)) {
+    } else if (block !== this.flowing) {
       this.endFlow()
-      if (block.kind === 'tool') this.showCall(block)
-      else this.flowing = block
+      this.flowing = block
     }
   }
 
@@ -126,9 +108,9 @@ export class TurnPrinter {
     print(paint('dim', safeLine(this.mask(line))))
   }
 
-  private conclude(turn: TurnView): void {
+  private conclude(turn: Turn): void {
     this.endFlow()
-    for (const { name, url } of turn.dataAt().files) this.aside(`file ${name}: ${url ?? 'no URL'}`)
+    for (const { name, url } of turn.data.files) this.aside(`file ${name}: ${url ?? 'no URL'}`)
     const pauses = turn.pauses.flatMap((pause) => pauseLines(pause, turn.request.threadId))
     print([...pauses.map(safeLine), ...verdictLines(turn)].map(this.mask).join('\n'))
   }

@@ -2,8 +2,8 @@ import type { Transform } from 'node:stream'
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
 import type { Dispatcher } from 'undici'
 import Client from 'undici/lib/dispatcher/client.js'
-import type { Header } from '../../../shared/api/types.ts'
 import type { CloseEntry, HeadEntry } from '../../../shared/formats/entries.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { guardedLookup, RefusedAddress, type Resolve, urlRefusal } from './address-guard.ts'
 import { whyUnreachable } from './unreachable.ts'
@@ -19,7 +19,7 @@ export interface CallRequest {
   piecewise?: boolean
 }
 
-export type Ending = Pick<CloseEntry, 'reason' | 'detail' | 'fix'>
+export type Ending = Pick<CloseEntry, 'reason' | 'cause' | 'detail' | 'fix'>
 
 /** Times are those of `performance.now()`. Nothing is called after `close`, or after an abort. */
 export interface CallListener {

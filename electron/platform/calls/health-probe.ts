@@ -1,8 +1,8 @@
 import type { Health } from '../../../shared/api/types.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { formatDuration } from '../../../shared/duration.ts'
 import type { HeadEntry } from '../../../shared/formats/entries.ts'
 import { isJsonObject, nestsDeeperThan, parseJson } from '../../../shared/json.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
 import type { HealthReply, Target } from '../api.ts'
 import type { Resolve } from './address-guard.ts'
@@ -46,7 +46,7 @@ export async function probeHealth(
   const verdict = judgeHealth(exchange, maskerFor(target.headers))
   const health = {
     ...verdict,
-    ...(exchange.head?.status === 404 && { endpointMissing: true }),
+    ...([404, 405].includes(exchange.head?.status ?? 0) && { endpointMissing: true }),
     latencyMs: exchange.head && Math.round(exchange.ms),
     failures: verdict.state === 'unavailable' ? 1 : 0,
   }

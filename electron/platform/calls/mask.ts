@@ -1,7 +1,7 @@
-import type { Header } from '../../../shared/api/types.ts'
 import { secretsIn } from '../../../shared/export/echoes.ts'
 import { applyEdits } from '../../../shared/export/mask/edits.ts'
 import { SecretSearch } from '../../../shared/export/secret-search.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 
 /** A shorter value, such as a tenant's name, is more likely to be a word of the text. */
 const SHORTEST_MASKED = 8

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
-import { codeOf } from '../refusal.ts'
+import { codeOf } from '../api-error.ts'
 
 export interface Cause {
   detail: string

@@ -1,7 +1,7 @@
-import type { OtherError } from '../../../shared/api/runs.ts'
 import { formatDuration } from '../../../shared/duration.ts'
+import type { OtherError } from '../../../shared/scenario/results.ts'
 import { plural } from '../../../shared/text.ts'
-import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 import { cutBy, endingFaults, wasNotReached } from './reading.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
@@ -9,7 +9,7 @@ import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
 const SWITCHED_OFF = 'The limit is switched off for this agent.'
 
-function startedLate(turn: TurnView, limit: number | null): boolean {
+function startedLate(turn: Turn, limit: number | null): boolean {
   return cutBy(turn) === 'first-frame' || (limit !== null && (turn.marks.firstFrame ?? 0) > limit)
 }
 

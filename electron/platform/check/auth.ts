@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import type { Header } from '../../../shared/api/types.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import { listOf, plural, quote } from '../../../shared/text.ts'
 import type { HealthReply } from '../api.ts'
 import { probeHealth } from './endpoints.ts'

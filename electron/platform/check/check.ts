@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { CheckResult, CheckRun } from '../../../shared/api/runs.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { InputError } from '../../../shared/input-error.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { firstError } from '../../../shared/rules/finding.ts'
 import {
   CHECKS,
@@ -11,6 +10,7 @@ import {
   promptMistakes,
   turnBudget,
 } from '../../../shared/scenario/checks.ts'
+import type { CheckResult, CheckRun } from '../../../shared/scenario/results.ts'
 import type { HealthReply, Platform, Target } from '../api.ts'
 import type { RunControl } from '../scenarios/runner.ts'
 import { judgeEndings, judgeFirstFrame, judgeHeartbeat, otherErrors } from './across-turns.ts'

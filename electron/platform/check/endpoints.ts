@@ -1,5 +1,5 @@
-import { PROFILES } from '../../../shared/contract/profiles.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { firstError } from '../../../shared/rules/finding.ts'
 import type { HealthReply, Target } from '../api.ts'
 import { cutBy, describeEnd, streamed } from './reading.ts'

@@ -1,9 +1,9 @@
 import type { LimitName } from '../../../shared/contract/limits.ts'
-import { opensStream } from '../../../shared/contract/response.ts'
+import { opensStream } from '../../../shared/formats/response.ts'
 import { type Finding, firstError, isFault } from '../../../shared/rules/finding.ts'
 import { containsText } from '../../../shared/scenario/expectations.ts'
 import { quote } from '../../../shared/text.ts'
-import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 
 // What a turn tells the check.
 
@@ -15,35 +15,35 @@ const ENDING_RULES = new Set([
   'unclosed-block',
 ])
 
-export const streamed = ({ head }: TurnView): boolean => head !== null && opensStream(head)
+export const streamed = ({ head }: Turn): boolean => head !== null && opensStream(head)
 
-export function wasNotReached({ close }: TurnView): boolean {
+export function wasNotReached({ close }: Turn): boolean {
   return ['unreachable', 'url-refused', 'unavailable', 'abandoned'].includes(close?.reason ?? '')
 }
 
 /** The time limit that ended the turn. */
-export function cutBy({ close, events }: TurnView): LimitName | null {
+export function cutBy({ close, events }: Turn): LimitName | null {
   const last = events.findLast((event) => event.kind === 'limit' && event.limit !== 'heartbeat')
   return close?.reason === 'limit' && last?.kind === 'limit' ? last.limit : null
 }
 
 /** The agent had its say, however untidily it then ended the turn. */
-export function answered(turn: TurnView): boolean {
+export function answered(turn: Turn): boolean {
   const brokeOff = turn.error !== null || turn.outcome === 'interrupted' || cutBy(turn) !== null
   return !brokeOff && Boolean(turn.answer?.trim())
 }
 
 /** The turn failed, and neither a time limit nor the platform was the cause. */
-export function brokeDown(turn: TurnView): boolean {
+export function brokeDown(turn: Turn): boolean {
   return turn.outcome === 'failed' && !answered(turn) && cutBy(turn) === null
 }
 
-export function says(turn: TurnView, word: string): boolean {
+export function says(turn: Turn, word: string): boolean {
   return turn.blocks.some(({ kind, text }) => kind === 'text' && containsText(text, word))
 }
 
 /** What is wrong with the way that the turn ended. */
-export function endingFaults(turn: TurnView): Finding[] {
+export function endingFaults(turn: Turn): Finding[] {
   const faults = turn.findings.filter(
     (finding) => ENDING_RULES.has(finding.rule) && isFault(finding),
   )
@@ -54,10 +54,10 @@ export function endingFaults(turn: TurnView): Finding[] {
   return cause ? [cause] : []
 }
 
-export const quoteAnswer = ({ answer }: TurnView): string => quote(answer?.trim() ?? '', 120)
+export const quoteAnswer = ({ answer }: Turn): string => quote(answer?.trim() ?? '', 120)
 
 /** One or two sentences on how the turn ended. */
-export function describeEnd(turn: TurnView): string {
+export function describeEnd(turn: Turn): string {
   if (turn.error) return `The agent sent \`RUN_ERROR\`: ${quote(turn.error.message, 160)}.`
   if (turn.outcome === 'interrupted')
     return 'The agent raised an interrupt, and the check answers none.'

@@ -1,15 +1,15 @@
-import type { TurnLink, Verdict } from '../../../shared/api/runs.ts'
 import type { Limits } from '../../../shared/contract/limits.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
-import type { Step } from '../../../shared/formats/scenario-step.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { CHECK_TITLE, type Prompts, WORD } from '../../../shared/scenario/checks.ts'
-import type { TurnView } from '../../../shared/turn/view.ts'
+import type { TurnLink, Verdict } from '../../../shared/scenario/results.ts'
+import type { Step } from '../../../shared/scenario/step-schema.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Platform, Target } from '../api.ts'
 import { Player, type PlayerOptions } from '../scenarios/player.ts'
 import { cutBy, describeEnd, wasNotReached } from './reading.ts'
 
 export interface Probe {
-  turn: TurnView
+  turn: Turn
   link: TurnLink
   /** `refusal` is a turn with a missing or wrong header. */
   role: 'ordinary' | 'special' | 'refusal'

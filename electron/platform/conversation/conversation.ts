@@ -1,7 +1,7 @@
 import { quote } from '../../../shared/text.ts'
 import type { Conversation, SendOptions, Target } from '../api.ts'
+import { ApiError } from '../api-error.ts'
 import { linkHasExpired } from '../links/link-state.ts'
-import { Refusal } from '../refusal.ts'
 import type { LiveThread } from './live-thread.ts'
 import { turnOf } from './plan.ts'
 
@@ -22,7 +22,7 @@ export function conversationOn(thread: LiveThread, target: () => Target): Conver
 
     stop() {
       if (thread.run || !thread.unfinished) return thread.run?.stop()
-      throw new Refusal('conflict', 'This turn runs in another Turnscope. Stop it there.')
+      throw new ApiError('conflict', 'This turn runs in another Turnscope. Stop it there.')
     },
 
     expireLink(linkTurn, attachmentId) {
@@ -32,7 +32,7 @@ export function conversationOn(thread: LiveThread, target: () => Target): Conver
           ({ id, url }) => id === attachmentId && url,
         )
         if (!attachment) {
-          throw new Refusal('missing', `Turn ${linkTurn} has no link to ${quote(attachmentId)}.`)
+          throw new ApiError('missing', `Turn ${linkTurn} has no link to ${quote(attachmentId)}.`)
         }
         if (linkHasExpired(view, { turn, attachment })) return null
         return { kind: 'expire', ...thread.stamp(), attachmentId, name: attachment.name, linkTurn }

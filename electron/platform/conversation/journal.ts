@@ -1,9 +1,10 @@
-import { setImmediate as breathe } from 'node:timers/promises'
-import type { Header } from '../../../shared/api/types.ts'
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { createEchoFinder, type FindEchoes } from '../../../shared/export/echoes.ts'
 import type { CloseEntry, Entry } from '../../../shared/formats/entries.ts'
 import { entryOrNull, parseHeader } from '../../../shared/formats/recording.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
+import { TurnFold } from '../../../shared/turn/turn-fold.ts'
 import { readSlice } from '../store/disk.ts'
 import { LogFile } from '../store/log-file.ts'
 
@@ -20,13 +21,13 @@ export class Journal {
   ) {}
 
   /** A slice at a time, so that opening a long thread does not hold up a running turn. */
-  static async load(path: string, sparse: boolean): Promise<Journal> {
+  static async load(path: string): Promise<Journal> {
     const file = new LogFile(path)
     const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []
-    const journal = new Journal(file, new ThreadFold(parseHeader(first), sparse))
+    const journal = new Journal(file, new ThreadFold(parseHeader(first), TurnFold))
     for (let slice: string[] | null = lines; slice; slice = file.read()) {
       journal.foldLines(slice)
-      await breathe()
+      await yieldToEventLoop()
     }
     return journal
   }

@@ -4,14 +4,14 @@ import type { Entry, SentAttachment } from '../../../shared/formats/entries.ts'
 import type { Preferences } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { abandonedCloses } from '../../../shared/turn/abandon.ts'
-import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import type { SendOptions, Target } from '../api.ts'
+import { ApiError } from '../api-error.ts'
 import type { Resolve } from '../calls/address-guard.ts'
-import type { HealthBook } from '../calls/health-book.ts'
+import type { HealthTracker } from '../calls/health-tracker.ts'
 import { maskerFor } from '../calls/mask.ts'
 import type { LinkServer } from '../links/link-server.ts'
 import { linkOrigins } from '../links/link-state.ts'
-import { Refusal } from '../refusal.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { Locks } from '../store/locks.ts'
 import { noSuchThread } from '../threads/thread-folder.ts'
@@ -22,11 +22,10 @@ import { buildRequest, issueLinks } from './request.ts'
 import { TurnRun } from './turn-run.ts'
 
 export interface ThreadServices {
-  everyRow: boolean
   locks: Locks
   files: FileStore
   links: LinkServer
-  health: HealthBook
+  health: HealthTracker
   resolve: Resolve
   /** Aborted once the platform closes. */
   closing: AbortSignal
@@ -41,8 +40,8 @@ const LOCK_WAIT_MS = 1000
 /** An agent that asks for approval on every turn would otherwise be resumed for ever. */
 const MOST_POLICY_RESUMES = 25
 
-export function busy(where = ''): Refusal {
-  return new Refusal(
+export function busy(where = ''): ApiError {
+  return new ApiError(
     'conflict',
     `A turn is running on this thread${where}. Wait for it, or stop it.`,
   )
@@ -66,11 +65,11 @@ export class LiveThread {
     private readonly changed: (thread: LiveThread) => void,
   ) {}
 
-  get view(): ThreadView {
+  get view(): Thread {
     return this.journal.fold
   }
 
-  send(command: TurnCommand, sending: Sending): Promise<TurnView> {
+  send(command: TurnCommand, sending: Sending): Promise<Turn> {
     return this.exclusively(async () => {
       const plan = planTurn(this.view, command, sending.target.settings)
       await this.reviveLinks()
@@ -78,7 +77,7 @@ export class LiveThread {
     })
   }
 
-  async reply(command: ReplyCommand, sending: Sending): Promise<TurnView | null> {
+  async reply(command: ReplyCommand, sending: Sending): Promise<Turn | null> {
     const { settings, headers } = sending.target
     // The second of two clicks is told that the pause is answered, not that its resume is running.
     if (this.run) replyEntry(this.view, command, settings)
@@ -91,7 +90,7 @@ export class LiveThread {
     })
   }
 
-  async settled(): Promise<TurnView> {
+  async settled(): Promise<Turn> {
     await this.queue
     if (this.run) await new Promise<void>((resolve) => this.waiting.push(resolve))
     const turn = this.view.turns.at(-1)
@@ -100,7 +99,7 @@ export class LiveThread {
   }
 
   /** Logs what needs no lock, as it leaves turns and pauses as they are. */
-  note(make: (view: ThreadView) => Entry | null): void {
+  note(make: (view: Thread) => Entry | null): void {
     if (!this.run) this.journal.catchUp()
     const entry = make(this.view)
     if (!entry) return
@@ -141,7 +140,7 @@ export class LiveThread {
     const { journal } = this
     if (!existsSync(journal.file.path)) throw noSuchThread(this.id)
     journal.catchUp()
-    if (journal.file.mend()) {
+    if (journal.file.repairTail()) {
       this.services.notify(
         'info',
         `The last line of the thread "${this.view.title}" was torn, as after a crash, and was skipped.`,
@@ -161,11 +160,11 @@ export class LiveThread {
     attachments: SentAttachment[],
     sending: Sending,
     resumes = 0,
-  ): TurnView {
+  ): Turn {
     const { journal, services } = this
     const { target, stop } = sending
-    if (services.closing.aborted) throw new Refusal('conflict', 'Turnscope is shutting down.')
-    const { state, reason, fix } = services.health.before(target)
+    if (services.closing.aborted) throw new ApiError('conflict', 'Turnscope is shutting down.')
+    const { state, reason, fix, endpointMissing } = services.health.before(target)
     const why = maskerFor(target.headers)(reason ?? '')
     const request = buildRequest(this.view, plan, attachments, target)
     if (state === 'degraded') request.entry.degraded = why
@@ -184,7 +183,10 @@ export class LiveThread {
     this.changed(this)
     const detail = `The endpoint is unavailable. ${why}`
     const remedy = fix ? `${fix} Then test the endpoint again.` : undefined
-    run.start(state === 'unavailable' ? { reason: 'unavailable', detail, fix: remedy } : null)
+    const cause = endpointMissing ? 'no-health-route' : undefined
+    run.start(
+      state === 'unavailable' ? { reason: 'unavailable', cause, detail, fix: remedy } : null,
+    )
     return run.turn
   }
 
@@ -201,7 +203,7 @@ export class LiveThread {
     if (!this.run) this.release()
   }
 
-  private applyPolicy(turn: TurnView, sending: Sending, resumes: number): void {
+  private applyPolicy(turn: Turn, sending: Sending, resumes: number): void {
     const { closing, preferences, notify } = this.services
     if (turn.pauses.length === 0 || closing.aborted) return
     if (resumes === MOST_POLICY_RESUMES) {

@@ -1,35 +1,35 @@
 import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
-import { opensStream } from '../../../shared/contract/response.ts'
 import type { TurnAction } from '../../../shared/formats/entries.ts'
+import { opensStream } from '../../../shared/formats/response.ts'
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import { quote } from '../../../shared/text.ts'
 import { branchesOf, pathTo } from '../../../shared/turn/branches.ts'
-import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
+import { ApiError } from '../api-error.ts'
 import { newId } from '../ids.ts'
-import { Refusal } from '../refusal.ts'
 
 /** Where a turn goes in its thread, and what it carries. */
 export interface TurnPlan {
   action: TurnAction
-  parent: TurnView | null
+  parent: Turn | null
   /** The turns that the agent is to take as the conversation so far. */
-  earlier: TurnView[]
+  earlier: Turn[]
   threadId: string
   runId: string
   userId: string | null
   text: string
   attachments: readonly AttachmentDraft[]
-  resumes: TurnView | null
+  resumes: Turn | null
 }
 
-export function turnOf(thread: ThreadView, number: number): TurnView {
+export function turnOf(thread: Thread, number: number): Turn {
   const turn = thread.turns[number - 1]
-  if (!turn) throw new Refusal('missing', `This thread has no turn ${number}.`)
+  if (!turn) throw new ApiError('missing', `This thread has no turn ${number}.`)
   return turn
 }
 
-export function planTurn(thread: ThreadView, command: TurnCommand, agent: AgentSettings): TurnPlan {
-  const userAfter = (turn: TurnView | null): string | null =>
+export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSettings): TurnPlan {
+  const userAfter = (turn: Turn | null): string | null =>
     command.userId ?? turn?.request.userId ?? agent.users[0]?.id ?? null
 
   if (command.type === 'send') {
@@ -37,7 +37,7 @@ export function planTurn(thread: ThreadView, command: TurnCommand, agent: AgentS
       command.branch ?? thread.turns.at(-1)?.request.threadId ?? thread.header.threadId
     const parent = lastOn(thread, threadId)
     if (!parent && threadId !== thread.header.threadId) {
-      throw new Refusal('missing', `This thread has no branch ${quote(threadId)}.`)
+      throw new ApiError('missing', `This thread has no branch ${quote(threadId)}.`)
     }
     return {
       action: { type: 'send' },
@@ -84,7 +84,7 @@ export function planTurn(thread: ThreadView, command: TurnCommand, agent: AgentS
 }
 
 /** It goes out as the user who was asked, whoever answered. */
-export function planResume(thread: ThreadView, paused: TurnView): TurnPlan {
+export function planResume(thread: Thread, paused: Turn): TurnPlan {
   const { threadId, userId } = paused.request
   const parent = lastOn(thread, threadId)
   return {
@@ -101,30 +101,26 @@ export function planResume(thread: ThreadView, paused: TurnView): TurnPlan {
 }
 
 /** A fork's history goes out until a turn of that branch has reached the agent. */
-export function opensBranch(thread: ThreadView, { threadId, earlier }: TurnPlan): boolean {
+export function opensBranch(thread: Thread, { threadId, earlier }: TurnPlan): boolean {
   return (
     threadId !== thread.header.threadId &&
     !earlier.some(({ request, head }) => request.threadId === threadId && head && opensStream(head))
   )
 }
 
-function lastOn(thread: ThreadView, threadId: string): TurnView | null {
+function lastOn(thread: Thread, threadId: string): Turn | null {
   return thread.turns.findLast(({ request }) => request.threadId === threadId) ?? null
 }
 
 /** Steps back from `last` over every attempt at `message`, so that no history holds it twice. */
-function beforeAttempts(
-  thread: ThreadView,
-  last: TurnView | null,
-  message: TurnView,
-): TurnView | null {
+function beforeAttempts(thread: Thread, last: Turn | null, message: Turn): Turn | null {
   const first = firstAttempt(thread, message)
   let turn = last
   while (turn && firstAttempt(thread, turn) === first) turn = turn.parent
   return turn
 }
 
-function firstAttempt(thread: ThreadView, turn: TurnView): TurnView {
+function firstAttempt(thread: Thread, turn: Turn): Turn {
   const { action } = turn.request
   const resent = action.type === 'resend' && action.of < turn.number && thread.turns[action.of - 1]
   return resent ? firstAttempt(thread, resent) : turn

@@ -4,9 +4,10 @@ import type { Decision, PolicyEntry, ReplyEntry } from '../../../shared/formats/
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
-import { hasExpired } from '../../../shared/turn/pauses.ts'
-import type { Pause, ThreadView, TurnView } from '../../../shared/turn/view.ts'
-import { Refusal } from '../refusal.ts'
+import type { Pause } from '../../../shared/transcript/pauses.ts'
+import { hasExpired } from '../../../shared/transcript/pauses.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
+import { ApiError } from '../api-error.ts'
 import { turnOf } from './plan.ts'
 
 const DECISIONS_BY_CARD: Record<Pause['card'], readonly Decision[]> = {
@@ -15,14 +16,14 @@ const DECISIONS_BY_CARD: Record<Pause['card'], readonly Decision[]> = {
   questions: ['rejected'],
 }
 
-/** Milliseconds since the request of a turn that no longer runs here, and never before its last row. */
-export function timeOn({ request, rows }: TurnView): number {
-  return Math.max(Date.now() - Date.parse(request.at), rows.at(-1)?.t ?? 0)
+/** Milliseconds since the request of a turn that no longer runs here, and never before its last entry. */
+export function timeOn({ request, lastEntryAt }: Turn): number {
+  return Math.max(Date.now() - Date.parse(request.at), lastEntryAt)
 }
 
 /** Throws unless this user may give this reply now. */
 export function replyEntry(
-  thread: ThreadView,
+  thread: Thread,
   command: ReplyCommand,
   agent: AgentSettings,
 ): ReplyEntry {
@@ -30,17 +31,17 @@ export function replyEntry(
   const { interruptId } = command
   const pause = turn.pauses.find((candidate) => candidate.interruptId === interruptId)
   if (!pause)
-    throw new Refusal('missing', `Turn ${turn.number} has no pause ${quote(interruptId)}.`)
+    throw new ApiError('missing', `Turn ${turn.number} has no pause ${quote(interruptId)}.`)
   if (wasAnswered(thread, turn, interruptId)) {
-    throw new Refusal('conflict', 'This pause has already been answered.')
+    throw new ApiError('conflict', 'This pause has already been answered.')
   }
 
-  if (pause.abandoned) throw new Refusal('conflict', 'A later message has abandoned this pause.')
+  if (pause.abandoned) throw new ApiError('conflict', 'A later message has abandoned this pause.')
   if (
     hasExpired(pause, Date.now()) &&
     !('decision' in command && command.decision === 'rejected')
   ) {
-    throw new Refusal(
+    throw new ApiError(
       'forbidden',
       `The interrupt ${quote(interruptId)} expired at ${quote(pause.expiresAt ?? '')}, and can no longer be answered. Reject it, or send a new message: either abandons it.`,
     )
@@ -51,7 +52,7 @@ export function replyEntry(
   const mayRead = agent.users.some((user) => user.id === userId && user.readsTranscripts)
   if (pause.card === 'questions' && asked !== null && userId !== asked && !mayRead) {
     const name = agent.users.find((user) => user.id === asked)?.name ?? asked
-    throw new Refusal(
+    throw new ApiError(
       'forbidden',
       `Only ${name}, or a user who may read transcripts, can answer these questions.`,
     )
@@ -82,7 +83,7 @@ export function replyEntry(
 }
 
 /** A run that is replayed delivers its pause again, and that is still the one pause. */
-function wasAnswered(thread: ThreadView, { request }: TurnView, interruptId: string): boolean {
+function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): boolean {
   return thread.turns.some(
     (turn) =>
       turn.request.runId === request.runId &&
@@ -91,14 +92,14 @@ function wasAnswered(thread: ThreadView, { request }: TurnView, interruptId: str
   )
 }
 
-export function isAnswered({ pauses }: TurnView): boolean {
+export function isAnswered({ pauses }: Turn): boolean {
   return pauses.length > 0 && pauses.every(({ decision }) => decision)
 }
 
 /** The policy's verdict on each approval of a turn that has just paused, and its own replies. */
 export function policyEntries(
-  thread: ThreadView,
-  turn: TurnView,
+  thread: Thread,
+  turn: Turn,
   agent: AgentSettings,
   defaultMode: ApprovalMode,
 ): (PolicyEntry | ReplyEntry)[] {

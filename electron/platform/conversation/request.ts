@@ -1,15 +1,16 @@
-import type { AttachmentDraft, Header } from '../../../shared/api/types.ts'
+import type { AttachmentDraft } from '../../../shared/api/types.ts'
 import { NO_LIMITS } from '../../../shared/contract/limits.ts'
 import { withheldNotice } from '../../../shared/contract/notice.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
 import type { RequestEntry, SentAttachment } from '../../../shared/formats/entries.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
-import type { ThreadView } from '../../../shared/turn/view.ts'
+import type { Thread } from '../../../shared/turn/turn.ts'
 import type { Target } from '../api.ts'
+import { ApiError } from '../api-error.ts'
 import { defaultHeaders } from '../calls/call.ts'
 import type { LinkServer } from '../links/link-server.ts'
 import { newLinkPath } from '../links/link-state.ts'
-import { Refusal } from '../refusal.ts'
 import type { FileStore } from '../store/file-store.ts'
 import { withoutCredentials } from '../typed-input.ts'
 import { opensBranch, type TurnPlan } from './plan.ts'
@@ -32,7 +33,7 @@ export async function issueLinks(
   return drafts.map(({ id, name, mime, link }) => {
     const file = files.find(id)
     if (!file) {
-      throw new Refusal(
+      throw new ApiError(
         'missing',
         `This data folder does not hold ${quote(name)}. Attach it again.`,
       )
@@ -43,7 +44,7 @@ export async function issueLinks(
 }
 
 export function buildRequest(
-  thread: ThreadView,
+  thread: Thread,
   plan: TurnPlan,
   attachments: SentAttachment[],
   { settings: agent, headers }: Target,

@@ -1,11 +1,11 @@
 import { type Actor, createActor } from 'xstate'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
 import type { CloseEntry, Entry, HeadEntry, Phase } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { formatBytes } from '../../../shared/text.ts'
 import { type LifecycleEvent, lifecycleMachine } from '../../../shared/turn/lifecycle.ts'
-import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 import type { SendOptions, Target } from '../api.ts'
 import type { Resolve } from '../calls/address-guard.ts'
 import { Call, type Ending } from '../calls/call.ts'
@@ -34,7 +34,7 @@ const round = (ms: number): number => Math.round(ms * 100) / 100
 
 /** One turn on the wire: logs what the call observes, and does what the lifecycle decides. */
 export class TurnRun {
-  readonly turn: TurnView
+  readonly turn: Turn
   stopPressed = false
   private readonly began = performance.now()
   private readonly lifecycle: Actor<typeof lifecycleMachine>
@@ -42,7 +42,7 @@ export class TurnRun {
   private readonly store = { totalMs: 0, slowestMs: 0 }
   private phase: Phase = 'connecting'
   private lastByteAt: number | null = null
-  private terminal: TurnView['terminal'] = null
+  private terminal: Turn['terminal'] = null
   private bodyBytes = 0
   private stopTimer: NodeJS.Timeout | undefined
   private over = false
@@ -53,7 +53,7 @@ export class TurnRun {
     const { limits, profile, production } = request.entry.settings
     journal.watchFor(target.headers)
     this.log(request.entry)
-    this.turn = journal.fold.turns[request.entry.turn - 1] as TurnView
+    this.turn = journal.fold.turns[request.entry.turn - 1] as Turn
 
     const { severalRuns } = PROFILES[profile]
     this.lifecycle = createActor(lifecycleMachine, {

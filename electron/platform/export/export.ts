@@ -1,13 +1,13 @@
-import type { Header } from '../../../shared/api/types.ts'
 import type { Exported, ExportRequest } from '../../../shared/export/formats.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import { markdownSummary } from '../../../shared/export/summary.ts'
 import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { scenarioFromThread } from '../../../shared/scenario/from-thread.ts'
-import { foldRecording } from '../../../shared/turn/thread-fold.ts'
-import type { ThreadView } from '../../../shared/turn/view.ts'
+import { foldWithTimeline } from '../../../shared/timeline/timeline-fold.ts'
+import type { ThreadView } from '../../../shared/timeline/view.ts'
 import type { Platform } from '../api.ts'
 import { reportPage } from './report.ts'
 
@@ -20,7 +20,7 @@ export async function exportRecording(
   const redactor = new Redactor([original], storedHeaders(platform, original))
   const redacted = redactor.recording(original)
   const recording = maskText ? maskRecording(redacted) : redacted
-  const thread = foldRecording(recording)
+  const thread = foldWithTimeline(recording)
   const writers = {
     html: () =>
       reportPage({
@@ -43,7 +43,7 @@ export async function exportRecording(
     text,
     title: thread.title,
     masked,
-    changedRules: untouched ? [] : changedRules(foldRecording(original), thread),
+    changedRules: untouched ? [] : changedRules(foldWithTimeline(original), thread),
   }
 }
 

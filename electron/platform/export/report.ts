@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { Header } from '../../../shared/api/types.ts'
 import { maskLetters } from '../../../shared/export/mask/letters.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
@@ -10,6 +9,7 @@ import {
   withReportData,
 } from '../../../shared/export/report-data.ts'
 import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import { DIST_DIR } from '../../dist.ts'
 
 export interface ReportOptions {

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import type { SentAttachment } from '../../../shared/formats/entries.ts'
 import { linkDeadline } from '../../../shared/turn/links.ts'
-import type { ThreadView, TurnView } from '../../../shared/turn/view.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 
 // A link's path names its thread, and its state is read from that thread's log. So it needs no
 // memory of its own, and any process on the data folder gives the same answer.
 
 export interface Link {
-  turn: TurnView
+  turn: Turn
   attachment: SentAttachment
 }
 
@@ -19,7 +19,7 @@ export function threadOfLink(path: string): string | null {
   return /^\/files\/(\w+)\/[\da-f]{48}$/.exec(path)?.[1] ?? null
 }
 
-export function findLink(thread: ThreadView, path: string): Link | null {
+export function findLink(thread: Thread, path: string): Link | null {
   for (const turn of thread.turns) {
     const attachment = turn.request.attachments.find(({ url }) => url?.endsWith(path))
     if (attachment) return { turn, attachment }
@@ -27,12 +27,12 @@ export function findLink(thread: ThreadView, path: string): Link | null {
   return null
 }
 
-export function linkHasExpired({ turns }: ThreadView, { turn, attachment }: Link): boolean {
+export function linkHasExpired({ turns }: Thread, { turn, attachment }: Link): boolean {
   return linkDeadline(turns, turn, attachment) <= Date.now()
 }
 
 /** The origins of the links that this data folder issued for the thread; an import has none. */
-export function linkOrigins(thread: ThreadView, threadId: string): string[] {
+export function linkOrigins(thread: Thread, threadId: string): string[] {
   const urls = thread.turns.flatMap(({ request }) =>
     request.attachments.flatMap(({ url }) => (url && URL.canParse(url) ? [new URL(url)] : [])),
   )

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import type { AttachmentDraft, StoredFile } from '../../../shared/api/types.ts'
-import type { Attachment } from '../../../shared/formats/scenario-step.ts'
 import { InputError } from '../../../shared/input-error.ts'
+import type { Attachment } from '../../../shared/scenario/step-schema.ts'
 import { attachmentName } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Files } from '../api.ts'

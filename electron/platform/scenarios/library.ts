@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { ScenarioInfo } from '../../../shared/api/runs.ts'
-import { parseScenario } from '../../../shared/formats/scenario.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { parseScenario } from '../../../shared/scenario/parse.ts'
 import { attachmentName } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
 import { SCENARIOS_DIR } from '../../dist.ts'
-import { Refusal, writing } from '../refusal.ts'
+import { ApiError, writing } from '../api-error.ts'
 import { replaceFile } from '../store/disk.ts'
 import { checkScenario, type LoadedScenario, loadScenario, pathUnder } from './load.ts'
 
@@ -96,13 +96,13 @@ export class Library {
 
   private ownFolder(id: string): string {
     if (SAVED_ID.test(id) && existsSync(this.pathOf(id))) return join(this.folder, id)
-    throw new Refusal('missing', `You have no scenario ${quote(id)}.`)
+    throw new ApiError('missing', `You have no scenario ${quote(id)}.`)
   }
 
   private pathOf(id: string): string {
     if (SAVED_ID.test(id)) return join(this.folder, id, FILE)
     if (/^[\w-]+\.yaml$/.test(id)) return join(SCENARIOS_DIR, id)
-    throw new Refusal('missing', `There is no scenario ${quote(id)}.`)
+    throw new ApiError('missing', `There is no scenario ${quote(id)}.`)
   }
 
   private async info(id: string): Promise<ScenarioInfo> {

@@ -2,12 +2,13 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises'
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BUILT_IN_AGENTS } from '../../../scenarios/agents/catalog.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
-import { parseScenario, type Scenario } from '../../../shared/formats/scenario.ts'
-import { unknownName } from '../../../shared/formats/yaml-fields.ts'
-import { type Mistake, refuseOversize } from '../../../shared/formats/yaml-file.ts'
+import { type Mistake, unknownName } from '../../../shared/formats/yaml-fields.ts'
+import { refuseOversize } from '../../../shared/formats/yaml-file.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { parseScenario } from '../../../shared/scenario/parse.ts'
+import type { Scenario } from '../../../shared/scenario/schema.ts'
 import { formatBytes, quote } from '../../../shared/text.ts'
-import { fileFault } from '../refusal.ts'
+import { fileFault } from '../api-error.ts'
 
 export interface LoadedScenario {
   scenario: Scenario

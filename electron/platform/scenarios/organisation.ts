@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { isScalar, isSeq, parseDocument } from 'yaml'
-import type { OrganisationEdit } from '../../../shared/formats/scenario-step.ts'
 import { InputError } from '../../../shared/input-error.ts'
+import type { OrganisationEdit } from '../../../shared/scenario/step-schema.ts'
 import { quote } from '../../../shared/text.ts'
 
 export async function editOrganisation(path: string, edit: OrganisationEdit): Promise<void> {

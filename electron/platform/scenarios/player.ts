@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { TurnLink } from '../../../shared/api/runs.ts'
 import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
-import type { Step } from '../../../shared/formats/scenario-step.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import type { Played } from '../../../shared/scenario/expectations.ts'
 import { pauseFor, repliesFor } from '../../../shared/scenario/replies.ts'
+import type { TurnLink } from '../../../shared/scenario/results.ts'
+import type { Step } from '../../../shared/scenario/step-schema.ts'
 import { LATEST_TURN, repliesOf } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
-import type { TurnView } from '../../../shared/turn/view.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation, Platform, SendOptions, Target } from '../api.ts'
 import { Attachments } from './attachments.ts'
 import { editOrganisation } from './organisation.ts'
@@ -55,7 +55,7 @@ export class Player {
     )
   }
 
-  linkTo(name: string | undefined, turn: TurnView): TurnLink {
+  linkTo(name: string | undefined, turn: Turn): TurnLink {
     const thread = this.threads.get(name)?.id ?? ''
     return { thread, turn: turn.number }
   }
@@ -150,13 +150,13 @@ export class Player {
   }
 
   /** Resolves with the resuming turn, or with the paused one while that waits for more. */
-  private async reply(step: Step, thread: Conversation, options: SendOptions): Promise<TurnView> {
+  private async reply(step: Step, thread: Conversation, options: SendOptions): Promise<Turn> {
     const named = this.turnOf(step.branch ?? LATEST_TURN, thread)
     const paused =
       thread.view.turns.findLast(({ request }) => request.threadId === named.request.threadId) ??
       named
     const userId = this.userIdOf(step)
-    let resumed: TurnView | null = null
+    let resumed: Turn | null = null
     for (const stepReply of repliesOf(step)) {
       for (const reply of repliesFor(stepReply, pauseFor(stepReply, paused))) {
         resumed = await thread.reply({ ...reply, turn: paused.number, userId }, options)
@@ -165,7 +165,7 @@ export class Player {
     return resumed ?? paused
   }
 
-  private turnOf(reference: string, { view }: Conversation): TurnView {
+  private turnOf(reference: string, { view }: Conversation): Turn {
     const number = reference === LATEST_TURN ? view.turns.length : this.turnOfStep.get(reference)
     const turn = view.turns[(number ?? 0) - 1]
     if (!turn) throw new InputError(`The step ${quote(reference)} sent no turn.`)

@@ -6,7 +6,7 @@ import { BUILT_IN_AGENTS } from '../../../scenarios/agents/catalog.ts'
 import original from '../../../scenarios/agents/sample/organisation.yaml?raw'
 import { serveHandlers } from '../../../scenarios/agents/serve.ts'
 import type { AgentInfo } from '../../../shared/api/types.ts'
-import type { Scenario } from '../../../shared/formats/scenario.ts'
+import type { Scenario } from '../../../shared/scenario/schema.ts'
 import { editsOrganisation } from '../../../shared/scenario/steps.ts'
 
 export interface PrivateAgent extends RunningAgent {

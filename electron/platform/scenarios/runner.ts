@@ -1,8 +1,5 @@
 import { runInNewContext } from 'node:vm'
 import type { BuiltInAgent } from '../../../scenarios/agents/built-in-agent.ts'
-import type { ScenarioRun, StepResult } from '../../../shared/api/runs.ts'
-import type { Scenario } from '../../../shared/formats/scenario.ts'
-import type { Step } from '../../../shared/formats/scenario-step.ts'
 import { agentSettingsSchema } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import {
@@ -11,11 +8,14 @@ import {
   findingFailures,
   type Played,
 } from '../../../shared/scenario/expectations.ts'
+import type { ScenarioRun, StepResult } from '../../../shared/scenario/results.ts'
+import type { Scenario } from '../../../shared/scenario/schema.ts'
+import type { Step } from '../../../shared/scenario/step-schema.ts'
 import { describeStep, editsOrganisation } from '../../../shared/scenario/steps.ts'
 import { drawValues, fillIn } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Conversation, Platform, Target } from '../api.ts'
-import { Refusal } from '../refusal.ts'
+import { ApiError } from '../api-error.ts'
 import type { LoadedScenario } from './load.ts'
 import { Player } from './player.ts'
 import { startPrivateAgent } from './private-agent.ts'
@@ -165,7 +165,7 @@ async function attempt(player: Player, step: Step): Promise<Attempt> {
     const broke = failures.length > 0 && played.last.outcome === 'failed'
     return { played, failures, onCourse: !broke && courseFailures(expect, played).length === 0 }
   } catch (error) {
-    const expected = Boolean(expect.refused) && error instanceof Refusal
+    const expected = Boolean(expect.refused) && error instanceof ApiError
     return { played, failures: expected ? [] : [messageOf(error)], onCourse: expected }
   }
 }

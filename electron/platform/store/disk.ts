@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname } from 'node:path'
-import { writing } from '../refusal.ts'
+import { writing } from '../api-error.ts'
 
 /** A reader sees the old content or the new, never a part. By default only the owner may read it. */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {

@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { fileFault, writing } from '../refusal.ts'
+import { fileFault, writing } from '../api-error.ts'
 
 export function defaultHome(): string {
   const { TURNSCOPE_HOME, APPDATA, XDG_DATA_HOME } = process.env

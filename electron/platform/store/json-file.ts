@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, statSync } from 'node:fs'
 import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
-import { codeOf, fileFault, Refusal, writing } from '../refusal.ts'
+import { ApiError, codeOf, fileFault, writing } from '../api-error.ts'
 import { replaceFile } from './disk.ts'
 
 const VERSION = 1
@@ -49,7 +49,7 @@ export class JsonFile<Value extends object> {
 
   write(value: Value): void {
     this.read()
-    if (this.untouchable) throw new Refusal('storage', this.untouchable)
+    if (this.untouchable) throw new ApiError('storage', this.untouchable)
     if (this.damage) {
       const kept = `${this.path}.damaged-${Date.now()}`
       writing(kept, () => renameSync(this.path, kept))

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { mkdirSync, readdirSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { codeOf, writing } from '../refusal.ts'
+import { codeOf, writing } from '../api-error.ts'
 
 const RENEW_MS = 10_000
 /** A process id may have been given out again, so a claim must also be renewed. */

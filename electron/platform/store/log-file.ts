@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, ftruncateSync, openSync, writeSync } from 'node:fs'
 import { parseJson } from '../../../shared/json.ts'
-import { writing } from '../refusal.ts'
+import { writing } from '../api-error.ts'
 import { linesOf, readSlice, withFile } from './disk.ts'
 
 /** Never creates the file: a thread that another process has deleted stays deleted. */
@@ -38,7 +38,7 @@ export class LogFile {
   }
 
   /** Ends a last line that is whole, and cuts one that a crash tore. Returns whether it cut. */
-  mend(): boolean {
+  repairTail(): boolean {
     if (!this.unterminated) return false
     const torn = parseJson(this.tail.toString()) === undefined
     writing(this.path, () => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import type { Header } from '../../../shared/api/types.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
 import {
   type AgentSettings,
   agentSettingsSchema,
@@ -8,7 +8,7 @@ import {
   preferencesSchema,
 } from '../../../shared/formats/settings.ts'
 import { isJsonObject, type Json } from '../../../shared/json.ts'
-import { Refusal } from '../refusal.ts'
+import { ApiError } from '../api-error.ts'
 import { JsonFile } from './json-file.ts'
 import type { Locks } from './locks.ts'
 
@@ -69,7 +69,7 @@ export class SettingsStore {
   async change(change: () => void | Promise<void>): Promise<void> {
     const release = await this.locks.acquire('settings', LOCK_WAIT_MS)
     if (!release) {
-      throw new Refusal('conflict', 'Another Turnscope is saving the settings. Try again.')
+      throw new ApiError('conflict', 'Another Turnscope is saving the settings. Try again.')
     }
     try {
       await change()

@@ -1,4 +1,4 @@
-import { setImmediate as breathe, setTimeout as pause } from 'node:timers/promises'
+import { setTimeout as pause, setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { readSlice } from '../store/disk.ts'
 import type { ThreadShelf } from './thread-shelf.ts'
 
@@ -45,7 +45,7 @@ export async function* followRecording(
         })
       }
       // The agent's socket is read first.
-      await (caughtUp && lines.length > 0 ? pause(LEAST_GAP_MS) : breathe())
+      await (caughtUp && lines.length > 0 ? pause(LEAST_GAP_MS) : yieldToEventLoop())
     }
   } finally {
     clearInterval(timer)

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { quote } from '../../../shared/text.ts'
-import { Refusal } from '../refusal.ts'
+import { ApiError } from '../api-error.ts'
 
 const ID = /^(?:\d{1,40}|x[\da-f]{32})$/
 const EXTENSION = '.jsonl'
@@ -13,8 +13,8 @@ export function storeIdFor(threadId: string): string {
   return `x${createHash('sha256').update(threadId).digest('hex').slice(0, 32)}`
 }
 
-export function noSuchThread(id: string): Refusal {
-  return new Refusal('missing', `There is no thread ${quote(id)}. It may have been deleted.`)
+export function noSuchThread(id: string): ApiError {
+  return new ApiError('missing', `There is no thread ${quote(id)}. It may have been deleted.`)
 }
 
 /** The folder of recordings, each named by its id. */

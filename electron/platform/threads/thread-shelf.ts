@@ -2,10 +2,10 @@ import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import type { AppEvent, ThreadSummary } from '../../../shared/api/types.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { fileFault } from '../api-error.ts'
 import { Journal } from '../conversation/journal.ts'
 import { LiveThread, type ThreadServices } from '../conversation/live-thread.ts'
 import { recordOf } from '../conversation/summary.ts'
-import { fileFault } from '../refusal.ts'
 import { ThreadIndex } from '../store/thread-index.ts'
 import { ThreadCache } from './thread-cache.ts'
 import { noSuchThread, ThreadFolder } from './thread-folder.ts'
@@ -105,7 +105,7 @@ export class ThreadShelf {
 
   private async load(id: string): Promise<LiveThread> {
     const path = this.folder.pathOf(id)
-    const journal = await Journal.load(path, !this.services.everyRow).catch((error) => {
+    const journal = await Journal.load(path).catch((error) => {
       throw new InputError(`Cannot read ${path}: ${fileFault(error)}`)
     })
     journal.onChange(() => this.growth.emit(id))

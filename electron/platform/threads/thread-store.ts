@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
 import type { RecordingHeader } from '../../../shared/formats/entries.ts'
+import { RECORDING_VERSION } from '../../../shared/formats/entries.ts'
 import {
   parseRecording,
   type Recording,
@@ -11,10 +12,10 @@ import { InputError } from '../../../shared/input-error.ts'
 import { quote, truncate } from '../../../shared/text.ts'
 import type { AgentRegistry } from '../agent-registry.ts'
 import type { Conversation, Target, Threads } from '../api.ts'
+import { ApiError, writing } from '../api-error.ts'
 import { conversationOn } from '../conversation/conversation.ts'
 import { busy, type LiveThread, type ThreadServices } from '../conversation/live-thread.ts'
 import { newId } from '../ids.ts'
-import { Refusal, writing } from '../refusal.ts'
 import { replaceFile } from '../store/disk.ts'
 import { withoutCredentials } from '../typed-input.ts'
 import { followRecording } from './follow.ts'
@@ -126,7 +127,7 @@ export class ThreadStore implements Threads {
   private targetFor(agent: RecordingHeader['agent']): Target {
     const target = this.agents.find(agent)
     if (target) return target
-    throw new Refusal(
+    throw new ApiError(
       'missing',
       `This thread was recorded with ${quote(agent.name)}. To go on with it, add an agent at ${quote(agent.url)}.`,
     )
@@ -154,7 +155,13 @@ function emptyRecording(threadId: string, { id, settings }: Target): Recording {
   const agent = { id, name: settings.name, url: withoutCredentials(settings.url) }
   const createdAt = new Date().toISOString()
   return {
-    header: { format: 'turnscope-recording', version: 1, threadId, createdAt, agent },
+    header: {
+      format: 'turnscope-recording',
+      version: RECORDING_VERSION,
+      threadId,
+      createdAt,
+      agent,
+    },
     entries: [],
   }
 }

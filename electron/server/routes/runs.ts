@@ -1,10 +1,11 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
-import { CHECK_FORMATS, type CheckRun, type ScenarioRun } from '../../../shared/api/runs.ts'
-import type { Header } from '../../../shared/api/types.ts'
+import { CHECK_FORMATS } from '../../../shared/api/runs.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
+import type { CheckRun, ScenarioRun } from '../../../shared/scenario/results.ts'
 import type { Platform } from '../../platform/api.ts'
+import { ApiError } from '../../platform/api-error.ts'
 import { runCheck } from '../../platform/check/check.ts'
-import { Refusal } from '../../platform/refusal.ts'
 import { Library } from '../../platform/scenarios/library.ts'
 import { copyNeededFor } from '../../platform/scenarios/private-agent.ts'
 import { checkJson, Results, summariseCheck } from '../../platform/scenarios/results.ts'
@@ -76,7 +77,7 @@ export function runRoutes(platform: Platform): Hono {
       )
       const check = [...checks.values()].find(({ id }) => id === runId)
       if (!check)
-        throw new Refusal('missing', 'That result is no longer kept. Run the check again.')
+        throw new ApiError('missing', 'That result is no longer kept. Run the check again.')
       const results = await Results.of(platform, summariseCheck(check.run), check.headers)
       const writers = {
         html: () => results.html(),

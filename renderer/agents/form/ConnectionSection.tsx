@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import type { ProfileId } from '../../../shared/contract/profile.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
+import type { ProfileId } from '../../../shared/contract/profile-id.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Field, Input, Select } from '../../ui/Field.tsx'
 import { Switch } from '../../ui/Switch.tsx'

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { LIMIT_NAMES, type LimitName } from '../../../shared/contract/limits.ts'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { Field, Input } from '../../ui/Field.tsx'
 import { type FormSectionProps, limitText } from '../agent-form.ts'
 

@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from 'react'
-import { PROFILES } from '../../../shared/contract/profiles.ts'
-import { RULES } from '../../../shared/rules/catalog.ts'
-import { type RuleOverrides, SEVERITIES } from '../../../shared/rules/finding.ts'
+import { type RuleOverrides, SEVERITIES } from '../../../shared/contract/severity.ts'
+import { rulesInForce } from '../../../shared/rules/catalog.ts'
 import { CodeText } from '../../ui/CodeText.tsx'
 import { Input, Select } from '../../ui/Field.tsx'
 import type { FormSectionProps } from '../agent-form.ts'
@@ -10,12 +9,8 @@ import './RulesSection.css'
 export function RulesSection({ form, change }: FormSectionProps): ReactNode {
   const [filter, setFilter] = useState('')
   const wanted = filter.trim().toLowerCase()
-  const rules = RULES.map((rule) => ({
-    ...rule,
-    ...PROFILES[form.profile].ruleTerms.get(rule.id),
-  })).filter(
-    ({ id, summary }) =>
-      PROFILES[form.profile].rules.has(id) && `${id} ${summary}`.toLowerCase().includes(wanted),
+  const rules = rulesInForce(form.profile).filter(({ id, summary }) =>
+    `${id} ${summary}`.toLowerCase().includes(wanted),
   )
 
   function override(id: string, severity: string): void {

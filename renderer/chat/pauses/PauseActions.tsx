@@ -1,7 +1,7 @@
 import { Check, ExternalLink as OpenIcon, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Decision } from '../../../shared/formats/entries.ts'
-import type { Pause } from '../../../shared/turn/view.ts'
+import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { Button } from '../../ui/Button.tsx'
 import { ExternalLink, webUrl } from '../markdown/ExternalLink.tsx'
 

@@ -2,7 +2,8 @@ import { Check, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeApproval } from '../../../shared/contract/approval-policy.ts'
 import { plural } from '../../../shared/text.ts'
-import type { Pause, TurnView } from '../../../shared/turn/view.ts'
+import type { TurnView } from '../../../shared/timeline/view.ts'
+import type { Pause } from '../../../shared/transcript/pauses.ts'
 
 const WORDS = {
   approved: 'Approved',

@@ -1,6 +1,6 @@
 import { Eye, PenLine, Wrench } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { PausedTool } from '../../../shared/turn/view.ts'
+import type { PausedTool } from '../../../shared/transcript/pauses.ts'
 import { Badge } from '../../ui/Badge.tsx'
 import { Payload } from '../Payload.tsx'
 

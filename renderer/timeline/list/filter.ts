@@ -1,6 +1,6 @@
-import type { Severity } from '../../../shared/rules/finding.ts'
-import type { Row } from '../../../shared/turn/view.ts'
-import { isDelta, textStart } from '../delta-text.ts'
+import type { Severity } from '../../../shared/contract/severity.ts'
+import type { Row } from '../../../shared/timeline/view.ts'
+import { isDelta } from '../../../shared/timeline/view.ts'
 import type { TimeRange } from '../turn-index.ts'
 
 /** An empty value lets every row through. */
@@ -44,7 +44,7 @@ function textTest(text: string): (row: Row) => boolean {
     // A word is often cut across deltas, and each of its pieces counts.
     if (isDelta(row) && row.block) {
       return pattern.test(
-        row.block.text.slice(Math.max(0, textStart(row) - reach), row.textEnd + reach),
+        row.block.text.slice(Math.max(0, row.textStart - reach), row.textEnd + reach),
       )
     }
     return row.raw.includes('\\u') && pattern.test(withoutEscapes(row.raw))

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
+import { TimelineThread } from '../../../shared/timeline/timeline-fold.ts'
 import {
   call,
   finished,
@@ -92,7 +92,7 @@ describe('the lines of the list', () => {
         finished,
       ]
       const { header, entries } = recordingOf({ chunks: frames.map((frame) => sse(frame)) })
-      const thread = new ThreadFold(header)
+      const thread = new TimelineThread(header)
       thread.push(entries[0])
       const live = linesOf(thread.turns[0], filter)
       for (const entry of entries.slice(1)) {

@@ -1,6 +1,6 @@
-import { countWhile } from '../../../shared/turn/moment.ts'
-import type { Row, TurnView } from '../../../shared/turn/view.ts'
-import { isDelta } from '../delta-text.ts'
+import { countWhile } from '../../../shared/binary-search.ts'
+import type { Row, TurnView } from '../../../shared/timeline/view.ts'
+import { isDelta } from '../../../shared/timeline/view.ts'
 import { RowScan } from '../row-scan.ts'
 import { type Filter, rowTest } from './filter.ts'
 

@@ -1,7 +1,7 @@
 import { asText, isJsonObject, parseJson } from '../../../shared/json.ts'
 import { truncate } from '../../../shared/text.ts'
-import type { Row } from '../../../shared/turn/view.ts'
-import { isDelta, textStart } from '../delta-text.ts'
+import type { Row } from '../../../shared/timeline/view.ts'
+import { isDelta } from '../../../shared/timeline/view.ts'
 
 const LONGEST = 240
 /** A larger frame is shown as it came, since a summary is not worth parsing it on each scroll. */
@@ -17,7 +17,7 @@ export function summaryOf(first: Row, last: Row): string {
 }
 
 function contentOf(first: Row, last: Row): string {
-  if (isDelta(first) && first.block) return first.block.text.slice(textStart(first), last.textEnd)
+  if (isDelta(first) && first.block) return first.block.text.slice(first.textStart, last.textEnd)
   const parses = first.kind !== 'unread' && first.raw.length <= LONGEST_PARSED
   const frame = parses ? parseJson(first.raw) : undefined
   if (!isJsonObject(frame)) return first.raw

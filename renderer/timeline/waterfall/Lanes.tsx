@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
+import { countWhile } from '../../../shared/binary-search.ts'
 import { formatDuration } from '../../../shared/duration.ts'
 import { truncate } from '../../../shared/text.ts'
-import { countWhile } from '../../../shared/turn/moment.ts'
-import type { Block } from '../../../shared/turn/view.ts'
+import type { Block } from '../../../shared/transcript/blocks.ts'
 import { classNames } from '../../ui/class-names.ts'
 import { KIND_ICONS } from '../kinds.ts'
 import { LINE_HEIGHT, VirtualList } from '../VirtualList.tsx'
@@ -58,7 +58,7 @@ function Lane({
   const Icon = KIND_ICONS[kind]
   const name = truncate(block.name || `${kind} ${block.id}`, 80)
   const sent = end?.t ?? now
-  const done = Math.max(sent, result?.row.t ?? (kind === 'tool' && live ? now : sent))
+  const done = Math.max(sent, result?.at.t ?? (kind === 'tool' && live ? now : sent))
   const left = axis.clampedX(start.t)
   const middle = Math.max(axis.clampedX(sent), left + NARROWEST_SPAN)
   const right = Math.max(axis.clampedX(done), middle)
@@ -85,7 +85,7 @@ function Lane({
         />
         <Ticks
           axis={axis}
-          rows={block.deltas}
+          rows={turn.deltasOf(block)}
           shape={DELTA_TICK}
           gap={3}
           className="ticks-deltas"

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Row } from '../../../shared/turn/view.ts'
+import type { Row } from '../../../shared/timeline/view.ts'
 import type { Axis } from './axis.ts'
 
 export interface TicksProps {

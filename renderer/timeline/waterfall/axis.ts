@@ -1,5 +1,5 @@
-import { countWhile } from '../../../shared/turn/moment.ts'
-import type { Row } from '../../../shared/turn/view.ts'
+import { countWhile } from '../../../shared/binary-search.ts'
+import type { Row } from '../../../shared/timeline/view.ts'
 import type { TimeRange } from '../turn-index.ts'
 import { roundStep, type TimeScale } from './time-scale.ts'
 

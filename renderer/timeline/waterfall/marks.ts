@@ -1,4 +1,4 @@
-import type { Row } from '../../../shared/turn/view.ts'
+import type { Row } from '../../../shared/timeline/view.ts'
 import type { TurnIndex } from '../turn-index.ts'
 import type { Axis } from './axis.ts'
 

@@ -1,5 +1,5 @@
 import type { Member, Organisation } from './organisation-schema.ts'
-import { TurnError } from './turn.ts'
+import { TurnError } from './turn-error.ts'
 
 export const BINDINGS = ['models', 'skills', 'knowledge', 'tools'] as const
 type Binding = (typeof BINDINGS)[number]

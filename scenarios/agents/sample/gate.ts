@@ -4,11 +4,13 @@ import { decideApproval, describeApproval } from '../../../shared/contract/appro
 import { asText, type Json, type JsonObject } from '../../../shared/json.ts'
 import { quote } from '../../../shared/text.ts'
 import { applicationOf } from './access.ts'
+import type { Pause, TraceRow } from './conversation.ts'
 import type { Call } from './model/model.ts'
 import { tokenKey } from './store.ts'
 import type { Action, Tool } from './tools/tool.ts'
 import { attempt, closeRow, openRow } from './trace.ts'
-import { type Pause, save, type TraceRow, type Turn, TurnError } from './turn.ts'
+import { save, type Turn } from './turn.ts'
+import { TurnError } from './turn-error.ts'
 
 // Every call of the model's passes here, and every pause starts and ends here.
 

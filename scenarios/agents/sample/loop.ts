@@ -5,7 +5,8 @@ import { takeMessage } from './intake.ts'
 import type { Model, Prompt, Wish } from './model/model.ts'
 import { loadableSkills, registerTools } from './tools/register.ts'
 import type { Tool } from './tools/tool.ts'
-import { type Turn, TurnError } from './turn.ts'
+import type { Turn } from './turn.ts'
+import { TurnError } from './turn-error.ts'
 
 const MOST_MODEL_CALLS = 12
 

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../../../shared/contract/approval-policy.ts'
+import type { Mistake } from '../../../shared/formats/yaml-fields.ts'
 import {
   filledText,
   flag,
   formatVersion,
   unknownName,
 } from '../../../shared/formats/yaml-fields.ts'
-import type { Mistake } from '../../../shared/formats/yaml-file.ts'
 
 const text = filledText.transform((value) => value.trim())
 const amount = z

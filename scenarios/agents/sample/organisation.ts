@@ -4,7 +4,7 @@ import { YamlFile } from '../../../shared/formats/yaml-file.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import original from './organisation.yaml?raw'
 import { danglingNames, type Organisation, organisationSchema } from './organisation-schema.ts'
-import { TurnError } from './turn.ts'
+import { TurnError } from './turn-error.ts'
 
 export const ORGANISATION_FILE = 'organisation.yaml'
 

@@ -4,11 +4,13 @@ import type { RunRequest } from '../eos/endpoints.ts'
 import { Frames, finished } from '../eos/frames.ts'
 import { sleep, type Wire, withHeartbeats } from '../eos/wire.ts'
 import { resolveAccess } from './access.ts'
+import type { Conversation } from './conversation.ts'
 import { runLoop } from './loop.ts'
 import type { Message, Model } from './model/model.ts'
 import { ORGANISATION_FILE, readOrganisation } from './organisation.ts'
 import { openStores, type Stores, tokenKey } from './store.ts'
-import { type Conversation, save, type Turn, TurnError } from './turn.ts'
+import { save, type Turn } from './turn.ts'
+import { TurnError } from './turn-error.ts'
 
 /** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
 export type Run = (request: RunRequest, wire: Wire, origin: string) => Promise<void>

@@ -12,7 +12,8 @@ import { readdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
-import { type Conversation, TurnError } from './turn.ts'
+import type { Conversation } from './conversation.ts'
+import { TurnError } from './turn-error.ts'
 
 const VERSION = 1
 export const TTL_MS = 14 * 24 * 60 * 60_000

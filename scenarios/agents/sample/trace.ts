@@ -1,6 +1,7 @@
 import { messageOf } from '../../../shared/input-error.ts'
 import { asText, type Json, type JsonObject } from '../../../shared/json.ts'
-import type { TraceRow, Turn } from './turn.ts'
+import type { TraceRow } from './conversation.ts'
+import type { Turn } from './turn.ts'
 
 export function openRow({ conversation, frames }: Turn, name: string, args: JsonObject): TraceRow {
   const id = `call-${conversation.trace.length + 1}`

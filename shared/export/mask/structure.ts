@@ -1,4 +1,4 @@
-import { nearMiss, squash } from '../../contract/spelling.ts'
+import { nearMiss, squash } from '../../spelling.ts'
 
 // What is structure and not message text. Whatever is not named here gets masked.
 

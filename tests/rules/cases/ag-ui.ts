@@ -1,4 +1,4 @@
-import { PLAYED_RUN_HEADER } from '../../../shared/contract/response.ts'
+import { PLAYED_RUN_HEADER } from '../../../shared/formats/response.ts'
 import {
   agUiTurn,
   asking,

@@ -1,0 +1,17 @@
+import type { LinkState } from '../../../shared/formats/entries.ts'
+import type { TargetOptions } from '../options.ts'
+
+export const VERBS = ['approve', 'reject', 'authorize'] as const
+export type Verb = (typeof VERBS)[number]
+
+export interface SendFlags extends TargetOptions {
+  thread?: string
+  attach?: string[]
+  link?: LinkState
+  stopAfter?: number
+  decide?: Verb[]
+  answer?: string[]
+  record?: string
+  porting?: true
+  json?: true
+}

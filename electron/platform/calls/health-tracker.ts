@@ -1,0 +1,67 @@
+import type { Health } from '../../../shared/api/types.ts'
+import type { CloseReason } from '../../../shared/formats/entries.ts'
+import { opensStream } from '../../../shared/formats/response.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
+import { firstError } from '../../../shared/rules/finding.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { Target } from '../api.ts'
+import { UNKNOWN_HEALTH } from './health-probe.ts'
+
+const MOST_FAILURES = 3
+
+/** No call was made, or it was not the agent that ended it. */
+const NO_FAILURE: readonly CloseReason[] = ['stopped', 'abandoned', 'unavailable', 'url-refused']
+
+/** What the platform believes of each endpoint. Nothing polls: only tests and turns change it. */
+export class HealthTracker {
+  private readonly pages = new Map<string, Health>()
+
+  constructor(private readonly changed: () => void) {}
+
+  of(id: string): Health {
+    return this.pages.get(id) ?? UNKNOWN_HEALTH
+  }
+
+  /** The health that a turn to this target goes by. */
+  before(target: Target): Health {
+    return isTracked(target) ? this.of(target.id) : UNKNOWN_HEALTH
+  }
+
+  forget(id: string): void {
+    this.pages.delete(id)
+  }
+
+  noteTest(id: string, health: Health): void {
+    this.set(id, { ...health, failures: health.failures && this.of(id).failures + 1 })
+  }
+
+  noteTurn(target: Target, turn: Turn): void {
+    const { head, close } = turn
+    if (!isTracked(target) || !close) return
+    const health = this.of(target.id)
+    if (health.state === 'unavailable') return
+    if (head && opensStream(head)) {
+      if (health.failures > 0) this.set(target.id, { ...health, failures: 0 })
+      return
+    }
+    if (NO_FAILURE.includes(close.reason)) return
+    const failures = health.failures + 1
+    const last = firstError(turn)
+    const unavailable = failures >= MOST_FAILURES && {
+      state: 'unavailable' as const,
+      reason: `${failures} calls in a row got no stream.${last ? ` The last: ${last.message}` : ''}`,
+      fix: last?.fix ?? null,
+    }
+    this.set(target.id, { ...health, failures, ...unavailable })
+  }
+
+  private set(id: string, health: Health): void {
+    this.pages.set(id, health)
+    this.changed()
+  }
+}
+
+/** Without a health endpoint no test could lift a refusal. */
+function isTracked({ probing, settings }: Target): boolean {
+  return !probing && PROFILES[settings.profile].healthUrl(settings.url) !== null
+}

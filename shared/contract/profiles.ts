@@ -1,5 +1,0 @@
-import { agUi } from './ag-ui/profile.ts'
-import { eos } from './eos/profile.ts'
-import type { Profile, ProfileId } from './profile.ts'
-
-export const PROFILES: Record<ProfileId, Profile> = { eos, 'ag-ui': agUi }

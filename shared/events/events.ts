@@ -1,0 +1,143 @@
+import type { Severity } from '../contract/severity.ts'
+import type { Json, JsonObject } from '../json.ts'
+import type { PositionKind } from './position.ts'
+
+// What frames mean, whichever way a profile spells them.
+
+export type BlockKind = 'text' | 'reasoning' | 'tool' | 'step' | 'subagent'
+
+export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
+  return {
+    text: new Map(),
+    reasoning: new Map(),
+    tool: new Map(),
+    step: new Map(),
+    subagent: new Map(),
+  }
+}
+
+export interface StartEvent {
+  op: 'start'
+  kind: BlockKind
+  id: string
+  name: string
+  subagent?: string | undefined
+  /** A message in another role than the assistant's, which is never the answer. */
+  aside?: boolean
+}
+
+export interface DeltaEvent {
+  op: 'delta'
+  kind: BlockKind
+  id: string
+  delta: string
+}
+
+export interface EndEvent {
+  op: 'end'
+  kind: BlockKind
+  id: string
+  /** The frame is about something else, and ends this block only by coming. */
+  implied?: boolean
+  /** How a subagent ended. */
+  result?: { content: Json; failed: boolean }
+}
+
+export interface ResultEvent {
+  op: 'result'
+  id: string
+  content: Json
+}
+
+/** The conversation as a whole, which replaces what was streamed. */
+export interface MessagesEvent {
+  op: 'messages'
+  /** Of every message and call in it. */
+  ids: ReadonlySet<string>
+  /** Those that belong to this turn. */
+  blocks: (StartEvent & { text: string })[]
+  results: ResultEvent[]
+}
+
+export type DataEvent =
+  | { op: 'state'; state: Json }
+  | { op: 'state-patch'; patch: Json }
+  | { op: 'activity'; id: string; content: Json; onlyIfNew?: boolean }
+  /** With `needsSnapshot`, the activity must exist: in this turn or in an earlier one. */
+  | { op: 'activity-patch'; id: string; patch: Json; needsSnapshot?: boolean }
+  | { op: 'custom'; name: string; value: Json }
+
+export interface FinishEvent {
+  op: 'finish'
+  /** Null for a success. */
+  interrupts: Json[] | null
+  cancelled?: boolean
+  /** It ends a run of the thread's past, so the requested run is still to come. */
+  replayed?: boolean
+  /** The ids of the calls that the run leaves for the application to answer. */
+  pendingCalls?: string[]
+}
+
+export interface ErrorEvent {
+  op: 'error'
+  message: string
+  code: string | null
+}
+
+export type TerminalEvent = FinishEvent | ErrorEvent
+
+export type AgentEvent =
+  | { op: 'run' }
+  | StartEvent
+  | DeltaEvent
+  | EndEvent
+  | ResultEvent
+  | MessagesEvent
+  | DataEvent
+  | TerminalEvent
+
+/** Where runs may share a stream, a new one may follow either end, and a late error a success. */
+export function mayFollow(terminal: TerminalEvent, reading: Reading | null): boolean {
+  const op = reading?.events.at(-1)?.op
+  return op === 'run' || (op === 'error' && terminal.op === 'finish')
+}
+
+export type FieldProblem =
+  | { cause: 'no-type'; keys: string[] }
+  | { cause: 'type-spelling'; found: string; expected: string }
+  | { cause: 'misspelt'; found: string; expected: string }
+  | { cause: 'missing'; expected: string }
+  | { cause: 'wrong-type'; field: string; found: Json; expected: string }
+  | { cause: 'null'; field: string }
+
+/** A fault that only the profile's reader can see, for the rule with this id. */
+export interface Remark {
+  rule: string
+  cause?: string
+  message: string
+  fix?: string
+  severity?: Severity
+  /** It says that something is missing, which nobody knows once a frame could not be read. */
+  absence?: boolean
+}
+
+/** What a profile makes of one frame. */
+export interface Reading {
+  /** In its right spelling. */
+  type: string
+  kind: PositionKind
+  /** Repaired, where there are problems. */
+  events: AgentEvent[]
+  /** The frame in the profile's own normal form. Only that profile's conversation reads it. */
+  normalised: readonly object[]
+  /** With any, the platform cannot read the frame. */
+  problems: FieldProblem[] | null
+  remarks: Remark[] | null
+  /** Part of its meaning is past repair. */
+  lost: boolean
+  /** The platform does not handle its type. */
+  ignored: boolean
+}
+
+/** One for each turn, since a frame may lean on those before it. */
+export type FrameReader = (frame: JsonObject) => Reading

@@ -1,0 +1,10 @@
+/** Moments of a response, in milliseconds since the request. */
+export interface StreamMarks {
+  firstByte: number | null
+  firstFrame: number | null
+  firstText: number | null
+  /** Between two reads, or between the request and the first. */
+  longestSilence: { from: number; to: number } | null
+  /** From a `CUSTOM` frame named `turn-timing`. */
+  agentPhases: Record<string, number> | null
+}

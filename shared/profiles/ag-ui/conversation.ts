@@ -1,0 +1,190 @@
+import type { AssistantMessage, Message, ToolCall, ToolMessage } from '@ag-ui/core'
+import type { Reading } from '../../events/events.ts'
+import { TextAppender } from '../../text-appender.ts'
+import { callsIn } from './content.ts'
+import type { Frame, FrameOf } from './frame-types.ts'
+
+/** The messages that a client holds. Activity messages never travel back, so they are left out. */
+export class Conversation {
+  private readonly byId = new Map<string, Message>()
+  private readonly calls = new Map<string, ToolCall>()
+  private readonly startedInRun = new Set<string>()
+  private list: Message[] = []
+  /** A run of deltas for one message or call. It is joined here, and stored when the run ends. */
+  private streamed: { target: Message | ToolCall; text: string } | null = null
+  private readonly appender = new TextAppender()
+
+  constructor(history: readonly Message[]) {
+    this.hold(structuredClone(history))
+  }
+
+  /** Models want each result right after the message that holds its call. */
+  get messages(): Message[] {
+    this.storeStreamed()
+    const groups = this.list.map((message) => [message])
+    const byCall = new Map(
+      this.list.flatMap((message, index) =>
+        callsIn(message).map(({ id }) => [id, groups[index]] as const),
+      ),
+    )
+    for (const [index, message] of this.list.entries()) {
+      const group = message.role === 'tool' && byCall.get(message.toolCallId)
+      if (!group) continue
+      group.push(message)
+      groups[index] = []
+    }
+    return groups.flat()
+  }
+
+  add<Added extends Message>(message: Added): Added {
+    this.list.push(message)
+    if (!this.byId.has(message.id)) this.byId.set(message.id, message)
+    for (const call of callsIn(message)) this.calls.set(call.id, call)
+    return message
+  }
+
+  accept({ normalised }: Reading): void {
+    for (const frame of normalised as readonly Frame[]) {
+      if (!this.appendDelta(frame)) this.apply(frame)
+    }
+  }
+
+  private appendDelta(frame: Frame): boolean {
+    const isArguments = frame.type === 'TOOL_CALL_ARGS'
+    if (
+      !isArguments &&
+      frame.type !== 'TEXT_MESSAGE_CONTENT' &&
+      frame.type !== 'REASONING_MESSAGE_CONTENT'
+    )
+      return false
+    const target = isArguments ? this.calls.get(frame.toolCallId) : this.byId.get(frame.messageId)
+    if (!target) return true
+    if (this.streamed?.target !== target) {
+      this.storeStreamed()
+      this.streamed = { target, text: '' }
+    }
+    this.appender.append(this.streamed, frame.delta)
+    annotate(target, frame)
+    return true
+  }
+
+  private storeStreamed(): void {
+    if (!this.streamed) return
+    const { target, text } = this.streamed
+    this.streamed = null
+    if ('role' in target)
+      target.content = (typeof target.content === 'string' ? target.content : '') + text
+    else if (target.function) target.function.arguments += text
+  }
+
+  private apply(frame: Frame): void {
+    this.storeStreamed()
+    switch (frame.type) {
+      case 'TEXT_MESSAGE_START':
+      case 'REASONING_MESSAGE_START':
+        annotate(this.byId.get(frame.messageId) ?? this.add(newMessage(frame)), frame)
+        break
+      case 'TEXT_MESSAGE_END':
+      case 'REASONING_MESSAGE_END':
+        annotate(this.byId.get(frame.messageId), frame)
+        break
+      case 'TOOL_CALL_START':
+        annotate(this.startCall(frame), frame)
+        break
+      case 'TOOL_CALL_END':
+        annotate(this.calls.get(frame.toolCallId), frame)
+        break
+      case 'TOOL_CALL_RESULT':
+        annotate(this.result(frame), frame)
+        break
+      case 'REASONING_ENCRYPTED_VALUE': {
+        const holder = (frame.subtype === 'message' ? this.byId : this.calls).get(frame.entityId)
+        if (holder) Object.assign(holder, { encryptedValue: frame.encryptedValue })
+        break
+      }
+      case 'RUN_STARTED':
+        this.startedInRun.clear()
+        this.hold(frame.input?.messages ?? [])
+        break
+      case 'MESSAGES_SNAPSHOT':
+        this.reconcile(frame.messages)
+    }
+  }
+
+  private hold(messages: readonly Message[]): void {
+    for (const message of messages) {
+      if (message.role !== 'activity' && !this.byId.has(message.id)) this.add(message)
+    }
+  }
+
+  private startCall(frame: FrameOf<'TOOL_CALL_START'>): ToolCall {
+    const { toolCallId: id, toolCallName: name, parentMessageId, subagentRunId } = frame
+    const known = this.calls.get(id)
+    // An adapter that resumes often sends the call of the earlier run again, whole.
+    if (known && !this.startedInRun.has(id)) known.function = { name, arguments: '' }
+    this.startedInRun.add(id)
+    if (known) return known
+
+    const parent = parentMessageId ? this.byId.get(parentMessageId) : undefined
+    const holder =
+      parent?.role === 'assistant'
+        ? parent
+        : this.add<AssistantMessage>({
+            id: (!parent && parentMessageId) || id,
+            role: 'assistant',
+            ...(subagentRunId !== undefined && { subagentRunId }),
+          })
+    const call: ToolCall = { id, type: 'function', function: { name, arguments: '' } }
+    holder.toolCalls ??= []
+    holder.toolCalls.push(call)
+    this.calls.set(id, call)
+    return call
+  }
+
+  private result({
+    messageId: id,
+    toolCallId,
+    content,
+    subagentRunId,
+  }: FrameOf<'TOOL_CALL_RESULT'>): Message {
+    const known = this.byId.get(id)
+    const result: ToolMessage = {
+      id,
+      role: 'tool',
+      toolCallId,
+      content,
+      ...(subagentRunId !== undefined && { subagentRunId }),
+    }
+    return known?.role === 'tool' && known.toolCallId === toolCallId
+      ? Object.assign(known, result)
+      : this.add(result)
+  }
+
+  /** Reasoning stays, unless the snapshot shows that the agent keeps track of it too. */
+  private reconcile(snapshot: readonly Message[]): void {
+    const stated = new Map(snapshot.map((message) => [message.id, message]))
+    const keepsReasoning = !snapshot.some(({ role }) => role === 'reasoning')
+    const kept = this.list.flatMap(
+      (held) => stated.get(held.id) ?? (held.role === 'reasoning' && keepsReasoning ? held : []),
+    )
+    this.list = []
+    this.byId.clear()
+    this.calls.clear()
+    this.hold([...kept, ...snapshot])
+  }
+}
+
+function newMessage(frame: FrameOf<'TEXT_MESSAGE_START' | 'REASONING_MESSAGE_START'>): Message {
+  const { messageId: id, subagentRunId } = frame
+  const common = { id, content: '', ...(subagentRunId !== undefined && { subagentRunId }) }
+  if (frame.type === 'REASONING_MESSAGE_START') return { ...common, role: 'reasoning' }
+  return {
+    ...common,
+    role: frame.role ?? 'assistant',
+    ...(frame.name !== undefined && { name: frame.name }),
+  }
+}
+
+function annotate(item: Message | ToolCall | undefined, { metadata }: Frame): void {
+  if (item && metadata) item.metadata = { ...item.metadata, ...metadata }
+}

@@ -1,0 +1,104 @@
+import { isJsonObject, type Json, type JsonObject, stringOrNull } from '../../json.ts'
+import type { Pause, Question } from '../../transcript/pauses.ts'
+import { SOLE_QUESTION } from '../eos/interrupts.ts'
+
+// An interrupt's `responseSchema` as a form, and the filled form as its payload.
+
+const APPROVAL_WORDS = /approv|confirm|consent|permi|accept|tool.?call/i
+
+function schemaOf({ responseSchema }: JsonObject): JsonObject {
+  return isJsonObject(responseSchema) ? responseSchema : {}
+}
+
+interface Property {
+  key: string
+  schema: JsonObject
+  required: boolean
+}
+
+function propertiesOf(interrupt: JsonObject): Property[] {
+  const { properties, required } = schemaOf(interrupt)
+  return Object.entries(isJsonObject(properties) ? properties : {}).map(([key, schema]) => ({
+    key,
+    schema: isJsonObject(schema) ? schema : {},
+    required: Array.isArray(required) && required.includes(key),
+  }))
+}
+
+/**
+ * The payload that approves or rejects, where one yes or no answers the interrupt; else undefined.
+ * The protocol names no such payload, so without a schema it is the customary `{approved}`.
+ */
+export function verdictPayload(interrupt: JsonObject, approved: boolean): Json | undefined {
+  const asksConsent = 'toolCallId' in interrupt || APPROVAL_WORDS.test(String(interrupt.reason))
+  const properties = propertiesOf(interrupt)
+  if (properties.length === 0) {
+    const { type = 'object', enum: choices } = schemaOf(interrupt)
+    if (!asksConsent || choices) return undefined
+    return type === 'boolean' ? approved : type === 'object' ? { approved } : undefined
+  }
+  const flags = properties.filter(({ schema }) => typeOf(schema) === 'boolean')
+  const flag =
+    flags.find(({ key }) => APPROVAL_WORDS.test(key)) ??
+    (asksConsent && properties.length === 1 && flags[0])
+  if (!flag || properties.some((other) => other.required && other !== flag)) return undefined
+  return { [flag.key]: approved }
+}
+
+export function questionsOf(interrupt: JsonObject, message: string): Question[] {
+  const properties = propertiesOf(interrupt)
+  if (properties.length > 0) return properties.map(question)
+  return [
+    {
+      ...question({
+        key: SOLE_QUESTION,
+        schema: schemaOf(interrupt),
+        required: 'responseSchema' in interrupt,
+      }),
+      label: message,
+    },
+  ]
+}
+
+export function answersPayload({ raw, questions, answers }: Pause): Json {
+  if (propertiesOf(raw).length === 0) return answers.get(SOLE_QUESTION) ?? null
+  return Object.fromEntries(
+    questions.flatMap(({ key, optional }) => {
+      const value = answers.get(key) ?? null
+      return value === null && optional ? [] : [[key, value]]
+    }),
+  )
+}
+
+function question({ key, schema, required }: Property): Question {
+  const label = stringOrNull(schema.title) ?? stringOrNull(schema.description) ?? key
+  const suggestions = choicesOf(schema)
+  return {
+    key,
+    label,
+    type: typeOf(schema),
+    suggestions,
+    initial: schema.default ?? undefined,
+    optional: !required,
+  }
+}
+
+/** The schema and its alternatives, as Pydantic writes an optional field or a union. */
+function variantsOf(schema: JsonObject): JsonObject[] {
+  return [schema, schema.oneOf ?? [], schema.anyOf ?? []].flat().filter(isJsonObject)
+}
+
+function choicesOf(schema: JsonObject): Json[] {
+  return variantsOf(schema)
+    .flatMap((variant) => (Array.isArray(variant.enum) ? variant.enum : [variant.const ?? null]))
+    .filter((choice) => choice !== null)
+}
+
+function typeOf(schema: JsonObject): Question['type'] {
+  const [type = typeof (choicesOf(schema)[0] ?? '')] = variantsOf(schema)
+    .flatMap((variant) => variant.type ?? ('$ref' in variant ? 'object' : []))
+    .filter((type) => type !== 'null')
+  if (type === 'number' || type === 'integer') return 'number'
+  if (type === 'boolean') return 'boolean'
+  return type === 'string' ? 'text' : 'json'
+}

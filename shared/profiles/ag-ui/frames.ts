@@ -1,0 +1,159 @@
+import type { Message } from '@ag-ui/core'
+import type { AgentEvent, FinishEvent, FrameReader } from '../../events/events.ts'
+import type { PositionKind } from '../../events/position.ts'
+import type { RequestEntry } from '../../formats/entries.ts'
+import type { Json } from '../../json.ts'
+import type { Fields } from '../fields.ts'
+import { createFrameReader, type FrameShape } from '../frame-reader.ts'
+import { historyIn, shownContent } from './content.ts'
+import { FRAME_KINDS, type Frame, type FrameOf } from './frame-types.ts'
+import { IdWatch } from './id-watch.ts'
+import { Normaliser } from './normaliser.ts'
+import { Owners } from './owners.ts'
+import { RETIRED_TYPES } from './retired.ts'
+import { RunWatch } from './run-watch.ts'
+import { snapshotEvents } from './snapshot.ts'
+
+export function createAgUiReader(request: RequestEntry): FrameReader {
+  const reader = new AgUiReader(request)
+  const kinds = [
+    ...Object.entries(FRAME_KINDS),
+    ...[...RETIRED_TYPES.keys()].map((type): [string, PositionKind] => [type, 'reasoning']),
+  ]
+  const shapes = new Map<string, FrameShape>(
+    kinds.map(([type, kind]) => [type, { kind, read: (fields) => reader.read(type, fields) }]),
+  )
+  return createFrameReader({ shapes, foreign: new Set() })
+}
+
+class AgUiReader {
+  private readonly normaliser: Normaliser
+  private readonly run: RunWatch
+  private readonly ids: IdWatch
+  private readonly history: readonly Message[]
+  private owners = new Owners()
+
+  constructor(private readonly request: RequestEntry) {
+    this.normaliser = new Normaliser(request.runId)
+    this.run = new RunWatch(request)
+    this.history = historyIn(request.body)
+    this.ids = new IdWatch(this.history)
+  }
+
+  read(type: string, fields: Fields): AgentEvent[] {
+    const frames = this.normaliser.read(type, fields)
+    fields.normalised = frames
+    this.run.sawType(type, fields)
+    const events: AgentEvent[] = []
+    for (const frame of frames) {
+      // Chunks that came after the end of a run were never opened.
+      if (frame.implied && this.run.closed) continue
+      if (frame.type === 'RUN_STARTED' && this.run.closed) this.owners = new Owners()
+      const owner = this.owners.check(frame, fields)
+      this.run.check(frame, fields)
+      this.ids.check(frame, fields)
+      if (frame.type === 'MESSAGES_SNAPSHOT') {
+        for (const event of snapshotEvents(frame.messages, this.history)) events.push(event)
+      } else {
+        const event = frame.type === 'RUN_FINISHED' ? this.finish(frame) : meaningOf(frame, owner)
+        if (event) events.push(event)
+      }
+    }
+    return events
+  }
+
+  private finish({ outcome, threadId, runId }: FrameOf<'RUN_FINISHED'>): FinishEvent {
+    return {
+      op: 'finish',
+      interrupts: outcome?.type === 'interrupt' ? (outcome.interrupts as unknown as Json[]) : null,
+      cancelled: outcome?.type === 'cancelled',
+      replayed: threadId === this.request.threadId && runId !== this.request.runId,
+      pendingCalls: [...this.run.unanswered.keys()],
+    }
+  }
+}
+
+function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | null {
+  const implied = frame.implied === true
+  switch (frame.type) {
+    case 'TEXT_MESSAGE_CONTENT':
+      return { op: 'delta', kind: 'text', id: frame.messageId, delta: frame.delta }
+    case 'REASONING_MESSAGE_CONTENT':
+      return { op: 'delta', kind: 'reasoning', id: frame.messageId, delta: frame.delta }
+    case 'TOOL_CALL_ARGS':
+      return { op: 'delta', kind: 'tool', id: frame.toolCallId, delta: frame.delta }
+    case 'TEXT_MESSAGE_START': {
+      const { messageId: id, role = 'assistant' } = frame
+      const aside = role !== 'assistant'
+      return { op: 'start', kind: 'text', id, name: aside ? role : '', subagent, aside }
+    }
+    case 'REASONING_MESSAGE_START':
+      return { op: 'start', kind: 'reasoning', id: frame.messageId, name: '', subagent }
+    case 'TOOL_CALL_START':
+      return { op: 'start', kind: 'tool', id: frame.toolCallId, name: frame.toolCallName, subagent }
+    case 'STEP_STARTED':
+      return {
+        op: 'start',
+        kind: 'step',
+        id: stepId(frame.stepName, subagent),
+        name: frame.stepName,
+        subagent,
+      }
+    case 'SUBAGENT_STARTED':
+      return { op: 'start', kind: 'subagent', id: frame.subagentRunId, name: frame.name, subagent }
+    case 'TEXT_MESSAGE_END':
+      return { op: 'end', kind: 'text', id: frame.messageId, implied }
+    case 'REASONING_MESSAGE_END':
+      return { op: 'end', kind: 'reasoning', id: frame.messageId, implied }
+    case 'TOOL_CALL_END':
+      return { op: 'end', kind: 'tool', id: frame.toolCallId, implied }
+    case 'STEP_FINISHED':
+      return { op: 'end', kind: 'step', id: stepId(frame.stepName, subagent) }
+    case 'SUBAGENT_FINISHED': {
+      const result = frame.result !== undefined && {
+        result: { content: frame.result, failed: false },
+      }
+      return { op: 'end', kind: 'subagent', id: frame.subagentRunId, ...result }
+    }
+    case 'SUBAGENT_ERROR':
+      return {
+        op: 'end',
+        kind: 'subagent',
+        id: frame.subagentRunId,
+        result: { content: frame.message, failed: true },
+      }
+    case 'TOOL_CALL_RESULT':
+      return { op: 'result', id: frame.toolCallId, content: shownContent(frame.content) }
+    case 'STATE_SNAPSHOT':
+      return { op: 'state', state: frame.snapshot }
+    case 'STATE_DELTA':
+      return { op: 'state-patch', patch: frame.delta as Json }
+    case 'ACTIVITY_SNAPSHOT':
+      return {
+        op: 'activity',
+        id: frame.messageId,
+        content: frame.content,
+        onlyIfNew: frame.replace === false,
+      }
+    case 'ACTIVITY_DELTA':
+      return {
+        op: 'activity-patch',
+        id: frame.messageId,
+        patch: frame.patch as Json,
+        needsSnapshot: true,
+      }
+    case 'CUSTOM':
+      return { op: 'custom', name: frame.name, value: frame.value }
+    case 'RUN_STARTED':
+      return { op: 'run' }
+    case 'RUN_ERROR':
+      return { op: 'error', message: frame.message, code: frame.code ?? null }
+    default:
+      return null
+  }
+}
+
+/** The agent and each subagent may have a step of the same name open. */
+function stepId(name: string, subagent: string | undefined): string {
+  return subagent === undefined ? name : `${subagent}/${name}`
+}

@@ -1,0 +1,74 @@
+import type { FinishEvent } from '../../events/events.ts'
+import type { RequestEntry } from '../../formats/entries.ts'
+import { isJsonObject, type JsonObject, stringOrNull } from '../../json.ts'
+import type { Block } from '../../transcript/blocks.ts'
+import type { Pause } from '../../transcript/pauses.ts'
+import { newPause, pausedTool } from '../../transcript/pauses.ts'
+import type { Conclusion } from '../profile.ts'
+import { toolsIn } from './content.ts'
+import { questionsOf, verdictPayload } from './form.ts'
+
+const FRONTEND_TOOL = 'frontend-tool'
+
+/** The key of the only question of a frontend tool's card. */
+export const RESULT_QUESTION = 'result'
+
+/** A run that leaves calls to the application is a completed one, though it has pauses. */
+export function conclude(
+  finish: FinishEvent,
+  calls: readonly Block[],
+  request: RequestEntry,
+): Conclusion {
+  if (finish.cancelled) return { outcome: 'stopped', pauses: [] }
+  const pendingIds = new Set(finish.pendingCalls)
+  const pending = calls.filter(({ id, withdrawn }) => pendingIds.has(id) && !withdrawn)
+  if (!finish.interrupts) return { outcome: 'completed', pauses: pending.map(frontendPause) }
+
+  const byId = new Map(
+    finish.interrupts.filter(isJsonObject).map((interrupt) => [interrupt.id, interrupt]),
+  )
+  const pauses = [...byId.values()].map((interrupt) => interruptPause(interrupt, calls))
+  // The agent's own calls wait for the resume, and so does one that an interrupt is about.
+  const declared = toolsIn(request.body)
+  const taken = new Set(pauses.flatMap(({ tool, interruptId }) => [tool?.callId, interruptId]))
+  const frontend = pending.filter(({ id, name }) => declared.has(name) && !taken.has(id))
+  return { outcome: 'interrupted', pauses: [...pauses, ...frontend.map(frontendPause)] }
+}
+
+export function isFrontendCall({ kind, raw }: Pause): boolean {
+  return kind === FRONTEND_TOOL && !('reason' in raw)
+}
+
+function interruptPause(interrupt: JsonObject, calls: readonly Block[]): Pause {
+  const pause = newPause(interrupt, stringOrNull(interrupt.reason) ?? '')
+  const { toolCallId, metadata } = interrupt
+  // AG-UI has no fields for the application behind a tool, so those are read from `metadata`.
+  const tool =
+    toolCallId === undefined
+      ? null
+      : pausedTool({ ...(isJsonObject(metadata) && metadata), toolCallId }, calls)
+  const common = { ...pause, tool, expiresAt: stringOrNull(interrupt.expiresAt) }
+  return verdictPayload(interrupt, true) === undefined
+    ? { ...common, questions: questionsOf(interrupt, pause.message) }
+    : { ...common, card: 'approval' }
+}
+
+function frontendPause(call: Block): Pause {
+  const raw = {
+    id: call.id,
+    toolCallId: call.id,
+    message: 'The agent left this call for the application to answer.',
+  }
+  const question = {
+    key: RESULT_QUESTION,
+    label: `Result of ${call.name}`,
+    suggestions: [],
+    initial: undefined,
+    optional: false,
+  }
+  return {
+    ...newPause(raw, FRONTEND_TOOL),
+    tool: pausedTool(raw, [call]),
+    questions: [{ ...question, type: 'text' }],
+  }
+}

@@ -1,0 +1,38 @@
+import { NO_LIMITS } from '../../contract/limits.ts'
+import type { Profile } from '../profile.ts'
+import { historyIn } from './content.ts'
+import { Conversation } from './conversation.ts'
+import { createAgUiReader } from './frames.ts'
+import { conclude } from './pauses.ts'
+import { buildRequest } from './request.ts'
+
+export const agUi: Profile = {
+  id: 'ag-ui',
+  title: 'AG-UI',
+  limits: NO_LIMITS,
+  runUrl: (url) => Object.assign(new URL(url), { hash: '' }).href,
+  healthUrl: () => null,
+  buildRequest,
+  createReader: createAgUiReader,
+  createConversation: ({ body }) => new Conversation(historyIn(body)),
+  conclude,
+  stateKeys: null,
+  ownFrames: { opening: null, after: new Map() },
+  // AG-UI has no time limits, and forbids sending a `runId` twice.
+  checks: [
+    'endpoints',
+    'auth',
+    'context',
+    'clean-ending',
+    'thread-isolation',
+    'fork-isolation',
+    'long-ids',
+    'stop-recovery',
+    'expired-link',
+  ],
+  severalRuns: true,
+  abandonsPauses: true,
+  joinsDataLines: true,
+  reopensBlocks: true,
+  errorClosesBlocks: true,
+}

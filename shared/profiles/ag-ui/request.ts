@@ -1,0 +1,101 @@
+import type { ContentPart, Message, ToolMessage } from '@ag-ui/core'
+import { asText, type Json, type JsonObject } from '../../json.ts'
+import type { Pause } from '../../transcript/pauses.ts'
+import { hasExpired } from '../../transcript/pauses.ts'
+import type { EarlierTurn, RequestDraft } from '../profile.ts'
+import { callsIn, mediaType } from './content.ts'
+import { Conversation } from './conversation.ts'
+import { answersPayload, verdictPayload } from './form.ts'
+import { isFrontendCall, RESULT_QUESTION } from './pauses.ts'
+
+const UNANSWERED = 'The user did not run this tool.'
+
+export function buildRequest(draft: RequestDraft): JsonObject {
+  const { earlier, resumes } = draft
+  // A request that never reached the agent has closed nothing.
+  const pauses = (resumes ?? earlier.findLast(({ frameCount }) => frameCount > 0))?.pauses ?? []
+  const resume = pauses.filter((pause) => !isFrontendCall(pause)).map(resumeEntry)
+  return {
+    threadId: draft.threadId,
+    runId: draft.runId,
+    protocolVersion: '1.0',
+    messages: messagesOf(draft, pauses.filter(isFrontendCall)) as unknown as Json,
+    state: earlier.at(-1)?.data.state ?? {},
+    // Optional in 1.0, but the 0.x SDKs refuse a request without these three.
+    tools: draft.agent.frontendTools,
+    context: [],
+    forwardedProps: draft.userId === null ? {} : { userId: draft.userId },
+    ...(resume.length > 0 && { resume }),
+  }
+}
+
+/** Every open interrupt gets an entry: a message that passes over one abandons it. */
+function resumeEntry(pause: Pause): JsonObject {
+  const { interruptId, decision } = pause
+  const answered = decision !== null && !hasExpired(pause, Date.now())
+  const payload =
+    decision === 'answered'
+      ? answersPayload(pause)
+      : verdictPayload(pause.raw, decision !== 'rejected')
+  if (!answered || payload === undefined) return { interruptId, status: 'cancelled' }
+  return { interruptId, status: 'resolved', ...(payload !== null && { payload }) }
+}
+
+function messagesOf(draft: RequestDraft, calls: readonly Pause[]): Message[] {
+  const conversation = conversationOf(draft.earlier)
+  const held = conversation.messages
+  let count = held.length
+  const newId = (): string => `${draft.runId}-${++count}`
+
+  const open = new Set(held.flatMap(callsIn).map(({ id }) => id))
+  for (const message of held) if (message.role === 'tool') open.delete(message.toolCallId)
+  const declared = new Set<unknown>(draft.agent.frontendTools.map(({ name }) => name))
+  for (const call of calls) {
+    // A call that nobody declared or answered may be the agent's own, and is left as it is.
+    const ours = call.decision !== null || declared.has(call.tool?.name)
+    if (ours && open.has(call.interruptId)) conversation.add(toolMessage(call, newId()))
+  }
+  if (!draft.resumes || draft.text)
+    conversation.add({ id: newId(), role: 'user', content: userContent(draft) })
+  return conversation.messages
+}
+
+/** A turn from before a change of profile has no messages of its own, only its text and answer. */
+function conversationOf(earlier: readonly EarlierTurn[]): Conversation {
+  const last = earlier.findLastIndex(({ messages }) => messages !== null)
+  const conversation = new Conversation((earlier[last]?.messages ?? []) as readonly Message[])
+  for (const { request, answer } of earlier.slice(last + 1)) {
+    if (answer === null) continue
+    if (request.text)
+      conversation.add({ id: `${request.runId}-user`, role: 'user', content: request.text })
+    conversation.add({ id: `${request.runId}-answer`, role: 'assistant', content: answer })
+  }
+  return conversation
+}
+
+function toolMessage(
+  { interruptId: toolCallId, decision, answers }: Pause,
+  id: string,
+): ToolMessage {
+  if (decision !== 'answered')
+    return { id, role: 'tool', toolCallId, content: UNANSWERED, error: UNANSWERED }
+  return { id, role: 'tool', toolCallId, content: asText(answers.get(RESULT_QUESTION) ?? '') }
+}
+
+function userContent({ text, notices, attachments }: RequestDraft): string | ContentPart[] {
+  const said = [text, ...notices].filter(Boolean).join('\n')
+  const media = attachments.flatMap(({ id, url, name, mime }): ContentPart[] =>
+    url === null
+      ? []
+      : [
+          {
+            type: mediaType(mime),
+            id,
+            source: { type: 'url', value: url, mimeType: mime },
+            metadata: { filename: name },
+          },
+        ],
+  )
+  if (media.length === 0) return said
+  return said ? [{ type: 'text', text: said }, ...media] : media
+}

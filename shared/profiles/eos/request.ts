@@ -1,0 +1,53 @@
+import type { AgentSettings } from '../../formats/settings.ts'
+import { asText, type Json, type JsonObject } from '../../json.ts'
+import type { Pause } from '../../transcript/pauses.ts'
+import type { EarlierTurn, RequestDraft } from '../profile.ts'
+import { reviewedArgs, SOLE_QUESTION } from './interrupts.ts'
+
+const MOST_HISTORY_TURNS = 500
+
+export function buildRequest(draft: RequestDraft): JsonObject {
+  const pause = draft.resumes?.pauses[0]
+  return {
+    protocolVersion: '1',
+    runId: draft.runId,
+    threadId: draft.threadId,
+    agentId: draft.agent.ids.agentId,
+    workspaceId: draft.agent.ids.workspaceId,
+    ...(draft.userId !== null && { userId: draft.userId }),
+    input: [draft.text || typedAnswer(pause), ...draft.notices].filter(Boolean).join('\n'),
+    history: draft.opensBranch ? draft.earlier.slice(-MOST_HISTORY_TURNS).flatMap(historyOf) : [],
+    attachments: draft.attachments.flatMap(({ id, url, name, mime, sizeBytes }) =>
+      url === null ? [] : [{ id, url, name, mime, sizeBytes }],
+    ),
+    ...(pause && { resume: resumeOf(pause, draft.agent) }),
+  }
+}
+
+function typedAnswer(pause: Pause | undefined): string {
+  if (pause?.decision !== 'answered' || reviewedArgs(pause.raw)) return ''
+  return asText(answerOf(pause))
+}
+
+function answerOf(pause: Pause): Json {
+  if (!reviewedArgs(pause.raw)) return pause.answers.get(SOLE_QUESTION) ?? null
+  return Object.fromEntries(pause.questions.map(({ key }) => [key, pause.answers.get(key) ?? null]))
+}
+
+function resumeOf(pause: Pause, agent: AgentSettings): JsonObject {
+  const decision = pause.decision ?? 'rejected'
+  return {
+    ...(pause.raw.id != null && { interruptId: pause.interruptId }),
+    decision: agent.decisions[decision],
+    ...(decision === 'answered' && { value: answerOf(pause) }),
+  }
+}
+
+function historyOf({ request, answer }: EarlierTurn): JsonObject[] {
+  // A resume has no text of the user's, but its `input` holds a typed answer.
+  const said = request.action.type === 'resume' ? request.body.input : request.text
+  return [
+    ...(said ? [{ role: 'user', content: said }] : []),
+    ...(answer ? [{ role: 'assistant', content: answer }] : []),
+  ]
+}

@@ -1,0 +1,74 @@
+import type { FieldProblem, Remark } from '../events/events.ts'
+import type { Json, JsonObject } from '../json.ts'
+import { nearMiss, squash } from '../spelling.ts'
+
+export interface Field {
+  /** The right spellings. */
+  names: readonly [string, ...string[]]
+  /** Wrong names that people give it, besides the near misses. */
+  mistakenFor?: readonly string[]
+}
+
+const NONE: readonly object[] = []
+
+/** Reads a frame's fields, noting each problem and repairing it where the intent is plain. */
+export class Fields {
+  problems: FieldProblem[] | null = null
+  remarks: Remark[] | null = null
+  lost = false
+  normalised: readonly object[] = NONE
+
+  constructor(readonly frame: JsonObject) {}
+
+  /** Undefined, and a problem, where the field is not there. */
+  value(field: Field, source: JsonObject = this.frame): Json | undefined {
+    const found = this.find(field, source)
+    if (found === undefined) this.note({ cause: 'missing', expected: field.names[0] })
+    return found
+  }
+
+  /** Like `value`, but its absence is no problem. */
+  find({ names, mistakenFor }: Field, source: JsonObject = this.frame): Json | undefined {
+    for (const name of names) if (source[name] != null) return source[name]
+    for (const [found, value] of Object.entries(source)) {
+      if (value === null) continue
+      const expected = nearMiss(found, names) ?? (mistakenFor?.includes(squash(found)) && names[0])
+      if (!expected) continue
+      this.note({ cause: 'misspelt', found, expected })
+      return value
+    }
+    return names.some((name) => source[name] === null) ? null : undefined
+  }
+
+  string(field: Field): string | undefined {
+    const value = this.value(field)
+    if (typeof value === 'string' || value === undefined) return value
+    this.wrongType(field.names[0], value, 'a string')
+    return value === null ? undefined : JSON.stringify(value)
+  }
+
+  /** A string that the frame means nothing without. */
+  essential(field: Field): string | undefined {
+    const value = this.string(field)
+    if (value === undefined) this.lost = true
+    return value
+  }
+
+  optionalString(field: Field): string | undefined {
+    return field.names.some((name) => this.frame[name] != null) ? this.string(field) : undefined
+  }
+
+  wrongType(field: string, found: Json, expected: string): void {
+    this.note({ cause: 'wrong-type', field, found, expected })
+  }
+
+  remark(remark: Remark): void {
+    this.remarks ??= []
+    this.remarks.push(remark)
+  }
+
+  note(problem: FieldProblem): void {
+    this.problems ??= []
+    this.problems.push(problem)
+  }
+}

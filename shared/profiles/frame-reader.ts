@@ -1,0 +1,93 @@
+import type { AgentEvent, FrameReader, Reading } from '../events/events.ts'
+import type { PositionKind } from '../events/position.ts'
+import { isJsonObject, type JsonObject } from '../json.ts'
+import { nearMiss } from '../spelling.ts'
+import { type Field, Fields } from './fields.ts'
+
+export interface FrameShape {
+  kind: PositionKind
+  read(fields: Fields): AgentEvent[]
+}
+
+export interface Vocabulary {
+  shapes: ReadonlyMap<string, FrameShape>
+  /** Types that exist elsewhere, and so are no misspelling of ours. */
+  foreign: ReadonlySet<string>
+}
+
+/** Wrong names that are no near miss, but leave no doubt. */
+const MISTAKEN_TYPES = new Map([
+  ['TEXT_MESSAGE_DELTA', 'TEXT_MESSAGE_CONTENT'],
+  ['TOOL_CALL_ARGUMENTS', 'TOOL_CALL_ARGS'],
+  ['TOOL_RESULT', 'TOOL_CALL_RESULT'],
+  ['STEP_END', 'STEP_FINISHED'],
+  ['RUN_END', 'RUN_FINISHED'],
+  ['RUN_COMPLETED', 'RUN_FINISHED'],
+  ['RUN_FAILED', 'RUN_ERROR'],
+])
+
+/** Guessing is slow, and an agent with more unknown types than this does not misspell ours. */
+const MOST_GUESSES = 1000
+
+const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind'] }
+
+export function createFrameReader(vocabulary: Vocabulary): FrameReader {
+  const intended = new Map<string, string | null>()
+  /** A run of deltas then needs no look-up, and its rows share one string. */
+  let last: { type: string; shape: FrameShape } | undefined
+
+  function intendedType(type: string): string | null {
+    if (!intended.has(type) && intended.size < MOST_GUESSES) {
+      intended.set(type, guessType(type, vocabulary))
+    }
+    return intended.get(type) ?? null
+  }
+
+  return (frame) => {
+    const fields = new Fields(frame)
+    const written = typeof frame.type === 'string' ? frame.type : fields.find(TYPE)
+    if (typeof written !== 'string' || written === '') return untyped(frame)
+
+    if (written !== last?.type) {
+      const type = vocabulary.shapes.has(written) ? written : (intendedType(written) ?? written)
+      const shape = vocabulary.shapes.get(type)
+      if (!shape) return fields.problems ? untyped(frame) : unhandled(type)
+      if (type !== written) fields.note({ cause: 'type-spelling', found: written, expected: type })
+      last = { type, shape }
+    }
+    const { type, shape } = last
+    const events = shape.read(fields)
+    const { normalised, problems, remarks, lost } = fields
+    return { type, kind: shape.kind, events, normalised, problems, remarks, lost, ignored: false }
+  }
+}
+
+function guessType(type: string, { shapes, foreign }: Vocabulary): string | null {
+  // A Python enum prints as `EventType.RUN_FINISHED`.
+  const match = nearMiss(type.replace(/^\w*Type\./, '').replace(/Event$/, ''), [
+    ...foreign,
+    ...shapes.keys(),
+    ...MISTAKEN_TYPES.keys(),
+  ])
+  return match === null || foreign.has(match) ? null : (MISTAKEN_TYPES.get(match) ?? match)
+}
+
+function untyped(frame: JsonObject): Reading {
+  const keys = Object.keys(frame)
+  const nested = keys.filter((key) => isJsonObject(frame[key]) && 'type' in frame[key])
+  const problem = { cause: 'no-type', keys: nested.length ? [`${nested[0]}.type`] : keys } as const
+  return { ...unhandled('(no type)'), problems: [problem], lost: true, ignored: false }
+}
+
+function unhandled(type: string): Reading {
+  return {
+    type,
+    kind: 'unread',
+    events: [],
+    normalised: [],
+    problems: null,
+    remarks: null,
+    lost: false,
+    ignored: true,
+  }
+}

@@ -1,0 +1,79 @@
+import type { Limits } from '../contract/limits.ts'
+import type { ProfileId } from '../contract/profile-id.ts'
+import type { FinishEvent, FrameReader, Reading } from '../events/events.ts'
+import type { Outcome, RequestEntry, SentAttachment } from '../formats/entries.ts'
+import type { AgentSettings } from '../formats/settings.ts'
+import type { JsonObject } from '../json.ts'
+import type { Block } from '../transcript/blocks.ts'
+import type { TurnData } from '../transcript/data-tracker.ts'
+import type { Pause } from '../transcript/pauses.ts'
+
+/** All that differs between two contracts. */
+export interface Profile {
+  id: ProfileId
+  title: string
+  limits: Limits
+  runUrl(base: string): string
+  /** Null where the contract has no health endpoint. */
+  healthUrl(base: string): string | null
+  buildRequest(draft: RequestDraft): JsonObject
+  createReader(request: RequestEntry): FrameReader
+  /** Null where the next request holds nothing of a turn but its answer. */
+  createConversation(request: RequestEntry): ConversationReader | null
+  /** `calls` are the tool calls of the turn, after those of the turns that it resumes. */
+  conclude(finish: FinishEvent, calls: readonly Block[], request: RequestEntry): Conclusion
+  /** The keys of the state that are kept; null keeps any state. */
+  stateKeys: readonly string[] | null
+  /** The frames that the platform emits itself: at the start, and after an agent's frame. */
+  ownFrames: { opening: string | null; after: ReadonlyMap<string, string> }
+  /** The ids of the onboarding checks that apply. */
+  checks: readonly string[]
+  /** Whether another run may follow a terminal frame, so that the platform waits for the close. */
+  severalRuns: boolean
+  /** Whether a new message abandons the open pauses of the turn before it. */
+  abandonsPauses: boolean
+  /** Whether a frame's JSON may be spread over several `data:` lines. */
+  joinsDataLines: boolean
+  /** Whether a message or call that has ended may be started again, and then goes on. */
+  reopensBlocks: boolean
+  /** Whether `RUN_ERROR` ends what is open, so that the agent need not. */
+  errorClosesBlocks: boolean
+}
+
+/** Builds what the next request holds, from the frames that the platform accepted. */
+export interface ConversationReader {
+  accept(reading: Reading): void
+  readonly messages: readonly object[]
+}
+
+export interface Conclusion {
+  outcome: Outcome
+  pauses: Pause[]
+}
+
+/** All that a request may take from a turn before it: no finding, and nothing of the timeline. */
+export interface EarlierTurn {
+  readonly request: RequestEntry
+  readonly frameCount: number
+  readonly answer: string | null
+  readonly messages: readonly object[] | null
+  readonly data: TurnData
+  readonly pauses: readonly Pause[]
+}
+
+export interface RequestDraft {
+  agent: AgentSettings
+  threadId: string
+  runId: string
+  userId: string | null
+  text: string
+  attachments: readonly SentAttachment[]
+  /** One line for each withheld file. */
+  notices: readonly string[]
+  /** The turns before this one on its branch, oldest first. */
+  earlier: readonly EarlierTurn[]
+  /** The agent has not yet been told of this branch. */
+  opensBranch: boolean
+  /** The turn whose pauses, all answered, this one resumes. */
+  resumes: EarlierTurn | null
+}

@@ -1,0 +1,109 @@
+import { agUiRules } from './ag-ui.ts'
+import type { RuleTerms } from './rule.ts'
+
+const STATED: RuleTerms = { basis: 'stated' }
+const INFERRED: RuleTerms = { basis: 'inferred' }
+
+/** The rules in force, with what differs under AG-UI. `stated` here means: by its specification. */
+export const AG_UI_TERMS = new Map<string, RuleTerms>([
+  ...agUiRules.map(({ id }): [string, RuleTerms] => [id, {}]),
+  ['wrong-profile', {}],
+  ['url-refused', INFERRED],
+  [
+    'unreachable',
+    { ...INFERRED, fix: 'Start the agent, and check the scheme, host and port of its URL.' },
+  ],
+  ['redirect', { ...INFERRED, fix: 'Give the final address as the URL of the agent.' }],
+  ['auth-rejected', {}],
+  ['http-status', STATED],
+  ['content-type', {}],
+  // AG-UI has no time limits, so a stream that comes late or compressed is still a correct one.
+  ['stream-buffered', { severity: 'note' }],
+  ['not-utf8', {}],
+  ['too-large', {}],
+  ['frame-not-json', {}],
+  ['frame-separator', { summary: 'One event holds several frames, or a part of one.' }],
+  ['frame-prefix-missing', {}],
+  ['frame-unterminated', {}],
+  ['stray-line', {}],
+  [
+    'frame-field',
+    {
+      ...STATED,
+      summary:
+        'A frame does not fit the schema of its type: a field is missing, misspelt, null or of the wrong type.',
+    },
+  ],
+  [
+    'frame-ignored',
+    {
+      ...STATED,
+      summary: 'The frame has a type that AG-UI 1.0 does not know.',
+      fix: 'Send only the types of the protocol. Data of your own goes into a `CUSTOM` frame, and the events of a provider into `RAW`.',
+    },
+  ],
+  [
+    'missing-terminal',
+    {
+      fix: 'End every path with `RUN_FINISHED` or `RUN_ERROR`. Wrap the stream in `try`, and send `RUN_ERROR` on an exception.',
+    },
+  ],
+  [
+    'frame-after-terminal',
+    {
+      ...STATED,
+      summary:
+        'A frame follows the end of a run, other than a new `RUN_STARTED` or a `RUN_ERROR` after `RUN_FINISHED`.',
+    },
+  ],
+  ['stream-not-closed', STATED],
+  ['not-open', STATED],
+  [
+    'duplicate-id',
+    {
+      summary:
+        'A message, call, step or span is started while it is open; or two subagents or interrupts of a run share an id.',
+      fix: 'End a block before you start its id again, and give each subagent an id of its own. A chunk starts a block too, so send none for an id that a start has opened.',
+    },
+  ],
+  [
+    'unclosed-block',
+    {
+      summary: 'A message, call, step, span or subagent is still open at `RUN_FINISHED`.',
+      fix: 'Send the end of everything that is open before `RUN_FINISHED`, in a cancelled run too.',
+    },
+  ],
+  ['text-repeated', {}],
+  // The specification leaves both of these to the application.
+  ['tool-args-not-json', { ...INFERRED, severity: 'note' }],
+  [
+    'tool-result-unknown',
+    { severity: 'note', summary: 'A result is for a call that the conversation does not hold.' },
+  ],
+  ...['first-frame-late', 'heartbeat-gap', 'idle-timeout', 'run-timeout'].map(
+    (id): [string, RuleTerms] => [
+      id,
+      { ...INFERRED, summary: 'A time limit that you set has run out. AG-UI has none of its own.' },
+    ],
+  ),
+  ['state-patch-failed', STATED],
+  ['attachment-auth-sent', {}],
+  ['worked-after-stop', INFERRED],
+  ['interrupt-repeated', {}],
+  ['tool-after-reject', {}],
+])
+
+/** A client must reject a stream that breaks one of these. */
+export const AG_UI_FATAL_RULES = new Set([
+  'frame-not-json',
+  'frame-separator',
+  'frame-field',
+  'frame-after-terminal',
+  'not-open',
+  'duplicate-id',
+  'unclosed-block',
+  'run-started-missing',
+  'run-started-twice',
+  'chunk-conflict',
+  'subagent-mismatch',
+])

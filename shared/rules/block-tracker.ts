@@ -1,0 +1,100 @@
+import type {
+  BlockKind,
+  DeltaEvent,
+  EndEvent,
+  StartEvent,
+  TerminalEvent,
+} from '../events/events.ts'
+import { mapByKind } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
+import { quote } from '../text.ts'
+import { TextAppender } from '../text-appender.ts'
+
+export interface TrackedBlock {
+  kind: BlockKind
+  id: string
+  name: string
+  start: Position
+  text: string
+  /** A step may be started again inside itself. */
+  depth: number
+  /** Deltas for ids that were never started came while this had none: they were meant for it. */
+  misaddressed: boolean
+}
+
+/** What the agent meant to open and close, counting repaired frames too. For the rules only. */
+export class BlockTracker {
+  readonly open = mapByKind<TrackedBlock>()
+  /** The latest block of each id. */
+  readonly started = mapByKind<TrackedBlock>()
+  /** Ids that were used while not open, with where that first happened. */
+  readonly orphans = mapByKind<Position>()
+  /** A frame could not be read at all, so nobody can say what is missing. */
+  sawUnreadableFrame = false
+  terminal: { event: TerminalEvent; at: Position } | null = null
+  private readonly appender = new TextAppender()
+  private readonly latest = new Map<BlockKind, TrackedBlock>()
+
+  start({ kind, id, name }: StartEvent, start: Position): void {
+    const open = this.open[kind].get(id)
+    if (open) {
+      if (kind === 'step') open.depth++
+      return
+    }
+    const block = { kind, id, name, start, text: '', depth: 1, misaddressed: false }
+    this.open[kind].set(id, block)
+    this.started[kind].set(id, block)
+    this.latest.set(kind, block)
+  }
+
+  delta(event: DeltaEvent, block: TrackedBlock | undefined, at: Position): void {
+    if (block) {
+      this.appender.append(block, event.delta)
+      return
+    }
+    this.noteOrphan(event, at)
+    const latest = this.latest.get(event.kind)
+    if (latest?.text === '' && !this.started[event.kind].has(event.id)) latest.misaddressed = true
+  }
+
+  end(event: EndEvent, block: TrackedBlock | undefined, at: Position): void {
+    if (!block) this.noteOrphan(event, at)
+    else if (--block.depth === 0) this.open[event.kind].delete(event.id)
+  }
+
+  /** Nothing stays open across runs, and a suspended subagent may come back under its id. */
+  nextRun(): void {
+    this.terminal = null
+    for (const open of Object.values(this.open)) open.clear()
+    this.started.subagent.clear()
+  }
+
+  /** Without those whose fault another finding already names. */
+  unclosed(): TrackedBlock[] {
+    return Object.values(this.open)
+      .flatMap((open) => [...open.values()])
+      .filter(({ kind, id, misaddressed }) => !misaddressed && !this.orphans[kind].has(id))
+      .sort((a, b) => a.start.index - b.start.index)
+  }
+
+  private noteOrphan({ kind, id }: DeltaEvent | EndEvent, at: Position): void {
+    if (!this.orphans[kind].has(id)) this.orphans[kind].set(id, at)
+  }
+}
+
+export const BLOCK_WORDS: Record<BlockKind, { noun: string; start: string; end: string }> = {
+  text: { noun: 'message', start: 'TEXT_MESSAGE_START', end: 'TEXT_MESSAGE_END' },
+  reasoning: { noun: 'reasoning', start: 'REASONING_MESSAGE_START', end: 'REASONING_MESSAGE_END' },
+  tool: { noun: 'tool call', start: 'TOOL_CALL_START', end: 'TOOL_CALL_END' },
+  step: { noun: 'step', start: 'STEP_STARTED', end: 'STEP_FINISHED' },
+  subagent: { noun: 'subagent', start: 'SUBAGENT_STARTED', end: 'SUBAGENT_FINISHED' },
+}
+
+/** Such as "tool call `t1`". */
+export function nameBlock({ kind, id }: { kind: BlockKind; id: string }): string {
+  return `${BLOCK_WORDS[kind].noun} ${quote(id, 48)}`
+}
+
+export function isSuccess(event: TerminalEvent): boolean {
+  return event.op === 'finish' && event.interrupts === null
+}

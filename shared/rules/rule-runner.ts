@@ -1,0 +1,161 @@
+import { type AgentEvent, mayFollow, type Reading, type Remark } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
+import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
+import { BlockTracker } from './block-tracker.ts'
+import type { Finding } from './finding.ts'
+import type { Report, Rule, RuleContext, Watcher } from './rule.ts'
+
+type Hooks = { [Name in keyof Watcher]-?: NonNullable<Watcher[Name]>[] }
+
+/** Runs the rules in force over one turn, and merges their reports into findings. */
+export class RuleRunner {
+  readonly findings: Finding[] = []
+  /** A rule that fails the turn has an error. */
+  failsTurn = false
+  readonly tracker = new BlockTracker()
+  /** Lists for each hook, so that a delta reaches only the few rules that read it. */
+  readonly hooks: Hooks = {
+    request: [],
+    head: [],
+    text: [],
+    everyFrame: [],
+    frame: [],
+    frameAfterTerminal: [],
+    heartbeat: [],
+    strayLine: [],
+    invalidBytes: [],
+    oversize: [],
+    start: [],
+    delta: [],
+    end: [],
+    result: [],
+    messages: [],
+    data: [],
+    patchFailed: [],
+    terminal: [],
+    limit: [],
+    download: [],
+    close: [],
+  }
+  private readonly reporters = new Map<string, RuleContext['report']>()
+
+  constructor(
+    rules: readonly Rule[],
+    private readonly context: Omit<RuleContext, 'tracker' | 'report'>,
+    private readonly onReport: (at: Position, finding: Finding) => void,
+  ) {
+    const overrides = context.turn.request.settings.rules
+    for (const rule of rules) {
+      if (overrides[rule.id] === 'off') continue
+      const byCause = new Map<string, Finding>()
+      const report = (report: Report): Finding => this.report(rule, byCause, report)
+      this.reporters.set(rule.id, report)
+      for (const [name, hook] of Object.entries(
+        rule.watch({ ...context, tracker: this.tracker, report }),
+      )) {
+        this.hooks[name as keyof Hooks].push(hook)
+      }
+    }
+  }
+
+  frame(frame: WireFrame, reading: Reading | null, at: Position): void {
+    const { terminal } = this.tracker
+    if (terminal && !(this.context.profile.severalRuns && mayFollow(terminal.event, reading))) {
+      for (const hook of this.hooks.frameAfterTerminal) hook(frame, at)
+      return
+    }
+    if (!isFlawlessDelta(frame, reading)) {
+      this.tracker.sawUnreadableFrame ||= isPastReading(frame, reading)
+      for (const hook of this.hooks.frame) hook(frame, reading)
+    }
+    for (const hook of this.hooks.everyFrame) hook(frame)
+    if (!reading) return
+    for (const event of reading.events) this.event(event, at)
+    if (reading.remarks) for (const remark of reading.remarks) this.remark(remark)
+  }
+
+  private remark(remark: Remark): void {
+    if (!(remark.absence && this.tracker.sawUnreadableFrame))
+      this.reporters.get(remark.rule)?.(remark)
+  }
+
+  private event(event: AgentEvent, at: Position): void {
+    const { hooks, tracker } = this
+    switch (event.op) {
+      case 'delta': {
+        const block = tracker.open[event.kind].get(event.id)
+        for (const hook of hooks.delta) hook(event, block)
+        tracker.delta(event, block, at)
+        break
+      }
+      case 'start':
+        for (const hook of hooks.start) hook(event)
+        tracker.start(event, at)
+        break
+      case 'end': {
+        const block = tracker.open[event.kind].get(event.id)
+        for (const hook of hooks.end) hook(event, block)
+        tracker.end(event, block, at)
+        break
+      }
+      case 'result':
+        for (const hook of hooks.result) hook(event)
+        break
+      case 'run':
+        if (tracker.terminal) tracker.nextRun()
+        break
+      case 'messages':
+        for (const hook of hooks.messages) hook(event)
+        break
+      case 'finish':
+      case 'error':
+        for (const hook of hooks.terminal) hook(event)
+        tracker.terminal = { event, at }
+        break
+      default:
+        for (const hook of hooks.data) hook(event)
+    }
+  }
+
+  private report(rule: Rule, byCause: Map<string, Finding>, report: Report): Finding {
+    const { position, request } = this.context.turn
+    const at = report.at ?? position
+    const { cause = rule.id } = report
+    const known = byCause.get(cause)
+    if (known) {
+      known.count++
+      this.onReport(at, known)
+      return known
+    }
+    const override = request.settings.rules[rule.id]
+    const finding: Finding = {
+      rule: rule.id,
+      cause,
+      severity: override && override !== 'off' ? override : (report.severity ?? rule.severity),
+      basis: rule.basis,
+      frame: at.frame,
+      row: at.index,
+      t: at.t,
+      count: 1,
+      message: typeof report.message === 'string' ? report.message : report.message(),
+      fix: report.fix ?? rule.fix,
+    }
+    byCause.set(cause, finding)
+    this.findings.push(finding)
+    this.failsTurn ||= rule.failsTurn === true && finding.severity === 'error'
+    this.onReport(at, finding)
+    return finding
+  }
+}
+
+function isFlawlessDelta(frame: WireFrame, reading: Reading | null): boolean {
+  return reading?.events[0]?.op === 'delta' && !reading.problems && isIntact(frame)
+}
+
+/** A printed dict or a `NaN` is no JSON, however well we guess at it. */
+function isPastReading(frame: WireFrame, reading: Reading | null): boolean {
+  // A log line without `data:` was never meant as a frame.
+  if (frame.framing === 'no-prefix' && reading?.kind === 'unread') return false
+  if (!reading || reading.lost) return true
+  return frame.notJson === 'python-dict' || frame.notJson === 'non-finite-number'
+}

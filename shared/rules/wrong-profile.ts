@@ -1,0 +1,98 @@
+import type { ProfileId } from '../contract/profile-id.ts'
+import type { Position } from '../events/position.ts'
+import { parseObject } from '../stream/diagnose.ts'
+import type { ObservedTurn } from './rule.ts'
+
+/** A reply that suggests that the agent speaks the other contract. */
+export interface ProfileHint {
+  /** What showed it, as a sentence. */
+  sign: string
+  profile: ProfileId
+  /** The agent's address under that profile; empty for a capture. */
+  url: string
+}
+
+type SeenTurn = Pick<
+  ObservedTurn,
+  'request' | 'head' | 'close' | 'unjudgedBody' | 'firstFrame' | 'lastFrame'
+>
+
+const ASKS_FOR_MESSAGES = /\bmessages\b|\bforwarded_?[pP]rops\b|\bRunAgentInput\b/
+// Not any `input`: validators say "invalid input" of everything.
+const ASKS_FOR_INPUT =
+  /["'`]input\\?["'`](?!\s*:\s*\{)|\binput (?:is |field )?(?:required|missing|must)|\b(?:missing|required)(?: field)?:? input\b|\b(?:agent|workspace)_?[iI]d\b/i
+
+const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
+  eos(turn) {
+    const hint = (sign: string, url: string): ProfileHint => ({ sign, profile: 'ag-ui', url })
+    const { url } = turn.request
+    if (findsNoRoute(turn)) {
+      return hint(
+        'Nothing takes a POST at `/runs`. An AG-UI agent has no such route, but one URL of its own.',
+        baseOf(url),
+      )
+    }
+    if (turn.close?.cause === 'no-health-route') {
+      return hint(
+        'The agent lacks a route that EOS demands. An AG-UI agent has only one URL of its own.',
+        baseOf(url),
+      )
+    }
+    if (ASKS_FOR_MESSAGES.test(complaint(turn))) {
+      return hint('The agent asks for the fields of an AG-UI request, such as `messages`.', url)
+    }
+    const first = turn.firstFrame
+    return first?.type === 'RUN_STARTED' && namesRun(first)
+      ? hint(
+          'The stream opens with a `RUN_STARTED` that names its thread and run, as an AG-UI agent sends it.',
+          url,
+        )
+      : null
+  },
+  'ag-ui'(turn) {
+    const hint = (sign: string): ProfileHint => ({
+      sign,
+      profile: 'eos',
+      url: baseOf(turn.request.url),
+    })
+    if (findsNoRoute(turn))
+      return hint(
+        'Nothing takes a POST at this URL. An EOS agent takes it at `/runs` below its base URL.',
+      )
+    if (ASKS_FOR_INPUT.test(complaint(turn)))
+      return hint('The agent asks for the fields of an EOS request, such as `input`.')
+    const { firstFrame, lastFrame } = turn
+    return lastFrame?.type === 'RUN_FINISHED' &&
+      !namesRun(lastFrame) &&
+      firstFrame?.type !== 'RUN_STARTED'
+      ? hint(
+          'The stream has no `RUN_STARTED`, and its `RUN_FINISHED` names no thread or run, as an EOS agent sends it.',
+        )
+      : null
+  },
+}
+
+/** For a turn that has closed. */
+export function profileHint(turn: SeenTurn): ProfileHint | null {
+  return HINTS[turn.request.settings.profile](turn)
+}
+
+function findsNoRoute({ head, request }: SeenTurn): boolean {
+  return request.url !== '' && (head?.status === 404 || head?.status === 405)
+}
+
+/** The fields that a refusal names. Pydantic also echoes the whole request, which names nothing. */
+function complaint({ head, unjudgedBody }: SeenTurn): string {
+  if (unjudgedBody === null || (head?.status !== 400 && head?.status !== 422)) return ''
+  const places = unjudgedBody.match(/(?<="(?:loc|path)\\?": ?)\[[^\]]{0,200}\]/g)
+  return places ? places.join(' ') : unjudgedBody
+}
+
+function namesRun({ raw }: Position): boolean {
+  const frame = parseObject(raw)
+  return frame?.threadId !== undefined && frame.runId !== undefined
+}
+
+function baseOf(url: string): string {
+  return url.replace(/\/runs\/?(?=$|\?)/, '')
+}

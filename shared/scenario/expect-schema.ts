@@ -1,0 +1,85 @@
+import { z } from 'zod'
+import { OUTCOMES } from '../formats/entries.ts'
+import {
+  count,
+  duration,
+  filledText,
+  flag,
+  listOrOne,
+  parsed,
+  text,
+  unknownName,
+} from '../formats/yaml-fields.ts'
+import { RULES, ruleById } from '../rules/catalog.ts'
+import { PLACEHOLDER } from './values.ts'
+
+const RULE_IDS = RULES.map((rule) => rule.id)
+
+export function knownRule(id: string): string {
+  if (ruleById(id)) return id
+  throw new Error(unknownName('rule', id, RULE_IDS))
+}
+
+const ruleIds = listOrOne(parsed(knownRule).meta({ enum: RULE_IDS, id: 'rule' }))
+const texts = listOrOne(filledText).meta({ id: 'texts' })
+
+const pattern = parsed((source) => {
+  try {
+    return new RegExp(source.replace(PLACEHOLDER, 'x'), 'u') && source
+  } catch (error) {
+    throw new Error(`${(error as SyntaxError).message}.`)
+  }
+})
+
+const textExpectation = z
+  .strictObject({
+    contains: texts.describe('In any letter case. Of a list, every text.'),
+    notContains: texts.describe('In any letter case. Of a list, none.'),
+    equals: text.describe('The whole text, but for spaces around it.'),
+    matches: pattern.describe('A JavaScript regular expression.'),
+  })
+  .partial()
+  .meta({ id: 'textExpectation' })
+
+export const expectationSchema = z
+  .strictObject({
+    outcome: z.enum(OUTCOMES),
+    answer: textExpectation.describe("The turn's last message."),
+    error: textExpectation.describe('The message of a RUN_ERROR.'),
+    interrupt: texts.describe('The kind of the open pause, or of each when there are several.'),
+    questions: texts.describe('The keys of the questions that still have no answer.'),
+    tools: z
+      .strictObject({
+        called: texts,
+        notCalled: texts,
+        executed: texts.describe('Its result is no error, and not marked as not executed.'),
+        notExecuted: texts.describe('No call of it has such a result.'),
+        failed: texts.describe('Its result is an error.'),
+      })
+      .partial(),
+    policy: z
+      .enum(['tool', 'agent', 'default'])
+      .describe('The setting of the approval policy that decided.'),
+    findings: z
+      .union([
+        z.strictObject({ present: ruleIds, absent: ruleIds }).partial(),
+        ruleIds.transform((present) => ({ present, absent: undefined })),
+      ])
+      .describe('The rules that must fire. Any other error fails the step.'),
+    clean: flag.describe('A warning that is not expected fails the step too.'),
+    download: count.describe('The status with which an attachment link answered the agent.'),
+    timing: z
+      .strictObject({
+        firstFrame: duration,
+        firstText: duration,
+        longestSilence: duration,
+        total: duration,
+      })
+      .partial()
+      .describe('The most that each may take.'),
+    refused: flag.describe('The platform refuses the step, as for a user who may not answer.'),
+  })
+  .partial()
+
+export type Expectation = z.output<typeof expectationSchema>
+export type TextExpectation = z.output<typeof textExpectation>

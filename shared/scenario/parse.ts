@@ -1,0 +1,24 @@
+import { YamlFile } from '../formats/yaml-file.ts'
+import { mistakesAcrossSteps } from './references.ts'
+import { SCENARIO_VERSION, type Scenario, scenarioSchema } from './schema.ts'
+
+/** JSON belongs in a tool's parameters, in a value for the organisation, and inside an answer. */
+function keepsType(keys: string[], value: unknown): boolean {
+  const path = keys.join('/')
+  if (/^(?:tools\/-\/parameters|steps\/-\/organisation\/set)(?:\/|$)/.test(path)) return true
+  const [, belowKey] = /^steps\/-\/(?:replies\/-\/)?answer\/[^/]*(\/?)/.exec(path) ?? []
+  return belowKey === '/' || (belowKey === '' && value === null)
+}
+
+/** `file` reports a mistake that shows only later, such as an attachment that is not there. */
+export function parseScenario(
+  name: string,
+  bytes: Uint8Array,
+): { scenario: Scenario; file: YamlFile } {
+  const file = new YamlFile(name, bytes, keepsType)
+  const fileName = name.replace(/^.*[/\\]|\.ya?ml$/gi, '')
+  const scenario = { name: fileName, ...file.read(scenarioSchema, SCENARIO_VERSION) }
+  const mistakes = mistakesAcrossSteps(scenario)
+  if (mistakes.length > 0) file.refuse(mistakes)
+  return { scenario, file }
+}

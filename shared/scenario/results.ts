@@ -1,0 +1,58 @@
+export interface TurnLink {
+  /** Names the recording in the store. */
+  thread: string
+  turn: number
+}
+
+export interface StepResult {
+  label: string
+  status: 'pending' | 'running' | 'passed' | 'failed' | 'skipped'
+  /** Backticks mark code, as in a finding. */
+  failures: string[]
+  turns: TurnLink[]
+}
+
+export interface ScenarioRun {
+  name: string
+  status: 'running' | 'passed' | 'failed' | 'cancelled'
+  steps: StepResult[]
+  /** Store ids, in the order in which the threads were opened. */
+  threads: string[]
+  durationMs: number
+}
+
+export type Verdict = 'pass' | 'fail' | 'untested'
+
+export interface CheckResult {
+  id: string
+  title: string
+  verdict: Verdict
+  /** The evidence. Backticks mark code, as in a finding. */
+  detail: string
+  fix: string
+  /** What cannot be seen from outside. */
+  byHand: string | null
+  turns: TurnLink[]
+}
+
+/** An error finding that none of the failed checks accounts for. */
+export interface OtherError {
+  rule: string
+  message: string
+  fix: string
+  turn: TurnLink
+}
+
+export interface CheckRun {
+  agentName: string
+  status: 'running' | 'passed' | 'failed' | 'cancelled'
+  /** What is being tried at the moment. */
+  activity: string | null
+  turnsSent: number
+  mostTurns: number
+  /** While the check runs, only those that are decided. */
+  checks: CheckResult[]
+  otherErrors: OtherError[]
+  threads: string[]
+  durationMs: number
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod'
+import { LIMIT_NAMES } from '../contract/limits.ts'
+import { PROFILE_IDS } from '../contract/profile-id.ts'
+import { SEVERITIES } from '../contract/severity.ts'
+import { parseLimitTime } from '../duration.ts'
+import { filledText, formatVersion, parsed, text } from '../formats/yaml-fields.ts'
+import { messageOf } from '../input-error.ts'
+import { knownRule } from './expect-schema.ts'
+import { approvalSchema, stepSchema } from './step-schema.ts'
+import { RANDOM_KINDS } from './values.ts'
+
+export const SCENARIO_VERSION = 1
+
+const limit = parsed(parseLimitTime).optional()
+
+function checkKeys(check: (key: string) => unknown) {
+  return (record: object, context: z.RefinementCtx): void => {
+    for (const key of Object.keys(record)) {
+      try {
+        check(key)
+      } catch (error) {
+        context.addIssue({ code: 'custom', path: [key], message: messageOf(error) })
+      }
+    }
+  }
+}
+
+function valueName(name: string): void {
+  if (!/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name)) {
+    throw new Error('The name of a value starts with a letter, and has no spaces or signs.')
+  }
+}
+
+export const scenarioSchema = z
+  .strictObject({
+    $schema: z.string(),
+    name: filledText,
+    about: text,
+    profile: z.enum(PROFILE_IDS),
+    builtIn: filledText.describe('The built-in agent to run against when no other is given.'),
+    user: filledText.describe('Who acts, until a step names another user.'),
+    approval: approvalSchema,
+    limits: z.strictObject(Object.fromEntries(LIMIT_NAMES.map((name) => [name, limit]))),
+    rules: z.record(z.string(), z.enum([...SEVERITIES, 'off'])).superRefine(checkKeys(knownRule)),
+    tools: z
+      .array(
+        z.strictObject({
+          name: filledText,
+          description: text.optional(),
+          parameters: z.record(z.string(), z.unknown()).optional(),
+        }),
+      )
+      .describe('Frontend tools, where the profile has them.'),
+    values: z
+      .record(z.string(), z.union([text, z.strictObject({ random: z.enum(RANDOM_KINDS) })]))
+      .superRefine(checkKeys(valueName))
+      .describe('Each is drawn once for a run, and used in steps as {name}.'),
+  })
+  .partial()
+  .extend({ version: formatVersion, steps: z.array(stepSchema).min(1) })
+
+export type Scenario = z.output<typeof scenarioSchema> & { name: string }
+
+export function scenarioJsonSchema(): object {
+  const schema = z.toJSONSchema(scenarioSchema, { io: 'input', target: 'draft-7' })
+  return { title: 'Turnscope scenario', ...schema }
+}

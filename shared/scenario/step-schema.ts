@@ -1,0 +1,134 @@
+import { z } from 'zod'
+import { APPROVAL_MODES } from '../contract/approval-policy.ts'
+import { count, duration, filledText, flag, listOrOne, text } from '../formats/yaml-fields.ts'
+import { listOf, quote } from '../text.ts'
+import { expectationSchema } from './expect-schema.ts'
+
+/** Exactly one of these keys must be given. */
+function oneKeyOf<Schema extends z.ZodObject>(schema: Schema, keys: readonly string[]): Schema {
+  return schema
+    .superRefine((value, context) => {
+      const given = keys.filter((key) => key in value)
+      if (given.length === 1 || context.issues.length > 0) return
+      const message =
+        given.length === 0
+          ? `One of these keys is needed here: ${keys.join(', ')}.`
+          : `The keys ${listOf(given.map((key) => quote(key)))} exclude each other. Give each a dash of its own.`
+      context.addIssue({ code: 'custom', message, path: given.slice(1, 2) })
+    })
+    .meta({ oneOf: keys.map((key) => ({ required: [key] })) })
+}
+
+export const approvalSchema = z
+  .strictObject({
+    alwaysAsk: listOrOne(filledText).describe('Tools that always wait for a person.'),
+    agent: z.enum(APPROVAL_MODES).describe("The agent's mode."),
+    default: z.enum(APPROVAL_MODES).describe('The default for all agents.'),
+  })
+  .partial()
+  .meta({ id: 'approval' })
+
+const attachmentSchema = oneKeyOf(
+  z
+    .strictObject({
+      file: filledText.describe("A path under the scenario's own folder."),
+      content: text.describe("The file's text."),
+      base64: z
+        .string()
+        .transform((value) => value.replace(/\s/g, ''))
+        .pipe(z.base64('is no base64.'))
+        .describe("The file's bytes."),
+      again: filledText.describe('The name of a file sent before: the same id, with a new link.'),
+      name: filledText,
+      mime: filledText,
+      link: z.union([
+        z
+          .strictObject({ expiresAfter: duration })
+          .transform(({ expiresAfter }) => ({ expiresAfterMs: expiresAfter })),
+        z.enum(['valid', 'expired', 'withheld']),
+      ]),
+    })
+    .partial(),
+  ['file', 'content', 'base64', 'again'],
+)
+
+const replyKeys = {
+  decide: z.enum(['approve', 'reject', 'authorize']),
+  answer: z
+    .union([text, z.record(z.string(), z.unknown())])
+    .describe('The answer to the next open question, or answers by key.'),
+  pause: filledText.describe(
+    "Among several: an interrupt's id, a tool's name or a position from 1.",
+  ),
+}
+
+const stepReference = (what: string): typeof filledText =>
+  filledText.describe(`${what}: a step's id, its number, or "last" for the latest turn.`)
+
+const SENDING = ['user', 'thread', 'approval', 'stop', 'expect'] as const
+
+/** What a step can do, and the keys that go with it. Any step may have `id` and `name`. */
+const VERBS: Record<string, readonly string[]> = {
+  send: [...SENDING, 'attach', 'fork', 'branch'],
+  resend: [...SENDING, 'sameRunId', 'text'],
+  decide: [...SENDING, 'pause', 'branch'],
+  answer: [...SENDING, 'pause', 'branch'],
+  replies: [...SENDING, 'branch'],
+  expire: ['thread'],
+  wait: [],
+  restart: [],
+  organisation: [],
+}
+
+export const stepSchema = oneKeyOf(
+  z
+    .strictObject({
+      send: text.describe("The user's message."),
+      resend: stepReference('Sends a turn again'),
+      ...replyKeys,
+      replies: z
+        .array(oneKeyOf(z.strictObject(replyKeys).partial(), ['decide', 'answer']))
+        .min(1)
+        .describe('Replies to several pauses at once.'),
+      expire: filledText.describe('The name of a file whose latest link expires now.'),
+      wait: duration,
+      restart: z.enum(['platform']).describe('Forgets all that is not on disk.'),
+      organisation: oneKeyOf(
+        z
+          .strictObject({ add: filledText, remove: filledText, set: z.unknown() })
+          .partial()
+          .extend({ at: filledText.describe('A path such as users.mai.applications.') }),
+        ['add', 'remove', 'set'],
+      ),
+      id: filledText.describe('What later steps call this one.'),
+      name: filledText.describe('Shown in place of what the step does.'),
+      user: filledText.describe("A user's id, or the name of one of the agent's users."),
+      thread: filledText.describe('Steps with the same name here share a thread of their own.'),
+      approval: approvalSchema,
+      attach: listOrOne(attachmentSchema),
+      fork: stepReference('The message that this one replaces, on a new branch'),
+      branch: stepReference('The branch to go on with'),
+      sameRunId: flag,
+      text: text.describe('Another input for the resent turn.'),
+      stop: z
+        .strictObject({ afterFrames: count, after: duration })
+        .partial()
+        .refine((stop) => Object.keys(stop).length === 1, 'needs either `afterFrames` or `after`.'),
+      expect: expectationSchema,
+    })
+    .partial()
+    .superRefine((step, context) => {
+      const [verb, other] = Object.keys(VERBS).filter((key) => key in step)
+      if (!verb || other) return
+      const fitting = [verb, 'id', 'name', ...(VERBS[verb] ?? [])]
+      for (const key of Object.keys(step).filter((key) => !fitting.includes(key))) {
+        context.addIssue({ code: 'custom', path: [key], message: `does not go with \`${verb}\`.` })
+      }
+    }),
+  Object.keys(VERBS),
+)
+
+export type Step = z.output<typeof stepSchema>
+export type Attachment = z.output<typeof attachmentSchema>
+export type StepReply = Pick<Step, 'decide' | 'answer' | 'pause'>
+export type OrganisationEdit = NonNullable<Step['organisation']>

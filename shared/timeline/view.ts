@@ -1,0 +1,33 @@
+import type { Severity } from '../contract/severity.ts'
+import type { Position } from '../events/position.ts'
+import type { Finding } from '../rules/finding.ts'
+import type { Block } from '../transcript/blocks.ts'
+import type { TurnData } from '../transcript/data-tracker.ts'
+import type { Thread, Turn } from '../turn/turn.ts'
+
+export type ThreadView = Thread<TurnView>
+
+/** A turn with its timeline, for a window or a report. */
+export interface TurnView extends Turn {
+  /** The row of a position is at the position's `index`. */
+  readonly rows: readonly Row[]
+  /** The rows that added to the block's text. */
+  deltasOf(block: Block): readonly Row[]
+  /** The state, activities and files once `row` had arrived. The value never changes. */
+  dataAt(row?: number): TurnData
+}
+
+/** A line of the timeline. */
+export interface Row extends Position {
+  block: Block | null
+  /** For a delta, its place in the block's text; else both are -1. */
+  textStart: number
+  textEnd: number
+  /** Every finding that this row is an occurrence of. */
+  findings: Finding[] | null
+  severity: Severity | null
+}
+
+export function isDelta(row: Row): boolean {
+  return row.textEnd >= 0
+}

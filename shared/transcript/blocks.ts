@@ -1,0 +1,32 @@
+import type { BlockKind } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
+
+export const LONG_TEXT = 1024 * 1024
+
+export interface Block {
+  kind: BlockKind
+  id: string
+  /** Of the tool, step or subagent; the role of a message that is not the assistant's. */
+  name: string
+  /** The message, the reasoning or the joined arguments. Read it sparingly: a read flattens it. */
+  text: string
+  /** `text` as it was when it passed `LONG_TEXT`. Reading this spares flattening a flood. */
+  opening?: string
+  start: Position
+  end: Position | null
+  /** The agent left it open; `end` is then where the turn ended. */
+  leftOpen: boolean
+  result: ToolResult | null
+  /** The id of the subagent that made it. */
+  subagent: string | null
+  /** Set where the block restates a call of the turn that this one resumes, to hold its result. */
+  resumes: Block | null
+  /** The snapshot of the messages that dropped it, or gave it another text in a new block. */
+  withdrawn?: Position
+}
+
+export interface ToolResult {
+  at: Position
+  content: string
+  status: 'ok' | 'failed' | 'not-executed'
+}

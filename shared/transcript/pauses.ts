@@ -1,0 +1,97 @@
+import type { ApprovalVerdict } from '../contract/approval-policy.ts'
+import type { Decision, ReplyEntry } from '../formats/entries.ts'
+import { asText, type Json, type JsonObject, stringOrNull } from '../json.ts'
+import type { Block } from './blocks.ts'
+
+/** An interrupt, or a call of a frontend tool, as a card. */
+export interface Pause {
+  /** Unique in its turn only. */
+  interruptId: string
+  /** As the agent named it, such as `choice`. */
+  kind: string
+  card: 'approval' | 'questions' | 'sign-in'
+  message: string
+  tool: PausedTool | null
+  questions: Question[]
+  authorizeUrl: string | null
+  expiresAt: string | null
+  raw: JsonObject
+  policy: ApprovalVerdict | null
+  answers: Map<string, Json>
+  /** `answered` once every question is. */
+  decision: Decision | 'answered' | null
+  decidedBy: ReplyEntry['by'] | null
+  /** A later message passed over it, and so it takes no reply. */
+  abandoned?: boolean
+}
+
+/** As far as the interrupt and its tool call tell. */
+export interface PausedTool {
+  callId: string | null
+  name: string | null
+  args: string | null
+  application: string | null
+  writes: boolean | null
+  alwaysAsk: boolean
+}
+
+export interface Question {
+  key: string
+  label: string
+  type: 'text' | 'number' | 'boolean' | 'json'
+  suggestions: Json[]
+  /** The value that the agent proposed. */
+  initial: Json | undefined
+  /** It may be answered with null, which leaves it out. */
+  optional: boolean
+}
+
+export function newPause(interrupt: JsonObject, kind: string): Pause {
+  return {
+    interruptId: asText(interrupt.id ?? '') || '(no id)',
+    kind,
+    card: 'questions',
+    message: stringOrNull(interrupt.message) ?? '',
+    tool: null,
+    questions: [],
+    authorizeUrl: null,
+    expiresAt: null,
+    raw: interrupt,
+    policy: null,
+    answers: new Map(),
+    decision: null,
+    decidedBy: null,
+  }
+}
+
+/** Without a `toolCallId`, the call is known only where just one waits for its result. */
+export function pausedTool(interrupt: JsonObject, calls: readonly Block[]): PausedTool {
+  const callId = stringOrNull(interrupt.toolCallId)
+  const waiting = calls.filter((call) => !call.result)
+  const soleWaiting = waiting.length === 1 ? waiting[0] : undefined
+  const call = callId === null ? soleWaiting : calls.findLast(({ id }) => id === callId)
+  return {
+    callId: call?.id ?? callId,
+    name: call?.name ?? stringOrNull(interrupt.toolName),
+    args: call?.text ?? (interrupt.args == null ? null : asText(interrupt.args)),
+    application: stringOrNull(interrupt.application),
+    writes: typeof interrupt.writes === 'boolean' ? interrupt.writes : null,
+    alwaysAsk: interrupt.alwaysAsk === true,
+  }
+}
+
+/** A pause is decided once: whatever comes later changes nothing. */
+export function applyReply(pause: Pause, reply: ReplyEntry): void {
+  if (pause.decision) return
+  if ('decision' in reply) pause.decision = reply.decision
+  else {
+    pause.answers.set(reply.question, reply.value)
+    if (pause.questions.every(({ key }) => pause.answers.has(key))) pause.decision = 'answered'
+  }
+  if (pause.decision) pause.decidedBy = reply.by
+}
+
+/** An expired interrupt can no longer be answered, only abandoned. `now` is a time on the wall clock. */
+export function hasExpired({ expiresAt }: Pause, now: number): boolean {
+  return expiresAt !== null && Date.parse(expiresAt) <= now
+}

@@ -1,0 +1,163 @@
+import type {
+  BlockKind,
+  DeltaEvent,
+  EndEvent,
+  MessagesEvent,
+  ResultEvent,
+  StartEvent,
+} from '../events/events.ts'
+import { mapByKind } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
+import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
+import { TextAppender } from '../text-appender.ts'
+import { type Block, LONG_TEXT, type ToolResult } from './blocks.ts'
+
+/** The blocks of a turn as the platform read them. Each method returns the block of the frame. */
+export class Transcript {
+  readonly blocks: Block[] = []
+  lastMessage: Block | null = null
+  plain = true
+  private readonly appender = new TextAppender()
+  private readonly open = mapByKind<Block>()
+  /** The latest block of each id. */
+  private readonly latest = mapByKind<Block>()
+
+  /** `earlierCalls` are those of the turns that this one resumes. */
+  constructor(
+    private readonly earlierCalls: ReadonlyMap<string, Block>,
+    private readonly reopensBlocks: boolean,
+  ) {}
+
+  start(event: StartEvent, at: Position): Block {
+    const { kind, id, name } = event
+    const known = this.reopensBlocks && kind !== 'step' ? this.latest : this.open
+    const block = known[kind].get(id) ?? this.add(kind, id, name, at)
+    block.end = null
+    this.open[kind].set(id, block)
+    this.attribute(block, event)
+    return block
+  }
+
+  delta({ kind, id, delta }: DeltaEvent): Block | null {
+    const block = this.open[kind].get(id)
+    if (!block) return null
+    this.appender.append(block, delta)
+    if (block.text.length > LONG_TEXT) block.opening ??= block.text
+    return block
+  }
+
+  end({ kind, id, implied, result }: EndEvent, at: Position): Block | null {
+    const block = this.open[kind].get(id)
+    if (!block) return null
+    block.end = at
+    if (result) {
+      block.result = {
+        at,
+        content: asText(result.content),
+        status: result.failed ? 'failed' : 'ok',
+      }
+    }
+    this.open[kind].delete(id)
+    return implied ? null : block
+  }
+
+  result({ id, content }: ResultEvent, at: Position): Block | null {
+    const block = this.latest.tool.get(id) ?? this.restate(id, at)
+    if (!block) return null
+    block.result = { at, content: asText(content), status: resultStatus(content) }
+    return block
+  }
+
+  /** What was streamed stays where the snapshot agrees with it, under whichever id. */
+  replace({ ids, blocks, results }: MessagesEvent, at: Position): Block | null {
+    let changed: Block | null = null
+    const dropped = [...this.latest.text.values(), ...this.latest.tool.values()].filter(
+      (block) => block.end && !ids.has(block.id),
+    )
+    for (const block of dropped) this.latest[block.kind].delete(block.id)
+    const unclaimed = new Set(dropped)
+    const renamed = new Map<string, Block[]>(dropped.map((block) => [gist(block), []]))
+    for (const block of dropped) renamed.get(gist(block))?.push(block)
+    for (const stated of blocks) {
+      const { kind, id, name, text } = stated
+      let block = this.latest[kind].get(id)
+      if (block?.end === null) continue
+      block ??= renamed.get(gist(stated))?.shift()
+      if (block && gist(block) === gist(stated)) unclaimed.delete(block)
+      else {
+        if (block) unclaimed.add(block)
+        block = Object.assign(this.add(kind, id, name, at), {
+          text,
+          end: at,
+          result: block?.result ?? null,
+        })
+        changed = block
+      }
+      this.latest[kind].set(id, block)
+      this.attribute(block, stated)
+    }
+    for (const block of unclaimed) block.withdrawn = at
+    this.plain &&= unclaimed.size === 0
+    if (this.lastMessage?.withdrawn) this.lastMessage = null
+    for (const result of results)
+      if (!this.latest.tool.get(result.id)?.result) changed = this.result(result, at) ?? changed
+    return changed
+  }
+
+  closeAll(at: Position): void {
+    for (const open of Object.values(this.open)) {
+      for (const block of open.values()) {
+        block.end = at
+        block.leftOpen = true
+      }
+      open.clear()
+    }
+  }
+
+  /** A subagent's message is the answer only where the agent itself says nothing. */
+  private attribute(block: Block, { subagent, aside }: StartEvent): void {
+    block.subagent = subagent ?? block.subagent
+    if (block.kind !== 'text' || aside) return
+    if (block.subagent === null || this.lastMessage?.subagent !== null) this.lastMessage = block
+  }
+
+  private restate(id: string, at: Position): Block | null {
+    const earlier = this.earlierCalls.get(id)
+    if (!earlier) return null
+    const block = this.add('tool', id, earlier.name, at)
+    return Object.assign(block, { text: earlier.text, end: at, resumes: earlier })
+  }
+
+  private add(kind: BlockKind, id: string, name: string, start: Position): Block {
+    const block: Block = {
+      kind,
+      id,
+      name,
+      text: '',
+      start,
+      end: null,
+      leftOpen: false,
+      result: null,
+      subagent: null,
+      resumes: null,
+    }
+    this.blocks.push(block)
+    this.plain &&= kind !== 'subagent'
+    this.latest[kind].set(id, block)
+    return block
+  }
+}
+
+/** No contract marks a result as failed, so this reads the usual ways to say so. */
+export function resultStatus(content: Json): ToolResult['status'] {
+  const value =
+    typeof content === 'string' && content.startsWith('{') ? parseJson(content) : content
+  if (!isJsonObject(value)) return 'ok'
+  if (value.executed === false) return 'not-executed'
+  return value.error || value.isError === true ? 'failed' : 'ok'
+}
+
+/** A framework prints a call's arguments anew for its snapshot, with other spacing. */
+function gist({ kind, name, text }: Pick<Block, 'kind' | 'name' | 'text'>): string {
+  return `${kind} ${name} ${kind === 'tool' ? text.replace(/\s/g, '') : text}`
+}

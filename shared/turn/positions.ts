@@ -1,0 +1,112 @@
+import { formatDuration } from '../duration.ts'
+import type { Position } from '../events/position.ts'
+import type { CloseReason, TurnEntry } from '../formats/entries.ts'
+import { headerValue } from '../formats/response.ts'
+import { asText } from '../json.ts'
+import type { TurnObserver } from './observer.ts'
+
+type Label = Pick<Position, 'origin' | 'kind' | 'type' | 'raw'>
+
+/** Numbers the places of a turn, and keeps only the latest. */
+export class Positions {
+  latest: Position = {
+    index: -1,
+    t: 0,
+    frame: null,
+    origin: 'platform',
+    kind: 'http',
+    type: '',
+    id: null,
+    raw: '',
+  }
+
+  constructor(private readonly observer: TurnObserver | undefined) {}
+
+  add(
+    t: number,
+    { origin, kind, type, raw }: Label,
+    id: string | null = null,
+    frame: number | null = null,
+  ): Position {
+    const { latest } = this
+    this.latest = {
+      index: latest.index + 1,
+      t: Math.max(t, latest.t),
+      frame,
+      origin,
+      kind,
+      type,
+      id,
+      raw,
+    }
+    this.observer?.position(this.latest)
+    return this.latest
+  }
+}
+
+const CLOSE_SENTENCES: Record<CloseReason, string> = {
+  ended: 'The agent ended the response.',
+  dropped: 'The connection broke.',
+  unreachable: 'No response came.',
+  'url-refused': 'The platform refused the address.',
+  unavailable: 'The platform refused the turn.',
+  stopped: 'The platform closed the connection on Stop.',
+  limit: 'The platform closed the connection at a time limit.',
+  lingered: 'The platform closed the connection, which the agent had left open.',
+  'too-large': 'Turnscope cut the turn at one of its own limits.',
+  'not-a-stream': 'The platform closed the connection, as the reply is no stream.',
+  abandoned: 'Turnscope ended before the turn did.',
+}
+
+/** Null for an entry that has no position of its own. */
+export function labelOf(entry: TurnEntry): Label | null {
+  const http = (type: string, raw: string): Label => ({
+    origin: 'platform',
+    kind: 'http',
+    type,
+    raw,
+  })
+  const user = (type: string, raw: string): Label => ({
+    origin: 'user',
+    kind: 'user',
+    type,
+    raw,
+  })
+  switch (entry.kind) {
+    case 'request':
+      return entry.action.type === 'capture'
+        ? http('capture', 'A captured stream.')
+        : http('POST', entry.url)
+    case 'head':
+      return {
+        ...http(`HTTP ${entry.status}`, headerValue(entry, 'content-type') ?? ''),
+        origin: 'agent',
+      }
+    case 'limit':
+      return http(`${entry.limit} limit`, `${formatDuration(entry.ms)} ran out.`)
+    case 'close':
+      return http('closed', [CLOSE_SENTENCES[entry.reason], entry.detail].filter(Boolean).join(' '))
+    case 'download':
+      return {
+        origin: 'agent',
+        kind: 'download',
+        type: `download ${entry.status}`,
+        raw: entry.name,
+      }
+    case 'stop':
+      return user('Stop', 'The user pressed Stop.')
+    case 'expire':
+      return user('link expired', entry.name)
+    case 'reply': {
+      const label =
+        'decision' in entry
+          ? user(entry.decision, entry.interruptId)
+          : user('answer', `${entry.question}: ${asText(entry.value)}`)
+      return entry.by === 'policy'
+        ? { ...label, origin: 'platform', raw: `${label.raw}, by the approval policy` }
+        : label
+    }
+    default:
+      return null
+  }
+}

@@ -1,0 +1,78 @@
+import type { StreamMarks } from '../events/marks.ts'
+import type { Position } from '../events/position.ts'
+import type {
+  CloseEntry,
+  HeadEntry,
+  Outcome,
+  Phase,
+  RecordingHeader,
+  RequestEntry,
+  TurnEntry,
+} from '../formats/entries.ts'
+import type { Finding } from '../rules/finding.ts'
+import type { Block } from '../transcript/blocks.ts'
+import type { TurnData } from '../transcript/data-tracker.ts'
+import type { Pause } from '../transcript/pauses.ts'
+
+// What the fold makes of a log. A thread and its turns are live: their lists only grow, so that one
+// more frame costs the same on any turn, and `version` tells that something changed.
+
+export interface Thread<Each extends Turn = Turn> {
+  readonly header: RecordingHeader
+  readonly version: number
+  /** The last title given, or else the first message. */
+  readonly title: string
+  /** Turn `n` is at index `n - 1`. */
+  readonly turns: readonly Each[]
+}
+
+export interface Turn {
+  readonly number: number
+  readonly version: number
+  readonly parent: this | null
+  /** The turn whose pauses this one answers. */
+  readonly resumed: this | null
+  readonly request: RequestEntry
+  readonly head: HeadEntry | null
+  readonly close: CloseEntry | null
+  /** Every entry but the chunks. */
+  readonly events: readonly TurnEntry[]
+  /** The time of the latest entry. */
+  readonly lastEntryAt: number
+  /** Only from frames that the platform could read, in the order of their start. */
+  readonly blocks: readonly Block[]
+  /** No block is withdrawn or a subagent, so a view can show them without a walk through all. */
+  readonly plainBlocks: boolean
+  readonly findings: readonly Finding[]
+  readonly phases: readonly PhaseChange[]
+  readonly pauses: readonly Pause[]
+  /** Null until the turn has closed. */
+  readonly outcome: Outcome | null
+  /** The last message. */
+  readonly answer: string | null
+  /** The conversation after this turn, under a profile that sends it back. */
+  readonly messages: readonly object[] | null
+  /** The state, activities and files now. Later frames do not change the value. */
+  readonly data: TurnData
+  /** From a `RUN_ERROR`. The code is for operators, never for the end user. */
+  readonly error: { message: string; code: string | null } | null
+  /** The terminal frame that the platform could read. */
+  readonly terminal: Position | null
+  /** More is due after `terminal`, such as the requested run after a replayed one. */
+  readonly awaitsRun: boolean
+  readonly firstFrame: Position | null
+  readonly lastFrame: Position | null
+  readonly frameCount: number
+  readonly marks: StreamMarks
+  /** The stream passed one of Turnscope's own limits: the platform must cut it. */
+  readonly oversize: boolean
+  /** The start of a body that is not judged, after a wrong status or content type. */
+  readonly unjudgedBody: string | null
+}
+
+export interface PhaseChange {
+  phase: Phase
+  t: number
+  /** The index of the last position at that moment. */
+  row: number
+}
