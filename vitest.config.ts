@@ -1,8 +1,9 @@
-import { defineConfig } from 'vitest/config'
+import { configDefaults, defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
     include: ['{shared,electron,renderer,scenarios,scripts,tests}/**/*.test.ts'],
+    exclude: [...configDefaults.exclude, 'tests/frameworks/**'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

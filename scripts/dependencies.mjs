@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { fail, run } from './run.mjs'
 
 /** Installs the locked packages of a folder where one is absent or at another version. */
-export function ensureDependencies(cwd = '.') {
+export function ensureDependencies(cwd = '.', env = process.env) {
   if (allInstalled(cwd)) return
   const whose = cwd === '.' ? '' : ` of ${cwd}`
   console.error(`Installing the dependencies${whose}, which takes a minute or two…`)
@@ -11,7 +11,7 @@ export function ensureDependencies(cwd = '.') {
   // `pack --dry-run` are undone. stdout is left to the caller, whose output may be parsed.
   const flags = '--include=dev --ignore-scripts --no-save --global=false --dry-run=false'
   const command = `npm install ${flags} --loglevel=error`
-  if (!run(command, { cwd, stdio: ['ignore', process.stderr, process.stderr] })) {
+  if (!run(command, { cwd, env, stdio: ['ignore', process.stderr, process.stderr] })) {
     fail('The dependencies could not be installed. npm gives the cause above.')
   }
 }
