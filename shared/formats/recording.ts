@@ -11,9 +11,19 @@ import {
   type RecordingHeader,
 } from './entries.ts'
 
-export interface Recording {
+/** Its entries can be iterated any number of times, and need not be in memory. */
+export interface RecordingSource {
   header: RecordingHeader
+  entries: Iterable<Entry>
+}
+
+export interface Recording extends RecordingSource {
   entries: Entry[]
+}
+
+export interface StreamedRecording extends RecordingSource {
+  /** What was skipped, and why. Empty until the entries have been read to their end. */
+  notices: string[]
 }
 
 export interface ParsedRecording extends Recording {
@@ -82,31 +92,54 @@ function isTime(value: unknown): value is number {
   return typeof value === 'number' && value >= 0 && Number.isFinite(value)
 }
 
-/** Keeps all that can be read: a damaged line costs a notice, not the recording. */
 export function parseRecording(text: string): ParsedRecording {
-  const lines = text.trimEnd().split('\n')
-  const first = Math.max(
-    0,
-    lines.findIndex((line) => line.trim() !== ''),
-  )
-  const header = parseHeader(lines[first] ?? '')
-  const entries: Entry[] = []
-  const damaged: number[] = []
-  let turns = 0
-  for (let index = first + 1; index < lines.length; index++) {
-    const line = lines[index] ?? ''
-    try {
-      const entry = parseEntry(line)
-      if (entry.kind === 'request' && entry.turn === turns + 1) turns++
-      else if (entry.kind === 'request' || (entry.kind !== 'title' && entry.turn > turns)) {
-        throw new InputError('The line belongs to a turn whose request is missing.')
-      }
-      entries.push(entry)
-    } catch {
-      if (line.trim() !== '') damaged.push(index + 1)
-    }
+  const recording = streamRecording(text.split('\n'))
+  const entries = [...recording.entries]
+  return { ...recording, entries }
+}
+
+/**
+ * Keeps all that can be read: a damaged line costs a notice, not the recording. Each pass over the
+ * entries iterates `lines` again.
+ */
+export function streamRecording(lines: Iterable<string>): StreamedRecording {
+  const [first] = numbered(lines)
+  const recording: StreamedRecording = {
+    header: parseHeader(first?.line ?? ''),
+    entries: { [Symbol.iterator]: entries },
+    notices: [],
   }
-  return { header, entries, notices: noticesFor(damaged, lines.length) }
+  function* entries(): Generator<Entry> {
+    const damaged: number[] = []
+    let turns = 0
+    let lastLine = 0
+    for (const { line, number } of numbered(lines)) {
+      if (number === first?.number) continue
+      lastLine = number
+      const entry = entryOrNull(line)
+      if (!entry || !followsTurns(entry, turns)) damaged.push(number)
+      else {
+        if (entry.kind === 'request') turns++
+        yield entry
+      }
+    }
+    recording.notices = noticesFor(damaged, lastLine)
+  }
+  return recording
+}
+
+function followsTurns(entry: Entry, turns: number): boolean {
+  if (entry.kind === 'request') return entry.turn === turns + 1
+  return entry.kind === 'title' || entry.turn <= turns
+}
+
+/** Leaves out the blank lines. */
+function* numbered(lines: Iterable<string>): Generator<{ line: string; number: number }> {
+  let number = 0
+  for (const line of lines) {
+    number++
+    if (line.trim() !== '') yield { line, number }
+  }
 }
 
 function noticesFor(damaged: number[], lastLine: number): string[] {
@@ -124,6 +157,11 @@ function noticesFor(damaged: number[], lastLine: number): string[] {
   return notices
 }
 
-export function serializeRecording({ header, entries }: Recording): string {
-  return [header, ...entries].map((line) => `${JSON.stringify(line)}\n`).join('')
+export function* recordingLines({ header, entries }: RecordingSource): Generator<string> {
+  yield `${JSON.stringify(header)}\n`
+  for (const entry of entries) yield `${JSON.stringify(entry)}\n`
+}
+
+export function serializeRecording(recording: RecordingSource): string {
+  return [...recordingLines(recording)].join('')
 }

@@ -1,5 +1,5 @@
 import type { Entry, RecordingHeader, RequestEntry } from '../formats/entries.ts'
-import type { Recording } from '../formats/recording.ts'
+import type { RecordingSource } from '../formats/recording.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { truncate } from '../text.ts'
 import { linkSecrets } from './links.ts'
@@ -55,7 +55,7 @@ export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each
   }
 }
 
-export function foldRecording({ header, entries }: Recording): ThreadFold {
+export function foldRecording({ header, entries }: RecordingSource): ThreadFold {
   const thread = new ThreadFold(header, TurnFold)
   for (const entry of entries) thread.push(entry)
   return thread
