@@ -38,9 +38,10 @@ export function pauseFor(reply: StepReply, turn: Turn): Pause {
   )
 }
 
-function fits({ decide }: StepReply, { card }: Pause): boolean {
+function fits({ decide }: StepReply, { card, questions }: Pause): boolean {
   if (decide === 'reject') return true
-  return card === (decide === 'approve' ? 'approval' : decide ? 'sign-in' : 'questions')
+  if (!decide) return card === 'questions' || questions.length > 0
+  return card === (decide === 'approve' ? 'approval' : 'sign-in')
 }
 
 export function repliesFor({ decide, answer = '' }: StepReply, pause: Pause): Reply[] {

@@ -12,6 +12,7 @@ export interface Pause {
   card: 'approval' | 'questions' | 'sign-in'
   message: string
   tool: PausedTool | null
+  /** An approval may have one too, where the agent does not say which of the two it wants. */
   questions: Question[]
   authorizeUrl: string | null
   expiresAt: string | null
@@ -21,6 +22,8 @@ export interface Pause {
   /** `answered` once every question is. */
   decision: Decision | 'answered' | null
   decidedBy: ReplyEntry['by'] | null
+  /** The framework's convention by which it was read, where the contract alone does not tell. */
+  readAs?: { id: string; text: string }
   /** A later message passed over it, and so it takes no reply. */
   abandoned?: boolean
 }

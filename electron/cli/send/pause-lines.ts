@@ -20,9 +20,12 @@ export function pauseLines(pause: Pause, threadId: string): string[] {
   const byPolicy = decidedBy === 'policy' ? ' by the approval policy' : ''
   const details = [
     facts?.filter(Boolean).join(', '),
+    pause.readAs?.text,
     pause.authorizeUrl,
     pause.expiresAt && `expires at ${pause.expiresAt}`,
-    ...pause.questions.map((question) => questionLine(question, pause)),
+    ...(pause.card === 'questions' || decision === 'answered'
+      ? pause.questions.map((question) => questionLine(question, pause))
+      : []),
     policy && `${policy.ask ? 'asks' : 'does not ask'}, under ${describeApproval(policy)}`,
     decision
       ? `${decision}${byPolicy}`

@@ -2,7 +2,7 @@ import { AppWindow, CircleHelp, KeyRound, ShieldQuestion } from 'lucide-react'
 import { type ReactNode, useContext, useState } from 'react'
 import type { Reply } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
-import { isFrontendCall } from '../../../shared/profiles/ag-ui/pauses.ts'
+import { FRONTEND_TOOL } from '../../../shared/profiles/ag-ui/frontend-tools.ts'
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { Badge } from '../../ui/Badge.tsx'
@@ -49,8 +49,9 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   }
 
   const pause = pauseAt(turn, current, upTo)
-  const { title, Icon } = isFrontendCall(pause) ? FRONTEND_CALL : CARDS[pause.card]
+  const { title, Icon } = pause.kind === FRONTEND_TOOL ? FRONTEND_CALL : CARDS[pause.card]
   const waiting = pause.decision === null && !pause.abandoned
+  const showsQuestions = pause.card === 'questions' || waiting || pause.answers.size > 0
   const { agent, user } = controls?.app ?? {}
   const asked = turn.request.userId
   const forbidden =
@@ -94,7 +95,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
       </div>
       {pause.message && <Markdown text={pause.message} streaming={false} eager />}
       {pause.tool && <PausedCall tool={pause.tool} />}
-      {pause.card === 'questions' && (
+      {showsQuestions && (
         <Questions
           pause={pause}
           usable={usable && !expired && !pause.abandoned}
@@ -116,6 +117,11 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
         />
       )}
       <PauseOutcome turn={turn} pause={pause} nameOf={nameOf} />
+      {pause.readAs && (
+        <p className="field-hint">
+          <CodeText text={pause.readAs.text} />
+        </p>
+      )}
       {failure && (
         <p className="field-error" role="alert">
           <CodeText text={failure} />

@@ -1,20 +1,21 @@
 import type { ContentPart, Message, ToolMessage } from '@ag-ui/core'
 import { asText, type Json, type JsonObject } from '../../json.ts'
 import type { Pause } from '../../transcript/pauses.ts'
-import { hasExpired } from '../../transcript/pauses.ts'
 import type { EarlierTurn, RequestDraft } from '../profile.ts'
 import { callsIn, mediaType } from './content.ts'
 import { Conversation } from './conversation.ts'
-import { answersPayload, verdictPayload } from './form.ts'
-import { isFrontendCall, RESULT_QUESTION } from './pauses.ts'
+import { RESULT_QUESTION } from './frontend-tools.ts'
+import { isFrontendCall } from './pauses.ts'
+import { resumeOf } from './resume.ts'
 
 const UNANSWERED = 'The user did not run this tool.'
 
 export function buildRequest(draft: RequestDraft): JsonObject {
   const { earlier, resumes } = draft
   // A request that never reached the agent has closed nothing.
-  const pauses = (resumes ?? earlier.findLast(({ frameCount }) => frameCount > 0))?.pauses ?? []
-  const resume = pauses.filter((pause) => !isFrontendCall(pause)).map(resumeEntry)
+  const paused = resumes ?? earlier.findLast(({ frameCount }) => frameCount > 0)
+  const pauses = paused?.pauses ?? []
+  const { entries, command } = resumeOf(pauses)
   return {
     threadId: draft.threadId,
     runId: draft.runId,
@@ -24,21 +25,13 @@ export function buildRequest(draft: RequestDraft): JsonObject {
     // Optional in 1.0, but the 0.x SDKs refuse a request without these three.
     tools: draft.agent.frontendTools,
     context: [],
-    forwardedProps: draft.userId === null ? {} : { userId: draft.userId },
-    ...(resume.length > 0 && { resume }),
+    forwardedProps: {
+      ...(draft.userId !== null && { userId: draft.userId }),
+      ...(command && { command }),
+    },
+    // TanStack AI refuses a resume that does not name the run that paused.
+    ...(paused && entries.length > 0 && { parentRunId: paused.request.runId, resume: entries }),
   }
-}
-
-/** Every open interrupt gets an entry: a message that passes over one abandons it. */
-function resumeEntry(pause: Pause): JsonObject {
-  const { interruptId, decision } = pause
-  const answered = decision !== null && !hasExpired(pause, Date.now())
-  const payload =
-    decision === 'answered'
-      ? answersPayload(pause)
-      : verdictPayload(pause.raw, decision !== 'rejected')
-  if (!answered || payload === undefined) return { interruptId, status: 'cancelled' }
-  return { interruptId, status: 'resolved', ...(payload !== null && { payload }) }
 }
 
 function messagesOf(draft: RequestDraft, calls: readonly Pause[]): Message[] {

@@ -1,0 +1,137 @@
+import {
+  asText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  jsonEquals,
+  parseJson,
+  stringOrNull,
+} from '../../json.ts'
+import type { Block } from '../../transcript/blocks.ts'
+import { type Pause, pausedTool } from '../../transcript/pauses.ts'
+import { asFrontendTool } from './frontend-tools.ts'
+import { isOnInterrupt } from './on-interrupt.ts'
+
+/** How one framework writes an interrupt, where AG-UI leaves that open. */
+interface Convention {
+  /** Public: `--json` gives it as `readAs`. */
+  id: string
+  /** For the card, after "Read as". */
+  description: string
+  matches(interrupt: JsonObject): boolean
+  /** The cards of the interrupt, from the one that AG-UI alone would give. */
+  cards(pause: Pause, calls: readonly Block[]): Pause[]
+  /** From the decision on each card, which is null where a new message passed over it. */
+  payload?(decisions: readonly Pause['decision'][]): Json | undefined
+}
+
+/** The first that matches counts. */
+const CONVENTIONS: readonly Convention[] = [
+  {
+    id: 'langchain-approval',
+    description: "LangChain's approval middleware. Each action gets one of the `decisions`.",
+    matches: (interrupt) => actionRequests(interrupt).length > 0,
+    cards: actionCards,
+    // It fails on a cancelled entry and stays paused, so what was passed over is rejected.
+    payload: (decisions) => ({
+      decisions: decisions.map((one) => ({ type: one === 'approved' ? 'approve' : 'reject' })),
+    }),
+  },
+  {
+    id: 'langgraph',
+    description: "LangGraph's `interrupt()`, which returns the answer.",
+    matches: (interrupt) => 'raw' in metadataOf(interrupt, 'langgraph'),
+    cards: (pause) => [
+      {
+        ...pause,
+        message: pause.message || asText(metadataOf(pause.raw, 'langgraph').raw ?? ''),
+        // LangGraph does not go on without a value.
+        questions: pause.questions.map((question) =>
+          'responseSchema' in pause.raw ? question : { ...question, optional: false },
+        ),
+      },
+    ],
+  },
+  {
+    id: 'strands',
+    description: 'a Strands interrupt, which has no schema. To approve sends `{"approved": true}`.',
+    matches: ({ metadata, responseSchema }) =>
+      isJsonObject(metadata) && 'strandsName' in metadata && responseSchema === undefined,
+    cards(pause, calls) {
+      // Strands builds the interrupt's id from that of the call.
+      const call = calls.findLast(({ id }) => pause.interruptId.includes(`:${id}:`))
+      const tool = call ? pausedTool({ toolCallId: call.id }, calls) : pause.tool
+      // It may be a question after all, so it still takes an answer.
+      const questions = pause.questions.map((question) => ({
+        ...question,
+        label: 'If this is a question, answer it here',
+        optional: false,
+      }))
+      return [{ ...pause, card: 'approval', tool, questions }]
+    },
+    payload: ([decision]) => (decision ? { approved: decision === 'approved' } : undefined),
+  },
+  {
+    id: 'mastra',
+    description: "Mastra's interrupt. The tool and its arguments come from `metadata.mastra`.",
+    matches: (interrupt) => 'toolName' in metadataOf(interrupt, 'mastra'),
+    cards(pause, calls) {
+      const toolCallId = pause.raw.toolCallId ?? null
+      const tool = pausedTool({ ...metadataOf(pause.raw, 'mastra'), toolCallId }, calls)
+      return [{ ...pause, tool }]
+    },
+  },
+  {
+    id: 'tanstack-client-tool',
+    description: "TanStack AI's call of a client tool. The result goes out in `resume`.",
+    matches: ({ reason }) => reason === 'tanstack:client_tool_execution',
+    cards: (pause) => [asFrontendTool(pause)],
+  },
+]
+
+export function conventionOf(interrupt: JsonObject): Convention | undefined {
+  return CONVENTIONS.find(({ matches }) => matches(interrupt))
+}
+
+/** The cards of an interrupt as its framework means it. They all share its `raw`. */
+export function frameworkCards(pause: Pause, calls: readonly Block[]): Pause[] {
+  const convention = conventionOf(pause.raw)
+  if (!convention) return [pause]
+  const route = isOnInterrupt(pause.raw)
+    ? ' It came as `on_interrupt`, so the answer goes in `forwardedProps.command.resume`.'
+    : ''
+  const readAs = { id: convention.id, text: `Read as ${convention.description}${route}` }
+  return convention.cards(pause, calls).map((card) => ({ ...card, readAs }))
+}
+
+function metadataOf({ metadata }: JsonObject, framework: string): JsonObject {
+  const own = isJsonObject(metadata) ? metadata[framework] : null
+  return isJsonObject(own) ? own : {}
+}
+
+function actionRequests(interrupt: JsonObject): JsonObject[] {
+  const { raw } = metadataOf(interrupt, 'langgraph')
+  // The second spelling is that of LangChain for Python.
+  const requests = isJsonObject(raw) ? (raw.actionRequests ?? raw.action_requests) : null
+  return Array.isArray(requests) && requests.every(isJsonObject) ? requests : []
+}
+
+/** An action request has no id, so its call is the first unused one with that name and arguments. */
+function actionCards(pause: Pause, calls: readonly Block[]): Pause[] {
+  const waiting = calls.filter(({ result, withdrawn }) => !result && !withdrawn)
+  return actionRequests(pause.raw).map(({ name = null, args = {}, description }, index) => {
+    const found = waiting.findIndex(
+      (call) => call.name === name && jsonEquals(parseJson(call.text || '{}') ?? null, args),
+    )
+    const call = found < 0 ? [] : waiting.splice(found, 1)
+    return {
+      ...pause,
+      interruptId: index === 0 ? pause.interruptId : `${pause.interruptId}#${index + 1}`,
+      card: 'approval',
+      // The default description goes on to repeat the tool and its arguments.
+      message: stringOrNull(description)?.replace(/\n\nTool: .*\nArgs: .*/s, '') ?? '',
+      tool: pausedTool({ toolName: name, args }, call),
+      questions: [],
+    }
+  })
+}

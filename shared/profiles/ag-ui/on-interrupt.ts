@@ -1,0 +1,40 @@
+import { isJsonObject, type JsonObject, parseJson, stringOrNull } from '../../json.ts'
+import type { FrameOf } from './frame-types.ts'
+
+// By default, LangGraph's adapter pauses with a `CUSTOM` frame and a plain `RUN_FINISHED`, and
+// takes the answer from `forwardedProps`.
+
+export const ON_INTERRUPT = 'on_interrupt'
+
+/** The interrupt in the shape that the same adapter gives it under `emitInterruptOutcome`. */
+export function interruptIn({ value, rawEvent }: FrameOf<'CUSTOM'>, index: number): JsonObject {
+  const parsed = typeof value === 'string' ? parseJson(value) : value
+  const raw = typeof parsed === 'object' ? parsed : (value ?? null)
+  const fields: JsonObject = isJsonObject(raw) ? raw : { message: raw }
+  const message = stringOrNull(fields.message)
+  const toolCallId = stringOrNull(fields.toolCallId ?? fields.tool_call_id)
+  const responseSchema = fields.responseSchema ?? fields.response_schema
+  return {
+    id: (isJsonObject(rawEvent) && stringOrNull(rawEvent.id)) || `${ON_INTERRUPT}-${index + 1}`,
+    reason: ON_INTERRUPT,
+    ...(message !== null && { message }),
+    ...(toolCallId !== null && { toolCallId }),
+    ...(isJsonObject(responseSchema) && { responseSchema }),
+    metadata: { langgraph: { raw }, [ON_INTERRUPT]: true },
+  }
+}
+
+/** By the mark in `metadata`, since an agent may give an ordinary interrupt this `reason`. */
+export function isOnInterrupt({ metadata }: JsonObject): boolean {
+  return isJsonObject(metadata) && metadata[ON_INTERRUPT] === true
+}
+
+/** LangGraph's `Command` for these resume entries: one value, or several by their interrupts' ids. */
+export function commandFor(entries: readonly JsonObject[]): JsonObject {
+  const values = entries.map(({ interruptId = null, status, payload = null }) => [
+    interruptId,
+    // What the adapter itself gives the graph for a cancelled entry.
+    status === 'cancelled' ? { __agui_cancelled__: true, interrupt_id: interruptId } : payload,
+  ])
+  return { resume: values.length > 1 ? Object.fromEntries(values) : (values[0]?.[1] ?? null) }
+}

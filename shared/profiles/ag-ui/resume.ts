@@ -1,0 +1,43 @@
+import type { Json, JsonObject } from '../../json.ts'
+import { hasExpired, type Pause } from '../../transcript/pauses.ts'
+import { answersPayload, verdictPayload } from './form.ts'
+import { conventionOf } from './frameworks.ts'
+import { commandFor, isOnInterrupt } from './on-interrupt.ts'
+import { isFrontendCall } from './pauses.ts'
+
+export interface Resume {
+  entries: JsonObject[]
+  /** For `forwardedProps`, in place of the entries. */
+  command: JsonObject | null
+}
+
+/** Every open interrupt gets an entry: a message that passes over one abandons it. */
+export function resumeOf(pauses: readonly Pause[]): Resume {
+  const cardsByInterrupt = new Map<JsonObject, [Pause, ...Pause[]]>()
+  for (const pause of pauses.filter((pause) => !isFrontendCall(pause))) {
+    const cards = cardsByInterrupt.get(pause.raw)
+    if (cards) cards.push(pause)
+    else cardsByInterrupt.set(pause.raw, [pause])
+  }
+  const entries = [...cardsByInterrupt.values()].map(resumeEntry)
+  return pauses.some(({ raw }) => isOnInterrupt(raw))
+    ? { entries: [], command: commandFor(entries) }
+    : { entries, command: null }
+}
+
+function resumeEntry(cards: [Pause, ...Pause[]]): JsonObject {
+  const [{ interruptId }] = cards
+  const payload = payloadOf(cards)
+  if (payload === undefined) return { interruptId, status: 'cancelled' }
+  return { interruptId, status: 'resolved', ...(payload !== null && { payload }) }
+}
+
+/** Undefined where the interrupt is cancelled. */
+function payloadOf(cards: [Pause, ...Pause[]]): Json | undefined {
+  const [pause] = cards
+  const { decision, raw } = pause
+  if (hasExpired(pause, Date.now())) return undefined
+  if (decision === 'answered') return answersPayload(pause)
+  const own = conventionOf(raw)?.payload?.(cards.map((card) => card.decision))
+  return own ?? (decision === null ? undefined : verdictPayload(raw, decision !== 'rejected'))
+}
