@@ -1,12 +1,27 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { truncate } from '../../shared/text.ts'
-import { type TimingPart, timingOf, whereTimeWent } from '../../shared/timeline/timing.ts'
+import type { SpanKind } from '../../shared/timeline/spans.ts'
+import { type TimeShare, timeShares, whereTimeWent } from '../../shared/timeline/time-shares.ts'
+import { type TimingPart, timingOf } from '../../shared/timeline/timing.ts'
 import { CodeText } from '../ui/CodeText.tsx'
 import type { TabProps } from './tab-props.ts'
 import './TimingTab.css'
 
 const MOST_PHASES = 100
+
+const SHARES: Record<SpanKind, { title: string; kind: string }> = {
+  closing: { title: 'after the terminal frame', kind: 'http' },
+  arguments: { title: 'tool arguments', kind: 'tool' },
+  tool: { title: 'tool calls', kind: 'tool' },
+  'first-frame': { title: 'before the first frame', kind: 'http' },
+  reasoning: { title: 'reasoning', kind: 'reasoning' },
+  'stalled-text': { title: 'stalled text', kind: 'heartbeat' },
+  text: { title: 'streaming text', kind: 'text' },
+  subagent: { title: 'subagents', kind: 'subagent' },
+  step: { title: 'steps', kind: 'step' },
+  'nothing-open': { title: 'nothing open', kind: 'heartbeat' },
+}
 
 const PARTS: Record<TimingPart['part'], { title: string; kind: string; missing: string }> = {
   agent: {
@@ -22,16 +37,25 @@ const PARTS: Record<TimingPart['part'], { title: string; kind: string; missing: 
   },
 }
 
-export function TimingTab({ turn }: TabProps): ReactNode {
-  const parts = timingOf(turn).map((part) => ({
-    ...part,
-    phases: part.phases.slice(0, MOST_PHASES),
-  }))
-  const extent = Math.max(1, ...parts.flatMap(({ phases }) => phases.map((p) => p.from + p.ms)))
+export function TimingTab({ turn, controls: { now } }: TabProps): ReactNode {
+  const { version } = turn
+  // A turn changes in place, so only its version tells of a change.
+  const { shares, parts } = useMemo(
+    () => ({
+      shares: timeShares(turn, now),
+      parts: timingOf(turn, now).map((part) => ({
+        ...part,
+        phases: part.phases.slice(0, MOST_PHASES),
+      })),
+    }),
+    [turn, version, now],
+  )
+  const ends = parts.flatMap(({ phases }) => phases.map(({ from, ms }) => from + ms))
+  const extent = Math.max(1, turn.close?.t ?? now, ...ends)
   const share = (ms: number): string => `${(ms / extent) * 100}%`
   return (
     <div className="inspector-page">
-      <p className="timing-sentence">{whereTimeWent(turn)}</p>
+      <p className="timing-sentence">{whereTimeWent(turn, shares)}</p>
       <table className="timing" aria-label="Phases">
         <thead>
           <tr>
@@ -46,6 +70,18 @@ export function TimingTab({ turn }: TabProps): ReactNode {
             </th>
           </tr>
         </thead>
+        {shares.length > 0 && (
+          <tbody>
+            <tr>
+              <th scope="rowgroup" colSpan={3} className="timing-part">
+                <span className="eyebrow">Where the time went</span>
+              </th>
+            </tr>
+            {shares.map((each) => (
+              <ShareRow key={each.kind} share={each} extent={extent} />
+            ))}
+          </tbody>
+        )}
         {parts.map(({ part, phases }) => (
           <tbody key={part} className={`kind-${PARTS[part].kind}`}>
             <tr>
@@ -70,5 +106,24 @@ export function TimingTab({ turn }: TabProps): ReactNode {
         ))}
       </table>
     </div>
+  )
+}
+
+function ShareRow({ share, extent }: { share: TimeShare; extent: number }): ReactNode {
+  const { title, kind } = SHARES[share.kind]
+  // One path, as a turn may have thousands of calls. A part too short to see gets a visible width.
+  const path = share.ranges
+    .map(({ from, to }) => `M${from} 0H${Math.max(to, from + extent / 200)}V1H${from}`)
+    .join('')
+  return (
+    <tr className={`kind-${kind}`}>
+      <th scope="row">{title}</th>
+      <td>{formatDuration(share.ms)}</td>
+      <td className="timing-plot">
+        <svg aria-hidden viewBox={`0 0 ${extent} 1`} preserveAspectRatio="none">
+          <path d={path} />
+        </svg>
+      </td>
+    </tr>
   )
 }

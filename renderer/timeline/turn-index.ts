@@ -1,10 +1,6 @@
+import type { TimeRange } from '../../shared/timeline/spans.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 import { RowScan } from './row-scan.ts'
-
-export interface TimeRange {
-  from: number
-  to: number
-}
 
 const TRACKS = {
   frames: (row) => row.frame !== null,

@@ -1,15 +1,32 @@
 import { describe, expect, it } from 'vitest'
-import { call, finished, judge, message, result, sse } from '../../tests/support/turns.ts'
-import { timingOf, whereTimeWent } from './timing.ts'
+import {
+  call,
+  finished,
+  interrupted,
+  judge,
+  message,
+  result,
+  sse,
+} from '../../tests/support/turns.ts'
+import { extentOf } from './spans.ts'
+import { timeShares, whereTimeWent } from './time-shares.ts'
+import { timingOf } from './timing.ts'
 
 /** Each chunk is a time and the frames that came at it. */
-const turnOf = (chunks, closedAt, after = []) =>
-  judge({
-    chunks: [],
-    during: chunks.map(([t, ...frames]) => ({ kind: 'chunk', t, text: sse(...frames) })),
-    close: { t: closedAt },
-    after,
-  })
+const specOf = (chunks, closedAt, after = []) => ({
+  chunks: [],
+  during: chunks.map(([t, ...frames]) => ({ kind: 'chunk', t, text: sse(...frames) })),
+  close: closedAt === null ? null : { t: closedAt },
+  after,
+})
+const turnOf = (...spec) => judge(specOf(...spec))
+const explain = (turn, now = 0) => whereTimeWent(turn, timeShares(turn, now))
+const failed = { type: 'RUN_ERROR', message: 'Timed out.' }
+const stall = [
+  [10, ...message('a1', 'Hi').slice(0, 2)],
+  ...[1, 2, 3, 4, 5].map((second) => [second * 1000 + 10, ': ping\n\n']),
+  [6010, ...message('a1', '!').slice(1), finished],
+]
 const answer = [...message('a1', 'Hi'), finished]
 const [start, delta, end] = message('a1', 'Hi')
 const step = { type: 'STEP_STARTED', stepName: 'work' }
@@ -32,7 +49,7 @@ describe('where the time went', () => {
         [3000, answer],
       ],
       3000,
-      /between the first frame and the first text, mostly in the tool call search\.$/,
+      /2.88 s passed in the tool call search\.$/,
     ],
     [
       'reasoning',
@@ -41,7 +58,7 @@ describe('where the time went', () => {
         [900, { type: 'REASONING_MESSAGE_END' }, answer],
       ],
       900,
-      /mostly in reasoning/,
+      /890 ms passed in reasoning/,
     ],
     [
       'a long answer inside a step',
@@ -52,14 +69,131 @@ describe('where the time went', () => {
         [900, delta, end, finished],
       ],
       900,
-      /after the first text, while the answer streamed/,
+      /890 ms passed while text streamed/,
     ],
-    ['a stall in the answer', [[10, start, delta]], 30_010, /30 s of it in one silence/],
+    ['a stall in the answer', [[10, start, delta]], 30_010, /30 s passed while a message was open/],
+    [
+      'a stall with heartbeats',
+      stall,
+      6010,
+      /6 s passed while a message was open and no text came/,
+    ],
+    [
+      'three calls after a first message',
+      [
+        [10, message('a0', 'Let me check.'), call('t1', 'a')],
+        [1510, result('t1'), call('t2', 'b')],
+        [3020, result('t2'), call('t3', 'c')],
+        [4520, result('t3'), answer],
+      ],
+      4520,
+      /4.51 s passed in 3 tool calls \(longest: b, 1.51 s\)/,
+    ],
+    [
+      'the slower of two parallel calls, under an open message',
+      [
+        [10, start, delta, call('t1', 'fast'), call('t2', 'slow')],
+        [1710, result('t1')],
+        [3010, result('t2'), end, finished],
+      ],
+      3010,
+      /3 s passed in the tool call slow\.$/,
+    ],
+    [
+      'a call that hung',
+      [
+        [10, call('t1', 'search')],
+        [3010, failed],
+      ],
+      3010,
+      /3 s passed in the tool call search/,
+    ],
+    [
+      'slow arguments, and not the tool',
+      [
+        [10, call('t1', 'write')[0]],
+        [2010, call('t1', 'write', '{}').slice(1), result('t1'), answer],
+      ],
+      2010,
+      /2 s passed while the arguments of the tool call write streamed/,
+    ],
+    [
+      'the inner step',
+      [
+        [10, step],
+        [20, { ...step, stepName: 'inner' }],
+        [2020, { type: 'STEP_FINISHED', stepName: 'inner' }, answer],
+      ],
+      2020,
+      /longest: inner, 2 s/,
+    ],
+    [
+      'a wait between blocks',
+      [
+        [10, call('t1', 'a'), result('t1')],
+        [2010, answer],
+      ],
+      2010,
+      /2 s passed with no message/,
+    ],
     ['a stream left open', [[10, answer]], 2010, /after the terminal frame/],
     ['no frame', [], 10_000, /^All 10 s went into waiting for a first frame/],
     ['nothing in a quick turn', [[10, answer]], 12, /nothing held it up/],
   ])('blames %s', (_, chunks, closedAt, sentence) => {
-    expect(whereTimeWent(turnOf(chunks, closedAt))).toMatch(sentence)
+    const turn = turnOf(chunks, closedAt)
+    expect(explain(turn)).toMatch(sentence)
+    const ranges = timeShares(turn, 0)
+      .flatMap((share) => share.ranges)
+      .sort((a, b) => a.from - b.from)
+    expect([...ranges.map(({ from }) => from), closedAt]).toEqual([
+      0,
+      ...ranges.map(({ to }) => to),
+    ])
+  })
+
+  it('goes on with the clock during a hang', () => {
+    expect(explain(turnOf([[50, call('t1', 'search')]], null), 7500)).toBe(
+      'Of 7.5 s so far, 7.45 s passed in the tool call search.',
+    )
+  })
+})
+
+describe('the extent of a call', () => {
+  const extent = (turn) => extentOf(turn.blocks[0], turn, 0)
+  const asking = interrupted({ id: 'i1', type: 'approval', message: 'Pay?', toolCallId: 't1' })
+  const resume = (decision, ...spec) =>
+    judge(
+      {
+        body: sse(call('t1', 'refund'), asking),
+        after: [{ kind: 'reply', interruptId: 'i1', decision, by: { userId: null } }],
+      },
+      { ...specOf(...spec), request: { action: { type: 'resume', of: 1 } } },
+    )
+
+  it('reaches to the error or the Stop that ended it, and not across a pause', () => {
+    const begun = [10, call('t1', 'search')]
+    expect(extent(turnOf([begun, [3010, failed]], 3500))).toEqual({ from: 10, to: 3010 })
+    const stopped = judge({ ...specOf([begun]), close: { t: 3010, reason: 'stopped' } })
+    expect(extent(stopped)).toEqual({ from: 10, to: 3010 })
+    expect(extent(turnOf([begun, [3010, asking]], 3010))).toEqual({ from: 10, to: 10 })
+  })
+
+  it('starts with the request that approved it, also where no result comes', () => {
+    const answered = [[2000, result('t1'), answer]]
+    expect(extent(resume('approved', answered, 2000))).toEqual({ from: 0, to: 2000 })
+    expect(extent(resume('rejected', answered, 2000))).toEqual({ from: 2000, to: 2000 })
+    expect(
+      explain(
+        resume(
+          'approved',
+          [
+            [10, step],
+            [3000, failed],
+          ],
+          3000,
+        ),
+      ),
+    ).toMatch(/3 s passed in the tool call refund/)
   })
 })
 
@@ -106,10 +240,17 @@ describe('the phases', () => {
     ])
   })
 
+  it('do not let heartbeats hide a silence', () => {
+    expect(figures(turnOf(stall, 6010))[1]).toMatchObject({
+      'longest silence': 6000,
+      'longest wait for a byte': 1000,
+    })
+  })
+
   it('leave out what did not happen', () => {
     expect(figures(turnOf([], 500))).toEqual([
       {},
-      { headers: 5, 'longest silence': 495, closed: 500 },
+      { headers: 5, 'longest silence': 500, closed: 500 },
       {},
     ])
   })

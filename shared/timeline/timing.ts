@@ -1,8 +1,5 @@
-import { countWhile } from '../binary-search.ts'
-import { formatDuration } from '../duration.ts'
 import type { WindowPhases } from '../formats/entries.ts'
-import { truncate } from '../text.ts'
-import type { Block } from '../transcript/blocks.ts'
+import type { TimeRange } from './spans.ts'
 import type { TurnView } from './view.ts'
 
 export interface TimedPhase {
@@ -30,12 +27,14 @@ function phasesOf(measures: Measured[]): TimedPhase[] {
   )
 }
 
-export function timingOf(turn: TurnView): TimingPart[] {
+export function timingOf(turn: TurnView, now = turn.lastEntryAt): TimingPart[] {
   const { marks } = turn
   const timings = turn.events.filter((entry) => entry.kind === 'timing')
   const store = timings.findLast((entry) => entry.part === 'store')
   const shown = timings.find((entry) => entry.part === 'window')
-  const silence = longestSilence(turn)
+  const silence = longestSilence(turn, now)
+  const byteWait = longestWaitForByte(turn, now)
+  const hasHeartbeats = turn.rows.some(({ kind }) => kind === 'heartbeat')
   // The frame does not say whether a figure is a moment or a length, so each is drawn from zero.
   const agent = Object.entries(marks.agentPhases ?? {}).map(([name, ms]): Measured => [name, ms, 0])
   return [
@@ -47,7 +46,8 @@ export function timingOf(turn: TurnView): TimingPart[] {
         ['headers', turn.head?.t],
         ['first frame', marks.firstFrame],
         ['first text', marks.firstText],
-        ['longest silence', silence && silence.to - silence.from, silence?.from],
+        ['longest silence', lengthOf(silence), silence.from],
+        ['longest wait for a byte', hasHeartbeats ? lengthOf(byteWait) : null, byteWait.from],
         ['terminal frame', turn.terminal?.t],
         ['closed', turn.close?.t],
         ['storing', store?.totalMs, 0],
@@ -76,84 +76,24 @@ function windowPhases(seen: WindowPhases, { marks, close }: TurnView): TimedPhas
   ])
 }
 
-/** The fold counts silences between reads; the last one ends with the close instead. */
-function longestSilence({ marks, close, rows }: TurnView): { from: number; to: number } | null {
-  const between = marks.longestSilence
-  if (!close) return between
+/** The longest stretch without a frame. Heartbeats do not end it. */
+function longestSilence({ rows, close }: TurnView, now: number): TimeRange {
+  let longest = { from: 0, to: 0 }
+  let from = 0
+  for (const { frame, t } of rows) {
+    if (frame === null) continue
+    if (t - from > lengthOf(longest)) longest = { from, to: t }
+    from = t
+  }
+  return longer(longest, { from, to: close?.t ?? now })
+}
+
+/** What the time limits count. The fold knows the waits between reads, and not the last one. */
+function longestWaitForByte({ marks, close, rows }: TurnView, now: number): TimeRange {
   const last = rows.findLast((row) => row.origin === 'agent' && row.kind !== 'download')
-  const closing = { from: last?.t ?? 0, to: close.t }
-  return between && between.to - between.from >= closing.to - closing.from ? between : closing
+  const closing = { from: last?.t ?? 0, to: close?.t ?? now }
+  return longer(marks.longestSilence ?? closing, closing)
 }
 
-/** Below this, no phase is worth blaming. */
-const QUICK_MS = 100
-/** Connecting and opening a stream can take this long with no model in it. */
-const PROMPT_START_MS = 500
-/** Only the latest blocks of a stretch are weighed, so that a huge turn costs no more. */
-const MOST_BLOCKS_WEIGHED = 200
-
-/** One sentence that names the longest stretch of the turn, and what it likely means. */
-export function whereTimeWent(turn: TurnView): string {
-  if (turn.request.action.type === 'capture') return 'A capture has no times.'
-  const { firstFrame, firstText } = turn.marks
-  const total = turn.close?.t ?? turn.rows.at(-1)?.t ?? 0
-  const whole = formatDuration(total)
-  if (firstFrame === null) {
-    if (!turn.close) return 'No frame has come yet.'
-    const awaited = turn.head ? 'a first frame' : 'a response'
-    return `All ${whole} went into waiting for ${awaited}, and none came that could be read.`
-  }
-  if (turn.close && total < QUICK_MS) return `The whole turn took ${whole}, so nothing held it up.`
-
-  const ended = turn.terminal?.t ?? total
-  const spoke = firstText ?? ended
-  const stretches: [ms: number, explain: () => string][] = [
-    [
-      firstFrame,
-      () =>
-        `passed before the first frame, ${firstFrame < PROMPT_START_MS ? 'which is still a prompt start' : 'which usually means that the model was called before anything was sent'}`,
-    ],
-    [
-      spoke - firstFrame,
-      () =>
-        `passed between the first frame and ${firstText === null ? (turn.close ? 'the end, with no text' : 'now') : 'the first text'}, ${
-          blame(turn, firstFrame, spoke) ?? 'which usually means reasoning or a tool call'
-        }`,
-    ],
-    [
-      ended - spoke,
-      () =>
-        `came after the first text, ${blame(turn, spoke, ended) ?? 'while the answer streamed'}`,
-    ],
-    [total - ended, () => 'passed after the terminal frame, before the connection closed'],
-  ]
-  const [ms, explain] = stretches.reduce((a, b) => (b[0] > a[0] ? b : a))
-  return `Of ${whole}${turn.close ? '' : ' so far'}, ${formatDuration(ms)} ${explain()}.`
-}
-
-/** Names the work that filled at least half of a stretch, or else a silence that did. */
-function blame(turn: TurnView, from: number, to: number): string | null {
-  const overlap = (start: number, end: number): number => Math.min(end, to) - Math.max(start, from)
-  const lasted = (block: Block): number =>
-    overlap(block.start.t, (block.result?.at ?? block.end)?.t ?? to)
-  const begun = countWhile(turn.blocks, (block) => block.start.t <= to)
-  // The shortest is the most telling: a step usually wraps the call that took the time.
-  const [culprit] = turn.blocks
-    .slice(Math.max(0, begun - MOST_BLOCKS_WEIGHED), begun)
-    .filter((block) => block.kind !== 'text' && lasted(block) >= (to - from) / 2)
-    .filter((block) => !wrapsText(block, turn, from))
-    .sort((a, b) => lasted(a) - lasted(b))
-  if (culprit?.kind === 'reasoning') return 'mostly in reasoning'
-  if (culprit) {
-    const noun = culprit.kind === 'tool' ? 'tool call' : culprit.kind
-    return `mostly in the ${noun} ${truncate(culprit.name || culprit.id, 48)}`
-  }
-  const silence = longestSilence(turn)
-  const silent = silence ? overlap(silence.from, silence.to) : 0
-  return silent >= (to - from) / 2 ? `with ${formatDuration(silent)} of it in one silence` : null
-}
-
-/** A step that was open when the text began says nothing of why the text took long. */
-function wrapsText(block: Block, { marks }: TurnView, from: number): boolean {
-  return block.kind === 'step' && from === marks.firstText && block.start.t <= from
-}
+const lengthOf = ({ from, to }: TimeRange): number => to - from
+const longer = (a: TimeRange, b: TimeRange): TimeRange => (lengthOf(b) > lengthOf(a) ? b : a)

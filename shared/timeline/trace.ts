@@ -9,6 +9,7 @@ import type {
 import { asText } from '../json.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
+import { endedWell, extentOf } from './spans.ts'
 import type { Row, ThreadView, TurnView } from './view.ts'
 
 export type TraceEvent = DownloadEntry | ExpireEntry | ReplyEntry | StopEntry
@@ -113,16 +114,15 @@ export function describeItem(item: TraceItem): TraceLine {
 }
 
 function describeBlock(block: Block, turn: TurnView): TraceLine {
-  const end = block.kind === 'tool' ? block.result?.at : block.end
-  // A resumed call can only have begun to run with the request that resumed it.
-  const start = block.resumes ? 0 : block.start.t
+  const { from, to } = extentOf(block, turn, turn.lastEntryAt)
+  const ended = block.kind === 'tool' ? block.result || (turn.close && !endedWell(turn)) : block.end
   const status = block.kind === 'tool' ? callStatus(block, turn) : spanStatus(block)
   return {
     kind: block.kind as TraceLine['kind'],
     name: block.name || block.id,
     input: block.text,
     result: block.result?.content ?? '',
-    durationMs: end && status !== NOT_EXECUTED ? end.t - start : null,
+    durationMs: ended && status !== NOT_EXECUTED ? to - from : null,
     ...status,
   }
 }

@@ -56,7 +56,7 @@ test('Trace spans the thread, and Timing and the statechart follow the turn', as
   await expect(button('Turn 1 of 2')).toBeVisible()
 
   await page.keyboard.press('6')
-  await expect(panel).toContainText('mostly in the tool call lookup_order')
+  await expect(panel).toContainText('12 s passed in the tool call lookup_order')
   await expect(panel.getByRole('row', { name: /^first text/ })).toContainText('12.3 s')
   await page.keyboard.press('s')
   const chart = page.getByRole('dialog').getByRole('img')

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../../shared/duration.ts'
+import type { TimeRange } from '../../../shared/timeline/spans.ts'
 import { classNames } from '../../ui/class-names.ts'
-import type { TimeRange } from '../turn-index.ts'
 import { type LimitLine, limitLines } from './limit-lines.ts'
 import type { PlotProps } from './Ruler.tsx'
 import './Guides.css'

@@ -2,10 +2,18 @@ import type { ReactNode } from 'react'
 import { countWhile } from '../../../shared/binary-search.ts'
 import { formatDuration } from '../../../shared/duration.ts'
 import { truncate } from '../../../shared/text.ts'
+import {
+  awaitedCalls,
+  extentOf,
+  type Span,
+  type TimeRange,
+} from '../../../shared/timeline/spans.ts'
+import type { Row, TurnView } from '../../../shared/timeline/view.ts'
 import type { Block } from '../../../shared/transcript/blocks.ts'
 import { classNames } from '../../ui/class-names.ts'
 import { KIND_ICONS } from '../kinds.ts'
 import { LINE_HEIGHT, VirtualList } from '../VirtualList.tsx'
+import type { Axis } from './axis.ts'
 import type { PlotProps } from './Ruler.tsx'
 import { Ticks } from './Ticks.tsx'
 import './Lanes.css'
@@ -15,9 +23,10 @@ const NARROWEST_SPAN = 3
 
 /** A lane for each message, reasoning block, tool call, step and subagent. */
 export function Lanes({ controls, axis }: PlotProps): ReactNode {
-  const { turn, selected } = controls
+  const { turn, selected, now } = controls
   const { blocks } = turn
-  if (blocks.length === 0) {
+  const awaited = awaitedCalls(turn, now)
+  if (awaited.length + blocks.length === 0) {
     return (
       <p className="lanes-empty muted">
         {controls.live ? 'No message, call or step yet' : 'No message, call or step'}
@@ -25,53 +34,86 @@ export function Lanes({ controls, axis }: PlotProps): ReactNode {
     )
   }
   const anchor = selected?.block?.start ?? selected
-  const cursor = anchor ? countWhile(blocks, ({ start }) => start.index <= anchor.index) - 1 : -1
+  const cursor = anchor
+    ? awaited.length + countWhile(blocks, ({ start }) => start.index <= anchor.index) - 1
+    : -1
   return (
     <VirtualList
       label="Spans"
       kind="listbox"
-      count={blocks.length}
+      count={awaited.length + blocks.length}
       itemHeight={LINE_HEIGHT}
       growing={controls.live}
       content={turn}
       revealKey={selected}
       selected={selected?.block ? cursor : -1}
       cursor={cursor}
-      item={(index) => ({
-        className: `kind-${blocks[index]?.kind}`,
-        content: <Lane block={blocks[index] as Block} controls={controls} axis={axis} />,
-      })}
+      item={(index) => {
+        const call = awaited[index]
+        const bar = call
+          ? awaitedBar(call, turn)
+          : blockBar(blocks[index - awaited.length] as Block, turn, now)
+        return { className: `kind-${bar.kind}`, content: <Lane bar={bar} axis={axis} /> }
+      }}
       onSelect={(index) => {
-        controls.select((blocks[index] as Block).start.index)
+        // An awaited call has no frame in this turn, so it leads to the request that approved it.
+        controls.select(blocks[index - awaited.length]?.start.index ?? 0)
         controls.inspectFrame()
       }}
     />
   )
 }
 
-function Lane({
-  block,
-  controls: { live, now, turn },
-  axis,
-}: PlotProps & { block: Block }): ReactNode {
-  const { kind, start, end, result, leftOpen } = block
-  const Icon = KIND_ICONS[kind]
-  const name = truncate(block.name || `${kind} ${block.id}`, 80)
-  const sent = end?.t ?? now
-  const done = Math.max(sent, result?.at.t ?? (kind === 'tool' && live ? now : sent))
-  const left = axis.clampedX(start.t)
-  const middle = Math.max(axis.clampedX(sent), left + NARROWEST_SPAN)
-  const right = Math.max(axis.clampedX(done), middle)
+/** Solid from `from` to `sent`, and hollow from there to `to`. */
+interface Bar extends TimeRange {
+  kind: Block['kind']
+  name: string
+  sent: number
+  open: boolean
+  remark: string | null
+  deltas: readonly Row[]
+}
+
+function blockBar(block: Block, turn: TurnView, now: number): Bar {
+  const { kind, end, result, leftOpen } = block
+  const { from, to } = extentOf(block, turn, now)
   const unended = turn.outcome === 'stopped' ? 'stopped' : 'left open'
-  const remark = leftOpen ? unended : result?.status !== 'ok' && result?.status.replace('-', ' ')
-  const note = [block.resumes ? 'result' : formatDuration(done - start.t), remark]
-    .filter(Boolean)
-    .join(' · ')
+  const unanswered = kind === 'tool' && !result ? withoutResult(turn) : null
+  const status = result && result.status !== 'ok' ? result.status.replace('-', ' ') : unanswered
+  return {
+    kind,
+    name: block.name || `${kind} ${block.id}`,
+    from,
+    sent: block.resumes ? from : (end?.t ?? now),
+    to,
+    open: leftOpen || !end,
+    remark: leftOpen ? unended : status,
+    deltas: turn.deltasOf(block),
+  }
+}
+
+function awaitedBar({ name, from, to }: Span, turn: TurnView): Bar {
+  const remark = withoutResult(turn)
+  return { kind: 'tool', name, from, sent: from, to, open: false, remark, deltas: [] }
+}
+
+function withoutResult({ outcome }: TurnView): string | null {
+  return outcome && (outcome === 'interrupted' ? 'paused' : 'no result')
+}
+
+function Lane({ bar, axis }: { bar: Bar; axis: Axis }): ReactNode {
+  const { kind, from, sent, to, remark } = bar
+  const Icon = KIND_ICONS[kind]
+  const name = truncate(bar.name, 80)
+  const left = axis.clampedX(from)
+  const middle = Math.max(axis.clampedX(sent), left + NARROWEST_SPAN)
+  const right = Math.max(axis.clampedX(to), middle)
+  const note = [formatDuration(to - from), remark].filter(Boolean).join(' · ')
   const noteWidth = note.length * 6 + 12
   const side = right + noteWidth < axis.width ? 'after' : left > noteWidth ? 'before' : 'inside'
   return (
     <>
-      <span className="lane-label" title={block.name ? `${kind} ${name}` : name}>
+      <span className="lane-label" title={name}>
         <Icon role="img" aria-label={kind} />
         <span className="truncate">{name}</span>
       </span>
@@ -80,16 +122,10 @@ function Lane({
           <span className="span span-wait" style={{ left, width: right - left }} />
         )}
         <span
-          className={classNames('span', (leftOpen || !end) && 'span-open')}
+          className={classNames('span', bar.open && 'span-open')}
           style={{ left, width: middle - left }}
         />
-        <Ticks
-          axis={axis}
-          rows={turn.deltasOf(block)}
-          shape={DELTA_TICK}
-          gap={3}
-          className="ticks-deltas"
-        />
+        <Ticks axis={axis} rows={bar.deltas} shape={DELTA_TICK} gap={3} className="ticks-deltas" />
         {right > 0 && left < axis.width && (
           <span
             className={classNames(

@@ -1,6 +1,6 @@
 import { countWhile } from '../../../shared/binary-search.ts'
+import type { TimeRange } from '../../../shared/timeline/spans.ts'
 import type { Row } from '../../../shared/timeline/view.ts'
-import type { TimeRange } from '../turn-index.ts'
 import { roundStep, type TimeScale } from './time-scale.ts'
 
 export interface Tick {

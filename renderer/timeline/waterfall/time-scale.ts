@@ -1,4 +1,4 @@
-import type { TimeRange } from '../turn-index.ts'
+import type { TimeRange } from '../../../shared/timeline/spans.ts'
 
 /** A stretch of time that is drawn at one scale. */
 export interface Segment extends TimeRange {

@@ -6,8 +6,8 @@ import {
   useRef,
   useState,
 } from 'react'
+import type { TimeRange } from '../../../shared/timeline/spans.ts'
 import type { Controls } from '../controls.ts'
-import type { TimeRange } from '../turn-index.ts'
 import type { Axis } from './axis.ts'
 
 /** A shorter move is a click. */

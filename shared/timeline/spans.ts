@@ -1,0 +1,102 @@
+import type { Block } from '../transcript/blocks.ts'
+import type { TurnView } from './view.ts'
+
+export interface TimeRange {
+  from: number
+  to: number
+}
+
+/** A moment at which several kinds of span are open belongs to the first of them. */
+export const SPAN_KINDS = [
+  'closing',
+  'arguments',
+  'tool',
+  'first-frame',
+  'reasoning',
+  'stalled-text',
+  'text',
+  'subagent',
+  'step',
+  'nothing-open',
+] as const
+
+export type SpanKind = (typeof SPAN_KINDS)[number]
+
+/** Something that was open for a part of a turn. */
+export interface Span extends TimeRange {
+  kind: SpanKind
+  name: string
+}
+
+/** Models pause between deltas, but seldom for this long. */
+const STALL_MS = 1000
+
+/** When the agent's work ended; `now` while it goes on. */
+function endOfWork(turn: TurnView, now: number): number {
+  return ((turn.awaitsRun ? null : turn.terminal) ?? turn.close)?.t ?? now
+}
+
+export function endedWell({ outcome }: TurnView): boolean {
+  return outcome === 'completed' || outcome === 'interrupted'
+}
+
+/**
+ * A call lasts until its result. One that never got a result lasts until the turn failed or was
+ * stopped. In a turn that ended well it was paused or lost, and nothing shows that it ran.
+ */
+export function extentOf(block: Block, turn: TurnView, now: number): TimeRange {
+  const sent = block.end?.t ?? now
+  if (block.kind !== 'tool') return { from: block.start.t, to: sent }
+  const answered = block.result?.at.t
+  if (block.resumes) {
+    // The stream does not say when it began to run, but that was not before this request.
+    const from = wasRejected(block, turn) ? sent : 0
+    return { from, to: Math.max(sent, answered ?? sent) }
+  }
+  const to = answered ?? (endedWell(turn) ? sent : endOfWork(turn, now))
+  return { from: block.start.t, to: Math.max(sent, to) }
+}
+
+function wasRejected(call: Block, { resumed }: TurnView): boolean {
+  const pause = resumed?.pauses.find(({ tool }) => tool?.callId === call.id)
+  return pause?.decision === 'rejected'
+}
+
+/** Calls that the user approved for this turn and that have no result, and so no block, in it. */
+export function awaitedCalls(turn: TurnView, now: number): Span[] {
+  if (!turn.head || endedWell(turn)) return []
+  return (turn.resumed?.pauses ?? []).flatMap(({ decision, tool }): Span[] => {
+    if (decision !== 'approved' || !tool?.callId) return []
+    if (turn.blocks.some(({ kind, id }) => kind === 'tool' && id === tool.callId)) return []
+    return [{ kind: 'tool', name: tool.name ?? tool.callId, from: 0, to: endOfWork(turn, now) }]
+  })
+}
+
+/** Together they cover the turn, from its request to its close, or to `now`. */
+export function spansOf(turn: TurnView, now: number): Span[] {
+  const total = turn.close?.t ?? now
+  const spans: Span[] = [
+    { kind: 'nothing-open', name: '', from: 0, to: total },
+    { kind: 'first-frame', name: '', from: 0, to: turn.marks.firstFrame ?? total },
+    { kind: 'closing', name: '', from: endOfWork(turn, now), to: total },
+    ...awaitedCalls(turn, now),
+  ]
+  for (const block of turn.blocks) {
+    const { kind } = block
+    const name = block.name || block.id
+    const { from, to } = extentOf(block, turn, now)
+    const deltas = turn.deltasOf(block)
+    // Not the call's end: some frameworks send that only once the tool has run.
+    const begun = kind === 'tool' ? (deltas.at(-1)?.t ?? from) : from
+    if (begun > from) spans.push({ kind: 'arguments', name, from, to: begun })
+    spans.push({ kind, name, from: begun, to })
+    if (kind !== 'text') continue
+    let last = from
+    for (let index = 0; index <= deltas.length; index++) {
+      const t = deltas[index]?.t ?? to
+      if (t - last >= STALL_MS) spans.push({ kind: 'stalled-text', name, from: last, to: t })
+      last = t
+    }
+  }
+  return spans.filter(({ from, to }) => to > from)
+}

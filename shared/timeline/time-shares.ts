@@ -1,0 +1,86 @@
+import { formatDuration } from '../duration.ts'
+import { plural, truncate } from '../text.ts'
+import { SPAN_KINDS, type Span, type SpanKind, spansOf, type TimeRange } from './spans.ts'
+import type { TurnView } from './view.ts'
+
+/** The moments of a turn that belong to one kind of span. */
+export interface TimeShare {
+  kind: SpanKind
+  ms: number
+  ranges: TimeRange[]
+  /** How much of it each span got. */
+  spans: Map<Span, number>
+}
+
+/** Gives each moment of the turn to one span, so the shares add up to it. The largest is first. */
+export function timeShares(turn: TurnView, now: number): TimeShare[] {
+  const waiting = spansOf(turn, now).sort((a, b) => b.from - a.from || a.to - b.to)
+  const edges = Float64Array.from(new Set(waiting.flatMap(({ from, to }) => [from, to]))).sort()
+  const stacks = SPAN_KINDS.map((): Span[] => [])
+  const shares = new Map<SpanKind, TimeShare>()
+  for (const [index, to] of edges.subarray(1).entries()) {
+    const from = edges[index] as number
+    while (waiting.at(-1)?.from === from) {
+      const span = waiting.pop() as Span
+      const stack = stacks[SPAN_KINDS.indexOf(span.kind)] as Span[]
+      // Steps nest, and the innermost says most. Work in parallel waits for what ends last.
+      if (span.kind === 'step' || span.to > (stack.at(-1)?.to ?? 0)) stack.push(span)
+    }
+    for (const stack of stacks) while ((stack.at(-1)?.to ?? to) < to) stack.pop()
+    const owner = stacks.find((stack) => stack.length > 0)?.at(-1)
+    if (!owner) continue
+    const { kind } = owner
+    const share: TimeShare = shares.get(kind) ?? { kind, ms: 0, ranges: [], spans: new Map() }
+    shares.set(kind, share)
+    share.ms += to - from
+    share.spans.set(owner, (share.spans.get(owner) ?? 0) + to - from)
+    const last = share.ranges.at(-1)
+    if (last?.to === from) last.to = to
+    else share.ranges.push({ from, to })
+  }
+  return [...shares.values()].sort((a, b) => b.ms - a.ms)
+}
+
+/** Below this, no part of a turn is worth naming. */
+const QUICK_MS = 100
+/** Connecting and opening a stream can take this long with no model in it. */
+const PROMPT_START_MS = 500
+
+const EXPLANATIONS: Record<SpanKind, (share: TimeShare) => string> = {
+  closing: () => 'after the terminal frame, before the connection closed',
+  arguments: (share) => `while the arguments of ${nameSpans(share, 'tool call')} streamed`,
+  tool: (share) => `in ${nameSpans(share, 'tool call')}`,
+  'first-frame': ({ ms }) =>
+    `before the first frame, ${ms < PROMPT_START_MS ? 'which is still a prompt start' : 'which usually means that the model was called before anything was sent'}`,
+  reasoning: () => 'in reasoning',
+  'stalled-text': () => 'while a message was open and no text came',
+  text: () => 'while text streamed',
+  subagent: (share) => `in ${nameSpans(share, 'subagent')}`,
+  step: (share) => `in ${nameSpans(share, 'step')}`,
+  'nothing-open': () => 'with no message, call or step open',
+}
+
+function nameSpans({ spans }: TimeShare, noun: string): string {
+  const [longest, ms] = [...spans].reduce((a, b) => (b[1] > a[1] ? b : a))
+  const name = truncate(longest.name, 48)
+  if (spans.size === 1) return `the ${noun} ${name}`
+  return `${plural(spans.size, noun)} (longest: ${name}, ${formatDuration(ms)})`
+}
+
+/** One sentence that names the largest share. */
+export function whereTimeWent(turn: TurnView, shares: readonly TimeShare[]): string {
+  if (turn.request.action.type === 'capture') return 'A capture has no times.'
+  const [largest] = shares
+  const total = shares.reduce((sum, { ms }) => sum + ms, 0)
+  const whole = formatDuration(total)
+  if (turn.marks.firstFrame === null && largest?.kind !== 'tool') {
+    if (!turn.close) return `No frame has come in ${whole}.`
+    const awaited = turn.head ? 'a first frame' : 'a response'
+    return `All ${whole} went into waiting for ${awaited}, and none came that could be read.`
+  }
+  if (!largest || (turn.close && total < QUICK_MS)) {
+    return `The whole turn took ${whole}, so nothing held it up.`
+  }
+  const explanation = EXPLANATIONS[largest.kind](largest)
+  return `Of ${whole}${turn.close ? '' : ' so far'}, ${formatDuration(largest.ms)} passed ${explanation}.`
+}
