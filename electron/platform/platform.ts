@@ -7,7 +7,6 @@ import { AgentRegistry } from './agent-registry.ts'
 import type { Platform, PlatformOptions } from './api.ts'
 import { resolveHost } from './calls/address-guard.ts'
 import { HealthTracker } from './calls/health-tracker.ts'
-import type { ThreadServices } from './conversation/live-thread.ts'
 import { EventHub } from './event-hub.ts'
 import { certificatePath } from './links/certificate.ts'
 import { answerDownload } from './links/download.ts'
@@ -17,7 +16,6 @@ import { FileStore } from './store/file-store.ts'
 import { defaultHome, prepareHome } from './store/home.ts'
 import { Locks } from './store/locks.ts'
 import { SettingsStore } from './store/settings-store.ts'
-import { ThreadShelf } from './threads/thread-shelf.ts'
 import { ThreadStore } from './threads/thread-store.ts'
 
 export async function createPlatform(options: PlatformOptions = {}): Promise<Platform> {
@@ -28,7 +26,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
   const closing = closer.signal
   setMaxListeners(0, closing)
 
-  const hub = new EventHub(state, () => void shelf.lookForChanges())
+  const hub = new EventHub(state, () => void threads.pollChanges())
   const changed = (): void => hub.publishState()
   const locks = new Locks(join(home, 'locks'))
   const store = new SettingsStore(home, locks)
@@ -37,9 +35,9 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
   const links = new LinkServer(
     home,
     () => preferences().links,
-    (path, headers) => answerDownload(path, headers, { shelf, files, agents }),
+    (path, headers) => answerDownload(path, headers, { threads, files, agents }),
   )
-  const services: ThreadServices = {
+  const threads: ThreadStore = new ThreadStore(home, {
     locks,
     files,
     links,
@@ -47,9 +45,9 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     resolve,
     closing,
     preferences,
-    notify: (level, message) => hub.publish({ event: 'notice', level, message }),
-  }
-  const shelf: ThreadShelf = new ThreadShelf(home, services, (event) => hub.publish(event))
+    findAgent: (named) => agents.find(named),
+    publish: (event) => hub.publish(event),
+  })
   const agents = new AgentRegistry({
     home,
     store,
@@ -74,14 +72,14 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
       problems: [
         ...(homeProblem ? [homeProblem] : agents.problems),
         ...store.problems,
-        ...shelf.unreadable.values(),
+        ...threads.unreadable.values(),
       ],
     }
   }
 
   function suspendLimits(agentId: string): void {
-    for (const { run, target } of shelf.cache.running) {
-      if (target?.id === agentId) run?.suspendLimits()
+    for (const { run, lastTarget } of threads.running) {
+      if (lastTarget?.id === agentId) run?.suspendLimits()
     }
   }
 
@@ -105,7 +103,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     home,
     agents,
     files,
-    threads: new ThreadStore(shelf, services, agents),
+    threads,
     state,
     setPreferences,
     subscribe: (listener) => hub.subscribe(listener),
@@ -114,7 +112,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     async close() {
       closer.abort()
       hub.stopLooking()
-      for (const { run } of shelf.cache.running) run?.abandon()
+      for (const { run } of threads.running) run?.abandon()
       await Promise.all([links.close(), agents.close()])
     },
   }

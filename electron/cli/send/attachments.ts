@@ -2,8 +2,8 @@ import { basename } from 'node:path'
 import type { StoredFile } from '../../../shared/api/types.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
-import type { Files } from '../../platform/api.ts'
 import { mimeOf } from '../../platform/mime.ts'
+import type { FileStore } from '../../platform/store/file-store.ts'
 import { readInput } from '../../read-input.ts'
 
 export interface LocalFile {
@@ -21,7 +21,7 @@ export async function readAttachment(path: string): Promise<LocalFile> {
 export async function storeAttachment(
   file: LocalFile,
   thread: Thread,
-  files: Files,
+  files: FileStore,
 ): Promise<StoredFile> {
   const { name, mime, bytes } = file
   for (const { id, sizeBytes } of thread.turns.flatMap(({ request }) => request.attachments)) {

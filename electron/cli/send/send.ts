@@ -96,11 +96,10 @@ async function converse(errand: Errand): Promise<void> {
     flags.stopAfter === undefined ? {} : { stop: { afterMs: flags.stopAfter } }
   async function settle(): Promise<Turn> {
     options = {}
-    quit.addEventListener('abort', conversation.stop)
-    if (quit.aborted) conversation.stop()
-    return conversation
-      .settled()
-      .finally(() => quit.removeEventListener('abort', conversation.stop))
+    const stop = (): void => conversation.stop()
+    quit.addEventListener('abort', stop)
+    if (quit.aborted) stop()
+    return conversation.settled().finally(() => quit.removeEventListener('abort', stop))
   }
 
   let turn: Turn

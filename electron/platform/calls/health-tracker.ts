@@ -4,7 +4,7 @@ import { opensStream } from '../../../shared/formats/response.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { firstError } from '../../../shared/rules/finding.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import type { Target } from '../api.ts'
+import type { Target } from '../target.ts'
 import { UNKNOWN_HEALTH } from './health-probe.ts'
 
 const MOST_FAILURES = 3

@@ -1,52 +1,310 @@
+import { existsSync } from 'node:fs'
+import type { AppEvent, Health, ReplyCommand, TurnCommand } from '../../../shared/api/types.ts'
+import type { ApprovalMode } from '../../../shared/contract/approval-policy.ts'
+import type {
+  Entry,
+  RecordingHeader,
+  SentAttachment,
+  WindowPhases,
+} from '../../../shared/formats/entries.ts'
+import type { Preferences } from '../../../shared/formats/settings.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
-import type { Conversation, SendOptions, Target } from '../api.ts'
+import { abandonedCloses } from '../../../shared/turn/abandon.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
-import { linkHasExpired } from '../links/link-state.ts'
-import type { LiveThread } from './live-thread.ts'
-import { turnOf } from './plan.ts'
+import type { Resolve } from '../calls/address-guard.ts'
+import { maskerFor } from '../calls/mask.ts'
+import type { LinkServer } from '../links/link-server.ts'
+import { linkHasExpired, linkOrigins } from '../links/link-state.ts'
+import type { FileStore } from '../store/file-store.ts'
+import type { Locks } from '../store/locks.ts'
+import type { Target } from '../target.ts'
+import { noSuchThread } from '../threads/thread-ids.ts'
+import type { ThreadLog } from '../threads/thread-log.ts'
+import { ExchangeRecorder } from './exchange-recorder.ts'
+import { planResume, planTurn, type TurnPlan, turnOf } from './plan.ts'
+import { isAnswered, policyEntries, replyEntry, timeOn } from './replies.ts'
+import { buildRequest, issueLinks } from './request.ts'
+import { type StopAt, TurnRun } from './turn-run.ts'
 
-/** A caller's hold on a thread. Two callers may hold the same thread, each with its own target. */
-export function conversationOn(thread: LiveThread, target: () => Target): Conversation {
-  const sending = (options: SendOptions = {}): SendOptions & { target: Target } => ({
-    ...options,
-    target: options.target ?? target(),
-  })
-  return {
-    id: thread.id,
-    path: thread.journal.file.path,
-    view: thread.view,
-    send: async (command, options) => thread.send(command, sending(options)),
-    reply: async (command, options) => thread.reply(command, sending(options)),
-    settled: () => thread.settled(),
-    onChange: (listener) => thread.journal.onChange(listener),
+export interface ThreadServices {
+  locks: Locks
+  files: FileStore
+  links: LinkServer
+  health: { before(target: Target): Health; noteTurn(target: Target, turn: Turn): void }
+  resolve: Resolve
+  /** Aborted once the platform closes. */
+  closing: AbortSignal
+  preferences(): Preferences
+  findAgent(named: RecordingHeader['agent']): Target | null
+  publish(event: AppEvent): void
+}
 
-    stop() {
-      if (thread.run || !thread.unfinished) return thread.run?.stop()
+/** All but `stop` also hold for the turns that the approval policy resumes. */
+export interface SendOptions {
+  stop?: StopAt
+  /** In place of the conversation's own. */
+  target?: Target
+  /** The approval policy approves nothing. */
+  neverApprove?: boolean
+  /** In place of the preference. */
+  defaultApprovalMode?: ApprovalMode
+}
+
+type Sending = SendOptions & { target: Target }
+
+/** An agent that asks for approval on every turn would otherwise be resumed for ever. */
+const MAX_POLICY_RESUMES = 25
+
+const BUSY = 'A turn is running on this thread. Wait for it, or stop it.'
+export const BUSY_ELSEWHERE =
+  'A turn is running on this thread in another Turnscope. Wait for it, or stop it.'
+
+/** One thread with all its branches. It runs one turn at a time, and holds the lock meanwhile. */
+export class Conversation {
+  run: TurnRun | null = null
+  /** Where turns go. By default, to the stored agent that the recording names. */
+  target: Target | undefined
+  /** Of the latest turn that this process sent. */
+  lastTarget: Target | undefined
+  private unlock: (() => void) | null = null
+  private queue: Promise<unknown> = Promise.resolve()
+  private waiting: (() => void)[] = []
+  private failure: unknown
+
+  constructor(
+    readonly id: string,
+    readonly log: ThreadLog,
+    private readonly services: ThreadServices,
+    /** Called when a turn begins or ends, and when something is logged between turns. */
+    private readonly changed: () => void,
+  ) {}
+
+  get view(): Thread {
+    return this.log.fold
+  }
+
+  get path(): string {
+    return this.log.file.path
+  }
+
+  /** Called after each entry is logged and folded. */
+  onChange(listener: () => void): () => void {
+    return this.log.onChange(listener)
+  }
+
+  /** Resolves once the request is logged. */
+  async send(command: TurnCommand, options: SendOptions = {}): Promise<Turn> {
+    const sending = this.withTarget(options)
+    return this.exclusively(async () => {
+      const plan = planTurn(this.view, command, sending.target.settings)
+      await this.reviveLinks()
+      return this.begin(plan, await issueLinks(this.id, plan.attachments, this.services), sending)
+    })
+  }
+
+  /** Stores the reply. Resolves with the resuming turn once every pause is answered, else null. */
+  async reply(command: ReplyCommand, options: SendOptions = {}): Promise<Turn | null> {
+    const sending = this.withTarget(options)
+    const { settings, headers } = sending.target
+    // The second of two clicks is told that the pause is answered, not that its resume is running.
+    if (this.run) replyEntry(this.view, command, settings)
+    return this.exclusively(async () => {
+      await this.reviveLinks()
+      this.log.watchFor(headers)
+      this.log.append(replyEntry(this.view, command, settings))
+      const paused = turnOf(this.view, command.turn)
+      return isAnswered(paused) ? this.begin(planResume(this.view, paused), [], sending) : null
+    })
+  }
+
+  /** The latest turn, once none runs. Rejects if it could not be logged, as on a full disk. */
+  async settled(): Promise<Turn> {
+    await this.queue
+    if (this.run) await new Promise<void>((resolve) => this.waiting.push(resolve))
+    const turn = this.view.turns.at(-1)
+    if (this.failure || !turn) throw this.failure ?? new InputError('This thread has no turn yet.')
+    return turn
+  }
+
+  stop(): void {
+    if (this.unfinished) {
       throw new ApiError('conflict', 'This turn runs in another Turnscope. Stop it there.')
-    },
+    }
+    this.run?.stop()
+  }
 
-    expireLink(linkTurn, attachmentId) {
-      thread.note((view) => {
-        const turn = turnOf(view, linkTurn)
-        const attachment = turn.request.attachments.find(
-          ({ id, url }) => id === attachmentId && url,
-        )
-        if (!attachment) {
-          throw new ApiError('missing', `Turn ${linkTurn} has no link to ${quote(attachmentId)}.`)
-        }
-        if (linkHasExpired(view, { turn, attachment })) return null
-        return { kind: 'expire', ...thread.stamp(), attachmentId, name: attachment.name, linkTurn }
-      })
-    },
+  expireLink(linkTurn: number, attachmentId: string): void {
+    this.note((view) => {
+      const turn = turnOf(view, linkTurn)
+      const attachment = turn.request.attachments.find(({ id, url }) => id === attachmentId && url)
+      if (!attachment) {
+        throw new ApiError('missing', `Turn ${linkTurn} has no link to ${quote(attachmentId)}.`)
+      }
+      if (linkHasExpired(view, { turn, attachment })) return null
+      return { kind: 'expire', ...this.stamp(), attachmentId, name: attachment.name, linkTurn }
+    })
+  }
 
-    noteWindowTiming(number, phases) {
-      thread.note((view) => {
-        const turn = turnOf(view, number)
-        // Of two windows, the first to report counts.
-        if (turn.events.some((entry) => entry.kind === 'timing' && entry.part === 'window'))
-          return null
-        return { kind: 'timing', ...thread.stamp(turn), part: 'window', phases }
-      })
-    },
+  /** Of two windows, the first to report counts. */
+  noteWindowTiming(number: number, phases: WindowPhases): void {
+    this.note((view) => {
+      const turn = turnOf(view, number)
+      const known = turn.events.some((entry) => entry.kind === 'timing' && entry.part === 'window')
+      return known ? null : { kind: 'timing', ...this.stamp(turn), part: 'window', phases }
+    })
+  }
+
+  /** Logs an entry that changes no turn or pause, and so needs no lock. */
+  note(make: (view: Thread) => Entry | null): void {
+    if (!this.run) this.log.catchUp()
+    const entry = make(this.view)
+    if (!entry) return
+    this.log.append(entry)
+    this.changed()
+  }
+
+  stamp(turn = turnOf(this.view, this.view.turns.length)): { turn: number; t: number } {
+    return {
+      turn: turn.number,
+      t: this.run?.turn === turn ? this.run.recorder.now() : timeOn(turn),
+    }
+  }
+
+  /** Reads what other processes have added, and closes a turn whose process died. */
+  async refresh(): Promise<void> {
+    if (!this.run) this.log.catchUp()
+    if (!this.unfinished || this.services.locks.taken().has(this.id)) return
+    // In a read-only folder the thread can still be read as it is.
+    await this.exclusively(() => {}).catch(() => {})
+  }
+
+  private withTarget(options: SendOptions): Sending {
+    const { agent } = this.view.header
+    const target = options.target ?? this.target ?? this.services.findAgent(agent)
+    if (target) return { ...options, target }
+    throw new ApiError(
+      'missing',
+      `This thread was recorded with ${quote(agent.name)}. To go on with it, add an agent at ${quote(agent.url)}.`,
+    )
+  }
+
+  /** Whether a process died on this thread, or another is running a turn on it. */
+  private get unfinished(): boolean {
+    return !this.run && (this.log.file.unterminated || this.view.turns.some(({ close }) => !close))
+  }
+
+  /** Runs `work` with the lock held and the log read to its end. A turn that it begins keeps the lock. */
+  private exclusively<Result>(work: () => Promise<Result> | Result): Promise<Result> {
+    const result = this.queue.then(async () => {
+      if (this.run) throw new ApiError('conflict', BUSY)
+      this.unlock = await this.services.locks.acquire(this.id, BUSY_ELSEWHERE)
+      try {
+        this.recover()
+        return await work()
+      } finally {
+        if (!this.run) this.release()
+      }
+    })
+    this.queue = result.catch(() => {})
+    return result
+  }
+
+  /** With the lock held, a turn that is still open has no process behind it. */
+  private recover(): void {
+    const { log } = this
+    if (!existsSync(log.file.path)) throw noSuchThread(this.id)
+    log.catchUp()
+    if (log.file.repairTail()) {
+      this.notify(
+        'info',
+        `The last line of the thread "${this.view.title}" was torn, as after a crash, and was skipped.`,
+      )
+    }
+    log.catchUp()
+    for (const close of abandonedCloses(this.view)) log.append(close)
+  }
+
+  /** The agent may ask for a link that an earlier process issued. */
+  private async reviveLinks(): Promise<void> {
+    for (const origin of linkOrigins(this.view, this.id)) await this.services.links.revive(origin)
+  }
+
+  private begin(
+    plan: TurnPlan,
+    attachments: SentAttachment[],
+    sending: Sending,
+    resumes = 0,
+  ): Turn {
+    const { log, services } = this
+    const { target, stop } = sending
+    if (services.closing.aborted) throw new ApiError('conflict', 'Turnscope is shutting down.')
+    const { state, reason, fix, endpointMissing } = services.health.before(target)
+    const why = maskerFor(target.headers)(reason ?? '')
+    const request = buildRequest(this.view, plan, attachments, target)
+    if (state === 'degraded') request.entry.degraded = why
+    log.file.keepOpen()
+    const run: TurnRun = new TurnRun(new ExchangeRecorder(log, request.entry, target.headers), {
+      request,
+      stop,
+      resolve: services.resolve,
+      ended: (failure) => this.ended(run, failure, sending, resumes),
+    })
+    this.run = run
+    this.lastTarget = target
+    this.failure = undefined
+    this.changed()
+    const detail = `The endpoint is unavailable. ${why}`
+    const advice = fix ? `${fix} Then test the endpoint again.` : undefined
+    const cause = endpointMissing ? 'no-health-route' : undefined
+    run.start(
+      state === 'unavailable' ? { reason: 'unavailable', cause, detail, fix: advice } : null,
+    )
+    return run.turn
+  }
+
+  private ended(run: TurnRun, failure: unknown, sending: Sending, resumes: number): void {
+    this.run = null
+    try {
+      if (failure) throw failure
+      this.services.health.noteTurn(sending.target, run.turn)
+      if (!sending.neverApprove && !run.stopPressed) this.applyPolicy(run.turn, sending, resumes)
+    } catch (error) {
+      this.failure = error
+      this.notify('error', messageOf(error))
+    }
+    if (!this.run) this.release()
+  }
+
+  private applyPolicy(turn: Turn, sending: Sending, resumes: number): void {
+    const { closing, preferences } = this.services
+    if (turn.pauses.length === 0 || closing.aborted) return
+    if (resumes === MAX_POLICY_RESUMES) {
+      this.notify(
+        'info',
+        `The approval policy has resumed ${resumes} turns in a row. This pause waits for you.`,
+      )
+      return
+    }
+    const { target, defaultApprovalMode = preferences().approvalMode } = sending
+    const entries = policyEntries(this.view, turn, target.settings, defaultApprovalMode)
+    if (entries.length === 0) return
+    this.log.append(...entries)
+    if (!isAnswered(turn)) return
+    this.begin(planResume(this.view, turn), [], { ...sending, stop: undefined }, resumes + 1)
+  }
+
+  private notify(level: 'info' | 'error', message: string): void {
+    this.services.publish({ event: 'notice', level, message })
+  }
+
+  private release(): void {
+    if (!this.unlock) return
+    this.log.file.close()
+    this.changed()
+    this.unlock()
+    this.unlock = null
+    for (const resolve of this.waiting.splice(0)) resolve()
   }
 }

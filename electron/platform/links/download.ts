@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { AgentRegistry } from '../agent-registry.ts'
 import type { FileStore } from '../store/file-store.ts'
-import type { ThreadShelf } from '../threads/thread-shelf.ts'
+import type { ThreadStore } from '../threads/thread-store.ts'
 import type { Download } from './link-server.ts'
 import { findLink, linkHasExpired, threadOfLink } from './link-state.ts'
 
@@ -9,10 +9,10 @@ import { findLink, linkHasExpired, threadOfLink } from './link-state.ts'
 export async function answerDownload(
   path: string,
   headers: IncomingHttpHeaders,
-  { shelf, files, agents }: { shelf: ThreadShelf; files: FileStore; agents: AgentRegistry },
+  { threads, files, agents }: { threads: ThreadStore; files: FileStore; agents: AgentRegistry },
 ): Promise<Download> {
   const id = threadOfLink(path)
-  const thread = id && (await shelf.get(id).catch(() => null))
+  const thread = id && (await threads.get(id).catch(() => null))
   const link = thread && findLink(thread.view, path)
   if (!thread || !link) return { status: 404 }
 
@@ -20,7 +20,7 @@ export async function answerDownload(
   const file = files.find(attachmentId)
   const found: Download = file ? { status: 200, ...file, mime } : { status: 404 }
   const download: Download = linkHasExpired(thread.view, link) ? { status: 403 } : found
-  const own = (thread.target ?? agents.find(thread.view.header.agent))?.headers ?? []
+  const own = (thread.lastTarget ?? agents.find(thread.view.header.agent))?.headers ?? []
   thread.note(() => ({
     kind: 'download',
     ...thread.stamp(),

@@ -4,8 +4,8 @@ import { InputError } from '../../../shared/input-error.ts'
 import type { Attachment } from '../../../shared/scenario/step-schema.ts'
 import { attachmentName } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
-import type { Files } from '../api.ts'
 import { mimeOf } from '../mime.ts'
+import type { FileStore } from '../store/file-store.ts'
 import { attachmentPath } from './load.ts'
 
 /** The files of one run, by the name under which each was last sent. */
@@ -13,7 +13,7 @@ export class Attachments {
   private readonly sent = new Map<string, StoredFile>()
 
   constructor(
-    private readonly files: Files,
+    private readonly files: FileStore,
     private readonly folder: string | undefined,
   ) {}
 

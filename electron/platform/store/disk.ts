@@ -1,26 +1,21 @@
-import {
-  closeSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs'
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import stubbornFs from 'stubborn-fs'
 import { writing } from '../api-error.ts'
+
+/** On Windows a rename fails while a reader or a virus scanner has the file open. */
+export const renameWithRetries = stubbornFs.retry.renameSync({ timeout: 1000 })
 
 /** A reader sees the old content or the new, never a part. By default only the owner may read it. */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
-  const draft = `${path}.${process.pid}.tmp`
+  const temporary = `${path}.${process.pid}.tmp`
   writing(path, () => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     try {
-      writeFileSync(draft, content, { mode })
-      renameSync(draft, path)
+      writeFileSync(temporary, content, { mode })
+      renameWithRetries(temporary, path)
     } finally {
-      rmSync(draft, { force: true })
+      rmSync(temporary, { force: true })
     }
   })
 }

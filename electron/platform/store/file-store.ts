@@ -5,7 +5,6 @@ import type { StoredFile } from '../../../shared/api/types.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { formatBytes, quote } from '../../../shared/text.ts'
-import type { Files } from '../api.ts'
 import { newId } from '../ids.ts'
 import { replaceFile } from './disk.ts'
 
@@ -16,16 +15,25 @@ export function tooLargeToAttach(name: string): InputError {
 }
 
 /** The bytes of attachments. A name and a type belong to the turn that sends them. */
-export class FileStore implements Files {
+export class FileStore {
   constructor(private readonly folder: string) {}
 
-  async add({ name, mime, bytes }: Parameters<Files['add']>[0]): Promise<StoredFile> {
+  async add({
+    name,
+    mime,
+    bytes,
+  }: {
+    name: string
+    mime: string
+    bytes: Uint8Array
+  }): Promise<StoredFile> {
     if (bytes.length > SIZE_LIMITS.attachmentBytes) throw tooLargeToAttach(name)
     const id = newId()
     replaceFile(join(this.folder, id), bytes)
     return { id, name, mime, sizeBytes: bytes.length }
   }
 
+  /** Null for a file that this data folder does not hold. */
   async read(id: string): Promise<Uint8Array | null> {
     const file = this.find(id)
     return file && readFile(file.path)

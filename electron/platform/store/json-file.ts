@@ -1,12 +1,12 @@
-import { readFileSync, renameSync, statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
 import { ApiError, codeOf, fileFault, writing } from '../api-error.ts'
-import { replaceFile } from './disk.ts'
+import { renameWithRetries, replaceFile } from './disk.ts'
 
 const VERSION = 1
 
 /** Keeps what it can of the content, and calls `damaged` with each part that it cannot. */
-export type Salvage<Value> = (content: JsonObject, damaged: (part: string) => void) => Value
+export type ReadContent<Value> = (content: JsonObject, damaged: (part: string) => void) => Value
 
 /** A small file that other processes, and people, may change. Its content is never thrown away. */
 export class JsonFile<Value extends object> {
@@ -14,20 +14,20 @@ export class JsonFile<Value extends object> {
   private stamp = ''
   private damage: string | null = null
   /** Why the file must not be replaced at all. */
-  private untouchable: string | null = null
-  private setAside: string | null = null
+  private writeRefusal: string | null = null
+  private backupNotice: string | null = null
 
   constructor(
     private readonly path: string,
     private readonly format: string,
-    private readonly salvage: Salvage<Value>,
+    private readonly readContent: ReadContent<Value>,
   ) {
-    this.value = salvage({}, () => {})
+    this.value = readContent({}, () => {})
   }
 
   get problem(): string | null {
     this.read()
-    if (!this.damage) return this.untouchable ?? this.setAside
+    if (!this.damage) return this.writeRefusal ?? this.backupNotice
     return `${this.damage} Repair it, or carry on: it will be kept under another name when a change is saved.`
   }
 
@@ -42,18 +42,18 @@ export class JsonFile<Value extends object> {
       if (this.stamp) this.load(null)
       this.stamp = ''
       const absent = ['ENOENT', 'ENOTDIR'].includes(codeOf(error))
-      this.untouchable = absent ? null : `Cannot read ${this.path}: ${fileFault(error)}.`
+      this.writeRefusal = absent ? null : `Cannot read ${this.path}: ${fileFault(error)}.`
     }
     return this.value
   }
 
   write(value: Value): void {
     this.read()
-    if (this.untouchable) throw new ApiError('storage', this.untouchable)
+    if (this.writeRefusal) throw new ApiError('storage', this.writeRefusal)
     if (this.damage) {
       const kept = `${this.path}.damaged-${Date.now()}`
-      writing(kept, () => renameSync(this.path, kept))
-      this.setAside = `${this.damage} It is kept as ${kept}.`
+      writing(kept, () => renameWithRetries(this.path, kept))
+      this.backupNotice = `${this.damage} It is kept as ${kept}.`
     }
     const content = { format: this.format, version: VERSION, ...value }
     replaceFile(this.path, `${JSON.stringify(content, null, 2)}\n`)
@@ -62,14 +62,14 @@ export class JsonFile<Value extends object> {
 
   private load(text: string | null): void {
     const content = text === null ? { format: this.format } : parseJson(text)
-    const ours = isJsonObject(content) && content.format === this.format ? content : null
-    const newer = Number(ours?.version) > VERSION
+    const known = isJsonObject(content) && content.format === this.format ? content : null
+    const newer = Number(known?.version) > VERSION
     const parts: string[] = []
-    this.value = this.salvage(ours && !newer ? ours : {}, (part) => parts.push(part))
-    this.untouchable = newer
-      ? `${this.path} has format version ${ours?.version}, and this Turnscope reads up to version ${VERSION}. Update Turnscope. The file is left as it is, so no change can be saved.`
+    this.value = this.readContent(known && !newer ? known : {}, (part) => parts.push(part))
+    this.writeRefusal = newer
+      ? `${this.path} has format version ${known?.version}, and this Turnscope reads up to version ${VERSION}. Update Turnscope. The file is left as it is, so no change can be saved.`
       : null
-    const fault = ours
+    const fault = known
       ? parts.length > 0 && `${parts.join(', ')} cannot be read`
       : `it holds no ${content === undefined ? 'valid JSON' : `"${this.format}"`}`
     this.damage = fault ? `${this.path} is damaged: ${fault}.` : null

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { mkdirSync, readdirSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { codeOf, writing } from '../api-error.ts'
+import { ApiError, codeOf, writing } from '../api-error.ts'
 
 const RENEW_MS = 10_000
 /** A process id may have been given out again, so a claim must also be renewed. */
@@ -12,22 +12,22 @@ const STALE_MS = 60_000
 const own = new Set<string>()
 
 /**
- * Locks between the processes on one data folder. Each contender makes a file of its own name and
+ * Locks between the processes on one data folder. Each process makes a file of its own name and
  * then looks for others, so clearing the claim of a killed process can never remove a live one.
  */
 export class Locks {
   constructor(private readonly folder: string) {}
 
-  /** Resolves with the function that releases it, or with null if it stayed taken. */
-  async acquire(name: string, waitMs: number): Promise<(() => void) | null> {
+  /** Resolves with the function that releases it. If it stays taken, `busy` is the error's text. */
+  async acquire(name: string, busy: string, waitMs = 1000): Promise<() => void> {
     const deadline = performance.now() + waitMs
     for (;;) {
       const claim = `${name}.${process.pid}.${randomBytes(6).toString('hex')}`
-      const release = this.stake(claim)
-      const rivals = this.claims().filter((other) => other !== claim && nameOf(other) === name)
-      if (!rivals.some((rival) => this.isLive(rival))) return release
+      const release = this.create(claim)
+      const others = this.claims().filter((other) => other !== claim && nameOf(other) === name)
+      if (!others.some((other) => this.isLive(other))) return release
       release()
-      if (performance.now() > deadline) return null
+      if (performance.now() > deadline) throw new ApiError('conflict', busy)
       await sleep(5 + Math.random() * 30)
     }
   }
@@ -40,7 +40,7 @@ export class Locks {
     )
   }
 
-  private stake(claim: string): () => void {
+  private create(claim: string): () => void {
     const path = join(this.folder, claim)
     writing(this.folder, () => {
       mkdirSync(this.folder, { recursive: true })

@@ -8,7 +8,6 @@ import {
   preferencesSchema,
 } from '../../../shared/formats/settings.ts'
 import { isJsonObject, type Json } from '../../../shared/json.ts'
-import { ApiError } from '../api-error.ts'
 import { JsonFile } from './json-file.ts'
 import type { Locks } from './locks.ts'
 
@@ -48,7 +47,7 @@ export class SettingsStore {
         if (!preferences) damaged('"preferences"')
         return {
           preferences: preferences ?? preferencesSchema.parse({}),
-          agents: salvageEach('agents', content.agents, storedAgentSchema, damaged),
+          agents: validEntries('agents', content.agents, storedAgentSchema, damaged),
         }
       },
     )
@@ -56,7 +55,7 @@ export class SettingsStore {
       join(home, 'secrets.json'),
       'turnscope-secrets',
       (content, damaged) => ({
-        headers: salvageEach('headers', content.headers, headersSchema, damaged),
+        headers: validEntries('headers', content.headers, headersSchema, damaged),
       }),
     )
   }
@@ -67,10 +66,8 @@ export class SettingsStore {
 
   /** `change` reads and writes with no other process in between. */
   async change(change: () => void | Promise<void>): Promise<void> {
-    const release = await this.locks.acquire('settings', LOCK_WAIT_MS)
-    if (!release) {
-      throw new ApiError('conflict', 'Another Turnscope is saving the settings. Try again.')
-    }
+    const busy = 'Another Turnscope is saving the settings. Try again.'
+    const release = await this.locks.acquire('settings', busy, LOCK_WAIT_MS)
     try {
       await change()
     } finally {
@@ -79,7 +76,7 @@ export class SettingsStore {
   }
 }
 
-function salvageEach<Value>(
+function validEntries<Value>(
   name: string,
   values: Json | undefined,
   schema: z.ZodType<Value>,

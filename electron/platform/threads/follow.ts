@@ -1,55 +1,62 @@
-import { setTimeout as pause, setImmediate as yieldToEventLoop } from 'node:timers/promises'
+import type { EventEmitter } from 'node:events'
+import { existsSync } from 'node:fs'
+import { setTimeout as sleep, setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { readSlice } from '../store/disk.ts'
-import type { ThreadShelf } from './thread-shelf.ts'
 
-/** What another process writes is found by looking: file watchers fail on mounts and under WSL. */
-const LOOK_EVERY_MS = 100
-/** A window paints far less often than a fast agent writes, and each write to it costs both sides. */
-const LEAST_GAP_MS = 3
+/** File watchers fail on mounts and under WSL, so we poll for the writes of other processes. */
+const POLL_MS = 100
+/** A window paints far less often than a fast agent writes, so lines go out in batches. */
+const BATCH_MS = 3
+
+interface Source {
+  path: string
+  /** Emits the path when this process has added to the file. */
+  writes: EventEmitter
+  /** An entry that the disk had no room for. */
+  unsaved(): object | null | undefined
+  /** Closes a turn whose process died. It may take long, so it comes after the lines. */
+  recover(): Promise<unknown>
+}
 
 export async function* followRecording(
-  shelf: ThreadShelf,
-  id: string,
+  { path, writes, ...source }: Source,
   signal: AbortSignal,
-  settle: () => Promise<unknown>,
 ): AsyncIterable<Uint8Array | 'caught-up'> {
-  const path = shelf.folder.pathOf(id)
-  let wake = (): void => {}
-  const rouse = (): void => wake()
-  const timer = setInterval(rouse, LOOK_EVERY_MS)
-  shelf.growth.on(id, rouse)
-  signal.addEventListener('abort', rouse)
+  let resume = (): void => {}
+  const wake = (): void => resume()
+  const timer = setInterval(wake, POLL_MS)
+  writes.on(path, wake)
+  signal.addEventListener('abort', wake)
   try {
     let offset = 0
-    let settled = false
+    let recovered = false
     let caughtUp = false
-    let toldUnsaved: unknown = null
-    while (!signal.aborted && shelf.folder.has(id)) {
+    let sentUnsaved: unknown = null
+    while (!signal.aborted && existsSync(path)) {
       const { lines } = readSlice(path, offset)
-      const unsaved = shelf.cache.peek(id)?.journal.unsaved
+      const unsaved = source.unsaved()
       offset += lines.length
       if (lines.length > 0) yield lines
-      else if (unsaved && unsaved !== toldUnsaved) {
-        toldUnsaved = unsaved
+      else if (unsaved && unsaved !== sentUnsaved) {
+        sentUnsaved = unsaved
         yield Buffer.from(`${JSON.stringify(unsaved)}\n`)
-      } else if (!settled) {
-        // This may fold the thread and close a dead turn. The window meanwhile folds what it has.
-        await settle()
-        settled = true
+      } else if (!recovered) {
+        await source.recover()
+        recovered = true
       } else if (!caughtUp) {
         caughtUp = true
         yield 'caught-up'
       } else {
         await new Promise<void>((resolve) => {
-          wake = resolve
+          resume = resolve
         })
       }
       // The agent's socket is read first.
-      await (caughtUp && lines.length > 0 ? pause(LEAST_GAP_MS) : yieldToEventLoop())
+      await (caughtUp && lines.length > 0 ? sleep(BATCH_MS) : yieldToEventLoop())
     }
   } finally {
     clearInterval(timer)
-    shelf.growth.off(id, rouse)
-    signal.removeEventListener('abort', rouse)
+    writes.off(path, wake)
+    signal.removeEventListener('abort', wake)
   }
 }

@@ -1,44 +1,101 @@
-import { rmSync } from 'node:fs'
+import { EventEmitter } from 'node:events'
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
+import { basename, join } from 'node:path'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
-import type { RecordingHeader } from '../../../shared/formats/entries.ts'
 import { RECORDING_VERSION } from '../../../shared/formats/entries.ts'
 import {
   parseRecording,
   type Recording,
   serializeRecording,
 } from '../../../shared/formats/recording.ts'
-import { InputError } from '../../../shared/input-error.ts'
-import { quote, truncate } from '../../../shared/text.ts'
-import type { AgentRegistry } from '../agent-registry.ts'
-import type { Conversation, Target, Threads } from '../api.ts'
-import { ApiError, writing } from '../api-error.ts'
-import { conversationOn } from '../conversation/conversation.ts'
-import { busy, type LiveThread, type ThreadServices } from '../conversation/live-thread.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { truncate } from '../../../shared/text.ts'
+import { fileFault, writing } from '../api-error.ts'
+import { BUSY_ELSEWHERE, Conversation, type ThreadServices } from '../conversation/conversation.ts'
 import { newId } from '../ids.ts'
 import { replaceFile } from '../store/disk.ts'
+import type { Target } from '../target.ts'
 import { withoutCredentials } from '../typed-input.ts'
 import { followRecording } from './follow.ts'
-import { noSuchThread, storeIdFor } from './thread-folder.ts'
-import type { ThreadShelf } from './thread-shelf.ts'
+import { noSuchThread, STORE_ID, storeIdFor } from './thread-ids.ts'
+import { ThreadIndex } from './thread-index.ts'
+import { ThreadLog } from './thread-log.ts'
 
-const LONGEST_TITLE = 200
-const LOCK_WAIT_MS = 1000
+const MAX_TITLE_LENGTH = 200
+const RECENT_KEPT = 4
 
-export class ThreadStore implements Threads {
+/** All threads of a data folder, which other processes may use at the same time. */
+export class ThreadStore {
+  /** Why each unreadable recording is left out of the list. */
+  readonly unreadable = new Map<string, string>()
+  private readonly folder: string
+  private readonly index: ThreadIndex
+  private readonly writes = new EventEmitter().setMaxListeners(0)
+  /** A thread is in memory once, for as long as a caller, a running call or `recent` holds it. */
+  private readonly loaded = new Map<string, WeakRef<Conversation>>()
+  private readonly loading = new Map<string, Promise<Conversation>>()
+  private recent: Conversation[] = []
+
   constructor(
-    private readonly shelf: ThreadShelf,
+    home: string,
     private readonly services: ThreadServices,
-    private readonly agents: AgentRegistry,
-  ) {}
+  ) {
+    this.folder = join(home, 'threads')
+    this.index = new ThreadIndex(join(home, 'threads.index'))
+  }
 
-  list(): Promise<ThreadSummary[]> {
-    return this.shelf.list()
+  get running(): Conversation[] {
+    return [...this.loaded.values()].flatMap((held) => held.deref() ?? []).filter(({ run }) => run)
+  }
+
+  /** An id comes from a caller, and must never pick a path of its own. */
+  pathOf(id: string): string {
+    if (!STORE_ID.test(id)) throw noSuchThread(id)
+    return join(this.folder, `${id}.jsonl`)
+  }
+
+  async list(): Promise<ThreadSummary[]> {
+    this.readIndex()
+    const ids = this.ids()
+    this.index.keepOnly(new Set(ids))
+    const locked = this.services.locks.taken()
+    const summaries: ThreadSummary[] = []
+    this.unreadable.clear()
+    for (const id of ids) {
+      try {
+        summaries.push(await this.summaryOf(id, locked))
+      } catch (error) {
+        if (this.has(id)) this.unreadable.set(id, messageOf(error))
+      }
+    }
+    return summaries.sort((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1))
   }
 
   summary(id: string): Promise<ThreadSummary> {
-    this.shelf.readIndex()
-    return this.shelf.summary(id)
+    this.readIndex()
+    return this.summaryOf(id)
+  }
+
+  /** Publishes what other processes have done, and closes the turns of those that died. */
+  async pollChanges(): Promise<void> {
+    this.readIndex()
+    const running = [...this.index.records.values()].filter(({ summary }) => summary.running)
+    for (const { summary } of running) await this.summaryOf(summary.id).catch(() => {})
+  }
+
+  /** The thread as it is on disk now. */
+  async get(id: string): Promise<Conversation> {
+    if (!this.has(id)) throw noSuchThread(id)
+    const thread = this.inMemory(id) ?? (await this.loadOnce(id))
+    this.recent = [thread, ...this.recent.filter((other) => other !== thread)].slice(0, RECENT_KEPT)
+    await thread.refresh()
+    return thread
+  }
+
+  /** Like `get`, and sets where the next turns go. */
+  async open(id: string, target?: Target): Promise<Conversation> {
+    return Object.assign(await this.get(id), { target })
   }
 
   async create(
@@ -47,102 +104,156 @@ export class ThreadStore implements Threads {
   ): Promise<Conversation> {
     const recording = emptyRecording(threadId, target)
     if (title) recording.entries.push({ kind: 'title', title })
-    const id = storeIdFor(threadId)
-    const thread = await this.add(this.shelf.folder.has(id) ? newId() : id, recording)
-    return conversationOn(thread, () => target)
+    const id = this.has(storeIdFor(threadId)) ? newId() : storeIdFor(threadId)
+    this.write(id, recording)
+    const thread = await this.open(id, target)
+    this.updateIndex(thread)
+    return thread
   }
 
-  async open(id: string, target?: Target): Promise<Conversation> {
-    const thread = await this.shelf.get(id)
-    return conversationOn(thread, () => target ?? this.targetFor(thread.view.header.agent))
-  }
-
+  /** Opens the thread that has a branch with this `threadId`, or starts one under it. */
   async openOrCreate(threadId: string, target: Target): Promise<Conversation> {
-    const { folder } = this.shelf
-    const trunk = storeIdFor(threadId.replace(/:\d+$/, ''))
-    if (trunk !== storeIdFor(threadId) && folder.has(trunk)) {
-      const forked = await this.open(trunk, target)
+    const id = storeIdFor(threadId)
+    const mainId = storeIdFor(threadId.replace(/:\d+$/, ''))
+    if (mainId !== id && this.has(mainId)) {
+      const forked = await this.open(mainId, target)
       if (forked.view.turns.some(({ request }) => request.threadId === threadId)) return forked
     }
-    const id = storeIdFor(threadId)
-    if (!folder.has(id)) {
-      await this.locked(id, () => {
-        if (folder.has(id)) return
-        replaceFile(folder.pathOf(id), serializeRecording(emptyRecording(threadId, target)))
-      })
+    if (!this.has(id)) {
+      await this.withLock(
+        id,
+        () => this.has(id) || this.write(id, emptyRecording(threadId, target)),
+      )
     }
     return this.open(id, target)
   }
 
   async import(text: string): Promise<{ thread: ThreadSummary; notices: string[] }> {
     const { id, notices } = this.receive(text)
-    return { thread: this.shelf.record(await this.shelf.get(id)), notices }
+    return { thread: await this.summaryOf(id), notices }
   }
 
+  /** An import that does not wait for the fold. The thread is listed once it is read or followed. */
   receive(text: string): { id: string; notices: string[] } {
     const { notices, ...recording } = parseRecording(text)
     const id = newId()
-    replaceFile(this.shelf.folder.pathOf(id), serializeRecording(recording))
+    this.write(id, recording)
     return { id, notices }
   }
 
   async rename(id: string, typed: string): Promise<ThreadSummary> {
-    const title = truncate(typed.trim().replace(/\s+/g, ' '), LONGEST_TITLE)
+    const title = truncate(typed.trim().replace(/\s+/g, ' '), MAX_TITLE_LENGTH)
     if (title === '') throw new InputError('A title cannot be empty.')
-    const thread = await this.shelf.get(id)
+    const thread = await this.get(id)
     thread.note(() => ({ kind: 'title', title }))
-    return this.shelf.record(thread)
+    return this.updateIndex(thread)
   }
 
-  /** Takes the attachments with it that no other thread has sent. */
+  /** Also deletes the attachments that no other thread has sent. */
   async remove(id: string): Promise<void> {
-    const { folder, index, cache } = this.shelf
-    if (!folder.has(id)) throw noSuchThread(id)
-    cache.peek(id)?.run?.stop()
-    await this.shelf.list()
-    const files = index.records.get(id)?.files ?? []
-    const path = folder.pathOf(id)
-    await this.locked(id, () => writing(path, () => rmSync(path, { force: true })))
-    index.keepOnly(new Set(folder.ids()))
-    const inUse = new Set([...index.records.values()].flatMap((record) => record.files))
+    if (!this.has(id)) throw noSuchThread(id)
+    this.inMemory(id)?.run?.stop()
+    await this.list()
+    const files = this.index.records.get(id)?.files ?? []
+    const path = this.pathOf(id)
+    await this.withLock(id, () => writing(path, () => rmSync(path, { force: true })))
+    this.index.keepOnly(new Set(this.ids()))
+    const inUse = new Set([...this.index.records.values()].flatMap((record) => record.files))
     for (const file of files) if (!inUse.has(file)) this.services.files.remove(file)
-    this.shelf.dropped(id)
+    this.removed(id)
   }
 
+  /** The recording's text as it is on disk. */
   async read(id: string): Promise<string> {
     await this.summary(id)
-    return readFile(this.shelf.folder.pathOf(id), 'utf8')
+    return readFile(this.pathOf(id), 'utf8')
   }
 
+  /**
+   * Whole lines of the recording, from its first and then as they are written, until `signal` or the
+   * thread's removal. A slow reader only falls behind: it holds up no turn.
+   */
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
-    if (!this.shelf.folder.has(id)) throw noSuchThread(id)
-    return followRecording(this.shelf, id, signal, () => this.summary(id))
+    if (!this.has(id)) throw noSuchThread(id)
+    const unsaved = (): object | null | undefined => this.inMemory(id)?.log.unsaved
+    const recover = (): Promise<unknown> => this.summary(id)
+    return followRecording({ path: this.pathOf(id), writes: this.writes, unsaved, recover }, signal)
   }
 
+  /** Forgets all that is in memory of the thread, as a restart would. */
   async unload(id: string): Promise<void> {
-    this.shelf.cache.peek(id)?.run?.abandon()
-    this.shelf.cache.forget(id)
+    this.inMemory(id)?.run?.abandon()
+    this.loaded.delete(id)
   }
 
-  private targetFor(agent: RecordingHeader['agent']): Target {
-    const target = this.agents.find(agent)
-    if (target) return target
-    throw new ApiError(
-      'missing',
-      `This thread was recorded with ${quote(agent.name)}. To go on with it, add an agent at ${quote(agent.url)}.`,
-    )
+  private has(id: string): boolean {
+    return existsSync(this.pathOf(id))
   }
 
-  private async add(id: string, recording: Recording): Promise<LiveThread> {
-    replaceFile(this.shelf.folder.pathOf(id), serializeRecording(recording))
-    const thread = await this.shelf.get(id)
-    this.shelf.record(thread)
+  private ids(): string[] {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : []
+    return names.map((name) => basename(name, '.jsonl')).filter((id) => STORE_ID.test(id))
+  }
+
+  private inMemory(id: string): Conversation | undefined {
+    return this.loaded.get(id)?.deref()
+  }
+
+  private write(id: string, recording: Recording): void {
+    replaceFile(this.pathOf(id), serializeRecording(recording))
+  }
+
+  private loadOnce(id: string): Promise<Conversation> {
+    const loading = this.loading.get(id) ?? this.load(id).finally(() => this.loading.delete(id))
+    this.loading.set(id, loading)
+    return loading
+  }
+
+  private async load(id: string): Promise<Conversation> {
+    const path = this.pathOf(id)
+    const log = await ThreadLog.load(path).catch((error) => {
+      throw new InputError(`Cannot read ${path}: ${fileFault(error)}`)
+    })
+    log.onChange(() => this.writes.emit(path))
+    const thread: Conversation = new Conversation(id, log, this.services, () => {
+      if (this.has(id)) this.updateIndex(thread)
+    })
+    this.loaded.set(id, new WeakRef(thread))
     return thread
   }
 
-  private async locked(id: string, work: () => void): Promise<void> {
-    const release = await this.services.locks.acquire(id, LOCK_WAIT_MS)
-    if (!release) throw busy(' in another Turnscope')
+  /** Folds the recording only if the index is out of date. */
+  private async summaryOf(
+    id: string,
+    locked = this.services.locks.taken(),
+  ): Promise<ThreadSummary> {
+    const record = this.index.records.get(id)
+    const size = statSync(this.pathOf(id), { throwIfNoEntry: false })?.size
+    const current = record && (locked.has(id) || (!record.summary.running && record.size === size))
+    return current ? record.summary : this.updateIndex(await this.get(id))
+  }
+
+  private readIndex(): void {
+    for (const id of this.index.refresh()) {
+      const thread = this.index.records.get(id)?.summary
+      if (thread) this.services.publish({ event: 'thread', thread })
+      else if (!this.has(id)) this.removed(id)
+    }
+  }
+
+  private updateIndex({ id, log }: Conversation): ThreadSummary {
+    const { summary, changed } = this.index.update(id, log)
+    if (changed) this.services.publish({ event: 'thread', thread: summary })
+    return summary
+  }
+
+  private removed(id: string): void {
+    this.loaded.delete(id)
+    this.services.publish({ event: 'thread-removed', id })
+  }
+
+  private async withLock(id: string, work: () => unknown): Promise<void> {
+    const release = await this.services.locks.acquire(id, BUSY_ELSEWHERE)
     try {
       work()
     } finally {
@@ -154,14 +265,6 @@ export class ThreadStore implements Threads {
 function emptyRecording(threadId: string, { id, settings }: Target): Recording {
   const agent = { id, name: settings.name, url: withoutCredentials(settings.url) }
   const createdAt = new Date().toISOString()
-  return {
-    header: {
-      format: 'turnscope-recording',
-      version: RECORDING_VERSION,
-      threadId,
-      createdAt,
-      agent,
-    },
-    entries: [],
-  }
+  const format = 'turnscope-recording'
+  return { header: { format, version: RECORDING_VERSION, threadId, createdAt, agent }, entries: [] }
 }

@@ -43,10 +43,10 @@ test('a recording that cannot be read is reported, and hides no other', async ()
   const { platform } = await talkTo()
   writeFileSync(
     join(platform.home, 'threads', '1.jsonl'),
-    '{"format":"turnscope-recording","version":2}\n',
+    '{"format":"turnscope-recording","version":99}\n',
   )
   expect(await platform.threads.list()).toHaveLength(1)
-  expect(platform.state().problems).toEqual([expect.stringMatching(/1\.jsonl.*version 2/)])
+  expect(platform.state().problems).toEqual([expect.stringMatching(/1\.jsonl.*version 99/)])
 })
 
 test('quitting abandons a running turn, which is no fault of the agent', async () => {

@@ -8,9 +8,9 @@ import { TurnFold } from '../../../shared/turn/turn-fold.ts'
 import { readSlice } from '../store/disk.ts'
 import { LogFile } from '../store/log-file.ts'
 
-/** A thread's log and its fold, kept in step: an entry is on disk before anything can show it. */
-export class Journal {
-  /** The end of a turn that the disk had no room for. It goes out with the next write. */
+/** A thread's file and its fold. An entry is on disk before anything can show it. */
+export class ThreadLog {
+  /** The end of a turn that the disk had no room for. It is saved with the next write. */
   unsaved: CloseEntry | null = null
   private readonly listeners = new Set<() => void>()
   private findEchoes: FindEchoes = createEchoFinder([])
@@ -21,15 +21,15 @@ export class Journal {
   ) {}
 
   /** A slice at a time, so that opening a long thread does not hold up a running turn. */
-  static async load(path: string): Promise<Journal> {
+  static async load(path: string): Promise<ThreadLog> {
     const file = new LogFile(path)
     const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []
-    const journal = new Journal(file, new ThreadFold(parseHeader(first), TurnFold))
+    const log = new ThreadLog(file, new ThreadFold(parseHeader(first), TurnFold))
     for (let slice: string[] | null = lines; slice; slice = file.read()) {
-      journal.foldLines(slice)
+      log.foldLines(slice)
       await yieldToEventLoop()
     }
-    return journal
+    return log
   }
 
   onChange(listener: () => void): () => void {

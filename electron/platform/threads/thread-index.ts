@@ -1,11 +1,13 @@
 import { appendFileSync, statSync } from 'node:fs'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
-import { linesOf, readSlice, replaceFile } from './disk.ts'
+import { countOf } from '../../../shared/rules/finding.ts'
+import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
+import type { ThreadLog } from './thread-log.ts'
 
 const VERSION = 1
 
-export interface IndexRecord {
+interface IndexRecord {
   summary: ThreadSummary
   /** Of the recording when the summary was made. With another size, it is out of date. */
   size: number
@@ -15,20 +17,21 @@ export interface IndexRecord {
 
 /**
  * The summaries of all threads, so that listing them reads one file and folds none. It is only a
- * cache, whose last line for a thread counts: what is lost or cannot be written is made again.
+ * cache: the last line for a thread counts, and what is missing is rebuilt from the recording.
  */
 export class ThreadIndex {
   records = new Map<string, IndexRecord>()
-  wasRead = false
+  private wasRead = false
   private inode = 0
   private offset = 0
   private lines = 0
 
   constructor(private readonly path: string) {}
 
-  /** Reads what has been added. Returns the ids whose record is new, changed or gone. */
+  /** Returns the ids whose record is new, changed or gone since the last call, if there was one. */
   refresh(): string[] {
     const before = new Map<string, IndexRecord | undefined>()
+    const first = !this.wasRead
     this.wasRead = true
     try {
       const { ino, size } = statSync(this.path)
@@ -50,6 +53,7 @@ export class ThreadIndex {
     } catch {
       // There is no index yet.
     }
+    if (first) return []
     return [...before]
       .filter(
         ([id, record]) =>
@@ -58,9 +62,13 @@ export class ThreadIndex {
       .map(([id]) => id)
   }
 
-  put(record: IndexRecord): void {
-    this.records.set(record.summary.id, record)
-    bestEffort(() => appendFileSync(this.path, lineOf(record), { mode: 0o600 }))
+  /** Summarises the thread as it is now, and stores that if it has changed. */
+  update(id: string, log: ThreadLog): { summary: ThreadSummary; changed: boolean } {
+    const record = recordOf(id, log)
+    const changed = JSON.stringify(record) !== JSON.stringify(this.records.get(id))
+    this.records.set(id, record)
+    if (changed) bestEffort(() => appendFileSync(this.path, lineOf(record), { mode: 0o600 }))
+    return { summary: record.summary, changed }
   }
 
   /** Drops every other thread, and the lines that are out of date once they are many. */
@@ -78,6 +86,28 @@ export class ThreadIndex {
     this.inode = inode
     this.offset = 0
     this.lines = 0
+  }
+}
+
+function recordOf(id: string, { fold, file }: ThreadLog): IndexRecord {
+  const { header, title, turns } = fold
+  const last = turns.at(-1)
+  const findings = turns.flatMap((turn) => turn.findings)
+  return {
+    summary: {
+      id,
+      title,
+      agentId: header.agent.id,
+      agentName: header.agent.name,
+      updatedAt: new Date(last?.request.at ?? header.createdAt).toISOString(),
+      turns: turns.length,
+      outcome: last?.outcome ?? null,
+      running: last !== undefined && !last.close,
+      errors: countOf('error', findings),
+      warnings: countOf('warning', findings),
+    },
+    size: file.offset,
+    files: [...new Set(turns.flatMap(({ request }) => request.attachments.map(({ id }) => id)))],
   }
 }
 

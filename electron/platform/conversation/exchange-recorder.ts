@@ -1,0 +1,92 @@
+import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
+import type { CloseEntry, Entry, HeadEntry, RequestEntry } from '../../../shared/formats/entries.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
+import { formatBytes } from '../../../shared/text.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { Ending } from '../calls/call.ts'
+import { maskerFor } from '../calls/mask.ts'
+import type { ThreadLog } from '../threads/thread-log.ts'
+import { chunkEntries } from './chunks.ts'
+
+/** The rules read these, and an agent does not copy a secret into them. */
+const UNMASKED_HEADERS = /^(?:content-type|content-encoding|cache-control|x-accel-buffering)$/
+
+const round = (ms: number): number => Math.round(ms * 100) / 100
+
+/**
+ * Logs one request and its response, whoever made the call. Each `at` is a `performance.now()`.
+ * A method throws if the disk refuses its entry.
+ */
+export class ExchangeRecorder {
+  readonly turn: Turn
+  lastByteAt: number | null = null
+  bodyBytes = 0
+  private readonly began = performance.now()
+  private totalWriteMs = 0
+  private slowestWriteMs = 0
+
+  /** Logs the request. The values of `secrets` are kept out of the log. */
+  constructor(
+    private readonly log: ThreadLog,
+    request: RequestEntry,
+    private readonly secrets: readonly Header[],
+  ) {
+    log.watchFor(secrets)
+    this.append(request)
+    this.turn = log.fold.turns[request.turn - 1] as Turn
+  }
+
+  /** Milliseconds since the request. */
+  now(at = performance.now()): number {
+    return round(at - this.began)
+  }
+
+  stamp(at?: number): { turn: number; t: number } {
+    return { turn: this.turn.number, t: this.now(at) }
+  }
+
+  append(...entries: Entry[]): void {
+    const ms = this.log.append(...entries)
+    this.totalWriteMs += ms
+    this.slowestWriteMs = Math.max(this.slowestWriteMs, ms)
+  }
+
+  sent(): void {
+    this.append({ kind: 'sent', ...this.stamp() })
+  }
+
+  head({ status, headers }: Pick<HeadEntry, 'status' | 'headers'>, at: number): void {
+    this.lastByteAt = this.now(at)
+    const mask = maskerFor(this.secrets)
+    const masked = headers.map(([name, value]): [string, string] => [
+      name,
+      UNMASKED_HEADERS.test(name) ? value : mask(value),
+    ])
+    this.append({ kind: 'head', ...this.stamp(at), status, headers: masked })
+  }
+
+  /** Past one of Turnscope's size limits, returns the ending to close with. */
+  chunk(bytes: Uint8Array, at: number): Ending | null {
+    this.lastByteAt = this.now(at)
+    this.bodyBytes += bytes.length
+    if (this.bodyBytes > SIZE_LIMITS.turnBytes) {
+      const detail = `The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}, which is Turnscope's own limit. The turn was cut.`
+      return { reason: 'too-large', detail }
+    }
+    this.append(...chunkEntries(this.turn.number, this.lastByteAt, bytes))
+    return this.turn.oversize ? { reason: 'too-large' } : null
+  }
+
+  /** The turn is closed in memory even when this throws. */
+  close(ending: Ending): void {
+    const stamp = this.stamp()
+    const close: CloseEntry = { kind: 'close', ...stamp, ...ending }
+    const stop: Entry[] = ending.reason === 'stopped' ? [{ kind: 'stop', ...stamp }] : []
+    const times = { totalMs: round(this.totalWriteMs), slowestMs: round(this.slowestWriteMs) }
+    try {
+      this.append(...stop, close, { kind: 'timing', ...stamp, part: 'store', ...times })
+    } finally {
+      if (!this.turn.close) this.log.closeUnsaved(close)
+    }
+  }
+}

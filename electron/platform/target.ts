@@ -1,0 +1,10 @@
+import type { AgentSettings, Header } from '../../shared/formats/settings.ts'
+
+/** An agent with its header values, ready to be called. It need not be a stored one. */
+export interface Target {
+  id: string
+  settings: AgentSettings
+  headers: Header[]
+  /** Its calls neither count towards the three failures nor are refused by them. */
+  probing?: boolean
+}
