@@ -8,9 +8,11 @@ import { buildIfStale } from './bundle.mjs'
  * and delete the clone, leaving no command. This gives it a real folder to unpack into.
  */
 function unlinkTemporaryClone() {
-  const { npm_config_global, npm_config_global_prefix = '', _PACOTE_NO_PREPARE_ } = process.env
+  const { npm_config_global, npm_config_global_prefix = '', INIT_CWD = '.' } = process.env
   const clone = realpathSync('.')
-  const innerInstallIsOver = !_PACOTE_NO_PREPARE_ && basename(clone).startsWith('git-clone')
+  // The inner install was started in the clone, and the user's own somewhere else.
+  const innerInstallIsOver =
+    realpathSync(INIT_CWD) !== clone && basename(clone).startsWith('git-clone')
   if (npm_config_global !== 'true' || !innerInstallIsOver) return
   const lib = process.platform === 'win32' ? '' : 'lib'
   const installed = join(npm_config_global_prefix, lib, 'node_modules', 'turnscope')

@@ -4,6 +4,7 @@ import type { Outcome } from '../../shared/formats/entries.ts'
 import { countOf } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
+import { describeUsage } from '../../shared/turn/usage.ts'
 import { findingLines, paint, type Style, safeLine } from './output.ts'
 
 const OUTCOME_STYLES: Record<Outcome, Style> = {
@@ -25,6 +26,7 @@ export function verdictLines(turn: Turn): string[] {
     plural(turn.frameCount, 'frame'),
     timed && marks.firstFrame !== null && `the first after ${formatDuration(marks.firstFrame)}`,
     timed && close && `${formatDuration(close.t)} in all`,
+    describeUsage(turn.usage),
   ]
   const ending = outcome ? paint(OUTCOME_STYLES[outcome], outcome) : 'unfinished'
   return [

@@ -3,6 +3,7 @@ import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { countOf, gravestFirst, isFault } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
+import { describeUsage } from '../../shared/turn/usage.ts'
 import { WhatChanged } from '../compare/WhatChanged.tsx'
 import { Button } from '../ui/Button.tsx'
 import { FindingCounts } from '../ui/FindingCounts.tsx'
@@ -25,6 +26,7 @@ export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNod
   const { findings, number, outcome, close, request } = turn
   const [worst] = findings.filter(isFault).sort(gravestFirst)
   const timed = close && request.action.type !== 'capture'
+  const usage = describeUsage(turn.usage)
   return (
     <div className="turn-footer">
       <Button
@@ -39,6 +41,7 @@ export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNod
         </span>
         Turn {number} {outcome}
         {timed && ` · ${formatDuration(close.t)}`}
+        {usage && ` · ${usage}`}
         <FindingCounts
           errors={countOf('error', findings)}
           warnings={countOf('warning', findings)}

@@ -1,5 +1,5 @@
-import type { Severity } from '../contract/severity.ts'
 import type { Json, JsonObject } from '../json.ts'
+import type { Irregularity } from './irregularity.ts'
 import type { PositionKind } from './position.ts'
 
 // What frames mean, whichever way a profile spells them.
@@ -14,6 +14,22 @@ export function mapByKind<Value>(): Record<BlockKind, Map<string, Value>> {
     step: new Map(),
     subagent: new Map(),
   }
+}
+
+export interface RunEvent {
+  op: 'run'
+  threadId: string
+  runId: string
+  protocolVersion: string | undefined
+  /** It is a run of the thread's past, so the requested run is still to come. */
+  replayed: boolean
+}
+
+/** The start or end of a group of reasoning messages. */
+export interface SpanEvent {
+  op: 'span'
+  id: string
+  opens: boolean
 }
 
 export interface StartEvent {
@@ -46,6 +62,7 @@ export interface EndEvent {
 export interface ResultEvent {
   op: 'result'
   id: string
+  messageId?: string
   content: Json
 }
 
@@ -67,27 +84,45 @@ export type DataEvent =
   | { op: 'activity-patch'; id: string; patch: Json; needsSnapshot?: boolean }
   | { op: 'custom'; name: string; value: Json }
 
+/** The tokens that one model used in a run, as the agent reports them. */
+export interface Usage {
+  provider?: string
+  model?: string
+  inputTokens?: number
+  outputTokens?: number
+  totalTokens?: number
+  reasoningTokens?: number
+  cachedInputTokens?: number
+}
+
 export interface FinishEvent {
   op: 'finish'
+  /** Where the profile names the run at its end. */
+  run?: { threadId: string; runId: string }
+  usage?: Usage[] | undefined
   /** Null for a success. */
   interrupts: Json[] | null
   cancelled?: boolean
   /** It ends a run of the thread's past, so the requested run is still to come. */
   replayed?: boolean
-  /** The ids of the calls that the run leaves for the application to answer. */
+  /** The ids of the run's calls that have no result. */
   pendingCalls?: string[]
+  /** The same list as the agent gives it, if it does. */
+  declaredPendingCalls?: string[] | undefined
 }
 
 export interface ErrorEvent {
   op: 'error'
   message: string
   code: string | null
+  usage?: Usage[] | undefined
 }
 
 export type TerminalEvent = FinishEvent | ErrorEvent
 
 export type AgentEvent =
-  | { op: 'run' }
+  | RunEvent
+  | SpanEvent
   | StartEvent
   | DeltaEvent
   | EndEvent
@@ -110,17 +145,6 @@ export type FieldProblem =
   | { cause: 'wrong-type'; field: string; found: Json; expected: string }
   | { cause: 'null'; field: string }
 
-/** A fault that only the profile's reader can see, for the rule with this id. */
-export interface Remark {
-  rule: string
-  cause?: string
-  message: string
-  fix?: string
-  severity?: Severity
-  /** It says that something is missing, which nobody knows once a frame could not be read. */
-  absence?: boolean
-}
-
 /** What a profile makes of one frame. */
 export interface Reading {
   /** In its right spelling. */
@@ -132,7 +156,7 @@ export interface Reading {
   normalised: readonly object[]
   /** With any, the platform cannot read the frame. */
   problems: FieldProblem[] | null
-  remarks: Remark[] | null
+  irregularities: Irregularity[] | null
   /** Part of its meaning is past repair. */
   lost: boolean
   /** The platform does not handle its type. */

@@ -67,7 +67,7 @@ function parseEntry(line: string): Entry {
   if (!isJsonObject(entry)) throw new InputError('The line holds no JSON object.')
   // Nearly every line is a chunk, and a schema would take longer than parsing it.
   const { kind, text, turn, t } = entry
-  if (kind === 'chunk' && typeof text === 'string' && typeof turn === 'number' && isTime(t)) {
+  if (kind === 'chunk' && typeof text === 'string' && isTurn(turn) && isTime(t)) {
     return { kind, turn, t, text }
   }
   entrySchema ??= createEntrySchema()
@@ -86,6 +86,10 @@ export function entryOrNull(line: string): Entry | null {
     if (error instanceof InputError) return null
     throw error
   }
+}
+
+function isTurn(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) > 0
 }
 
 function isTime(value: unknown): value is number {

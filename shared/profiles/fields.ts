@@ -1,4 +1,5 @@
-import type { FieldProblem, Remark } from '../events/events.ts'
+import type { FieldProblem } from '../events/events.ts'
+import type { Irregularity } from '../events/irregularity.ts'
 import type { Json, JsonObject } from '../json.ts'
 import { nearMiss, squash } from '../spelling.ts'
 
@@ -14,7 +15,7 @@ const NONE: readonly object[] = []
 /** Reads a frame's fields, noting each problem and repairing it where the intent is plain. */
 export class Fields {
   problems: FieldProblem[] | null = null
-  remarks: Remark[] | null = null
+  irregularities: Irregularity[] | null = null
   lost = false
   normalised: readonly object[] = NONE
 
@@ -62,9 +63,9 @@ export class Fields {
     this.note({ cause: 'wrong-type', field, found, expected })
   }
 
-  remark(remark: Remark): void {
-    this.remarks ??= []
-    this.remarks.push(remark)
+  noteIrregularity(irregularity: Irregularity): void {
+    this.irregularities ??= []
+    this.irregularities.push(irregularity)
   }
 
   note(problem: FieldProblem): void {

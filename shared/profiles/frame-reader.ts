@@ -13,6 +13,8 @@ export interface Vocabulary {
   shapes: ReadonlyMap<string, FrameShape>
   /** Types that exist elsewhere, and so are no misspelling of ours. */
   foreign: ReadonlySet<string>
+  /** The agent speaks a later version, so a type that we do not know may be a right one. */
+  isOutdated?(): boolean
 }
 
 /** Wrong names that are no near miss, but leave no doubt. */
@@ -37,6 +39,7 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
   let last: { type: string; shape: FrameShape } | undefined
 
   function intendedType(type: string): string | null {
+    if (vocabulary.isOutdated?.() && /^[A-Z_]+$/.test(type)) return null
     if (!intended.has(type) && intended.size < MOST_GUESSES) {
       intended.set(type, guessType(type, vocabulary))
     }
@@ -57,8 +60,17 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
     }
     const { type, shape } = last
     const events = shape.read(fields)
-    const { normalised, problems, remarks, lost } = fields
-    return { type, kind: shape.kind, events, normalised, problems, remarks, lost, ignored: false }
+    const { normalised, problems, irregularities, lost } = fields
+    return {
+      type,
+      kind: shape.kind,
+      events,
+      normalised,
+      problems,
+      irregularities,
+      lost,
+      ignored: false,
+    }
   }
 }
 
@@ -86,7 +98,7 @@ function unhandled(type: string): Reading {
     events: [],
     normalised: [],
     problems: null,
-    remarks: null,
+    irregularities: null,
     lost: false,
     ignored: true,
   }

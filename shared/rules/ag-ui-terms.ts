@@ -1,12 +1,10 @@
-import { agUiRules } from './ag-ui.ts'
 import type { RuleTerms } from './rule.ts'
 
 const STATED: RuleTerms = { basis: 'stated' }
 const INFERRED: RuleTerms = { basis: 'inferred' }
 
-/** The rules in force, with what differs under AG-UI. `stated` here means: by its specification. */
+/** The shared rules that are in force, with what differs under AG-UI. `stated` here means: by its specification. */
 export const AG_UI_TERMS = new Map<string, RuleTerms>([
-  ...agUiRules.map(({ id }): [string, RuleTerms] => [id, {}]),
   ['wrong-profile', {}],
   ['url-refused', INFERRED],
   [
@@ -76,6 +74,13 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['text-repeated', {}],
   // The specification leaves both of these to the application.
   ['tool-args-not-json', { ...INFERRED, severity: 'note' }],
+  [
+    'tool-result-missing',
+    {
+      summary: 'A run succeeds with no result for a call whose tool the request did not declare.',
+      fix: 'Send `TOOL_CALL_RESULT` for each tool that the agent runs, a failed one too. If the application is meant to run this tool, declare it as a frontend tool: in the settings, or with `--tool NAME`.',
+    },
+  ],
   [
     'tool-result-unknown',
     { severity: 'note', summary: 'A result is for a call that the conversation does not hold.' },

@@ -29,6 +29,7 @@ export class BlockTracker {
   readonly started = mapByKind<TrackedBlock>()
   /** Ids that were used while not open, with where that first happened. */
   readonly orphans = mapByKind<Position>()
+  readonly openSpans = new Set<string>()
   /** A frame could not be read at all, so nobody can say what is missing. */
   sawUnreadableFrame = false
   terminal: { event: TerminalEvent; at: Position } | null = null
@@ -66,6 +67,7 @@ export class BlockTracker {
   nextRun(): void {
     this.terminal = null
     for (const open of Object.values(this.open)) open.clear()
+    this.openSpans.clear()
     this.started.subagent.clear()
   }
 

@@ -1,4 +1,5 @@
 import type { DeltaEvent, EndEvent, StartEvent } from '../events/events.ts'
+import { isJsonObject, stringOrNull } from '../json.ts'
 import { listOf, quote } from '../text.ts'
 import { BLOCK_WORDS, type BlockTracker, nameBlock, type TrackedBlock } from './block-tracker.ts'
 import { family } from './rule.ts'
@@ -39,7 +40,26 @@ export const blockRules = family('Order', [
             : `Send \`${start}\` first, and keep its id on every frame up to \`${end}\`.`,
         })
       }
-      return { delta: check, end: check }
+      return {
+        delta: check,
+        end: check,
+        span({ id, opens }) {
+          if (opens || tracker.openSpans.has(id) || tracker.sawUnreadableFrame) return
+          report({
+            cause: 'span',
+            message: `\`REASONING_END\` is for the reasoning span ${quote(id, 48)}, which is not open.`,
+            fix: 'Open the span with `REASONING_START`, and close it once, under the same `messageId`.',
+          })
+        },
+        irregularity(found) {
+          if (found.kind !== 'mixed-with-chunks') return
+          report({
+            cause: 'chunked',
+            message: `\`${turn.position.type}\` is for ${quote(found.id, 48)}, which a chunk opened: any other frame ends it first.`,
+            fix: `Send one item either as chunks alone, with no \`${found.endType}\`, or as start, content and end.`,
+          })
+        },
+      }
     },
   },
   {
@@ -50,6 +70,29 @@ export const blockRules = family('Order', [
       'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids.',
     fix: 'Start each message, reasoning block and tool call once, with an id of its own. A counter will do: ids need to be unique only within the turn.',
     watch: ({ report, tracker, profile }) => ({
+      span({ id, opens }) {
+        if (!opens || !tracker.openSpans.has(id)) return
+        report({
+          cause: 'span',
+          message: `The reasoning span ${quote(id, 48)} is started again while it is open.`,
+        })
+      },
+      terminal(event) {
+        // Where a turn may have only one interrupt, several are another rule's finding.
+        if (event.op !== 'finish' || !profile.severalRuns) return
+        const seen = new Set<string>()
+        for (const interrupt of event.interrupts ?? []) {
+          const id = isJsonObject(interrupt) && stringOrNull(interrupt.id)
+          if (!id) continue
+          if (seen.has(id))
+            report({
+              cause: 'interrupt',
+              message: `Two interrupts have the id ${quote(id, 48)}, so no resume can tell them apart.`,
+              fix: 'Give each interrupt of a run an id of its own.',
+            })
+          seen.add(id)
+        }
+      },
       start(event) {
         const { kind, id } = event
         const isMessage = kind === 'text' || kind === 'reasoning'
@@ -72,17 +115,20 @@ export const blockRules = family('Order', [
     fix: 'Send the end of everything that is open before the terminal frame, on the error path too.',
     watch: ({ report, tracker, turn, profile }) => ({
       terminal({ op }) {
-        if (
-          tracker.sawUnreadableFrame ||
-          tracker.terminal ||
-          (op === 'error' && profile.errorClosesBlocks)
-        )
-          return
-        const open = tracker.unclosed()
-        const ends = [...new Set(open.map(({ kind }) => `\`${BLOCK_WORDS[kind].end}\``))]
+        if (tracker.sawUnreadableFrame || (op === 'error' && profile.errorClosesBlocks)) return
+        const open = [
+          ...tracker
+            .unclosed()
+            .map((block) => ({ name: nameBlock(block), end: BLOCK_WORDS[block.kind].end })),
+          ...[...tracker.openSpans].map((id) => ({
+            name: `reasoning span ${quote(id, 48)}`,
+            end: 'REASONING_END',
+          })),
+        ]
+        const ends = [...new Set(open.map(({ end }) => `\`${end}\``))]
         const terminal = `\`${turn.position.type}\``
         const unclosed = {
-          message: `At ${terminal}, ${listOf(open.map(nameBlock))} ${open.length === 1 ? 'is' : 'are'} still open.`,
+          message: `At ${terminal}, ${listOf(open.map(({ name }) => name))} ${open.length === 1 ? 'is' : 'are'} still open.`,
           fix: `Send ${listOf(ends)} before ${terminal}.`,
         }
         for (const _block of open) report(unclosed)

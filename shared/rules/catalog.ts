@@ -1,5 +1,8 @@
 import { PROFILE_IDS, type ProfileId } from '../contract/profile-id.ts'
-import { agUiRules } from './ag-ui.ts'
+import { agUiCallRules } from './ag-ui/calls.ts'
+import { agUiFrameRules } from './ag-ui/frames.ts'
+import { agUiMessageRules } from './ag-ui/messages.ts'
+import { agUiRunRules } from './ag-ui/runs.ts'
 import { AG_UI_FATAL_RULES, AG_UI_TERMS } from './ag-ui-terms.ts'
 import { answerRules } from './answer.ts'
 import { attachmentRules } from './attachments.ts'
@@ -30,12 +33,14 @@ export const EOS_RULES: readonly Rule[] = [
   ...interruptRules,
 ]
 
-export const RULES: readonly Rule[] = [...EOS_RULES, ...agUiRules]
+const AG_UI_ONLY_RULES = [...agUiRunRules, ...agUiFrameRules, ...agUiMessageRules, ...agUiCallRules]
+
+export const RULES: readonly Rule[] = [...EOS_RULES, ...AG_UI_ONLY_RULES]
 
 const IN_FORCE: Record<ProfileId, readonly Rule[]> = {
   eos: EOS_RULES,
   'ag-ui': RULES.flatMap((rule) => {
-    const terms = AG_UI_TERMS.get(rule.id)
+    const terms = AG_UI_ONLY_RULES.includes(rule) ? {} : AG_UI_TERMS.get(rule.id)
     return terms ? { ...rule, ...terms, failsTurn: AG_UI_FATAL_RULES.has(rule.id) } : []
   }),
 }

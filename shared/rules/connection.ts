@@ -2,6 +2,7 @@ import type { CloseReason } from '../formats/entries.ts'
 import { headerValue, isEventStream } from '../formats/response.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { listOf, quote } from '../text.ts'
+import { foreignStream } from './foreign-streams.ts'
 import { refusedFields } from './refused-fields.ts'
 import type { ObservedTurn } from './rule.ts'
 import { family, type Rule } from './rule.ts'
@@ -167,10 +168,21 @@ export const connectionRules = family('Connection', [
     severity: 'note',
     basis: 'inferred',
     summary:
-      'The reply suggests that the agent speaks the other contract: a 404 or 405, a 400 or 422 that asks for its fields, or a stream in its style.',
+      'The reply suggests that the agent speaks the other contract: a 404 or 405, a 400 or 422 that asks for its fields, or a stream in its style. It also names a stream of the Vercel AI SDK or of OpenAI.',
     fix: "Switch the agent's profile: on the command line, `--profile eos` or `--profile ag-ui`.",
     watch: ({ report, turn }) => ({
       close() {
+        const foreign = foreignStream(turn)
+        if (foreign) {
+          const { cause, name, fix } = foreign
+          report({
+            cause,
+            at: turn.headPosition,
+            message: `The reply is ${name}, which is neither EOS nor AG-UI.`,
+            fix,
+          })
+          return
+        }
         const hint = profileHint(turn)
         if (!hint) return
         report({

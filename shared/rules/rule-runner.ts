@@ -1,4 +1,4 @@
-import { type AgentEvent, mayFollow, type Reading, type Remark } from '../events/events.ts'
+import { type AgentEvent, mayFollow, type Reading } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
 import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
 import { BlockTracker } from './block-tracker.ts'
@@ -12,6 +12,8 @@ export class RuleRunner {
   readonly findings: Finding[] = []
   /** A rule that fails the turn has an error. */
   failsTurn = false
+  /** The user has lowered the rule by which a frame after the run's end fails the turn. */
+  readonly readsPastTerminal: boolean
   readonly tracker = new BlockTracker()
   /** Lists for each hook, so that a delta reaches only the few rules that read it. */
   readonly hooks: Hooks = {
@@ -25,6 +27,9 @@ export class RuleRunner {
     strayLine: [],
     invalidBytes: [],
     oversize: [],
+    irregularity: [],
+    run: [],
+    span: [],
     start: [],
     delta: [],
     end: [],
@@ -37,7 +42,6 @@ export class RuleRunner {
     download: [],
     close: [],
   }
-  private readonly reporters = new Map<string, RuleContext['report']>()
 
   constructor(
     rules: readonly Rule[],
@@ -45,11 +49,14 @@ export class RuleRunner {
     private readonly onReport: (at: Position, finding: Finding) => void,
   ) {
     const overrides = context.turn.request.settings.rules
+    this.readsPastTerminal = rules.some(
+      ({ id, failsTurn }) =>
+        id === 'frame-after-terminal' && failsTurn && (overrides[id] ?? 'error') !== 'error',
+    )
     for (const rule of rules) {
       if (overrides[rule.id] === 'off') continue
       const byCause = new Map<string, Finding>()
       const report = (report: Report): Finding => this.report(rule, byCause, report)
-      this.reporters.set(rule.id, report)
       for (const [name, hook] of Object.entries(
         rule.watch({ ...context, tracker: this.tracker, report }),
       )) {
@@ -61,22 +68,19 @@ export class RuleRunner {
   frame(frame: WireFrame, reading: Reading | null, at: Position): void {
     const { terminal } = this.tracker
     if (terminal && !(this.context.profile.severalRuns && mayFollow(terminal.event, reading))) {
-      for (const hook of this.hooks.frameAfterTerminal) hook(frame, at)
-      return
+      for (const hook of this.hooks.frameAfterTerminal) hook(frame, reading)
+      if (!this.readsPastTerminal) return
     }
     if (!isFlawlessDelta(frame, reading)) {
       this.tracker.sawUnreadableFrame ||= isPastReading(frame, reading)
       for (const hook of this.hooks.frame) hook(frame, reading)
     }
-    for (const hook of this.hooks.everyFrame) hook(frame)
+    for (const hook of this.hooks.everyFrame) hook(frame, reading)
     if (!reading) return
     for (const event of reading.events) this.event(event, at)
-    if (reading.remarks) for (const remark of reading.remarks) this.remark(remark)
-  }
-
-  private remark(remark: Remark): void {
-    if (!(remark.absence && this.tracker.sawUnreadableFrame))
-      this.reporters.get(remark.rule)?.(remark)
+    if (!reading.irregularities) return
+    for (const each of reading.irregularities)
+      for (const hook of this.hooks.irregularity) hook(each)
   }
 
   private event(event: AgentEvent, at: Position): void {
@@ -101,7 +105,13 @@ export class RuleRunner {
       case 'result':
         for (const hook of hooks.result) hook(event)
         break
+      case 'span':
+        for (const hook of hooks.span) hook(event)
+        if (event.opens) tracker.openSpans.add(event.id)
+        else tracker.openSpans.delete(event.id)
+        break
       case 'run':
+        for (const hook of hooks.run) hook(event)
         if (tracker.terminal) tracker.nextRun()
         break
       case 'messages':

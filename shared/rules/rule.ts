@@ -6,9 +6,12 @@ import type {
   MessagesEvent,
   Reading,
   ResultEvent,
+  RunEvent,
+  SpanEvent,
   StartEvent,
   TerminalEvent,
 } from '../events/events.ts'
+import type { Irregularity } from '../events/irregularity.ts'
 import type { StreamMarks } from '../events/marks.ts'
 import type { Position } from '../events/position.ts'
 import type {
@@ -94,14 +97,17 @@ export interface Watcher {
   head?(head: HeadEntry): void
   /** A piece of the body, cut anywhere. */
   text?(text: string): void
-  everyFrame?(frame: WireFrame): void
+  everyFrame?(frame: WireFrame, reading: Reading | null): void
   /** Skips flawless deltas, which are nearly all frames. `reading` is null without a JSON object. */
   frame?(frame: WireFrame, reading: Reading | null): void
-  frameAfterTerminal?(frame: WireFrame, at: Position): void
+  frameAfterTerminal?(frame: WireFrame, reading: Reading | null): void
   heartbeat?(comment: string): void
   strayLine?(line: string): void
   invalidBytes?(frame: WireFrame): void
   oversize?(what: string): void
+  irregularity?(irregularity: Irregularity): void
+  run?(event: RunEvent): void
+  span?(event: SpanEvent): void
   start?(event: StartEvent): void
   /** `block` is undefined where the id is not open. */
   delta?(event: DeltaEvent, block: TrackedBlock | undefined): void

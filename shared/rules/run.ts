@@ -62,19 +62,39 @@ export const runRules = family('Start and end', [
     summary:
       'The agent sends more `data:` once the turn has ended, be it `[DONE]` or another `RUN_FINISHED`. A heartbeat may still come.',
     fix: 'Send one terminal frame, last, and return. Look for a `finally` that sends `RUN_FINISHED` after `RUN_ERROR`.',
-    watch: ({ report, tracker }) => ({
-      frameAfterTerminal({ raw, json, notJson }, at) {
-        const terminal = `\`${tracker.terminal?.at.type}\``
-        report({
-          message: () =>
-            `${quote(json ? at.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`,
-          fix:
-            notJson === 'done-sentinel'
-              ? `Leave out \`[DONE]\`: after ${terminal}, just close the stream.`
-              : undefined,
-        })
-      },
-    }),
+    watch({ report, tracker, turn }) {
+      let endsEachModelCall: boolean | undefined
+      return {
+        frameAfterTerminal({ raw, json, notJson }, reading) {
+          const terminal = `\`${tracker.terminal?.at.type}\``
+          const came = (): string =>
+            `${quote(json ? turn.position.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`
+          const next = reading?.events[0]?.op
+          const goesOnAfterCall =
+            tracker.terminal?.event.op === 'finish' &&
+            tracker.started.tool.size > 0 &&
+            (next === 'result' || next === 'start')
+          // The frames that follow the first have the same cause.
+          endsEachModelCall ??= goesOnAfterCall
+          if (endsEachModelCall) {
+            report({
+              cause: 'finish-per-model-call',
+              message: () =>
+                `${came()} The agent seems to end the run after each model call, and then goes on with the tool's result.`,
+              fix: 'Send `RUN_FINISHED` once, after the last model call. If your framework sends one for each call, hold it back until the stream ends.',
+            })
+          } else {
+            report({
+              message: came,
+              fix:
+                notJson === 'done-sentinel'
+                  ? `Leave out \`[DONE]\`: after ${terminal}, just close the stream.`
+                  : undefined,
+            })
+          }
+        },
+      }
+    },
   },
   {
     id: 'stream-not-closed',

@@ -60,7 +60,7 @@ export const stateRules = family('State and files', [
     summary:
       "A patch is no valid RFC 6902, or fails on the state as the thread's earlier turns and frames left it.",
     fix: 'Send a snapshot first, then RFC 6902 operations against it: `add` for a new path, `replace` only for one that exists.',
-    watch({ report, tracker }) {
+    watch({ report, tracker, profile }) {
       // Once the platform has missed a change, a later patch fails through no fault of its own.
       let missedChange = false
       return {
@@ -69,7 +69,12 @@ export const stateRules = family('State and files', [
             reading?.kind === 'state' && (reading.problems !== null || !isIntact(frame))
         },
         patchFailed({ op }, failure) {
-          if (missedChange || tracker.sawUnreadableFrame || tracker.terminal) return
+          if (
+            missedChange ||
+            tracker.sawUnreadableFrame ||
+            (tracker.terminal && !profile.severalRuns)
+          )
+            return
           report({
             cause: op,
             message: `The patch of the ${op === 'state-patch' ? 'state' : 'activity'} ${failure}.`,

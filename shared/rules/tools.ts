@@ -1,7 +1,7 @@
 import { parseJson, stringOrNull } from '../json.ts'
-import { callsIn, historyIn } from '../profiles/ag-ui/content.ts'
+import { callsIn, historyIn, mayBeFrontendTool } from '../profiles/ag-ui/content.ts'
 import { quote } from '../text.ts'
-import { isSuccess, nameBlock } from './block-tracker.ts'
+import { nameBlock, type TrackedBlock } from './block-tracker.ts'
 import { family } from './rule.ts'
 
 export const toolRules = family('Tool calls', [
@@ -37,16 +37,40 @@ export const toolRules = family('Tool calls', [
     basis: 'inferred',
     summary: 'The turn succeeds while a tool call still waits for its `TOOL_CALL_RESULT`.',
     fix: 'Send `TOOL_CALL_RESULT` for every call, a failed one too. The platform never makes one up.',
-    watch({ report, tracker }) {
-      const answered = new Set<string>()
+    watch({ report, tracker, turn }) {
+      const answered = new Set<unknown>()
+      let waiting: TrackedBlock[] = []
       return {
         result({ id }) {
           answered.add(id)
         },
+        messages({ ids }) {
+          // A snapshot that drops a call also drops the need for its result.
+          for (const id of tracker.started.tool.keys()) if (!ids.has(id)) answered.add(id)
+        },
         terminal(event) {
-          if (!isSuccess(event) || tracker.sawUnreadableFrame) return
-          const waiting = [...tracker.started.tool.values()].filter(({ id }) => !answered.has(id))
-          for (const call of waiting) {
+          waiting = []
+          if (
+            event.op !== 'finish' ||
+            event.interrupts ||
+            event.cancelled ||
+            tracker.sawUnreadableFrame
+          )
+            return
+          const { tool: calls } = tracker.started
+          waiting = event.pendingCalls
+            ? event.pendingCalls
+                .flatMap((id) => calls.get(id) ?? [])
+                .filter(({ name }) => name !== '' && !mayBeFrontendTool(turn.request, name))
+            : [...calls.values()]
+        },
+        // A result that comes too late is another rule's finding.
+        frameAfterTerminal(_frame, reading) {
+          for (const event of reading?.events ?? [])
+            if (event.op === 'result') answered.add(event.id)
+        },
+        close() {
+          for (const call of waiting.filter(({ id }) => !answered.has(id))) {
             report({
               at: call.start,
               message: () =>

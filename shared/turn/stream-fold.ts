@@ -1,11 +1,5 @@
 import { SIZE_LIMITS } from '../contract/limits.ts'
-import {
-  type AgentEvent,
-  type FrameReader,
-  mayFollow,
-  type Reading,
-  type TerminalEvent,
-} from '../events/events.ts'
+import type { AgentEvent, FrameReader, Reading } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
 import type { Position } from '../events/position.ts'
 import type { ChunkEntry, RequestEntry } from '../formats/entries.ts'
@@ -21,6 +15,7 @@ import type { DataTracker } from '../transcript/data-tracker.ts'
 import type { Transcript } from '../transcript/transcript.ts'
 import type { TurnObserver } from './observer.ts'
 import type { Positions } from './positions.ts'
+import { RunTracker } from './run-tracker.ts'
 
 export interface StreamParts {
   profile: Profile
@@ -38,7 +33,7 @@ export class StreamFold implements StreamListener {
   frameCount = 0
   firstFrame: Position | null = null
   lastFrame: Position | null = null
-  terminal: { event: TerminalEvent; at: Position } | null = null
+  readonly runs: RunTracker
   refused = false
   readonly marks: StreamMarks = {
     firstByte: null,
@@ -59,7 +54,9 @@ export class StreamFold implements StreamListener {
   private judging = true
 
   constructor(private readonly parts: StreamParts) {
-    this.read = parts.profile.createReader(parts.request)
+    const { profile, request, rules } = parts
+    this.read = profile.createReader(request)
+    this.runs = new RunTracker(request.runId, profile.severalRuns, rules.readsPastTerminal)
   }
 
   chunk(chunk: ChunkEntry): void {
@@ -123,10 +120,8 @@ export class StreamFold implements StreamListener {
     if (this.decoder.sawInvalidBytes && frame.json && frame.raw.includes('\ufffd')) {
       for (const hook of rules.hooks.invalidBytes) hook(frame)
     }
-    if (!reading || reading.problems || !isIntact(frame)) return
-    if (!this.terminal || (profile.severalRuns && mayFollow(this.terminal.event, reading))) {
+    if (reading && !reading.problems && isIntact(frame) && this.runs.accepts(reading))
       this.accept(reading, at)
-    }
   }
 
   heartbeat(comment: string): void {
@@ -207,12 +202,14 @@ export class StreamFold implements StreamListener {
         this.link(at, transcript.replace(event, at))
         if (transcript.lastMessage) this.marks.firstText ??= at.t
         break
+      case 'span':
+        break
       case 'run':
-        this.terminal = null
+        this.runs.start(event)
         break
       case 'finish':
       case 'error':
-        this.terminal = { event, at }
+        this.runs.end(event, at)
         transcript.closeAll(at)
         break
       default: {

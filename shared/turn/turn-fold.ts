@@ -1,3 +1,4 @@
+import type { Usage } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
 import type { Position } from '../events/position.ts'
 import type {
@@ -145,17 +146,20 @@ export class TurnFold implements Turn {
   }
 
   get error(): Turn['error'] {
-    const event = this.stream.terminal?.event
-    return event?.op === 'error' ? { message: event.message, code: event.code } : null
+    const { error } = this.stream.runs
+    return error && { message: error.message, code: error.code }
+  }
+
+  get usage(): Usage[] {
+    return this.stream.runs.usage
   }
 
   get terminal(): Position | null {
-    return this.stream.terminal?.at ?? null
+    return this.stream.runs.terminal?.at ?? null
   }
 
   get awaitsRun(): boolean {
-    const event = this.stream.terminal?.event
-    return event?.op === 'finish' && event.replayed === true
+    return this.stream.runs.awaitsMore
   }
 
   get frameCount(): number {
@@ -263,7 +267,8 @@ export class TurnFold implements Turn {
   }
 
   private conclude(close: CloseEntry): Conclusion {
-    const event = this.stream.terminal?.event
+    const event = this.stream.runs.terminal?.event
+    if (this.error) return { outcome: 'failed', pauses: [] }
     if (this.awaitsRun && close.reason === 'stopped') return { outcome: 'stopped', pauses: [] }
     if (event?.op === 'finish' && !this.rules.failsTurn) {
       const calls = new Map(this.earlierCalls)

@@ -1,12 +1,13 @@
 import type { Finding } from '../rules/finding.ts'
 import { truncate } from '../text.ts'
-import { LONG_TEXT } from '../transcript/blocks.ts'
+import { type Block, LONG_TEXT } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
 import type { Turn } from './turn.ts'
 
 /** A turn as `--json` and the check's JSON export give it. Its fields are public. */
 export function turnJson(turn: Turn): object {
   const { threadId, runId, action } = turn.request
+  const blocks = turn.blocks.filter(({ withdrawn }) => !withdrawn)
   return {
     threadId,
     runId,
@@ -18,6 +19,12 @@ export function turnJson(turn: Turn): object {
     status: turn.head?.status ?? null,
     error: turn.error,
     interrupts: turn.pauses.map(pauseJson),
+    messages: blocks.flatMap((block) =>
+      block.kind === 'text' || block.kind === 'reasoning' ? messageJson(block, turn) : [],
+    ),
+    toolCalls: blocks.flatMap((block) => (block.kind === 'tool' ? toolCallJson(block, turn) : [])),
+    state: turn.data.state,
+    usage: turn.usage,
     downloads: turn.events.flatMap((entry) =>
       entry.kind === 'download' ? [{ name: entry.name, status: entry.status, atMs: entry.t }] : [],
     ),
@@ -26,12 +33,33 @@ export function turnJson(turn: Turn): object {
   }
 }
 
+function answerOf(turn: Turn): string | null {
+  const { answer, blocks, close } = turn
+  const flood = close?.reason === 'too-large' && blocks.findLast(({ text }) => text === answer)
+  return flood ? textOf(flood, turn) : answer
+}
+
 /** Printing all of a flood would take several times the memory that reading it did. */
-function answerOf({ answer, blocks, close }: Turn): string | null {
-  const flooded = close?.reason === 'too-large' && (answer?.length ?? 0) > LONG_TEXT
-  if (!flooded || !answer) return answer
-  const opening = blocks.findLast(({ text }) => text === answer)?.opening
-  return truncate(opening ?? answer, LONG_TEXT)
+function textOf({ text, opening }: Block, { close }: Turn): string {
+  return close?.reason === 'too-large' ? truncate(opening ?? text, LONG_TEXT) : text
+}
+
+function messageJson(block: Block, turn: Turn): object {
+  const { id, kind, name, subagent } = block
+  const role = kind === 'reasoning' ? kind : name || 'assistant'
+  return { id, role, content: textOf(block, turn), subagent }
+}
+
+function toolCallJson(block: Block, turn: Turn): object {
+  const { id, name, result, subagent } = block
+  return {
+    id,
+    name,
+    arguments: textOf(block, turn),
+    result: result?.content ?? null,
+    status: result?.status ?? null,
+    subagent,
+  }
 }
 
 function findingJson({

@@ -1,3 +1,4 @@
+import type { Usage } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
 import type { Position } from '../events/position.ts'
 import type {
@@ -56,6 +57,7 @@ export interface Turn {
   readonly data: TurnData
   /** From a `RUN_ERROR`. The code is for operators, never for the end user. */
   readonly error: { message: string; code: string | null } | null
+  readonly usage: readonly Usage[]
   /** The terminal frame that the platform could read. */
   readonly terminal: Position | null
   /** More is due after `terminal`, such as the requested run after a replayed one. */

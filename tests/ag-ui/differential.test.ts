@@ -28,7 +28,10 @@ async function officialClient(body) {
 }
 
 function turnscope(body) {
-  const turn = judgeAgUi([], { body, request: { body: { messages: [USER_MESSAGE] } } })
+  const turn = judgeAgUi([], {
+    body,
+    request: { body: { messages: [USER_MESSAGE], tools: [{ name: 'pick' }] } },
+  })
   const built = { messages: turn.messages, state: turn.data.state }
   return { turn, faults: faultsOf(turn), built }
 }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { changesForEos } from '../../shared/porting/changes.ts'
 import { blockAt, blocksAt } from '../../shared/timeline/moment.ts'
+import { turnJson } from '../../shared/turn/turn-json.ts'
+import { describeUsage } from '../../shared/turn/usage.ts'
 import {
   asking,
   chunk,
@@ -25,7 +27,13 @@ describe('the outcome', () => {
   test.each([
     ['a cancelled run', [runStarted, hello, runFinished({ type: 'cancelled' })], 'stopped'],
     ['a late error', [run(hello), failed], 'failed'],
-    ['a run after a failed one', [runStarted, failed, run(hello)], 'completed'],
+    ['a run after the requested one failed', [runStarted, failed, run(hello)], 'failed'],
+    ['a run after an error before any run', [failed, run(hello)], 'failed'],
+    [
+      'a run after a replayed failure',
+      [{ ...runStarted, runId: 'old' }, failed, run(hello)],
+      'completed',
+    ],
     ['a stream that a client must reject', run(hello[0]), 'failed'],
     [
       'a patch that does not apply',
@@ -42,9 +50,67 @@ describe('the outcome', () => {
   })
 })
 
+test('the error of the requested run is shown though another run follows', () => {
+  const other = run(hello).map((frame) => ('runId' in frame ? { ...frame, runId: 'next' } : frame))
+  expect(judgeAgUi([runStarted, failed, other])).toMatchObject({
+    outcome: 'failed',
+    error: { message: 'Late.' },
+  })
+})
+
+test('a call of a tool that nobody declared is no frontend call', () => {
+  expect(judgeAgUi(run(call('t1', 'a'))).pauses).toEqual([])
+})
+
+describe('a run that ends after each model call', () => {
+  const spent = (inputTokens) => ({ ...runFinished(), usage: [{ inputTokens, outputTokens: 2 }] })
+  const frames = [runStarted, call('t1', 'a'), spent(10), toolResult('t1'), hello, spent(20)]
+
+  test('fails, with one finding that names the cause', () => {
+    expect(judgeAgUi(frames)).toMatchObject({
+      outcome: 'failed',
+      answer: null,
+      findings: [
+        { rule: 'frame-after-terminal', message: expect.stringContaining('each model call') },
+      ],
+    })
+  })
+
+  test.each(['warning', 'off'])('goes on where the rule is lowered to %s', (severity) => {
+    const turn = judgeAgUi(frames, { settings: { rules: { 'frame-after-terminal': severity } } })
+    expect(turnJson(turn)).toMatchObject({
+      outcome: 'completed',
+      messages: [{ role: 'assistant', content: 'Hello' }],
+      toolCalls: [{ name: 'a', result: '{}', status: 'ok' }],
+      findings: severity === 'off' ? [] : [{ severity }],
+    })
+    expect(turn.messages.map(({ role }) => role)).toEqual(['assistant', 'tool', 'assistant'])
+    expect(describeUsage(turn.usage)).toBe('30 tokens in, 4 out')
+  })
+})
+
+test('what a newer version adds is not called a misspelling', () => {
+  const { findings, outcome } = judgeAgUi([
+    { ...runStarted, protocolVersion: '1.1', traceId: 't' },
+    chunk({ messageId: 'a1', content: 'new' }),
+    { type: 'TEXT_MESSAGE_DELTA', messageId: 'a1' },
+    runFinished(),
+  ])
+  expect(outcome).toBe('completed')
+  expect(findings.map(({ rule }) => rule)).toEqual([
+    'protocol-version',
+    'unknown-field',
+    'frame-ignored',
+  ])
+  expect(JSON.stringify(findings)).not.toMatch(/spel/)
+})
+
 describe('the answer', () => {
   test.each([
-    ['joins a reopened message', run(message('a1', 'Hel'), call('t1', 'a'), message('a1', 'lo'))],
+    [
+      'joins a reopened message',
+      run(message('a1', 'Hel'), call('t1', 'a'), toolResult('t1'), message('a1', 'lo')),
+    ],
     ['is made of chunks', run(chunk({ messageId: 'a1', delta: 'Hel' }), chunk({ delta: 'lo' }))],
     ["is not a subagent's message", run(hello, subagent('s1', message('a2', 'Done')))],
     [

@@ -1,7 +1,5 @@
-import { quote } from '../../text.ts'
 import type { Fields } from '../fields.ts'
 import { type Frame, type FrameOf, type FrameType, tagOf } from './frame-types.ts'
-import { nameOwner } from './owners.ts'
 
 type Chunk = FrameOf<'TEXT_MESSAGE_CHUNK' | 'TOOL_CALL_CHUNK' | 'REASONING_MESSAGE_CHUNK'>
 type Values = Record<string, unknown>
@@ -80,12 +78,7 @@ export class Chunks {
     )
     const lane = form && this.byId.get(form)?.get(frame[form.id])
     if (!lane) return false
-    fields.remark({
-      rule: 'not-open',
-      cause: 'chunked',
-      message: `\`${frame.type}\` is for ${quote(lane.id, 48)}, which a chunk opened: any other frame ends it first.`,
-      fix: `Send one item either as chunks alone, with no \`${lane.form.end}\`, or as start, content and end.`,
-    })
+    fields.noteIrregularity({ kind: 'mixed-with-chunks', id: lane.id, endType: lane.form.end })
     if (frame.type === lane.form.end) this.close(lane.owner)
     return true
   }
@@ -129,16 +122,14 @@ export class Chunks {
     const lanes = this.byId.get(form) as Map<unknown, Lane>
     const lane = id === undefined ? lanes.values().next().value : lanes.get(id)
     if (id === undefined && lanes.size > 1) {
-      fields.remark({
-        rule: 'chunk-conflict',
-        cause: 'ambiguous',
-        message: `\`${chunk.type}\` has neither \`${form.id}\` nor \`subagentRunId\`, while ${lanes.size} subagents are sending such chunks.`,
-        fix: `Put \`${form.id}\` or \`subagentRunId\` on every chunk of a subagent.`,
-      })
+      fields.noteIrregularity({ kind: 'ambiguous-chunk', idField: form.id, candidates: lanes.size })
     } else if (lane && tag !== undefined) {
-      fields.remark({
-        rule: 'subagent-mismatch',
-        message: `\`${chunk.type}\` is from ${nameOwner(tag)}, but ${quote(lane.id, 48)} belongs to ${nameOwner(lane.owner)}.`,
+      fields.noteIrregularity({
+        kind: 'other-owner',
+        what: 'chunked item',
+        id: lane.id,
+        sender: tag,
+        owner: lane.owner,
       })
     }
     return lane
@@ -147,9 +138,12 @@ export class Chunks {
   private checkRepeat(chunk: Chunk & Values, lane: Lane, key: string, fields: Fields): void {
     const [value, settled] = [chunk[key], lane.settled[key]]
     if (value === undefined || value === settled || settled === '') return
-    fields.remark({
-      rule: 'chunk-conflict',
-      message: `A later chunk of ${quote(lane.id, 48)} gives \`${key}\` as ${quote(String(value), 48)}, but the first made it ${settled === undefined ? 'absent' : quote(String(settled), 48)}.`,
+    fields.noteIrregularity({
+      kind: 'changed-chunk-field',
+      id: lane.id,
+      field: key,
+      value,
+      first: settled,
     })
   }
 

@@ -1,12 +1,22 @@
+import { EventSchema } from '@ag-ui/core/schemas'
 import type { z } from 'zod'
 import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
-import { quote } from '../../text.ts'
 import type { Fields } from '../fields.ts'
 import type { Frame, FrameType } from './frame-types.ts'
 import { toleratesNull, upgradePart } from './retired.ts'
-import { sdkSchemas } from './sdk-schemas.ts'
 
-let schemas: Map<string, z.ZodType> | undefined
+type Schema = z.ZodType & {
+  def:
+    | z.ZodOptional['def']
+    | z.ZodDefault['def']
+    | z.ZodUnion['def']
+    | z.ZodLiteral['def']
+    | { type: 'object' | 'array' | 'enum' | 'string' | 'number' | 'boolean' | 'custom' }
+}
+
+const SCHEMAS = new Map<string, z.ZodType>(
+  EventSchema.options.map((schema) => [schema.shape.type.value, schema]),
+)
 
 /** Wrong names that people give a field, the EOS spellings among them. */
 const MISTAKEN_FOR: Record<string, readonly string[]> = {
@@ -36,14 +46,16 @@ type Fitted = Json | typeof UNKNOWN | typeof BROKEN
  * Fits a frame to the SDK's schema of its type, as the specification's processing model asks: what
  * is unknown is stripped, and what is malformed is a problem. Null where nothing is left of it.
  */
-export function conform(type: FrameType, frame: JsonObject, fields: Fields): Frame | null {
-  schemas ??= new Map(
-    sdkSchemas().EventSchema.options.map((schema) => [schema.shape.type.value, schema]),
-  )
-  const walk = new SchemaWalk(type, fields)
-  const fitted = walk.fit({ ...frame, type }, schemas.get(type) as z.ZodType, '')
+export function conform(
+  type: FrameType,
+  frame: JsonObject,
+  fields: Fields,
+  newerVersion: boolean,
+): Frame | null {
+  const walk = new SchemaWalk(type, fields, newerVersion)
+  const fitted = walk.fit({ ...frame, type }, SCHEMAS.get(type) as z.ZodType, '')
   // What else is odd about a malformed frame has most likely the same cause.
-  if (fields.problems) fields.remarks = null
+  if (fields.problems) fields.irregularities = null
   fields.lost ||= fitted === BROKEN
   return typeof fitted === 'symbol' ? null : (fitted as unknown as Frame)
 }
@@ -52,10 +64,12 @@ class SchemaWalk {
   constructor(
     private readonly type: FrameType,
     private readonly fields: Fields,
+    /** A field that we do not know may then be a right one. */
+    private readonly newerVersion: boolean,
   ) {}
 
   fit(value: Json, schema: z.ZodType, path: string): Fitted {
-    const { def } = (schema as unknown as z.core.$ZodTypes)._zod
+    const { def } = schema as Schema
     switch (def.type) {
       case 'optional':
       case 'default':
@@ -85,8 +99,9 @@ class SchemaWalk {
     const fitted: JsonObject = {}
     let verdict: Fitted = fitted
     for (const [key, field] of Object.entries(shape)) {
-      const required = field._zod.optin === undefined
-      const sought = required || (ESSENTIAL.has(key) && this.type.endsWith('_CHUNK'))
+      const required = field.def.type !== 'optional' && field.def.type !== 'default'
+      const sought =
+        required || (ESSENTIAL.has(key) && this.type.endsWith('_CHUNK') && !this.newerVersion)
       const written = value[key] === undefined && sought ? this.misnamed(key, strays) : value[key]
       const place = path ? `${path}.${key}` : key
       if (!required && written === null) this.nullIn(field, place)
@@ -127,7 +142,7 @@ class SchemaWalk {
     })
   }
 
-  private union(value: Json, def: z.core.$ZodUnionDef, path: string): Fitted {
+  private union(value: Json, def: z.ZodUnion['def'], path: string): Fitted {
     if (!('discriminator' in def)) {
       const [text, parts] = def.options as [z.ZodType, z.ZodType]
       return this.fit(value, Array.isArray(value) ? parts : text, path)
@@ -157,26 +172,17 @@ class SchemaWalk {
   }
 
   private unknown(value: string, path: string): typeof UNKNOWN {
-    this.fields.remark({
-      rule: 'unknown-field',
-      cause: `value ${path}`,
-      severity: 'warning',
-      message: `\`${path}\` of \`${this.type}\` is ${quote(value, 48)}, which AG-UI 1.0 does not know, so a client leaves that part out.`,
-      fix: `Give \`${path}\` one of the values that the schema lists.`,
-    })
+    this.fields.noteIrregularity({ kind: 'unknown-value', path, value })
     return UNKNOWN
   }
 
   private stray(key: string, path: string): void {
-    this.fields.remark({
-      rule: 'unknown-field',
-      message: `\`${this.type}\` has the field ${quote(path ? `${path}.${key}` : key, 48)}, which AG-UI 1.0 does not know, so a client strips it.`,
-    })
+    this.fields.noteIrregularity({ kind: 'unknown-field', path: path ? `${path}.${key}` : key })
   }
 }
 
 function expectedBy(schema: z.ZodType): string {
-  const { def } = (schema as unknown as z.core.$ZodTypes)._zod
+  const { def } = schema as Schema
   if (def.type === 'literal') return JSON.stringify(def.values[0])
   if (def.type === 'number') return 'a whole number'
   if (def.type === 'boolean') return 'true or false'

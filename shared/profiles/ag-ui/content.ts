@@ -1,4 +1,5 @@
 import type { ContentPart, Message } from '@ag-ui/core'
+import type { RequestEntry } from '../../formats/entries.ts'
 import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
 
 export function mediaType(mime: string): 'image' | 'audio' | 'video' | 'document' {
@@ -35,4 +36,9 @@ export function callsIn(
 /** The names of the frontend tools that a request declared. */
 export function toolsIn(body: JsonObject): Set<Json | undefined> {
   return new Set(objectsIn(body.tools).map(({ name }) => name))
+}
+
+/** A capture has no request, so any of its tools may be the application's. */
+export function mayBeFrontendTool({ action, body }: RequestEntry, name: string): boolean {
+  return (action.type === 'capture' && !('messages' in body)) || toolsIn(body).has(name)
 }

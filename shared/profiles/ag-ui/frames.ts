@@ -1,18 +1,17 @@
 import type { Message } from '@ag-ui/core'
-import type { AgentEvent, FinishEvent, FrameReader } from '../../events/events.ts'
+import type { AgentEvent, FinishEvent, FrameReader, RunEvent } from '../../events/events.ts'
 import type { PositionKind } from '../../events/position.ts'
 import type { RequestEntry } from '../../formats/entries.ts'
 import type { Json } from '../../json.ts'
 import type { Fields } from '../fields.ts'
 import { createFrameReader, type FrameShape } from '../frame-reader.ts'
 import { historyIn, shownContent } from './content.ts'
-import { FRAME_KINDS, type Frame, type FrameOf } from './frame-types.ts'
-import { IdWatch } from './id-watch.ts'
+import { FRAME_KINDS, type Frame } from './frame-types.ts'
 import { Normaliser } from './normaliser.ts'
 import { Owners } from './owners.ts'
 import { RETIRED_TYPES } from './retired.ts'
-import { RunWatch } from './run-watch.ts'
 import { snapshotEvents } from './snapshot.ts'
+import { compareVersion } from './version.ts'
 
 export function createAgUiReader(request: RequestEntry): FrameReader {
   const reader = new AgUiReader(request)
@@ -23,52 +22,88 @@ export function createAgUiReader(request: RequestEntry): FrameReader {
   const shapes = new Map<string, FrameShape>(
     kinds.map(([type, kind]) => [type, { kind, read: (fields) => reader.read(type, fields) }]),
   )
-  return createFrameReader({ shapes, foreign: new Set() })
+  return createFrameReader({
+    shapes,
+    foreign: new Set(),
+    isOutdated: () => reader.normaliser.newerVersion,
+  })
 }
 
 class AgUiReader {
-  private readonly normaliser: Normaliser
-  private readonly run: RunWatch
-  private readonly ids: IdWatch
+  readonly normaliser: Normaliser
   private readonly history: readonly Message[]
   private owners = new Owners()
+  private runEnded = false
+  /** The calls of this run that have no result. */
+  private readonly pendingCalls = new Set<string>()
 
   constructor(private readonly request: RequestEntry) {
     this.normaliser = new Normaliser(request.runId)
-    this.run = new RunWatch(request)
     this.history = historyIn(request.body)
-    this.ids = new IdWatch(this.history)
   }
 
   read(type: string, fields: Fields): AgentEvent[] {
     const frames = this.normaliser.read(type, fields)
     fields.normalised = frames
-    this.run.sawType(type, fields)
     const events: AgentEvent[] = []
     for (const frame of frames) {
       // Chunks that came after the end of a run were never opened.
-      if (frame.implied && this.run.closed) continue
-      if (frame.type === 'RUN_STARTED' && this.run.closed) this.owners = new Owners()
-      const owner = this.owners.check(frame, fields)
-      this.run.check(frame, fields)
-      this.ids.check(frame, fields)
+      if (frame.implied && this.runEnded && type === 'RUN_STARTED') continue
+      this.follow(frame)
+      const owner = this.owners.ownerOf(frame, fields)
       if (frame.type === 'MESSAGES_SNAPSHOT') {
         for (const event of snapshotEvents(frame.messages, this.history)) events.push(event)
       } else {
-        const event = frame.type === 'RUN_FINISHED' ? this.finish(frame) : meaningOf(frame, owner)
+        const event = meaningOf(frame, owner) ?? this.boundary(frame)
         if (event) events.push(event)
       }
     }
     return events
   }
 
-  private finish({ outcome, threadId, runId }: FrameOf<'RUN_FINISHED'>): FinishEvent {
+  private follow(frame: Frame): void {
+    switch (frame.type) {
+      case 'TOOL_CALL_START':
+        this.pendingCalls.add(frame.toolCallId)
+        break
+      case 'TOOL_CALL_RESULT':
+        this.pendingCalls.delete(frame.toolCallId)
+        break
+      case 'MESSAGES_SNAPSHOT':
+        for (const message of frame.messages) {
+          if (message.role === 'tool') this.pendingCalls.delete(message.toolCallId)
+        }
+        break
+      case 'RUN_STARTED':
+        this.normaliser.newerVersion = compareVersion(frame.protocolVersion) === 'newer'
+        if (!this.runEnded) break
+        this.runEnded = false
+        this.owners = new Owners()
+        this.pendingCalls.clear()
+        break
+      case 'RUN_FINISHED':
+      case 'RUN_ERROR':
+        this.runEnded = true
+    }
+  }
+
+  private boundary(frame: Frame): RunEvent | FinishEvent | null {
+    if (frame.type !== 'RUN_STARTED' && frame.type !== 'RUN_FINISHED') return null
+    const { threadId, runId } = frame
+    const replayed = threadId === this.request.threadId && runId !== this.request.runId
+    if (frame.type === 'RUN_STARTED') {
+      return { op: 'run', threadId, runId, protocolVersion: frame.protocolVersion, replayed }
+    }
+    const { outcome, usage } = frame
     return {
       op: 'finish',
+      run: { threadId, runId },
+      usage,
       interrupts: outcome?.type === 'interrupt' ? (outcome.interrupts as unknown as Json[]) : null,
       cancelled: outcome?.type === 'cancelled',
-      replayed: threadId === this.request.threadId && runId !== this.request.runId,
-      pendingCalls: [...this.run.unanswered.keys()],
+      replayed,
+      pendingCalls: [...this.pendingCalls],
+      declaredPendingCalls: outcome?.type === 'success' ? outcome.pendingToolCallIds : undefined,
     }
   }
 }
@@ -123,7 +158,12 @@ function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | nul
         result: { content: frame.message, failed: true },
       }
     case 'TOOL_CALL_RESULT':
-      return { op: 'result', id: frame.toolCallId, content: shownContent(frame.content) }
+      return {
+        op: 'result',
+        id: frame.toolCallId,
+        messageId: frame.messageId,
+        content: shownContent(frame.content),
+      }
     case 'STATE_SNAPSHOT':
       return { op: 'state', state: frame.snapshot }
     case 'STATE_DELTA':
@@ -144,10 +184,11 @@ function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | nul
       }
     case 'CUSTOM':
       return { op: 'custom', name: frame.name, value: frame.value }
-    case 'RUN_STARTED':
-      return { op: 'run' }
+    case 'REASONING_START':
+    case 'REASONING_END':
+      return { op: 'span', id: frame.messageId, opens: frame.type === 'REASONING_START' }
     case 'RUN_ERROR':
-      return { op: 'error', message: frame.message, code: frame.code ?? null }
+      return { op: 'error', message: frame.message, code: frame.code ?? null, usage: frame.usage }
     default:
       return null
   }

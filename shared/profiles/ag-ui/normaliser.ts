@@ -17,6 +17,8 @@ const DELTA_IDS = new Map([
 
 /** Brings the frames of one stream into one form: of 1.0, fitted to the schema, with no chunks. */
 export class Normaliser {
+  /** The run has declared a later version than 1.0. */
+  newerVersion = false
   private readonly chunks = new Chunks()
   private readonly thinking: Thinking
 
@@ -34,13 +36,13 @@ export class Normaliser {
 
   private fit(type: string, fields: Fields): Frame | null {
     const successor = RETIRED_TYPES.get(type)
-    if (!successor) return conform(type as FrameType, fields.frame, fields)
-    return conform(successor, this.thinking.translate(type, successor, fields), fields)
+    const frame = successor ? this.thinking.translate(successor, fields) : fields.frame
+    return conform(successor ?? (type as FrameType), frame, fields, this.newerVersion)
   }
 }
 
 /** True only for a frame that its schema would pass unchanged, at a small part of the cost. */
-function isGoodDelta(type: string, frame: JsonObject): boolean {
+export function isGoodDelta(type: string, frame: JsonObject): boolean {
   const id = DELTA_IDS.get(type)
   if (id === undefined || frame.type !== type || typeof frame.delta !== 'string') return false
   if (frame[id] === undefined && !type.endsWith('_CHUNK')) return false

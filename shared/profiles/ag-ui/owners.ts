@@ -1,16 +1,10 @@
 import type { Message } from '@ag-ui/core'
-import { quote } from '../../text.ts'
+import type { Owner } from '../../events/irregularity.ts'
 import type { Fields } from '../fields.ts'
 import { callsIn } from './content.ts'
 import { type Frame, type FrameOf, tagOf } from './frame-types.ts'
 
-/** A `subagentRunId`; undefined for the agent itself. */
-type Owner = string | undefined
 type Space = 'message' | 'reasoning' | 'tool call' | 'activity'
-
-export function nameOwner(owner: Owner): string {
-  return owner === undefined ? 'the agent itself' : `subagent ${quote(owner, 48)}`
-}
 
 /** Who owns each message, call and step of a run, and whether later frames agree. */
 export class Owners {
@@ -20,12 +14,11 @@ export class Owners {
     'tool call': new Map(),
     activity: new Map(),
   }
-  private readonly announced = new Set<string>()
   /** The owners that have a step of this name open. */
   private readonly steps = new Map<string, Set<Owner>>()
 
   /** Returns the owner of what the frame is about. */
-  check(frame: Frame, fields: Fields): Owner {
+  ownerOf(frame: Frame, fields: Fields): Owner {
     const tag = tagOf(frame)
     switch (frame.type) {
       case 'TEXT_MESSAGE_CONTENT':
@@ -79,7 +72,7 @@ export class Owners {
         this.adopt(frame.messages)
         break
       case 'SUBAGENT_STARTED':
-        return this.announce(frame, fields)
+        return frame.parentSubagentRunId
     }
     return tag
   }
@@ -88,8 +81,7 @@ export class Owners {
   private agree(space: Space, id: string, tag: Owner, fields: Fields): Owner {
     if (tag === undefined) return tag
     const owners = this.owners[space]
-    if (owners.has(id) && owners.get(id) !== tag)
-      mismatch(tag, `${space} ${quote(id, 48)}`, owners.get(id), fields)
+    if (owners.has(id) && owners.get(id) !== tag) mismatch(tag, space, id, owners.get(id), fields)
     return tag
   }
 
@@ -109,7 +101,7 @@ export class Owners {
     this.agree('message', parent, tag, fields)
     const owner = this.claim('tool call', toolCallId, tag ?? inherited, fields)
     if (tag === undefined && inherited === undefined && owner !== undefined) {
-      mismatch(inherited, `tool call ${quote(toolCallId, 48)}`, owner, fields)
+      mismatch(inherited, 'tool call', toolCallId, owner, fields)
     }
     return owner
   }
@@ -120,23 +112,8 @@ export class Owners {
     if (!open?.size || open.delete(tag)) return tag
     const [owner] = open
     open.delete(owner)
-    mismatch(tag, `step ${quote(name, 48)}`, owner, fields)
+    mismatch(tag, 'step', name, owner, fields)
     return owner
-  }
-
-  private announce(frame: FrameOf<'SUBAGENT_STARTED'>, fields: Fields): Owner {
-    const parent = frame.parentSubagentRunId
-    if (parent !== undefined && !this.announced.has(parent)) {
-      fields.remark({
-        rule: 'subagent-mismatch',
-        cause: 'parent',
-        absence: true,
-        message: `The parent of ${nameOwner(frame.subagentRunId)} is ${nameOwner(parent)}, which was not started in this run.`,
-        fix: 'Send `SUBAGENT_STARTED` for the parent first. Leave `parentSubagentRunId` out where the agent itself is the parent.',
-      })
-    }
-    this.announced.add(frame.subagentRunId)
-    return parent
   }
 
   private adopt(messages: readonly Message[]): void {
@@ -151,9 +128,6 @@ export class Owners {
   }
 }
 
-function mismatch(tag: Owner, what: string, owner: Owner, fields: Fields): void {
-  fields.remark({
-    rule: 'subagent-mismatch',
-    message: `The frame is from ${nameOwner(tag)}, but the ${what} belongs to ${nameOwner(owner)}.`,
-  })
+function mismatch(sender: Owner, what: string, id: string, owner: Owner, fields: Fields): void {
+  fields.noteIrregularity({ kind: 'other-owner', what, id, sender, owner })
 }

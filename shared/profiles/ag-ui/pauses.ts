@@ -5,7 +5,7 @@ import type { Block } from '../../transcript/blocks.ts'
 import type { Pause } from '../../transcript/pauses.ts'
 import { newPause, pausedTool } from '../../transcript/pauses.ts'
 import type { Conclusion } from '../profile.ts'
-import { toolsIn } from './content.ts'
+import { mayBeFrontendTool, toolsIn } from './content.ts'
 import { questionsOf, verdictPayload } from './form.ts'
 
 const FRONTEND_TOOL = 'frontend-tool'
@@ -21,7 +21,10 @@ export function conclude(
 ): Conclusion {
   if (finish.cancelled) return { outcome: 'stopped', pauses: [] }
   const pendingIds = new Set(finish.pendingCalls)
-  const pending = calls.filter(({ id, withdrawn }) => pendingIds.has(id) && !withdrawn)
+  const pending = calls.filter(
+    ({ id, name, withdrawn }) =>
+      pendingIds.has(id) && !withdrawn && mayBeFrontendTool(request, name),
+  )
   if (!finish.interrupts) return { outcome: 'completed', pauses: pending.map(frontendPause) }
 
   const byId = new Map(

@@ -1,5 +1,4 @@
 import type { JsonObject } from '../../json.ts'
-import { quote } from '../../text.ts'
 import type { Fields } from '../fields.ts'
 import { mediaType } from './content.ts'
 import type { FrameType } from './frame-types.ts'
@@ -20,11 +19,8 @@ export class Thinking {
 
   constructor(private readonly runId: string) {}
 
-  translate(retired: string, type: FrameType, fields: Fields): JsonObject {
-    fields.remark({
-      rule: 'frame-retired',
-      message: `\`${retired}\` is a frame of AG-UI 0.x, retired in 1.0 for \`${type}\`.`,
-    })
+  translate(type: FrameType, fields: Fields): JsonObject {
+    fields.noteIrregularity({ kind: 'retired-type', successor: type })
     const { title: _title, ...frame } = fields.frame
     const what = type.includes('MESSAGE') ? 'message' : 'span'
     if (type.endsWith('_START')) this.counts[what]++
@@ -48,12 +44,7 @@ const TOLERATED_NULL = new RegExp(
 
 export function toleratesNull(type: FrameType, path: string, fields: Fields): boolean {
   if (!TOLERATED_NULL.test(`${type} ${path}`)) return false
-  fields.remark({
-    rule: 'frame-retired',
-    cause: 'null',
-    message: `${quote(path)} of \`${type}\` is null, as AG-UI 0.x allowed. In 1.0 a field with no value is left out.`,
-    fix: 'Upgrade the SDK to 1.0, or leave the field out: with Pydantic, dump with `exclude_none=True`.',
-  })
+  fields.noteIrregularity({ kind: 'retired-null', path })
   return true
 }
 
@@ -62,11 +53,6 @@ export function upgradePart(part: JsonObject, fields: Fields): JsonObject {
   const { type, mimeType, data, url } = part
   const value = data || url
   if (type !== 'binary' || typeof mimeType !== 'string' || !value) return part
-  fields.remark({
-    rule: 'frame-retired',
-    cause: 'binary',
-    message: 'The content part `binary` is of AG-UI 0.x, and retired in 1.0.',
-    fix: 'Send an `image`, `audio`, `video` or `document` part with a `source`.',
-  })
+  fields.noteIrregularity({ kind: 'retired-binary-part' })
   return { type: mediaType(mimeType), source: { type: data ? 'data' : 'url', value, mimeType } }
 }

@@ -32,6 +32,7 @@ const resuming = {
   ],
   request: { action: { type: 'resume', of: 1 } },
 }
+const speaking = (protocolVersion) => [{ ...runStarted, protocolVersion }, runFinished()]
 const refusal = (status, body) => ({ head: { status, headers: [] }, body, also: ['http-status'] })
 const missing = (field, input) => JSON.stringify({ detail: [{ loc: ['body', field], input }] })
 const thinking = [
@@ -60,6 +61,26 @@ export default {
       'a 404 on /runs': { ...refusal(404, ''), says: '--profile ag-ui' },
       'a 422 that asks for messages': { ...refusal(422, missing('messages', {})), says: '/runs' },
       'an AG-UI stream': { body: sse(run(hello)), also: ['run-started-sent'] },
+      "the Vercel AI SDK's stream": {
+        body: sse(
+          { type: 'start' },
+          { type: 'text-delta', id: '0', delta: 'Hi' },
+          { type: 'finish' },
+        ),
+        says: 'Vercel AI SDK',
+        also: ['frame-ignored', 'missing-terminal'],
+      },
+      "the Vercel AI SDK's older stream": {
+        head: { headers: [['content-type', 'text/plain']] },
+        body: '0:"Hi"\n',
+        says: 'Vercel AI SDK',
+        also: ['content-type'],
+      },
+      'a raw OpenAI stream': {
+        body: sse({ object: 'chat.completion.chunk', choices: [{ delta: { content: 'Hi' } }] }),
+        says: 'raw OpenAI stream',
+        also: ['frame-field'],
+      },
       ...wrongUnderAgUi.triggers,
     },
     nearMisses: {
@@ -102,6 +123,30 @@ export default {
         head: { headers: [...STREAM_HEADERS, [PLAYED_RUN_HEADER, 'old']] },
       },
       'a replayed run with its own id': [run().map((frame) => ({ ...frame, runId: 'old' })), run()],
+    },
+  ),
+  'protocol-version': table(
+    {
+      'a newer one': { frames: speaking('1.10'), says: '1.10' },
+      'that of an SDK': { frames: speaking('0.0.44'), says: 'cannot read' },
+    },
+    { ours: speaking('1.0'), 'an older one': speaking('0.9'), none: run() },
+  ),
+  'tool-result-missing': table(
+    {
+      'a call of a tool that nobody declared': {
+        frames: run(call('t1', 'b')),
+        ...declaring('a'),
+        says: '--tool',
+      },
+    },
+    {
+      'a frontend tool': { frames: run(call('t1', 'a')), ...declaring('a') },
+      'a capture, whose tools are unknown': {
+        frames: run(call('t1', 'a')),
+        request: { action: { type: 'capture' } },
+      },
+      'a cancelled run': [runStarted, call('t1', 'a'), runFinished({ type: 'cancelled' })],
     },
   ),
   'frame-retired': table(
@@ -175,16 +220,23 @@ export default {
     { 'a reopened message': run(hello, hello) },
   ),
   'call-reopened': table(
-    { 'a call in two parts': run(call('t1', 'a'), call('t1', 'a', '{}')) },
-    { 'two calls of one tool': run(call('t1', 'a'), call('t2', 'a')) },
+    { 'a call in two parts': run(call('t1', 'a'), call('t1', 'a', '{}'), toolResult('t1')) },
+    {
+      'two calls of one tool': run(
+        call('t1', 'a'),
+        call('t2', 'a'),
+        toolResult('t1'),
+        toolResult('t2'),
+      ),
+    },
   ),
   'pending-calls': table(
     {
       'a call that has its result': [runStarted, call('t1', 'a'), toolResult('t1'), pending('t1')],
     },
     {
-      'the right list': [runStarted, call('t1', 'a'), pending('t1')],
-      'an empty list': [runStarted, call('t1', 'a'), pending()],
+      'the right list': { frames: [runStarted, call('t1', 'a'), pending('t1')], ...declaring('a') },
+      'an empty list': { frames: [runStarted, call('t1', 'a'), pending()], ...declaring('a') },
     },
   ),
   'resumed-call-dangling': table(

@@ -1,0 +1,98 @@
+import type { Owner } from '../../events/irregularity.ts'
+import { historyIn } from '../../profiles/ag-ui/content.ts'
+import { quote } from '../../text.ts'
+import { family } from '../rule.ts'
+
+function nameOwner(owner: Owner): string {
+  return owner === undefined ? 'the agent itself' : `subagent ${quote(owner, 48)}`
+}
+
+export const agUiMessageRules = family('AG-UI only', [
+  {
+    id: 'chunk-conflict',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      "A later chunk contradicts the first one of its item, or could continue several subagents' items.",
+    fix: 'Give the role, the name and the parent on the first chunk. Later chunks leave them out, or repeat them unchanged.',
+    watch: ({ report, turn }) => ({
+      irregularity(found) {
+        if (found.kind === 'ambiguous-chunk') {
+          report({
+            cause: 'ambiguous',
+            message: `\`${turn.position.type}\` has neither \`${found.idField}\` nor \`subagentRunId\`, while ${found.candidates} subagents are sending such chunks.`,
+            fix: `Put \`${found.idField}\` or \`subagentRunId\` on every chunk of a subagent.`,
+          })
+        } else if (found.kind === 'changed-chunk-field') {
+          const first = found.first === undefined ? 'absent' : quote(String(found.first), 48)
+          report({
+            message: `A later chunk of ${quote(found.id, 48)} gives \`${found.field}\` as ${quote(String(found.value), 48)}, but the first made it ${first}.`,
+          })
+        }
+      },
+    }),
+  },
+  {
+    id: 'subagent-mismatch',
+    severity: 'error',
+    basis: 'stated',
+    summary:
+      "A frame's `subagentRunId` is not that of the message, call or step that it continues; or a subagent's parent was never started.",
+    fix: 'Keep the `subagentRunId` of the start on every frame of a block. A tool call has the owner of its parent message.',
+    watch: ({ report, tracker }) => ({
+      irregularity(found) {
+        if (found.kind !== 'other-owner') return
+        report({
+          message: `The frame is from ${nameOwner(found.sender)}, but the ${found.what} ${quote(found.id, 48)} belongs to ${nameOwner(found.owner)}.`,
+        })
+      },
+      start({ kind, id, subagent: parent }) {
+        if (kind !== 'subagent' || parent === undefined) return
+        if (tracker.started.subagent.has(parent) || tracker.sawUnreadableFrame) return
+        report({
+          cause: 'parent',
+          message: `The parent of ${nameOwner(id)} is ${nameOwner(parent)}, which was not started in this run.`,
+          fix: 'Send `SUBAGENT_STARTED` for the parent first. Leave `parentSubagentRunId` out where the agent itself is the parent.',
+        })
+      },
+    }),
+  },
+  {
+    id: 'message-id-reused',
+    severity: 'warning',
+    basis: 'stated',
+    summary:
+      'Messages in different roles share a `messageId`. A note for the id of a message in an earlier turn.',
+    fix: 'Give each message an id that is unique in its thread, such as a UUID. Reasoning, activities and tool results are messages too.',
+    watch({ report, turn }) {
+      const earlierIds = new Set(historyIn(turn.request.body).map(({ id }) => id))
+      const roles = new Map<string, string>()
+      function noteId(id: string | undefined, role: string): void {
+        if (!id) return
+        const first = roles.get(id)
+        if (first === undefined) roles.set(id, role)
+        if (first === undefined && earlierIds.has(id)) {
+          report({
+            cause: 'history',
+            severity: 'note',
+            message: `The id ${quote(id, 48)} is that of a message in an earlier turn, so a client adds to that one and makes no new message.`,
+          })
+        } else if (first !== undefined && first !== role) {
+          report({
+            message: `The id ${quote(id, 48)} is that of a message in the role \`${first}\`, and now of one in the role \`${role}\`.`,
+          })
+        }
+      }
+      return {
+        start({ kind, id, name }) {
+          if (kind === 'text') noteId(id, name || 'assistant')
+          else if (kind === 'reasoning') noteId(id, kind)
+        },
+        result: ({ messageId }) => noteId(messageId, 'tool'),
+        data(event) {
+          if (event.op === 'activity') noteId(event.id, 'activity')
+        },
+      }
+    },
+  },
+])

@@ -1,0 +1,121 @@
+import type { RunEvent } from '../../events/events.ts'
+import { headerValue, PLAYED_RUN_HEADER } from '../../formats/response.ts'
+import { compareVersion, PROTOCOL_VERSION } from '../../profiles/ag-ui/version.ts'
+import { quote } from '../../text.ts'
+import { family } from '../rule.ts'
+
+const RUN_KEYS = ['threadId', 'runId'] as const
+
+export const agUiRunRules = family('AG-UI only', [
+  {
+    id: 'run-started-missing',
+    severity: 'error',
+    basis: 'stated',
+    summary: 'The stream opens with neither `RUN_STARTED` nor `RUN_ERROR`.',
+    fix: "Send `RUN_STARTED` first, with the request's `threadId` and `runId`.",
+    watch({ report, tracker }) {
+      let opened = false
+      return {
+        everyFrame(_frame, reading) {
+          if (opened || !reading || reading.kind === 'unread') return
+          opened = true
+          if (
+            tracker.sawUnreadableFrame ||
+            reading.type === 'RUN_STARTED' ||
+            reading.type === 'RUN_ERROR'
+          )
+            return
+          report({
+            message: `The stream opens with \`${reading.type}\`, not with \`RUN_STARTED\`.`,
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'run-started-twice',
+    severity: 'error',
+    basis: 'stated',
+    summary: '`RUN_STARTED` comes while a run is active.',
+    fix: 'Send `RUN_STARTED` once for each run. If an adapter sends it, do not send your own; announce an inner agent with `SUBAGENT_STARTED`.',
+    watch({ report, tracker }) {
+      let active: string | undefined
+      return {
+        run({ runId }) {
+          if (active !== undefined && !tracker.terminal && !tracker.sawUnreadableFrame) {
+            report({
+              message: `\`RUN_STARTED\` came while the run ${quote(active, 48)} was still active.`,
+            })
+          }
+          active = runId
+        },
+      }
+    },
+  },
+  {
+    id: 'run-identity',
+    severity: 'warning',
+    basis: 'stated',
+    summary:
+      '`RUN_STARTED` and `RUN_FINISHED` name different runs or threads. A note where they agree, but are not those of the request.',
+    fix: "Put the request's `threadId` and `runId` on both frames.",
+    watch({ report, turn, tracker }) {
+      let opening: RunEvent | undefined
+      let endsDiffer = false
+      return {
+        run(event) {
+          opening = event
+        },
+        terminal(event) {
+          const ending = event.op === 'finish' && event.run
+          const key =
+            ending &&
+            RUN_KEYS.find((key) => opening?.[key] && ending[key] && opening[key] !== ending[key])
+          if (!opening || !key || tracker.sawUnreadableFrame) return
+          endsDiffer = true
+          report({
+            message: `\`${key}\` is ${quote(opening[key], 48)} on \`RUN_STARTED\`, but ${quote(ending[key], 48)} on \`RUN_FINISHED\`.`,
+          })
+        },
+        close({ reason }) {
+          const { request, head } = turn
+          const played = head !== null && headerValue(head, PLAYED_RUN_HEADER) !== null
+          if (endsDiffer || played || reason === 'stopped' || request.action.type === 'capture')
+            return
+          const ending = tracker.terminal?.event.op === 'finish' && tracker.terminal.event.run
+          const key = ending && RUN_KEYS.find((key) => ending[key] && ending[key] !== request[key])
+          if (!key) return
+          report({
+            cause: 'not-requested',
+            at: tracker.terminal?.at,
+            severity: 'note',
+            message: `The last run's \`${key}\` is ${quote(ending[key], 48)}, but the request's is ${quote(request[key])}.`,
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'protocol-version',
+    severity: 'warning',
+    basis: 'stated',
+    summary:
+      '`RUN_STARTED` declares a `protocolVersion` that is newer than 1.0, or that is not of the form `MAJOR.MINOR`.',
+    fix: 'Declare the version of the protocol, such as `"1.0"`, and not that of your SDK or agent.',
+    watch: ({ report }) => ({
+      run({ protocolVersion = PROTOCOL_VERSION }) {
+        const cause = compareVersion(protocolVersion)
+        const declared = `The agent declares the protocol version ${quote(protocolVersion, 32)}`
+        if (cause === 'unreadable')
+          report({ cause, message: `${declared}, which a client cannot read.` })
+        else if (cause === 'newer') {
+          report({
+            cause,
+            message: `${declared}. Turnscope knows ${PROTOCOL_VERSION}, so it skips what is new and does not judge it.`,
+            fix: `Make sure that the turn is still useful to a ${PROTOCOL_VERSION} client, which skips the same parts.`,
+          })
+        }
+      },
+    }),
+  },
+])

@@ -1,0 +1,42 @@
+import { headerValue } from '../formats/response.ts'
+import { parseObject } from '../stream/diagnose.ts'
+import type { ObservedTurn } from './rule.ts'
+
+/** A stream in a format that no profile reads. */
+export interface ForeignStream {
+  cause: string
+  name: string
+  fix: string
+}
+
+const VERCEL: ForeignStream = {
+  cause: 'vercel-ai-sdk',
+  name: "the Vercel AI SDK's own stream",
+  fix: "That stream is for the SDK's `useChat`. Read `result.fullStream` and write each part as a frame of the contract, or put an AG-UI adapter in front of the agent.",
+}
+
+const OPENAI: ForeignStream = {
+  cause: 'openai',
+  name: 'a raw OpenAI stream',
+  fix: "Give the URL of your agent, not of its model. If the agent passes the model's stream on, write each piece of text as `TEXT_MESSAGE_CONTENT` between a start and an end, and finish with `RUN_FINISHED`.",
+}
+
+export function foreignStream({
+  head,
+  firstFrame,
+  unjudgedBody,
+}: ObservedTurn): ForeignStream | null {
+  const { type, object, choices } = parseObject(firstFrame?.raw ?? '') ?? {}
+  if (object === 'chat.completion.chunk' || Array.isArray(choices) || type === 'response.created')
+    return OPENAI
+  const marked = ['ui-message', 'data'].some(
+    (kind) => head && headerValue(head, `x-vercel-ai-${kind}-stream`),
+  )
+  // Up to version 4, its lines were a letter or digit, a colon and JSON.
+  const oldForm = /^(?:f:\{"messageId"|0:")/.test(unjudgedBody ?? '')
+  // An agent that only kept the header is judged by its frames.
+  const opensLikeIt = ['start', 'start-step', 'text-start', 'text-delta'].includes(String(type))
+  return opensLikeIt || oldForm || (marked && (!firstFrame || firstFrame.kind === 'unread'))
+    ? VERCEL
+    : null
+}

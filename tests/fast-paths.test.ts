@@ -1,0 +1,112 @@
+import { EventSchema } from '@ag-ui/core/schemas'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { createEntrySchema } from '../shared/formats/entries.ts'
+import { entryOrNull } from '../shared/formats/recording.ts'
+import { parseJson } from '../shared/json.ts'
+import { conform } from '../shared/profiles/ag-ui/conform.ts'
+import { isGoodDelta } from '../shared/profiles/ag-ui/normaliser.ts'
+import { Fields } from '../shared/profiles/fields.ts'
+import { TextAppender } from '../shared/text-appender.ts'
+
+// Each short cut that the benchmark needs must give what the plain way gives.
+
+const seeded = { seed: 20_261_226, numRuns: 2000 }
+const odd = fc.constantFrom(null, '', 'user', 0, -1, 1.5, 2 ** 60, true, [], {}, { a: null })
+const mostly = (value) => fc.oneof({ weight: 12, arbitrary: fc.constant(value) }, odd)
+
+test('a delta that skips its schema would have passed it unchanged', () => {
+  const type = fc.constantFrom(
+    ...EventSchema.options
+      .map(({ shape }) => shape.type.value)
+      .filter((type) => /CONTENT|CHUNK|ARGS/.test(type)),
+  )
+  const extra = fc.tuple(
+    fc.constantFrom(
+      'subagentRunId',
+      'timestamp',
+      'rawEvent',
+      'metadata',
+      'role',
+      'name',
+      'messageId',
+      'toolCallId',
+    ),
+    fc.oneof(fc.constantFrom('assistant', 7, { own: 1 }), odd),
+  )
+  let skipped = 0
+  fc.assert(
+    fc.property(
+      type,
+      mostly('id'),
+      mostly('text'),
+      fc.array(extra, { maxLength: 2 }),
+      (type, id, delta, extras) => {
+        const frame = {
+          type,
+          [type.startsWith('TOOL') ? 'toolCallId' : 'messageId']: id,
+          delta,
+          ...Object.fromEntries(extras),
+        }
+        if (!isGoodDelta(type, frame)) return
+        skipped++
+        const fields = new Fields(frame)
+        expect(conform(type, frame, fields, false)).toEqual(frame)
+        expect(fields).toMatchObject({ problems: null, irregularities: null, lost: false })
+      },
+    ),
+    seeded,
+  )
+  expect(skipped).toBeGreaterThan(500)
+})
+
+test('a chunk line is read as its schema reads it', () => {
+  const schema = createEntrySchema()
+  const entry = fc.record({
+    kind: mostly('chunk'),
+    turn: mostly(1),
+    t: mostly(2.5),
+    text: mostly('data'),
+  })
+  fc.assert(
+    fc.property(entry, (entry) => {
+      expect(entryOrNull(JSON.stringify(entry))).toEqual(schema.safeParse(entry).data ?? null)
+    }),
+    seeded,
+  )
+})
+
+test('parseJson refuses early only what JSON.parse refuses', () => {
+  const text = fc.tuple(
+    fc.constantFrom('', ' ', '\n\t'),
+    fc.oneof(fc.json({ maxDepth: 1 }), fc.string(), fc.constant('{ }')),
+  )
+  fc.assert(
+    fc.property(text, (parts) => {
+      const text = parts.join('')
+      const parsed = parseJson(text)
+      if (parsed === undefined) expect(() => JSON.parse(text)).toThrow()
+      else expect(parsed).toEqual(JSON.parse(text))
+    }),
+    seeded,
+  )
+})
+
+test('TextAppender joins as += does', () => {
+  const run = fc.tuple(fc.nat(1), fc.constantFrom('a', '日本', 'x'.repeat(200)), fc.nat(600))
+  fc.assert(
+    fc.property(fc.array(run, { maxLength: 6 }), (runs) => {
+      const appender = new TextAppender()
+      const holders = [{ text: '' }, { text: '' }]
+      const plain = ['', '']
+      for (const [which, delta, count] of runs) {
+        for (let at = 0; at < count; at++) {
+          appender.append(holders[which], delta + at)
+          plain[which] += delta + at
+        }
+      }
+      expect(holders.map(({ text }) => text)).toEqual(plain)
+    }),
+    { ...seeded, numRuns: 100 },
+  )
+})
