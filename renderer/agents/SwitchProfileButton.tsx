@@ -11,11 +11,16 @@ export function SwitchProfileButton({
   url,
 }: Pick<AgentSettings, 'profile' | 'url'>): ReactNode {
   const app = useApp()
-  const { title, runUrl } = PROFILES[profile]
+  const { title, runUrl, idFormat } = PROFILES[profile]
 
   async function switchProfile(): Promise<void> {
     const changed = await changeAgent(app, { profile, url })
-    if (changed) app.notify(`Turns now go to ${runUrl(changed.settings.url)}, as ${title}.`)
+    if (!changed) return
+    const ids =
+      idFormat === 'uuid' && app.threadId !== null
+        ? ' If the agent wants a UUID as the thread id, start a new thread.'
+        : ''
+    app.notify(`Turns now go to ${runUrl(changed.settings.url)}, as ${title}.${ids}`)
   }
 
   return (

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../contract/approval-policy.ts'
+import { ID_FORMATS } from '../contract/id-format.ts'
 import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
@@ -32,6 +33,8 @@ export const agentSettingsSchema = z.object({
     .partialRecord(z.enum(LIMIT_NAMES), z.number().positive().max(LONGEST_DURATION_MS).nullable())
     .default({}),
   rules: z.record(z.string(), z.enum([...SEVERITIES, 'off'])).default({}),
+  /** Null takes the profile's. */
+  idFormat: z.enum(ID_FORMATS).nullable().default(null),
   ids: z
     .object({
       agentId: word.default('918273645500000017'),

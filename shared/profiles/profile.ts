@@ -1,3 +1,4 @@
+import type { IdFormat } from '../contract/id-format.ts'
 import type { Limits } from '../contract/limits.ts'
 import type { ProfileId } from '../contract/profile-id.ts'
 import type { FinishEvent, FrameReader, Reading } from '../events/events.ts'
@@ -13,6 +14,7 @@ export interface Profile {
   id: ProfileId
   title: string
   limits: Limits
+  idFormat: IdFormat
   runUrl(base: string): string
   /** Null where the contract has no health endpoint. */
   healthUrl(base: string): string | null

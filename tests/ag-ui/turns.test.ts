@@ -112,7 +112,7 @@ describe('the request', () => {
     await thread.send({ type: 'fork', of: 2, text: 'Other' })
     expect(said()).toEqual(['user: One', 'assistant: Hi', 'user: Other'])
     expect(lastRequest()).toMatchObject({
-      threadId: `${agent.runs[0].body.threadId}:1`,
+      threadId: expect.not.stringContaining(agent.runs[0].body.threadId),
       state: { n: 1 },
     })
   })

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto'
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
+import { idFormatOf } from '../ids.ts'
 import { answered, brokeDown, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
@@ -87,20 +89,30 @@ export function idsEqualAsDoubles(): [string, string] {
   return [String(double + 1n), String(double + 2n)]
 }
 
+function uuidsThatEndApart(): [string, string] {
+  const start = randomUUID().slice(0, -1)
+  return [`${start}1`, `${start}2`]
+}
+
 export async function checkLongIds(session: Session): Promise<Evidence> {
-  const [first, second] = idsEqualAsDoubles()
   const word = RANDOM.word()
-  await session.player.thread('long-ids', first)
-  const tell = await session.send({ send: session.telling(word), thread: 'long-ids' })
+  async function send(text: string, thread: string, threadId: string): Promise<Probe> {
+    await session.player.thread(thread, threadId)
+    return session.send({ send: text, thread })
+  }
+
+  let [first, second] = idsEqualAsDoubles()
+  let twin = `Thread \`${second}\`, which equals \`${first}\` as a double,`
+  let tell = await send(session.telling(word), 'long-ids', first)
+  if (!heard(tell) && idFormatOf(session.target.settings) === 'uuid') {
+    // This agent is otherwise sent UUIDs, so it may refuse a number.
+    tell.role = 'refusal'
+    ;[first, second] = uuidsThatEndApart()
+    twin = `A number as the id got no answer. Thread \`${second}\`, which differs from \`${first}\` in its last digit,`
+    tell = await send(session.telling(word), 'long-ids, as UUIDs', first)
+  }
   if (!heard(tell))
     return untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
-  await session.player.thread('long-ids, twin', second)
-  const ask = await session.send({ send: session.prompts.recall, thread: 'long-ids, twin' })
-  return judgeLeak(
-    session,
-    `Thread \`${second}\`, which equals \`${first}\` as a double,`,
-    word,
-    tell,
-    ask,
-  )
+  const ask = await send(session.prompts.recall, 'long-ids, twin', second)
+  return judgeLeak(session, twin, word, tell, ask)
 }

@@ -11,7 +11,7 @@ import { cutBy, describeEnd, wasNotReached } from './reading.ts'
 export interface Probe {
   turn: Turn
   link: TurnLink
-  /** `refusal` is a turn with a missing or wrong header. */
+  /** `refusal` is a turn that the agent may refuse, such as one with a wrong header. */
   role: 'ordinary' | 'special' | 'refusal'
 }
 

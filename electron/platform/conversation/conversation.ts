@@ -115,7 +115,9 @@ export class Conversation {
       this.log.watchFor(headers)
       this.log.append(replyEntry(this.view, command, settings))
       const paused = turnOf(this.view, command.turn)
-      return isAnswered(paused) ? this.begin(planResume(this.view, paused), [], sending) : null
+      return isAnswered(paused)
+        ? this.begin(planResume(this.view, paused, settings), [], sending)
+        : null
     })
   }
 
@@ -292,7 +294,12 @@ export class Conversation {
     if (entries.length === 0) return
     this.log.append(...entries)
     if (!isAnswered(turn)) return
-    this.begin(planResume(this.view, turn), [], { ...sending, stop: undefined }, resumes + 1)
+    this.begin(
+      planResume(this.view, turn, target.settings),
+      [],
+      { ...sending, stop: undefined },
+      resumes + 1,
+    )
   }
 
   private notify(level: 'info' | 'error', message: string): void {

@@ -6,7 +6,7 @@ import { quote } from '../../../shared/text.ts'
 import { branchesOf, pathTo } from '../../../shared/turn/branches.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
-import { newId } from '../ids.ts'
+import { newBranchId, newIdFor } from '../ids.ts'
 
 /** Where a turn goes in its thread, and what it carries. */
 export interface TurnPlan {
@@ -44,7 +44,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
       parent,
       earlier: pathTo(parent),
       threadId,
-      runId: newId(),
+      runId: newIdFor(agent),
       userId: userAfter(parent),
       text: command.text,
       attachments: command.attachments ?? [],
@@ -60,8 +60,8 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
       action: { type: 'fork', of: command.of },
       parent,
       earlier: pathTo(parent),
-      threadId: `${thread.header.threadId}:${branchesOf(thread).length}`,
-      runId: newId(),
+      threadId: newBranchId(agent, thread.header.threadId, branchesOf(thread).length),
+      runId: newIdFor(agent),
       userId: userAfter(original),
       text: command.text,
       attachments: command.attachments ?? request.attachments,
@@ -75,7 +75,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
     parent,
     earlier: pathTo(beforeAttempts(thread, parent, original)),
     threadId: request.threadId,
-    runId: command.sameRunId ? request.runId : newId(),
+    runId: command.sameRunId ? request.runId : newIdFor(agent),
     userId: userAfter(original),
     text: command.text ?? request.text,
     attachments: request.attachments,
@@ -84,7 +84,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
 }
 
 /** It goes out as the user who was asked, whoever answered. */
-export function planResume(thread: Thread, paused: Turn): TurnPlan {
+export function planResume(thread: Thread, paused: Turn, agent: AgentSettings): TurnPlan {
   const { threadId, userId } = paused.request
   const parent = lastOn(thread, threadId)
   return {
@@ -92,7 +92,7 @@ export function planResume(thread: Thread, paused: Turn): TurnPlan {
     parent,
     earlier: pathTo(parent),
     threadId,
-    runId: newId(),
+    runId: newIdFor(agent),
     userId,
     text: '',
     attachments: [],

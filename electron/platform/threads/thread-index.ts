@@ -3,6 +3,7 @@ import type { ThreadSummary } from '../../../shared/api/types.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { countOf } from '../../../shared/rules/finding.ts'
 import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
+import { storeIdFor } from './thread-ids.ts'
 import type { ThreadLog } from './thread-log.ts'
 
 const VERSION = 1
@@ -13,6 +14,8 @@ interface IndexRecord {
   size: number
   /** The ids of its attachments. */
   files: string[]
+  /** The `threadId`s of its forks. An imported copy lists none, so that an id names one thread. */
+  forks: string[]
 }
 
 /**
@@ -93,6 +96,7 @@ function recordOf(id: string, { fold, file }: ThreadLog): IndexRecord {
   const { header, title, turns } = fold
   const last = turns.at(-1)
   const findings = turns.flatMap((turn) => turn.findings)
+  const forks = turns.filter(({ request }) => request.action.type === 'fork')
   return {
     summary: {
       id,
@@ -107,6 +111,7 @@ function recordOf(id: string, { fold, file }: ThreadLog): IndexRecord {
       warnings: countOf('warning', findings),
     },
     size: file.offset,
+    forks: id === storeIdFor(header.threadId) ? forks.map(({ request }) => request.threadId) : [],
     files: [...new Set(turns.flatMap(({ request }) => request.attachments.map(({ id }) => id)))],
   }
 }
@@ -118,10 +123,12 @@ function lineOf(record: IndexRecord): string {
 function parseRecord(line: string): IndexRecord[] {
   const record = parseJson(line)
   if (!isJsonObject(record) || record.version !== VERSION) return []
-  const { summary, size, files } = record
+  const { summary, size, files, forks = [] } = record
   const whole =
-    isJsonObject(summary) && typeof summary.updatedAt === 'string' && Array.isArray(files)
-  return whole ? [{ summary, size, files } as unknown as IndexRecord] : []
+    isJsonObject(summary) &&
+    typeof summary.updatedAt === 'string' &&
+    [files, forks].every(Array.isArray)
+  return whole ? [{ summary, size, files, forks } as unknown as IndexRecord] : []
 }
 
 function bestEffort(write: () => void): void {

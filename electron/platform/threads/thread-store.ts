@@ -13,7 +13,7 @@ import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { truncate } from '../../../shared/text.ts'
 import { fileFault, writing } from '../api-error.ts'
 import { BUSY_ELSEWHERE, Conversation, type ThreadServices } from '../conversation/conversation.ts'
-import { newId } from '../ids.ts'
+import { isUuid, newId, newIdFor } from '../ids.ts'
 import { replaceFile } from '../store/disk.ts'
 import type { Target } from '../target.ts'
 import { withoutCredentials } from '../typed-input.ts'
@@ -100,7 +100,7 @@ export class ThreadStore {
 
   async create(
     target: Target,
-    { threadId = newId(), title }: { threadId?: string; title?: string } = {},
+    { threadId = newIdFor(target.settings), title }: { threadId?: string; title?: string } = {},
   ): Promise<Conversation> {
     const recording = emptyRecording(threadId, target)
     if (title) recording.entries.push({ kind: 'title', title })
@@ -114,7 +114,7 @@ export class ThreadStore {
   /** Opens the thread that has a branch with this `threadId`, or starts one under it. */
   async openOrCreate(threadId: string, target: Target): Promise<Conversation> {
     const id = storeIdFor(threadId)
-    const mainId = storeIdFor(threadId.replace(/:\d+$/, ''))
+    const mainId = await this.mainBranchOf(threadId)
     if (mainId !== id && this.has(mainId)) {
       const forked = await this.open(mainId, target)
       if (forked.view.turns.some(({ request }) => request.threadId === threadId)) return forked
@@ -184,6 +184,15 @@ export class ThreadStore {
   async unload(id: string): Promise<void> {
     this.inMemory(id)?.run?.abandon()
     this.loaded.delete(id)
+  }
+
+  /** The store id of the thread that would hold a fork with this `threadId`. */
+  private async mainBranchOf(threadId: string): Promise<string> {
+    const named = storeIdFor(threadId.replace(/:\d+$/, ''))
+    if (!isUuid(threadId) || this.has(named)) return named
+    await this.list()
+    const records = [...this.index.records.values()]
+    return records.find(({ forks }) => forks.includes(threadId))?.summary.id ?? named
   }
 
   private has(id: string): boolean {

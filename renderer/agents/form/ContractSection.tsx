@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react'
+import { ID_FORMATS, type IdFormat } from '../../../shared/contract/id-format.ts'
 import { LIMIT_NAMES, type LimitName } from '../../../shared/contract/limits.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
-import { Field, Input } from '../../ui/Field.tsx'
+import { Field, Input, Select } from '../../ui/Field.tsx'
 import { type FormSectionProps, limitText } from '../agent-form.ts'
 
 const LIMIT_LABELS: Record<LimitName, string> = {
@@ -10,6 +11,8 @@ const LIMIT_LABELS: Record<LimitName, string> = {
   idle: 'Idle (silence that fails the turn)',
   run: 'Whole run',
 }
+
+const ID_LABELS: Record<IdFormat, string> = { uuid: 'UUIDs', number: 'Numbers of 18 digits' }
 
 export function ContractSection({ form, errors, change }: FormSectionProps): ReactNode {
   const words = (group: 'ids' | 'decisions'): ReactNode => (
@@ -45,6 +48,23 @@ export function ContractSection({ form, errors, change }: FormSectionProps): Rea
           </Field>
         ))}
       </div>
+      <Field label="Thread and run ids" hint="A thread that exists keeps its id.">
+        <Select
+          value={form.idFormat ?? ''}
+          onChange={({ target }) =>
+            change({ idFormat: ID_FORMATS.find((format) => format === target.value) ?? null })
+          }
+        >
+          <option value="">
+            {ID_LABELS[PROFILES[form.profile].idFormat]} (the profile's default)
+          </option>
+          {ID_FORMATS.map((format) => (
+            <option key={format} value={format}>
+              {ID_LABELS[format]}
+            </option>
+          ))}
+        </Select>
+      </Field>
       <h3 className="eyebrow form-heading">Ids in an EOS request</h3>
       {words('ids')}
       <div className="form-heading">

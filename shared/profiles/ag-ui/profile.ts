@@ -10,6 +10,8 @@ export const agUi: Profile = {
   id: 'ag-ui',
   title: 'AG-UI',
   limits: NO_LIMITS,
+  // LangGraph's server takes no other thread id.
+  idFormat: 'uuid',
   runUrl: (url) => Object.assign(new URL(url), { hash: '' }).href,
   healthUrl: () => null,
   buildRequest,

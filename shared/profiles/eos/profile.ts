@@ -7,6 +7,7 @@ export const eos: Profile = {
   id: 'eos',
   title: 'EOS',
   limits: { 'first-frame': 10_000, heartbeat: 15_000, idle: 30_000, run: 30 * 60_000 },
+  idFormat: 'number',
   runUrl: (base) => endpoint(base, 'runs'),
   healthUrl: (base) => endpoint(base, 'health'),
   buildRequest,
