@@ -69,6 +69,15 @@ test('a mistake in the file fails the turn cleanly, until it is put right', asyn
   expect((await say('Hello', { userId: '1' })).answer).toContain('Hello, Ken')
 })
 
+test('Always ask also holds for a tool that only reads', async () => {
+  const { say, reply, edit } = await chatWithOwnFile()
+  edit('lookup_order: {', 'lookup_order: { alwaysAsk: true,')
+  const paused = await say('Where is order 1042?')
+  expect(callsOf(paused)).toEqual(['lookup_order waiting'])
+  expect(paused.pauses[0].tool).toMatchObject({ writes: false, alwaysAsk: true })
+  expect(callsOf(await reply({ decision: 'rejected' }))).toEqual(['lookup_order not-executed'])
+})
+
 test('Run without asking skips only the confirmation, and not for Always ask', async () => {
   const { say, edit } = await chatWithOwnFile()
   edit('approvalMode: null', 'approvalMode: run-without-asking')

@@ -25,10 +25,10 @@ export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<Json
   }
   if ('ask' in tool) return pause(turn, { kind: 'question', callId: row.id }, tool.ask(call.args))
 
-  if (tool.writes) {
-    const { organisation, frames } = turn
-    const home = applicationOf(organisation, tool.name)
-    const alwaysAsk = home?.tool.alwaysAsk ?? false
+  const { organisation, frames } = turn
+  const home = applicationOf(organisation, tool.name)
+  const alwaysAsk = home?.tool.alwaysAsk ?? false
+  if (tool.writes || alwaysAsk) {
     const verdict = decideApproval({
       toolAlwaysAsks: alwaysAsk,
       agentMode: organisation.agent.approvalMode,
@@ -37,10 +37,10 @@ export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<Json
     if (verdict.ask) {
       const interrupt = {
         type: 'approval',
-        message: tool.writes(call.args),
+        message: tool.writes?.(call.args) ?? `Run ${tool.name}?`,
         toolCallId: row.id,
         application: home?.application ?? null,
-        writes: true,
+        writes: tool.writes !== undefined,
         alwaysAsk,
       }
       return pause(turn, { kind: 'approval', callId: row.id }, interrupt)
