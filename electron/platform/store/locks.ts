@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto'
 import { mkdirSync, readdirSync, statSync, unlinkSync, utimes, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ApiError, codeOf, writing } from '../api-error.ts'
+import { ApiError, writing } from '../api-error.ts'
+import { isRunning, startedAfter } from './processes.ts'
 
 const RENEW_MS = 10_000
-/** A process id may have been given out again, so a claim must also be renewed. */
+/** After this long without renewal, its process is suspended, or is dead and its id reused. */
 const STALE_MS = 60_000
 
 /** The claims of this process. One with its id that is not here is from an earlier process. */
@@ -47,7 +48,7 @@ export class Locks {
       writeFileSync(path, '')
     })
     own.add(claim)
-    const renewal = setInterval(() => utimes(path, new Date(), new Date(), () => {}), RENEW_MS)
+    const renewal = setInterval(() => renew(path), RENEW_MS)
     renewal.unref()
     return () => {
       clearInterval(renewal)
@@ -67,9 +68,15 @@ export class Locks {
   private isLive(claim: string): boolean {
     if (own.has(claim)) return true
     const pid = Number(claim.split('.')[1])
-    const renewed = statSync(join(this.folder, claim), { throwIfNoEntry: false })?.mtimeMs ?? 0
-    if (pid > 0 && pid !== process.pid && Date.now() - renewed < STALE_MS && isRunning(pid)) {
-      return true
+    const path = join(this.folder, claim)
+    const renewed = statSync(path, { throwIfNoEntry: false })?.mtimeMs
+    if (renewed !== undefined && pid > 0 && pid !== process.pid && isRunning(pid)) {
+      if (Date.now() - renewed < STALE_MS) return true
+      if (!startedAfter(pid, renewed)) {
+        // Asking the system is slow, so the answer stands for another minute.
+        renew(path)
+        return true
+      }
     }
     this.clear(claim)
     return false
@@ -84,14 +91,10 @@ export class Locks {
   }
 }
 
-function nameOf(claim: string): string {
-  return claim.slice(0, claim.indexOf('.'))
+function renew(path: string): void {
+  utimes(path, new Date(), new Date(), () => {})
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'EPERM'
-  }
+function nameOf(claim: string): string {
+  return claim.slice(0, claim.indexOf('.'))
 }
