@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: "AG-UI: state, a fork, a file and Stop"
 about: The agent keeps nothing, since each request brings the messages and the state of its branch.
 profile: ag-ui

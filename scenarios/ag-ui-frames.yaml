@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: "AG-UI: chunks, snapshots and subagents"
 about: Each step shows frames that EOS does not have.
 profile: ag-ui

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: "AG-UI: a frontend tool"
 about: The run completes with a call left open, and the scenario gives its result.
 profile: ag-ui

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: "AG-UI: two interrupts, one resume"
 about: An approval and a form come at once, and one request answers both. An expired interrupt can only be abandoned.
 profile: ag-ui

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: An approved refund is paid
 about: The agent ends its turn with an approval, and runs the tool only in the turn that resumes it.
 builtIn: sample

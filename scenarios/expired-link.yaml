@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Expired and withheld links
 about: A file that cannot be read still ends its turn cleanly. Sent again with a new link, it is read.
 builtIn: sample

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Common faults
 about: The faulty agent breaks the rule that its prompt names. Each error is expected, so the scenario passes.
 builtIn: faulty

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: A fork keeps its own context
 about: Editing a message opens a branch. Each side knows its own word, and not the other's.
 builtIn: sample

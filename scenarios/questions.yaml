@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Three kinds of question
 about: A choice, a free-text question, and a form whose answers keep their types.
 builtIn: sample

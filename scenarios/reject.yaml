@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: A rejected refund is not paid
 about: A rejection goes back to the model as a result that is marked as not executed.
 builtIn: sample

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: A sign-in is asked for, and declined
 about: The calendar needs each user's own sign-in. Mai has none and declines; Linh has signed in before.
 builtIn: sample

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: A thread goes on after Stop
 about: Stop closes the connection. What the agent had open is no finding, and the next turn completes.
 builtIn: sample

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Two users, two sets of tools
 about: The same request from support and from the warehouse. Only Mai is offered the refund tool, and the agent says why.
 builtIn: sample

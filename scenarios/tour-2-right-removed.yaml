@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: A right removed between two turns
 about: Access is worked out on every turn. The edit goes to a private copy of the organisation file.
 builtIn: sample

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Run without asking, and Always ask
 about: The policy approves an ordinary tool at once. A tool marked Always ask still waits for a person.
 builtIn: sample

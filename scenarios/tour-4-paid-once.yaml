@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: A refund resumed twice is paid once
 about: A rejected refund shows as not executed. An approved one is paid once, however often its resume comes.
 builtIn: sample

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Two questions, with a restart between
 about: Answers are stored one by one. The resume goes out with the last, even after a restart.
 builtIn: sample

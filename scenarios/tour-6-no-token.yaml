@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./scenario.schema.json
-version: 1
+version: 2
 name: Authorized without a sign-in
 about: The decision `authorized` proves nothing. The agent looks in its own token store, and finds none.
 builtIn: sample

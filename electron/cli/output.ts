@@ -1,7 +1,6 @@
 import { styleText } from 'node:util'
 import type { Severity } from '../../shared/contract/severity.ts'
-import { type Finding, firstError } from '../../shared/rules/finding.ts'
-import type { Turn } from '../../shared/turn/turn.ts'
+import type { Finding } from '../../shared/rules/finding.ts'
 
 /** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
 export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
@@ -64,8 +63,4 @@ export function findingLines(finding: Omit<Finding, 'cause' | 'row' | 't'>): str
     `  ${safeLine(finding.message)}`,
     `  ${paint('dim', 'Fix:')} ${safeLine(finding.fix)}`,
   ]
-}
-
-export function exitCodeFor(turns: readonly Turn[]): number {
-  return turns.some(firstError) ? EXIT.faults : EXIT.clean
 }

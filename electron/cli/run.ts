@@ -4,19 +4,21 @@ import { formatDuration } from '../../shared/duration.ts'
 import { redactorFor } from '../../shared/export/redact.ts'
 import { unknownName } from '../../shared/formats/yaml-fields.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
+import { versionNotice } from '../../shared/scenario/default-expectations.ts'
 import type { ScenarioRun } from '../../shared/scenario/results.ts'
 import type { Scenario } from '../../shared/scenario/schema.ts'
 import { plural } from '../../shared/text.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
 import { type Opponent, refuseUnplayable, runScenario } from '../platform/scenarios/runner.ts'
+import type { StrictOption } from './exit-code.ts'
 import { headersFrom, type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles, writeText } from './results.ts'
 import { withPlatform } from './with-platform.ts'
 
-export interface RunOptions extends TargetOptions, ResultOptions {
+export interface RunOptions extends TargetOptions, ResultOptions, StrictOption {
   agent?: string
 }
 
@@ -29,6 +31,7 @@ interface Job {
 const FAILURE_REPORT = 'turnscope-report.html'
 
 export async function runCommand(paths: string[], options: RunOptions): Promise<void> {
+  const { strict } = options
   const headers = headersFrom(options)
   const jobs = await loadJobs(paths, options)
   prepareResultFiles(options)
@@ -37,7 +40,9 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     const { onThread, finish } = recorderFor(options)
     const runs: ScenarioRun[] = []
     for (const { file, loaded, opponent } of jobs) {
-      const run = await runScenario(platform, loaded, opponent, { signal, onThread })
+      const notice = !strict && versionNotice(loaded.scenario)
+      if (notice) printAside(`notice: ${safeLine(file)}: ${notice}`)
+      const run = await runScenario(platform, loaded, opponent, { signal, onThread, strict })
       runs.push(run)
       if (!options.json) print(...runLines(run, file, redact))
     }

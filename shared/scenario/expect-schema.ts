@@ -43,7 +43,9 @@ const textExpectation = z
 
 export const expectationSchema = z
   .strictObject({
-    outcome: z.enum(OUTCOMES),
+    outcome: z
+      .union([z.enum(OUTCOMES), z.array(z.enum(OUTCOMES)).min(1)])
+      .describe('Of a list, any one. Without it or `error`, a failed turn fails the step.'),
     answer: textExpectation.describe("The turn's last message."),
     error: textExpectation.describe('The message of a RUN_ERROR.'),
     interrupt: texts.describe('The kind of the open pause, or of each when there are several.'),

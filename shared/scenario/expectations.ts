@@ -31,9 +31,11 @@ export function courseFailures({ outcome, interrupt }: Expectation, { last }: Pl
   if (last.close?.reason === 'abandoned') {
     return [`Turnscope gave the turn up. ${last.close.detail ?? ''}`.trim()]
   }
-  if (outcome && last.outcome !== outcome) {
+  const outcomes = [outcome ?? []].flat()
+  if (outcome && !outcomes.some((expected) => expected === last.outcome)) {
     const why = last.error ? ` The agent's error: ${quote(last.error.message, 200)}.` : ''
-    return [`The outcome is \`${last.outcome}\`, not \`${outcome}\`.${why}`]
+    const expected = listOf(outcomes.map((one) => quote(one))).replace(' and ', ' or ')
+    return [`The outcome is \`${last.outcome}\`, not ${expected}.${why}`]
   }
   const kinds = openPauses(last).map(({ kind }) => kind)
   if (!interrupt || sameItems(kinds, interrupt)) return []

@@ -8,14 +8,17 @@ import { formatBytes } from '../text.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedSteps } from './saved-steps.ts'
 import { SCENARIO_VERSION } from './schema.ts'
+import { type ExpectedEndings, expectedEnding } from './unfinished-turns.ts'
 
 export interface SaveOptions {
   /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */
   files?: ReadonlyMap<string, Uint8Array>
+  endings?: ExpectedEndings
 }
 
 const ON_ONE_LINE = new Set([
   'stop',
+  'outcome',
   'link',
   'called',
   'absent',
@@ -43,16 +46,20 @@ export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): s
       'A captured stream does not tell what the user did, so it makes no scenario.',
     )
   }
+  const { files = new Map(), endings = {} } = options
   const scenario = {
     version: SCENARIO_VERSION,
     name: thread.title,
     ...settingsOf(thread.turns.at(-1) ?? first),
     ...(first.request.userId !== null && { user: first.request.userId }),
-    steps: savedSteps(thread, options.files ?? new Map()),
+    steps: savedSteps(thread, files, endings),
   }
   const document = new Document(scenario, { aliasDuplicateObjects: false })
   const fired = new Set(thread.turns.flatMap(({ findings }) => findings.map(({ rule }) => rule)))
-  const caveats = [...fired].flatMap((rule) => OUTSIDE_A_SCENARIO[rule] ?? [])
+  const caveats = [
+    ...[...fired].flatMap((rule) => OUTSIDE_A_SCENARIO[rule] ?? []),
+    ...thread.turns.filter((turn) => expectedEnding(turn, endings) === 'success').map(successNote),
+  ]
   if (caveats.length > 0) document.commentBefore = caveats.join('\n')
   visit(document, {
     Pair(_, { key, value }) {
@@ -65,6 +72,14 @@ export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): s
   throw new InputError(
     `The thread's messages are too long for a scenario, whose limit is ${formatBytes(SIZE_LIMITS.scenarioBytes)}.`,
   )
+}
+
+function successNote({ number, outcome }: Turn): string {
+  const what =
+    outcome === 'failed'
+      ? 'failed. Its step expects success'
+      : 'was stopped. Its step expects the agent to finish before `stop`'
+  return ` Turn ${number} ${what}. To expect what happened, write \`outcome: ${outcome}\`.`
 }
 
 /** Only what differs from the defaults: a fault may show only under a tighter limit. */

@@ -1,20 +1,31 @@
 import type { JsonObject } from '../json.ts'
 import { isFault } from '../rules/finding.ts'
 import type { Turn } from '../turn/turn.ts'
+import type { ExpectedEnding } from './unfinished-turns.ts'
 
 /**
  * What a fixed agent would share with these turns. The answer is left out, as a model words it
  * anew each time. `answered` tells that a later step needs the last turn's pause.
  */
-export function savedExpectation(turns: readonly Turn[], answered: boolean): JsonObject {
+export function savedExpectation(
+  turns: readonly Turn[],
+  answered: boolean,
+  ending: ExpectedEnding,
+): JsonObject {
   const last = turns.at(-1)
   if (!last || last.close?.reason === 'abandoned') return {}
   const faults = turns.flatMap(({ findings }) => findings.filter(isFault))
   const absent = [...new Set(faults.map(({ rule }) => rule))]
   const sound = absent.length === 0
-  // A fault may have decided the outcome, and its fix may as well be a RUN_ERROR as an answer.
+  const findings = !sound && { findings: { absent } }
+  // The fixed agent may answer, or ask the user first.
+  if (ending === 'success') return { outcome: ['completed', 'interrupted'], ...findings }
+  // A fault may have decided the outcome. A failure has to be named, or it fails the step.
   const outcomeStands =
-    sound || answered || (last.outcome === 'completed' && Boolean(last.answer?.trim()))
+    sound ||
+    answered ||
+    last.outcome === 'failed' ||
+    (last.outcome === 'completed' && Boolean(last.answer?.trim()))
   const calls = turns.flatMap(({ blocks }) =>
     blocks.filter(({ kind, name, resumes }) => kind === 'tool' && name.trim() && !resumes),
   )
@@ -30,6 +41,6 @@ export function savedExpectation(turns: readonly Turn[], answered: boolean): Jso
         interrupt: kinds.length === 1 ? (kinds[0] ?? '') : kinds,
       }),
     ...(called.length > 0 && { tools: { called } }),
-    ...(!sound && { findings: { absent } }),
+    ...findings,
   }
 }

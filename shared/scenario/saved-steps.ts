@@ -7,11 +7,12 @@ import type { Pause } from '../transcript/pauses.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedExpectation } from './saved-expectations.ts'
 import { DECISION_OF } from './steps.ts'
+import { type ExpectedEnding, type ExpectedEndings, expectedEnding, seemsHung } from './unfinished-turns.ts'
 
 /** As base64, and with the rest of the file, this stays under the limit of a scenario. */
 const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
 
-export function savedSteps(thread: Thread, files: ReadonlyMap<string, Uint8Array>): JsonObject[] {
+export function savedSteps(thread: Thread, files: ReadonlyMap<string, Uint8Array>, endings: ExpectedEndings): JsonObject[] {
   const steps: JsonObject[] = []
   const stepOf = new Map<number, number>()
   const save = attachmentSaver(files)
@@ -40,11 +41,12 @@ export function savedSteps(thread: Thread, files: ReadonlyMap<string, Uint8Array
     }
     if (userId !== null && userId !== user) step.user = userId
     user = userId
-    const expect = savedExpectation(turns, userReplies(last).length > 0)
+    const ending = expectedEnding(last, endings)
+    const expect = savedExpectation(turns, userReplies(last).length > 0, ending)
     steps.push({
       ...step,
       ...savedPolicy(turns),
-      ...savedStop(last),
+      ...savedStop(last, ending),
       ...(Object.keys(expect).length > 0 && { expect }),
     })
     for (const { number } of turns) stepOf.set(number, steps.length)
@@ -106,10 +108,12 @@ function savedPolicy(turns: readonly Turn[]): JsonObject {
   }
 }
 
-function savedStop({ frameCount, close, events }: Turn): JsonObject {
+/** Where success is expected, Stop is the deadline: without it a hung agent would hang the run. */
+function savedStop(turn: Turn, ending: ExpectedEnding): JsonObject {
+  const { frameCount, close } = turn
   if (close?.reason !== 'stopped') return {}
   // A count of frames repeats best, but it would stop before a silence that was the fault.
-  const byTime = frameCount === 0 || events.some(({ kind }) => kind === 'limit')
+  const byTime = ending === 'success' || frameCount === 0 || seemsHung(turn)
   return { stop: byTime ? { after: `${Math.ceil(close.t)}ms` } : { afterFrames: frameCount } }
 }
 

@@ -153,8 +153,8 @@ describe('a file is refused as a whole', () => {
   test.each([
     [
       'of a newer version',
-      'version: 2\nmoves: []',
-      'format version 2, and this Turnscope reads up to version 1',
+      'version: 3\nmoves: []',
+      'format version 3, and this Turnscope reads up to version 2',
     ],
     ['with no version', 'steps: [{ send: Hi }]', '`version` is missing.'],
     ['that is empty', '# nothing\n', 'The file is empty.'],

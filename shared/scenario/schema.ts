@@ -3,13 +3,19 @@ import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
 import { parseLimitTime } from '../duration.ts'
-import { filledText, formatVersion, parsed, text } from '../formats/yaml-fields.ts'
+import { filledText, parsed, text } from '../formats/yaml-fields.ts'
 import { messageOf } from '../input-error.ts'
 import { knownRule } from './expect-schema.ts'
 import { approvalSchema, stepSchema } from './step-schema.ts'
 import { RANDOM_KINDS } from './values.ts'
 
-export const SCENARIO_VERSION = 1
+export const SCENARIO_VERSION = 2
+
+const version = z
+  .string()
+  .refine((value) => value === '1' || value === '2', 'must be 2, or 1 in an older file.')
+  .transform(Number)
+  .meta({ type: 'integer', enum: [1, 2] })
 
 const limit = parsed(parseLimitTime).optional()
 
@@ -57,7 +63,7 @@ export const scenarioSchema = z
       .describe('Each is drawn once for a run, and used in steps as {name}.'),
   })
   .partial()
-  .extend({ version: formatVersion, steps: z.array(stepSchema).min(1) })
+  .extend({ version, steps: z.array(stepSchema).min(1) })
 
 export type Scenario = z.output<typeof scenarioSchema> & { name: string }
 

@@ -7,10 +7,11 @@ import { finished, message, sse } from '../support/turns.ts'
 import { failuresOf, useBench } from './support.ts'
 
 const bench = useBench()
+const runError = sse({ type: 'RUN_ERROR', message: 'The model is down.' })
 
-async function saved({ threads: [id] }) {
+async function saved({ threads: [id] }, endings) {
   const recording = parseRecording(await bench.platform.threads.read(id))
-  return (await exportRecording(bench.platform, recording, { format: 'yaml' })).text
+  return (await exportRecording(bench.platform, recording, { format: 'yaml' }, endings)).text
 }
 
 const stepsOf = (text) => parseScenario('saved', Buffer.from(text)).scenario.steps
@@ -61,6 +62,7 @@ test('all that the user did is saved, and passes again', async () => {
 test.each([
   ['an error', sse(message('a1', 'Hi').slice(0, 2), finished)],
   ['a failed turn', sse(message('a1', 'Hi'))],
+  ['RUN_ERROR', runError],
   ['only a warning', `debug\n\n${answer('Hi')}`],
 ])('saved from %s, it fails on the faulty agent and passes on a fixed one', async (_, body) => {
   const faulty = await bench.raw(() => body)
@@ -87,7 +89,30 @@ test('a turn that was stopped because it hung is stopped as late again, so that 
     'version: 1\nlimits: { heartbeat: 100ms }\nsteps: [{ send: Hi, stop: { after: 800ms } }]'
   const [step] = stepsOf(await saved(await bench.run(steps, hanging)))
   expect(step.stop).toEqual({ after: expect.any(Number) })
-  expect(step.expect).toEqual({ findings: { absent: ['heartbeat-gap'] } })
+  expect(step.expect.findings).toEqual({ absent: ['heartbeat-gap'] })
+})
+
+test('the user decides whether a failure or a Stop is the bug, or the behaviour to test', async () => {
+  const fixed = await bench.raw(() => answer('Hi'))
+  const failing = await bench.raw(() => runError)
+  const hanging = await bench.raw((run) => void run.write(message('a1', 'Hi')[0]))
+  for (const [agent, step] of [
+    [failing, '{ send: Hi }'],
+    [hanging, '{ send: Hi, stop: { after: 500ms } }'],
+  ]) {
+    const run = await bench.run(` [${step}]`, agent)
+    const success = await saved(run, { 1: 'success' })
+    expect(success).toMatch(/^# Turn 1 .* To expect what happened, write `outcome: /)
+    expect((await bench.run(success, agent)).status).toBe('failed')
+    expect((await bench.run(success, fixed)).status).toBe('passed')
+    expect((await bench.run(await saved(run, { 1: 'as-recorded' }), agent)).status).toBe('passed')
+  }
+})
+
+test('with no choice, a Stop that ended a silence is taken for a hang', async () => {
+  const hanging = await bench.raw((run) => void run.write(message('a1', 'Hi')[0]))
+  const run = await bench.run(' [{ send: Hi, stop: { after: 1500ms } }]', hanging)
+  expect(stepsOf(await saved(run))[0].expect).toEqual({ outcome: ['completed', 'interrupted'] })
 })
 
 test('replies to several pauses and to a frontend tool are saved, with the profile and the tools', async () => {

@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import type { Recording } from '../../../shared/formats/recording.ts'
 import { abandonedCloses } from '../../../shared/turn/abandon.ts'
 import { readInput } from '../../read-input.ts'
+import { type StrictOption, setExitCode, strictOption } from '../exit-code.ts'
 import {
   addJudgingOptions,
   type JudgingOptions,
@@ -9,7 +10,7 @@ import {
   judgingFrom,
   portingOption,
 } from '../options.ts'
-import { exitCodeFor, print, printAside, printJson } from '../output.ts'
+import { print, printAside, printJson } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
 export function register(program: Command): void {
@@ -17,12 +18,16 @@ export function register(program: Command): void {
     .command('lint')
     .description('judge a captured stream (curl -N, curl -i) or a recording')
     .argument('<file>', 'the file, or - for standard input')
-  addJudgingOptions(command).addOption(portingOption()).addOption(jsonOption()).action(lint)
+  addJudgingOptions(command)
+    .addOption(strictOption())
+    .addOption(portingOption())
+    .addOption(jsonOption())
+    .action(lint)
 }
 
 async function lint(
   file: string,
-  options: JudgingOptions & { json?: true; porting?: true },
+  options: JudgingOptions & StrictOption & { json?: true; porting?: true },
 ): Promise<void> {
   const [{ readCapture }, { foldRecording }, porting] = await Promise.all([
     import('../../../shared/formats/capture.ts'),
@@ -62,7 +67,7 @@ async function lint(
     }
     porting.printChanges(turns, changes, mask)
   }
-  process.exitCode = exitCodeFor(turns)
+  setExitCode(turns, options)
 }
 
 /** Hides what `send` hid: the header values that the recording notes as echoed. */

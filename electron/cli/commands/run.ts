@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { strictOption } from '../exit-code.ts'
 import { addApprovalOptions, addTargetOptions } from '../options.ts'
 import { addResultOptions } from '../result-options.ts'
 import type { RunOptions } from '../run.ts'
@@ -9,6 +10,7 @@ export function register(program: Command): void {
     .description('run scenarios')
     .argument('<scenario...>', 'YAML files, or folders of them')
     .option('--agent <url>', "the agent's base URL, or a built-in agent (default: sample)")
+    .addOption(strictOption())
   addResultOptions(addApprovalOptions(addTargetOptions(command))).action(
     async (paths: string[], options: RunOptions) => {
       const { runCommand } = await import('../run.ts')

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { parseDuration } from '../../../shared/duration.ts'
 import type { LinkState } from '../../../shared/formats/entries.ts'
+import { strictOption } from '../exit-code.ts'
 import { addApprovalOptions, addTargetOptions, jsonOption, portingOption } from '../options.ts'
 import { type SendFlags, VERBS } from '../send/flags.ts'
 import { oneOf, parseTool, parseWord, repeated } from '../values.ts'
@@ -37,6 +38,7 @@ export function register(program: Command): void {
     )
   addApprovalOptions(addTargetOptions(command))
     .option('--record <file>', "write the thread's recording to a file")
+    .addOption(strictOption())
     .addOption(portingOption())
     .addOption(jsonOption())
     .action(async (url: string, text: string | undefined, flags: SendFlags) => {

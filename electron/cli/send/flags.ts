@@ -1,10 +1,11 @@
 import type { LinkState } from '../../../shared/formats/entries.ts'
+import type { StrictOption } from '../exit-code.ts'
 import type { TargetOptions } from '../options.ts'
 
 export const VERBS = ['approve', 'reject', 'authorize'] as const
 export type Verb = (typeof VERBS)[number]
 
-export interface SendFlags extends TargetOptions {
+export interface SendFlags extends TargetOptions, StrictOption {
   thread?: string
   attach?: string[]
   link?: LinkState

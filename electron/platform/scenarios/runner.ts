@@ -2,6 +2,7 @@ import { runInNewContext } from 'node:vm'
 import type { BuiltInAgent } from '../../../scenarios/agents/built-in-agent.ts'
 import { agentSettingsSchema } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { expectationOf } from '../../../shared/scenario/default-expectations.ts'
 import {
   courseFailures,
   failuresOf,
@@ -29,6 +30,11 @@ export interface RunControl<Run> {
   pause?(): Promise<void>
 }
 
+export interface ScenarioControl extends RunControl<ScenarioRun> {
+  /** A failed turn or a warning fails any step that does not expect it. */
+  strict?: boolean
+}
+
 export interface Opponent {
   target: Target
   /** A private copy of it is started, and takes the place of the target's address. */
@@ -46,11 +52,11 @@ export async function runScenario(
   platform: Platform,
   { scenario, folder }: LoadedScenario,
   opponent: Opponent,
-  control: RunControl<ScenarioRun> = {},
+  control: ScenarioControl = {},
 ): Promise<ScenarioRun> {
   refuseUnplayable(scenario, opponent)
   const started = performance.now()
-  const steps = stepsOf(scenario).map(({ step, label }) => {
+  const steps = stepsOf(scenario, control.strict).map(({ step, label }) => {
     const result: StepResult = { label, status: 'pending', failures: [], turns: [] }
     return { step, result, played: null as Played | null }
   })
@@ -113,14 +119,15 @@ export async function runScenario(
 }
 
 /** With this run's values, and with what the scenario sets for all its steps. */
-function stepsOf(scenario: Scenario): { step: Step; label: string }[] {
+function stepsOf(scenario: Scenario, strict?: boolean): { step: Step; label: string }[] {
   const values = drawValues(scenario.values ?? {})
   let { user } = scenario
   return scenario.steps.map((step) => {
     user = step.user ?? user
     const approval = { ...scenario.approval, ...step.approval }
+    const expect = expectationOf(step, scenario, strict)
     return {
-      step: fillIn({ ...step, user, approval }, values),
+      step: fillIn({ ...step, user, approval, expect }, values),
       label: describeStep(fillIn(step, values)),
     }
   })

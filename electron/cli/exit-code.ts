@@ -1,0 +1,26 @@
+import { Option } from 'commander'
+import { firstError, isFault } from '../../shared/rules/finding.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
+import { EXIT, printAside } from './output.ts'
+
+export interface StrictOption {
+  strict?: true
+}
+
+export function strictOption(): Option {
+  return new Option('--strict', 'also exit 1 for a failed turn or a warning')
+}
+
+/** Says why where only `--strict` fails the command, as the output then shows no error. */
+export function setExitCode(turns: readonly Turn[], { strict }: StrictOption): void {
+  const hasError = turns.some(firstError)
+  const [reason] = strict && !hasError ? turns.flatMap(strictFailure) : []
+  if (reason) printAside(`--strict: ${reason}`)
+  process.exitCode = hasError || reason ? EXIT.faults : EXIT.clean
+}
+
+function strictFailure({ number, outcome, findings, close }: Turn): string[] {
+  if (close?.reason === 'abandoned') return [`turn ${number} did not finish.`]
+  if (outcome === 'failed') return [`turn ${number} failed.`]
+  return findings.filter(isFault).map(({ rule }) => `turn ${number} has the warning ${rule}.`)
+}

@@ -1,0 +1,29 @@
+import { OUTCOMES } from '../formats/entries.ts'
+import type { Expectation } from './expect-schema.ts'
+import type { Scenario } from './schema.ts'
+import type { Step } from './step-schema.ts'
+import { repliesOf } from './steps.ts'
+
+const NOT_FAILED = OUTCOMES.filter((outcome) => outcome !== 'failed')
+
+function leavesOutcomeOpen(step: Step): boolean {
+  const { outcome, error, refused } = step.expect ?? {}
+  const startsTurn = (step.send ?? step.resend) !== undefined || repliesOf(step).length > 0
+  return startsTurn && !outcome && !error && !refused
+}
+
+/** What the step expects, with the defaults of the file's version and of `--strict`. */
+export function expectationOf(step: Step, { version }: Scenario, strict = false): Expectation {
+  return {
+    ...((strict || version > 1) && leavesOutcomeOpen(step) && { outcome: NOT_FAILED }),
+    ...(strict && { clean: true }),
+    ...step.expect,
+  }
+}
+
+/** Null unless the file would mean something else in today's version. */
+export function versionNotice({ version, steps }: Scenario): string | null {
+  return version === 1 && steps.some(leavesOutcomeOpen)
+    ? 'This file has `version: 1`, where a step with no `outcome` passes on `RUN_ERROR`. Write `version: 2` to make such a step fail.'
+    : null
+}

@@ -1,0 +1,30 @@
+import type { Turn } from '../turn/turn.ts'
+
+// A thread does not tell whether a failure or a Stop was the bug, or the behaviour to test.
+
+export const EXPECTED_ENDINGS = ['success', 'as-recorded'] as const
+export type ExpectedEnding = (typeof EXPECTED_ENDINGS)[number]
+
+/** The user's choices, by the number of the turn. */
+export type ExpectedEndings = Record<string, ExpectedEnding>
+
+/** A Stop after this much silence more likely ended a hang than an answer. */
+const HUNG_AFTER_MS = 1000
+
+export function failedOrWasStopped({ outcome, close }: Turn): boolean {
+  if (close?.reason === 'abandoned') return false
+  return outcome === 'failed' || (outcome === 'stopped' && close?.reason === 'stopped')
+}
+
+export function seemsHung({ close, lastFrame, events }: Turn): boolean {
+  const silence = (close?.t ?? 0) - (lastFrame?.t ?? 0)
+  return silence >= HUNG_AFTER_MS || events.some(({ kind }) => kind === 'limit')
+}
+
+export function expectedEnding(turn: Turn, chosen: ExpectedEndings): ExpectedEnding {
+  if (!failedOrWasStopped(turn)) return 'as-recorded'
+  return (
+    chosen[turn.number] ??
+    (turn.outcome === 'failed' || seemsHung(turn) ? 'success' : 'as-recorded')
+  )
+}
