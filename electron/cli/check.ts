@@ -20,9 +20,10 @@ import { type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
+import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
-export interface CheckOptions extends TargetOptions, ResultOptions {
+export interface CheckOptions extends TargetOptions, ResultOptions, WaitOption {
   prompts?: string
   waitForRestart?: true
 }
@@ -37,6 +38,7 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
     describeBudget(turnBudget(PROFILES[target.settings.profile], target.headers.length, prompts)),
   )
 
+  await waitForAgent(url, options)
   await withPlatform(options, async (platform, signal) => {
     const { onThread, finish } = recorderFor(options)
     const run = await runCheck(platform, target, prompts, {

@@ -28,10 +28,19 @@ run(program)
 agent(program)
 rules(program)
 
-// A reader such as `head` may leave early. The command still finishes, and sets its exit code.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') fail(new InputError(`Cannot write the output: ${error.message}`))
+// A reader such as `head`, or a terminal, may go away. The command still sets its own exit code.
+const READER_GONE = ['EPIPE', 'ECONNRESET', 'EIO']
+process.stderr.on('error', () => {})
+process.stdout.on('error', ({ code = '', message }: NodeJS.ErrnoException) => {
+  if (READER_GONE.includes(code) || process.listeners('exit').includes(outputWasLost)) return
+  printAside(`error: Cannot write the output: ${message}`)
+  process.on('exit', outputWasLost)
 })
+
+/** At the exit, or the command's verdict would replace it. */
+function outputWasLost(): void {
+  process.exitCode = EXIT.misuse
+}
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

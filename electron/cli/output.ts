@@ -8,11 +8,19 @@ export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
 /** Control characters but for tab and newline, and those that reorder the text around them. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
-function escapeUnsafe(text: string): string {
-  return text.replace(
-    UNSAFE,
-    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
+/**
+ * The last sign of what opens a command to a CI runner: `::` after any indent, and `##[`, `##vso[`
+ * or `##teamcity[` anywhere in a line.
+ */
+const CI_COMMAND = /:(?<=^[^\S\n]*::)|\[(?<=##(?:vso|teamcity)?\[)/gim
+
+/** As in JSON, so a JSON string keeps its value. */
+const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`
+
+const escapeUnsafe = (text: string): string => text.replace(UNSAFE, escaped)
+
+export function escapeCiCommands(lines: string): string {
+  return lines.replace(CI_COMMAND, escaped)
 }
 
 /** Text from an agent or a file, which a terminal will show and not obey. */
@@ -32,14 +40,14 @@ export function paint(style: Style, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text
 }
 
-/** Prints as it is given: pass foreign text through `safeText` or `safeLine` first. */
+/** Keeps colours and line breaks: pass foreign text through `safeText` or `safeLine` first. */
 export function print(...lines: string[]): void {
-  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`)
+  if (lines.length > 0) process.stdout.write(`${escapeCiCommands(lines.join('\n'))}\n`)
 }
 
 /** A notice or an error, on stderr. */
 export function printAside(text: string): void {
-  process.stderr.write(`${safeText(text)}\n`)
+  process.stderr.write(`${escapeCiCommands(safeText(text))}\n`)
 }
 
 const QUOTING_FIELDS = ['answer', 'message', 'detail', 'fix', 'code', 'id', 'tool']

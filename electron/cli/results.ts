@@ -1,4 +1,12 @@
-import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
+import {
+  accessSync,
+  appendFileSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, extname } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
@@ -23,8 +31,8 @@ export function mark(verdict: string, width: number): string {
 }
 
 /** A path that cannot be written is found before any turn is paid for. */
-export function prepareResultFiles({ junit, report, record }: ResultOptions): void {
-  for (const path of [junit, report, record]) {
+export function prepareResultFiles({ junit, summary, report, record }: ResultOptions): void {
+  for (const path of [junit, summary, report, record]) {
     if (path === undefined) continue
     const exists = existsSync(path)
     if (path === '' || (exists && statSync(path).isDirectory())) {
@@ -43,9 +51,11 @@ export function writeText(path: string, text: string): void {
 
 export async function writeResultFiles(
   results: Results,
-  { junit, report }: ResultOptions,
+  { junit, summary, report }: ResultOptions,
 ): Promise<void> {
   if (junit) writeText(junit, results.junit())
+  // Every command of a CI step adds to the same file.
+  if (summary) writing(summary, () => appendFileSync(summary, results.markdown()))
   if (report) writeText(report, await results.html())
 }
 

@@ -16,9 +16,10 @@ import { headersFrom, type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles, writeText } from './results.ts'
+import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
-export interface RunOptions extends TargetOptions, ResultOptions, StrictOption {
+export interface RunOptions extends TargetOptions, ResultOptions, StrictOption, WaitOption {
   agent?: string
 }
 
@@ -36,6 +37,8 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
   const jobs = await loadJobs(paths, options)
   prepareResultFiles(options)
   const redact = redactorFor([], headers)
+  const own = jobs.find(({ opponent }) => !opponent.builtIn)
+  if (own) await waitForAgent(own.opponent.target.settings.url, options)
   await withPlatform(options, async (platform, signal) => {
     const { onThread, finish } = recorderFor(options)
     const runs: ScenarioRun[] = []

@@ -33,6 +33,7 @@ const FORMATS: Record<CheckFormat, { label: string; extension: string }> = {
   html: { label: 'HTML report', extension: 'html' },
   json: { label: 'JSON', extension: 'json' },
   junit: { label: 'JUnit', extension: 'xml' },
+  markdown: { label: 'Markdown', extension: 'md' },
 }
 
 export function CheckResults({ handle, update, onClose }: CheckResultsProps): ReactNode {

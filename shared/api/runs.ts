@@ -58,5 +58,5 @@ export interface RunUpdate<Run> {
   run: Run
 }
 
-export const CHECK_FORMATS = ['html', 'json', 'junit'] as const
+export const CHECK_FORMATS = ['html', 'json', 'junit', 'markdown'] as const
 export type CheckFormat = (typeof CHECK_FORMATS)[number]

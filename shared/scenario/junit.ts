@@ -1,5 +1,8 @@
 import type { ReportCheck } from '../export/report-data.ts'
 
+/** The milliseconds that these results took together. */
+export type TimeOf = (results: readonly ReportCheck[]) => number
+
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' }
 
 /** XML cannot hold most control characters or half a surrogate pair, even as a reference. */
@@ -9,13 +12,16 @@ function xml(text: string): string {
     .replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
 }
 
-function counts(results: readonly ReportCheck[]): string {
-  const count = (wanted: string): number =>
-    results.filter(({ verdict }) => verdict === wanted).length
-  return `tests="${results.length}" failures="${count('fail')}" errors="0" skipped="${count('untested')}"`
-}
+const count = (results: readonly ReportCheck[], wanted: ReportCheck['verdict']): number =>
+  results.filter(({ verdict }) => verdict === wanted).length
 
-function testCase({ id, title, group, verdict, detail, fix }: ReportCheck, suite: string): string {
+const totals = (results: readonly ReportCheck[]): string =>
+  `tests="${results.length}" failures="${count(results, 'fail')}" errors="0"`
+
+const time = (ms: number): string => `time="${(ms / 1000).toFixed(3)}"`
+
+function testCase(result: ReportCheck, suite: string, ms: number): string {
+  const { id, title, group, verdict, detail, fix } = result
   const message = `message="${xml(detail.split('\n')[0] ?? '')}"`
   const body = {
     pass: `<system-out>${xml(detail)}</system-out>`,
@@ -24,23 +30,28 @@ function testCase({ id, title, group, verdict, detail, fix }: ReportCheck, suite
   }[verdict]
   // A check is known by its id, and a step by what it does.
   const name = group === undefined ? id : (title ?? id)
-  return `    <testcase classname="${xml(suite)}" name="${xml(name)}">${body}</testcase>`
+  return `    <testcase classname="${xml(suite)}" name="${xml(name)}" ${time(ms)}>${body}</testcase>`
 }
 
 /** A suite for each group. What is `untested` is skipped, never passed. */
-export function junitReport(title: string, results: readonly ReportCheck[]): string {
+export function junitReport(
+  title: string,
+  results: readonly ReportCheck[],
+  timeOf: TimeOf,
+): string {
   const suites = [...new Set(results.map(({ group }) => group))].flatMap((group) => {
     const members = results.filter((result) => result.group === group)
     const name = group ?? title
     return [
-      `  <testsuite name="${xml(name)}" ${counts(members)}>`,
-      ...members.map((result) => testCase(result, name)),
+      `  <testsuite name="${xml(name)}" ${totals(members)} skipped="${count(members, 'untested')}" ${time(timeOf(members))}>`,
+      ...members.map((result) => testCase(result, name, timeOf([result]))),
       '  </testsuite>',
     ]
   })
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites name="${xml(title)}" ${counts(results)}>`,
+    // The xUnit schema of Jenkins allows `skipped` on a suite only.
+    `<testsuites name="${xml(title)}" ${totals(results)} ${time(timeOf(results))}>`,
     ...suites,
     '</testsuites>\n',
   ].join('\n')

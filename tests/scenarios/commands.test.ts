@@ -86,9 +86,11 @@ steps:
     expect(agent.runs.map(({ body }) => body.input)).toEqual(['Hi', '1042'])
     expect(stdout).toContain('1 of 2 scenarios passed.')
     const junit = read('junit.xml')
-    expect(junit).toContain(
-      '<testsuites name="Scenarios" tests="4" failures="2" errors="0" skipped="1">',
+    expect(junit).toMatch(
+      /<testsuites name="Scenarios" tests="4" failures="2" errors="0" time="(?!0\.000)[\d.]+">/,
     )
+    expect(junit).toContain('<testsuite name="a" tests="3" failures="2" errors="0" skipped="1" ')
+    expect(junit.match(/<test(?:suite|case) .* time="\d+\.\d{3}">/g)).toHaveLength(6)
     expect(junit).toContain('&lt;b&gt;&amp;\ufffd[2J\ufffd')
     const report = read('turnscope-report.html')
     expect(report).toContain('The answer should contain')

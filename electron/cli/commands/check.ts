@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import type { CheckOptions } from '../check.ts'
 import { addTargetOptions } from '../options.ts'
 import { addResultOptions } from '../result-options.ts'
+import { waitOption } from '../wait-for-agent.ts'
 
 export function register(program: Command): void {
   const command = program
@@ -10,6 +11,7 @@ export function register(program: Command): void {
     .argument('<url>', "the agent's base URL")
     .option('--prompts <file>', 'a YAML or JSON file of prompts to send in place of the defaults')
     .option('--wait-for-restart', 'pause so that you can restart the agent, to test its context')
+    .addOption(waitOption())
   addResultOptions(addTargetOptions(command)).action(async (url: string, options: CheckOptions) => {
     const { checkCommand } = await import('../check.ts')
     await checkCommand(url, options)

@@ -3,6 +3,7 @@ import { strictOption } from '../exit-code.ts'
 import { addApprovalOptions, addTargetOptions } from '../options.ts'
 import { addResultOptions } from '../result-options.ts'
 import type { RunOptions } from '../run.ts'
+import { waitOption } from '../wait-for-agent.ts'
 
 export function register(program: Command): void {
   const command = program
@@ -10,6 +11,7 @@ export function register(program: Command): void {
     .description('run scenarios')
     .argument('<scenario...>', 'YAML files, or folders of them')
     .option('--agent <url>', "the agent's base URL, or a built-in agent (default: sample)")
+    .addOption(waitOption())
     .addOption(strictOption())
   addResultOptions(addApprovalOptions(addTargetOptions(command))).action(
     async (paths: string[], options: RunOptions) => {

@@ -5,6 +5,7 @@ import { strictOption } from '../exit-code.ts'
 import { addApprovalOptions, addTargetOptions, jsonOption, portingOption } from '../options.ts'
 import { type SendFlags, VERBS } from '../send/flags.ts'
 import { oneOf, parseTool, parseWord, repeated } from '../values.ts'
+import { waitForAgent, waitOption } from '../wait-for-agent.ts'
 
 function parseLink(text: string): LinkState {
   if (/^\s*[\d.]/.test(text)) return { expiresAfterMs: parseDuration(text) }
@@ -38,11 +39,13 @@ export function register(program: Command): void {
     )
   addApprovalOptions(addTargetOptions(command))
     .option('--record <file>', "write the thread's recording to a file")
+    .addOption(waitOption())
     .addOption(strictOption())
     .addOption(portingOption())
     .addOption(jsonOption())
     .action(async (url: string, text: string | undefined, flags: SendFlags) => {
       const { send } = await import('../send/send.ts')
+      await waitForAgent(url, flags)
       await send(url, text, flags)
     })
 }

@@ -1,11 +1,12 @@
 import type { LinkState } from '../../../shared/formats/entries.ts'
 import type { StrictOption } from '../exit-code.ts'
 import type { TargetOptions } from '../options.ts'
+import type { WaitOption } from '../wait-for-agent.ts'
 
 export const VERBS = ['approve', 'reject', 'authorize'] as const
 export type Verb = (typeof VERBS)[number]
 
-export interface SendFlags extends TargetOptions, StrictOption {
+export interface SendFlags extends TargetOptions, StrictOption, WaitOption {
   thread?: string
   attach?: string[]
   link?: LinkState

@@ -3,10 +3,11 @@ import { truncate } from '../../../shared/text.ts'
 import { type Block, LONG_TEXT } from '../../../shared/transcript/blocks.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
-import { paint, print, safeLine, safeText } from '../output.ts'
+import { paint, print, safeLine } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 import { pauseLines } from './pause-lines.ts'
 import { Progress, type Step } from './progress.ts'
+import { QuotedText } from './quoted-text.ts'
 
 const PRINT_EVERY_MS = 30
 const LONGEST_DETAIL = 200
@@ -20,6 +21,7 @@ export class TurnPrinter {
   private readonly printedText = new Map<Block, number>()
   /** The message or reasoning whose line is open. */
   private flowing: Block | null = null
+  private quoted = new QuotedText()
   private progress: Progress | null = null
 
   /** `next` is the index of the first turn to print. */
@@ -91,7 +93,7 @@ export class TurnPrinter {
     const to = !block.end && /[\r\ud800-\udbff]/.test(text.charAt(limit - 1)) ? limit - 1 : limit
     if (to <= from) return
     const start = Math.max(0, from - this.heldBack)
-    const piece = safeText(this.mask(text.slice(start)).slice(from - start, to - start))
+    const piece = this.quoted.add(this.mask(text.slice(start)).slice(from - start, to - start))
     process.stdout.write(block.kind === 'reasoning' ? paint('dim', piece) : piece)
     this.printedText.set(block, to)
   }
@@ -100,6 +102,7 @@ export class TurnPrinter {
     if (!this.flowing) return
     this.flow(this.flowing)
     this.flowing = null
+    this.quoted = new QuotedText()
     print('')
   }
 

@@ -3,6 +3,7 @@ import type { ReportCheck } from '../../../shared/export/report-data.ts'
 import { parseRecording, type Recording } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { junitReport } from '../../../shared/scenario/junit.ts'
+import { markdownResults } from '../../../shared/scenario/markdown-results.ts'
 import type { CheckRun, ScenarioRun, TurnLink } from '../../../shared/scenario/results.ts'
 import { mapTexts } from '../../../shared/scenario/values.ts'
 import { foldRecording } from '../../../shared/turn/thread-fold.ts'
@@ -73,7 +74,21 @@ export class Results {
   }
 
   junit(): string {
-    return junitReport(this.redactor.text(this.summary.title), this.reportChecks())
+    const closes = this.recordings.map(({ entries }) =>
+      entries.filter((entry) => entry.kind === 'close'),
+    )
+    // Several checks may judge one turn, which counts once.
+    const timeOf = (results: readonly ReportCheck[]): number => {
+      const judged = results
+        .flatMap(({ turns = [] }) => turns)
+        .map(({ recording, turn }) => closes[recording]?.find((close) => close.turn === turn))
+      return [...new Set(judged)].reduce((sum, close) => sum + (close?.t ?? 0), 0)
+    }
+    return junitReport(this.redactor.text(this.summary.title), this.reportChecks(), timeOf)
+  }
+
+  markdown(): string {
+    return markdownResults(this.redactor.text(this.summary.title), this.reportChecks())
   }
 
   /** Each of `judged` names its turns by their index in `turns`. */

@@ -83,6 +83,7 @@ export function runRoutes(platform: Platform): Hono {
         html: () => results.html(),
         json: () => `${JSON.stringify(checkJson(check.run, results), null, 2)}\n`,
         junit: () => results.junit(),
+        markdown: () => results.markdown(),
       }
       return context.json({ text: await writers[format]() })
     })

@@ -1,0 +1,32 @@
+import { once } from 'node:events'
+import { connect } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+const POLL_MS = 40
+
+/** Opens a connection and sends nothing, so the agent sees no request. */
+export async function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
+  const socket = connect({
+    host: hostname.replace(/^\[|\]$/g, ''),
+    port: Number(port) || (protocol === 'https:' ? 443 : 80),
+    autoSelectFamily: true,
+    signal: AbortSignal.timeout(1000),
+  }).on('error', () => {})
+  const connected = await once(socket, 'connect').catch(() => null)
+  socket.destroy()
+  return connected !== null
+}
+
+/** False once the time is over, or as soon as `giveUp` says so. */
+export async function waitUntilListening(
+  url: URL,
+  withinMs: number,
+  giveUp = (): boolean => false,
+): Promise<boolean> {
+  const deadline = performance.now() + withinMs
+  for (; !giveUp(); await sleep(POLL_MS)) {
+    if (await isListening(url)) return true
+    if (performance.now() > deadline) break
+  }
+  return false
+}

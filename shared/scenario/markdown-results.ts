@@ -1,0 +1,42 @@
+import { prose } from '../export/markdown.ts'
+import type { ReportCheck } from '../export/report-data.ts'
+
+const MARKS = { pass: '✅ pass', fail: '❌ **FAIL**', untested: '➖ untested' }
+
+/** A table splits its cells before it reads code spans, so a bar needs an escape in them too. */
+function cell(text: string): string {
+  const line = (part: string): string => prose(part).replace(/(?<!\\)\|/g, '\\|')
+  return text.split('\n').map(line).join('<br>')
+}
+
+function tally(results: readonly ReportCheck[]): string {
+  const count = (wanted: ReportCheck['verdict']): number =>
+    results.filter(({ verdict }) => verdict === wanted).length
+  return `${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested`
+}
+
+function row({ id, title, group, verdict, detail, fix }: ReportCheck): string {
+  const name = group === undefined ? id : (title ?? id)
+  return `| ${MARKS[verdict]} | ${cell(name)} | ${cell(fix ? `${detail}\nFix: ${fix}` : detail)} |`
+}
+
+/** For the page of a CI job: a table for each group, those with a failure first. */
+export function markdownResults(title: string, results: readonly ReportCheck[]): string {
+  const failed = (members: readonly ReportCheck[]): number =>
+    Number(members.some(({ verdict }) => verdict === 'fail'))
+  const tables = [...new Set(results.map(({ group }) => group))]
+    .map((group) => ({ group, members: results.filter((result) => result.group === group) }))
+    .sort(
+      (a, b) =>
+        Number(a.group !== undefined) - Number(b.group !== undefined) ||
+        failed(b.members) - failed(a.members),
+    )
+    .flatMap(({ group = title, members }) => [
+      ...(group === title ? [] : [`### ${prose(group)}`, '']),
+      '| Result | Test | Detail |',
+      '| --- | --- | --- |',
+      ...members.map(row),
+      '',
+    ])
+  return [`## ${prose(title)}`, '', `**${tally(results)}**`, '', ...tables, ''].join('\n')
+}
