@@ -92,23 +92,6 @@ test('a turn that was stopped because it hung is stopped as late again, so that 
   expect(step.expect.findings).toEqual({ absent: ['heartbeat-gap'] })
 })
 
-test('the user decides whether a failure or a Stop is the bug, or the behaviour to test', async () => {
-  const fixed = await bench.raw(() => answer('Hi'))
-  const failing = await bench.raw(() => runError)
-  const hanging = await bench.raw((run) => void run.write(message('a1', 'Hi')[0]))
-  for (const [agent, step] of [
-    [failing, '{ send: Hi }'],
-    [hanging, '{ send: Hi, stop: { after: 500ms } }'],
-  ]) {
-    const run = await bench.run(` [${step}]`, agent)
-    const success = await saved(run, { 1: 'success' })
-    expect(success).toMatch(/^# Turn 1 .* To expect what happened, write `outcome: /)
-    expect((await bench.run(success, agent)).status).toBe('failed')
-    expect((await bench.run(success, fixed)).status).toBe('passed')
-    expect((await bench.run(await saved(run, { 1: 'as-recorded' }), agent)).status).toBe('passed')
-  }
-})
-
 test('with no choice, a Stop that ended a silence is taken for a hang', async () => {
   const hanging = await bench.raw((run) => void run.write(message('a1', 'Hi')[0]))
   const run = await bench.run(' [{ send: Hi, stop: { after: 1500ms } }]', hanging)

@@ -5,8 +5,9 @@ import { listOf, quote } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
+import { setExitCode } from '../exit-code.ts'
 import { targetFrom } from '../options.ts'
-import { exitCodeFor, printAside, printJson } from '../output.ts'
+import { printAside, printJson } from '../output.ts'
 import {
   assertPortable,
   type ChangesByTurn,
@@ -72,7 +73,7 @@ export async function send(
       const text = answersOnly ? null : (typed ?? '')
       await converse({ platform, conversation, text, files, flags, quit })
       if (flags.json) printTurns()
-      process.exitCode = exitCodeFor(view.turns.slice(before))
+      setExitCode(view.turns.slice(before), flags)
     } catch (error) {
       if (flags.json && view.turns.length > before) printTurns()
       // An empty thread only clutters the window, but another process may be starting a named one.
