@@ -7,12 +7,21 @@ import type { Pause } from '../transcript/pauses.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedExpectation } from './saved-expectations.ts'
 import { DECISION_OF } from './steps.ts'
-import { type ExpectedEnding, type ExpectedEndings, expectedEnding, seemsHung } from './unfinished-turns.ts'
+import {
+  type ExpectedEnding,
+  type ExpectedEndings,
+  expectedEnding,
+  seemsHung,
+} from './unfinished-turns.ts'
 
 /** As base64, and with the rest of the file, this stays under the limit of a scenario. */
 const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
 
-export function savedSteps(thread: Thread, files: ReadonlyMap<string, Uint8Array>, endings: ExpectedEndings): JsonObject[] {
+export function savedSteps(
+  thread: Thread,
+  files: ReadonlyMap<string, Uint8Array>,
+  endings: ExpectedEndings,
+): JsonObject[] {
   const steps: JsonObject[] = []
   const stepOf = new Map<number, number>()
   const save = attachmentSaver(files)

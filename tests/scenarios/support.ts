@@ -25,7 +25,7 @@ export function useBench() {
 
     /** `agent` is a running one, or the id of a built-in one. `steps` is YAML, or a whole scenario. */
     async run(steps, agent = 'sample', control = {}) {
-      const text = steps.startsWith('version') ? steps : `version: 2\nsteps:${steps}`
+      const text = /^version:/m.test(steps) ? steps : `version: 2\nsteps:${steps}`
       const loaded = await checkScenario('test.yaml', Buffer.from(text), bench.platform.home)
       return runScenario(bench.platform, loaded, opponent(agent), control)
     },
