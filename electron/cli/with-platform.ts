@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8'
 import type { Platform } from '../platform/api.ts'
 import { createPlatform } from '../platform/platform.ts'
 import { type ApprovalOptions, type LinkOptions, platformOptionsFrom } from './options.ts'
@@ -10,8 +9,6 @@ export async function withPlatform<Result>(
   options: LinkOptions & ApprovalOptions,
   use: (platform: Platform, quit: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  // V8 would recompile undici's WebAssembly parser, which takes longer than most commands run.
-  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering')
   const quit = quitSignal()
   const platform = await createPlatform(platformOptionsFrom(options))
   const { problems, linkCertificatePath } = platform.state()

@@ -10,6 +10,7 @@ import type { Agents, HealthReply, Target } from './api.ts'
 import { ApiError } from './api-error.ts'
 import type { StartedAgent } from './built-in-agents.ts'
 import type { Resolve } from './calls/address-guard.ts'
+import { changeConnection, describeConnection } from './calls/connection-settings.ts'
 import { probeHealth } from './calls/health-probe.ts'
 import type { HealthTracker } from './calls/health-tracker.ts'
 import { newId } from './ids.ts'
@@ -28,11 +29,15 @@ export interface RegistryServices {
 }
 
 /** The user's own agents have numbers for ids. Other stored settings are a built-in agent's. */
-const isOwn = (id: string): boolean => /^\d+$/.test(id)
+export const isOwnAgent = (id: string): boolean => /^\d+$/.test(id)
 
 /** What a health test depends on. */
-function endpointOf({ settings: { url, profile, production }, headers }: Target): string {
-  return JSON.stringify([url, profile, production, headers])
+function endpointOf({
+  settings: { url, profile, production },
+  headers,
+  connection,
+}: Target): string {
+  return JSON.stringify([url, profile, production, headers, connection])
 }
 
 export class AgentRegistry implements Agents {
@@ -52,13 +57,13 @@ export class AgentRegistry implements Agents {
   }
 
   target(id: string): Target {
-    const { settings, secrets } = this.services.store
-    const stored = this.ids().includes(id) ? settings.read().agents[id] : undefined
+    const { store } = this.services
+    const stored = this.ids().includes(id) ? store.settings.read().agents[id] : undefined
     const defaults = this.builtIn.get(id)?.defaults
     const agent = stored ?? defaults
     if (!agent) throw new ApiError('missing', `There is no agent ${quote(id)}.`)
     const { url } = defaults ?? agent
-    return { id, settings: { ...agent, url }, headers: secrets.read().headers[id] ?? [] }
+    return { id, settings: { ...agent, url }, ...store.secretsOf(id) }
   }
 
   find(named: RecordingHeader['agent']): Target | null {
@@ -73,10 +78,9 @@ export class AgentRegistry implements Agents {
     const parsed = parseWith(agentSettingsSchema, draft.settings, "The agent's settings")
     const agent: AgentSettings = { ...parsed, url: cleanUrl(parsed.url) }
     const headers = withValues(draft.headers, before?.headers ?? [])
+    const connection = changeConnection(before?.connection ?? {}, draft.connection ?? {})
     await store.change(() => {
-      if (JSON.stringify(headers) !== JSON.stringify(before?.headers ?? [])) {
-        store.secrets.write({ headers: { ...store.secrets.read().headers, [id]: headers } })
-      }
+      store.writeSecrets(id, { headers, connection })
       const settings = store.settings.read()
       store.settings.write({ ...settings, agents: { ...settings.agents, [id]: agent } })
     })
@@ -91,8 +95,7 @@ export class AgentRegistry implements Agents {
     this.info(id)
     if (this.builtIn.has(id)) throw new InputError('A built-in agent cannot be removed.')
     await store.change(() => {
-      const { [id]: headers, ...otherHeaders } = store.secrets.read().headers
-      if (headers) store.secrets.write({ headers: otherHeaders })
+      store.writeSecrets(id, { headers: [], connection: {} })
       const { agents, preferences } = store.settings.read()
       const { [id]: _removed, ...others } = agents
       store.settings.write({ preferences, agents: others })
@@ -122,16 +125,17 @@ export class AgentRegistry implements Agents {
   }
 
   private ids(): string[] {
-    const own = Object.keys(this.services.store.settings.read().agents).filter(isOwn)
+    const own = Object.keys(this.services.store.settings.read().agents).filter(isOwnAgent)
     return [...this.builtIn.keys(), ...own]
   }
 
   private info(id: string): AgentInfo {
-    const { settings, headers } = this.target(id)
+    const { settings, headers, connection = {} } = this.target(id)
     return {
       id,
       settings,
       headerNames: headers.map(({ name }) => name),
+      connection: describeConnection(connection),
       builtIn: this.builtIn.get(id)?.about ?? null,
       health: this.services.health.of(id),
       productionRefusals: productionRefusals(settings.url),

@@ -1,10 +1,12 @@
 import type { AgentSettings, Header } from '../../shared/formats/settings.ts'
+import type { ConnectionSettings } from './calls/connection-settings.ts'
 
 /** An agent with its header values, ready to be called. It need not be a stored one. */
 export interface Target {
   id: string
   settings: AgentSettings
   headers: Header[]
+  connection?: ConnectionSettings
   /** Its calls neither count towards the three failures nor are refused by them. */
   probing?: boolean
 }

@@ -1,6 +1,7 @@
 import type { Context } from 'hono'
 import type { z } from 'zod'
 import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
+import { assertExactNumbers } from '../../shared/formats/exact-json.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { nestsDeeperThan, parseJson } from '../../shared/json.ts'
 import { formatBytes } from '../../shared/text.ts'
@@ -27,5 +28,7 @@ export async function jsonOf<Body>(
   if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
     throw new InputError(`The request nests deeper than ${SIZE_LIMITS.nesting} levels.`)
   }
-  return parseWith(schema, parseJson(text), 'The request')
+  const body = parseWith(schema, parseJson(text), 'The request')
+  assertExactNumbers(text, 'The request')
+  return body
 }

@@ -16,12 +16,14 @@ import { ApprovalsSection } from './form/ApprovalsSection.tsx'
 import { ConnectionSection } from './form/ConnectionSection.tsx'
 import { ContractSection } from './form/ContractSection.tsx'
 import { RulesSection } from './form/RulesSection.tsx'
+import { TlsSection } from './form/TlsSection.tsx'
 import { ToolsSection } from './form/ToolsSection.tsx'
 import { UsersSection } from './form/UsersSection.tsx'
 import './AgentDialog.css'
 
 const SECTIONS = [
   { label: 'Connection', Section: ConnectionSection, fields: ['url', 'headers'] },
+  { label: 'TLS and proxy', Section: TlsSection, fields: [] },
   { label: 'Limits and ids', Section: ContractSection, fields: ['limits', 'ids', 'decisions'] },
   { label: 'Users', Section: UsersSection, fields: ['users'] },
   { label: 'Approvals', Section: ApprovalsSection, fields: [] },
@@ -85,6 +87,7 @@ export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
   return (
     <Dialog
       title={agent ? `Settings of ${agent.settings.name}` : 'Add an agent'}
+      size="lg"
       onClose={onClose}
       onSubmit={() => startSaving(save)}
       footer={
@@ -116,7 +119,8 @@ export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
           onClose={() => setDeleting(false)}
           onDelete={() => remove(agent.id)}
         >
-          The settings and header values of “{agent.settings.name}” are removed. Its threads stay.
+          The settings, header values and keys of “{agent.settings.name}” are removed. Its threads
+          stay.
         </ConfirmDelete>
       )}
     </Dialog>

@@ -1,4 +1,4 @@
-import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
+import type { AgentDraft, AgentInfo, ConnectionInfo } from '../../shared/api/types.ts'
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { parseLimitTime } from '../../shared/duration.ts'
 import {
@@ -25,6 +25,9 @@ export interface ToolRow {
 /** An agent's settings as they are typed. */
 export interface AgentForm extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools'> {
   headers: HeaderRow[]
+  storedConnection: ConnectionInfo
+  /** Only what was changed. */
+  connection: NonNullable<AgentDraft['connection']>
   limits: Record<LimitName, string>
   alwaysAsk: string
   frontendTools: ToolRow[]
@@ -49,6 +52,14 @@ export function formOf(agent: AgentInfo | null): AgentForm {
   return {
     ...settings,
     headers: (agent?.headerNames ?? []).map((name) => ({ name, value: '', storedAs: name })),
+    storedConnection: agent?.connection ?? {
+      ca: null,
+      cert: null,
+      hasKey: false,
+      proxy: '',
+      noProxy: '',
+    },
+    connection: {},
     limits: Object.fromEntries(limits),
     alwaysAsk: settings.alwaysAsk.join(', '),
     frontendTools: settings.frontendTools.map((tool) => ({
@@ -66,7 +77,7 @@ export function limitText(ms: number | null | undefined): string {
 }
 
 /** The draft holds only where there are no errors. */
-export function readForm({ headers, ...form }: AgentForm): {
+export function readForm({ headers, connection, storedConnection: _, ...form }: AgentForm): {
   draft: AgentDraft
   errors: FormErrors
 } {
@@ -89,7 +100,7 @@ export function readForm({ headers, ...form }: AgentForm): {
       .filter(Boolean),
     frontendTools: readTools(form.frontendTools, errors),
   }
-  return { draft: { settings, headers: readHeaders(headers, errors) }, errors }
+  return { draft: { settings, headers: readHeaders(headers, errors), connection }, errors }
 }
 
 function readUrl(text: string, errors: FormErrors): URL | null {

@@ -3,6 +3,7 @@ import { useOptionalApp } from '../app/context.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { curlCommand, operatorFacts } from './curl.ts'
+import { EditAndResend } from './EditAndResend.tsx'
 import { Facts, LongText, Part } from './Part.tsx'
 import type { TabProps } from './tab-props.ts'
 
@@ -17,6 +18,7 @@ export function RequestTab({ turn }: TabProps): ReactNode {
       ) : (
         <>
           <div className="row inspector-actions">
+            <EditAndResend key={request.at} turn={turn} />
             <CopyButton showLabel label="Copy as curl" text={() => curlCommand(request)} />
             <CopyWithValues turn={turn} />
             <CopyButton

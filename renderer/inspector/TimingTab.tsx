@@ -11,6 +11,7 @@ import './TimingTab.css'
 const MOST_PHASES = 100
 
 const SHARES: Record<SpanKind, { title: string; kind: string }> = {
+  'own-stall': { title: 'Turnscope stalled', kind: 'unread' },
   closing: { title: 'after the terminal frame', kind: 'http' },
   arguments: { title: 'tool arguments', kind: 'tool' },
   tool: { title: 'tool calls', kind: 'tool' },

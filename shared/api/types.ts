@@ -1,5 +1,6 @@
 import type { LinkState, Outcome, Reply, WindowPhases } from '../formats/entries.ts'
 import type { AgentSettings, AgentSettingsInput, Header, Preferences } from '../formats/settings.ts'
+import type { JsonObject } from '../json.ts'
 
 /**
  * The loopback API. Each call carries `Authorization: Bearer <token>`; the address carries the token
@@ -78,12 +79,26 @@ export interface AgentDraft {
   settings: AgentSettingsInput
   /** A null value keeps the stored one. */
   headers: { name: string; value: string | null }[]
+  /** PEM texts and the proxy. A field that is left out keeps its value, and an empty one loses it. */
+  connection?: Partial<Record<'ca' | 'cert' | 'key' | 'passphrase' | 'proxy' | 'noProxy', string>>
+}
+
+/** What the window may know of an agent's TLS and proxy settings. */
+export interface ConnectionInfo {
+  /** Descriptions of the certificates. */
+  ca: string | null
+  cert: string | null
+  hasKey: boolean
+  /** With `***` for its user and password, which a draft may send back to keep them. */
+  proxy: string
+  noProxy: string
 }
 
 export interface AgentInfo {
   id: string
   settings: AgentSettings
   headerNames: string[]
+  connection: ConnectionInfo
   /** Null for the user's own agents. */
   builtIn: { about: string; prompts: SuggestedPrompt[]; organisationPath?: string } | null
   health: Health
@@ -147,8 +162,8 @@ export type TurnCommand = {
 } /** On the branch with this `threadId`; without one, on the branch of the latest turn. */ & (
   | { type: 'send'; text: string; attachments?: AttachmentDraft[]; branch?: string }
   | { type: 'fork'; of: number; text: string; attachments?: AttachmentDraft[] }
-  /** With `text`, another input goes out, to see whether the agent replays its earlier answer. */
-  | { type: 'resend'; of: number; sameRunId: boolean; text?: string }
+  /** With `text`, another input goes out, to see whether the agent replays its earlier answer. A `body` goes out as it is. */
+  | { type: 'resend'; of: number; sameRunId: boolean; text?: string; body?: JsonObject }
 )
 
 export type ReplyCommand = Reply & { turn: number; userId?: string }

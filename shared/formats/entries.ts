@@ -135,6 +135,7 @@ export function createEntrySchema() {
     /** The turn whose request carried the link. */
     linkTurn: turnNumber,
   }
+  const value = z.custom<Json>((given) => given !== undefined)
   const reply = {
     interruptId: text,
     by: z.union([z.literal('policy'), z.object({ userId: text.nullable() })]),
@@ -153,6 +154,11 @@ export function createEntrySchema() {
         /** A transition of the lifecycle machine. */
         turnEntry('phase', { phase: z.enum(PHASES) }),
         turnEntry('limit', { limit: z.enum(LIMIT_NAMES), ms: amount }),
+        /**
+         * Turnscope itself did not run for the `ms` before `t`, and so observed nothing. `wallMs` is
+         * longer where the monotonic clock stops while the machine sleeps.
+         */
+        turnEntry('stall', { ms: amount, wallMs: amount }),
         /** The user pressed Stop. */
         turnEntry('stop', {}),
         turnEntry('close', {
@@ -196,13 +202,9 @@ export function createEntrySchema() {
       .or(turnEntry('chunk', { base64: z.base64() }))
       // A decision on a pause, or the answer to one of its questions. It belongs to the turn that paused.
       .or(turnEntry('reply', { ...reply, decision: z.enum(DECISIONS) }))
-      .or(
-        turnEntry('reply', {
-          ...reply,
-          question: text,
-          value: z.custom<Json>((value) => value !== undefined),
-        }),
-      )
+      .or(turnEntry('reply', { ...reply, question: text, value }))
+      // The whole answer, as the user wrote it.
+      .or(turnEntry('reply', { ...reply, raw: z.literal(true), value }))
   )
 }
 

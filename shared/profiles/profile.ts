@@ -19,6 +19,8 @@ export interface Profile {
   /** Null where the contract has no health endpoint. */
   healthUrl(base: string): string | null
   buildRequest(draft: RequestDraft): JsonObject
+  /** The user's latest message in a request's body, which may hold anything. */
+  userTextOf(body: JsonObject): string
   createReader(request: RequestEntry): FrameReader
   /** Null where the next request holds nothing of a turn but its answer. */
   createConversation(request: RequestEntry): ConversationReader | null

@@ -48,6 +48,16 @@ function switchAdvice({ profile, url }: ProfileHint): string {
   return `switch the agent's profile to \`${profile}\`: on the command line, \`--profile ${profile}\`${url && ` with the URL ${quote(url, 200)}`}.`
 }
 
+/** A gateway such as nginx completes the handshake, and refuses in HTTP. */
+function wantsCertificate(status: number, body: string): boolean {
+  return (
+    status === 495 || status === 496 || (status === 400 && /(?:SSL|client) certificate/i.test(body))
+  )
+}
+
+const CERTIFICATE_FIX =
+  "The server wants a client certificate that it trusts (mutual TLS). Add one under TLS and proxy in the agent's settings, or with `--cert` and `--key`."
+
 function statusFix(status: number, fixedPath: boolean): string | undefined {
   if (status === 404 || status === 405) {
     if (!fixedPath) return 'Give the whole URL of the route that takes the POST, with its path.'
@@ -153,7 +163,9 @@ export const connectionRules = family('Connection', [
         if (status === 200 || isRedirect(status) || isRefusal(status)) return
         const { url } = turn.request
         const hint = profileHint(turn)
-        const fix = statusFix(status, hasFixedPath(profile))
+        const fix = wantsCertificate(status, turn.unjudgedBody ?? '')
+          ? CERTIFICATE_FIX
+          : statusFix(status, hasFixedPath(profile))
         report({
           at: turn.headPosition,
           message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${explanation(turn)}`,

@@ -1,3 +1,4 @@
+import { compressionsIn } from '../contract/compression.ts'
 import { formatDuration } from '../duration.ts'
 import { headerValue, opensStream } from '../formats/response.ts'
 import { listOf, plural, quote } from '../text.ts'
@@ -41,7 +42,7 @@ export const deliveryRules = family('Delivery', [
     watch: ({ report, turn }) => ({
       head(head) {
         const encoding = headerValue(head, 'content-encoding')
-        if (!opensStream(head) || !encoding || /^identity$/i.test(encoding)) return
+        if (!opensStream(head) || compressionsIn(encoding).length === 0) return
         report({
           message: `The body is compressed (${quote(`Content-Encoding: ${encoding}`)}), and a compressor holds frames back.`,
         })
@@ -92,9 +93,12 @@ export const deliveryRules = family('Delivery', [
       oversize(what) {
         report({ message: `${what}, which is Turnscope's own limit. The turn was cut.` })
       },
-      close({ reason, detail }) {
+      close({ reason, detail, fix }) {
         if (reason !== 'too-large' || turn.oversize) return
-        report({ message: detail ?? "The turn is larger than Turnscope's own limit, and was cut." })
+        report({
+          message: detail ?? "The turn is larger than Turnscope's own limit, and was cut.",
+          fix,
+        })
       },
     }),
   },

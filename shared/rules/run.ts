@@ -38,7 +38,7 @@ export const runRules = family('Start and end', [
       'The response is over, cleanly or by a broken connection, and neither `RUN_FINISHED` nor `RUN_ERROR` has come.',
     fix: 'End every path with `RUN_FINISHED` or `RUN_ERROR`. Wrap the stream in `try`; on an exception, close what is open and send `RUN_ERROR`.',
     watch: ({ report, tracker, turn }) => ({
-      close({ reason }) {
+      close({ reason, detail, fix }) {
         if (reason !== 'ended' && reason !== 'dropped') return
         if (
           tracker.terminal ||
@@ -47,10 +47,13 @@ export const runRules = family('Start and end', [
           turn.unjudgedBody !== null
         )
           return
-        const how = reason === 'ended' ? 'The body ended' : 'The connection dropped'
+        // A close with a fix of its own has a known cause.
+        const broke = fix ? 'Reading stopped' : 'The connection dropped'
+        const how = reason === 'ended' ? 'The body ended' : broke
         const open = tracker.unclosed().map(nameBlock)
         report({
-          message: `${how} after ${plural(turn.frameCount, 'frame')}, with no \`RUN_FINISHED\` or \`RUN_ERROR\`.${open.length > 0 ? ` Still open: ${listOf(open)}.` : ''}`,
+          message: `${how} after ${plural(turn.frameCount, 'frame')}, with no \`RUN_FINISHED\` or \`RUN_ERROR\`.${open.length > 0 ? ` Still open: ${listOf(open)}.` : ''}${fix ? ` ${detail}` : ''}`,
+          fix,
         })
       },
     }),

@@ -1,8 +1,9 @@
 import type { Reply } from '../formats/entries.ts'
+import { readExactJson } from '../formats/exact-json.ts'
 import { InputError } from '../input-error.ts'
-import type { Json } from '../json.ts'
+import { type Json, parseJson } from '../json.ts'
 import { listOf, quote } from '../text.ts'
-import { answerIn, readAnswer } from '../transcript/answer.ts'
+import { readAnswer } from '../transcript/answer.ts'
 import type { Pause, Question } from '../transcript/pauses.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { StepReply } from './step-schema.ts'
@@ -38,15 +39,16 @@ export function pauseFor(reply: StepReply, turn: Turn): Pause {
   )
 }
 
-function fits({ decide }: StepReply, { card, questions }: Pause): boolean {
-  if (decide === 'reject') return true
+function fits({ decide, raw }: StepReply, { card, questions }: Pause): boolean {
+  if (decide === 'reject' || raw !== undefined) return true
   if (!decide) return card === 'questions' || questions.length > 0
   return card === (decide === 'approve' ? 'approval' : 'sign-in')
 }
 
-export function repliesFor({ decide, answer = '' }: StepReply, pause: Pause): Reply[] {
+export function repliesFor({ decide, raw, answer = '' }: StepReply, pause: Pause): Reply[] {
   const { interruptId, questions } = pause
   if (decide) return [{ interruptId, decision: DECISION_OF[decide] }]
+  if (raw !== undefined) return [{ interruptId, raw: true, value: readExactJson(raw, '`raw`') }]
   const answers =
     typeof answer === 'string' ? { [openQuestions(pause)[0]?.key ?? '']: answer } : answer
   return Object.entries(answers).map(([key, value]) => {
@@ -61,6 +63,6 @@ export function repliesFor({ decide, answer = '' }: StepReply, pause: Pause): Re
 function typed(value: Json, question: Question): Json {
   if (typeof value !== 'string') return value
   // YAML has taken the quotes off a JSON string.
-  if (question.type === 'json' && answerIn('json', value) === undefined) return value
+  if (question.type === 'json' && parseJson(value) === undefined) return value
   return readAnswer(question, value)
 }

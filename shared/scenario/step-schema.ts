@@ -57,6 +57,7 @@ const replyKeys = {
   answer: z
     .union([text, z.record(z.string(), z.unknown())])
     .describe('The answer to the next open question, or answers by key.'),
+  raw: filledText.describe('The whole answer to any pause, as JSON in quotes.'),
   pause: filledText.describe(
     "Among several: an interrupt's id, a tool's name or a position from 1.",
   ),
@@ -73,6 +74,7 @@ const VERBS: Record<string, readonly string[]> = {
   resend: [...SENDING, 'sameRunId', 'text'],
   decide: [...SENDING, 'pause', 'branch'],
   answer: [...SENDING, 'pause', 'branch'],
+  raw: [...SENDING, 'pause', 'branch'],
   replies: [...SENDING, 'branch'],
   expire: ['thread'],
   wait: [],
@@ -87,7 +89,7 @@ export const stepSchema = oneKeyOf(
       resend: stepReference('Sends a turn again'),
       ...replyKeys,
       replies: z
-        .array(oneKeyOf(z.strictObject(replyKeys).partial(), ['decide', 'answer']))
+        .array(oneKeyOf(z.strictObject(replyKeys).partial(), ['decide', 'answer', 'raw']))
         .min(1)
         .describe('Replies to several pauses at once.'),
       expire: filledText.describe('The name of a file whose latest link expires now.'),
@@ -130,5 +132,5 @@ export const stepSchema = oneKeyOf(
 
 export type Step = z.output<typeof stepSchema>
 export type Attachment = z.output<typeof attachmentSchema>
-export type StepReply = Pick<Step, 'decide' | 'answer' | 'pause'>
+export type StepReply = Pick<Step, 'decide' | 'answer' | 'raw' | 'pause'>
 export type OrganisationEdit = NonNullable<Step['organisation']>

@@ -14,7 +14,7 @@ export const DECISION_OF = {
 } as const
 
 export function repliesOf(step: Step): StepReply[] {
-  return step.replies ?? (step.decide || step.answer !== undefined ? [step] : [])
+  return step.replies ?? (step.decide || step.raw || step.answer !== undefined ? [step] : [])
 }
 
 export function attachmentName({ name, file, again }: Attachment): string {
@@ -58,7 +58,8 @@ function describeFile(attachment: Attachment): string {
   return `${attachmentName(attachment)}${state === 'valid' ? '' : ` (link ${state})`}`
 }
 
-function describeReply({ decide, answer = '' }: StepReply): string {
+function describeReply({ decide, raw, answer = '' }: StepReply): string {
+  if (raw) return `Answer with raw JSON ${said(raw)}`
   if (decide)
     return { approve: 'Approve', reject: 'Reject', authorize: 'Send “authorized”' }[decide]
   if (typeof answer === 'string') return `Answer ${said(answer)}`

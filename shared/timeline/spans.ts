@@ -1,3 +1,4 @@
+import { stalledBetween, stallsOf } from '../events/stalls.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { TurnView } from './view.ts'
 
@@ -8,6 +9,7 @@ export interface TimeRange {
 
 /** A moment at which several kinds of span are open belongs to the first of them. */
 export const SPAN_KINDS = [
+  'own-stall',
   'closing',
   'arguments',
   'tool',
@@ -80,6 +82,14 @@ export function spansOf(turn: TurnView, now: number): Span[] {
     { kind: 'first-frame', name: '', from: 0, to: turn.marks.firstFrame ?? total },
     { kind: 'closing', name: '', from: endOfWork(turn, now), to: total },
     ...awaitedCalls(turn, now),
+    ...stallsOf(turn).map(
+      ({ t, ms }): Span => ({
+        kind: 'own-stall',
+        name: '',
+        from: Math.max(0, t - ms),
+        to: Math.min(t, total),
+      }),
+    ),
   ]
   for (const block of turn.blocks) {
     const { kind } = block
@@ -94,7 +104,8 @@ export function spansOf(turn: TurnView, now: number): Span[] {
     let last = from
     for (let index = 0; index <= deltas.length; index++) {
       const t = deltas[index]?.t ?? to
-      if (t - last >= STALL_MS) spans.push({ kind: 'stalled-text', name, from: last, to: t })
+      if (t - last >= STALL_MS && t - last - stalledBetween(turn, last, t) >= STALL_MS)
+        spans.push({ kind: 'stalled-text', name, from: last, to: t })
       last = t
     }
   }

@@ -47,6 +47,7 @@ const QUICK_MS = 100
 const PROMPT_START_MS = 500
 
 const EXPLANATIONS: Record<SpanKind, (share: TimeShare) => string> = {
+  'own-stall': () => 'while Turnscope itself was stalled, which says nothing about the agent',
   closing: () => 'after the terminal frame, before the connection closed',
   arguments: (share) => `while the arguments of ${nameSpans(share, 'tool call')} streamed`,
   tool: (share) => `in ${nameSpans(share, 'tool call')}`,

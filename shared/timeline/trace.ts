@@ -182,8 +182,11 @@ function describeReply(reply: ReplyEntry, turn: TurnView): TraceLine {
       ? `By the policy${pause?.policy ? `: ${describeApproval(pause.policy)}` : ''}`
       : `By ${reply.by.userId ? `user ${reply.by.userId}` : 'the user'}`
   const line = { ...BLANK, kind: 'decision', result } as const
-  if ('question' in reply) {
-    const name = pause?.questions.find(({ key }) => key === reply.question)?.label || reply.question
+  if ('value' in reply) {
+    const name =
+      'raw' in reply
+        ? 'Raw JSON'
+        : pause?.questions.find(({ key }) => key === reply.question)?.label || reply.question
     return { ...line, name, input: asText(reply.value), status: 'answered', tone: 'good' }
   }
   return {

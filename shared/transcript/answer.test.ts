@@ -15,8 +15,10 @@ test.each([
   ['number', '1,5'],
   ['number', '0x10'],
   ['number', '1e999'],
+  ['number', '918273645500000042'],
+  ['json', '[918273645500000042]'],
   ['boolean', '1'],
   ['json', "{'a': 1}"],
 ])('a %s question refuses %s', (type, text) => {
-  expect(() => readAnswer({ key: 'k', type }, text)).toThrow(/^The question `k` takes /)
+  expect(() => readAnswer({ key: 'k', type }, text)).toThrow(/^The (question|answer to) `k` /)
 })

@@ -1,33 +1,41 @@
-import { SIZE_LIMITS } from '../contract/limits.ts'
+import { numberChange, readExactJson } from '../formats/exact-json.ts'
 import { InputError } from '../input-error.ts'
-import { type Json, nestsDeeperThan, parseJson } from '../json.ts'
+import { asText, type Json } from '../json.ts'
+import { schemaMismatch } from '../schema-mismatch.ts'
 import { quote } from '../text.ts'
 import type { Question } from './pauses.ts'
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/
 
-export const WANTED_ANSWERS = {
-  text: 'a text',
-  number: 'a number, such as 42 or 0.5',
-  boolean: '`true` or `false`',
-  json: 'JSON, with double quotes around keys and text',
+/** What was typed, as a value of the question's type. Throws an `InputError` where it is none. */
+export function readAnswer(question: Question, text: string): Json {
+  const value = parseAnswer(question, text)
+  assertAnswerFits(question, value)
+  return value
 }
 
-/** What was typed, as a value of the question's type; undefined where it is none. */
-export function answerIn(type: Question['type'], text: string): Json | undefined {
+export function assertAnswerFits({ key, schema, optional }: Question, value: Json): void {
+  const wanted = schema && !(optional && value === null) && schemaMismatch(value, schema)
+  if (!wanted) return
+  throw new InputError(`${refusal(key, wanted, asText(value))} Raw JSON can send it anyway.`)
+}
+
+function parseAnswer({ key, type }: Question, text: string): Json {
   if (type === 'text') return text
-  if (type === 'json')
-    return nestsDeeperThan(SIZE_LIMITS.nesting, text) ? undefined : parseJson(text)
+  const subject = `The answer to ${quote(key)}`
+  if (type === 'json') return readExactJson(text, subject)
   // An IME types full-width digits and letters.
   const plain = text.normalize('NFKC').trim().toLowerCase()
-  if (type === 'boolean') return plain === 'true' || (plain === 'false' ? false : undefined)
-  return NUMBER.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) : undefined
+  if (type === 'boolean') {
+    if (plain === 'true' || plain === 'false') return plain === 'true'
+    throw new InputError(refusal(key, '`true` or `false`', text))
+  }
+  if (!NUMBER.test(plain)) throw new InputError(refusal(key, 'a number, such as 42 or 0.5', text))
+  const change = numberChange(plain)
+  if (change) throw new InputError(`${subject} cannot be sent exactly: ${change}`)
+  return Number(plain)
 }
 
-export function readAnswer({ key, type }: Pick<Question, 'key' | 'type'>, text: string): Json {
-  const value = answerIn(type, text)
-  if (value !== undefined) return value
-  throw new InputError(
-    `The question ${quote(key)} takes ${WANTED_ANSWERS[type]}, not ${quote(text)}.`,
-  )
+function refusal(key: string, wanted: string, given: string): string {
+  return `The question ${quote(key)} takes ${wanted}, not ${quote(given)}.`
 }

@@ -19,6 +19,8 @@ export interface Pause {
   raw: JsonObject
   policy: ApprovalVerdict | null
   answers: Map<string, Json>
+  /** The whole answer as the user wrote it, in place of a decision or `answers`. */
+  rawAnswer?: Json
   /** `answered` once every question is. */
   decision: Decision | 'answered' | null
   decidedBy: ReplyEntry['by'] | null
@@ -47,6 +49,8 @@ export interface Question {
   initial: Json | undefined
   /** It may be answered with null, which leaves it out. */
   optional: boolean
+  /** The JSON Schema that an answer must fit. */
+  schema?: JsonObject
 }
 
 export function newPause(interrupt: JsonObject, kind: string): Pause {
@@ -87,7 +91,10 @@ export function pausedTool(interrupt: JsonObject, calls: readonly Block[]): Paus
 export function applyReply(pause: Pause, reply: ReplyEntry): void {
   if (pause.decision) return
   if ('decision' in reply) pause.decision = reply.decision
-  else {
+  else if ('raw' in reply) {
+    pause.rawAnswer = reply.value
+    pause.decision = 'answered'
+  } else {
     pause.answers.set(reply.question, reply.value)
     if (pause.questions.every(({ key }) => pause.answers.has(key))) pause.decision = 'answered'
   }

@@ -84,6 +84,11 @@ export function labelOf(entry: TurnEntry): Label | null {
       }
     case 'limit':
       return http(`${entry.limit} limit`, `${formatDuration(entry.ms)} ran out.`)
+    case 'stall':
+      return http(
+        'Turnscope stalled',
+        `Turnscope did not run for ${formatDuration(entry.wallMs)}, as when the machine sleeps. No time limit counts it.`,
+      )
     case 'close':
       return http('closed', [CLOSE_SENTENCES[entry.reason], entry.detail].filter(Boolean).join(' '))
     case 'download':
@@ -101,7 +106,10 @@ export function labelOf(entry: TurnEntry): Label | null {
       const label =
         'decision' in entry
           ? user(entry.decision, entry.interruptId)
-          : user('answer', `${entry.question}: ${asText(entry.value)}`)
+          : user(
+              'answer',
+              `${'raw' in entry ? 'raw JSON' : entry.question}: ${asText(entry.value)}`,
+            )
       return entry.by === 'policy'
         ? { ...label, origin: 'platform', raw: `${label.raw}, by the approval policy` }
         : label

@@ -69,7 +69,7 @@ test('the packed app is locked down, and opens a recording outside the checkout'
   asar.extractAll(join(packed, 'resources', 'app.asar'), app)
   expect(readdirSync(app).sort()).toEqual(['dist', 'package.json', 'resources', 'scenarios'])
   const notices = (part) => readFileSync(join(app, 'dist', part, 'THIRD-PARTY-NOTICES.md'), 'utf8')
-  expect(notices('node')).toMatch(/^## undici /m)
+  expect(notices('node')).toMatch(/^## xstate /m)
   expect(notices('renderer')).toMatch(/^## @fontsource-variable\/inter .*^## react /ms)
 
   installFakeElectron(outside.dir)

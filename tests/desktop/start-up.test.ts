@@ -21,7 +21,7 @@ describe('the command', () => {
   it('loads no heavy library before it knows what to do', () => {
     const loaded = new Set(packagesLoadedWith(CLI))
     expect(loaded).toContain('commander')
-    const heavy = ['undici', 'msw', 'yaml', 'hono', 'xstate', 'selfsigned']
+    const heavy = ['fzstd', 'msw', 'yaml', 'hono', 'xstate', 'selfsigned']
     expect(heavy.filter((name) => loaded.has(name))).toEqual([])
   })
 

@@ -26,6 +26,7 @@ export function pauseLines(pause: Pause, threadId: string): string[] {
     ...(pause.card === 'questions' || decision === 'answered'
       ? pause.questions.map((question) => questionLine(question, pause))
       : []),
+    pause.rawAnswer !== undefined && `raw JSON: ${JSON.stringify(pause.rawAnswer)}`,
     policy && `${policy.ask ? 'asks' : 'does not ask'}, under ${describeApproval(policy)}`,
     decision
       ? `${decision}${byPolicy}`

@@ -1,9 +1,10 @@
 import { once } from 'node:events'
+import http2 from 'node:http2'
 import { createServer as createHttpsServer } from 'node:https'
 import { createServer } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { promisify } from 'node:util'
-import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib'
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test } from 'vitest'
 import {
   openPlatform,
@@ -61,7 +62,7 @@ test('https to an http port says to write http', async () => {
 
 test('a certificate that is not trusted says how to trust it', async () => {
   const port = await portOf(createHttpsServer(await certificateFor(tempDir(), 'localhost')))
-  await expectUnreachable(turnAt(`https://127.0.0.1:${port}`), /self.signed/, /NODE_EXTRA_CA_CERTS/)
+  await expectUnreachable(turnAt(`https://127.0.0.1:${port}`), /self.signed/, /--cacert/)
 })
 
 test.each([
@@ -70,6 +71,54 @@ test.each([
 ])('a port that answers %j is no agent', async (reply, message) => {
   const port = await portOf(createServer((socket) => socket.once('data', () => socket.end(reply))))
   await expectUnreachable(turnAt(`http://127.0.0.1:${port}`), message, /./)
+})
+
+test('an HTTP/2-only server is named as one', async () => {
+  const pair = await certificateFor(tempDir(), 'localhost')
+  const plain = await portOf(http2.createServer())
+  const secure = await portOf(http2.createSecureServer(pair))
+  for (const url of [`http://127.0.0.1:${plain}`, `https://127.0.0.1:${secure}`]) {
+    await expectUnreachable(turnAt(url), /HTTP\/2-only/, /Serve HTTP\/1.1/)
+  }
+})
+
+const HEAD = `HTTP/1.1 200 OK\r\n${STREAM_HEADERS.map((pair) => `${pair.join(': ')}\r\n`).join('')}`
+
+async function turnWithReply(reply) {
+  const server = createServer((socket) =>
+    socket.on('error', () => {}).once('data', () => socket.end(reply)),
+  )
+  return turnAt(`http://127.0.0.1:${await portOf(server)}`)
+}
+
+test.each([
+  ['100 Continue', `HTTP/1.1 100 Continue\r\n\r\n${HEAD}`],
+  ['103 Early Hints', `HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n${HEAD}`],
+  ['a header of 20 KB', `${HEAD}X-Trace: ${'a'.repeat(20_000)}\r\n`],
+  ['Content-Encoding: none', `${HEAD}Content-Encoding: none\r\n`],
+])('%s is no fault', async (_, head) => {
+  const turn = await turnWithReply(`${head}\r\n${answer('Hi')}`)
+  expect([turn.answer, turn.outcome, faultsOf(turn)]).toEqual(['Hi', 'completed', []])
+})
+
+test.each([
+  [`X-Trace: ${'a'.repeat(300_000)}`, 'too-large', /head is larger than 256 KiB/, /header/],
+  ['Content-Length: 9\r\nTransfer-Encoding: chunked', 'unreachable', /Content-Length/, /head/],
+  ['Transfer-Encoding: chunked', 'missing-terminal', /not valid HTTP/, /Transfer-Encoding/],
+  ['Content-Encoding: gzip', 'missing-terminal', /cannot be inflated/, /uncompressed/],
+  ['Content-Encoding: compress', 'missing-terminal', /Turnscope cannot read/, /uncompressed/],
+])('a reply that cannot be read names its own cause (%#)', async (header, rule, message, fix) => {
+  const { findings } = await turnWithReply(`${HEAD}${header}\r\n\r\n${answer('Hi')}`)
+  const errors = findings.filter(({ severity }) => severity === 'error')
+  const cause = { message: expect.stringMatching(message), fix: expect.stringMatching(fix) }
+  expect(errors).toMatchObject([{ rule, ...cause }])
+})
+
+test("a gateway's 400 for a missing client certificate is named as that", async () => {
+  const { findings } = await turnWithReply(
+    'HTTP/1.1 400 Bad Request\r\n\r\n<title>400 No required SSL certificate was sent</title>',
+  )
+  expect(findings).toMatchObject([{ rule: 'http-status', fix: expect.stringMatching(/--cert/) }])
 })
 
 const hasIPv6 = Object.values(networkInterfaces()).some((list) =>
@@ -92,10 +141,17 @@ test('a redirect is reported and not followed', async () => {
   expect(agent.runs).toHaveLength(1)
 })
 
+/** `answer('こんにちは')` from the reference encoder: Node 20 has none. */
+const ZSTD_ANSWER =
+  'KLUv/WALAL0EAFIIHyWQOR3//496f6qTbrRF20I8IcBfacSiYbe5rSn+C9YfGPLsB790jFnWuxmCqm7niYJiRanhNa4hPC7hDJxW5JzISZHzksxLzrdvlDhyCh1CwJj12NjYjO6VqMeXB/btUcOL7ebpy6HDwPdogXlPDw9UKHw7OyDxEUDbuFEIAHNTZ6rAr3ohCm+sAm9OfAUT+CMMFBQ='
+
 test.each([
   ['gzip', gzipSync],
   ['deflate', deflateSync],
+  ['deflate', deflateRawSync],
   ['br', brotliCompressSync],
+  ['zstd', () => Buffer.from(ZSTD_ANSWER, 'base64')],
+  ['identity, X-GZIP', gzipSync],
 ])('a %s body is inflated, then judged', async (encoding, compress) => {
   const { say } = await talkTo(({ response }) => {
     response.writeHead(200, [...STREAM_HEADERS.flat(), 'content-encoding', encoding])
@@ -103,17 +159,6 @@ test.each([
   })
   const turn = await say()
   expect([turn.answer, faultsOf(turn)]).toEqual(['こんにちは', ['stream-buffered']])
-})
-
-test('a body that is not what its encoding says ends the turn', async () => {
-  const { say } = await talkTo(({ response }) => {
-    response.writeHead(200, [...STREAM_HEADERS.flat(), 'content-encoding', 'gzip'])
-    return answer('Hello')
-  })
-  expect((await say()).close).toMatchObject({
-    reason: 'dropped',
-    detail: expect.stringMatching(/cannot be inflated/),
-  })
 })
 
 test('credentials in the URL are refused, and never logged', async () => {

@@ -1,25 +1,26 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http'
+import type { Socket } from 'node:net'
 import type { Transform } from 'node:stream'
-import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
-import type { Dispatcher } from 'undici'
-import Client from 'undici/lib/dispatcher/client.js'
-import type { CloseEntry, HeadEntry } from '../../../shared/formats/entries.ts'
+import { compressionsIn } from '../../../shared/contract/compression.ts'
+import type { HeadEntry } from '../../../shared/formats/entries.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { messageOf } from '../../../shared/input-error.ts'
-import { guardedLookup, RefusedAddress, type Resolve, urlRefusal } from './address-guard.ts'
-import { whyUnreachable } from './unreachable.ts'
+import { quote } from '../../../shared/text.ts'
+import { urlRefusal } from './address-guard.ts'
+import { Connector, type Route } from './connector.ts'
+import { decompressorFor } from './decompress.ts'
+import { type Ending, MOST_HEAD_BYTES, whyDropped, whyNoResponse } from './failures.ts'
 
-export interface CallRequest {
+export interface CallRequest extends Route {
   url: string
   headers: readonly Header[]
   /** With one it is a POST, else a GET. */
   body?: string
-  production: boolean
-  resolve: Resolve
   /** Reports each HTTP chunk by itself, and not all that one read of the socket brought. */
   piecewise?: boolean
 }
 
-export type Ending = Pick<CloseEntry, 'reason' | 'cause' | 'detail' | 'fix'>
+export type { Ending }
 
 /** Times are those of `performance.now()`. Nothing is called after `close`, or after an abort. */
 export interface CallListener {
@@ -29,17 +30,13 @@ export interface CallListener {
   close(ending: Ending): void
 }
 
-/** Node's 250 ms would give up on a good address whenever this machine is busy. */
-const NEXT_ADDRESS_AFTER_MS = 1500
-
 /** One request on a connection of its own, with no redirect, no retry and no time-out. */
-export class Call implements Dispatcher.DispatchHandler {
+export class Call {
   private readonly url: URL
-  private readonly aborter = new AbortController()
-  private client: Client | null = null
-  private inflater: Transform | null = null
+  private readonly connector: Connector
+  private decompressor: Transform | undefined
   private over = false
-  private answered = false
+  private response: IncomingMessage | null = null
   private pieces: Buffer[] = []
   private arrivedAt = 0
 
@@ -48,86 +45,99 @@ export class Call implements Dispatcher.DispatchHandler {
     private readonly listener: CallListener,
   ) {
     this.url = new URL(request.url)
+    this.connector = new Connector(this.url, request)
   }
 
   start(): void {
-    const { headers, body, production, resolve } = this.request
+    const { headers, production } = this.request
     const refusal = urlRefusal(this.url, production)
     if (refusal) {
       this.close({ reason: 'url-refused', detail: refusal })
       return
     }
-    this.client = new Client(this.url.origin, {
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      connect: {
-        timeout: 0,
-        autoSelectFamily: true,
-        autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
-        lookup: guardedLookup(resolve, production),
-        signal: this.aborter.signal,
-      },
-    })
-    this.client.dispatch(
-      {
-        method: body === undefined ? 'GET' : 'POST',
-        path: this.url.pathname + this.url.search,
-        headers: headers.flatMap(({ name, value }) => [name, value]),
-        body,
-      },
-      this,
-    )
+    this.connector
+      .open(headers.find(({ name }) => name.toLowerCase() === 'host')?.value)
+      .then((socket) => this.send(socket))
+      .catch((error) => this.close(whyNoResponse(error, this.connector.attempt)))
   }
 
   /** Closes the socket at once, also while it is still connecting. */
   abort(): void {
     this.over = true
-    this.client?.destroy(() => {})
-    this.aborter.abort()
-    this.inflater?.destroy()
+    this.connector.close()
+    this.decompressor?.destroy()
   }
 
-  onRequestStart(): void {
-    if (!this.over) this.listener.sent?.()
-  }
-
-  onResponseStart(
-    _controller: unknown,
-    status: number,
-    fields: Record<string, string | string[] | undefined>,
-  ): void {
-    const at = performance.now()
-    if (status < 200 || this.over) return
-    this.answered = true
-    this.inflater = inflaterFor(String(fields['content-encoding']))
-    this.inflater
-      ?.on('data', (bytes) => this.receive(bytes))
-      .on('error', (error) => {
-        const detail = `The body cannot be inflated as its \`Content-Encoding\` says: ${error.message}.`
-        this.close({ reason: 'dropped', detail })
-      })
-    const headers = Object.entries(fields).flatMap(([name, values = []]) =>
-      [values].flat().map((value): [string, string] => [name, value]),
-    )
-    this.listener.head({ status, headers }, at)
-  }
-
-  onResponseData(_controller: unknown, bytes: Buffer): void {
+  private send(socket: Socket): void {
     if (this.over) return
-    if (this.inflater) this.inflater.write(bytes)
-    else this.receive(bytes)
+    const { url, request } = this
+    const body = request.body === undefined ? undefined : Buffer.from(request.body)
+    const framing = {
+      Host: url.host,
+      Connection: 'keep-alive',
+      ...(body && { 'Content-Length': String(body.length) }),
+    }
+    const headers = [...defaultHeaders(framing, request.headers), ...request.headers]
+    const outgoing = httpRequest({
+      method: body ? 'POST' : 'GET',
+      path: url.pathname + url.search,
+      headers: headers.flatMap(({ name, value }) => [name, value]),
+      maxHeaderSize: MOST_HEAD_BYTES,
+      createConnection: () => socket,
+    })
+    outgoing.maxHeadersCount = 0
+    outgoing
+      .on('response', (response) => this.read(response))
+      .on('upgrade', (response) => {
+        this.reportHead(response)
+        this.close({ reason: 'ended' })
+      })
+      .on('error', (error) => {
+        if (!this.response) this.close(whyNoResponse(error, this.connector.attempt))
+        // What came with the head reaches `read` on a later tick.
+        else setImmediate(() => this.finish(whyDropped(error, this.response?.complete)))
+      })
+      .end(body)
+    this.listener.sent?.()
   }
 
-  onResponseEnd(): void {
-    this.closeOnceInflated({ reason: 'ended' })
+  private reportHead({ statusCode: status = 0, rawHeaders }: IncomingMessage): void {
+    const at = performance.now()
+    const headers = rawHeaders.flatMap((name, index): [string, string][] =>
+      index % 2 === 0 ? [[name.toLowerCase(), rawHeaders[index + 1] ?? '']] : [],
+    )
+    if (!this.over) this.listener.head({ status, headers }, at)
   }
 
-  onResponseError(_controller: unknown, error: Error): void {
-    if (this.answered)
-      this.closeOnceInflated({ reason: 'dropped', detail: `(${messageOf(error)})` })
-    else if (error instanceof RefusedAddress) {
-      this.close({ reason: 'url-refused', detail: error.message })
-    } else this.close({ reason: 'unreachable', ...whyUnreachable(error, this.url) })
+  private read(response: IncomingMessage): void {
+    this.response = response
+    const compression = compressionsIn(response.headers['content-encoding']).join(', ')
+    response
+      .on('data', (bytes: Buffer) => {
+        if (this.over) return
+        if (compression) this.decompress(compression, bytes)
+        else this.receive(bytes)
+      })
+      .on('end', () => this.finish({ reason: 'ended' }))
+      .on('error', (error) => setImmediate(() => this.finish(whyDropped(error))))
+    this.reportHead(response)
+  }
+
+  private decompress(compression: string, bytes: Buffer): void {
+    const fail = (detail: string): void => {
+      const fix = 'Send the stream uncompressed, with no `Content-Encoding`.'
+      this.close({ reason: 'dropped', detail, fix })
+    }
+    this.decompressor ??= decompressorFor(compression, bytes[0] ?? 0)
+      ?.on('data', (plain) => {
+        this.receive(plain)
+        this.flush()
+      })
+      .on('error', (error) =>
+        fail(`The body cannot be inflated as its \`Content-Encoding\` says: ${messageOf(error)}.`),
+      )
+    if (this.decompressor) this.decompressor.write(bytes)
+    else fail(`The body is compressed with ${quote(compression)}, which Turnscope cannot read.`)
   }
 
   /** A fast agent puts hundreds of HTTP chunks into one read. They arrived together, as one chunk. */
@@ -146,10 +156,11 @@ export class Call implements Dispatcher.DispatchHandler {
     this.listener.chunk(pieces.length === 1 ? first : Buffer.concat(pieces), this.arrivedAt)
   }
 
-  private closeOnceInflated(ending: Ending): void {
-    if (this.inflater && !this.inflater.readableEnded && !this.over) {
-      this.inflater.on('end', () => this.close(ending)).end()
-    } else this.close(ending)
+  /** Closes once the decompressor has given all that it holds. */
+  private finish(ending: Ending): void {
+    const { decompressor } = this
+    if (!decompressor || decompressor.readableEnded || this.over) this.close(ending)
+    else decompressor.on('end', () => this.close(ending)).end()
   }
 
   private close(ending: Ending): void {
@@ -158,16 +169,6 @@ export class Call implements Dispatcher.DispatchHandler {
     this.abort()
     this.listener.close(ending)
   }
-}
-
-/** A body that was cut off still gives all that it held. */
-function inflaterFor(encoding: string): Transform | null {
-  if (/^(?:(?:x-)?gzip|deflate)$/i.test(encoding)) {
-    return createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })
-  }
-  return /^br$/i.test(encoding)
-    ? createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })
-    : null
 }
 
 /** The platform's own headers, but for those that the agent's settings replace. */

@@ -8,6 +8,7 @@ import type { HealthReply, Target } from '../api.ts'
 import type { Resolve } from './address-guard.ts'
 import { Call, defaultHeaders, type Ending } from './call.ts'
 import { maskerFor } from './mask.ts'
+import { StallClock } from './stall-clock.ts'
 
 export const UNKNOWN_HEALTH: Health = {
   state: 'unknown',
@@ -67,12 +68,19 @@ function get(
     ...defaultHeaders({ Accept: 'application/json' }, target.headers),
     ...target.headers,
   ]
-  const began = performance.now()
+  const clock = new StallClock()
+  const began = clock.now()
   let head: Head | null = null
   let body = Buffer.alloc(0)
   return new Promise((done) => {
     const call = new Call(
-      { url, headers, production: target.settings.production, resolve },
+      {
+        url,
+        headers,
+        production: target.settings.production,
+        resolve,
+        connection: target.connection,
+      },
       {
         head(received) {
           head = received
@@ -85,13 +93,17 @@ function get(
       },
     )
     const detail = `The health endpoint did not finish its reply within ${formatDuration(GIVE_UP_MS)}.`
-    const timer = setTimeout(close, GIVE_UP_MS, { reason: 'limit', detail, fix: SPEED_FIX })
+    const timer = clock.setTimeout(
+      () => close({ reason: 'limit', detail, fix: SPEED_FIX }),
+      GIVE_UP_MS,
+    )
     const cancel = (): void => close({ reason: 'stopped', detail: 'The test was cancelled.' })
     function close(ending: Ending): void {
-      clearTimeout(timer)
+      clock.clearTimeout(timer)
+      clock.stop()
       signal.removeEventListener('abort', cancel)
       call.abort()
-      done({ head, body: new TextDecoder().decode(body), ending, ms: performance.now() - began })
+      done({ head, body: new TextDecoder().decode(body), ending, ms: clock.now() - began })
     }
     signal.addEventListener('abort', cancel)
     if (signal.aborted) cancel()
@@ -112,6 +124,8 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
       'Use https and a public host, or switch production mode off. Credentials go into a header.'
     return unavailable(ending.detail ?? 'No response came.', ending.fix ?? refused)
   }
+
+  if (ending.fix) return unavailable(ending.detail ?? '', ending.fix)
 
   const answered = `The health endpoint answered ${head.status}`
   if (head.status === 401 || head.status === 403) {

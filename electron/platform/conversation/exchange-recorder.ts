@@ -5,11 +5,15 @@ import { formatBytes } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Ending } from '../calls/call.ts'
 import { maskerFor } from '../calls/mask.ts'
+import { type Stall, StallClock } from '../calls/stall-clock.ts'
 import type { ThreadLog } from '../threads/thread-log.ts'
 import { chunkEntries } from './chunks.ts'
 
 /** The rules read these, and an agent does not copy a secret into them. */
 const UNMASKED_HEADERS = /^(?:content-type|content-encoding|cache-control|x-accel-buffering)$/
+
+/** A connection that breaks this soon after a stall may have broken because of it. */
+const SOON_AFTER_STALL_MS = 2000
 
 const round = (ms: number): number => Math.round(ms * 100) / 100
 
@@ -19,9 +23,12 @@ const round = (ms: number): number => Math.round(ms * 100) / 100
  */
 export class ExchangeRecorder {
   readonly turn: Turn
+  readonly clock: StallClock
+  /** As an `activeTime`. */
   lastByteAt: number | null = null
   bodyBytes = 0
   private readonly began = performance.now()
+  private lastStallAt = -Infinity
   private totalWriteMs = 0
   private slowestWriteMs = 0
 
@@ -34,11 +41,18 @@ export class ExchangeRecorder {
     log.watchFor(secrets)
     this.append(request)
     this.turn = log.fold.turns[request.turn - 1] as Turn
+    this.clock = new StallClock((stall) => this.noteStall(stall))
   }
 
   /** Milliseconds since the request. */
   now(at = performance.now()): number {
+    this.clock.tick(at)
     return round(at - this.began)
+  }
+
+  /** The same, less Turnscope's own stalls: the time that counts for the limits. */
+  activeTime(at?: number): number {
+    return this.clock.now(at) - this.began
   }
 
   stamp(at?: number): { turn: number; t: number } {
@@ -56,7 +70,7 @@ export class ExchangeRecorder {
   }
 
   head({ status, headers }: Pick<HeadEntry, 'status' | 'headers'>, at: number): void {
-    this.lastByteAt = this.now(at)
+    this.lastByteAt = this.activeTime(at)
     const mask = maskerFor(this.secrets)
     const masked = headers.map(([name, value]): [string, string] => [
       name,
@@ -67,13 +81,13 @@ export class ExchangeRecorder {
 
   /** Past one of Turnscope's size limits, returns the ending to close with. */
   chunk(bytes: Uint8Array, at: number): Ending | null {
-    this.lastByteAt = this.now(at)
+    this.lastByteAt = this.activeTime(at)
     this.bodyBytes += bytes.length
     if (this.bodyBytes > SIZE_LIMITS.turnBytes) {
       const detail = `The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}, which is Turnscope's own limit. The turn was cut.`
       return { reason: 'too-large', detail }
     }
-    this.append(...chunkEntries(this.turn.number, this.lastByteAt, bytes))
+    this.append(...chunkEntries(this.turn.number, this.now(at), bytes))
     return this.turn.oversize ? { reason: 'too-large' } : null
   }
 
@@ -81,12 +95,35 @@ export class ExchangeRecorder {
   close(ending: Ending): void {
     const stamp = this.stamp()
     const close: CloseEntry = { kind: 'close', ...stamp, ...ending }
+    this.clock.stop()
+    const broke = ending.reason === 'dropped' || ending.reason === 'unreachable'
+    if (broke && stamp.t - this.lastStallAt < SOON_AFTER_STALL_MS) {
+      close.fix ??= 'Send the turn again.'
+      close.detail =
+        `${ending.detail ?? ''} Turnscope had just stalled, which can break a connection.`.trim()
+    }
     const stop: Entry[] = ending.reason === 'stopped' ? [{ kind: 'stop', ...stamp }] : []
     const times = { totalMs: round(this.totalWriteMs), slowestMs: round(this.slowestWriteMs) }
     try {
       this.append(...stop, close, { kind: 'timing', ...stamp, part: 'store', ...times })
     } finally {
       if (!this.turn.close) this.log.closeUnsaved(close)
+    }
+  }
+
+  private noteStall({ at, ms, wallMs }: Stall): void {
+    const t = round(at - this.began)
+    this.lastStallAt = t
+    try {
+      this.append({
+        kind: 'stall',
+        turn: this.turn.number,
+        t,
+        ms: round(ms),
+        wallMs: round(wallMs),
+      })
+    } catch {
+      // A timer has no caller to tell. The next entry meets the same full disk, and ends the turn.
     }
   }
 }

@@ -1,7 +1,9 @@
 import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
-import type { TurnAction } from '../../../shared/formats/entries.ts'
+import type { SentAttachment, TurnAction } from '../../../shared/formats/entries.ts'
 import { opensStream } from '../../../shared/formats/response.ts'
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
+import type { JsonObject } from '../../../shared/json.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
 import { branchesOf, pathTo } from '../../../shared/turn/branches.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
@@ -20,6 +22,8 @@ export interface TurnPlan {
   text: string
   attachments: readonly AttachmentDraft[]
   resumes: Turn | null
+  /** The user's own body, in place of the profile's. */
+  edited?: { body: JsonObject; attachments: SentAttachment[] }
 }
 
 export function turnOf(thread: Thread, number: number): Turn {
@@ -70,7 +74,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
   }
 
   const parent = lastOn(thread, request.threadId)
-  return {
+  const plan: TurnPlan = {
     action: { type: 'resend', of: command.of, sameRunId: command.sameRunId },
     parent,
     earlier: pathTo(beforeAttempts(thread, parent, original)),
@@ -80,6 +84,23 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
     text: command.text ?? request.text,
     attachments: request.attachments,
     resumes: original.resumed,
+  }
+  return command.body ? withEditedBody(plan, original, command.body) : plan
+}
+
+/** The body goes out as written, with its old links. Only a `runId` that was not edited is renewed. */
+function withEditedBody(plan: TurnPlan, { request }: Turn, written: JsonObject): TurnPlan {
+  const body = written.runId === request.runId ? { ...written, runId: plan.runId } : written
+  const json = JSON.stringify(body)
+  const attachments = request.attachments.filter(({ url }) => url && json.includes(url))
+  const { userTextOf } = PROFILES[request.settings.profile]
+  const text = userTextOf(body)
+  return {
+    ...plan,
+    action: { type: 'resend', of: request.turn, sameRunId: body.runId === request.runId },
+    text: text === userTextOf(request.body) ? request.text : text,
+    attachments: [],
+    edited: { body, attachments },
   }
 }
 

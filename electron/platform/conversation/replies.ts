@@ -4,6 +4,7 @@ import type { Decision, PolicyEntry, ReplyEntry } from '../../../shared/formats/
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
+import { assertAnswerFits } from '../../../shared/transcript/answer.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { hasExpired } from '../../../shared/transcript/pauses.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
@@ -71,8 +72,11 @@ export function replyEntry(
     const takes = pause.card === 'questions' ? 'answers' : allowed.join(' or ')
     throw new InputError(`This ${quote(pause.kind)} pause takes ${takes}, not ${command.decision}.`)
   }
+  if ('raw' in command) return { ...reply, raw: true, value: command.value }
   const keys = pause.questions.map(({ key }) => key)
-  if (keys.includes(command.question)) {
+  const question = pause.questions.find(({ key }) => key === command.question)
+  if (question) {
+    assertAnswerFits(question, command.value)
     return { ...reply, question: command.question, value: command.value }
   }
   const asks =

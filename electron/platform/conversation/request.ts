@@ -20,6 +20,7 @@ export interface TurnRequest {
   entry: RequestEntry
   url: string
   headers: Header[]
+  connection: Target['connection']
 }
 
 const TURN_HEADERS = { 'Content-Type': 'application/json', Accept: 'text/event-stream' }
@@ -46,15 +47,25 @@ export async function issueLinks(
 export function buildRequest(
   thread: Thread,
   plan: TurnPlan,
-  attachments: SentAttachment[],
-  { settings: agent, headers }: Target,
+  issued: SentAttachment[],
+  { settings: agent, headers, connection }: Target,
 ): TurnRequest {
   const profile = PROFILES[agent.profile]
   const { threadId, runId, userId, text, earlier, resumes } = plan
+  const attachments = plan.edited?.attachments ?? issued
   const said = { threadId, runId, userId, text, attachments }
   const notices = attachments.flatMap(({ url, name }) => (url ? [] : [withheldNotice(name)]))
   const url = profile.runUrl(agent.url)
   const defaults = defaultHeaders(TURN_HEADERS, headers)
+  const draft = {
+    ...said,
+    agent,
+    notices,
+    earlier,
+    opensBranch: opensBranch(thread, plan),
+    resumes,
+  }
+  const body = plan.edited?.body ?? profile.buildRequest(draft)
   const entry: RequestEntry = {
     kind: 'request',
     turn: thread.turns.length + 1,
@@ -62,6 +73,8 @@ export function buildRequest(
     at: new Date().toISOString(),
     parent: plan.parent?.number ?? null,
     ...said,
+    // The agent's frames are judged against the id that it was sent.
+    runId: typeof body.runId === 'string' ? body.runId : runId,
     action: plan.action,
     notices,
     url: withoutCredentials(url),
@@ -69,14 +82,7 @@ export function buildRequest(
       ...defaults.map(({ name, value }): [string, string] => [name, value]),
       ...headers.map(({ name }): [string, null] => [name, null]),
     ],
-    body: profile.buildRequest({
-      ...said,
-      agent,
-      notices,
-      earlier,
-      opensBranch: opensBranch(thread, plan),
-      resumes,
-    }),
+    body,
     settings: {
       profile: agent.profile,
       limits: agent.debugging ? NO_LIMITS : { ...profile.limits, ...agent.limits },
@@ -85,5 +91,5 @@ export function buildRequest(
       rules: agent.rules,
     },
   }
-  return { entry, url, headers: [...defaults, ...headers] }
+  return { entry, url, headers: [...defaults, ...headers], connection }
 }

@@ -7,7 +7,6 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Resolve } from '../calls/address-guard.ts'
 import { Call, type CallListener, type Ending } from '../calls/call.ts'
 import type { ExchangeRecorder } from './exchange-recorder.ts'
-import { limitClock } from './limit-clock.ts'
 import type { TurnRequest } from './request.ts'
 
 /** Presses Stop that long after the request, or as soon as that many frames have come. */
@@ -43,18 +42,26 @@ export class TurnRun {
     const { limits, profile, production } = request.entry.settings
     this.turn = recorder.turn
     this.lifecycle = createActor(lifecycleMachine, {
-      clock: limitClock,
+      clock: recorder.clock,
       input: {
         limits,
         severalRuns: PROFILES[profile].severalRuns,
-        now: () => recorder.now(),
+        now: () => recorder.activeTime(),
         lastByteAt: () => recorder.lastByteAt,
       },
     })
-    const { url, headers } = request
+    const { url, headers, connection } = request
     const body = JSON.stringify(request.entry.body)
     this.call = new Call(
-      { url, headers, body, production, resolve, piecewise: stop && 'afterFrames' in stop },
+      {
+        url,
+        headers,
+        body,
+        production,
+        resolve,
+        connection,
+        piecewise: stop && 'afterFrames' in stop,
+      },
       {
         sent: () => this.guard(() => this.sent()),
         head: (head, at) => this.guard(() => this.head(head, at)),

@@ -8,6 +8,7 @@ import {
   preferencesSchema,
 } from '../../../shared/formats/settings.ts'
 import { isJsonObject, type Json } from '../../../shared/json.ts'
+import type { ConnectionSettings } from '../calls/connection-settings.ts'
 import { JsonFile } from './json-file.ts'
 import type { Locks } from './locks.ts'
 
@@ -17,8 +18,14 @@ export interface Settings {
 }
 
 interface Secrets {
-  /** By the agent's id. */
+  /** Both by the agent's id. */
   headers: Record<string, Header[]>
+  connections: Record<string, ConnectionSettings>
+}
+
+interface AgentSecrets {
+  headers: Header[]
+  connection: ConnectionSettings
 }
 
 /** The file may have been edited by hand. */
@@ -27,10 +34,11 @@ const storedAgentSchema = agentSettingsSchema.extend({
 })
 
 const headersSchema = z.array(z.object({ name: z.string(), value: z.string() }))
+const connectionSchema = z.record(z.string(), z.string())
 
 const LOCK_WAIT_MS = 5000
 
-/** settings.json, and secrets.json, the only place where header values are kept. */
+/** settings.json, and secrets.json, the only place where header values and keys are kept. */
 export class SettingsStore {
   readonly settings: JsonFile<Settings>
   readonly secrets: JsonFile<Secrets>
@@ -56,12 +64,29 @@ export class SettingsStore {
       'turnscope-secrets',
       (content, damaged) => ({
         headers: validEntries('headers', content.headers, headersSchema, damaged),
+        connections: validEntries('connections', content.connections, connectionSchema, damaged),
       }),
     )
   }
 
   get problems(): string[] {
     return [this.settings.problem, this.secrets.problem].filter((problem) => problem !== null)
+  }
+
+  secretsOf(id: string): AgentSecrets {
+    const { headers, connections } = this.secrets.read()
+    return { headers: headers[id] ?? [], connection: connections[id] ?? {} }
+  }
+
+  /** Call it inside `change`. */
+  writeSecrets(id: string, given: AgentSecrets): void {
+    if (JSON.stringify(given) === JSON.stringify(this.secretsOf(id))) return
+    const { headers, connections } = structuredClone(this.secrets.read())
+    headers[id] = given.headers
+    connections[id] = given.connection
+    if (given.headers.length === 0) delete headers[id]
+    if (Object.keys(given.connection).length === 0) delete connections[id]
+    this.secrets.write({ headers, connections })
   }
 
   /** `change` reads and writes with no other process in between. */

@@ -7,6 +7,9 @@ import { jsonOf } from '../body.ts'
 const draftSchema = z.object({
   settings: agentSettingsSchema,
   headers: z.array(z.object({ name: z.string(), value: z.string().nullable() })).default([]),
+  connection: z
+    .partialRecord(z.enum(['ca', 'cert', 'key', 'passphrase', 'proxy', 'noProxy']), z.string())
+    .optional(),
 })
 
 // With their defaults, the fields that a change leaves out would be reset.

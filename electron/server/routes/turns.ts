@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono'
 import { z } from 'zod'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { DECISIONS, linkStateSchema, windowPhasesSchema } from '../../../shared/formats/entries.ts'
+import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
 import type { Conversation, Platform } from '../../platform/api.ts'
 import { mimeOf } from '../../platform/mime.ts'
 import { tooLargeToAttach } from '../../platform/store/file-store.ts'
@@ -22,11 +23,13 @@ const commandSchema = z.discriminatedUnion('type', [
     of: turn,
     sameRunId: z.boolean(),
     text: text.optional(),
+    body: z.custom<JsonObject>(isJsonObject).optional(),
   }),
 ])
 const replySchema = z.union([
   z.object({ turn, userId, interruptId: text, decision: z.enum(DECISIONS) }),
   z.object({ turn, userId, interruptId: text, question: text, value: z.json() }),
+  z.object({ turn, userId, interruptId: text, raw: z.literal(true), value: z.json() }),
 ])
 const expirySchema = z.object({ turn, attachmentId: text })
 const timingSchema = z.object({ turn, phases: windowPhasesSchema() })

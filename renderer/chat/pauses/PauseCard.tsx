@@ -16,6 +16,7 @@ import { PausedCall } from './PausedCall.tsx'
 import { PauseOutcome } from './PauseOutcome.tsx'
 import { deliveryInForce, pauseAt } from './pause-standing.ts'
 import { Questions } from './Questions.tsx'
+import { RawAnswer } from './RawAnswer.tsx'
 import './PauseCard.css'
 
 const CARDS = {
@@ -63,7 +64,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   const usable =
     controls !== null && !controls.running && !sending && !forbidden && !current.decision
 
-  async function reply(answer: Reply): Promise<void> {
+  async function post(answer: Reply): Promise<void> {
     if (!controls?.app.threadId) return
     const params = { id: controls.app.threadId }
     const body = { ...answer, turn: turn.number, userId: user?.id }
@@ -71,8 +72,11 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
     setFailure(null)
     await controls.app.client
       .call('POST /api/threads/:id/replies', { params, body })
-      .catch((error) => setFailure(messageOf(error)))
-    setSending(false)
+      .finally(() => setSending(false))
+  }
+
+  function reply(answer: Reply): void {
+    post(answer).catch((error) => setFailure(messageOf(error)))
   }
 
   const nameOf = (id: string | null): string | null =>
@@ -91,6 +95,12 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
               timeStyle: 'medium',
             })}
           </Badge>
+        )}
+        {waiting && !expired && (
+          <RawAnswer
+            usable={usable}
+            onAnswer={(value) => post({ interruptId: pause.interruptId, raw: true, value })}
+          />
         )}
       </div>
       {pause.message && <Markdown text={pause.message} streaming={false} eager />}

@@ -1,7 +1,7 @@
 import { Check, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeApproval } from '../../../shared/contract/approval-policy.ts'
-import { plural } from '../../../shared/text.ts'
+import { plural, truncate } from '../../../shared/text.ts'
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 
@@ -40,7 +40,14 @@ export function PauseOutcome({ turn, pause, nameOf }: PauseOutcomeProps): ReactN
       <Icon aria-hidden />
       <span>
         <strong>{WORDS[decision]}</strong>
-        {by && ` by ${by}`}.{others > 0 && ` The resume waits for ${plural(others, 'more card')}.`}
+        {by && ` by ${by}`}
+        {pause.rawAnswer !== undefined && (
+          <>
+            {' with '}
+            <code>{truncate(JSON.stringify(pause.rawAnswer), 2000)}</code>
+          </>
+        )}
+        .{others > 0 && ` The resume waits for ${plural(others, 'more card')}.`}
       </span>
     </p>
   )

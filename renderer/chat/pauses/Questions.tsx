@@ -1,10 +1,12 @@
 import { Check } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { messageOf } from '../../../shared/input-error.ts'
 import { asText, type Json } from '../../../shared/json.ts'
 import { truncate } from '../../../shared/text.ts'
-import { answerIn, WANTED_ANSWERS } from '../../../shared/transcript/answer.ts'
+import { readAnswer } from '../../../shared/transcript/answer.ts'
 import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 import { Button } from '../../ui/Button.tsx'
+import { CodeText } from '../../ui/CodeText.tsx'
 import { TextArea } from '../../ui/Field.tsx'
 import { isPlainEnter } from '../../ui/shortcuts.ts'
 import { Paged } from '../Paged.tsx'
@@ -80,9 +82,12 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
 
   function submit(): void {
     if (empty) return
-    const value = answerIn(type, text)
-    setError(value === undefined ? `Write ${WANTED_ANSWERS[type]}.` : null)
-    if (value !== undefined) onAnswer(value)
+    try {
+      onAnswer(readAnswer(question, text))
+      setError(null)
+    } catch (refusal) {
+      setError(messageOf(refusal))
+    }
   }
 
   return (
@@ -129,7 +134,7 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
       )}
       {error && (
         <p className="field-error" role="alert">
-          {error}
+          <CodeText text={error} />
         </p>
       )}
     </>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../../shared/duration.ts'
+import { stallsOf } from '../../../shared/events/stalls.ts'
 import type { TimeRange } from '../../../shared/timeline/spans.ts'
 import { classNames } from '../../ui/class-names.ts'
 import { type LimitLine, limitLines } from './limit-lines.ts'
@@ -22,7 +23,7 @@ export function Grid({ axis }: Pick<PlotProps, 'axis'>): ReactNode {
   )
 }
 
-/** Over the lanes: the limits, the range that filters, and the playhead. */
+/** Over the lanes: the limits, our own stalls, the range that filters, and the playhead. */
 export function Guides(props: PlotProps & { range: TimeRange | null }): ReactNode {
   const { controls, axis, range } = props
   const { playhead, now, live, selected } = controls
@@ -35,6 +36,16 @@ export function Guides(props: PlotProps & { range: TimeRange | null }): ReactNod
       {playhead.t !== null && (
         <span className="guide guide-future" style={{ left: axis.clampedX(playhead.t) }} />
       )}
+      {stallsOf(controls.index.turn).map(({ t, ms, wallMs }) => (
+        <span
+          key={t}
+          className="guide guide-stall"
+          hidden={axis.x(t) < 0 || axis.x(t - ms) > axis.width}
+          style={{ left: axis.clampedX(t - ms), width: axis.clampedX(t) - axis.clampedX(t - ms) }}
+        >
+          <span className="guide-label">Turnscope stalled, {formatDuration(wallMs)}</span>
+        </span>
+      ))}
       {range && (
         <span
           className="guide guide-range"

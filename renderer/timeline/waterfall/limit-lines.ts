@@ -1,4 +1,5 @@
 import { LIMIT_NAMES, type LimitName } from '../../../shared/contract/limits.ts'
+import { stalledBetween } from '../../../shared/events/stalls.ts'
 import type { TurnIndex } from '../turn-index.ts'
 
 export interface LimitLine {
@@ -32,7 +33,13 @@ export function limitLines(index: TurnIndex): LimitLine[] {
     const met = name === 'first-frame' && marks.firstFrame !== null
     // While the turn runs, a line ahead of it reads as a deadline.
     if (met && !close) continue
-    lines.push({ name, ms, t: from + ms, verdict: met ? 'met' : null })
+    const until = met ? (marks.firstFrame ?? 0) : Infinity
+    lines.push({
+      name,
+      ms,
+      t: from + ms + stalledBetween(index.turn, from, until),
+      verdict: met ? 'met' : null,
+    })
   }
   return lines.sort((a, b) => a.t - b.t)
 }

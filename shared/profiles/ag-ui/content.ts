@@ -27,6 +27,14 @@ export function historyIn(body: JsonObject): Message[] {
   ) as unknown as Message[]
 }
 
+export function userTextOf({ messages }: JsonObject): string {
+  const { content } = objectsIn(messages).findLast(({ role }) => role === 'user') ?? {}
+  if (typeof content === 'string') return content
+  return objectsIn(content)
+    .map(({ text }) => (typeof text === 'string' ? text : ''))
+    .join('')
+}
+
 export function callsIn(
   message: Message,
 ): NonNullable<Extract<Message, { role: 'assistant' }>['toolCalls']> {

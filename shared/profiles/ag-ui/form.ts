@@ -47,14 +47,17 @@ export function verdictPayload(interrupt: JsonObject, approved: boolean): Json |
 
 export function questionsOf(interrupt: JsonObject, message: string): Question[] {
   const properties = propertiesOf(interrupt)
-  if (properties.length > 0) return properties.map(question)
+  if (properties.length > 0) return properties.map((each) => question(each, schemaOf(interrupt)))
   return [
     {
-      ...question({
-        key: SOLE_QUESTION,
-        schema: schemaOf(interrupt),
-        required: 'responseSchema' in interrupt,
-      }),
+      ...question(
+        {
+          key: SOLE_QUESTION,
+          schema: schemaOf(interrupt),
+          required: 'responseSchema' in interrupt,
+        },
+        schemaOf(interrupt),
+      ),
       label: message,
     },
   ]
@@ -70,7 +73,8 @@ export function answersPayload({ raw, questions, answers }: Pause): Json {
   )
 }
 
-function question({ key, schema, required }: Property): Question {
+function question({ key, schema, required }: Property, root: JsonObject): Question {
+  const { $defs = {}, definitions = {} } = root
   const label = stringOrNull(schema.title) ?? stringOrNull(schema.description) ?? key
   const suggestions = choicesOf(schema)
   return {
@@ -80,6 +84,7 @@ function question({ key, schema, required }: Property): Question {
     suggestions,
     initial: schema.default ?? undefined,
     optional: !required,
+    schema: { ...schema, $defs, definitions },
   }
 }
 

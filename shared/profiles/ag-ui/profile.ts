@@ -1,6 +1,6 @@
 import { NO_LIMITS } from '../../contract/limits.ts'
 import type { Profile } from '../profile.ts'
-import { historyIn } from './content.ts'
+import { historyIn, userTextOf } from './content.ts'
 import { Conversation } from './conversation.ts'
 import { createAgUiReader } from './frames.ts'
 import { conclude } from './pauses.ts'
@@ -15,6 +15,7 @@ export const agUi: Profile = {
   runUrl: (url) => Object.assign(new URL(url), { hash: '' }).href,
   healthUrl: () => null,
   buildRequest,
+  userTextOf,
   createReader: createAgUiReader,
   createConversation: ({ body }) => new Conversation(historyIn(body)),
   conclude,

@@ -67,12 +67,13 @@ function conversationOf(earlier: readonly EarlierTurn[]): Conversation {
 }
 
 function toolMessage(
-  { interruptId: toolCallId, decision, answers }: Pause,
+  { interruptId: toolCallId, decision, answers, rawAnswer }: Pause,
   id: string,
 ): ToolMessage {
   if (decision !== 'answered')
     return { id, role: 'tool', toolCallId, content: UNANSWERED, error: UNANSWERED }
-  return { id, role: 'tool', toolCallId, content: asText(answers.get(RESULT_QUESTION) ?? '') }
+  const result = rawAnswer === undefined ? (answers.get(RESULT_QUESTION) ?? '') : rawAnswer
+  return { id, role: 'tool', toolCallId, content: asText(result) }
 }
 
 function userContent({ text, notices, attachments }: RequestDraft): string | ContentPart[] {

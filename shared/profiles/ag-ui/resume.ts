@@ -29,7 +29,15 @@ function resumeEntry(cards: [Pause, ...Pause[]]): JsonObject {
   const [{ interruptId }] = cards
   const payload = payloadOf(cards)
   if (payload === undefined) return { interruptId, status: 'cancelled' }
-  return { interruptId, status: 'resolved', ...(payload !== null && { payload }) }
+  return {
+    interruptId,
+    status: 'resolved',
+    ...((payload !== null || rawAnswerOf(cards) === null) && { payload }),
+  }
+}
+
+function rawAnswerOf(cards: readonly Pause[]): Json | undefined {
+  return cards.find(({ rawAnswer }) => rawAnswer !== undefined)?.rawAnswer
 }
 
 /** Undefined where the interrupt is cancelled. */
@@ -37,6 +45,8 @@ function payloadOf(cards: [Pause, ...Pause[]]): Json | undefined {
   const [pause] = cards
   const { decision, raw } = pause
   if (hasExpired(pause, Date.now())) return undefined
+  const written = rawAnswerOf(cards)
+  if (written !== undefined) return written
   if (decision === 'answered') return answersPayload(pause)
   const own = conventionOf(raw)?.payload?.(cards.map((card) => card.decision))
   return own ?? (decision === null ? undefined : verdictPayload(raw, decision !== 'rejected'))

@@ -11,6 +11,7 @@ export const eos: Profile = {
   runUrl: (base) => endpoint(base, 'runs'),
   healthUrl: (base) => endpoint(base, 'health'),
   buildRequest,
+  userTextOf: ({ input }) => (typeof input === 'string' ? input : ''),
   createReader: createEosReader,
   createConversation: () => null,
   conclude,

@@ -25,11 +25,13 @@ export function buildRequest(draft: RequestDraft): JsonObject {
 }
 
 function typedAnswer(pause: Pause | undefined): string {
-  if (pause?.decision !== 'answered' || reviewedArgs(pause.raw)) return ''
+  if (pause?.decision !== 'answered' || pause.card !== 'questions' || reviewedArgs(pause.raw))
+    return ''
   return asText(answerOf(pause))
 }
 
 function answerOf(pause: Pause): Json {
+  if (pause.rawAnswer !== undefined) return pause.rawAnswer
   if (!reviewedArgs(pause.raw)) return pause.answers.get(SOLE_QUESTION) ?? null
   return Object.fromEntries(pause.questions.map(({ key }) => [key, pause.answers.get(key) ?? null]))
 }

@@ -1,0 +1,39 @@
+import { Transform } from 'node:stream'
+import { constants, createBrotliDecompress, createInflateRaw, createUnzip } from 'node:zlib'
+import { Decompress } from 'fzstd'
+
+/** With these options, a body that was cut off still gives all that it held. */
+const ZLIB = { finishFlush: constants.Z_SYNC_FLUSH }
+const BROTLI = { finishFlush: constants.BROTLI_OPERATION_FLUSH }
+
+/** The low bits of the first byte of a zlib wrapper, and of a gzip one. */
+const WRAPPED = [0x8, 0xf]
+
+/** Null for one that cannot be read. `deflate` comes with or without a wrapper, which its first byte tells. */
+export function decompressorFor(compression: string, firstByte: number): Transform | null {
+  if (compression === 'br') return createBrotliDecompress(BROTLI)
+  if (compression === 'zstd') return createZstdDecompress()
+  if (compression === 'gzip') return createUnzip(ZLIB)
+  if (compression !== 'deflate') return null
+  return WRAPPED.includes(firstByte & 0xf) ? createUnzip(ZLIB) : createInflateRaw(ZLIB)
+}
+
+/** Node 20 has no zstd. */
+function createZstdDecompress(): Transform {
+  const decoder = new Decompress((bytes) => {
+    // The only way to stop the decoder inside one small read that expands without bound.
+    if (stream.destroyed) throw new Error('The call has ended.')
+    if (bytes.length > 0) stream.push(bytes)
+  })
+  const stream: Transform = new Transform({
+    transform(bytes: Buffer, _encoding, done) {
+      try {
+        decoder.push(bytes)
+      } catch (error) {
+        return done(error as Error)
+      }
+      done()
+    },
+  })
+  return stream
+}

@@ -1,0 +1,50 @@
+import { FileUp, X } from 'lucide-react'
+import { type ReactNode, useRef, useState } from 'react'
+import { Button, IconButton } from '../../ui/Button.tsx'
+import { FilePicker } from '../../ui/FilePicker.tsx'
+
+const MOST_BYTES = 1024 * 1024
+
+export interface PemFileProps {
+  label: string
+  /** What it means to have none. */
+  blank: string
+  /** Describes the stored one. */
+  stored: string | null
+  /** Undefined keeps the stored one, and an empty text removes it. */
+  text: string | undefined
+  onChange(text: string): void
+}
+
+/** The window uploads the file's text: the server reads no path that a caller picks. */
+export function PemFile({ label, blank, stored, text, onChange }: PemFileProps): ReactNode {
+  const picker = useRef<HTMLInputElement>(null)
+  const [error, setError] = useState<string | null>(null)
+  const held = text === undefined ? stored : text && 'Chosen. It is checked when you save.'
+
+  async function choose([file]: File[]): Promise<void> {
+    if (!file) return
+    const content = file.size > MOST_BYTES ? '' : await file.text().catch(() => '')
+    setError(content ? null : `${file.name} is empty, unreadable, or too large for a PEM file.`)
+    if (content) onChange(content)
+  }
+
+  return (
+    <div className="row">
+      <div className="field spacer">
+        <strong>{label}</strong>
+        <p className={error ? 'field-error' : 'field-hint'}>{error || held || blank}</p>
+      </div>
+      {held && <IconButton icon={X} label={`Remove: ${label}`} onClick={() => onChange('')} />}
+      <Button
+        size="sm"
+        icon={FileUp}
+        aria-label={`Choose PEM file: ${label}`}
+        onClick={() => picker.current?.click()}
+      >
+        Choose PEM file…
+      </Button>
+      <FilePicker ref={picker} label={`${label} file`} onFiles={choose} />
+    </div>
+  )
+}

@@ -1,0 +1,41 @@
+import { Braces } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { readExactJson } from '../../../shared/formats/exact-json.ts'
+import type { Json } from '../../../shared/json.ts'
+import { Button } from '../../ui/Button.tsx'
+import { JsonDialog } from '../../ui/JsonDialog.tsx'
+
+export interface RawAnswerProps {
+  usable: boolean
+  onAnswer(value: Json): Promise<unknown>
+}
+
+export function RawAnswer({ usable, onAnswer }: RawAnswerProps): ReactNode {
+  const [open, setOpen] = useState(false)
+  const [text, setText] = useState('')
+  return (
+    <>
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={Braces}
+        disabled={!usable}
+        onClick={() => setOpen(true)}
+      >
+        Raw JSON…
+      </Button>
+      {open && (
+        <JsonDialog
+          title="Answer with raw JSON"
+          description="The agent gets this value as the whole answer. It is not checked against a schema."
+          label="JSON value"
+          rows={8}
+          text={text}
+          onChange={setText}
+          onSend={() => onAnswer(readExactJson(text, 'The answer'))}
+          onClose={() => setOpen(false)}
+        />
+      )}
+    </>
+  )
+}

@@ -1,0 +1,19 @@
+import type { EntryOf, TurnEntry } from '../formats/entries.ts'
+
+// The times of a turn in which Turnscope itself did not run. They say nothing about the agent.
+
+interface Logged {
+  readonly events: readonly TurnEntry[]
+}
+
+export function stallsOf({ events }: Logged): EntryOf<'stall'>[] {
+  return events.filter((entry) => entry.kind === 'stall')
+}
+
+/** How many of the milliseconds between two times of the turn were stalls. */
+export function stalledBetween(turn: Logged, from: number, to: number): number {
+  return stallsOf(turn).reduce(
+    (sum, { t, ms }) => sum + Math.max(0, Math.min(to, t) - Math.max(from, t - ms)),
+    0,
+  )
+}

@@ -1,0 +1,58 @@
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { InputError, messageOf } from '../input-error.ts'
+import {
+  describeJsonType,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  nestsDeeperThan,
+} from '../json.ts'
+import { quote } from '../text.ts'
+
+// JSON that the user wrote goes out with the values that were written, or is refused.
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
+
+/** `what` opens the message of the `InputError`, as in "The answer". */
+export function readExactJson(text: string, what: string): Json {
+  if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
+    throw new InputError(`${what} nests deeper than ${SIZE_LIMITS.nesting} levels.`)
+  }
+  let value: Json
+  try {
+    value = JSON.parse(text.trim())
+  } catch (error) {
+    throw new InputError(
+      `${what} is not valid JSON: ${messageOf(error)}. Keys and text need double quotes.`,
+    )
+  }
+  assertExactNumbers(text, what)
+  return value
+}
+
+export function readExactObject(text: string, what: string): JsonObject {
+  const value = readExactJson(text, what)
+  if (isJsonObject(value)) return value
+  throw new InputError(`${what} must be a JSON object, not ${describeJsonType(value)}.`)
+}
+
+/** `json` is valid JSON. */
+export function assertExactNumbers(json: string, what: string): void {
+  for (const [token] of json.matchAll(STRING_OR_NUMBER)) {
+    const change = token.startsWith('"') ? null : numberChange(token)
+    if (change) throw new InputError(`${what} cannot be sent exactly: ${change}`)
+  }
+}
+
+/** Says how a decimal number would change on its way to the agent; null where it would not. */
+export function numberChange(written: string): string | null {
+  const sent = JSON.stringify(Number(written))
+  if (significantDigits(written) === significantDigits(sent)) return null
+  return `${quote(written)} does not fit a 64-bit float, and would become ${quote(sent)}. In JSON, it can go as a string.`
+}
+
+/** Rounding and overflow both change these. */
+function significantDigits(number: string): string {
+  const digits = number.replace(/e.*/i, '').replace(/[+.-]/g, '')
+  return /[^0](?:.*[^0])?/.exec(digits)?.[0] ?? ''
+}
