@@ -1,32 +1,39 @@
 import { chunkBytes } from '../formats/chunk.ts'
-import type { ChunkEntry, Entry } from '../formats/entries.ts'
-
-export interface Body {
-  bytes: Uint8Array
-  /** Each chunk, with its own view of `bytes`. */
-  chunks: Map<ChunkEntry, Uint8Array>
-}
+import type { Entry } from '../formats/entries.ts'
 
 /** A fresh copy of each turn's response body, by the turn's number. */
-export function bodiesOf(entries: readonly Entry[]): Map<number, Body> {
-  const turns = new Map<number, Map<ChunkEntry, Uint8Array>>()
+export function bodiesOf(entries: Iterable<Entry>): Map<number, Uint8Array> {
+  // Measured first, since a buffer that grows would take twice the memory.
+  const lengths = new Map<number, number>()
   for (const entry of entries) {
     if (entry.kind !== 'chunk') continue
-    const chunks = turns.get(entry.turn) ?? new Map()
-    turns.set(entry.turn, chunks.set(entry, chunkBytes(entry)))
+    lengths.set(entry.turn, (lengths.get(entry.turn) ?? 0) + chunkBytes(entry).length)
   }
-  return new Map([...turns].map(([turn, chunks]) => [turn, join(chunks)]))
+  const bodies = new Map([...lengths].map(([turn, length]) => [turn, new Uint8Array(length)]))
+  const next = bodyCursor(bodies)
+  for (const entry of entries) {
+    if (entry.kind !== 'chunk') continue
+    const bytes = chunkBytes(entry)
+    next(entry.turn, bytes.length).set(bytes)
+  }
+  return bodies
 }
 
-function join(chunks: Body['chunks']): Body {
-  let length = 0
-  for (const part of chunks.values()) length += part.length
-  const bytes = new Uint8Array(length)
-  let at = 0
-  for (const [chunk, part] of chunks) {
-    bytes.set(part, at)
-    chunks.set(chunk, bytes.subarray(at, at + part.length))
-    at += part.length
+/** Each call gives a view of the next bytes of a turn's body. */
+export function bodyCursor(
+  bodies: ReadonlyMap<number, Uint8Array>,
+): (turn: number, length: number) => Uint8Array {
+  const offsets = new Map<number, number>()
+  return (turn, length) => {
+    const start = offsets.get(turn) ?? 0
+    offsets.set(turn, start + length)
+    return bodies.get(turn)?.subarray(start, start + length) ?? new Uint8Array()
   }
-  return { bytes, chunks }
+}
+
+/** All entries but the chunks, which are nearly all of a long log. */
+export function withoutChunks(entries: Iterable<Entry>): Entry[] {
+  const rest: Entry[] = []
+  for (const entry of entries) if (entry.kind !== 'chunk') rest.push(entry)
+  return rest
 }

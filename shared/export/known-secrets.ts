@@ -1,9 +1,9 @@
 import type { EchoEntry, Entry } from '../formats/entries.ts'
-import type { Recording } from '../formats/recording.ts'
+import type { RecordingSource } from '../formats/recording.ts'
 import type { Header } from '../formats/settings.ts'
 import { linkSecrets } from '../turn/links.ts'
 import { foldRecording } from '../turn/thread-fold.ts'
-import { bodiesOf } from './bodies.ts'
+import { bodiesOf, withoutChunks } from './bodies.ts'
 import { secretsIn } from './echoes.ts'
 import { mapEntryText } from './entry-text.ts'
 import { addressSecrets, urlSecretRanges } from './url-secrets.ts'
@@ -28,7 +28,7 @@ const utf8 = new TextDecoder()
 
 /** All that must be masked wherever it shows, by its text. */
 export function knownSecrets(
-  recordings: readonly Recording[],
+  recordings: readonly RecordingSource[],
   headers: readonly Header[],
 ): Map<string, Secret> {
   const secrets = new Map<string, Secret>(
@@ -38,7 +38,7 @@ export function knownSecrets(
     for (const secret of secretsIn(value)) secrets.set(secret, { kind: 'header', name })
   }
   let links = 0
-  for (const entry of recordings.flatMap(({ entries }) => entries)) {
+  for (const entry of recordings.flatMap(({ entries }) => withoutChunks(entries))) {
     for (const [secret, name] of entry.kind === 'request' ? linkSecrets(entry.attachments) : []) {
       if (secrets.get(secret)?.standIn) continue
       const standIn = `${++links}-masked-link`.padEnd(secret.length, '-').slice(0, secret.length)
@@ -65,9 +65,10 @@ export function echoesByEntry(entries: readonly Entry[]): Map<Entry, EchoEntry[]
 
 type Learnt = [text: string, source: SecretSource]
 
-export function echoedValues({ entries }: Recording): Learnt[] {
+export function echoedValues({ entries }: RecordingSource): Learnt[] {
   const values = new Map<string, string>()
-  for (const [entry, echoes] of echoesByEntry(entries)) {
+  const rest = withoutChunks(entries)
+  for (const [entry, echoes] of echoesByEntry(rest)) {
     mapEntryText(entry, (text, field) => {
       for (const echo of echoes) {
         if (echo.field === field) values.set(text.slice(...(echo.ranges[0] ?? [0, 0])), echo.header)
@@ -75,10 +76,10 @@ export function echoedValues({ entries }: Recording): Learnt[] {
       return text
     })
   }
-  const inBodies = entries.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
+  const inBodies = rest.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
   const bodies = inBodies.length > 0 ? bodiesOf(entries) : undefined
   for (const { turn, ranges, header } of inBodies) {
-    const bytes = bodies?.get(turn)?.bytes
+    const bytes = bodies?.get(turn)
     values.set(ranges.map((range) => utf8.decode(bytes?.subarray(...range))).join(''), header)
   }
   return [...values].flatMap(([written, name]) =>
@@ -87,7 +88,7 @@ export function echoedValues({ entries }: Recording): Learnt[] {
 }
 
 /** Only a block's whole text shows a URL that was cut across deltas. */
-function secretsInUrls(recording: Recording): Learnt[] {
+function secretsInUrls(recording: RecordingSource): Learnt[] {
   const { turns } = foldRecording(recording)
   const addresses = [recording.header.agent.url, ...turns.map(({ request }) => request.url)]
   const streamed = turns

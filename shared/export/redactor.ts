@@ -1,10 +1,10 @@
-import { chunkEntry } from '../formats/chunk.ts'
+import { chunkBytes, chunkEntry } from '../formats/chunk.ts'
 import type { EchoEntry, Entry, RequestEntry } from '../formats/entries.ts'
-import type { Recording } from '../formats/recording.ts'
+import type { RecordingSource } from '../formats/recording.ts'
 import type { Header } from '../formats/settings.ts'
 import { blank } from './blank.ts'
-import { bodiesOf } from './bodies.ts'
-import { BodyScanner, type Range } from './body-scanner.ts'
+import { bodiesOf, bodyCursor, withoutChunks } from './bodies.ts'
+import { BodyScanner, type Range, type Sighting } from './body-scanner.ts'
 import { mapEntryText } from './entry-text.ts'
 import {
   echoesByEntry,
@@ -28,6 +28,8 @@ interface Place {
 
 const CREDENTIAL_HEADERS = /^(?:set-cookie|cookie|authorization|proxy-authorization)$/
 const LONGEST_ESCAPE = 5
+const SLICE_BYTES = 64 * 1024
+const [LINE_FEED, CARRIAGE_RETURN] = [10, 13]
 
 /** Masks secrets in place, byte for byte, so that chunks, frames and findings stay as they were. */
 export class Redactor {
@@ -36,7 +38,7 @@ export class Redactor {
   private readonly tally = new Map<string, Masked>()
 
   /** What one of the recordings gives away is masked in all. `headers` add to what they tell. */
-  constructor(recordings: readonly Recording[], headers: readonly Header[] = []) {
+  constructor(recordings: readonly RecordingSource[], headers: readonly Header[] = []) {
     this.secrets = knownSecrets(recordings, headers)
     this.search = new SecretSearch(this.secrets.keys())
   }
@@ -50,7 +52,10 @@ export class Redactor {
       .find(text)
       .filter(({ certain }) => certain)
       .map(({ secret, start, end }) => this.place(secret, [[start, end]]))
-    const edits = this.edits(text, noted, found)
+    const edits = this.edits(
+      (...range) => text.slice(...range),
+      [...found, ...inUrls(text), ...noted],
+    )
     if (edits.length === 0) return text
     const units = text.split('')
     for (const [start, mask] of edits)
@@ -64,26 +69,34 @@ export class Redactor {
     return bytes
   }
 
-  recording({ header, entries }: Recording): Recording {
+  /** Reads the recording now. The result holds only the bodies in which something was masked. */
+  recording({ header, entries }: RecordingSource): RecordingSource {
     const bodies = bodiesOf(entries)
-    const requests = entries.filter((entry) => entry.kind === 'request')
-    const echoes = entries.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
-    const closed = new Set(
-      entries.flatMap((entry) => (wasSearchedWhole(entry) ? [entry.turn] : [])),
-    )
-    for (const request of requests) {
+    const rest = withoutChunks(entries)
+    const echoes = rest.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
+    const closed = new Set(rest.flatMap((entry) => (wasSearchedWhole(entry) ? [entry.turn] : [])))
+    for (const request of rest.filter((entry) => entry.kind === 'request')) {
       const body = bodies.get(request.turn)
       const noted = echoes.filter(({ turn }) => turn === request.turn).map(placeOf)
-      if (body) this.maskBytes(body.bytes, noted, hasHeaders(request) && !closed.has(request.turn))
+      const isCut = hasHeaders(request) && !closed.has(request.turn)
+      if (body && !this.maskBytes(body, noted, isCut)) bodies.delete(request.turn)
     }
 
-    const inTexts = echoesByEntry(entries)
-    const redacted = entries.flatMap((entry): Entry[] => {
-      if (entry.kind === 'echo') return []
-      if (entry.kind !== 'chunk') return [this.entry(entry, inTexts.get(entry) ?? [])]
-      const bytes = bodies.get(entry.turn)?.chunks.get(entry) ?? new Uint8Array()
-      return [chunkEntry(entry.turn, entry.t, bytes)]
-    })
+    const inTexts = echoesByEntry(rest)
+    const maskedRest = rest.map((entry) =>
+      entry.kind === 'echo' ? null : this.entry(entry, inTexts.get(entry) ?? []),
+    )
+    function* redacted(): Generator<Entry> {
+      const next = bodyCursor(bodies)
+      let index = 0
+      for (const entry of entries) {
+        if (entry.kind !== 'chunk') {
+          const masked = maskedRest[index++]
+          if (masked) yield masked
+        } else if (!bodies.has(entry.turn)) yield entry
+        else yield chunkEntry(entry.turn, entry.t, next(entry.turn, chunkBytes(entry).length))
+      }
+    }
     const { agent, threadId } = header
     return {
       header: {
@@ -91,7 +104,7 @@ export class Redactor {
         threadId: this.text(threadId),
         agent: { ...agent, name: this.text(agent.name), url: this.text(agent.url) },
       },
-      entries: redacted,
+      entries: { [Symbol.iterator]: redacted },
     }
   }
 
@@ -110,31 +123,46 @@ export class Redactor {
     return { ...redacted, headers }
   }
 
-  /** A last line that never ended was never searched for echoes, so all of it goes. */
-  private maskBytes(bytes: Uint8Array, noted: Place[], maskUnfinishedLine: boolean): void {
+  /**
+   * Returns whether it masked anything. A last line that never ended was never searched for echoes,
+   * so all of it goes.
+   */
+  private maskBytes(bytes: Uint8Array, noted: Place[], maskUnfinishedLine: boolean): boolean {
+    const read = (start: number, end: number): string => byteText(bytes.subarray(start, end))
     const scanner = new BodyScanner(this.search)
-    const sightings = this.secrets.size > 0 ? [...scanner.feed(bytes), ...scanner.finish()] : []
-    const text = byteText(bytes)
-    const found = sightings.map(({ secret, ranges }) => this.place(secret, ranges))
-    const edits = this.edits(text, noted, found)
+    const sightings: Sighting[][] = []
+    const urls: Place[][] = []
+    for (let start = 0, end = 0; start < bytes.length; start = end) {
+      end = bytes.indexOf(LINE_FEED, start + SLICE_BYTES) + 1 || bytes.length
+      if (this.secrets.size > 0) sightings.push(scanner.feed(bytes.subarray(start, end)))
+      urls.push(inUrls(read(start, end), start))
+    }
+    const found = [...sightings.flat(), ...scanner.finish()].map(({ secret, ranges }) =>
+      this.place(secret, ranges),
+    )
+    const edits = this.edits(read, [...found, ...urls.flat(), ...noted])
     if (maskUnfinishedLine) {
-      const start = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1
-      edits.push([start, text.slice(start).replace(/(^data: ?)|./gs, (_, field) => field ?? 'x')])
+      const start = Math.max(bytes.lastIndexOf(LINE_FEED), bytes.lastIndexOf(CARRIAGE_RETURN)) + 1
+      const line = read(start, bytes.length)
+      edits.push([start, (/^data: ?/.exec(line)?.[0] ?? '').padEnd(line.length, 'x')])
     }
     for (const [start, mask] of edits) {
       for (let at = 0; at < mask.length; at++) bytes[start + at] = mask.charCodeAt(at)
     }
+    return edits.length > 0
   }
 
-  /** A later edit wins. Those of `found` come last: they know a link's stand-in. */
-  private edits(text: string, noted: Place[], found: Place[]): [start: number, mask: string][] {
-    const inUrls = urlSecretRanges(text).map((range) => ({ secret: IN_URL, ranges: [range] }))
+  /** Where places overlap the first wins, so those that know a link's stand-in go first. */
+  private edits(
+    read: (...range: Range) => string,
+    places: Place[],
+  ): [start: number, mask: string][] {
     const counted = new Set<number>()
-    return [...found, ...inUrls, ...noted]
+    return places
       .flatMap(({ secret, ranges }: Place) => {
-        const pieces = ranges.map((range) => text.slice(...range))
+        const pieces = ranges.map((range) => read(...range))
         const first = ranges[0]?.[0] ?? 0
-        const before = text.slice(Math.max(0, first - LONGEST_ESCAPE), first)
+        const before = read(Math.max(0, first - LONGEST_ESCAPE), first)
         const mask = blank(pieces.join(''), before, secret.standIn)
         if (!counted.has(first) && mask !== pieces.join('')) this.count(secret)
         let at = 0
@@ -156,6 +184,13 @@ export class Redactor {
     const key = `${kind} ${name}`
     this.tally.set(key, { kind, name, count: (this.tally.get(key)?.count ?? 0) + 1 })
   }
+}
+
+function inUrls(text: string, offset = 0): Place[] {
+  return urlSecretRanges(text).map(([start, end]) => ({
+    secret: IN_URL,
+    ranges: [[offset + start, offset + end]],
+  }))
 }
 
 function placeOf({ header, ranges }: EchoEntry): Place {

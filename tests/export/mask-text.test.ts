@@ -8,7 +8,7 @@ import * as agUi from '../ag-ui/streams.ts'
 import { agUiTurn } from '../support/ag-ui.ts'
 import { anyBody, correctStream, cutAt } from '../support/streams.ts'
 import { call, finished, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
-import { chunksOf, readable, redactRecording, verdictsOf } from './support.ts'
+import { bodyOf, chunksOf, readable, redactRecording, verdictsOf } from './support.ts'
 
 const masked = (recording) => redactRecording(recording, { maskText: true }).recording
 
@@ -91,6 +91,51 @@ test('any bytes can be masked, and give a recording that opens whole', () => {
     }),
     { seed: 4, numRuns: 300 },
   )
+})
+
+test('file names are masked as keys and in patch paths, and the patches still apply', () => {
+  const url = 'https://a.example/1'
+  const patch = (...delta) => ({ type: 'STATE_DELTA', delta })
+  const recording = recordingOf({
+    request: { body: { input: '', state: { files: { 'Zelda.md': { url } } } } },
+    body: sse(
+      patch({ value: { 'Zelda.md': 'a', 'Zelda/ゼルダ~.md': 'b' }, op: 'add', path: '/files' }),
+      patch(
+        { op: 'add', path: '/files/Ganon.md', value: { content: 'c' } },
+        { op: 'replace', path: '/files/Ganon.md/content', value: 'd' },
+        { op: 'move', from: '/files/Zelda~1ゼルダ~0.md', path: '/files/Zelda2.md' },
+        { op: 'add', path: '/artifacts', value: { 'Zelda.csv': { url } } },
+      ),
+      patch({ op: 'add', path: '/files/Zelda/Ganon.md', value: 'the slash is not escaped' }),
+      call('t1', 'write', '{"files":{"Zel', 'da.md":"a"}}'),
+      result('t1', JSON.stringify({ files: { 'Ganon.md': 'c' } })),
+      message('a1', 'Done'),
+      finished,
+    ),
+  })
+  expectSameVerdicts(recording)
+  expect(readable(masked(recording))).not.toMatch(/Zel|Ganon|ゼ/)
+  const { files, artifacts } = foldRecording(masked(recording)).turns[0].data.state
+  expect(Object.values(files)).toEqual([
+    expect.any(String),
+    { content: expect.any(String) },
+    expect.any(String),
+  ])
+  expect(Object.values(artifacts)).toEqual([{ url: expect.stringContaining('a.example') }])
+})
+
+test.each([41, 5000, 70_000])('a long body in chunks of %i bytes is masked as in one', (size) => {
+  const frames = Array.from({ length: 300 }, (_, n) => [
+    message(`a${n}`, 'Zelda ', `ゼルダ ${n}`),
+    call(`t${n}`, 'lookup', '{"name":"Zel', `da${n}"}`),
+  ])
+  const body = Buffer.from(sse(...frames, finished))
+  const cuts = Array.from({ length: body.length / size }, (_, n) => (n + 1) * size)
+  const cut = recordingOf({ chunks: cutAt(body, cuts) })
+  cut.entries.splice(5, 0, { kind: 'title', title: 'In between' })
+  const result = masked(cut)
+  expect(bodyOf(result)).toBe(bodyOf(masked(recordingOf({ body }))))
+  expect(result.entries.map(({ kind }) => kind)).toEqual(cut.entries.map(({ kind }) => kind))
 })
 
 test('a flood of digits is masked like any other word', () => {

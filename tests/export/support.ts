@@ -30,7 +30,8 @@ export function logged(headers, ...turns) {
 export function redactRecording(recording, { maskText = false, headers } = {}) {
   const redactor = new Redactor([recording], headers)
   const redacted = redactor.recording(recording)
-  return { recording: maskText ? maskRecording(redacted) : redacted, masked: redactor.masked }
+  const { header, entries } = maskText ? maskRecording(redacted) : redacted
+  return { recording: { header, entries: [...entries] }, masked: redactor.masked }
 }
 
 export const chunksOf = ({ entries }) => entries.filter(({ kind }) => kind === 'chunk')
@@ -51,6 +52,6 @@ export const verdictsOf = (recording) =>
     outcome: turn.outcome,
     findings: turn.findings.map(({ message, fix, ...finding }) => finding),
     rows: turn.rows.map(({ t, frame, kind }) => [t, frame, kind]),
-    blocks: turn.blocks.map(({ kind, deltas, result }) => [kind, deltas.length, result?.status]),
+    blocks: turn.blocks.map((one) => [one.kind, turn.deltasOf(one).length, one.result?.status]),
     pauses: turn.pauses.map(({ card, decision }) => [card, decision]),
   }))

@@ -5,19 +5,21 @@ export interface Edit {
 }
 
 export function applyEdits(text: string, edits: readonly Edit[]): string {
-  return applyEditsToPieces([text], edits).join('')
+  return pieceEditor(text, edits)(text.length)
 }
 
-/** Edits the joined text, and cuts it again at the same places, as near as can be. */
-export function applyEditsToPieces(pieces: readonly string[], edits: readonly Edit[]): string[] {
-  const joined = pieces.join('')
+/**
+ * For a text that was joined from pieces. Takes the length of each piece in turn, and gives that
+ * piece of the edited text, cut as near to the same place as can be.
+ */
+export function pieceEditor(joined: string, edits: readonly Edit[]): (length: number) => string {
   let pieceEnd = 0
   let read = 0
   let next = 0
   /** How much of the next edit's text the earlier pieces took. */
   let taken = 0
-  return pieces.map((piece) => {
-    pieceEnd += piece.length
+  return (length) => {
+    pieceEnd += length
     let result = ''
     for (let edit = edits[next]; edit && edit.start < pieceEnd; edit = edits[++next]) {
       result += joined.slice(read, Math.max(read, edit.start))
@@ -36,5 +38,5 @@ export function applyEditsToPieces(pieces: readonly string[], edits: readonly Ed
     result += joined.slice(read, pieceEnd)
     read = pieceEnd
     return result
-  })
+  }
 }

@@ -1,4 +1,5 @@
 import { withheldNotice } from '../../contract/notice.ts'
+import { TextAppender } from '../../text-appender.ts'
 
 /** Rules look for these in the text: a link's stand-in, and the words of the platform's notice. */
 const KEPT = [String.raw`\d{1,5}-masked-link`, withheldNotice('').slice(1).split(' "')[0]].join('|')
@@ -14,7 +15,7 @@ const ALPHABET = 'xyzabcdefghijklmnopqrstuvw'
  */
 export function maskLetters(text: string, variant = 0): string {
   let rest = variant
-  const masked = text.replace(TEXT, (character, kept?: string, letter?: string) => {
+  function mask([character, kept, letter]: RegExpExecArray): string {
     if (kept) return kept
     if (!letter) return character.length > 1 ? '🔲' : '□'
     const index = rest % ALPHABET.length
@@ -23,8 +24,16 @@ export function maskLetters(text: string, variant = 0): string {
     return letter.length > 1
       ? String.fromCodePoint(0x1d5ba + ((23 + index) % 26))
       : ALPHABET.charAt(index)
-  })
-  return rest > 0 ? masked + rest.toString(26) : masked
+  }
+  // Not `replace`: it first collects every match, which takes 100 bytes for each letter.
+  const masked = { text: '' }
+  const appender = new TextAppender()
+  let read = 0
+  for (let match = TEXT.exec(text); match; match = TEXT.exec(text)) {
+    appender.append(masked, text.slice(read, match.index) + mask(match))
+    read = TEXT.lastIndex
+  }
+  return masked.text + text.slice(read) + (rest > 0 ? rest.toString(26) : '')
 }
 
 /** Masks values so that equal ones stay equal and different ones different, as the rules compare. */

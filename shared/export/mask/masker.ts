@@ -1,87 +1,49 @@
 import { parseJson } from '../../json.ts'
-import { DELTA_KEYS } from '../vocabulary.ts'
-import { applyEdits, applyEditsToPieces, type Edit } from './edits.ts'
+import { applyEdits, type Edit, pieceEditor } from './edits.ts'
 import { Aliases, maskLetters } from './letters.ts'
-import { maskMessage } from './message.ts'
-import { COMPLAINT_WORDS, isBareWord, isPointer, isStructure } from './structure.ts'
+import { messageMasker } from './message.ts'
+import { type MaskDelta, StreamMasker, type TokenMasker } from './stream.ts'
+import { COMPLAINT_WORDS, isBareWord, isFileName, isPointer } from './structure.ts'
 import { encode, type Token, tokensOf } from './tokens.ts'
-
-/** A delta's mask depends on the rest of its block, so its edit is filled in last. */
-interface Delta {
-  token: Token
-  edit: Edit
-}
-
-interface Block {
-  isArguments: boolean
-  deltas: Delta[]
-}
 
 const DEEPEST_ENCODING = 4
 const URL_START = /^(?:https?:\/\/[^/?#\s]*)(?=\S*$)/i
 
-/** Masks the message text in streams and in JSON, and leaves their structure and their faults. */
-export class Masker {
+/** Masks the message text in JSON, and leaves its structure and its faults. */
+export class Masker implements TokenMasker {
   readonly aliases = new Aliases()
 
-  /** A response body or a request, whose own fields (types, ids, tool names) stay. */
+  /** A request or a frame, whose own fields stay. */
   frames(text: string): Edit[] {
-    const edits: Edit[] = []
-    const blocks: Block[] = []
-    const open = new Map<string, Block>()
-    for (const frame of byFrame(tokensOf(text))) {
-      const own = (key: RegExp): string =>
-        frame.find(({ path }) => path.length === 1 && key.test(path[0] ?? ''))?.text ?? ''
-      const type = own(/^type$/)
-      const isArguments = /tool/i.test(type)
-      const id = `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`
-      if (/(?:start|end)$/i.test(type)) open.delete(id)
-      const streams = /content|delta|arg|chunk/i.test(type)
-      const isTiming = own(/^name$/) === 'turn-timing'
+    const stream = new StreamMasker(this)
+    stream.learn(text, true)
+    return stream.start()(text)
+  }
 
-      let pointer = ''
-      for (const token of frame) {
-        if (isPointer(token.path)) pointer = token.text
-        if (isStructure(token.path, token.text, pointer) && token.kind !== 'word') continue
-        if (isTiming && token.kind === 'number') continue
-        const edit = { start: token.start, end: token.end, text: '' }
-        edits.push(edit)
-        if (!streams || !isDelta(token)) edit.text = this.token(token, 0)
-        else if (open.get(id)?.deltas.push({ token, edit }) === undefined) {
-          const block = { isArguments, deltas: [{ token, edit }] }
-          open.set(id, block)
-          blocks.push(block)
-        }
-      }
-    }
-    for (const { isArguments, deltas } of blocks) {
-      const texts = deltas.map(({ token }) => token.text)
-      const masks = isArguments ? this.arguments(texts) : maskMessage(texts)
-      deltas.forEach(({ token, edit }, index) => {
-        edit.text = encode(masks[index] ?? '', token.quote)
-      })
+  /** JSON that is all someone's data: only its field names stay. */
+  data(text: string, depth: number): Edit[] {
+    const edits: Edit[] = []
+    for (const token of tokensOf(text)) {
+      if (token.kind === 'key' && !isFileName(token.text, token.path)) continue
+      edits.push({ start: token.start, end: token.end, text: this.value(token, depth) })
     }
     return edits
   }
 
-  /** The body of a 400 or a 422. */
-  complaint(text: string): Edit[] {
-    return this.frames(text).map((edit) => {
-      const parts = text.slice(edit.start, edit.end).split(COMPLAINT_WORDS)
-      if (parts.length === 1) return edit
-      const masked = parts.map((part, index) => (index % 2 ? part : maskKeepingEscapes(part)))
-      return { ...edit, text: masked.join('') }
-    })
+  token(token: Token): string {
+    const { kind, path, text, quote } = token
+    const isPath = kind === 'string' && isPointer(path) && text.startsWith('/')
+    return isPath ? encode(this.pointer(text), quote) : this.value(token, 0)
   }
 
-  /** JSON that is all someone's data: only its keys stay. */
-  data(text: string, depth = 0): Edit[] {
-    return Array.from(tokensOf(text), (token) => {
-      return { start: token.start, end: token.end, text: this.token(token, depth) }
-    })
+  block(text: string, isArguments: boolean): MaskDelta {
+    if (!isArguments) return messageMasker(text)
+    const next = pieceEditor(text, this.data(text, 1))
+    return (delta) => next(delta.length)
   }
 
-  private token({ kind, text, quote, path }: Token, depth: number): string {
+  private value({ kind, text, quote, path }: Token, depth: number): string {
+    if (kind === 'key') return encode(this.aliases.text(text), quote)
     if (kind === 'number') return this.aliases.number(text)
     if (kind === 'word') return isBareWord(text) ? text : maskLetters(text)
     if (kind === 'prose') return maskKeepingEscapes(text)
@@ -98,25 +60,25 @@ export class Masker {
     return encode(origin + this.aliases.text(text.slice(origin.length)), quote)
   }
 
-  private arguments(deltas: string[]): string[] {
-    return applyEditsToPieces(deltas, this.data(deltas.join(''), 1))
+  /** A file's name gets the mask that it has as a key, so the patch still applies. */
+  private pointer(pointer: string): string {
+    const parts = pointer.split('/')
+    const masked = parts.map((part, index) => {
+      if (!isFileName(part, parts.slice(0, index))) return part
+      const alias = this.aliases.text(part.replaceAll('~1', '/').replaceAll('~0', '~'))
+      const wasEscapedWrongly = /~(?![01])/.test(part)
+      return (wasEscapedWrongly ? alias : alias.replaceAll('~', '~0')).replaceAll('/', '~1')
+    })
+    return masked.join('/')
   }
 }
 
-function isDelta({ kind, path }: Token): boolean {
-  return kind === 'string' && path.length === 1 && DELTA_KEYS.includes(path[0] ?? '')
-}
-
-function* byFrame(tokens: Iterable<Token>): Generator<Token[]> {
-  let frame: Token[] = []
-  for (const token of tokens) {
-    if (frame[0] && frame[0].frame !== token.frame) {
-      yield frame
-      frame = []
-    }
-    frame.push(token)
-  }
-  yield frame
+/** In the body of a 400 or a 422, puts back the words that tell which field the agent wants. */
+export function keepComplaint(text: string, edit: Edit): Edit {
+  const parts = text.slice(edit.start, edit.end).split(COMPLAINT_WORDS)
+  if (parts.length === 1) return edit
+  const masked = parts.map((part, index) => (index % 2 ? part : maskKeepingEscapes(part)))
+  return { ...edit, text: masked.join('') }
 }
 
 function maskKeepingEscapes(written: string): string {

@@ -1,31 +1,27 @@
+import { TextAppender } from '../../text-appender.ts'
 import { maskLetters } from './letters.ts'
 
 const CAPITALS: Record<string, string> = { x: 'X', 𝗑: '𝖷' }
 
-interface Masked {
-  text: string
-  mask: string
-}
-
 /**
- * Masks the deltas of a message. One that resends earlier text still does so. No other comes to,
- * since only the message's first letter is a capital.
+ * Takes the deltas of the message `text` in turn, and gives their masks. One that resends earlier
+ * text still does so. No other comes to, since only the message's first letter is a capital.
  */
-export function maskMessage(deltas: readonly string[]): string[] {
-  const plain = maskLetters(deltas.join('')).replace(/\p{L}/u, (first) => CAPITALS[first] ?? first)
-  const soFar: Masked = { text: '', mask: '' }
+export function messageMasker(text: string): (delta: string) => string {
+  const plain = maskLetters(text).replace(/\p{L}/u, (first) => CAPITALS[first] ?? first)
+  const masked = { text: '' }
+  const appender = new TextAppender()
+  let at = 0
   /** The delta before, while each has restated the one before it. */
-  let restated: Masked | null = { text: '', mask: '' }
-  return deltas.map((delta) => {
+  let restated: { delta: string; mask: string } | null = { delta: '', mask: '' }
+  return (delta) => {
     if (delta === '') return ''
-    const at = soFar.text.length
-    const resends = (earlier: Masked | null): boolean =>
-      earlier !== null && earlier.text.length <= delta.length && delta.startsWith(earlier.text)
-    const resent = [restated, soFar].find(resends)?.mask ?? ''
+    if (restated && !delta.startsWith(restated.delta)) restated = null
+    const resent = restated?.mask ?? (delta.startsWith(text.slice(0, at)) ? masked.text : '')
     const mask = resent + plain.slice(at + resent.length, at + delta.length)
-    restated = resends(restated) ? { text: delta, mask } : null
-    soFar.text += delta
-    soFar.mask += mask
+    restated &&= { delta, mask }
+    at += delta.length
+    appender.append(masked, mask)
     return mask
-  })
+  }
 }

@@ -1,54 +1,69 @@
-import { chunkEntry } from '../../formats/chunk.ts'
-import type { ChunkEntry, Entry } from '../../formats/entries.ts'
-import type { Recording } from '../../formats/recording.ts'
-import { BodyDecoder } from '../../stream/body-decoder.ts'
-import { bodiesOf } from '../bodies.ts'
-import { applyEdits, applyEditsToPieces, type Edit } from './edits.ts'
+import type { Entry } from '../../formats/entries.ts'
+import type { RecordingSource } from '../../formats/recording.ts'
+import { BodyEditor } from './body-editor.ts'
+import { applyEdits } from './edits.ts'
 import { maskLetters } from './letters.ts'
-import { Masker } from './masker.ts'
+import { keepComplaint, Masker } from './masker.ts'
+import { type MaskText, StreamMasker } from './stream.ts'
 import { isIdentifier } from './structure.ts'
 
-const utf8 = new TextEncoder()
+interface Body {
+  chunks: number
+  stream: StreamMasker
+}
 
 /** Masks all that the user and the agent said. Frames, chunks, times and findings stay. */
-export function maskRecording({ header, entries }: Recording): Recording {
+export function maskRecording({ header, entries }: RecordingSource): RecordingSource {
   const masker = new Masker()
-  const chunks = new Map<Entry, Entry>()
-  const refusals = entries
-    .filter((entry) => entry.kind === 'head')
-    .filter(({ status }) => status === 400 || status === 422)
-  for (const [turn, body] of bodiesOf(entries)) {
-    const refused = refusals.some((head) => head.turn === turn)
-    const mask = (text: string): Edit[] => (refused ? masker.complaint(text) : masker.frames(text))
-    for (const [chunk, masked] of maskBody([...body.chunks.keys()], mask)) chunks.set(chunk, masked)
+  const bodies = new Map<number, Body>()
+  const refused = new Set<number>()
+  for (const entry of entries) {
+    if (entry.kind === 'head' && [400, 422].includes(entry.status)) refused.add(entry.turn)
+    if (entry.kind !== 'chunk') continue
+    const body = bodies.get(entry.turn) ?? { chunks: 0, stream: new StreamMasker(masker) }
+    bodies.set(entry.turn, body)
+    body.chunks++
   }
-  return { header, entries: entries.map((entry) => chunks.get(entry) ?? maskEntry(entry, masker)) }
-}
 
-function maskBody(
-  chunks: ChunkEntry[],
-  mask: (text: string) => Edit[],
-): [ChunkEntry, ChunkEntry][] {
-  const decoder = new BodyDecoder()
-  const texts = chunks.map((chunk) => decoder.decode(chunk))
-  texts.push(`${texts.pop()}${decoder.flush()}`)
-  const masked = applyEditsToPieces(texts, mask(texts.join('')))
-  return chunks.map((chunk, index) => {
-    const { turn, t } = chunk
-    const text = masked[index] ?? ''
-    const invalid = decoder.sawInvalidBytes && text.includes('\ufffd')
-    return [
-      chunk,
-      invalid ? chunkEntry(turn, t, withInvalidBytes(text)) : { kind: 'chunk', turn, t, text },
-    ]
+  function* edited(maskOf: (stream: StreamMasker, turn: number) => MaskText): Generator<Entry> {
+    const editors = new Map<number, BodyEditor>()
+    for (const [turn, { chunks, stream }] of bodies) {
+      editors.set(turn, new BodyEditor(chunks, maskOf(stream, turn)))
+    }
+    // A chunk waits for the end of its frame, and the entries after it wait too.
+    let waiting: Entry[] = []
+    const finished = new Map<Entry, Entry>()
+    for (const entry of entries) {
+      waiting.push(entry)
+      const editor = entry.kind === 'chunk' && editors.get(entry.turn)?.push(entry)
+      for (const [chunk, copy] of editor || []) finished.set(chunk, copy)
+      let given = 0
+      for (const next of waiting) {
+        if (next.kind === 'chunk' && !finished.has(next)) break
+        yield finished.get(next) ?? next
+        finished.delete(next)
+        given++
+      }
+      if (given > 0) waiting = waiting.slice(given)
+    }
+  }
+
+  const learning = edited((stream) => (text, isLast) => {
+    stream.learn(text, isLast)
+    return []
   })
-}
+  while (!learning.next().done);
 
-/** Bytes that were no UTF-8 are a finding, so they must stay invalid. */
-function withInvalidBytes(text: string): Uint8Array {
-  return Uint8Array.from(
-    text.split('\ufffd').flatMap((part) => [0xff, ...utf8.encode(part)]),
-  ).slice(1)
+  function* masked(): Generator<Entry> {
+    const withMaskedBodies = edited((stream, turn) => {
+      const mask = stream.start()
+      return refused.has(turn)
+        ? (text) => mask(text).map((edit) => keepComplaint(text, edit))
+        : mask
+    })
+    for (const entry of withMaskedBodies) yield maskEntry(entry, masker)
+  }
+  return { header, entries: { [Symbol.iterator]: masked } }
 }
 
 function maskEntry(entry: Entry, masker: Masker): Entry {

@@ -1,4 +1,5 @@
 import { nearMiss, squash } from '../../spelling.ts'
+import type { Token } from './tokens.ts'
 
 // What is structure and not message text. Whatever is not named here gets masked.
 
@@ -22,6 +23,12 @@ const OWN_PARTS = /^(?:outcome|interrupts?|resume|history|messages|toolCalls|fun
 const ENUMERATIONS = /^(?:type|op|role|status|mime|mimeType|required|format)$/
 const IDENTIFIER = /^[\w.:/+#@-]{1,128}$/
 
+/** The parts of a state that may be a map by file name. */
+const FILE_MAPS = ['files', 'artifacts']
+/** A field of one file, or its place in a list. */
+const FILE_FIELD =
+  /^(?:\d*|-|id|name|file_?name|title|path|type|kind|status|content|data|encoding|size(?:_?bytes)?|mime(?:_?type)?|content_?type|(?:download_?)?url|uri|href|(?:created|modified|updated)_?at)$/i
+
 const verdicts = new Map<string, boolean>()
 
 export function isBareWord(word: string): boolean {
@@ -32,15 +39,28 @@ export function isIdentifier(text: string): boolean {
   return IDENTIFIER.test(text)
 }
 
-/** Whether a value of a frame or a request stays. `pointer` is that of the patch that holds it. */
-export function isStructure(path: readonly string[], value: string, pointer = ''): boolean {
-  const patched = pointer !== '' && path.length === 2 && path[1] === 'value'
-  const key = (patched ? pointer.split('/') : path).at(-1) ?? ''
+/** Whether a token of a frame or a request stays. `pointer` is that of the patch that holds it. */
+export function isStructure({ kind, path, text: value }: Token, pointer = ''): boolean {
+  if (kind === 'word') return false
+  const patched = pointer !== '' && path[1] === 'value'
+  const fullPath = patched ? [...pointer.split('/'), ...path.slice(2)] : path
+  if (kind === 'key')
+    return (patched && path.length === 2) || !isFileName(value, fullPath.slice(0, -1))
   // Keys stay, and so must the pointers to them.
-  if (isPointer(path)) return /^(?:\/|$)/.test(value)
+  if (isPointer(path)) {
+    const parts = value.split('/')
+    return parts[0] === '' && !parts.some((part, at) => isFileName(part, parts.slice(0, at)))
+  }
+  const key = fullPath.at(-1) ?? ''
   if (!isIdentifier(value)) return false
   if (path.slice(0, -1).every((part) => OWN_PARTS.test(part))) return isOwnField(key)
   return ENUMERATIONS.test(key) || (path[0] === 'attachments' && /^(?:id|sizeBytes)$/.test(key))
+}
+
+/** Whether a key, or a part of a JSON pointer, names a file. `path` leads to it. */
+export function isFileName(key: string, path: readonly string[]): boolean {
+  if (FILE_MAPS.includes(key) || FILE_FIELD.test(key)) return false
+  return path.some((part) => FILE_MAPS.includes(part))
 }
 
 export function isPointer(path: readonly string[]): boolean {

@@ -1,8 +1,8 @@
 import { parseJson } from '../../json.ts'
 
-/** A part of a body that may hold someone's words. All between two tokens is punctuation or a key. */
+/** A part of a body that may hold someone's words. All between two tokens is punctuation or a field's name. */
 export interface Token {
-  kind: 'string' | 'number' | 'word' | 'prose'
+  kind: 'key' | 'string' | 'number' | 'word' | 'prose'
   start: number
   end: number
   /** Of a string, without its quotes and escapes. Else, as written. */
@@ -12,6 +12,8 @@ export interface Token {
   path: readonly string[]
   /** Tokens of one outermost object share this. */
   frame: number
+  /** Tokens of one object directly inside that, such as a patch operation, share this. */
+  item: number
 }
 
 const NEXT = new RegExp(
@@ -33,12 +35,14 @@ export function* tokensOf(text: string): Generator<Token> {
   const next = new RegExp(NEXT)
   let path: string[] = []
   let frame = 0
+  let item = 0
   for (let match = next.exec(text); match; match = next.exec(text)) {
     const [, blank, field, mark, number, word] = match
     const start = match.index
     if (blank || field === 'data:') path = []
     else if (mark === '{') {
       if (path.length === 0) frame++
+      if (path.length <= 1) item++
       path = path.length < DEEPEST_PATH ? [...path, ''] : path
     } else if (mark === '}') path = path.slice(0, -1)
     else if (mark) {
@@ -48,15 +52,16 @@ export function* tokensOf(text: string): Generator<Token> {
       const value = closed ? decode(written, mark) : undefined
       next.lastIndex = closed ? end + 1 : end
       COLON.lastIndex = end + 1
-      if (value !== undefined && path.length > 0 && COLON.test(text) && opensEntry(text, start)) {
-        path = [...path.slice(0, -1), value]
-      } else {
-        const kind = value === undefined ? 'prose' : 'string'
-        yield { kind, start: start + 1, end, text: value ?? written, quote: mark, path, frame }
-      }
+      const isKey =
+        value !== undefined && path.length > 0 && COLON.test(text) && opensEntry(text, start)
+      const kind = isKey ? 'key' : value === undefined ? 'prose' : 'string'
+      if (isKey) path = [...path.slice(0, -1), value]
+      // The keys of a frame itself are always field names.
+      if (isKey && path.length === 1) continue
+      yield { kind, start: start + 1, end, text: value ?? written, quote: mark, path, frame, item }
     } else if (number ?? word) {
       const kind = number ? 'number' : 'word'
-      yield { kind, start, end: next.lastIndex, text: match[0], quote: '', path, frame }
+      yield { kind, start, end: next.lastIndex, text: match[0], quote: '', path, frame, item }
     }
   }
 }

@@ -1,0 +1,122 @@
+import { TextAppender } from '../../text-appender.ts'
+import { DELTA_KEYS } from '../vocabulary.ts'
+import type { Edit } from './edits.ts'
+import { isPointer, isStructure } from './structure.ts'
+import { encode, type Token, tokensOf } from './tokens.ts'
+
+export type MaskText = (text: string, isLast: boolean) => Edit[]
+export type MaskDelta = (delta: string) => string
+
+export interface TokenMasker {
+  token(token: Token): string
+  block(text: string, isArguments: boolean): MaskDelta
+}
+
+interface Block {
+  isArguments: boolean
+  text: string
+  deltas: number
+}
+
+interface Place {
+  token: Token
+  /** For a delta, the index of its block. */
+  block: number | null
+}
+
+/**
+ * Masks a stream of frames, whose own fields (types, ids, tool names) stay. A delta's mask depends
+ * on the rest of its block, so the stream is read twice: all of it goes to `learn`, and then to a
+ * function from `start`. Each takes any number of whole frames at a time.
+ */
+export class StreamMasker {
+  private readonly blocks: Block[] = []
+  private readonly appender = new TextAppender()
+  private readonly read = this.reader()
+
+  constructor(private readonly masker: TokenMasker) {}
+
+  /** Also gives out the aliases, so that a body's values get theirs before any other entry's. */
+  learn(text: string, isLast: boolean): void {
+    for (const { token, block: index } of this.read(text)) {
+      const block = index === null ? undefined : this.blocks[index]
+      if (block) {
+        this.appender.append(block, token.text)
+        block.deltas++
+      } else this.masker.token(token)
+    }
+    if (!isLast) return
+    for (const { text, isArguments } of this.blocks) if (isArguments) this.masker.block(text, true)
+  }
+
+  start(): (text: string) => Edit[] {
+    const read = this.reader()
+    const begun = new Map<number, { mask: MaskDelta; left: number }>()
+    const maskDelta = (index: number, delta: string): string => {
+      const { text, isArguments, deltas } = this.blocks[index] as Block
+      const block = begun.get(index) ?? { mask: this.masker.block(text, isArguments), left: deltas }
+      if (--block.left > 0) begun.set(index, block)
+      else begun.delete(index)
+      return block.mask(delta)
+    }
+    return (text) =>
+      Array.from(read(text), ({ token, block }) => ({
+        start: token.start,
+        end: token.end,
+        text:
+          block === null
+            ? this.masker.token(token)
+            : encode(maskDelta(block, token.text), token.quote),
+      }))
+  }
+
+  /** Finds the tokens to mask. Every reader numbers the blocks alike. */
+  private reader(): (text: string) => Generator<Place> {
+    const { blocks } = this
+    const open = new Map<string, number>()
+    let opened = 0
+    return function* (text) {
+      for (const frame of byFrame(tokensOf(text))) {
+        const own = (key: RegExp): string =>
+          frame.find(({ path }) => path.length === 1 && key.test(path[0] ?? ''))?.text ?? ''
+        const type = own(/^type$/)
+        const isArguments = /tool/i.test(type)
+        const id = `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`
+        if (/(?:start|end)$/i.test(type)) open.delete(id)
+        const streams = /content|delta|arg|chunk/i.test(type)
+        const isTiming = own(/^name$/) === 'turn-timing'
+        const pointers = frame.filter(
+          ({ kind, path }) => kind === 'string' && isPointer(path) && path[1] === 'path',
+        )
+        const pointerOf = new Map(pointers.map(({ item, text }) => [item, text]))
+
+        for (const token of frame) {
+          if (isStructure(token, pointerOf.get(token.item))) continue
+          if (isTiming && token.kind === 'number') continue
+          const isStreamed = streams && isDelta(token)
+          if (isStreamed && !open.has(id)) {
+            blocks[opened] ??= { isArguments, text: '', deltas: 0 }
+            open.set(id, opened++)
+          }
+          yield { token, block: isStreamed ? (open.get(id) ?? null) : null }
+        }
+      }
+    }
+  }
+}
+
+function isDelta({ kind, path }: Token): boolean {
+  return kind === 'string' && path.length === 1 && DELTA_KEYS.includes(path[0] ?? '')
+}
+
+function* byFrame(tokens: Iterable<Token>): Generator<Token[]> {
+  let frame: Token[] = []
+  for (const token of tokens) {
+    if (frame[0] && frame[0].frame !== token.frame) {
+      yield frame
+      frame = []
+    }
+    frame.push(token)
+  }
+  yield frame
+}
