@@ -9,7 +9,11 @@ export default defineConfig({
     outDir: 'dist/node',
     license: { fileName: 'THIRD-PARTY-NOTICES.md' },
     rolldownOptions: {
-      input: { turnscope: 'electron/cli/main.ts', shell: 'electron/shell/main.ts' },
+      input: {
+        turnscope: 'electron/cli/main.ts',
+        shell: 'electron/shell/main.ts',
+        worker: 'electron/platform/worker/main.ts',
+      },
       external: ['electron'],
       // Flat, so that `../../dist` is the same folder from the source and from any chunk.
       output: { chunkFileNames: '[name]-[hash].js' },

@@ -1,18 +1,21 @@
-import { fstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
-import { dirname, extname } from 'node:path'
+import { fstatSync, statSync } from 'node:fs'
+import { extname } from 'node:path'
 import {
   describeChangedRules,
   describeMasked,
   EXPORT_FORMATS,
   type ExportFormat,
 } from '../../shared/export/formats.ts'
-import { parseRecording } from '../../shared/formats/recording.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { formatBytes } from '../../shared/text.ts'
 import { writing } from '../platform/api-error.ts'
 import { exportRecording } from '../platform/export/export.ts'
+import { localData } from '../platform/export/export-job.ts'
+import { writeOutput } from '../platform/export/output-file.ts'
 import { createPlatform } from '../platform/platform.ts'
-import { readInput } from '../read-input.ts'
+import { openRecordingFile } from '../platform/store/recording-file.ts'
+import { withCopyOnDisk } from '../platform/store/temporary-file.ts'
+import { streamInput } from '../read-input.ts'
 import { print, printAside, printJson, safeLine } from './output.ts'
 
 export interface ExportOptions {
@@ -30,25 +33,22 @@ const OTHER_SPELLINGS = new Map([
 export async function exportFile(input: string, options: ExportOptions): Promise<void> {
   const { output, maskText = false, json } = options
   const format = formatOf(output)
-  const recording = parseRecording(new TextDecoder().decode(await readInput(input)))
-  if (writing(output, () => isSameFile(input, output))) {
-    throw new InputError(`${output} is the recording itself. Export to another file.`)
-  }
-  const { notices } = recording
-  for (const notice of notices) printAside(`notice: ${notice}`)
-
-  const platform = await createPlatform()
-  const { text, masked, changedRules } = await exportRecording(platform, recording, {
-    format,
-    maskText,
-  }).finally(() => platform.close())
-  writing(output, () => {
-    mkdirSync(dirname(output), { recursive: true })
-    writeFileSync(output, text)
+  // The input may be a pipe, or a file that another process is changing.
+  const result = await withCopyOnDisk(streamInput(input), async (copy) => {
+    const recording = openRecordingFile(copy)
+    if (writing(output, () => isSameFile(input, output))) {
+      throw new InputError(`${output} is the recording itself. Export to another file.`)
+    }
+    const platform = await createPlatform()
+    const local = localData(platform, recording.header.agent.id)
+    await platform.close()
+    const { pieces, ...facts } = exportRecording(recording, { format, maskText }, local)
+    return { ...facts, bytes: writeOutput(output, pieces), notices: recording.notices }
   })
+  const { masked, changedRules, bytes, notices } = result
 
+  for (const notice of notices) printAside(`notice: ${notice}`)
   if (changedRules.length > 0) printAside(`warning: ${describeChangedRules(changedRules)}`)
-  const bytes = Buffer.byteLength(text)
   if (json) printJson({ file: output, format, bytes, masked, maskText, changedRules, notices })
   else {
     const lines = [...masked.map(describeMasked), ...(maskText ? ['All message text'] : [])]

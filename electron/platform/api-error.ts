@@ -38,7 +38,11 @@ export function writing<Result>(path: string, write: () => Result): Result {
   try {
     return write()
   } catch (error) {
-    if (!codeOf(error)) throw error
-    throw new ApiError('storage', `Cannot write ${path}: ${fileFault(error)}.`)
+    throw writeFailure(path, error)
   }
+}
+
+export function writeFailure(path: string, error: unknown): unknown {
+  if (!codeOf(error)) return error
+  return new ApiError('storage', `Cannot write ${path}: ${fileFault(error)}.`)
 }

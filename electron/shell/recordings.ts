@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { app, type BrowserWindow, dialog } from 'electron'
 import { messageOf } from '../../shared/input-error.ts'
-import { readInput } from '../read-input.ts'
+import { streamInput } from '../read-input.ts'
 import type { Relay } from './relay.ts'
 
 /** The files among the arguments. Linux desktops pass `file:` URLs. */
@@ -27,8 +27,7 @@ export async function chooseRecordings(window: BrowserWindow): Promise<string[]>
 
 export async function openRecording(path: string, relay: Relay): Promise<void> {
   try {
-    const text = new TextDecoder().decode(await readInput(path))
-    const { thread, notices } = await relay.platform.threads.import(text)
+    const { thread, notices } = await relay.platform.threads.import(streamInput(path))
     relay.send({ event: 'command', command: 'show-thread', threadId: thread.id })
     for (const message of notices) relay.send({ event: 'notice', level: 'info', message })
   } catch (error) {

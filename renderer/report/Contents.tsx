@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from 'react'
+import { endingOf, faultsHeading } from '../../shared/export/heading.ts'
 import type { ReportCheck } from '../../shared/export/report-data.ts'
-import { countFaults } from '../../shared/export/summary.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
@@ -88,7 +88,7 @@ function Check({ check, threads }: { check: ReportCheck; threads: ThreadView[] }
 
 function Turn({ thread, turn }: { thread: ThreadView; turn: TurnView }): ReactNode {
   const store = useWorkbench()
-  const faults = countFaults([turn])
+  const faults = faultsHeading([turn])
   return (
     <li>
       <button
@@ -101,8 +101,8 @@ function Turn({ thread, turn }: { thread: ThreadView; turn: TurnView }): ReactNo
           {turn.number}. {titleOf(turn)}
         </span>
         <span className="row muted">
-          {turn.outcome ?? 'unfinished'}
-          {faults && <Badge tone={faults.includes('error') ? 'error' : 'warning'}>{faults}</Badge>}
+          {endingOf(turn)}
+          {faults && <Badge tone={faults.tone}>{faults.text}</Badge>}
         </span>
       </button>
     </li>

@@ -1,8 +1,9 @@
 import { Download, FileX } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { countFaults, markdownSummary } from '../../shared/export/summary.ts'
+import { checksHeading, hasResults, turnsHeading } from '../../shared/export/heading.ts'
+import { checksSummary, markdownSummary } from '../../shared/export/summary.ts'
 import type { RecordingHeader } from '../../shared/formats/entries.ts'
-import { plural } from '../../shared/text.ts'
+import { parseRecording } from '../../shared/formats/recording.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
@@ -39,6 +40,15 @@ function ReportBar({ report }: { report: OpenReport }): ReactNode {
   const { thread } = useWorkbench()
   const { threads, recordings, textMasked } = report
   const title = report.title ?? threads[0]?.title ?? 'Report'
+  const text = thread ? recordings[threads.indexOf(thread)] : undefined
+
+  function summary(): string {
+    const recording = text === undefined ? undefined : parseRecording(text)
+    return recording && !hasResults(report)
+      ? markdownSummary(recording)
+      : checksSummary(report, recording)
+  }
+
   return (
     <header className="report-bar row">
       <title>{`${title} · Turnscope report`}</title>
@@ -47,29 +57,17 @@ function ReportBar({ report }: { report: OpenReport }): ReactNode {
       <Verdict report={report} />
       {textMasked && <Badge>Text masked</Badge>}
       <span className="spacer truncate muted">{thread && originOf(thread.header)}</span>
+      <CopyButton showLabel variant="ghost" label="Copy summary" text={summary} />
       {thread && (
-        <>
-          <CopyButton
-            showLabel
-            variant="ghost"
-            label="Copy summary"
-            text={() => markdownSummary(thread)}
-          />
-          <Button
-            variant="ghost"
-            size="sm"
-            icon={Download}
-            title="Open it in Turnscope, or serve it with turnscope agent --play"
-            onClick={() =>
-              saveFile(
-                fileNameFor(thread.title, 'jsonl'),
-                recordings[threads.indexOf(thread)] ?? '',
-              )
-            }
-          >
-            Save recording
-          </Button>
-        </>
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={Download}
+          title="Open it in Turnscope, or serve it with turnscope agent --play"
+          onClick={() => saveFile(fileNameFor(thread.title, 'jsonl'), text ?? '')}
+        >
+          Save recording
+        </Button>
       )}
     </header>
   )
@@ -80,20 +78,13 @@ function originOf({ agent: { name, url }, createdAt }: RecordingHeader): string 
   return [...(url.includes(name) ? [] : [name]), url, when].join(' · ')
 }
 
-function Verdict({ report: { checks, threads } }: { report: OpenReport }): ReactNode {
-  if (checks.length > 0) {
-    const count = (verdict: string): number =>
-      checks.filter((one) => one.verdict === verdict).length
-    return (
-      <>
-        {count('fail') > 0 && <Badge tone="error">{count('fail')} failed</Badge>}
-        {count('pass') > 0 && <Badge tone="success">{count('pass')} passed</Badge>}
-        {count('untested') > 0 && <Badge>{count('untested')} untested</Badge>}
-      </>
-    )
-  }
-  const turns = threads.flatMap((thread) => thread.turns)
-  const faults = countFaults(turns)
-  if (!faults) return <Badge tone="success">{plural(turns.length, 'turn')}, no fault</Badge>
-  return <Badge tone={faults.includes('error') ? 'error' : 'warning'}>{faults}</Badge>
+function Verdict({ report }: { report: OpenReport }): ReactNode {
+  const headings = hasResults(report)
+    ? checksHeading(report)
+    : [turnsHeading(report.threads.flatMap(({ turns }) => turns))]
+  return headings.map(({ text, tone }) => (
+    <Badge key={text} tone={tone}>
+      {text}
+    </Badge>
+  ))
 }

@@ -1,3 +1,4 @@
+import { endingOf } from '../../shared/export/heading.ts'
 import type { ReportData } from '../../shared/export/report-data.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
 import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
@@ -23,7 +24,8 @@ export function showFault(store: WorkbenchStore, thread: ThreadView, number?: nu
     ),
   )
   store.show(thread)
-  store.select(first ?? { turn: number ?? null })
+  const failed = turns.find((turn) => endingOf(turn) === 'failed')
+  store.select(first ?? { turn: failed?.number ?? number ?? null })
 }
 
 /** A store that starts on the evidence of the first failed check, or else on the first fault. */

@@ -1,3 +1,6 @@
+import { type RecordingSource, recordingLines } from '../formats/recording.ts'
+import { jsonStringPieces } from './json-pieces.ts'
+
 /** The result of one onboarding check, or of one step of a scenario. */
 export interface ReportCheck {
   id: string
@@ -21,17 +24,34 @@ export interface ReportData {
   recordings: string[]
   checks: ReportCheck[]
   textMasked: boolean
+  /** The check or the run was cancelled, so its results are not complete. */
+  cancelled: boolean
 }
 
 export const REPORT_DATA_ID = 'report-data'
 
 const OPENING = `<script type="application/json" id="${REPORT_DATA_ID}">`
 
-export function withReportData(page: string, data: ReportData): string {
-  // With no `<` in it, nothing can end the element or open a comment.
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c')
+export interface ReportContent extends Omit<ReportData, 'recordings'> {
+  recordings: readonly RecordingSource[]
+}
+
+/** The page with its data, piece by piece. */
+export function* withReportData(page: string, content: ReportContent): Generator<string> {
   const end = page.lastIndexOf('</body>')
-  return `${page.slice(0, end)}${OPENING}${json}</script>${page.slice(end)}`
+  yield page.slice(0, end) + OPENING
+  // With no `<` in it, nothing can end the element or open a comment.
+  for (const piece of dataPieces(content)) yield piece.replaceAll('<', '\\u003c')
+  yield `</script>${page.slice(end)}`
+}
+
+function* dataPieces({ recordings, ...rest }: ReportContent): Generator<string> {
+  yield `${JSON.stringify(rest).slice(0, -1)},"recordings":[`
+  for (const [index, recording] of recordings.entries()) {
+    if (index > 0) yield ','
+    yield* jsonStringPieces(recordingLines(recording))
+  }
+  yield ']}'
 }
 
 export function reportDataIn(page: string): ReportData {

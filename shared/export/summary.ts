@@ -1,56 +1,87 @@
 import { formatDuration } from '../duration.ts'
-import { countOf, type Finding, gravestFirst, isFault } from '../rules/finding.ts'
+import type { Position } from '../events/position.ts'
+import type { RecordingSource } from '../formats/recording.ts'
+import { type Finding, gravestFirst, isFault } from '../rules/finding.ts'
 import { plural, truncate } from '../text.ts'
-import type { Row, ThreadView, TurnView } from '../timeline/view.ts'
+import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { TurnFold } from '../turn/turn-fold.ts'
+import { checksHeading, endingOf, turnsHeading } from './heading.ts'
 import { codeBlock, codeSpan, prose } from './markdown.ts'
+import { positionsAt } from './positions-at.ts'
+import type { ReportCheck, ReportData } from './report-data.ts'
 
 const ROWS_AROUND = 2
 const MOST_TURNS = 10
 const MOST_EXCERPTS = 5
 
-/** Such as "2 errors, 1 warning". Empty where there is neither. */
-export function countFaults(turns: readonly TurnView[]): string {
-  const findings = turns.flatMap((turn) => turn.findings)
-  return (['error', 'warning'] as const)
-    .map((severity) => [severity, countOf(severity, findings)] as const)
-    .flatMap(([severity, count]) => (count > 0 ? [plural(count, severity)] : []))
-    .join(', ')
+/** Markdown to paste into an issue: the turns that went wrong, or else the last one. */
+export function markdownSummary(
+  recording: RecordingSource,
+  thread = foldRecording(recording),
+): string {
+  const heading = `## Turnscope: ${turnsHeading(thread.turns).text}`
+  return `${[heading, ...threadSections(recording, thread)].join('\n\n')}\n`
 }
 
-/** Markdown to paste into an issue: the turns that went wrong, or else the last one. */
-export function markdownSummary(thread: ThreadView): string {
-  const { agent } = thread.header
-  const wrong = thread.turns.filter(
-    (turn) => turn.outcome === 'failed' || turn.findings.some(isFault),
-  )
-  const shown = wrong.length > 0 ? wrong.slice(0, MOST_TURNS) : thread.turns.slice(-1)
-  const faults = countFaults(thread.turns) || 'no error or warning'
-  const left = wrong.length - MOST_TURNS
+/** The same for a check or a scenario: its results, and then one of its threads. */
+export function checksSummary(report: ReportData, recording?: RecordingSource): string {
+  const heading = checksHeading(report).map(({ text }) => text)
   return `${[
-    `## Turnscope: ${faults} in ${plural(thread.turns.length, 'turn')}`,
-    `Thread ${codeSpan(thread.title)}, with ${codeSpan(agent.name)}${agent.url && ` at ${codeSpan(agent.url)}`}.`,
-    ...shown.flatMap(turnSection),
-    ...(left > 0 ? [`${plural(left, 'more turn')} went wrong too.`] : []),
+    `## Turnscope: ${heading.join(', ')}`,
+    ...(report.title ? [codeSpan(report.title)] : []),
+    ...report.checks.filter(({ verdict }) => verdict === 'fail').map(failedCheckText),
+    ...(recording ? threadSections(recording, foldRecording(recording)) : []),
   ].join('\n\n')}\n`
 }
 
-function turnSection(turn: TurnView): string[] {
-  const findings = turn.findings.toSorted(gravestFirst)
-  const faults = findings.filter(isFault).map(({ row }) => row)
-  const places = faults.length === 0 && turn.outcome === 'failed' ? [turn.rows.length - 1] : faults
+function failedCheckText({ id, title, group, detail, fix }: ReportCheck): string {
+  const name = [group, title ?? id].filter(Boolean).join(': ')
+  return `**failed** ${codeSpan(name)}: ${prose(detail)}${fix ? `\n\n> Fix: ${prose(fix)}` : ''}`
+}
+
+function threadSections(recording: RecordingSource, thread: ThreadFold): string[] {
+  const { agent } = thread.header
+  const wrong = thread.turns.filter(
+    (turn) => endingOf(turn) === 'failed' || turn.findings.some(isFault),
+  )
+  const shown = wrong.length > 0 ? wrong.slice(0, MOST_TURNS) : thread.turns.slice(-1)
+  const around = (turn: TurnFold): number[] =>
+    faultyRows(turn).flatMap((row) =>
+      Array.from({ length: 2 * ROWS_AROUND + 1 }, (_, step) => row - ROWS_AROUND + step),
+    )
+  const rows = positionsAt(
+    recording,
+    new Map(wrong.slice(0, MOST_TURNS).map((turn) => [turn.number, around(turn)])),
+  )
+  const left = wrong.length - MOST_TURNS
   return [
-    `### Turn ${turn.number}: ${turn.outcome ?? 'unfinished'}`,
+    `Thread ${codeSpan(thread.title)}, with ${codeSpan(agent.name)}${agent.url && ` at ${codeSpan(agent.url)}`}.`,
+    ...shown.flatMap((turn) => turnSection(turn, rows.get(turn.number) ?? [])),
+    ...(left > 0 ? [`${plural(left, 'more turn')} went wrong too.`] : []),
+  ]
+}
+
+/** For a turn that failed with no fault, its last row. */
+function faultyRows({ findings, position }: TurnFold): number[] {
+  const faults = findings.filter(isFault).toSorted(gravestFirst)
+  return faults.length > 0 ? faults.slice(0, MOST_EXCERPTS).map(({ row }) => row) : [position.index]
+}
+
+function turnSection(turn: TurnFold, rows: Position[]): string[] {
+  return [
+    `### Turn ${turn.number}: ${endingOf(turn)}`,
     factsOf(turn)
       .map(([name, value]) => `- ${name}: ${value}`)
       .join('\n'),
-    ...findings.map(findingText),
-    ...(places.length > 0
-      ? ['Frames around the fault:', codeBlock(excerpt(turn, places.slice(0, MOST_EXCERPTS)))]
+    ...turn.findings.toSorted(gravestFirst).map(findingText),
+    ...(rows.length > 0
+      ? ['Frames around the fault:', codeBlock(excerpt(rows, faultyRows(turn)))]
       : []),
   ]
 }
 
-function factsOf({ request, head, close, error, frameCount }: TurnView): string[][] {
+function factsOf({ request, head, close, error, frameCount }: Turn): string[][] {
   const { runId, threadId, at, text, action, settings } = request
   const frames = plural(frameCount, 'frame')
   const status = head ? `HTTP ${head.status}, ` : ''
@@ -74,11 +105,7 @@ function findingText({ rule, severity, basis, frame, t, count, message, fix }: F
   return `**${severity}** \`${rule}\` (${facts}): ${prose(message)}\n\n> Fix: ${prose(fix)}`
 }
 
-function excerpt({ rows }: TurnView, places: number[]): string {
-  const around = places.flatMap((place) =>
-    rows.slice(Math.max(0, place - ROWS_AROUND), place + ROWS_AROUND + 1),
-  )
-  const shown = [...new Set(around)].sort((a, b) => a.index - b.index)
+function excerpt(shown: Position[], places: number[]): string {
   return shown
     .flatMap((row, at) => {
       const skips = at > 0 && row.index > (shown[at - 1]?.index ?? 0) + 1
@@ -87,7 +114,7 @@ function excerpt({ rows }: TurnView, places: number[]): string {
     .join('\n')
 }
 
-function rowLine({ frame, t, type, raw }: Row, isFaulty: boolean): string {
+function rowLine({ frame, t, type, raw }: Position, isFaulty: boolean): string {
   const text = truncate(frame === null ? `${type}: ${raw}` : raw, 300).replace(/\r?\n/g, '↵')
   const number = frame === null ? '' : `#${frame}`
   return `${isFaulty ? '>' : ' '} ${number.padEnd(5)} ${formatDuration(t).padStart(8)}  ${text}`

@@ -1,9 +1,19 @@
-import { existsSync, linkSync, readFileSync, writeFileSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import {
+  existsSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { reportDataIn } from '../../shared/export/report-data.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
-import { makeTempDir, removeDir, runCli } from '../support/cli.ts'
+import { CLI, makeTempDir, removeDir, runCli } from '../support/cli.ts'
 import { startRawAgent } from '../support/raw-agent.ts'
 import { finished, message } from '../support/turns.ts'
 import { readable, TOKEN, verdictsOf } from './support.ts'
@@ -78,6 +88,36 @@ test('it never writes over its input, under any name', async () => {
   const { code, stderr } = await run('export', 'in.jsonl', '-o', 'same.jsonl')
   expect([code, stderr]).toEqual([2, expect.stringContaining('is the recording itself')])
   expect(read('in.jsonl')).toBe(before)
+})
+
+const posix = test.skipIf(process.platform === 'win32')
+
+posix('a write that fails half-way leaves the earlier file, and nothing else', () => {
+  writeFileSync(at('earlier.html'), 'The earlier report')
+  const names = readdirSync(dir)
+  // A limit on the size of files stands in for a full disk. The recording fits, and a report does not.
+  const command = [process.execPath, CLI, 'export', 'in.jsonl', '-o', 'earlier.html']
+  const { status, stderr } = spawnSync(
+    'sh',
+    ['-c', 'ulimit -f 400 && exec "$@"', '-', ...command],
+    {
+      cwd: dir,
+      env: { ...process.env, TURNSCOPE_HOME: at('home') },
+      encoding: 'utf8',
+    },
+  )
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/Cannot write .*earlier.html/)])
+  expect(read('earlier.html')).toBe('The earlier report')
+  expect(readdirSync(dir)).toEqual(names)
+})
+
+posix('it writes through a link, and the file keeps its permissions', async () => {
+  writeFileSync(at('private.md'), '', { mode: 0o600 })
+  symlinkSync('private.md', at('link.md'))
+  await run('export', 'in.jsonl', '-o', 'link.md')
+  expect(read('private.md')).toContain('## Turnscope')
+  expect(lstatSync(at('link.md')).isSymbolicLink()).toBe(true)
+  expect(statSync(at('private.md')).mode & 0o777).toBe(0o600)
 })
 
 test('a recording with a byte-order mark, CRLF and a torn line exports with a notice', async () => {

@@ -3,12 +3,13 @@ import { renderToStaticMarkup } from 'react-dom/server'
 import Markdown from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { expect, test } from 'vitest'
-import { markdownSummary } from '../../shared/export/summary.ts'
-import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
+import { turnsHeading } from '../../shared/export/heading.ts'
+import { checksSummary, markdownSummary } from '../../shared/export/summary.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import { answer } from '../support/raw-agent.ts'
 import { finished, HEADER, message, recordingOf, sse } from '../support/turns.ts'
 
-const summaryOf = (...turns) => markdownSummary(foldWithTimeline(recordingOf(...turns)))
+const summaryOf = (...turns) => markdownSummary(recordingOf(...turns))
 
 test('it gives the findings, the ids, the time and the frames around the fault', () => {
   const frames = message('a1', 'one', 'two', 'three', 'four').slice(0, -1)
@@ -26,6 +27,31 @@ test('it gives the findings, the ids, the time and the frames around the fault',
 test('a failed turn with no finding gives its error code', () => {
   const summary = summaryOf(sse({ type: 'RUN_ERROR', message: 'No model', code: 'E42' }))
   expect(summary).toMatch(/Error code: `E42`.*RUN_ERROR/s)
+})
+
+const begun = sse(message('a1', 'Hel').slice(0, -1))
+
+test.each([
+  ['no error or warning in 1 turn', 'success', [answer('Fine')]],
+  ['1 of 2 turns failed', 'error', [answer('Fine'), sse({ type: 'RUN_ERROR', message: 'No' })]],
+  ['1 of 1 turn stopped', 'note', [{ body: begun, close: { reason: 'stopped' } }]],
+  ['1 of 1 turn unfinished', 'note', [{ body: begun, close: { reason: 'abandoned' } }]],
+  ['1 of 1 turn unfinished', 'note', [{ body: begun, close: null }]],
+  ['no turn', 'note', []],
+])('the heading of a report and a summary says: %s', (text, tone, turns) => {
+  expect(turnsHeading(foldRecording(recordingOf(...turns)).turns)).toEqual({ text, tone })
+  expect(summaryOf(...turns)).toContain(`## Turnscope: ${text}\n`)
+})
+
+test('the summary of a check tells its verdict, though its thread has no finding', () => {
+  const checks = [
+    { id: 'auth', verdict: 'fail', detail: 'Anyone may call.', fix: 'Check the header.' },
+    { id: 'health', verdict: 'pass', detail: 'Healthy.' },
+  ]
+  const summary = checksSummary({ checks, cancelled: true }, recordingOf(answer('Fine')))
+  expect(summary).toMatch(/^## Turnscope: Cancelled, 1 failed, 1 passed\n/)
+  expect(summary).toMatch(/`auth`: Anyone may call.*Fix: Check the header.*Turn 1: completed/s)
+  expect(summary).not.toContain('no error')
 })
 
 test('markup from the agent, the user or a recording stays text', () => {

@@ -1,85 +1,100 @@
+import { readFileSync } from 'node:fs'
+import { withoutChunks } from '../../../shared/export/bodies.ts'
 import type { Exported, ExportRequest } from '../../../shared/export/formats.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import { markdownSummary } from '../../../shared/export/summary.ts'
-import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
+import { type RecordingSource, recordingLines } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
-import { InputError } from '../../../shared/input-error.ts'
 import { scenarioFromThread } from '../../../shared/scenario/from-thread.ts'
-import { foldWithTimeline } from '../../../shared/timeline/timeline-fold.ts'
-import type { ThreadView } from '../../../shared/timeline/view.ts'
-import type { Platform } from '../api.ts'
+import { foldRecording } from '../../../shared/turn/thread-fold.ts'
+import type { Thread } from '../../../shared/turn/turn.ts'
+import { FileStore } from '../store/file-store.ts'
 import { reportPage } from './report.ts'
 
-/** The platform adds what a recording lacks: the bytes of attachments, and the agent's headers. */
-export async function exportRecording(
-  platform: Platform,
-  original: Recording,
+/** What a recording lacks and the data folder has. */
+export interface LocalData {
+  headers: readonly Header[]
+  attachmentFolder: string
+}
+
+/** Plain data, so that a worker can be given it. */
+export interface ExportJob {
+  path: string
+  request: ExportRequest
+  local: LocalData
+}
+
+export interface Export extends Omit<Exported, 'text'> {
+  /** The file, made piece by piece as it is read. */
+  pieces: Iterable<string>
+}
+
+/** Blocks its thread for as long as the recording takes, so a server runs it in a worker. */
+export function exportRecording(
+  original: RecordingSource,
   { format, maskText }: ExportRequest,
-): Promise<Exported> {
-  const redactor = new Redactor([original], storedHeaders(platform, original))
+  { headers, attachmentFolder }: LocalData,
+): Export {
+  const redactor = new Redactor([original], headers)
   const redacted = redactor.recording(original)
+  // Before the export's own fold, so that one fold is in memory at a time.
+  const untouched = redactor.masked.length === 0 && !maskText
+  const before = untouched ? null : findingPlaces(foldRecording(original))
   const recording = maskText ? maskRecording(redacted) : redacted
-  const thread = foldWithTimeline(recording)
+  const thread = foldRecording(recording)
   const writers = {
     html: () =>
       reportPage({
         title: null,
-        recordings: [serializeRecording(recording)],
+        recordings: [recording],
         checks: [],
         textMasked: maskText,
+        cancelled: false,
       }),
-    md: () => markdownSummary(thread),
-    jsonl: () => serializeRecording(recording),
-    async yaml() {
-      const files = maskText ? undefined : await attachedFiles(platform, original, redactor)
-      return scenarioFromThread(thread, { files })
+    md: () => [markdownSummary(recording, thread)],
+    jsonl: () => recordingLines(recording),
+    yaml() {
+      const files = maskText ? undefined : attachedFiles(attachmentFolder, original, redactor)
+      return [scenarioFromThread(thread, { files })]
     },
   }
-  const text = await writers[format]()
-  const { masked } = redactor
-  const untouched = masked.length === 0 && !maskText
   return {
-    text,
+    pieces: writers[format](),
     title: thread.title,
-    masked,
-    changedRules: untouched ? [] : changedRules(foldWithTimeline(original), thread),
+    masked: redactor.masked,
+    changedRules: before ? changedRules(before, findingPlaces(thread)) : [],
   }
 }
 
-function storedHeaders(platform: Platform, { header }: Recording): Header[] {
-  try {
-    return platform.agents.target(header.agent.id).headers
-  } catch (error) {
-    if (error instanceof InputError) return []
-    throw error
-  }
-}
-
-async function attachedFiles(
-  platform: Platform,
-  { entries }: Recording,
+function attachedFiles(
+  folder: string,
+  { entries }: RecordingSource,
   redactor: Redactor,
-): Promise<Map<string, Uint8Array>> {
+): Map<string, Uint8Array> {
+  const store = new FileStore(folder)
   const files = new Map<string, Uint8Array>()
-  for (const { id } of entries.flatMap((one) => (one.kind === 'request' ? one.attachments : []))) {
-    const bytes = files.has(id) ? null : await platform.files.read(id)
-    if (bytes) files.set(id, redactor.file(bytes))
+  const requests = withoutChunks(entries).filter((entry) => entry.kind === 'request')
+  for (const { id } of requests.flatMap(({ attachments }) => attachments)) {
+    const file = files.has(id) ? null : store.find(id)
+    if (file) files.set(id, redactor.file(readFileSync(file.path)))
   }
   return files
 }
 
-function changedRules(original: ThreadView, exported: ThreadView): string[] {
-  const placesIn = ({ turns }: ThreadView): Map<string, string> =>
-    new Map(
-      turns.flatMap(({ number, findings }) =>
-        findings.map(({ rule, severity, row, count }) => [
-          [number, rule, severity, row, count].join(),
-          rule,
-        ]),
-      ),
-    )
-  const [before, after] = [placesIn(original), placesIn(exported)]
+/** The rule of each finding, by all that an export must keep of it. */
+function findingPlaces({ turns }: Thread): Map<string, string> {
+  return new Map(
+    turns.flatMap(({ number, findings }) =>
+      findings.map(({ rule, severity, row, count }) => [
+        [number, rule, severity, row, count].join(),
+        rule,
+      ]),
+    ),
+  )
+}
+
+function changedRules(before: Map<string, string>, after: Map<string, string>): string[] {
   const changed = [...before, ...after].filter(([place]) => before.has(place) !== after.has(place))
   return [...new Set(changed.map(([, rule]) => rule))]
 }

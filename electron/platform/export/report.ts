@@ -1,30 +1,35 @@
-import { readFile } from 'node:fs/promises'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { maskLetters } from '../../../shared/export/mask/letters.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import {
   type ReportCheck,
-  type ReportData,
+  type ReportContent,
   withReportData,
 } from '../../../shared/export/report-data.ts'
-import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
+import type { RecordingSource } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { DIST_DIR } from '../../dist.ts'
 
 export interface ReportOptions {
   /** As they are on disk: they are redacted here, and the title and the checks with them. */
-  recordings: readonly Recording[]
+  recordings: readonly RecordingSource[]
   title?: string
   checks?: readonly ReportCheck[]
   maskText?: boolean
+  cancelled?: boolean
   /** The agent's headers, for a check that quotes a reply which is in no recording. */
   headers?: readonly Header[]
 }
 
-/** One self-contained HTML file. */
 export async function renderReport(options: ReportOptions): Promise<string> {
-  const { recordings, title, checks = [], maskText = false, headers } = options
+  return [...reportPieces(options)].join('')
+}
+
+/** One self-contained HTML file, piece by piece. */
+export function reportPieces(options: ReportOptions): Iterable<string> {
+  const { recordings, title, checks = [], maskText = false, cancelled = false, headers } = options
   const redactor = new Redactor(recordings, headers)
   const redacted = recordings.map((recording) => redactor.recording(recording))
   // Any of these may quote the conversation.
@@ -32,7 +37,7 @@ export async function renderReport(options: ReportOptions): Promise<string> {
     maskText ? maskLetters(redactor.text(text)) : redactor.text(text)
   return reportPage({
     title: title === undefined ? null : safe(title),
-    recordings: redacted.map((one) => serializeRecording(maskText ? maskRecording(one) : one)),
+    recordings: maskText ? redacted.map(maskRecording) : redacted,
     checks: checks.map((check) => ({
       ...check,
       title: check.title && safe(check.title),
@@ -41,10 +46,11 @@ export async function renderReport(options: ReportOptions): Promise<string> {
       fix: check.fix && safe(check.fix),
     })),
     textMasked: maskText,
+    cancelled,
   })
 }
 
 /** The built page, with data that is already redacted. */
-export async function reportPage(data: ReportData): Promise<string> {
-  return withReportData(await readFile(join(DIST_DIR, 'report', 'report.html'), 'utf8'), data)
+export function reportPage(content: ReportContent): Iterable<string> {
+  return withReportData(readFileSync(join(DIST_DIR, 'report', 'report.html'), 'utf8'), content)
 }

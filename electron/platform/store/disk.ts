@@ -6,14 +6,48 @@ import { writing } from '../api-error.ts'
 /** On Windows a rename fails while a reader or a virus scanner has the file open. */
 export const renameWithRetries = stubbornFs.retry.renameSync({ timeout: 1000 })
 
+/** Pieces of text are written as they come, and never held all at once. */
+export type Content = string | Uint8Array | Iterable<string>
+
+const BATCH_CHARACTERS = 32 * 1024
+
+/** Returns the number of bytes. */
+export function writeContent(path: string, content: Content, mode?: number): number {
+  const fd = openSync(path, 'w', mode)
+  let bytes = 0
+  const write = (data: string | Uint8Array): void => {
+    writeFileSync(fd, data)
+    bytes += Buffer.byteLength(data)
+  }
+  try {
+    if (typeof content === 'string' || content instanceof Uint8Array) write(content)
+    else for (const batch of inBatches(content)) write(batch)
+    return bytes
+  } finally {
+    closeSync(fd)
+  }
+}
+
+function* inBatches(pieces: Iterable<string>): Generator<string> {
+  let batch = ''
+  for (const piece of pieces) {
+    batch += piece
+    if (batch.length < BATCH_CHARACTERS) continue
+    yield batch
+    batch = ''
+  }
+  yield batch
+}
+
 /** A reader sees the old content or the new, never a part. By default only the owner may read it. */
-export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
+export function replaceFile(path: string, content: Content, mode = 0o600): number {
   const temporary = `${path}.${process.pid}.tmp`
-  writing(path, () => {
+  return writing(path, () => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     try {
-      writeFileSync(temporary, content, { mode })
+      const bytes = writeContent(temporary, content, mode)
       renameWithRetries(temporary, path)
+      return bytes
     } finally {
       rmSync(temporary, { force: true })
     }

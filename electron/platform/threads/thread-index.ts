@@ -2,13 +2,13 @@ import { appendFileSync, statSync } from 'node:fs'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { countOf } from '../../../shared/rules/finding.ts'
+import type { Thread } from '../../../shared/turn/turn.ts'
 import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
 import { storeIdFor } from './thread-ids.ts'
-import type { ThreadLog } from './thread-log.ts'
 
 const VERSION = 1
 
-interface IndexRecord {
+export interface IndexRecord {
   summary: ThreadSummary
   /** Of the recording when the summary was made. With another size, it is out of date. */
   size: number
@@ -65,13 +65,13 @@ export class ThreadIndex {
       .map(([id]) => id)
   }
 
-  /** Summarises the thread as it is now, and stores that if it has changed. */
-  update(id: string, log: ThreadLog): { summary: ThreadSummary; changed: boolean } {
-    const record = recordOf(id, log)
+  /** Returns whether the record differs from the stored one. */
+  update(record: IndexRecord): boolean {
+    const { id } = record.summary
     const changed = JSON.stringify(record) !== JSON.stringify(this.records.get(id))
     this.records.set(id, record)
     if (changed) bestEffort(() => appendFileSync(this.path, lineOf(record), { mode: 0o600 }))
-    return { summary: record.summary, changed }
+    return changed
   }
 
   /** Drops every other thread, and the lines that are out of date once they are many. */
@@ -92,8 +92,8 @@ export class ThreadIndex {
   }
 }
 
-function recordOf(id: string, { fold, file }: ThreadLog): IndexRecord {
-  const { header, title, turns } = fold
+export function recordOf(id: string, thread: Thread, size: number): IndexRecord {
+  const { header, title, turns } = thread
   const last = turns.at(-1)
   const findings = turns.flatMap((turn) => turn.findings)
   const forks = turns.filter(({ request }) => request.action.type === 'fork')
@@ -110,7 +110,7 @@ function recordOf(id: string, { fold, file }: ThreadLog): IndexRecord {
       errors: countOf('error', findings),
       warnings: countOf('warning', findings),
     },
-    size: file.offset,
+    size,
     forks: id === storeIdFor(header.threadId) ? forks.map(({ request }) => request.threadId) : [],
     files: [...new Set(turns.flatMap(({ request }) => request.attachments.map(({ id }) => id)))],
   }

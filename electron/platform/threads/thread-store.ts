@@ -4,26 +4,28 @@ import { readFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
 import { RECORDING_VERSION } from '../../../shared/formats/entries.ts'
-import {
-  parseRecording,
-  type Recording,
-  serializeRecording,
-} from '../../../shared/formats/recording.ts'
+import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { truncate } from '../../../shared/text.ts'
 import { fileFault, writing } from '../api-error.ts'
 import { BUSY_ELSEWHERE, Conversation, type ThreadServices } from '../conversation/conversation.ts'
 import { isUuid, newId, newIdFor } from '../ids.ts'
 import { replaceFile } from '../store/disk.ts'
+import { withCopyOnDisk } from '../store/temporary-file.ts'
 import type { Target } from '../target.ts'
 import { withoutCredentials } from '../typed-input.ts'
+import { runInWorker } from '../worker/run-in-worker.ts'
 import { followRecording } from './follow.ts'
 import { noSuchThread, STORE_ID, storeIdFor } from './thread-ids.ts'
-import { ThreadIndex } from './thread-index.ts'
+import { type IndexRecord, recordOf, ThreadIndex } from './thread-index.ts'
 import { ThreadLog } from './thread-log.ts'
 
 const MAX_TITLE_LENGTH = 200
 const RECENT_KEPT = 4
+/** A shorter recording is folded in less time than a worker takes to start. */
+const LONG_RECORDING_BYTES = 256 * 1024
+
+type Upload = string | AsyncIterable<Uint8Array>
 
 /** All threads of a data folder, which other processes may use at the same time. */
 export class ThreadStore {
@@ -35,6 +37,7 @@ export class ThreadStore {
   /** A thread is in memory once, for as long as a caller, a running call or `recent` holds it. */
   private readonly loaded = new Map<string, WeakRef<Conversation>>()
   private readonly loading = new Map<string, Promise<Conversation>>()
+  private readonly summarising = new Map<string, Promise<IndexRecord>>()
   private recent: Conversation[] = []
 
   constructor(
@@ -128,17 +131,17 @@ export class ThreadStore {
     return this.open(id, target)
   }
 
-  async import(text: string): Promise<{ thread: ThreadSummary; notices: string[] }> {
-    const { id, notices } = this.receive(text)
+  async import(upload: Upload): Promise<{ thread: ThreadSummary; notices: string[] }> {
+    const { id, notices } = await this.receive(upload)
     return { thread: await this.summaryOf(id), notices }
   }
 
   /** An import that does not wait for the fold. The thread is listed once it is read or followed. */
-  receive(text: string): { id: string; notices: string[] } {
-    const { notices, ...recording } = parseRecording(text)
+  receive(upload: Upload): Promise<{ id: string; notices: string[] }> {
     const id = newId()
-    this.write(id, recording)
-    return { id, notices }
+    return withCopyOnDisk(upload, async (copy) => {
+      return { id, notices: await runInWorker('importRecording', [copy, this.pathOf(id)]) }
+    })
   }
 
   async rename(id: string, typed: string): Promise<ThreadSummary> {
@@ -239,7 +242,23 @@ export class ThreadStore {
     const record = this.index.records.get(id)
     const size = statSync(this.pathOf(id), { throwIfNoEntry: false })?.size
     const current = record && (locked.has(id) || (!record.summary.running && record.size === size))
-    return current ? record.summary : this.updateIndex(await this.get(id))
+    if (current) return record.summary
+    if (size !== undefined && size > LONG_RECORDING_BYTES && !this.inMemory(id)) {
+      const made = await this.summariseOnce(id, size)
+      // A turn that is open may have to be closed, and a loaded thread may have gone on.
+      if (!made.summary.running && !this.inMemory(id) && this.has(id)) return this.store(made)
+    }
+    return this.updateIndex(await this.get(id))
+  }
+
+  private summariseOnce(id: string, size: number): Promise<IndexRecord> {
+    const job =
+      this.summarising.get(id) ??
+      runInWorker('summarise', [id, this.pathOf(id), size], this.services.closing).finally(() =>
+        this.summarising.delete(id),
+      )
+    this.summarising.set(id, job)
+    return job
   }
 
   private readIndex(): void {
@@ -251,9 +270,13 @@ export class ThreadStore {
   }
 
   private updateIndex({ id, log }: Conversation): ThreadSummary {
-    const { summary, changed } = this.index.update(id, log)
-    if (changed) this.services.publish({ event: 'thread', thread: summary })
-    return summary
+    return this.store(recordOf(id, log.fold, log.file.offset))
+  }
+
+  private store(record: IndexRecord): ThreadSummary {
+    if (this.index.update(record))
+      this.services.publish({ event: 'thread', thread: record.summary })
+    return record.summary
   }
 
   private removed(id: string): void {

@@ -1,10 +1,10 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
-import { parseRecording } from '../../../shared/formats/recording.ts'
 import type { Platform } from '../../platform/api.ts'
-import { exportRecording } from '../../platform/export/export.ts'
+import { exportJob } from '../../platform/export/export-job.ts'
 import { Library } from '../../platform/scenarios/library.ts'
+import { runInWorker } from '../../platform/worker/run-in-worker.ts'
 import { jsonOf } from '../body.ts'
 
 const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'))
@@ -31,11 +31,8 @@ export function scenarioRoutes(platform: Platform): Hono {
     })
     .post('/api/threads/:id/scenario', async (context) => {
       const id = context.req.param('id')
-      const recording = parseRecording(await platform.threads.read(id))
-      const { text } = await exportRecording(platform, recording, {
-        format: 'yaml',
-        maskText: false,
-      })
+      const job = await exportJob(platform, id, { format: 'yaml', maskText: false })
+      const text = await runInWorker('exportText', [job], context.req.raw.signal)
       return context.json(await library.addFromThread(id, text))
     })
 }

@@ -3,13 +3,13 @@ import { z } from 'zod'
 import { InputError } from '../../../shared/input-error.ts'
 import { formatBytes } from '../../../shared/text.ts'
 import type { Platform } from '../../platform/api.ts'
-import { MOST_RECORDING_BYTES } from '../../read-at-most.ts'
-import { bytesOf, jsonOf } from '../body.ts'
+import { atMost, MOST_RECORDING_BYTES } from '../../read-at-most.ts'
+import { jsonOf } from '../body.ts'
 
-async function recordingOf(context: Context): Promise<string> {
-  const bytes = await bytesOf(context, MOST_RECORDING_BYTES)
-  if (bytes) return new TextDecoder().decode(bytes)
-  throw new InputError(`The recording is larger than ${formatBytes(MOST_RECORDING_BYTES)}.`)
+function recordingOf({ req }: Context): AsyncIterable<Uint8Array> {
+  const refusal = `The recording is larger than ${formatBytes(MOST_RECORDING_BYTES)}.`
+  if (Number(req.header('content-length')) > MOST_RECORDING_BYTES) throw new InputError(refusal)
+  return atMost(req.raw.body ?? [], MOST_RECORDING_BYTES, refusal)
 }
 
 export function threadRoutes({ threads, agents }: Platform): Hono {
@@ -21,10 +21,10 @@ export function threadRoutes({ threads, agents }: Platform): Hono {
       return Response.json(await threads.summary(id))
     })
     .post('/api/threads/import', async (context) =>
-      Response.json(await threads.import(await recordingOf(context))),
+      Response.json(await threads.import(recordingOf(context))),
     )
     .post('/api/threads/receive', async (context) =>
-      Response.json(threads.receive(await recordingOf(context))),
+      Response.json(await threads.receive(recordingOf(context))),
     )
     .patch('/api/threads/:id', async (context) => {
       const { title } = await jsonOf(context, z.object({ title: z.string() }))

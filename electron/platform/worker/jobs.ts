@@ -1,0 +1,41 @@
+import { jsonStringPieces } from '../../../shared/export/json-pieces.ts'
+import { recordingLines } from '../../../shared/formats/recording.ts'
+import { foldRecording } from '../../../shared/turn/thread-fold.ts'
+import { type Export, type ExportJob, exportRecording } from '../export/export.ts'
+import { replaceFile } from '../store/disk.ts'
+import { openRecordingFile } from '../store/recording-file.ts'
+import { type IndexRecord, recordOf } from '../threads/thread-index.ts'
+
+// All work that reads a whole recording. A job takes and returns little: what is long goes by file.
+
+/** Returns the notices about what was skipped. */
+export function importRecording(from: string, to: string): string[] {
+  const recording = openRecordingFile(from)
+  replaceFile(to, recordingLines(recording))
+  return recording.notices
+}
+
+export function summarise(id: string, path: string, size: number): IndexRecord {
+  return recordOf(id, foldRecording(openRecordingFile(path, size)), size)
+}
+
+export function writeExportReply(job: ExportJob, to: string): void {
+  const { pieces, ...facts } = exportOf(job)
+  replaceFile(to, withText(pieces, facts))
+}
+
+/** For a format of limited size. */
+export function exportText(job: ExportJob): string {
+  return [...exportOf(job).pieces].join('')
+}
+
+function exportOf({ path, request, local }: ExportJob): Export {
+  return exportRecording(openRecordingFile(path), request, local)
+}
+
+/** The JSON of `{ text, ...rest }`. */
+function* withText(text: Iterable<string>, rest: object = {}): Generator<string> {
+  yield JSON.stringify({ ...rest, text: '' }).slice(0, -'""}'.length)
+  yield* jsonStringPieces(text)
+  yield '}'
+}

@@ -1,0 +1,36 @@
+import { once } from 'node:events'
+import { join } from 'node:path'
+import { Worker } from 'node:worker_threads'
+import { InputError } from '../../../shared/input-error.ts'
+import { DIST_DIR } from '../../dist.ts'
+import { ApiError } from '../api-error.ts'
+import type * as jobs from './jobs.ts'
+
+type Jobs = typeof jobs
+export type JobName = keyof Jobs
+export type JobOutcome = { result: unknown } | { refusal: string; status: number | null }
+
+/** Always the built one, since Node 20 cannot run the source. Electron starts it from the asar. */
+const WORKER = join(DIST_DIR, 'node', 'worker.js')
+
+/**
+ * Runs a job on a thread of its own, so that the arrival times of live turns stay true. A job that
+ * runs out of memory ends only that thread.
+ */
+export async function runInWorker<Name extends JobName>(
+  name: Name,
+  args: Parameters<Jobs[Name]>,
+  signal?: AbortSignal,
+): Promise<ReturnType<Jobs[Name]>> {
+  const worker = new Worker(WORKER, { workerData: { name, args }, execArgv: [] })
+  try {
+    const [outcome] = (await once(worker, 'message', { signal })) as [JobOutcome]
+    if ('result' in outcome) return outcome.result as ReturnType<Jobs[Name]>
+    const { refusal, status } = outcome
+    if (status === null) throw new InputError(refusal)
+    throw Object.assign(new ApiError('storage', refusal), { status })
+  } finally {
+    // After an abort, the job may still fail before it has stopped.
+    await worker.on('error', () => {}).terminate()
+  }
+}

@@ -1,0 +1,63 @@
+import type { Outcome } from '../formats/entries.ts'
+import { countOf } from '../rules/finding.ts'
+import { plural } from '../text.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { ReportData } from './report-data.ts'
+
+// The verdict at the top of a report and of a summary.
+
+export interface Heading {
+  text: string
+  tone: 'error' | 'warning' | 'success' | 'note'
+}
+
+/** A turn that Turnscope abandoned has not failed: nobody saw how it would have ended. */
+export function endingOf({ outcome, close, terminal }: Turn): Outcome | 'unfinished' {
+  return outcome === null || (close?.reason === 'abandoned' && !terminal) ? 'unfinished' : outcome
+}
+
+export function faultsHeading(turns: readonly Turn[]): Heading | null {
+  const findings = turns.flatMap((turn) => turn.findings)
+  const found = (['error', 'warning'] as const).filter((kind) => countOf(kind, findings) > 0)
+  const text = found.map((kind) => plural(countOf(kind, findings), kind)).join(', ')
+  return found[0] ? { text, tone: found[0] } : null
+}
+
+/** A success only where every turn was seen to end well. */
+export function turnsHeading(turns: readonly Turn[]): Heading {
+  if (turns.length === 0) return { text: 'no turn', tone: 'note' }
+  const all = plural(turns.length, 'turn')
+  const faults = faultsHeading(turns)
+  const endings = turns.map(endingOf)
+  const unwell = (['failed', 'stopped', 'unfinished'] as const)
+    .filter((ending) => endings.includes(ending))
+    .map((ending) => `${endings.filter((one) => one === ending).length} of ${all} ${ending}`)
+  if (unwell.length === 0) {
+    return {
+      text: `${faults?.text ?? 'no error or warning'} in ${all}`,
+      tone: faults?.tone ?? 'success',
+    }
+  }
+  return {
+    text: [...unwell, ...(faults ? [faults.text] : [])].join(', '),
+    tone: endings.includes('failed') ? 'error' : (faults?.tone ?? 'note'),
+  }
+}
+
+const VERDICTS = [
+  ['fail', 'failed', 'error'],
+  ['pass', 'passed', 'success'],
+  ['untested', 'untested', 'note'],
+] as const
+
+export function checksHeading({ checks, cancelled }: ReportData): Heading[] {
+  const counts = VERDICTS.flatMap(([verdict, word, tone]) => {
+    const count = checks.filter((check) => check.verdict === verdict).length
+    return count > 0 ? [{ text: `${count} ${word}`, tone }] : []
+  })
+  return cancelled ? [{ text: 'Cancelled', tone: 'warning' }, ...counts] : counts
+}
+
+export function hasResults({ checks, cancelled }: ReportData): boolean {
+  return checks.length > 0 || cancelled
+}

@@ -1,0 +1,30 @@
+import type { Position } from '../events/position.ts'
+import type { RequestEntry } from '../formats/entries.ts'
+import type { RecordingSource } from '../formats/recording.ts'
+import { ThreadFold } from '../turn/thread-fold.ts'
+import { type TurnContext, TurnFold } from '../turn/turn-fold.ts'
+
+/** A few rows of a recording, by turn and index, without the memory of a whole timeline. */
+export function positionsAt(
+  { header, entries }: RecordingSource,
+  wanted: ReadonlyMap<number, readonly number[]>,
+): Map<number, Position[]> {
+  const found = new Map([...wanted.keys()].map((turn): [number, Position[]] => [turn, []]))
+  if (found.size === 0) return found
+  class ObservedTurn extends TurnFold {
+    constructor(request: RequestEntry, context: TurnContext) {
+      const indices = new Set(wanted.get(request.turn))
+      super(request, context, {
+        position(at) {
+          if (indices.has(at.index)) found.get(request.turn)?.push(at)
+        },
+        block() {},
+        finding() {},
+        data() {},
+      })
+    }
+  }
+  const thread = new ThreadFold(header, ObservedTurn)
+  for (const entry of entries) thread.push(entry)
+  return found
+}
