@@ -5,10 +5,11 @@ import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import type { JsonObject } from '../../../shared/json.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
-import { branchesOf, pathTo } from '../../../shared/turn/branches.ts'
+import { branchesOf } from '../../../shared/turn/branches.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import { newBranchId, newIdFor } from '../ids.ts'
+import { beforeAttempts, historyOfResend, historyUpTo } from './history.ts'
 
 /** Where a turn goes in its thread, and what it carries. */
 export interface TurnPlan {
@@ -46,7 +47,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
     return {
       action: { type: 'send' },
       parent,
-      earlier: pathTo(parent),
+      earlier: historyUpTo(thread, parent),
       threadId,
       runId: newIdFor(agent),
       userId: userAfter(parent),
@@ -59,11 +60,11 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
   const original = turnOf(thread, command.of)
   const { request } = original
   if (command.type === 'fork') {
-    const parent = beforeAttempts(thread, original, original)
+    const parent = beforeAttempts(thread, original)
     return {
       action: { type: 'fork', of: command.of },
       parent,
-      earlier: pathTo(parent),
+      earlier: historyUpTo(thread, parent),
       threadId: newBranchId(agent, thread.header.threadId, branchesOf(thread).length),
       runId: newIdFor(agent),
       userId: userAfter(original),
@@ -77,7 +78,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
   const plan: TurnPlan = {
     action: { type: 'resend', of: command.of, sameRunId: command.sameRunId },
     parent,
-    earlier: pathTo(beforeAttempts(thread, parent, original)),
+    earlier: historyOfResend(thread, original, command.sameRunId, parent),
     threadId: request.threadId,
     runId: command.sameRunId ? request.runId : newIdFor(agent),
     userId: userAfter(original),
@@ -111,7 +112,7 @@ export function planResume(thread: Thread, paused: Turn, agent: AgentSettings): 
   return {
     action: { type: 'resume', of: paused.number },
     parent,
-    earlier: pathTo(parent),
+    earlier: historyUpTo(thread, parent),
     threadId,
     runId: newIdFor(agent),
     userId,
@@ -131,18 +132,4 @@ export function opensBranch(thread: Thread, { threadId, earlier }: TurnPlan): bo
 
 function lastOn(thread: Thread, threadId: string): Turn | null {
   return thread.turns.findLast(({ request }) => request.threadId === threadId) ?? null
-}
-
-/** Steps back from `last` over every attempt at `message`, so that no history holds it twice. */
-function beforeAttempts(thread: Thread, last: Turn | null, message: Turn): Turn | null {
-  const first = firstAttempt(thread, message)
-  let turn = last
-  while (turn && firstAttempt(thread, turn) === first) turn = turn.parent
-  return turn
-}
-
-function firstAttempt(thread: Thread, turn: Turn): Turn {
-  const { action } = turn.request
-  const resent = action.type === 'resend' && action.of < turn.number && thread.turns[action.of - 1]
-  return resent ? firstAttempt(thread, resent) : turn
 }

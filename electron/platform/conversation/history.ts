@@ -1,0 +1,65 @@
+import { pathTo } from '../../../shared/turn/branches.ts'
+import type { Thread, Turn } from '../../../shared/turn/turn.ts'
+
+/**
+ * The conversation up to `last`, as an agent is to be told of it. It leaves out the turns that were
+ * never sent and the attempts that a resend replaced. A failed turn that was not resent stays.
+ */
+export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
+  let history: Turn[] = []
+  for (const turn of pathTo(last).filter(wasSent)) {
+    const { action, runId } = turn.request
+    if (action.type === 'resend') {
+      // The same run again is a second delivery of one exchange, unless the first did not succeed.
+      if (history.some((other) => other.request.runId === runId && succeeded(other))) continue
+      history = withoutReplaced(thread, history, turn)
+    }
+    history.push(turn)
+  }
+  return history
+}
+
+/** The same run again has the history that it had before, whatever was said since. */
+export function historyOfResend(
+  thread: Thread,
+  original: Turn,
+  sameRunId: boolean,
+  last: Turn | null,
+): Turn[] {
+  if (!sameRunId) return withoutReplaced(thread, historyUpTo(thread, last), original)
+  const { runId, threadId } = original.request
+  const first =
+    thread.turns.find(({ request }) => request.runId === runId && request.threadId === threadId) ??
+    original
+  return withoutReplaced(thread, historyUpTo(thread, first.parent), first)
+}
+
+/** The turn before `message` and the earlier attempts at it. */
+export function beforeAttempts(thread: Thread, message: Turn): Turn | null {
+  const first = firstAttempt(thread, message)
+  let turn: Turn | null = message
+  while (turn && firstAttempt(thread, turn) === first) turn = turn.parent
+  return turn
+}
+
+/** A new attempt replaces one that is the latest turn, or that did not succeed. */
+function withoutReplaced(thread: Thread, history: Turn[], message: Turn): Turn[] {
+  const first = firstAttempt(thread, message)
+  return history.filter(
+    (turn) => firstAttempt(thread, turn) !== first || (succeeded(turn) && turn !== history.at(-1)),
+  )
+}
+
+function firstAttempt(thread: Thread, turn: Turn): Turn {
+  const { action } = turn.request
+  const resent = action.type === 'resend' && action.of < turn.number && thread.turns[action.of - 1]
+  return resent ? firstAttempt(thread, resent) : turn
+}
+
+function wasSent({ head, events }: Turn): boolean {
+  return head !== null || events.some(({ kind }) => kind === 'sent')
+}
+
+function succeeded({ outcome }: Turn): boolean {
+  return outcome === 'completed' || outcome === 'interrupted'
+}
