@@ -8,7 +8,8 @@ const AGENTS = {
   'langgraph-outcome': ['langgraph', { emitInterruptOutcome: true }],
   mastra: ['mastra'],
   strands: ['strands'],
-  tanstack: ['tanstack'],
+  tanstack: ['tanstack', { oneRun: false }],
+  'tanstack-one-run': ['tanstack', { oneRun: true }],
   copilotkit: ['copilotkit', { useFactory: false }],
   'copilotkit-factory': ['copilotkit', { useFactory: true }],
 }

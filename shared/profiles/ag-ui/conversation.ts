@@ -7,6 +7,7 @@ import type { Frame, FrameOf } from './frame-types.ts'
 /** The messages that a client holds. Activity messages never travel back, so they are left out. */
 export class Conversation {
   private readonly byId = new Map<string, Message>()
+  private readonly byKey = new Map<string, Message>()
   private readonly calls = new Map<string, ToolCall>()
   private readonly startedInRun = new Set<string>()
   private list: Message[] = []
@@ -39,6 +40,7 @@ export class Conversation {
   add<Added extends Message>(message: Added): Added {
     this.list.push(message)
     if (!this.byId.has(message.id)) this.byId.set(message.id, message)
+    this.byKey.set(keyOf(message), message)
     for (const call of callsIn(message)) this.calls.set(call.id, call)
     return message
   }
@@ -113,7 +115,7 @@ export class Conversation {
 
   private hold(messages: readonly Message[]): void {
     for (const message of messages) {
-      if (message.role !== 'activity' && !this.byId.has(message.id)) this.add(message)
+      if (message.role !== 'activity' && !this.byKey.has(keyOf(message))) this.add(message)
     }
   }
 
@@ -147,7 +149,6 @@ export class Conversation {
     content,
     subagentRunId,
   }: FrameOf<'TOOL_CALL_RESULT'>): Message {
-    const known = this.byId.get(id)
     const result: ToolMessage = {
       id,
       role: 'tool',
@@ -155,23 +156,29 @@ export class Conversation {
       content,
       ...(subagentRunId !== undefined && { subagentRunId }),
     }
-    return known?.role === 'tool' && known.toolCallId === toolCallId
-      ? Object.assign(known, result)
-      : this.add(result)
+    const known = this.byKey.get(keyOf(result))
+    return known ? Object.assign(known, result) : this.add(result)
   }
 
   /** Reasoning stays, unless the snapshot shows that the agent keeps track of it too. */
   private reconcile(snapshot: readonly Message[]): void {
-    const stated = new Map(snapshot.map((message) => [message.id, message]))
+    const stated = new Map(snapshot.map((message) => [keyOf(message), message]))
     const keepsReasoning = !snapshot.some(({ role }) => role === 'reasoning')
     const kept = this.list.flatMap(
-      (held) => stated.get(held.id) ?? (held.role === 'reasoning' && keepsReasoning ? held : []),
+      (held) =>
+        stated.get(keyOf(held)) ?? (held.role === 'reasoning' && keepsReasoning ? held : []),
     )
     this.list = []
     this.byId.clear()
+    this.byKey.clear()
     this.calls.clear()
     this.hold([...kept, ...snapshot])
   }
+}
+
+/** What makes two messages the same. TanStack AI gives each result the id of the call's message. */
+function keyOf(message: Message): string {
+  return JSON.stringify([message.id, message.role === 'tool' ? message.toolCallId : null])
 }
 
 function newMessage(frame: FrameOf<'TEXT_MESSAGE_START' | 'REASONING_MESSAGE_START'>): Message {

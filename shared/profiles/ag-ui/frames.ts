@@ -8,6 +8,7 @@ import { createFrameReader, type FrameShape } from '../frame-reader.ts'
 import { historyIn, shownContent } from './content.ts'
 import { FRAME_KINDS, type Frame } from './frame-types.ts'
 import { Normaliser } from './normaliser.ts'
+import { interruptIn, ON_INTERRUPT } from './on-interrupt.ts'
 import { Owners } from './owners.ts'
 import { RETIRED_TYPES } from './retired.ts'
 import { snapshotEvents } from './snapshot.ts'
@@ -36,6 +37,8 @@ class AgUiReader {
   private runEnded = false
   /** The calls of this run that have no result. */
   private readonly pendingCalls = new Set<string>()
+  /** Those of this run that came as `on_interrupt`. They count where it ends with no outcome. */
+  private customInterrupts: Json[] = []
 
   constructor(private readonly request: RequestEntry) {
     this.normaliser = new Normaliser(request.runId)
@@ -74,12 +77,17 @@ class AgUiReader {
           if (message.role === 'tool') this.pendingCalls.delete(message.toolCallId)
         }
         break
+      case 'CUSTOM':
+        if (frame.name !== ON_INTERRUPT) break
+        this.customInterrupts.push(interruptIn(frame, this.customInterrupts.length))
+        break
       case 'RUN_STARTED':
         this.normaliser.newerVersion = compareVersion(frame.protocolVersion) === 'newer'
         if (!this.runEnded) break
         this.runEnded = false
         this.owners = new Owners()
         this.pendingCalls.clear()
+        this.customInterrupts = []
         break
       case 'RUN_FINISHED':
       case 'RUN_ERROR':
@@ -95,11 +103,13 @@ class AgUiReader {
       return { op: 'run', threadId, runId, protocolVersion: frame.protocolVersion, replayed }
     }
     const { outcome, usage } = frame
+    const custom = !outcome && this.customInterrupts.length > 0 ? [...this.customInterrupts] : null
     return {
       op: 'finish',
       run: { threadId, runId },
       usage,
-      interrupts: outcome?.type === 'interrupt' ? (outcome.interrupts as unknown as Json[]) : null,
+      interrupts:
+        outcome?.type === 'interrupt' ? (outcome.interrupts as unknown as Json[]) : custom,
       cancelled: outcome?.type === 'cancelled',
       replayed,
       pendingCalls: [...this.pendingCalls],

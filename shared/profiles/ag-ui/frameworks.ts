@@ -9,7 +9,8 @@ import {
 } from '../../json.ts'
 import type { Block } from '../../transcript/blocks.ts'
 import { type Pause, pausedTool } from '../../transcript/pauses.ts'
-import { asFrontendTool } from './frontend-tools.ts'
+import { answersPayload } from './form.ts'
+import { asFrontendTool, RESULT_QUESTION } from './frontend-tools.ts'
 import { isOnInterrupt } from './on-interrupt.ts'
 
 /** How one framework writes an interrupt, where AG-UI leaves that open. */
@@ -21,8 +22,8 @@ interface Convention {
   matches(interrupt: JsonObject): boolean
   /** The cards of the interrupt, from the one that AG-UI alone would give. */
   cards(pause: Pause, calls: readonly Block[]): Pause[]
-  /** From the decision on each card, which is null where a new message passed over it. */
-  payload?(decisions: readonly Pause['decision'][]): Json | undefined
+  /** Undefined cancels the interrupt. A card that a new message passed over has no decision. */
+  payload?(cards: readonly [Pause, ...Pause[]]): Json | undefined
 }
 
 /** The first that matches counts. */
@@ -33,8 +34,10 @@ const CONVENTIONS: readonly Convention[] = [
     matches: (interrupt) => actionRequests(interrupt).length > 0,
     cards: actionCards,
     // It fails on a cancelled entry and stays paused, so what was passed over is rejected.
-    payload: (decisions) => ({
-      decisions: decisions.map((one) => ({ type: one === 'approved' ? 'approve' : 'reject' })),
+    payload: (cards) => ({
+      decisions: cards.map(({ decision }) => ({
+        type: decision === 'approved' ? 'approve' : 'reject',
+      })),
     }),
   },
   {
@@ -69,7 +72,10 @@ const CONVENTIONS: readonly Convention[] = [
       }))
       return [{ ...pause, card: 'approval', tool, questions }]
     },
-    payload: ([decision]) => (decision ? { approved: decision === 'approved' } : undefined),
+    payload([pause]) {
+      if (pause.decision === 'answered') return answersPayload(pause)
+      return pause.decision ? { approved: pause.decision === 'approved' } : undefined
+    },
   },
   {
     id: 'mastra',
@@ -86,6 +92,7 @@ const CONVENTIONS: readonly Convention[] = [
     description: "TanStack AI's call of a client tool. The result goes out in `resume`.",
     matches: ({ reason }) => reason === 'tanstack:client_tool_execution',
     cards: (pause) => [asFrontendTool(pause)],
+    payload: ([{ answers }]) => answers.get(RESULT_QUESTION),
   },
 ]
 

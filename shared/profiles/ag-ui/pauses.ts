@@ -7,11 +7,8 @@ import { newPause, pausedTool } from '../../transcript/pauses.ts'
 import type { Conclusion } from '../profile.ts'
 import { mayBeFrontendTool, toolsIn } from './content.ts'
 import { questionsOf, verdictPayload } from './form.ts'
-
-const FRONTEND_TOOL = 'frontend-tool'
-
-/** The key of the only question of a frontend tool's card. */
-export const RESULT_QUESTION = 'result'
+import { frameworkCards } from './frameworks.ts'
+import { FRONTEND_TOOL, frontendPause } from './frontend-tools.ts'
 
 /** A run that leaves calls to the application is a completed one, though it has pauses. */
 export function conclude(
@@ -30,7 +27,9 @@ export function conclude(
   const byId = new Map(
     finish.interrupts.filter(isJsonObject).map((interrupt) => [interrupt.id, interrupt]),
   )
-  const pauses = [...byId.values()].map((interrupt) => interruptPause(interrupt, calls))
+  const pauses = [...byId.values()].flatMap((interrupt) =>
+    frameworkCards(interruptPause(interrupt, calls), calls),
+  )
   // The agent's own calls wait for the resume, and so does one that an interrupt is about.
   const declared = toolsIn(request.body)
   const taken = new Set(pauses.flatMap(({ tool, interruptId }) => [tool?.callId, interruptId]))
@@ -38,6 +37,7 @@ export function conclude(
   return { outcome: 'interrupted', pauses: [...pauses, ...frontend.map(frontendPause)] }
 }
 
+/** A call that is answered with a tool message. One that came as an interrupt is not. */
 export function isFrontendCall({ kind, raw }: Pause): boolean {
   return kind === FRONTEND_TOOL && !('reason' in raw)
 }
@@ -54,24 +54,4 @@ function interruptPause(interrupt: JsonObject, calls: readonly Block[]): Pause {
   return verdictPayload(interrupt, true) === undefined
     ? { ...common, questions: questionsOf(interrupt, pause.message) }
     : { ...common, card: 'approval' }
-}
-
-function frontendPause(call: Block): Pause {
-  const raw = {
-    id: call.id,
-    toolCallId: call.id,
-    message: 'The agent left this call for the application to answer.',
-  }
-  const question = {
-    key: RESULT_QUESTION,
-    label: `Result of ${call.name}`,
-    suggestions: [],
-    initial: undefined,
-    optional: false,
-  }
-  return {
-    ...newPause(raw, FRONTEND_TOOL),
-    tool: pausedTool(raw, [call]),
-    questions: [{ ...question, type: 'text' }],
-  }
 }

@@ -47,7 +47,8 @@ function payloadOf(cards: [Pause, ...Pause[]]): Json | undefined {
   if (hasExpired(pause, Date.now())) return undefined
   const written = rawAnswerOf(cards)
   if (written !== undefined) return written
+  const convention = conventionOf(raw)
+  if (convention?.payload) return convention.payload(cards)
   if (decision === 'answered') return answersPayload(pause)
-  const own = conventionOf(raw)?.payload?.(cards.map((card) => card.decision))
-  return own ?? (decision === null ? undefined : verdictPayload(raw, decision !== 'rejected'))
+  return decision === null ? undefined : verdictPayload(raw, decision !== 'rejected')
 }

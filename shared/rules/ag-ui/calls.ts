@@ -58,10 +58,13 @@ export const agUiCallRules = family('AG-UI only', [
     basis: 'inferred',
     summary: 'A resumed run succeeds with no result for the call that its interrupt was about.',
     fix: 'Send `TOOL_CALL_RESULT` for the call in the run that resumes, after a rejection too.',
-    watch({ report, tracker, answeredPauses }) {
+    watch({ report, tracker, answeredPauses, earlierCalls }) {
+      // A call that was never streamed, as with Mastra, is in no message.
       const waiting = new Map(
         answeredPauses.flatMap((pause) =>
-          pause.tool?.name && !isFrontendCall(pause) ? [[pause.tool.callId, pause.tool.name]] : [],
+          pause.tool?.name && earlierCalls.has(pause.tool.callId ?? '') && !isFrontendCall(pause)
+            ? [[pause.tool.callId, pause.tool.name]]
+            : [],
         ),
       )
       return {
