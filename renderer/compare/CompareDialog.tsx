@@ -1,6 +1,8 @@
 import { GitCompareArrows, LoaderCircle } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
-import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
+import { type ReactNode, useMemo, useState } from 'react'
+import { pairTurns } from '../../shared/export/compare-threads.ts'
+import type { Pair } from '../../shared/export/diff.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
 import { useLoaded } from '../export/use-loaded.ts'
 import { Banner } from '../ui/Banner.tsx'
@@ -8,7 +10,7 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { Comparison } from './Comparison.tsx'
 import { RunPicker } from './RunPicker.tsx'
-import { firstDifference, type Run, type Runs, useThread, withLikelyOther } from './runs.ts'
+import { type Runs, turnsToShow, useThread, withLikelyOther } from './runs.ts'
 import type { Side } from './sides.ts'
 import { TurnStrip } from './TurnStrip.tsx'
 import './CompareDialog.css'
@@ -27,11 +29,14 @@ export function CompareDialog({ onClose, ...given }: CompareDialogProps): ReactN
   const [earlier, later] = [loaded.before.value, loaded.after.value]
   const error = threads.error ?? loaded.before.error ?? loaded.after.error
 
-  const turnIn = (thread: ThreadView | null | undefined, run?: Run): TurnView | undefined => {
-    const number = run?.turn ?? (earlier && later ? firstDifference(earlier, later) : 1)
-    return thread?.turns[number - 1] ?? thread?.turns.at(-1)
-  }
-  const turns = { before: turnIn(earlier, runs.before), after: turnIn(later, runs.after) }
+  const pairs = useMemo(() => (earlier && later ? pairTurns(earlier, later) : []), [earlier, later])
+  const named = (side: Side): TurnView | null =>
+    loaded[side].value?.turns[(runs[side]?.turn ?? 0) - 1] ?? null
+  const turns = turnsToShow({ before: named('before'), after: named('after') }, pairs)
+  const runsAt = ({ before, after }: Pair<TurnView>): Runs => ({
+    before: runs.before && { ...runs.before, turn: before?.number },
+    after: { ...runs.after, turn: after?.number },
+  })
 
   function show(side: Side, row: number | null): void {
     onClose()
@@ -44,6 +49,13 @@ export function CompareDialog({ onClose, ...given }: CompareDialogProps): ReactN
     if (before && after) return <Comparison before={before} after={after} onShow={show} />
     if (!threads.value || earlier === undefined || later === undefined) {
       return <LoaderCircle className="spin" role="img" aria-label="Loading" />
+    }
+    if (earlier && later) {
+      return (
+        <EmptyState icon={GitCompareArrows} title="Only one run has this turn">
+          Choose a turn of the other run to compare it with.
+        </EmptyState>
+      )
     }
     return (
       <EmptyState icon={GitCompareArrows} title="There is no other run yet">
@@ -63,24 +75,14 @@ export function CompareDialog({ onClose, ...given }: CompareDialogProps): ReactN
               threads={threads.value ?? []}
               threadId={runs[side]?.thread}
               thread={loaded[side].value}
-              turn={turns[side]}
-              onChange={(run) => setChosen({ ...runs, [side]: run })}
+              turn={turns[side] ?? undefined}
+              onChange={(run) => setChosen({ ...runsAt(turns), [side]: run })}
               onShow={() => show(side, null)}
             />
           ))}
         </div>
-        {earlier && later && runs.before && runs.before.thread !== runs.after.thread && (
-          <TurnStrip
-            before={earlier}
-            after={later}
-            current={turns.before?.number === turns.after?.number ? turns.after : undefined}
-            onChoose={(turn) =>
-              setChosen({
-                before: runs.before && { ...runs.before, turn },
-                after: { ...runs.after, turn },
-              })
-            }
-          />
+        {runs.before?.thread !== runs.after.thread && (
+          <TurnStrip pairs={pairs} current={turns} onChoose={(pair) => setChosen(runsAt(pair))} />
         )}
         {content()}
       </div>

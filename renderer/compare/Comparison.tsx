@@ -1,8 +1,8 @@
 import { createElement, type ReactNode, useMemo } from 'react'
 import { compareFindings, compareText, type TextPart } from '../../shared/export/compare.ts'
+import { resultText } from '../../shared/export/compare-threads.ts'
 import type { Finding } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
-import type { TurnView } from '../../shared/timeline/view.ts'
 import { FindingCard } from '../inspector/FindingCard.tsx'
 import { FrameChanges } from './FrameChanges.tsx'
 import { Section } from './Section.tsx'
@@ -33,7 +33,7 @@ function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
       <ul>
         {findings.map((finding) => (
           <FindingCard
-            key={`${finding.rule} ${finding.row} ${finding.message}`}
+            key={`${finding.rule} ${finding.cause} ${finding.row} ${finding.message}`}
             finding={finding}
             selected={false}
             onSelect={() => onShow(side, finding.row)}
@@ -57,7 +57,7 @@ function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
 }
 
 function Answers({ before, after }: ComparisonProps): ReactNode {
-  const [earlier, later] = [endingOf(before), endingOf(after)]
+  const [earlier, later] = [resultText(before), resultText(after)]
   const parts = useMemo(
     () => compareText(truncate(earlier, LONGEST_ANSWER), truncate(later, LONGEST_ANSWER)),
     [earlier, later],
@@ -80,10 +80,4 @@ function Answers({ before, after }: ComparisonProps): ReactNode {
       </div>
     </Section>
   )
-}
-
-/** What the user is left with: the answer, and the error or the question after it. */
-function endingOf({ answer, error, pauses }: TurnView): string {
-  const asked = pauses.map(({ kind, message }) => `[${kind}] ${message}`)
-  return [answer, error && `[error] ${error.message}`, ...asked].filter(Boolean).join('\n\n')
 }

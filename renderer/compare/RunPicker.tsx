@@ -51,7 +51,7 @@ export function RunPicker(props: RunPickerProps): ReactNode {
       <Select
         aria-label="Thread"
         value={threadId}
-        onChange={({ target }) => onChange({ thread: target.value, turn: turn?.number })}
+        onChange={({ target }) => onChange({ thread: target.value })}
       >
         {threadId === '' && <option value="">Choose a thread</option>}
         {threads
@@ -67,6 +67,7 @@ export function RunPicker(props: RunPickerProps): ReactNode {
         value={turn?.number ?? ''}
         onChange={({ target }) => onChange({ thread: threadId, turn: Number(target.value) })}
       >
+        {!turn && <option value="">Choose a turn</option>}
         {thread?.turns.map((one) => (
           <option key={one.number} value={one.number}>
             {one.number}. {titleOf(one)}

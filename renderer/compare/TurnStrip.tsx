@@ -1,37 +1,41 @@
 import type { ReactNode } from 'react'
 import { compareFindings } from '../../shared/export/compare.ts'
-import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
+import { differInResult } from '../../shared/export/compare-threads.ts'
+import type { Pair } from '../../shared/export/diff.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
+import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
 import { ChangeBadges } from './ChangeBadges.tsx'
 
 export interface TurnStripProps {
-  before: ThreadView
-  after: ThreadView
-  current: TurnView | undefined
-  onChoose(turn: number): void
+  pairs: Pair<TurnView>[]
+  current: Pair<TurnView>
+  onChoose(pair: Pair<TurnView>): void
 }
 
-/** Steps through the turns that two threads both have. */
-export function TurnStrip({ before, after, current, onChoose }: TurnStripProps): ReactNode {
-  if (Math.min(before.turns.length, after.turns.length) < 2) return null
+/** Steps through the turns of two threads. */
+export function TurnStrip({ pairs, current, onChoose }: TurnStripProps): ReactNode {
+  if (pairs.length < 2) return null
   return (
     <nav className="compare-strip row" aria-label="Turns of both threads">
-      {after.turns.map((turn, index) => {
-        const earlier = before.turns[index]
-        return (
-          earlier && (
-            <Button
-              key={turn.number}
-              size="sm"
-              aria-pressed={turn === current}
-              onClick={() => onChoose(turn.number)}
-            >
-              Turn {turn.number}
-              <ChangeBadges changes={compareFindings(earlier, turn)} />
-            </Button>
-          )
-        )
-      })}
+      {pairs.map(({ before, after }) => (
+        <Button
+          key={`${before?.number} ${after?.number}`}
+          size="sm"
+          aria-pressed={before === current.before && after === current.after}
+          onClick={() => onChoose({ before, after })}
+        >
+          Turn {[...new Set([before?.number, after?.number])].filter(Boolean).join(' → ')}
+          {before && after ? (
+            <>
+              {differInResult(before, after) && <Badge>changed</Badge>}
+              <ChangeBadges changes={compareFindings(before, after)} />
+            </>
+          ) : (
+            <Badge>only {before ? 'before' : 'after'}</Badge>
+          )}
+        </Button>
+      ))}
     </nav>
   )
 }

@@ -1,14 +1,14 @@
 import type { ThreadSummary } from '../../shared/api/types.ts'
-import { compareFindings } from '../../shared/export/compare.ts'
+import { firstDifference } from '../../shared/export/compare-threads.ts'
+import type { Pair } from '../../shared/export/diff.ts'
 import { RECORDING_ROUTE } from '../../shared/export/formats.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
-import { isFault } from '../../shared/rules/finding.ts'
 import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
-import type { ThreadView } from '../../shared/timeline/view.ts'
+import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
 import { type Loaded, useLoaded } from '../export/use-loaded.ts'
 
-/** A turn of a stored thread. Without `turn`, the first in which the two threads differ. */
+/** A turn of a stored thread. Without `turn`, the one that goes with the other side's. */
 export interface Run {
   thread: string
   turn?: number
@@ -29,7 +29,7 @@ export interface Runs {
 }
 
 /**
- * The run with the same turn of the nearest thread of the same title, or else with whatever came
+ * The run with the nearest thread of the same title, or else with whatever came
  * just before it. `threads` are newest first.
  */
 export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
@@ -41,16 +41,15 @@ export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
   if (!twin && turn > 1) return { before: { thread, turn: turn - 1 }, after: run }
   const other = twin ?? others[0]
   if (!other) return { after: run }
-  const otherRun = { thread: other.id, turn }
+  const otherRun = { thread: other.id }
   return newer.includes(other) ? { before: run, after: otherRun } : { before: otherRun, after: run }
 }
 
-export function firstDifference(before: ThreadView, after: ThreadView): number {
-  const differing = after.turns.find((turn, index) => {
-    const earlier = before.turns[index]
-    if (!earlier) return false
-    const { gone, added } = compareFindings(earlier, turn)
-    return earlier.outcome !== turn.outcome || [...gone, ...added].some(isFault)
-  })
-  return differing?.number ?? 1
+/** Fills in each side that names no turn. Where neither does, it takes the first difference. */
+export function turnsToShow(given: Pair<TurnView>, pairs: Pair<TurnView>[]): Pair<TurnView> {
+  const { before, after } = given
+  if (before && after) return given
+  if (before) return pairs.find((pair) => pair.before === before) ?? given
+  if (after) return pairs.find((pair) => pair.after === after) ?? given
+  return firstDifference(pairs) ?? given
 }

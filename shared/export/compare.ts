@@ -1,8 +1,9 @@
 import { SEVERITIES, type Severity } from '../contract/severity.ts'
 import type { Finding } from '../rules/finding.ts'
-import { timingOf } from '../timeline/timing.ts'
+import { longestSilence } from '../timeline/timing.ts'
 import type { Row, ThreadView, TurnView } from '../timeline/view.ts'
-import { align, type Pair } from './diff.ts'
+import type { Turn } from '../turn/turn.ts'
+import { align, type Pair, tryAlign } from './diff.ts'
 
 export interface FindingChanges {
   gone: Finding[]
@@ -30,16 +31,15 @@ export interface TimeChange {
   after: number | null
 }
 
-/** Findings are matched by rule: their frames, ids and quotes differ from run to run. */
-export function compareFindings(before: TurnView, after: TurnView): FindingChanges {
+/** Findings are matched by rule and cause: their frames, ids and quotes differ from run to run. */
+export function compareFindings(before: Turn, after: Turn): FindingChanges {
   const gone = [...before.findings]
   const take = (matches: (earlier: Finding) => boolean): boolean => {
     const index = gone.findIndex(matches)
     return index >= 0 && gone.splice(index, 1).length > 0
   }
-  // One rule may have several causes, and the fix tells them apart.
   const added = after.findings.filter(
-    ({ rule, fix }) => !take((earlier) => earlier.rule === rule && earlier.fix === fix),
+    ({ rule, cause }) => !take((earlier) => earlier.rule === rule && earlier.cause === cause),
   )
   return { gone, added, kept: after.findings.filter((finding) => !added.includes(finding)) }
 }
@@ -73,9 +73,13 @@ function worse(a: Severity | null, b: Severity | null): Severity | null {
 /** Word by word, and letter by letter in scripts that put no space between words. */
 const WORDS =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]\p{M}*|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]+ ?|\s+|./gsu
+const SENTENCES = /[^.!?。！？\n]+[.!?。！？\s]*|./gsu
 
 export function compareText(before: string, after: string): Record<'before' | 'after', TextPart[]> {
-  const pairs = align(before.match(WORDS) ?? [], after.match(WORDS) ?? [], (word) => word.trimEnd())
+  const keyOf = (text: string): string => text.trimEnd()
+  const pairs =
+    tryAlign(before.match(WORDS) ?? [], after.match(WORDS) ?? [], keyOf) ??
+    align(before.match(SENTENCES) ?? [], after.match(SENTENCES) ?? [], keyOf)
   function parts(side: 'before' | 'after'): TextPart[] {
     const joined: TextPart[] = []
     for (const pair of pairs) {
@@ -91,23 +95,24 @@ export function compareText(before: string, after: string): Record<'before' | 'a
   return { before: parts('before'), after: parts('after') }
 }
 
-const COMPARED_PHASES = ['headers', 'first frame', 'first text', 'longest silence', 'closed']
-
 export function compareTiming(before: TurnView, after: TurnView): TimeChange[] {
   const [a, b] = [timesOf(before), timesOf(after)]
-  return [...new Set([...COMPARED_PHASES, ...a.keys(), ...b.keys()])]
+  return [...new Set([...a.keys(), ...b.keys()])]
     .map((name) => ({ name, before: a.get(name) ?? null, after: b.get(name) ?? null }))
     .filter((change) => change.before !== null || change.after !== null)
 }
 
-function timesOf(turn: TurnView): Map<string, number> {
-  const times = timingOf(turn).flatMap(({ part, phases }) =>
-    phases.flatMap(({ name, ms }): [string, number][] => {
-      if (part === 'agent') return [[`agent: ${name}`, ms]]
-      return part === 'platform' && COMPARED_PHASES.includes(name) ? [[name, ms]] : []
-    }),
-  )
-  return new Map(times)
+function timesOf(turn: TurnView): Map<string, number | null | undefined> {
+  const { head, marks, close, lastEntryAt } = turn
+  const silence = longestSilence(turn, lastEntryAt)
+  return new Map([
+    ['headers', head?.t],
+    ['first frame', marks.firstFrame],
+    ['first text', marks.firstText],
+    ['longest silence', silence.to - silence.from || null],
+    ['closed', close?.t],
+    ...Object.entries(marks.agentPhases ?? {}).map(([name, ms]) => [`agent: ${name}`, ms] as const),
+  ])
 }
 
 /** A resend or an edit with the turn that it repeats, whichever of the two is given. */

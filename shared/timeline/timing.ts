@@ -77,7 +77,7 @@ function windowPhases(seen: WindowPhases, { marks, close }: TurnView): TimedPhas
 }
 
 /** The longest stretch without a frame. Heartbeats do not end it. */
-function longestSilence({ rows, close }: TurnView, now: number): TimeRange {
+export function longestSilence({ rows, close }: TurnView, now: number): TimeRange {
   let longest = { from: 0, to: 0 }
   let from = 0
   for (const { frame, t } of rows) {

@@ -38,7 +38,8 @@ test('after a resend, the two runs show together and lead to their frames', asyn
 
 test('a thread is compared with its earlier run, turn by turn', async ({ page, app }) => {
   const again = { request: { text: 'Refund it' } }
-  const earlier = recordingOf(answer('Hi'), { ...again, body: unclosed, at: 900 })
+  const extra = { request: { text: 'Wait' }, body: answer('Yes?') }
+  const earlier = recordingOf(answer('Hi'), extra, { ...again, body: unclosed, at: 900 })
   const dayBefore = serializeRecording(earlier).replaceAll('2026-01-01', '2025-12-31')
   await app.api('POST', '/api/threads/import', dayBefore)
   await openTurns(page, app, answer('Hi'), { ...again, body: answer('It was refunded.'), at: 300 })
@@ -50,6 +51,8 @@ test('a thread is compared with its earlier run, turn by turn', async ({ page, a
   await expect(dialog.getByRole('row', { name: /first text/ })).toContainText(
     /900 ms.*300 ms.*−600 ms/,
   )
+  await dialog.getByRole('button', { name: 'Turn 2 only before' }).click()
+  await expect(dialog).toContainText('Only one run has this turn')
   await dialog.getByRole('button', { name: 'Turn 1', exact: true }).click()
   await expect(region('Gone')).toContainText('None')
   await expect(region('Frames')).toContainText('the same types in the same order')

@@ -7,6 +7,7 @@ import {
   compareTiming,
   rerunOf,
 } from '../../shared/export/compare.ts'
+import { firstDifference, pairTurns } from '../../shared/export/compare-threads.ts'
 import { align } from '../../shared/export/diff.ts'
 import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import { answer } from '../support/raw-agent.ts'
@@ -28,6 +29,50 @@ test('findings are gone, new or in both, whatever their frames and ids', () => {
     added: ['run-started-sent'],
     kept: ['envelope'],
   })
+})
+
+test('a finding whose fix names another id is the same finding', () => {
+  const other = judge(sse(message('b7', 'Hello').slice(0, -1), finished))
+  const reworded = { findings: other.findings.map((one) => ({ ...one, fix: 'Other words.' })) }
+  expect(compareFindings(unclosed, reworded)).toMatchObject({ gone: [], added: [] })
+  const otherCause = { findings: other.findings.map((one) => ({ ...one, cause: 'other' })) }
+  expect(compareFindings(unclosed, otherCause).kept).toEqual([])
+})
+
+test.each([
+  ['English', (n) => `Order ${n} was sent on Monday. `, 'Monday', 'Friday'],
+  ['Japanese', (n) => `注文${n}は月曜日に発送されました。`, '月', '金'],
+])('in a long answer in %s, only the changed words are marked', (_, sentence, word, other) => {
+  const sentences = Array.from({ length: 3000 }, (_, n) => sentence(n))
+  const edited = sentences.map((text, n) => (n % 1000 === 1 ? text.replace(word, other) : text))
+  const { after } = compareText(sentences.join(''), edited.join(''))
+  expect(after.flatMap(({ text, changed }) => (changed ? text : []))).toEqual([other, other, other])
+})
+
+test('where too many words changed, the sentences that stayed still show as the same', () => {
+  const [before, after] = ['あい', 'いあ'].map(
+    ([a, b]) => `${a.repeat(2000)}${b.repeat(2000)}。同じです。`,
+  )
+  expect(compareText(before, after).after.at(-1)).toEqual({ text: '同じです。', changed: false })
+})
+
+const run = (...turns) =>
+  foldWithTimeline(
+    recordingOf(
+      ...turns.map(([text, said]) => ({ request: { text }, body: answer(said ?? text) })),
+    ),
+  )
+const numbers = ({ before, after }) => [before?.number, after?.number]
+
+test('turns are paired by what the user did, and Compare opens where the answer changed', () => {
+  const pairs = pairTurns(run(['a'], ['b'], ['c'], ['d 1']), run(['a'], ['c', 'Other'], ['d 2']))
+  expect(pairs.map(numbers)).toEqual([
+    [1, 1],
+    [2, undefined],
+    [3, 2],
+    [4, 3],
+  ])
+  expect(numbers(firstDifference(pairs))).toEqual([3, 2])
 })
 
 test('frames line up by type, with a run of deltas as one', () => {

@@ -1,0 +1,60 @@
+import { isFault } from '../rules/finding.ts'
+import type { Thread, Turn } from '../turn/turn.ts'
+import { compareFindings } from './compare.ts'
+import { align, type Pair } from './diff.ts'
+
+/** Pairs the turns in which the user did the same. A turn that one run lacks stands alone. */
+export function pairTurns<Each extends Turn>(
+  before: Thread<Each>,
+  after: Thread<Each>,
+): Pair<Each>[] {
+  const pairs: Pair<Each>[] = []
+  let unpaired: Pair<Each>[] = []
+  function closeGap(): void {
+    const earlier = unpaired.flatMap((pair) => pair.before ?? [])
+    const later = unpaired.flatMap((pair) => pair.after ?? [])
+    // As many on each side, in the same place: these are the same steps in other words.
+    if (earlier.length !== later.length) pairs.push(...unpaired)
+    else
+      pairs.push(...earlier.map((turn, index) => ({ before: turn, after: later[index] ?? null })))
+    unpaired = []
+  }
+  const keyOf = ({ request }: Turn): string => `${request.action.type} ${request.text}`
+  for (const pair of align(before.turns, after.turns, keyOf)) {
+    if (pair.before && pair.after) {
+      closeGap()
+      pairs.push(pair)
+    } else unpaired.push(pair)
+  }
+  closeGap()
+  return pairs
+}
+
+/** What the user is left with: the answer, and the error or the question after it. */
+export function resultText({ answer, error, pauses }: Turn): string {
+  const asked = pauses.map(({ kind, message }) => `[${kind}] ${message}`)
+  return [answer, error && `[error] ${error.message}`, ...asked].filter(Boolean).join('\n\n')
+}
+
+export function differInVerdict(before: Turn, after: Turn): boolean {
+  const { gone, added } = compareFindings(before, after)
+  return before.outcome !== after.outcome || [...gone, ...added].some(isFault)
+}
+
+export function differInResult(before: Turn, after: Turn): boolean {
+  const calls = ({ blocks }: Turn): string =>
+    blocks.flatMap(({ kind, name }) => (kind === 'tool' ? name : [])).join()
+  return resultText(before) !== resultText(after) || calls(before) !== calls(after)
+}
+
+/** A changed verdict comes first, since a model words its answers anew in every run. */
+export function firstDifference<Each extends Turn>(pairs: Pair<Each>[]): Pair<Each> | undefined {
+  const firstThat = (differs: typeof differInResult): Pair<Each> | undefined =>
+    pairs.find(({ before, after }) => before && after && differs(before, after))
+  return (
+    firstThat(differInVerdict) ??
+    firstThat(differInResult) ??
+    pairs.find(({ before, after }) => !before || !after) ??
+    pairs[0]
+  )
+}
