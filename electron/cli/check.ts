@@ -16,6 +16,8 @@ import { plural } from '../../shared/text.ts'
 import { runCheck } from '../platform/check/check.ts'
 import { readYamlBytes } from '../platform/scenarios/load.ts'
 import { checkJson, Results, summariseCheck } from '../platform/scenarios/results.ts'
+import { prepareAgent } from './model.ts'
+import type { ModelOptions } from './model-options.ts'
 import { type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
@@ -23,7 +25,7 @@ import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './resul
 import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
-export interface CheckOptions extends TargetOptions, ResultOptions, WaitOption {
+export interface CheckOptions extends TargetOptions, ModelOptions, ResultOptions, WaitOption {
   prompts?: string
   waitForRestart?: true
 }
@@ -40,6 +42,7 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
 
   await waitForAgent(url, options)
   await withPlatform(options, async (platform, signal) => {
+    await prepareAgent(platform, target, options, signal)
     const { onThread, finish } = recorderFor(options)
     const run = await runCheck(platform, target, prompts, {
       signal,

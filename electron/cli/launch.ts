@@ -1,11 +1,22 @@
 import { dirname } from 'node:path'
 import { DIST_DIR } from '../dist.ts'
+import type { LaunchFlags } from '../platform/launch.ts'
 import { printAside, safeLine } from './output.ts'
 import { runElectron } from './run-electron.ts'
 
 /** Runs the desktop app until it quits. Where it cannot, says why and calls `serve` instead. */
-export async function launchDesktop(serve: () => Promise<unknown>): Promise<void> {
-  const reason = await runElectron(dirname(DIST_DIR), process.env)
+export async function launchDesktop(
+  flags: LaunchFlags,
+  serve: () => Promise<unknown>,
+): Promise<void> {
+  const args: string[] = []
+  if (Object.keys(flags).length > 0) {
+    const { LAUNCH_ARGUMENT, readLaunch } = await import('../platform/launch.ts')
+    // A mistake is told here, in the terminal where it was typed.
+    await readLaunch(flags)
+    args.push(LAUNCH_ARGUMENT + encodeURIComponent(JSON.stringify(flags)))
+  }
+  const reason = await runElectron(dirname(DIST_DIR), process.env, args)
   if (reason === null) return
   printAside(`Electron cannot start: ${safeLine(reason)}. Serving the same app for a browser.`)
   await serve()

@@ -15,7 +15,10 @@ import { EXIT, printAside } from './output.ts'
 const program = new Command('turnscope')
   .description("Plays a chat platform, so that you can see, break and record your agent's turns.")
   .version(VERSION)
-  .addHelpText('after', '\nWith no command, it opens the app.')
+  .addHelpText(
+    'after',
+    '\nWith no command, it opens the app:\n  turnscope [--agent <url>] [--start <command>] [--model <source>]',
+  )
   .exitOverride()
   .configureOutput({ outputError: (text) => printAside(text.trimEnd()) })
 
@@ -52,10 +55,6 @@ function fail(error: unknown): void {
   process.exitCode = EXIT.misuse
 }
 
-async function openApp(): Promise<void> {
-  const { launchDesktop } = await import('./launch.ts')
-  await launchDesktop(() => program.parseAsync(['serve'], { from: 'user' }))
-}
-
-const finished = process.argv.length > 2 ? program.parseAsync() : openApp()
-finished.catch(fail)
+const args = process.argv.slice(2)
+const opensApp = /^(?:--(?:agent|profile|start|model)\b|$)/.test(args[0] ?? '')
+program.parseAsync(opensApp ? ['app', ...args] : args, { from: 'user' }).catch(fail)

@@ -8,7 +8,11 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const
 const KEPT_ERROR_CHARACTERS = 16_384
 
 /** Runs the app in `root` until it quits. Resolves with the reason where Electron could not run it. */
-export async function runElectron(root: string, env: NodeJS.ProcessEnv): Promise<string | null> {
+export async function runElectron(
+  root: string,
+  env: NodeJS.ProcessEnv,
+  args: string[] = [],
+): Promise<string | null> {
   if (process.platform === 'linux' && !env.DISPLAY && !env.WAYLAND_DISPLAY) {
     return 'there is no display'
   }
@@ -24,7 +28,7 @@ export async function runElectron(root: string, env: NodeJS.ProcessEnv): Promise
   // Editors built on Electron leave this in their terminals, and it would start a plain Node.
   const { ELECTRON_RUN_AS_NODE: _, ...desktopEnv } = env
   const binary = binaryIn(folder, env)
-  return binary ? run(binary, [root], desktopEnv) : 'its binary is missing'
+  return binary ? run(binary, [root, ...args], desktopEnv) : 'its binary is missing'
 }
 
 function electronPackage(root: string): string | null {

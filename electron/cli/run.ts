@@ -12,6 +12,8 @@ import { findScenarios, type LoadedScenario, loadScenario } from '../platform/sc
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
 import { type Opponent, refuseUnplayable, runScenario } from '../platform/scenarios/runner.ts'
 import type { StrictOption } from './exit-code.ts'
+import { prepareAgent } from './model.ts'
+import type { ModelOptions } from './model-options.ts'
 import { headersFrom, type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
@@ -19,7 +21,12 @@ import { mark, prepareResultFiles, recorderFor, writeResultFiles, writeText } fr
 import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
-export interface RunOptions extends TargetOptions, ResultOptions, StrictOption, WaitOption {
+export interface RunOptions
+  extends TargetOptions,
+    ModelOptions,
+    ResultOptions,
+    StrictOption,
+    WaitOption {
   agent?: string
 }
 
@@ -40,6 +47,10 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
   const own = jobs.find(({ opponent }) => !opponent.builtIn)
   if (own) await waitForAgent(own.opponent.target.settings.url, options)
   await withPlatform(options, async (platform, signal) => {
+    const own = jobs.find(
+      ({ opponent }) => !opponent.builtIn || (opponent.builtIn.callsModel && !options.start),
+    )?.opponent.target
+    await prepareAgent(platform, own ?? null, options, signal)
     const { onThread, finish } = recorderFor(options)
     const runs: ScenarioRun[] = []
     for (const { file, loaded, opponent } of jobs) {

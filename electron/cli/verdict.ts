@@ -5,6 +5,7 @@ import { countOf } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import { describeUsage } from '../../shared/turn/usage.ts'
+import { modelLines } from './model-lines.ts'
 import { findingLines, paint, type Style, safeLine } from './output.ts'
 
 const OUTCOME_STYLES: Record<Outcome, Style> = {
@@ -30,6 +31,7 @@ export function verdictLines(turn: Turn): string[] {
   ]
   const ending = outcome ? paint(OUTCOME_STYLES[outcome], outcome) : 'unfinished'
   return [
+    ...modelLines(turn),
     ...(error
       ? [safeLine(`RUN_ERROR${error.code ? ` (${error.code})` : ''}: ${error.message}`)]
       : []),

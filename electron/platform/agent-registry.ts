@@ -14,8 +14,11 @@ import { changeConnection, describeConnection } from './calls/connection-setting
 import { probeHealth } from './calls/health-probe.ts'
 import type { HealthTracker } from './calls/health-tracker.ts'
 import { newId } from './ids.ts'
+import type { Models, Processes } from './model/api.ts'
+import { setupFromSettings } from './model/setup.ts'
 import { parseWith } from './parse.ts'
 import type { SettingsStore } from './store/settings-store.ts'
+import type { ThreadStore } from './threads/thread-store.ts'
 import { cleanHeaders, cleanUrl } from './typed-input.ts'
 
 export interface RegistryServices {
@@ -24,6 +27,9 @@ export interface RegistryServices {
   health: HealthTracker
   resolve: Resolve
   closing: AbortSignal
+  models: Models
+  processes: Processes
+  threads: ThreadStore
   changed(): void
   suspendLimits(agentId: string): void
 }
@@ -42,6 +48,7 @@ function endpointOf({
 
 export class AgentRegistry implements Agents {
   readonly problems: string[] = []
+  firstId: string | null = null
   private readonly builtIn = new Map<string, StartedAgent>()
   private starting: Promise<void> | undefined
 
@@ -66,6 +73,11 @@ export class AgentRegistry implements Agents {
     return { id, settings: { ...agent, url }, ...store.secretsOf(id) }
   }
 
+  openOn(id: string): void {
+    this.firstId = id
+    this.services.changed()
+  }
+
   find(named: RecordingHeader['agent']): Target | null {
     const agent = agentOfThread(this.list(), named)
     return agent ? this.target(agent.id) : null
@@ -79,6 +91,9 @@ export class AgentRegistry implements Agents {
     const agent: AgentSettings = { ...parsed, url: cleanUrl(parsed.url) }
     const headers = withValues(draft.headers, before?.headers ?? [])
     const connection = changeConnection(before?.connection ?? {}, draft.connection ?? {})
+    if (JSON.stringify(agent.model) !== JSON.stringify(before?.settings.model ?? null)) {
+      await this.applyModel(id, agent)
+    }
     await store.change(() => {
       store.writeSecrets(id, { headers, connection })
       const settings = store.settings.read()
@@ -101,6 +116,7 @@ export class AgentRegistry implements Agents {
       store.settings.write({ preferences, agents: others })
     })
     health.forget(id)
+    await this.services.models.remove(id)
     changed()
   }
 
@@ -124,6 +140,14 @@ export class AgentRegistry implements Agents {
     await Promise.all([...this.builtIn.values()].map((agent) => agent.close()))
   }
 
+  /** The user's own agent keeps the port that it is given, so that its variables stay right. */
+  private async applyModel(id: string, { model }: AgentSettings): Promise<void> {
+    const { models, threads } = this.services
+    if (!model) return models.remove(id)
+    const { url } = await models.open(id, await setupFromSettings(model, threads))
+    if (!this.builtIn.has(id)) model.port = Number(new URL(url).port)
+  }
+
   private ids(): string[] {
     const own = Object.keys(this.services.store.settings.read().agents).filter(isOwnAgent)
     return [...this.builtIn.keys(), ...own]
@@ -138,15 +162,24 @@ export class AgentRegistry implements Agents {
       connection: describeConnection(connection),
       builtIn: this.builtIn.get(id)?.about ?? null,
       health: this.services.health.of(id),
+      model: this.services.models.info(id),
+      process: this.services.processes.info(id),
       productionRefusals: productionRefusals(settings.url),
     }
   }
 
   private async start(): Promise<void> {
     const { startWindowAgents } = await import('./built-in-agents.ts')
-    for (const result of await startWindowAgents(this.services.home)) {
+    for (const result of await startWindowAgents(this.services.home, this.services.models)) {
       if (result.status === 'fulfilled') this.builtIn.set(result.value.id, result.value)
       else this.problems.push(`A built-in agent did not start. ${messageOf(result.reason)}`)
+    }
+    for (const { id, settings } of this.list()) {
+      await this.applyModel(id, settings).catch((error) => {
+        this.problems.push(
+          `The model of ${quote(settings.name)} did not start. ${messageOf(error)}`,
+        )
+      })
     }
     await Promise.all([...this.builtIn.keys()].map((id) => this.test(id)))
     this.services.changed()

@@ -1,5 +1,6 @@
 import type { AgentDraft, AgentInfo, AppEvent, AppState, Health } from '../../shared/api/types.ts'
 import type { Preferences } from '../../shared/formats/settings.ts'
+import type { Models, Processes } from './model/api.ts'
 import type { FileStore } from './store/file-store.ts'
 import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
@@ -29,13 +30,15 @@ export interface Platform {
   readonly agents: Agents
   readonly threads: ThreadStore
   readonly files: FileStore
+  readonly models: Models
+  readonly processes: Processes
   state(): AppState
   setPreferences(changes: Partial<Preferences>): Promise<Preferences>
   subscribe(listener: (event: AppEvent) => void): () => void
   publish(event: AppEvent): void
   /** Serves the attachment links of the last run again, where their port is free. */
   reviveLinks(): Promise<void>
-  /** Abandons the running turns and frees every socket and timer. */
+  /** Abandons the running turns, ends the agents that it started, and frees every socket and timer. */
   close(): Promise<void>
 }
 
@@ -46,6 +49,8 @@ export interface Agents {
   save(id: string | null, draft: AgentDraft): Promise<AgentInfo>
   remove(id: string): Promise<void>
   target(id: string): Target
+  /** The window shows this agent first. */
+  openOn(id: string): void
   /** "Test again": the result becomes the agent's health; with `ifRunning`, only if it answered. */
   test(id: string, options?: { ifRunning?: boolean }): Promise<AgentInfo>
   /** One call of the health endpoint, which changes nothing. */

@@ -3,6 +3,7 @@ import { WINDOW_AGENTS } from '../../scenarios/agents/catalog.ts'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
 import type { AgentInfo } from '../../shared/api/types.ts'
 import { type AgentSettings, agentSettingsSchema } from '../../shared/formats/settings.ts'
+import type { Models } from './model/api.ts'
 import { agentDataDir } from './store/home.ts'
 
 export interface StartedAgent {
@@ -12,16 +13,21 @@ export interface StartedAgent {
   close(): Promise<void>
 }
 
-export function startWindowAgents(home: string): Promise<PromiseSettledResult<StartedAgent>[]> {
+export function startWindowAgents(
+  home: string,
+  models: Models,
+): Promise<PromiseSettledResult<StartedAgent>[]> {
   return Promise.allSettled(
     WINDOW_AGENTS.map(async (agent) => {
       const { id, name, profile, users, frontendTools, about, prompts, organisationFile } = agent
       const dataDir = agentDataDir(home, id)
-      const { url, close } = await serveHandlers(agent.handlers({ dataDir }))
+      const environment = () => models.info(id)?.variables ?? {}
+      const model = agent.callsModel ? { source: 'stand-in' } : null
+      const { url, close } = await serveHandlers(agent.handlers({ dataDir, environment }))
       const organisationPath = organisationFile && join(dataDir, organisationFile)
       return {
         id,
-        defaults: agentSettingsSchema.parse({ name, url, profile, users, frontendTools }),
+        defaults: agentSettingsSchema.parse({ name, url, profile, users, frontendTools, model }),
         about: { about, prompts, organisationPath },
         close,
       }

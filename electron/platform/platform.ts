@@ -11,7 +11,11 @@ import { EventHub } from './event-hub.ts'
 import { certificatePath } from './links/certificate.ts'
 import { answerDownload } from './links/download.ts'
 import { LinkServer } from './links/link-server.ts'
+import { ProviderKeys } from './model/keys.ts'
+import { AgentModels } from './model/models.ts'
 import { parseWith } from './parse.ts'
+import { AgentProcesses } from './process/processes.ts'
+import { RecentTurns } from './recent-turns.ts'
 import { FileStore } from './store/file-store.ts'
 import { defaultHome, prepareHome } from './store/home.ts'
 import { Locks } from './store/locks.ts'
@@ -37,6 +41,12 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     () => preferences().links,
     (path, headers) => answerDownload(path, headers, { threads, files, agents }),
   )
+  const keys = new ProviderKeys()
+  const recentTurns = new RecentTurns()
+  const notify = (level: 'info' | 'error', message: string): void =>
+    hub.publish({ event: 'notice', level, message, about: 'agent' })
+  const models = new AgentModels(recentTurns, { keys, changed, notify })
+  const processes = new AgentProcesses(recentTurns, { keys, changed, notify, models })
   const threads: ThreadStore = new ThreadStore(home, {
     locks,
     files,
@@ -45,6 +55,12 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     resolve,
     closing,
     preferences,
+    keys,
+    turnBegan(turn) {
+      recentTurns.add(turn)
+      processes.turnBegan(turn)
+    },
+    turnEnded: (turn) => models.turnEnded(turn),
     findAgent: (named) => agents.find(named),
     publish: (event) => hub.publish(event),
   })
@@ -56,6 +72,9 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     closing,
     changed,
     suspendLimits,
+    models,
+    processes,
+    threads,
   })
 
   function preferences(): Preferences {
@@ -67,6 +86,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
       version: VERSION,
       home,
       agents: agents.list(),
+      firstAgentId: agents.firstId,
       preferences: preferences(),
       linkCertificatePath: preferences().links.https ? certificatePath(home) : null,
       problems: [
@@ -104,6 +124,8 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     agents,
     files,
     threads,
+    models,
+    processes,
     state,
     setPreferences,
     subscribe: (listener) => hub.subscribe(listener),
@@ -114,6 +136,9 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
       hub.stopLooking()
       for (const { run } of threads.running) run?.abandon()
       await Promise.all([links.close(), agents.close()])
+      // Before the processes, or a call that we end would be logged as the agent's doing.
+      await models.close()
+      await processes.close()
     },
   }
 }

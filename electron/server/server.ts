@@ -10,6 +10,7 @@ import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
 import { builtRenderer, rendererFrom } from './renderer.ts'
 import { eventRoutes } from './routes/events.ts'
 import { exportRoutes } from './routes/export.ts'
+import { modelRoutes } from './routes/model.ts'
 import { runRoutes } from './routes/runs.ts'
 import { scenarioRoutes } from './routes/scenarios.ts'
 import { settingsRoutes } from './routes/settings.ts'
@@ -21,6 +22,7 @@ const ROUTE_GROUPS: ((platform: Platform) => Hono)[] = [
   eventRoutes,
   exportRoutes,
   settingsRoutes,
+  modelRoutes,
   threadRoutes,
   turnRoutes,
   scenarioRoutes,

@@ -1,4 +1,7 @@
 import { type BrowserWindow, shell } from 'electron'
+import { messageOf } from '../../shared/input-error.ts'
+import type { Platform } from '../platform/api.ts'
+import { type LaunchFlags, prepareLaunch, readLaunch, startLaunched } from '../platform/launch.ts'
 import { createPlatform } from '../platform/platform.ts'
 import { startServer } from '../server/server.ts'
 import { installMenus } from './menu.ts'
@@ -13,11 +16,28 @@ export interface Desktop {
   close(): Promise<void>
 }
 
+/** The window opens while the agent starts, and also where it cannot. */
+async function launchAgent(
+  platform: Platform,
+  flags: LaunchFlags,
+  report: (error: unknown) => void,
+): Promise<void> {
+  try {
+    const launch = await readLaunch(flags)
+    if (launch) startLaunched(platform, await prepareLaunch(platform, launch), launch).catch(report)
+  } catch (error) {
+    report(error)
+  }
+}
+
 /** The platform, its server and the menus. Electron must be ready. */
-export async function startDesktop(rendererUrl?: string): Promise<Desktop> {
+export async function startDesktop(flags: LaunchFlags, rendererUrl?: string): Promise<Desktop> {
   const platform = await createPlatform()
   await platform.agents.startBuiltIn()
   const relay = createRelay(platform)
+  await launchAgent(platform, flags, (error) =>
+    relay.send({ event: 'notice', level: 'error', message: messageOf(error) }),
+  )
   const server = await startServer({ platform: relay.platform, rendererUrl })
   configureSession(new URL(server.url).origin)
 

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { app, dialog } from 'electron'
 import { messageOf } from '../../shared/input-error.ts'
+import { type LaunchFlags, launchFlagsIn } from '../platform/launch.ts'
 import { defaultHome } from '../platform/store/home.ts'
 import { type Desktop, startDesktop } from './desktop.ts'
 import { ICON } from './icon.ts'
@@ -13,13 +14,20 @@ const SHUTDOWN_LIMIT_MS = 5000
 export function startShell(argv: string[]): void {
   if (process.env.TURNSCOPE_HOME) keepProfileInDataFolder()
   const recordings = recordingsIn(argv)
+  const flags = launchFlagsIn(argv)
   // A second instance's argv arrives reordered, so its files travel as the lock's data.
   if (!app.requestSingleInstanceLock({ recordings })) {
+    if (Object.keys(flags).length > 0) {
+      console.log('Turnscope is already open. Quit it first, or use `turnscope serve`.')
+    }
     app.quit()
     return
   }
 
-  const started = app.whenReady().then(start).catch(giveUp)
+  const started = app
+    .whenReady()
+    .then(() => start(flags))
+    .catch(giveUp)
   let quitting = false
   const show = async (paths: string[]): Promise<void> => {
     const desktop = await started
@@ -59,15 +67,15 @@ function keepProfileInDataFolder(): void {
   }
 }
 
-function start(): Promise<Desktop> {
+function start(flags: LaunchFlags): Promise<Desktop> {
   app.setAboutPanelOptions({
     applicationName: app.name,
     applicationVersion: app.getVersion(),
     iconPath: ICON,
   })
-  if (app.isPackaged) return startDesktop()
+  if (app.isPackaged) return startDesktop(flags)
   app.dock?.setIcon(ICON)
-  return startDesktop(process.env.TURNSCOPE_RENDERER_URL)
+  return startDesktop(flags, process.env.TURNSCOPE_RENDERER_URL)
 }
 
 async function giveUp(error: unknown): Promise<undefined> {

@@ -11,6 +11,8 @@ import {
   type LucideIcon,
   MessageSquare,
   Puzzle,
+  Sparkles,
+  Terminal,
   UserRound,
   Wrench,
 } from 'lucide-react'
@@ -30,5 +32,7 @@ export const KIND_ICONS: Record<PositionKind, LucideIcon> = {
   heartbeat: Activity,
   http: ArrowLeftRight,
   download: Download,
+  model: Sparkles,
+  output: Terminal,
   user: UserRound,
 }

@@ -8,6 +8,8 @@ export interface AgentOptions {
   dataDir: string
   /** Headers that every request must carry. */
   headers?: Record<string, string>
+  /** In place of the process's own variables, for an agent that calls a model. */
+  environment?(): NodeJS.ProcessEnv
 }
 
 export interface BuiltInAgent {
@@ -17,6 +19,7 @@ export interface BuiltInAgent {
   profile: ProfileId
   prompts: SuggestedPrompt[]
   users?: User[]
+  callsModel?: true
   frontendTools?: FrontendTool[]
   /** The file in `dataDir` that a user may edit between turns. */
   organisationFile?: string

@@ -2,10 +2,16 @@ import { agUiAgent } from './ag-ui/agent.ts'
 import { BROKEN_AGENTS } from './broken.ts'
 import type { BuiltInAgent } from './built-in-agent.ts'
 import { faultyAgent } from './faulty/agent.ts'
+import { modelAgent } from './model/agent.ts'
 import { sampleAgent } from './sample/agent.ts'
 
 /** The agents that the window starts with. */
-export const WINDOW_AGENTS: readonly BuiltInAgent[] = [sampleAgent, faultyAgent, agUiAgent]
+export const WINDOW_AGENTS: readonly BuiltInAgent[] = [
+  sampleAgent,
+  faultyAgent,
+  agUiAgent,
+  modelAgent,
+]
 
 /** All that `turnscope agent` can serve. */
 export const BUILT_IN_AGENTS: readonly BuiltInAgent[] = [...WINDOW_AGENTS, ...BROKEN_AGENTS]

@@ -1,6 +1,7 @@
 import type { LinkState, Outcome, Reply, WindowPhases } from '../formats/entries.ts'
 import type { AgentSettings, AgentSettingsInput, Header, Preferences } from '../formats/settings.ts'
 import type { JsonObject } from '../json.ts'
+import type { ModelInfo, ProcessInfo, ReleaseCommand } from './model.ts'
 
 /**
  * The loopback API. Each call carries `Authorization: Bearer <token>`; the address carries the token
@@ -15,6 +16,11 @@ export interface CoreRoutes {
   'DELETE /api/agents/:id': { reply: null }
   /** With `?ifRunning=true`, an agent that gives no response keeps the health that it had. */
   'POST /api/agents/:id/health': { reply: AgentInfo }
+  /** Runs the command of `--start` again. Replies once the agent listens and its health is tested. */
+  'POST /api/agents/:id/restart': { reply: AgentInfo }
+  /** Turning it off lets every held call go on. */
+  'PUT /api/agents/:id/model/hold': { body: { hold: boolean }; reply: null }
+  'POST /api/agents/:id/model/release': { body: ReleaseCommand; reply: null }
   /** With their values, for "Copy as curl" when the user asks for them. */
   'GET /api/agents/:id/headers': { reply: Header[] }
   /** The body is the file's bytes; `?name=` and `?mime=` describe it. */
@@ -48,7 +54,8 @@ export type AppEvent =
   | { event: 'thread-removed'; id: string }
   /** All that was on disk has been sent; later lines are live. */
   | { event: 'caught-up' }
-  | { event: 'notice'; level: 'info' | 'error'; message: string }
+  /** With `about`, it tells of an agent's process or model. */
+  | { event: 'notice'; level: 'info' | 'error'; message: string; about?: 'agent' }
   /** From the native menu, or a recording opened from the desktop. */
   | { event: 'command'; command: AppCommand; threadId?: string }
 
@@ -68,6 +75,8 @@ export interface AppState {
   version: string
   home: string
   agents: AgentInfo[]
+  /** The agent that the command line named, for the window to show first. */
+  firstAgentId: string | null
   preferences: Preferences
   /** The certificate that an agent must trust, while links are https. */
   linkCertificatePath: string | null
@@ -102,6 +111,10 @@ export interface AgentInfo {
   /** Null for the user's own agents. */
   builtIn: { about: string; prompts: SuggestedPrompt[]; organisationPath?: string } | null
   health: Health
+  /** Null unless Turnscope plays its model, by its settings or by `--model`. */
+  model: ModelInfo | null
+  /** Null unless Turnscope started it. */
+  process: ProcessInfo | null
   /** Why production would refuse the address; empty where it would not. */
   productionRefusals: string[]
 }
@@ -159,6 +172,8 @@ export interface AttachmentDraft {
 /** `userId` defaults to the user of the turn before, or else to the agent's first user. */
 export type TurnCommand = {
   userId?: string
+  /** As `--model-fault` takes it. */
+  modelFault?: string
 } /** On the branch with this `threadId`; without one, on the branch of the latest turn. */ & (
   | { type: 'send'; text: string; attachments?: AttachmentDraft[]; branch?: string }
   | { type: 'fork'; of: number; text: string; attachments?: AttachmentDraft[] }
@@ -166,4 +181,4 @@ export type TurnCommand = {
   | { type: 'resend'; of: number; sameRunId: boolean; text?: string; body?: JsonObject }
 )
 
-export type ReplyCommand = Reply & { turn: number; userId?: string }
+export type ReplyCommand = Reply & { turn: number; userId?: string; modelFault?: string }

@@ -12,6 +12,9 @@ export const HEARTBEAT_GRACE = 1.05
 /** How long a stream may stay open after its terminal frame before the platform closes it. */
 export const CLOSE_GRACE_MS = 2000
 
+/** How long after Stop an agent may take to end its call of the model. */
+export const MODEL_STOP_GRACE_MS = 2000
+
 const MIB = 1024 * 1024
 
 /** Turnscope's own limits. The platform's size caps are unknown. */

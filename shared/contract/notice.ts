@@ -2,3 +2,7 @@
 export function withheldNotice(name: string): string {
   return `[System notice: no link could be issued for the attached file ${JSON.stringify(name)}.]`
 }
+
+export function withoutNotices(text: string): string {
+  return text.replace(/\[System notice: [^"\n]*"(?:[^"\\\n]|\\.)*"\.\]/g, '')
+}

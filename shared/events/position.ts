@@ -13,6 +13,10 @@ export type PositionKind =
   /** The request, the response head, a limit, the close. */
   | 'http'
   | 'download'
+  /** A call of the agent's to its model. */
+  | 'model'
+  /** What a started agent printed, its exit or its restart. */
+  | 'output'
   /** Stop, a reply, an expired link. */
   | 'user'
 
@@ -23,7 +27,7 @@ export interface Position {
   readonly t: number
   /** The agent's frames count from 1; null for all else. */
   readonly frame: number | null
-  readonly origin: 'agent' | 'platform' | 'user'
+  readonly origin: 'agent' | 'platform' | 'user' | 'model' | 'process'
   readonly kind: PositionKind
   /** The frame's type, or a short label such as `heartbeat` or `HTTP 200`. */
   readonly type: string

@@ -3,6 +3,8 @@ import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
 import { isJsonObject, type Json, type JsonObject } from '../json.ts'
+import { modelEntrySchemas } from './model-entries.ts'
+import { turnEntry, turnNumber } from './turn-entry.ts'
 
 // The lines of a recording. The schemas are built by functions, so that a command which reads no
 // recording does not wait for them.
@@ -39,22 +41,7 @@ export const CLOSE_REASONS = [
 
 const text = z.string()
 const amount = z.number().nonnegative()
-const turnNumber = z.int().positive()
 const wallTime = z.iso.datetime({ offset: true })
-
-function turnEntry<const Kind extends string, Shape extends z.ZodRawShape>(
-  kind: Kind,
-  shape: Shape,
-) {
-  return z.object({
-    kind: z.literal(kind),
-    /** Turns are numbered from 1 in the order of their requests, across all branches. */
-    turn: turnNumber,
-    /** Milliseconds since the turn's request, on a monotonic clock. */
-    t: amount,
-    ...shape,
-  })
-}
 
 /** The first line of a recording. Every other line is an `Entry`. */
 export function createHeaderSchema() {
@@ -192,6 +179,7 @@ export function createEntrySchema() {
           /** With it, `ranges` are indices into that text of the turn's last entry that is no echo. */
           field: text.optional(),
         }),
+        ...modelEntrySchemas(),
         z.discriminatedUnion('part', [
           turnEntry('timing', { part: z.literal('store'), totalMs: amount, slowestMs: amount }),
           turnEntry('timing', { part: z.literal('window'), phases: windowPhasesSchema() }),

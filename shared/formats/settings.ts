@@ -5,6 +5,7 @@ import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
 import { LONGEST_DURATION_MS } from '../duration.ts'
+import { modelSettingsSchema } from './model-settings.ts'
 
 const word = z.string().trim().min(1)
 
@@ -57,6 +58,8 @@ export const agentSettingsSchema = z.object({
   /** Names of tools. */
   alwaysAsk: z.array(word).default([]),
   frontendTools: z.array(frontendToolSchema).default([]),
+  /** Null leaves the agent's model alone. */
+  model: modelSettingsSchema.nullable().default(null),
 })
 
 export const preferencesSchema = z.object({

@@ -94,6 +94,9 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['state-patch-failed', STATED],
   ['attachment-auth-sent', {}],
   ['worked-after-stop', INFERRED],
+  ['model-after-stop', {}],
+  ['model-failure-hidden', {}],
+  ['model-history-broken', {}],
   ['interrupt-repeated', {}],
   ['tool-after-reject', {}],
 ])

@@ -24,7 +24,8 @@ export const attachmentRules = family('Attachments', [
     id: 'attachment-url-leaked',
     severity: 'warning',
     basis: 'stated',
-    summary: "The agent sends an attachment's link back, whole or cut over several deltas.",
+    summary:
+      "The agent sends an attachment's link back, whole or cut over several deltas, or sends it to the model.",
     fix: 'Anyone who has the link can download the file. Fetch it in your own code, keep it out of prompts, tool arguments and error messages, and refer to the file by `id` or `name`.',
     watch({ report, links }) {
       if (links.size === 0) return {}
@@ -48,6 +49,13 @@ export const attachmentRules = family('Attachments', [
         },
         heartbeat: scan,
         strayLine: scan,
+        model(entry) {
+          if (entry.kind !== 'model-request') return
+          const secret = secrets.find((secret) => entry.body.includes(secret))
+          if (secret === undefined) return
+          const message = `The link to ${quote(links.get(secret) ?? '')} was sent to the model.`
+          report({ cause: 'sent-to-model', message })
+        },
       }
     },
   },

@@ -12,6 +12,7 @@ import { deliveryRules } from './delivery.ts'
 import { frameRules } from './frames.ts'
 import { framingRules } from './framing.ts'
 import { interruptRules } from './interrupts.ts'
+import { modelRules } from './model.ts'
 import type { Rule } from './rule.ts'
 import { runRules } from './run.ts'
 import { stateRules } from './state.ts'
@@ -31,6 +32,7 @@ export const EOS_RULES: readonly Rule[] = [
   ...stateRules,
   ...attachmentRules,
   ...interruptRules,
+  ...modelRules,
 ]
 
 const AG_UI_ONLY_RULES = [...agUiRunRules, ...agUiFrameRules, ...agUiMessageRules, ...agUiCallRules]

@@ -40,6 +40,7 @@ export class RuleRunner {
     terminal: [],
     limit: [],
     download: [],
+    model: [],
     close: [],
   }
 

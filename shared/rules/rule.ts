@@ -21,6 +21,8 @@ import type {
   LimitEntry,
   RequestEntry,
 } from '../formats/entries.ts'
+import type { ModelEntry } from '../formats/model-entries.ts'
+import type { ModelCall } from '../model/types.ts'
 import type { Profile } from '../profiles/profile.ts'
 import type { WireFrame } from '../stream/wire-frame.ts'
 import type { Block } from '../transcript/blocks.ts'
@@ -119,6 +121,8 @@ export interface Watcher {
   terminal?(event: TerminalEvent): void
   limit?(limit: LimitEntry): void
   download?(download: DownloadEntry): void
+  /** `call` has taken the entry in. It may come after the close, and never for an unassigned call. */
+  model?(entry: ModelEntry, call: ModelCall): void
   close?(close: CloseEntry): void
 }
 

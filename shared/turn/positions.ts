@@ -98,6 +98,10 @@ export function labelOf(entry: TurnEntry): Label | null {
         type: `download ${entry.status}`,
         raw: entry.name,
       }
+    case 'output':
+      return { origin: 'process', kind: 'output', type: entry.stream, raw: entry.text }
+    case 'process':
+      return { origin: 'process', kind: 'output', type: entry.event, raw: entry.detail }
     case 'stop':
       return user('Stop', 'The user pressed Stop.')
     case 'expire':

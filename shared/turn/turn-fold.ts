@@ -10,8 +10,10 @@ import type {
   RequestEntry,
   TurnEntry,
 } from '../formats/entries.ts'
+import { isModelEntry, type ModelEntry } from '../formats/model-entries.ts'
 import { opensStream } from '../formats/response.ts'
 import type { Json } from '../json.ts'
+import { ModelReader } from '../model/model-reader.ts'
 import type { Conclusion, ConversationReader, Profile } from '../profiles/profile.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { rulesInForce } from '../rules/catalog.ts'
@@ -22,6 +24,7 @@ import type { Block } from '../transcript/blocks.ts'
 import { DataTracker, type TurnData } from '../transcript/data-tracker.ts'
 import { applyReply, type Pause } from '../transcript/pauses.ts'
 import { Transcript } from '../transcript/transcript.ts'
+import { FIRST_TOKEN, modelCallId, modelLabelOf } from './model-positions.ts'
 import type { TurnObserver } from './observer.ts'
 import { labelOf, Positions } from './positions.ts'
 import { StreamFold } from './stream-fold.ts'
@@ -45,6 +48,7 @@ export class TurnFold implements Turn {
   readonly initialState: Json
   readonly events: TurnEntry[] = []
   readonly phases: PhaseChange[] = []
+  readonly model = new ModelReader()
   lastEntryAt = 0
   head: HeadEntry | null = null
   headPosition: Position | null = null
@@ -181,11 +185,16 @@ export class TurnFold implements Turn {
       if (!this.close) this.readChunk(entry)
       return
     }
+    if (isModelEntry(entry)) {
+      this.readModel(entry)
+      return
+    }
     if (entry.kind === 'close') {
       if (this.close) return
       this.stream.finish(entry.reason === 'ended')
     }
-    this.events.push(entry)
+    if (entry.kind === 'output') this.model.output.push(entry)
+    else this.events.push(entry)
     const label = labelOf(entry)
     if (label) this.positions.add(entry.t, label)
     this.apply(entry)
@@ -203,6 +212,19 @@ export class TurnFold implements Turn {
       const body = this.unjudgedBody + this.unjudgedDecoder.decode(chunk)
       this.unjudgedBody = body.slice(0, MOST_UNJUDGED_CHARACTERS)
     }
+  }
+
+  private readModel(entry: ModelEntry): void {
+    const awaitedToken = this.model.find(entry.call)?.firstTokenAt === null
+    const call = this.model.push(entry)
+    if (!call) return
+    const id = modelCallId(call)
+    if (awaitedToken && call.firstTokenAt !== null) {
+      this.positions.add(call.firstTokenAt, FIRST_TOKEN, id)
+    }
+    const label = modelLabelOf(entry, call)
+    if (label) this.positions.add(entry.t, label, id)
+    if (!call.request.unassigned) for (const hook of this.rules.hooks.model) hook(entry, call)
   }
 
   private apply(entry: TurnEntry): void {

@@ -1,3 +1,4 @@
+import { modelCallJson } from '../model/describe.ts'
 import type { Finding } from '../rules/finding.ts'
 import { truncate } from '../text.ts'
 import { type Block, LONG_TEXT } from '../transcript/blocks.ts'
@@ -28,6 +29,8 @@ export function turnJson(turn: Turn): object {
     downloads: turn.events.flatMap((entry) =>
       entry.kind === 'download' ? [{ name: entry.name, status: entry.status, atMs: entry.t }] : [],
     ),
+    modelCalls: turn.model.calls.map(modelCallJson),
+    unassignedModelCalls: turn.model.unassigned.map(modelCallJson),
     firstFrameMs: action.type === 'capture' ? null : turn.marks.firstFrame,
     durationMs: action.type === 'capture' ? null : (turn.close?.t ?? null),
   }

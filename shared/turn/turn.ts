@@ -10,6 +10,7 @@ import type {
   RequestEntry,
   TurnEntry,
 } from '../formats/entries.ts'
+import type { ModelView } from '../model/types.ts'
 import type { Finding } from '../rules/finding.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { TurnData } from '../transcript/data-tracker.ts'
@@ -36,7 +37,7 @@ export interface Turn {
   readonly request: RequestEntry
   readonly head: HeadEntry | null
   readonly close: CloseEntry | null
-  /** Every entry but the chunks. */
+  /** Every entry but the chunks, the model's and the agent's output. */
   readonly events: readonly TurnEntry[]
   /** The time of the latest entry. */
   readonly lastEntryAt: number
@@ -44,6 +45,7 @@ export interface Turn {
   readonly blocks: readonly Block[]
   /** No block is withdrawn or a subagent, so a view can show them without a walk through all. */
   readonly plainBlocks: boolean
+  readonly model: ModelView
   readonly findings: readonly Finding[]
   readonly phases: readonly PhaseChange[]
   readonly pauses: readonly Pause[]

@@ -21,7 +21,7 @@ describe('the command', () => {
   it('loads no heavy library before it knows what to do', () => {
     const loaded = new Set(packagesLoadedWith(CLI))
     expect(loaded).toContain('commander')
-    const heavy = ['fzstd', 'msw', 'yaml', 'hono', 'xstate', 'selfsigned']
+    const heavy = ['fzstd', 'msw', 'yaml', 'hono', 'xstate', 'selfsigned', '@copilotkit/aimock']
     expect(heavy.filter((name) => loaded.has(name))).toEqual([])
   })
 

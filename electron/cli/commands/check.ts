@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { CheckOptions } from '../check.ts'
+import { addModelOptions } from '../model-options.ts'
 import { addTargetOptions } from '../options.ts'
 import { addResultOptions } from '../result-options.ts'
 import { waitOption } from '../wait-for-agent.ts'
@@ -12,8 +13,10 @@ export function register(program: Command): void {
     .option('--prompts <file>', 'a YAML or JSON file of prompts to send in place of the defaults')
     .option('--wait-for-restart', 'pause so that you can restart the agent, to test its context')
     .addOption(waitOption())
-  addResultOptions(addTargetOptions(command)).action(async (url: string, options: CheckOptions) => {
-    const { checkCommand } = await import('../check.ts')
-    await checkCommand(url, options)
-  })
+  addResultOptions(addTargetOptions(addModelOptions(command))).action(
+    async (url: string, options: CheckOptions) => {
+      const { checkCommand } = await import('../check.ts')
+      await checkCommand(url, options)
+    },
+  )
 }

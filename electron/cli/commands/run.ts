@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { strictOption } from '../exit-code.ts'
+import { addModelOptions } from '../model-options.ts'
 import { addApprovalOptions, addTargetOptions } from '../options.ts'
 import { addResultOptions } from '../result-options.ts'
 import type { RunOptions } from '../run.ts'
@@ -13,7 +14,7 @@ export function register(program: Command): void {
     .option('--agent <url>', "the agent's base URL, or a built-in agent (default: sample)")
     .addOption(waitOption())
     .addOption(strictOption())
-  addResultOptions(addApprovalOptions(addTargetOptions(command))).action(
+  addResultOptions(addApprovalOptions(addTargetOptions(addModelOptions(command)))).action(
     async (paths: string[], options: RunOptions) => {
       const { runCommand } = await import('../run.ts')
       await runCommand(paths, options)

@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import { parseDuration } from '../../../shared/duration.ts'
 import type { LinkState } from '../../../shared/formats/entries.ts'
 import { strictOption } from '../exit-code.ts'
+import { addModelOptions } from '../model-options.ts'
 import { addApprovalOptions, addTargetOptions, jsonOption, portingOption } from '../options.ts'
 import { type SendFlags, VERBS } from '../send/flags.ts'
 import { oneOf, parseTool, parseWord, repeated } from '../values.ts'
@@ -37,7 +38,7 @@ export function register(program: Command): void {
       'declare a frontend tool (ag-ui), by name or as a JSON object; --answer gives its result',
       repeated(parseTool),
     )
-  addApprovalOptions(addTargetOptions(command))
+  addApprovalOptions(addTargetOptions(addModelOptions(command)))
     .option('--record <file>', "write the thread's recording to a file")
     .addOption(waitOption())
     .addOption(strictOption())

@@ -1,25 +1,35 @@
 import type { Command } from 'commander'
-import { addLinkOptions, type LinkOptions, portOption } from '../options.ts'
-import { print } from '../output.ts'
-import { aborted } from '../signals.ts'
+import { PROFILE_IDS } from '../../../shared/contract/profile-id.ts'
+import type { LaunchFlags } from '../../platform/launch.ts'
+import { addModelOptions } from '../model-options.ts'
+import { addLinkOptions, portOption } from '../options.ts'
+import type { ServeOptions } from '../serve.ts'
+import { oneOf } from '../values.ts'
+
+function addLaunchOptions(command: Command): Command {
+  command
+    .option('--agent <url>', 'open on the agent at this base URL, and add it if it is new')
+    .option('--profile <id>', `its contract: ${PROFILE_IDS.join(' or ')}`, (text) =>
+      oneOf(text, PROFILE_IDS, 'profile'),
+    )
+  return addModelOptions(command)
+}
+
+async function serve(options: ServeOptions): Promise<void> {
+  const { serveCommand } = await import('../serve.ts')
+  await serveCommand(options)
+}
 
 export function register(program: Command): void {
   const command = program
     .command('serve')
     .description('serve the app for a browser, and print its address')
     .addOption(portOption('the port on 127.0.0.1'))
-  addLinkOptions(command).action(async (options: LinkOptions & { port?: number }) => {
-    const [{ withPlatform }, { startServer }] = await Promise.all([
-      import('../with-platform.ts'),
-      import('../../server/server.ts'),
-    ])
-    await withPlatform(options, async (platform, quit) => {
-      await platform.agents.startBuiltIn()
-      const rendererUrl = process.env.TURNSCOPE_RENDERER_URL
-      const server = await startServer({ platform, port: options.port, rendererUrl })
-      print(server.url)
-      await aborted(quit)
-      await server.close()
-    })
+  addLinkOptions(addLaunchOptions(command)).action(serve)
+
+  // What `turnscope` runs when it is given no command.
+  addLaunchOptions(program.command('app', { hidden: true })).action(async (flags: LaunchFlags) => {
+    const { launchDesktop } = await import('../launch.ts')
+    await launchDesktop(flags, () => serve(flags))
   })
 }

@@ -6,6 +6,7 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
 import { setExitCode } from '../exit-code.ts'
+import { prepareAgent } from '../model.ts'
 import { targetFrom } from '../options.ts'
 import { printAside, printJson } from '../output.ts'
 import {
@@ -16,15 +17,12 @@ import {
   turnsJson,
 } from '../porting.ts'
 import { recordTo } from '../record.ts'
-import { aborted } from '../signals.ts'
 import { withPlatform } from '../with-platform.ts'
+import { watchAfterTurn } from './after-turn.ts'
 import { type LocalFile, readAttachment, storeAttachment } from './attachments.ts'
 import type { SendFlags } from './flags.ts'
 import { ReplyScript } from './reply-script.ts'
 import { TurnPrinter } from './turn-printer.ts'
-
-/** How long the links stay up after Stop, to see whether the agent works on. */
-const WATCH_AFTER_STOP_MS = 4000
 
 interface Errand {
   platform: Platform
@@ -52,8 +50,10 @@ export async function send(
 
   await withPlatform(flags, async (platform, quit) => {
     platform.subscribe((event) => {
-      if (event.event === 'notice' && event.level === 'info') printAside(`notice: ${event.message}`)
+      if (event.event === 'notice' && event.level === 'info' && !event.about)
+        printAside(`notice: ${event.message}`)
     })
+    await prepareAgent(platform, target, flags, quit)
     const conversation = await (flags.thread
       ? platform.threads.openOrCreate(flags.thread, target)
       : platform.threads.create(target))
@@ -124,7 +124,7 @@ async function converse(errand: Errand): Promise<void> {
   else if (errand.text === null && turn.pauses.length > 0 && !flags.json) {
     printAside('notice: The thread waits for another answer.')
   }
-  await watchLinksAfterStop(errand, turn)
+  await watchAfterTurn(conversation, turn, flags, quit)
 }
 
 /** `--thread` may name one branch of a forked thread. */
@@ -148,16 +148,4 @@ async function sendText(errand: Errand, text: string, options: SendOptions): Pro
   const attachments = stored.map((file) => ({ ...file, link: flags.link ?? 'valid' }))
   const branch = branchOf(errand)
   await conversation.send({ type: 'send', text, attachments, branch, userId: flags.user }, options)
-}
-
-async function watchLinksAfterStop({ conversation, quit }: Errand, turn: Turn): Promise<void> {
-  if (turn.outcome !== 'stopped' || !turn.request.attachments.some(({ url }) => url)) return
-  const done = new AbortController()
-  const timer = setTimeout(() => done.abort(), WATCH_AFTER_STOP_MS)
-  const unsubscribe = conversation.onChange(() => {
-    if (turn.findings.some(({ rule }) => rule === 'worked-after-stop')) done.abort()
-  })
-  await Promise.race([aborted(done.signal), aborted(quit)])
-  clearTimeout(timer)
-  unsubscribe()
 }

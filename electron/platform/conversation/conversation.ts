@@ -17,6 +17,9 @@ import type { Resolve } from '../calls/address-guard.ts'
 import { maskerFor } from '../calls/mask.ts'
 import type { LinkServer } from '../links/link-server.ts'
 import { linkHasExpired, linkOrigins } from '../links/link-state.ts'
+import type { ModelPlan } from '../model/api.ts'
+import type { ProviderKeys } from '../model/keys.ts'
+import type { WatchedTurn } from '../recent-turns.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { Locks } from '../store/locks.ts'
 import type { Target } from '../target.ts'
@@ -36,6 +39,9 @@ export interface ThreadServices {
   resolve: Resolve
   /** Aborted once the platform closes. */
   closing: AbortSignal
+  keys: ProviderKeys
+  turnBegan(turn: WatchedTurn): void
+  turnEnded(turn: WatchedTurn): void
   preferences(): Preferences
   findAgent(named: RecordingHeader['agent']): Target | null
   publish(event: AppEvent): void
@@ -50,6 +56,8 @@ export interface SendOptions {
   neverApprove?: boolean
   /** In place of the preference. */
   defaultApprovalMode?: ApprovalMode
+  /** It has no effect unless Turnscope plays the agent's model. */
+  model?: ModelPlan
 }
 
 type Sending = SendOptions & { target: Target }
@@ -247,15 +255,29 @@ export class Conversation {
     const request = buildRequest(this.view, plan, attachments, target)
     if (state === 'degraded') request.entry.degraded = why
     log.file.keepOpen()
-    const run: TurnRun = new TurnRun(new ExchangeRecorder(log, request.entry, target.headers), {
+    const recorder = new ExchangeRecorder(log, request.entry, target.headers, services.keys)
+    const watched: WatchedTurn = {
+      view: recorder.turn,
+      agentId: target.id,
+      headers: target.headers,
+      plan: sending.model,
+      now: () => recorder.now(),
+      log: (entries) => this.logBeside(recorder.turn, entries),
+      suspendLimits: () => run.suspendLimits(),
+    }
+    const run: TurnRun = new TurnRun(recorder, {
       request,
       stop,
       resolve: services.resolve,
-      ended: (failure) => this.ended(run, failure, sending, resumes),
+      ended: (failure) => {
+        services.turnEnded(watched)
+        this.ended(run, failure, sending, resumes)
+      },
     })
     this.run = run
     this.lastTarget = target
     this.failure = undefined
+    services.turnBegan(watched)
     this.changed()
     const detail = `The endpoint is unavailable. ${why}`
     const advice = fix ? `${fix} Then test the endpoint again.` : undefined
@@ -264,6 +286,18 @@ export class Conversation {
       state === 'unavailable' ? { reason: 'unavailable', cause, detail, fix: advice } : null,
     )
     return run.turn
+  }
+
+  /** Logs what the agent does behind a turn, also after its close. */
+  private logBeside(turn: Turn, entries: Entry[]): void {
+    const findings = turn.findings.length
+    try {
+      if (!this.run) this.log.catchUp()
+      this.log.append(...entries)
+      if (!this.run && turn.findings.length > findings) this.changed()
+    } catch {
+      // The thread was deleted, or the disk is full, which the turn's own next entry reports.
+    }
   }
 
   private ended(run: TurnRun, failure: unknown, sending: Sending, resumes: number): void {

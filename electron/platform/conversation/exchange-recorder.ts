@@ -6,6 +6,7 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Ending } from '../calls/call.ts'
 import { maskerFor } from '../calls/mask.ts'
 import { type Stall, StallClock } from '../calls/stall-clock.ts'
+import type { ProviderKeys } from '../model/keys.ts'
 import type { ThreadLog } from '../threads/thread-log.ts'
 import { chunkEntries } from './chunks.ts'
 
@@ -32,13 +33,14 @@ export class ExchangeRecorder {
   private totalWriteMs = 0
   private slowestWriteMs = 0
 
-  /** Logs the request. The values of `secrets` are kept out of the log. */
+  /** Logs the request. The values of `secrets` and the providers' keys are kept out of the log. */
   constructor(
     private readonly log: ThreadLog,
     request: RequestEntry,
     private readonly secrets: readonly Header[],
+    private readonly keys: ProviderKeys,
   ) {
-    log.watchFor(secrets)
+    log.watchFor([...secrets, ...keys.known])
     this.append(request)
     this.turn = log.fold.turns[request.turn - 1] as Turn
     this.clock = new StallClock((stall) => this.noteStall(stall))
@@ -87,7 +89,7 @@ export class ExchangeRecorder {
       const detail = `The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}, which is Turnscope's own limit. The turn was cut.`
       return { reason: 'too-large', detail }
     }
-    this.append(...chunkEntries(this.turn.number, this.now(at), bytes))
+    this.append(...chunkEntries(this.turn.number, this.now(at), this.keys.maskBytes(bytes)))
     return this.turn.oversize ? { reason: 'too-large' } : null
   }
 

@@ -8,15 +8,22 @@ import { serveHandlers } from '../../../scenarios/agents/serve.ts'
 import type { AgentInfo } from '../../../shared/api/types.ts'
 import type { Scenario } from '../../../shared/scenario/schema.ts'
 import { editsOrganisation } from '../../../shared/scenario/steps.ts'
+import type { Models } from '../model/api.ts'
 
 export interface PrivateAgent extends RunningAgent {
   organisationPath: string | undefined
 }
 
 /** A fresh copy on its own port and folder, so that a scenario can change it and still be repeated. */
-export async function startPrivateAgent(agent: BuiltInAgent): Promise<PrivateAgent> {
+export async function startPrivateAgent(
+  agent: BuiltInAgent,
+  models: Models,
+): Promise<PrivateAgent> {
+  const { id, callsModel } = agent
+  if (callsModel && !models.info(id)) await models.open(id, { source: { kind: 'stand-in' } })
+  const environment = () => models.info(id)?.variables ?? {}
   const dataDir = await mkdtemp(join(tmpdir(), 'turnscope-agent-'))
-  const running = await serveHandlers(agent.handlers({ dataDir }))
+  const running = await serveHandlers(agent.handlers({ dataDir, environment }))
   return {
     url: running.url,
     organisationPath: agent.organisationFile && join(dataDir, agent.organisationFile),

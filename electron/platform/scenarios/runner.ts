@@ -72,7 +72,7 @@ export async function runScenario(
     run.durationMs = performance.now() - started
     control.onChange?.(run)
   }
-  const copy = opponent.builtIn && (await startPrivateAgent(opponent.builtIn))
+  const copy = opponent.builtIn && (await startPrivateAgent(opponent.builtIn, platform.models))
   const player = new Player(platform, targetFor(scenario, opponent.target, copy?.url), {
     title: scenario.name,
     signal: control.signal,

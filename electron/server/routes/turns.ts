@@ -3,7 +3,8 @@ import { z } from 'zod'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { DECISIONS, linkStateSchema, windowPhasesSchema } from '../../../shared/formats/entries.ts'
 import { isJsonObject, type JsonObject } from '../../../shared/json.ts'
-import type { Conversation, Platform } from '../../platform/api.ts'
+import { parseModelFault } from '../../../shared/model/faults.ts'
+import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { mimeOf } from '../../platform/mime.ts'
 import { tooLargeToAttach } from '../../platform/store/file-store.ts'
 import { bytesOf, jsonOf } from '../body.ts'
@@ -31,8 +32,13 @@ const replySchema = z.union([
   z.object({ turn, userId, interruptId: text, question: text, value: z.json() }),
   z.object({ turn, userId, interruptId: text, raw: z.literal(true), value: z.json() }),
 ])
+const faultSchema = z.object({ modelFault: text.optional() })
 const expirySchema = z.object({ turn, attachmentId: text })
 const timingSchema = z.object({ turn, phases: windowPhasesSchema() })
+
+function optionsOf({ modelFault }: z.output<typeof faultSchema>): SendOptions {
+  return modelFault === undefined ? {} : { model: { fault: parseModelFault(modelFault) } }
+}
 
 export function turnRoutes({ threads, files }: Platform): Hono {
   const open = (context: Context): Promise<Conversation> =>
@@ -45,8 +51,8 @@ export function turnRoutes({ threads, files }: Platform): Hono {
       return Response.json(await files.add({ name, mime: mime || mimeOf(name), bytes }))
     })
     .post('/api/threads/:id/turns', async (context) => {
-      const command = await jsonOf(context, commandSchema)
-      const { number } = await (await open(context)).send(command)
+      const command = await jsonOf(context, commandSchema.and(faultSchema))
+      const { number } = await (await open(context)).send(command, optionsOf(command))
       return Response.json({ turn: number })
     })
     .post('/api/threads/:id/stop', async (context) => {
@@ -55,8 +61,8 @@ export function turnRoutes({ threads, files }: Platform): Hono {
       return Response.json(null)
     })
     .post('/api/threads/:id/replies', async (context) => {
-      const command = await jsonOf(context, replySchema)
-      const resumed = await (await open(context)).reply(command)
+      const command = await jsonOf(context, replySchema.and(faultSchema))
+      const resumed = await (await open(context)).reply(command, optionsOf(command))
       return Response.json({ resumed: resumed?.number ?? null })
     })
     .post('/api/threads/:id/expire', async (context) => {

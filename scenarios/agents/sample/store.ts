@@ -43,7 +43,7 @@ class Folder {
   }
 }
 
-class Records<Value> extends Folder {
+export class Records<Value> extends Folder {
   read(key: string): Value | undefined {
     const path = this.pathOf(key)
     if (!isFresh(path)) return undefined

@@ -1,0 +1,23 @@
+import { formatDuration } from '../../shared/duration.ts'
+import { describeEnding, describeRequest } from '../../shared/model/describe.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
+import { paint, safeLine } from './output.ts'
+
+const LAST_LINES = 10
+
+/** A turn's model calls, and what the agent printed in a turn that failed. */
+export function modelLines({ model, outcome, events }: Turn): string[] {
+  const calls = [...model.calls, ...model.unassigned].flatMap((call) => {
+    const { request, close } = call
+    const took = close ? formatDuration(close.t - request.t) : 'still open'
+    return [
+      `model (${describeRequest(call)}; ${took})${close ? `: ${describeEnding(call)}` : ''}`,
+      ...(request.differences ?? []).map((difference) => `  ${difference}`),
+    ]
+  })
+  // The notice of an exit has these lines too.
+  const showsOutput = outcome === 'failed' && !events.some(({ kind }) => kind === 'process')
+  const printed = showsOutput ? model.output.filter(({ earlier }) => !earlier) : []
+  const lines = printed.slice(-LAST_LINES).map(({ stream, text }) => `${stream}: ${text}`)
+  return [...calls, ...lines].map((line) => paint('dim', safeLine(line)))
+}

@@ -1,0 +1,47 @@
+import type { ModelInfo } from '../../shared/api/model.ts'
+import { InputError } from '../../shared/input-error.ts'
+import type { Platform, Target } from '../platform/api.ts'
+import { setupFromFlags } from '../platform/model/setup.ts'
+import type { ModelOptions } from './model-options.ts'
+import { printAside } from './output.ts'
+import { aborted } from './signals.ts'
+
+/** For an agent that the user starts. */
+export function printModelVariables({ url, variables }: ModelInfo): void {
+  const lines = Object.entries(variables).map(([name, value]) => `\n  ${name}=${value}`)
+  printAside(`The model listens on ${url}. Start the agent with these variables:${lines.join('')}`)
+}
+
+export function printAgentNotices(platform: Platform): void {
+  platform.subscribe((event) => {
+    if (event.event === 'notice' && event.about === 'agent') printAside(`notice: ${event.message}`)
+  })
+}
+
+/** Ctrl-C does not wait for an agent that is slow to listen. */
+export function unlessQuit(starting: Promise<void>, quit: AbortSignal): Promise<void> {
+  const quitting = aborted(quit).then(() => {
+    throw new InputError('Stopped before the agent listened.')
+  })
+  return Promise.race([starting, quitting])
+}
+
+/** Opens the target's model and starts it, as far as the flags ask. The platform ends both. */
+export async function prepareAgent(
+  platform: Platform,
+  target: Target | null,
+  options: ModelOptions,
+  quit: AbortSignal,
+): Promise<void> {
+  const setup = await setupFromFlags(options)
+  const { start: command } = options
+  if (!setup && !command) return
+  if (!target) {
+    throw new InputError(`${command ? '--start' : '--model'} needs your agent's URL: add --agent.`)
+  }
+  printAgentNotices(platform)
+  const model = setup && (await platform.models.open(target.id, setup))
+  const { url } = target.settings
+  if (command) await unlessQuit(platform.processes.start(target.id, { command, url }), quit)
+  else if (model) printModelVariables(model)
+}

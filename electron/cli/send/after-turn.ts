@@ -1,0 +1,38 @@
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { Conversation } from '../../platform/api.ts'
+import type { ModelOptions } from '../model-options.ts'
+import { aborted } from '../signals.ts'
+
+/** How long the links and the model stay up after Stop, to see whether the agent works on. */
+const WATCH_AFTER_STOP_MS = 4000
+/** A started agent's exit is known a moment after its connection broke. */
+const WATCH_FOR_EXIT_MS = 500
+
+/** Waits for what the agent may still do after the turn's close, until it is seen. */
+export async function watchAfterTurn(
+  conversation: Conversation,
+  turn: Turn,
+  { model, start }: ModelOptions,
+  quit: AbortSignal,
+): Promise<void> {
+  async function watch(ms: number, seen: () => boolean): Promise<void> {
+    const done = new AbortController()
+    const timer = setTimeout(() => done.abort(), seen() ? 0 : ms)
+    const unsubscribe = conversation.onChange(() => seen() && done.abort())
+    await Promise.race([aborted(done.signal), aborted(quit)])
+    clearTimeout(timer)
+    unsubscribe()
+  }
+
+  if (turn.outcome === 'stopped') {
+    const rules = [
+      ...(turn.request.attachments.some(({ url }) => url) ? ['worked-after-stop'] : []),
+      ...(model ? ['model-after-stop'] : []),
+    ]
+    await watch(WATCH_AFTER_STOP_MS, () =>
+      rules.every((id) => turn.findings.some(({ rule }) => rule === id)),
+    )
+  } else if (turn.outcome === 'failed' && start) {
+    await watch(WATCH_FOR_EXIT_MS, () => turn.events.some(({ kind }) => kind === 'process'))
+  }
+}

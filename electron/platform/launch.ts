@@ -1,0 +1,64 @@
+import { agentOfThread } from '../../shared/api/thread-agent.ts'
+import type { ProfileId } from '../../shared/contract/profile-id.ts'
+import { InputError } from '../../shared/input-error.ts'
+import type { Platform } from './api.ts'
+import type { ModelSetup } from './model/api.ts'
+import { type ModelFlags, setupFromFlags } from './model/setup.ts'
+import { cleanUrl } from './typed-input.ts'
+
+/** The flags with which the app opens on one agent. */
+export interface LaunchFlags extends ModelFlags {
+  agent?: string
+  profile?: ProfileId
+  start?: string
+}
+
+/** The command line hands its flags to the desktop app after this, as JSON in URL encoding. */
+export const LAUNCH_ARGUMENT = '--launch='
+
+export function launchFlagsIn(argv: readonly string[]): LaunchFlags {
+  const given = argv.find((argument) => argument.startsWith(LAUNCH_ARGUMENT))
+  return given ? JSON.parse(decodeURIComponent(given.slice(LAUNCH_ARGUMENT.length))) : {}
+}
+
+export interface Launch extends Pick<LaunchFlags, 'profile' | 'start'> {
+  url: string | null
+  model: ModelSetup | null
+}
+
+/** Finds every mistake that needs no platform. Null where the flags ask for nothing. */
+export async function readLaunch(flags: LaunchFlags): Promise<Launch | null> {
+  const { agent, profile, start } = flags
+  if (agent === undefined && (start ?? profile)) {
+    const flag = start ? '--start' : '--profile'
+    throw new InputError(`${flag} needs the agent's URL: add --agent http://localhost:8000.`)
+  }
+  const model = await setupFromFlags(flags)
+  const url = agent === undefined ? null : cleanUrl(agent)
+  return url || model ? { url, profile, start, model } : null
+}
+
+/** A stored agent at that address keeps its headers and settings. */
+async function agentFor({ agents, state }: Platform, { url, profile }: Launch): Promise<string> {
+  if (url === null) return 'model'
+  const stored = agentOfThread(state().agents, { id: '', name: '', url })
+  if (stored && (profile ?? stored.settings.profile) === stored.settings.profile) return stored.id
+  const settings = { name: new URL(url).host, url, ...stored?.settings, profile }
+  const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []
+  return (await agents.save(stored?.id ?? null, { settings, headers })).id
+}
+
+/** Opens the app on that agent, with its model. Returns its id. The built-in agents must run. */
+export async function prepareLaunch(platform: Platform, launch: Launch): Promise<string> {
+  const id = await agentFor(platform, launch)
+  if (launch.model) await platform.models.open(id, launch.model)
+  platform.agents.openOn(id)
+  return id
+}
+
+export async function startLaunched(platform: Platform, id: string, launch: Launch): Promise<void> {
+  const { url, start: command } = launch
+  if (!url || !command) return
+  await platform.processes.start(id, { command, url })
+  await platform.agents.test(id)
+}

@@ -1,0 +1,62 @@
+import type { ModelPrompt } from '../../../shared/model/types.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { WatchedTurn } from '../recent-turns.ts'
+
+type Test = (turn: Turn) => boolean
+
+/** What the user wrote on the turn's branch, newest first. A resume writes nothing. */
+function textsOf(turn: Turn): string[] {
+  const texts: string[] = []
+  for (let at: Turn | null = turn; at; at = at.parent) {
+    if (at.request.action.type !== 'resume') texts.push(at.request.text.trim())
+  }
+  return texts
+}
+
+/** Each test keeps the turns that pass it, if any does. */
+function narrow(turns: WatchedTurn[], tests: Test[]): WatchedTurn[] {
+  return tests.reduce((left, test) => {
+    const passed = left.filter(({ view }) => test(view))
+    return passed.length > 0 ? passed : left
+  }, turns)
+}
+
+/** The turns that a call may belong to. More than one means that the request does not tell. */
+export function turnsOfCall(
+  recent: WatchedTurn[],
+  prompt: ModelPrompt | null,
+  body: string,
+): WatchedTurn[] {
+  const said = prompt?.messages.filter(({ role }) => role === 'user').map(({ text }) => text) ?? []
+  const last = said.at(-1) ?? ''
+  const all = prompt ? said.join('\n') : body
+  const textOf = (turn: Turn): string => textsOf(turn)[0] ?? ''
+  const isLast: Test = (turn) => textOf(turn) !== '' && last.includes(textOf(turn))
+  // A short id, such as `--thread a`, would be found by chance.
+  const names = (id: string): boolean => id.length >= 8 && body.includes(id)
+  const results = new Set(prompt?.messages.map(({ resultOf }) => resultOf?.id))
+  const tests: Test[] = [
+    ({ request }) => names(request.runId),
+    isLast,
+    (turn) => textOf(turn) === last.trim(),
+    ({ request }) => names(request.threadId),
+    ({ model }) =>
+      model.calls.some(({ reply }) => reply.toolCalls.some(({ id }) => id && results.has(id))),
+    (turn) => textsOf(turn).length > 1 && textsOf(turn).every((text) => all.includes(text)),
+  ]
+
+  const open = recent.filter(({ view }) => !view.close)
+  if (open.length === 0) {
+    const isFollowed = ({ view }: WatchedTurn): boolean =>
+      recent.some((other) => other.view.parent === view)
+    const named = narrow(recent, tests)
+    const latest = named.filter((turn) => !isFollowed(turn))
+    return latest.length > 0 ? latest : named
+  }
+  // An agent that ignores Stop works on beside the next turn.
+  const leftOver = recent.filter(
+    ({ view }) => (view.outcome === 'stopped' || view.outcome === 'failed') && isLast(view),
+  )
+  const namesOpen = open.some(({ view }) => all.includes(textOf(view)))
+  return narrow(leftOver.length > 0 && !namesOpen ? leftOver : open, tests)
+}

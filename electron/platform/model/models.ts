@@ -1,0 +1,96 @@
+import type { ModelInfo, ReleaseCommand } from '../../../shared/api/model.ts'
+import { MODEL_STOP_GRACE_MS } from '../../../shared/contract/limits.ts'
+import { ApiError } from '../api-error.ts'
+import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
+import type { AgentModel, ModelServices } from './agent-model.ts'
+import type { ModelSetup, Models } from './api.ts'
+
+/** The model of each agent that has one. */
+export class AgentModels implements Models {
+  private readonly models = new Map<string, AgentModel>()
+  private readonly hinted = new WeakSet<AgentModel>()
+  private queue: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly turns: RecentTurns,
+    private readonly services: Omit<ModelServices, 'recentTurns'>,
+  ) {}
+
+  info(agentId: string): ModelInfo | null {
+    return this.models.get(agentId)?.info ?? null
+  }
+
+  open(agentId: string, setup: ModelSetup): Promise<ModelInfo> {
+    return this.inOrder(async () => {
+      // Imported here, so that a command without a model does not load it.
+      const { AgentModel } = await import('./agent-model.ts')
+      const known = this.models.get(agentId)
+      const model =
+        known ?? new AgentModel({ ...this.services, recentTurns: () => this.turns.of(agentId) })
+      await model.configure(setup).catch(async (error) => {
+        if (!known) await model.close()
+        throw error
+      })
+      this.models.set(agentId, model)
+      this.services.keys.learnFromEnvironment(process.env)
+      this.services.changed()
+      return model.info
+    })
+  }
+
+  remove(agentId: string): Promise<void> {
+    return this.inOrder(async () => {
+      const model = this.models.get(agentId)
+      this.models.delete(agentId)
+      await model?.close()
+    })
+  }
+
+  hold(agentId: string, on: boolean): void {
+    this.modelOf(agentId).hold(on)
+    this.services.changed()
+  }
+
+  release(agentId: string, command: ReleaseCommand): void {
+    this.modelOf(agentId).release(command)
+  }
+
+  turnEnded(turn: WatchedTurn): void {
+    const model = this.models.get(turn.agentId)
+    if (!model) return
+    const { outcome, head } = turn.view
+    if (outcome === 'stopped') {
+      setTimeout(() => model.noteOpenCalls(turn), MODEL_STOP_GRACE_MS).unref()
+    } else if (head && !model.called && !this.hinted.has(model)) {
+      this.hinted.add(model)
+      this.services.notify('info', neverCalled(model.info))
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.queue
+    await Promise.all([...this.models.keys()].map((agentId) => this.remove(agentId)))
+  }
+
+  private modelOf(agentId: string): AgentModel {
+    const model = this.models.get(agentId)
+    if (model) return model
+    throw new ApiError(
+      'conflict',
+      "Turnscope does not play this agent's model. Choose one in its settings.",
+    )
+  }
+
+  private inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work)
+    this.queue = result.catch(() => {})
+    return result
+  }
+}
+
+function neverCalled({ variables }: ModelInfo): string {
+  const lines = Object.entries(variables)
+    .filter(([name]) => name.endsWith('_BASE_URL'))
+    .map(([name, value]) => `${name}=${value}`)
+  return `The agent has not called Turnscope's model. It may be missing ${lines.join(' or ')}. A base URL in its code, or in a .env file that overrides the environment, wins over these.`
+}

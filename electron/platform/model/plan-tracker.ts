@@ -1,0 +1,47 @@
+import type { ModelFault } from '../../../shared/model/faults.ts'
+import type { ModelAnswer } from '../../../shared/model/types.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { WatchedTurn } from '../recent-turns.ts'
+import type { ModelPlan } from './api.ts'
+
+export interface CallPlan extends Pick<ModelPlan, 'hold' | 'splitCharacters'> {
+  fault: ModelFault | null
+  answer: ModelAnswer | undefined
+}
+
+interface Progress {
+  plan: ModelPlan | undefined
+  /** Shared with the turn that this one resumes under the same plan. */
+  replies: ModelAnswer[]
+  calls: number
+}
+
+/** Tells what its turn's plan holds for each call. */
+export class PlanTracker {
+  private readonly progress = new WeakMap<Turn, Progress>()
+  private callsOutsideTurns = 0
+
+  /** An unassigned call gets what all its possible turns agree on, and no scripted reply. */
+  next(turns: readonly WatchedTurn[], usualFault: ModelFault | null): CallPlan {
+    const [first, ...others] = turns.map((turn) => this.progressOf(turn))
+    const termsOf = (plan: ModelPlan = {}): string =>
+      JSON.stringify([plan.fault, plan.hold, plan.splitCharacters])
+    const agreed = others.every(({ plan }) => termsOf(plan) === termsOf(first?.plan))
+    const { hold, splitCharacters, fault: asked = usualFault } = (agreed && first?.plan) || {}
+    const counted = first && [first, ...others].reduce((a, b) => (b.calls < a.calls ? b : a))
+    const isFirst = (counted ? counted.calls++ : this.callsOutsideTurns++) === 0
+    const fault = asked?.kind === '429-once' && !isFirst ? null : asked
+    // A refused call leaves its scripted reply to the retry.
+    const refused = /^\d/.test(fault?.kind ?? '')
+    const answer = others.length > 0 || refused ? undefined : first?.replies.shift()
+    return { hold, splitCharacters, fault, answer }
+  }
+
+  private progressOf({ view, plan }: WatchedTurn): Progress {
+    const before = view.resumed ? this.progress.get(view.resumed) : undefined
+    const replies = before && before.plan === plan ? before.replies : [...(plan?.replies ?? [])]
+    const progress = this.progress.get(view) ?? { plan, replies, calls: 0 }
+    this.progress.set(view, progress)
+    return progress
+  }
+}

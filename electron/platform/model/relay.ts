@@ -1,0 +1,57 @@
+import { once } from 'node:events'
+import type { ServerResponse } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '../../../shared/input-error.ts'
+import type { CallLog } from './call-log.ts'
+import type { ModelResponse } from './response.ts'
+
+/** A client may throw away what it has not read when its connection breaks. */
+const DROP_DELAY_MS = 50
+/** Keeps two writes from arriving as one. */
+const SPLIT_DELAY_MS = 3
+const MOST_SPLITS = 200
+
+/** Cuts after the first byte of each character that has several. */
+export async function* splitCharacters(body: ModelResponse['body']): AsyncGenerator<Uint8Array> {
+  let splits = 0
+  for await (const bytes of body) {
+    let from = 0
+    for (const [at, byte] of bytes.entries()) {
+      if (byte < 0xc0 || splits++ >= MOST_SPLITS) continue
+      yield bytes.subarray(from, at + 1)
+      from = at + 1
+      await sleep(SPLIT_DELAY_MS)
+    }
+    yield bytes.subarray(from)
+  }
+}
+
+/** Sends a response to the agent. Each piece leaves before it is logged, so the disk delays no token. */
+export async function relay(
+  coming: Promise<ModelResponse>,
+  outgoing: ServerResponse,
+  log: CallLog,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    const { status, headers, body, unreachable } = await coming
+    signal.throwIfAborted()
+    outgoing.writeHead(status, headers).flushHeaders()
+    log.head(status, String(headers['content-type'] ?? ''))
+    for await (const bytes of body) {
+      // Node would keep the bytes until the next tick.
+      outgoing.cork()
+      const hasRoom = outgoing.write(bytes)
+      outgoing.uncork()
+      log.chunk(bytes)
+      if (!hasRoom && outgoing.writableNeedDrain) await once(outgoing, 'drain', { signal })
+    }
+    log.close(unreachable ? 'unreachable' : 'ended', unreachable)
+    outgoing.end()
+  } catch (error) {
+    const byProvider = (error as NodeJS.ErrnoException).code === 'ECONNRESET'
+    log.close('cut', byProvider ? 'The provider dropped the connection.' : messageOf(error))
+    if (!signal.aborted) await sleep(DROP_DELAY_MS)
+    outgoing.destroy()
+  }
+}

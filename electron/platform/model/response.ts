@@ -1,0 +1,44 @@
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ModelPrompt } from '../../../shared/model/types.ts'
+
+/** An agent's request to its model. */
+export interface ModelRequest {
+  method: string
+  /** With its query, which may hold a key. */
+  path: string
+  headers: IncomingHttpHeaders
+  body: Buffer
+  /** Null for a plain call. */
+  prompt: ModelPrompt | null
+  /** Aborts once the call is over. */
+  signal: AbortSignal
+}
+
+export interface ModelResponse {
+  status: number
+  headers: OutgoingHttpHeaders
+  /** Throws where the connection is to break. */
+  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>
+  /** Why the provider gave no response. */
+  unreachable?: string
+}
+
+/** An error of Turnscope's own, in a shape from which each provider's client reads the message. */
+export function errorResponse(status: number, message: string): ModelResponse {
+  const error = { type: 'turnscope_error', code: status, message }
+  return {
+    status,
+    headers: { 'content-type': 'application/json' },
+    body: [Buffer.from(JSON.stringify({ type: 'error', error }))],
+  }
+}
+
+/** Waits until that long after now. All count from the same start, so late timers do not add up. */
+export function startClock(signal: AbortSignal): (ms: number) => Promise<void> {
+  const began = performance.now()
+  return async (ms) => {
+    const wait = began + ms - performance.now()
+    if (wait >= 1) await sleep(wait, null, { signal })
+  }
+}

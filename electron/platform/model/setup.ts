@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs'
+import type { ModelSettings } from '../../../shared/formats/model-settings.ts'
+import { parseRecording } from '../../../shared/formats/recording.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { parseModelFault } from '../../../shared/model/faults.ts'
+import { quote } from '../../../shared/text.ts'
+import { readInput } from '../../read-input.ts'
+import type { ThreadStore } from '../threads/thread-store.ts'
+import { cleanUrl } from '../typed-input.ts'
+import type { ModelSetup, ModelSource } from './api.ts'
+
+/** As the command line gives them. */
+export interface ModelFlags {
+  model?: string
+  modelPort?: number
+  modelFault?: string
+}
+
+function providerAt(typed: string): ModelSource {
+  const url = new URL(cleanUrl(typed))
+  if (url.username || url.password || url.search) {
+    throw new InputError(
+      "A provider's URL takes no credentials and no query. Give the key to the agent: Turnscope passes it on.",
+    )
+  }
+  return { kind: 'provider', url }
+}
+
+function recordingIn(text: string, name: string): ModelSource {
+  try {
+    return { kind: 'recording', name, recording: parseRecording(text) }
+  } catch (error) {
+    throw new InputError(`Cannot replay ${name}. ${messageOf(error)}`)
+  }
+}
+
+async function sourceNamed(model: string): Promise<ModelSource> {
+  if (model.toLowerCase() === 'stand-in') return { kind: 'stand-in' }
+  if (/^https?:/i.test(model)) return providerAt(model)
+  if (existsSync(model)) return recordingIn(new TextDecoder().decode(await readInput(model)), model)
+  throw new InputError(
+    `--model takes \`stand-in\`, a provider's URL such as https://api.openai.com/v1, or a recording. There is no file ${quote(model, 200)}.`,
+  )
+}
+
+export async function setupFromFlags(flags: ModelFlags): Promise<ModelSetup | null> {
+  const { model, modelPort: port, modelFault } = flags
+  const fault = modelFault === undefined ? undefined : parseModelFault(modelFault)
+  if (model !== undefined) return { source: await sourceNamed(model), port, fault }
+  if (port === undefined && !fault) return null
+  const flag = fault ? '--model-fault' : '--model-port'
+  throw new InputError(`${flag} needs a model: add --model stand-in.`)
+}
+
+export async function setupFromSettings(
+  settings: ModelSettings,
+  threads: ThreadStore,
+): Promise<ModelSetup> {
+  const { port } = settings
+  if (settings.source === 'stand-in') return { source: { kind: 'stand-in' }, port, lazy: true }
+  if (settings.source === 'provider') return { source: providerAt(settings.url), port }
+  const { title } = await threads.summary(settings.thread)
+  return { source: recordingIn(await threads.read(settings.thread), quote(title)), port }
+}

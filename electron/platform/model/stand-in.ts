@@ -1,0 +1,61 @@
+import { withoutNotices } from '../../../shared/contract/notice.ts'
+import { isJsonObject, parseJson } from '../../../shared/json.ts'
+import type { ModelAnswer, ModelMessage, ModelPrompt } from '../../../shared/model/types.ts'
+import { listOf, truncate } from '../../../shared/text.ts'
+import { exampleOf } from './schema-example.ts'
+
+export interface TimedAnswer extends ModelAnswer {
+  /** How long its text takes. */
+  overMs?: number
+}
+
+const LONG_MS = 10_000
+const LONG_TEXT = Array.from(
+  { length: 20 },
+  (_, index) => `This is sentence ${index + 1} of a long answer from the stand-in.`,
+).join(' ')
+const LONGEST_QUOTE = 2000
+
+/** The arguments run to the last brace before the next call, so they may span lines. */
+const CALL = /^[ \t]*call[ \t]+([\w.:-]*\w)[ \t]*(?:(\{.*)|\.?[ \t]*$)/ims
+
+const quoted = (text: string): string => `"${truncate(text.trim(), LONGEST_QUOTE)}"`
+
+function namedCalls(text: string, { tools }: ModelPrompt): ModelAnswer | null {
+  const toolCalls: ModelAnswer['toolCalls'] = []
+  for (const part of text.split(/^(?=[ \t]*call[ \t])/im)) {
+    const [, name, json] = CALL.exec(part) ?? []
+    if (!name) continue
+    const args = json && parseJson(json.slice(0, json.lastIndexOf('}') + 1))
+    if (isJsonObject(args)) toolCalls.push({ name, arguments: args })
+    else if (json) return { text: `I cannot call ${name}: its arguments are not a JSON object.` }
+    else if (tools.some((tool) => tool.name === name)) toolCalls.push({ name })
+    else {
+      const names = tools.map((tool) => tool.name)
+      const offered = names.length > 0 ? listOf(names, 20) : 'no tools'
+      return { text: `I cannot call ${name}: the agent offers ${offered}.` }
+    }
+  }
+  return toolCalls.length > 0 ? { toolCalls } : null
+}
+
+function textFor(messages: readonly ModelMessage[]): TimedAnswer {
+  const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1)
+  if (results.length > 0) {
+    const quotes = results.map(({ text }) => quoted(text))
+    return { text: `The ${quotes.length > 1 ? 'tools' : 'tool'} returned ${quotes.join(' and ')}.` }
+  }
+  if (/\blong\b/i.test(messages.at(-1)?.text ?? '')) return { text: LONG_TEXT, overMs: LONG_MS }
+  // To recite the platform's notice would get the agent a warning for our own words.
+  const said = messages.flatMap(({ role, text }) => (role === 'user' ? [withoutNotices(text)] : []))
+  return { text: `You said: ${said.map(quoted).join(', then ') || 'nothing'}.` }
+}
+
+/** What the stand-in says. It depends on the prompt alone. */
+export function standInAnswer(prompt: ModelPrompt): TimedAnswer {
+  const last = prompt.messages.at(-1)
+  const calls = last?.role === 'user' ? namedCalls(last.text, prompt) : null
+  if (calls) return calls
+  const { outputSchema } = prompt
+  return outputSchema ? { text: JSON.stringify(exampleOf(outputSchema)) } : textFor(prompt.messages)
+}

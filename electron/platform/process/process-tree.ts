@@ -1,0 +1,101 @@
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
+
+const WINDOWS = process.platform === 'win32'
+const GRACE_MS = 2000
+const POLL_MS = 25
+
+/** Its input ends when Turnscope does, even on `kill -9`. It then ends the group `$0`. */
+const WATCHDOG = `read _; kill -s TERM -- -$0 && sleep ${GRACE_MS / 1000} && kill -s KILL -- -$0`
+
+const run = promisify(execFile)
+
+/** A negative id names a process group. */
+function signal(id: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(id, name)
+  } catch {
+    return false
+  }
+}
+
+interface Listed {
+  pid: number
+  parent: number
+  group: number
+}
+
+/** Without zombies, which a container may never reap. Null where there is no `ps`. */
+async function listProcesses(): Promise<Listed[] | null> {
+  const listing = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat=']).catch(() => null)
+  if (!listing) return null
+  return [...listing.stdout.matchAll(/(\d+) +(\d+) +(\d+) +[^Z\s]/g)].map((row) => ({
+    pid: Number(row[1]),
+    parent: Number(row[2]),
+    group: Number(row[3]),
+  }))
+}
+
+/** A shell command with all that it starts. */
+export class ProcessTree {
+  readonly shell: ChildProcessWithoutNullStreams
+  private readonly watchdog
+  private ending: Promise<void> | undefined
+
+  /** Its input stays open, since some development servers quit when it ends. */
+  constructor(command: string, env: NodeJS.ProcessEnv) {
+    this.shell = spawn(command, { shell: true, env, detached: !WINDOWS, windowsHide: true })
+    const { pid } = this.shell
+    this.watchdog =
+      WINDOWS || !pid
+        ? null
+        : spawn('/bin/sh', ['-c', WATCHDOG, String(pid)], {
+            detached: true,
+            stdio: ['pipe', 'ignore', 'ignore'],
+          }).on('error', () => {})
+  }
+
+  /** Whether anything is left of it, as after `server &`. */
+  async runs(): Promise<boolean> {
+    const { pid } = this.shell
+    return !WINDOWS && pid !== undefined && anyAlive(new Set([pid]))
+  }
+
+  end(): Promise<void> {
+    this.ending ??= this.kill().finally(() => {
+      this.watchdog?.kill('SIGKILL')
+      for (const pipe of this.shell.stdio) pipe?.destroy()
+    })
+    return this.ending
+  }
+
+  private async kill(): Promise<void> {
+    const { pid, exitCode } = this.shell
+    if (!pid) return
+    if (WINDOWS) {
+      if (exitCode === null) await run('taskkill', ['/pid', `${pid}`, '/T', '/F']).catch(() => {})
+      return
+    }
+    const groups = await groupsUnder(pid)
+    for (const name of ['SIGTERM', 'SIGKILL'] as const) {
+      for (const group of groups) signal(-group, name)
+      for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+        if (!(await anyAlive(groups))) return
+      }
+    }
+  }
+}
+
+/** A reloader or a package manager may give its child a process group of its own. */
+async function groupsUnder(leader: number): Promise<Set<number>> {
+  const all = (await listProcesses()) ?? []
+  const tree = new Set(all.filter(({ group }) => group === leader))
+  for (const { pid } of tree) for (const each of all) if (each.parent === pid) tree.add(each)
+  return new Set([leader, ...[...tree].map(({ group }) => group)])
+}
+
+async function anyAlive(groups: ReadonlySet<number>): Promise<boolean> {
+  if (![...groups].some((group) => signal(-group, 0))) return false
+  return (await listProcesses())?.some(({ group }) => groups.has(group)) ?? true
+}

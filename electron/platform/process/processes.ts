@@ -1,0 +1,58 @@
+import type { ProcessInfo } from '../../../shared/api/model.ts'
+import { ApiError } from '../api-error.ts'
+import type { Models, Processes, StartOptions } from '../model/api.ts'
+import type { ProviderKeys } from '../model/keys.ts'
+import { withVariables } from '../model/variables.ts'
+import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
+import type { AgentProcess, ProcessServices } from './agent-process.ts'
+import { OutputLog } from './output-log.ts'
+
+type Services = Pick<ProcessServices, 'changed' | 'notify'> & { keys: ProviderKeys; models: Models }
+
+/** The agents that Turnscope started. */
+export class AgentProcesses implements Processes {
+  private readonly started = new Map<string, { agent: AgentProcess; output: OutputLog }>()
+  private closed = false
+
+  constructor(
+    private readonly turns: RecentTurns,
+    private readonly services: Services,
+  ) {}
+
+  info(agentId: string): ProcessInfo | null {
+    return this.started.get(agentId)?.agent.info ?? null
+  }
+
+  async start(agentId: string, options: StartOptions): Promise<void> {
+    const { keys, models } = this.services
+    const { AgentProcess } = await import('./agent-process.ts')
+    if (this.closed) throw new ApiError('conflict', 'Turnscope is shutting down.')
+    keys.learnFromEnvironment(process.env)
+    const output = new OutputLog(keys, () => this.turns.of(agentId))
+    const agent = new AgentProcess(options, {
+      ...this.services,
+      output,
+      environment: () => withVariables(process.env, models.info(agentId)?.variables ?? {}),
+    })
+    this.started.set(agentId, { agent, output })
+    await agent.start()
+  }
+
+  async restart(agentId: string): Promise<void> {
+    const started = this.started.get(agentId)
+    if (started) return started.agent.start()
+    throw new ApiError(
+      'conflict',
+      'Turnscope did not start this agent, so it cannot restart it. Give its command with --start.',
+    )
+  }
+
+  turnBegan(turn: WatchedTurn): void {
+    this.started.get(turn.agentId)?.output.turnBegan(turn)
+  }
+
+  async close(): Promise<void> {
+    this.closed = true
+    await Promise.all([...this.started.values()].map(({ agent }) => agent.close()))
+  }
+}

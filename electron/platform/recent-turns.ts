@@ -1,0 +1,36 @@
+import type { TurnEntry } from '../../shared/formats/entries.ts'
+import type { Header } from '../../shared/formats/settings.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
+import type { ModelPlan } from './model/api.ts'
+
+/** A turn of this process, as the agent's model and its output need it. It outlives the close. */
+export interface WatchedTurn {
+  readonly view: Turn
+  readonly agentId: string
+  readonly headers: readonly Header[]
+  readonly plan: ModelPlan | undefined
+  /** Milliseconds since its request. */
+  now(): number
+  log(entries: TurnEntry[]): void
+  suspendLimits(): void
+}
+
+/** How long after its close a turn may still be the cause of what the agent does. */
+const RECENT_MS = 30_000
+
+export const msSinceClose = (turn: WatchedTurn): number =>
+  turn.view.close ? turn.now() - turn.view.close.t : 0
+
+/** The open and the recently closed turns of each agent. */
+export class RecentTurns {
+  private turns: WatchedTurn[] = []
+
+  add(turn: WatchedTurn): void {
+    this.turns = [...this.turns.filter((each) => msSinceClose(each) < RECENT_MS), turn]
+  }
+
+  /** Oldest first. */
+  of(agentId: string): WatchedTurn[] {
+    return this.turns.filter((turn) => turn.agentId === agentId && msSinceClose(turn) < RECENT_MS)
+  }
+}

@@ -1,0 +1,91 @@
+import { type JsonObject, parseJson } from '../../../shared/json.ts'
+import type { ModelToolCall } from '../../../shared/model/types.ts'
+import type { RunRequest } from '../eos/endpoints.ts'
+import type { Frames } from '../eos/frames.ts'
+import { TurnError } from '../sample/turn-error.ts'
+import { callModel } from './chat.ts'
+import { declaredTools, prepareCall } from './tools.ts'
+
+export interface Chat {
+  /** As the model is sent them. */
+  messages: JsonObject[]
+  /** The model's calls that have no result yet. The first waits for approval. */
+  waiting: ModelToolCall[]
+}
+
+export interface ChatTurn {
+  request: RunRequest
+  chat: Chat
+  frames: Frames
+  env: NodeJS.ProcessEnv
+  signal: AbortSignal
+}
+
+const SYSTEM_PROMPT = 'You help the customers of a small shop with their orders. Be brief.'
+const MOST_MODEL_CALLS = 10
+const MOST_FILE_BYTES = 2000
+
+/** The model gets the start of each file, and never its link. */
+async function userMessage({ request, signal }: ChatTurn): Promise<JsonObject> {
+  const files = request.attachments.map(async ({ name, url }) => {
+    const response = await fetch(url, { signal }).catch(() => null)
+    if (!response?.ok) return `The file ${name} could not be downloaded.`
+    return `The file ${name} begins: ${await (await response.blob()).slice(0, MOST_FILE_BYTES).text()}`
+  })
+  return { role: 'user', content: [request.input, ...(await Promise.all(files))].join('\n\n') }
+}
+
+function answerFirstCall(chat: Chat, result: JsonObject, frames: Frames | null): void {
+  const id = chat.waiting.shift()?.id ?? ''
+  chat.messages.push({ role: 'tool', tool_call_id: id, content: JSON.stringify(result) })
+  frames?.toolResult(id, JSON.stringify(result))
+}
+
+/** Returns the interrupt, where a tool has to wait for the user. */
+export async function runTurn(turn: ChatTurn): Promise<JsonObject | undefined> {
+  const { request, chat, frames, env, signal } = turn
+  const [paused] = chat.waiting
+  if (!request.resume) {
+    while (chat.waiting.length > 0) answerFirstCall(chat, { error: 'It was not approved.' }, null)
+    chat.messages.push(await userMessage(turn))
+  } else if (!paused || (request.resume.interruptId ?? paused.id) !== paused.id) {
+    frames.say('That request has been answered already.')
+    return undefined
+  } else if (request.resume.decision === 'approved') {
+    answerFirstCall(chat, prepareCall(paused).run(), frames)
+  } else answerFirstCall(chat, { error: 'The user rejected it.' }, null)
+
+  for (let calls = 0; calls < MOST_MODEL_CALLS; calls++) {
+    for (const call of [...chat.waiting]) {
+      const { asks, run } = prepareCall(call)
+      const { id, name, arguments: args } = call
+      frames.toolCall(id ?? '', name, JSON.stringify(parseJson(args) ?? {}))
+      if (asks)
+        return { id, type: 'approval', message: `Run ${name}?`, toolCallId: id, writes: true }
+      answerFirstCall(chat, run(), frames)
+    }
+    const { text, toolCalls } = await callModel(
+      env,
+      {
+        messages: [{ role: 'system', content: SYSTEM_PROMPT }, ...chat.messages],
+        tools: declaredTools(),
+      },
+      (delta) => frames.delta('TEXT', delta),
+      signal,
+    )
+    frames.endMessage()
+    const tool_calls = toolCalls.map(({ id, ...call }) => ({
+      id,
+      type: 'function',
+      function: call,
+    }))
+    chat.messages.push({
+      role: 'assistant',
+      content: text || null,
+      ...(tool_calls.length > 0 && { tool_calls }),
+    })
+    chat.waiting = toolCalls
+    if (toolCalls.length === 0) return undefined
+  }
+  throw new TurnError('too_many_calls', 'The model did not come to an answer.')
+}

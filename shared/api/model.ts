@@ -1,0 +1,34 @@
+import type { ModelSourceKind } from '../formats/model-entries.ts'
+import type { ModelAnswer } from '../model/types.ts'
+
+/** An agent's model while Turnscope plays it. */
+export interface ModelInfo {
+  source: ModelSourceKind
+  /** The provider's URL or the recording's name; empty for the stand-in. */
+  origin: string
+  /** Where Turnscope listens. */
+  url: string
+  /** What an agent that Turnscope did not start must set. A key here is a dummy. */
+  variables: Record<string, string>
+  /** From `--model-fault`: for each turn that names none of its own. */
+  fault: string | null
+  hold: boolean
+  /** Whether any call has come. If not, the agent may lack one of `variables`. */
+  called: boolean
+}
+
+/** An agent that Turnscope started. */
+export interface ProcessInfo {
+  command: string
+  state: 'starting' | 'running' | 'exited'
+  /** Why it does not run: its exit code, or that it never listened. */
+  problem: string | null
+  /** What it printed last, once it has exited. */
+  lastLines: string[]
+}
+
+/** Without `answer`, the model answers as it would have. */
+export interface ReleaseCommand {
+  call: number
+  answer?: ModelAnswer
+}

@@ -1,0 +1,57 @@
+import { plural, truncate } from '../text.ts'
+import type { ModelCall } from './types.ts'
+
+const LONGEST = 200
+
+export function describeRequest({ prompt, request }: ModelCall): string {
+  const asked = prompt
+    ? [prompt.model, plural(prompt.messages.length, 'message'), plural(prompt.tools.length, 'tool')]
+    : [`${request.method} ${request.path}`]
+  return [
+    ...asked,
+    request.fault && `fault ${request.fault}`,
+    request.held && 'held',
+    request.differences && 'differs from the recording',
+    request.unassigned && 'unassigned',
+  ]
+    .filter(Boolean)
+    .join(', ')
+}
+
+/** How a closed call ended, and what the model said. */
+export function describeEnding({ prompt, reply, status, close }: ModelCall): string {
+  if (close?.reason === 'cancelled' && !reply.finish) return 'The agent closed the connection.'
+  if (close?.reason === 'abandoned') return 'Turnscope ended before the call did.'
+  if (close?.detail) return close.detail
+  if (reply.error) return `HTTP ${status}: ${truncate(reply.error, LONGEST)}`
+  if (!prompt || status !== 200) return `HTTP ${status}`
+  const calls = reply.toolCalls.map((call) => `${call.name}(${truncate(call.arguments, LONGEST)})`)
+  const said = [truncate(reply.text, LONGEST), ...calls].filter(Boolean).join(' ')
+  return reply.finish === 'length' ? `${said} (token limit)` : said || 'The model said nothing.'
+}
+
+/** A call as `--json` gives it. Its fields are public. Prompts are in the recording alone. */
+export function modelCallJson(call: ModelCall): object {
+  const { request, prompt, reply, close } = call
+  return {
+    format: prompt?.format ?? null,
+    model: prompt?.model ?? null,
+    path: request.path,
+    source: request.source,
+    fault: request.fault ?? null,
+    status: call.status,
+    ended: close?.reason ?? null,
+    finish: reply.finish,
+    error: reply.error ?? close?.detail ?? null,
+    messages: prompt?.messages.length ?? null,
+    tools: prompt?.tools.map(({ name }) => name) ?? [],
+    text: reply.text,
+    toolCalls: reply.toolCalls,
+    inputTokens: reply.inputTokens,
+    outputTokens: reply.outputTokens,
+    startMs: request.t,
+    firstTokenMs: call.firstTokenAt,
+    endMs: close?.t ?? null,
+    differences: request.differences ?? [],
+  }
+}

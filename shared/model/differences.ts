@@ -1,0 +1,57 @@
+import { jsonEquals, parseJson } from '../json.ts'
+import { listOf, plural, quote } from '../text.ts'
+import type { ModelMessage, ModelPrompt } from './types.ts'
+
+const CONTEXT = 20
+
+/** The two texts, from just before the first place where they differ. */
+function contrast(now: string, before: string): string {
+  let at = 0
+  while (at < now.length && now[at] === before[at]) at++
+  const from = (text: string): string =>
+    quote(at > CONTEXT ? `…${text.slice(at - CONTEXT).replace(/^[\udc00-\udfff]/, '')}` : text)
+  return `${from(now)} in place of ${from(before)}`
+}
+
+/** Without ids, which change from run to run, and with arguments in one spelling. */
+function lineOf({ role, text, toolCalls }: ModelMessage): string {
+  const calls = toolCalls.map(
+    (call) => `${call.name}(${JSON.stringify(parseJson(call.arguments) ?? call.arguments)})`,
+  )
+  return `${role}: ${[text, ...calls].filter(Boolean).join(' ')}`
+}
+
+function messageDifferences(now: string[], before: string[]): string[] {
+  const at = now.findIndex((line, index) => line !== before[index])
+  const first = at < 0 ? now.length : at
+  const [line, earlier] = [now[first], before[first]]
+  return [
+    now.length !== before.length &&
+      `It has ${plural(now.length, 'message')} in place of ${before.length}.`,
+    line && earlier && `Message ${first + 1} has ${contrast(line, earlier)}.`,
+    line && !earlier && `Message ${first + 1} is new: ${quote(line)}.`,
+    !line && earlier && `Message ${first + 1} is missing: ${quote(earlier)}.`,
+  ].filter((sentence) => typeof sentence === 'string')
+}
+
+/** How a request differs from another, in sentences. Of the messages, only the first change. */
+export function promptDifferences(now: ModelPrompt, before: ModelPrompt): string[] {
+  const only = (one: ModelPrompt, other: ModelPrompt): string[] =>
+    one.tools.map(({ name }) => name).filter((name) => !other.tools.some((it) => it.name === name))
+  const changed = now.tools.flatMap(({ name, description, parameters }) => {
+    const old = before.tools.find((tool) => tool.name === name)
+    const same = !old || (old.description === description && jsonEquals(old.parameters, parameters))
+    return same ? [] : [name]
+  })
+  const tools = (label: string, names: string[]): string | false =>
+    names.length > 0 && `${label}: ${listOf(names.map((name) => quote(name)))}.`
+  return [
+    now.format !== before.format && `The format is ${contrast(now.format, before.format)}.`,
+    now.model !== before.model && `The model is ${contrast(now.model, before.model)}.`,
+    now.system !== before.system && `The system prompt has ${contrast(now.system, before.system)}.`,
+    ...messageDifferences(now.messages.map(lineOf), before.messages.map(lineOf)),
+    tools('New tools', only(now, before)),
+    tools('Missing tools', only(before, now)),
+    tools('Changed tools', changed),
+  ].filter((sentence) => sentence !== false)
+}

@@ -1,0 +1,110 @@
+import { asText, type Json, type JsonObject } from '../../json.ts'
+import type { FinishReason, ModelMessage, ModelToolCall } from '../types.ts'
+import {
+  contentText,
+  type ModelFormat,
+  message,
+  numberOf,
+  objectOf,
+  objectsOf,
+  stringOf,
+  tool,
+  toolCall,
+  toolResult,
+} from './format.ts'
+
+const FINISH_REASONS = new Map<string, FinishReason>([
+  ['end_turn', 'stop'],
+  ['stop_sequence', 'stop'],
+  ['tool_use', 'tool-calls'],
+  ['max_tokens', 'length'],
+  ['model_context_window_exceeded', 'length'],
+])
+
+const callOf = ({ id, name, input }: JsonObject): ModelToolCall =>
+  toolCall(id, name, asText(input ?? {}))
+
+/** Tool results come inside a user's message. Each becomes a message of its own. */
+function readMessage({ role, content }: JsonObject): ModelMessage[] {
+  const speaker = role === 'assistant' ? 'assistant' : 'user'
+  if (!Array.isArray(content)) return [message(speaker, stringOf(content))]
+  const blocks = objectsOf(content)
+  const calls = blocks.filter(({ type }) => type === 'tool_use').map(callOf)
+  const results = blocks
+    .filter(({ type }) => type === 'tool_result')
+    .map((block) => toolResult(contentText(block.content), block.tool_use_id))
+  const text = contentText(
+    blocks.filter(({ type }) => !/^tool_(?:use|result)$|thinking$/.test(stringOf(type))),
+  )
+  return results.length > 0 && text === '' ? results : [...results, message(speaker, text, calls)]
+}
+
+export const anthropic: ModelFormat = {
+  id: 'anthropic',
+  path: /\/messages$/,
+
+  readRequest(body) {
+    if (!Array.isArray(body.messages)) return null
+    return {
+      model: stringOf(body.model),
+      streamed: body.stream === true,
+      system: contentText(body.system),
+      messages: objectsOf(body.messages).flatMap(readMessage),
+      tools: objectsOf(body.tools).map((item) => tool(item, item.input_schema)),
+      outputSchema:
+        objectOf(objectOf(body.output_config).format ?? body.output_format).schema ?? null,
+      storedHistory: null,
+    }
+  },
+
+  replyReader(reply) {
+    const calls = new Map<number | null, ModelToolCall>()
+    function readEnding(usage: JsonObject, stopReason: Json | undefined): void {
+      const input = numberOf(usage.input_tokens)
+      // `input_tokens` leaves out what the cache held, which the other providers count.
+      const cached =
+        (numberOf(usage.cache_read_input_tokens) ?? 0) +
+        (numberOf(usage.cache_creation_input_tokens) ?? 0)
+      if (input !== null) reply.inputTokens = input + cached
+      reply.outputTokens = numberOf(usage.output_tokens) ?? reply.outputTokens
+      if (stopReason) reply.finish = FINISH_REASONS.get(stringOf(stopReason)) ?? 'other'
+    }
+    function readText({ text, thinking }: JsonObject): void {
+      reply.text += stringOf(text)
+      reply.reasoning += stringOf(thinking)
+    }
+    return (event) => {
+      const index = numberOf(event.index)
+      const call = calls.get(index)
+      const delta = objectOf(event.delta)
+      switch (event.type) {
+        case 'message':
+          for (const block of objectsOf(event.content)) {
+            if (block.type === 'tool_use') reply.toolCalls.push(callOf(block))
+            else readText(block)
+          }
+          readEnding(objectOf(event.usage), event.stop_reason)
+          break
+        case 'message_start':
+          readEnding(objectOf(objectOf(event.message).usage), null)
+          break
+        case 'content_block_start': {
+          const block = objectOf(event.content_block)
+          if (block.type !== 'tool_use') return readText(block)
+          calls.set(index, toolCall(block.id, block.name))
+          reply.toolCalls.push(calls.get(index) as ModelToolCall)
+          break
+        }
+        case 'content_block_delta':
+          readText(delta)
+          if (call) call.arguments += stringOf(delta.partial_json)
+          break
+        case 'content_block_stop':
+          if (call) call.arguments ||= '{}'
+          break
+        case 'message_delta':
+          readEnding(objectOf(event.usage), delta.stop_reason)
+      }
+    }
+  },
+}

@@ -1,0 +1,68 @@
+import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import type {
+  ModelFormatId,
+  ModelMessage,
+  ModelPrompt,
+  ModelReply,
+  ModelTool,
+  ModelToolCall,
+} from '../types.ts'
+
+export interface ModelFormat {
+  id: ModelFormatId
+  /** Matches the end of the path, since a gateway puts its own before it. */
+  path: RegExp
+  /** Null where the body is not of this format. */
+  readRequest(body: JsonObject, path: string): Omit<ModelPrompt, 'format'> | null
+  /** The function that it returns takes each event of a stream, or a whole body. */
+  replyReader(reply: ModelReply): (event: JsonObject) => void
+}
+
+// Bodies come from strangers, so a value of the wrong type reads as an empty one.
+
+export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
+
+export const objectsOf = (value: Json | undefined): JsonObject[] =>
+  Array.isArray(value) ? value.filter(isJsonObject) : []
+
+export const stringOf = (value: Json | undefined): string =>
+  typeof value === 'string' ? value : ''
+
+export const numberOf = (value: Json | undefined): number | null =>
+  typeof value === 'number' ? value : null
+
+/** A string, or a list of typed parts. */
+export function contentText(content: Json | undefined): string {
+  if (!Array.isArray(content)) return stringOf(content)
+  return objectsOf(content)
+    .map(({ text, type }) => (typeof text === 'string' ? text : `[${stringOf(type)}]`))
+    .join('\n')
+}
+
+export function message(
+  role: 'user' | 'assistant',
+  text: string,
+  toolCalls: ModelToolCall[] = [],
+): ModelMessage {
+  return { role, text, toolCalls, resultOf: null }
+}
+
+export function toolResult(text: string, id: Json | undefined, name?: Json): ModelMessage {
+  const resultOf = { id: stringOf(id) || null, name: stringOf(name) || null }
+  return { role: 'tool', text, toolCalls: [], resultOf }
+}
+
+export function toolCall(id: Json | undefined, name: Json | undefined, args = ''): ModelToolCall {
+  return { id: stringOf(id) || null, name: stringOf(name), arguments: args }
+}
+
+/** A provider's own tool, such as web search, has a type and no name. */
+export function tool({ name, type, description }: JsonObject, schema: Json | undefined): ModelTool {
+  return {
+    name: stringOf(name ?? type),
+    description: stringOf(description),
+    parameters: schema ?? {},
+  }
+}
+
+export const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer'

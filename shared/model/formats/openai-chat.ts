@@ -1,0 +1,84 @@
+import type { JsonObject } from '../../json.ts'
+import type { FinishReason, ModelMessage, ModelToolCall } from '../types.ts'
+import {
+  contentText,
+  isSystem,
+  type ModelFormat,
+  message,
+  numberOf,
+  objectOf,
+  objectsOf,
+  stringOf,
+  tool,
+  toolCall,
+  toolResult,
+} from './format.ts'
+
+const FINISH_REASONS = new Map<string, FinishReason>([
+  ['stop', 'stop'],
+  ['tool_calls', 'tool-calls'],
+  ['length', 'length'],
+])
+
+function readMessage(item: JsonObject): ModelMessage {
+  const text = contentText(item.content)
+  if (item.role === 'tool') return toolResult(text, item.tool_call_id, item.name)
+  const calls = objectsOf(item.tool_calls).map((call) => {
+    const { name, arguments: args, input } = objectOf(call.function ?? call.custom)
+    return toolCall(call.id, name, stringOf(args ?? input))
+  })
+  return message(item.role === 'assistant' ? 'assistant' : 'user', text, calls)
+}
+
+export const openAiChat: ModelFormat = {
+  id: 'openai-chat',
+  path: /\/chat\/completions$/,
+
+  readRequest(body) {
+    if (!Array.isArray(body.messages)) return null
+    const items = objectsOf(body.messages)
+    return {
+      model: stringOf(body.model),
+      streamed: body.stream === true,
+      system: items
+        .filter(isSystem)
+        .map(({ content }) => contentText(content))
+        .join('\n\n'),
+      messages: items.filter((item) => !isSystem(item)).map(readMessage),
+      tools: objectsOf(body.tools).map((item) => {
+        const declared = objectOf(item.function ?? item.custom ?? item)
+        return tool(declared, declared.parameters)
+      }),
+      outputSchema: objectOf(objectOf(body.response_format).json_schema).schema ?? null,
+      storedHistory: null,
+    }
+  },
+
+  replyReader(reply) {
+    const calls = new Map<number, ModelToolCall>()
+    return (event) => {
+      const usage = objectOf(event.usage)
+      reply.inputTokens = numberOf(usage.prompt_tokens) ?? reply.inputTokens
+      reply.outputTokens = numberOf(usage.completion_tokens) ?? reply.outputTokens
+      const choice = objectsOf(event.choices).find(({ index }) => !index)
+      if (!choice) return
+      const delta = objectOf(choice.delta ?? choice.message)
+      reply.text += contentText(delta.content ?? delta.refusal)
+      reply.reasoning += stringOf(delta.reasoning_content ?? delta.reasoning)
+      for (const [position, piece] of objectsOf(delta.tool_calls).entries()) {
+        const { name, arguments: args } = objectOf(piece.function)
+        const index = numberOf(piece.index) ?? position
+        let call = calls.get(index)
+        // Some providers give every call the same index, and tell them apart by id alone.
+        if (!call || (piece.id && piece.id !== call.id)) {
+          call = toolCall(piece.id, name)
+          calls.set(index, call)
+          reply.toolCalls.push(call)
+        }
+        call.arguments += stringOf(args)
+      }
+      const finish = stringOf(choice.finish_reason)
+      if (finish) reply.finish = FINISH_REASONS.get(finish) ?? 'other'
+    }
+  },
+}

@@ -1,0 +1,85 @@
+import type {
+  ModelCloseEntry,
+  ModelEntry,
+  ModelRequestEntry,
+  OutputEntry,
+} from '../formats/model-entries.ts'
+import { emptyReply, ReplyReader, readPrompt } from './read.ts'
+import type { ModelCall, ModelPrompt, ModelView } from './types.ts'
+
+const MOST_RAW_CHARACTERS = 64 * 1024
+
+class CallReader implements ModelCall {
+  readonly prompt: ModelPrompt | null
+  readonly reply = emptyReply()
+  status: number | null = null
+  rawReply = ''
+  releasedAt: number | null = null
+  byHand = false
+  firstTokenAt: number | null = null
+  close: ModelCloseEntry | null = null
+  private reader: ReplyReader | null = null
+  private lastChunkAt = 0
+
+  constructor(readonly request: ModelRequestEntry) {
+    this.prompt = readPrompt(request)
+  }
+
+  get held(): boolean {
+    return this.request.held === true && this.releasedAt === null && !this.close
+  }
+
+  push(entry: ModelEntry): void {
+    switch (entry.kind) {
+      case 'model-release':
+        this.releasedAt = entry.t
+        this.byHand = entry.byHand
+        break
+      case 'model-head':
+        this.status = entry.status
+        this.reader =
+          this.prompt && new ReplyReader(this.prompt.format, entry.contentType, this.reply)
+        break
+      case 'model-chunk':
+        this.lastChunkAt = entry.t
+        this.readText(entry.text ?? '')
+        break
+      case 'model-close':
+        this.reader?.end()
+        this.close = entry
+    }
+    if (this.reader?.began) this.firstTokenAt ??= this.lastChunkAt
+  }
+
+  private readText(text: string): void {
+    this.reader?.feed(text)
+    if (this.reader && this.status === 200) return
+    this.rawReply += text.slice(0, MOST_RAW_CHARACTERS - this.rawReply.length)
+  }
+}
+
+/** Reads a turn's model calls and the agent's output. */
+export class ModelReader implements ModelView {
+  readonly calls: ModelCall[] = []
+  readonly unassigned: ModelCall[] = []
+  readonly output: OutputEntry[] = []
+  private readonly byNumber = new Map<number, CallReader>()
+
+  find(call: number): ModelCall | undefined {
+    return this.byNumber.get(call)
+  }
+
+  /** Returns the call that the entry changed; null for an entry of no open call. */
+  push(entry: ModelEntry): ModelCall | null {
+    if (entry.kind === 'model-request') {
+      const call = new CallReader(entry)
+      this.byNumber.set(entry.call, call)
+      this[entry.unassigned ? 'unassigned' : 'calls'].push(call)
+      return call
+    }
+    const call = this.byNumber.get(entry.call)
+    if (!call || call.close) return null
+    call.push(entry)
+    return call
+  }
+}

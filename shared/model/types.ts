@@ -1,0 +1,90 @@
+import type { ModelCloseEntry, ModelRequestEntry, OutputEntry } from '../formats/model-entries.ts'
+import type { Json } from '../json.ts'
+
+// A model call in one form, whatever the provider's format.
+
+export type ModelFormatId = 'openai-chat' | 'openai-responses' | 'anthropic' | 'gemini'
+
+export interface ModelToolCall {
+  /** Gemini may give none. */
+  id: string | null
+  name: string
+  /** As the model wrote them, which need not be JSON. */
+  arguments: string
+}
+
+export interface ModelMessage {
+  role: 'user' | 'assistant' | 'tool'
+  /** A part that is not text shows as its type, such as `[image]`. */
+  text: string
+  toolCalls: ModelToolCall[]
+  /** Of a tool's result: the call that it answers. */
+  resultOf: { id: string | null; name: string | null } | null
+}
+
+export interface ModelTool {
+  name: string
+  description: string
+  /** The JSON Schema of its arguments. */
+  parameters: Json
+}
+
+export interface ModelPrompt {
+  format: ModelFormatId
+  model: string
+  streamed: boolean
+  system: string
+  messages: ModelMessage[]
+  tools: ModelTool[]
+  /** The JSON Schema that the reply's text must fit. */
+  outputSchema: Json | null
+  /** Set where the provider holds a part of the history: the id that the request refers to. */
+  storedHistory: string | null
+}
+
+export type FinishReason = 'stop' | 'tool-calls' | 'length' | 'other'
+
+export interface ModelReply {
+  text: string
+  reasoning: string
+  toolCalls: ModelToolCall[]
+  /** Null until the model says why it ended. */
+  finish: FinishReason | null
+  /** The provider's own message. */
+  error: string | null
+  /** As the provider counts them. The stand-in estimates. */
+  inputTokens: number | null
+  outputTokens: number | null
+}
+
+/** Times are milliseconds since the turn's request. It is updated in place. */
+export interface ModelCall {
+  readonly request: ModelRequestEntry
+  /** Null for a plain call: one in a format that we do not read. */
+  readonly prompt: ModelPrompt | null
+  readonly reply: ModelReply
+  readonly status: number | null
+  /** The start of the response body, for a plain call or one that was refused. */
+  readonly rawReply: string
+  /** It waits for the user now. */
+  readonly held: boolean
+  readonly releasedAt: number | null
+  readonly byHand: boolean
+  readonly firstTokenAt: number | null
+  readonly close: ModelCloseEntry | null
+}
+
+/** What a turn shows of the agent's other side. */
+export interface ModelView {
+  readonly calls: readonly ModelCall[]
+  /** Calls that may belong to another turn. No rule reads them. */
+  readonly unassigned: readonly ModelCall[]
+  readonly output: readonly OutputEntry[]
+}
+
+/** A reply that the user or a scenario gives in the model's place. */
+export interface ModelAnswer {
+  text?: string
+  /** Without `arguments`, they come from the tool's schema. */
+  toolCalls?: { name: string; arguments?: Json }[]
+}

@@ -1,0 +1,112 @@
+import { MODEL_STOP_GRACE_MS } from '../contract/limits.ts'
+import { formatDuration } from '../duration.ts'
+import { historyFault } from '../model/history.ts'
+import type { ModelCall } from '../model/types.ts'
+import { quote } from '../text.ts'
+import { isSuccess } from './block-tracker.ts'
+import { family } from './rule.ts'
+
+/** A frame that was sent with the call may lose a race against a model that answers at once. */
+const SHORTEST_WAIT_MS = 50
+
+/** What cut the reply short. A connection that breaks after the model's last word costs nothing. */
+function failureOf({ reply, close }: ModelCall): 'length' | 'cut' | null {
+  if (reply.finish === 'length') return 'length'
+  return close?.reason === 'cut' && !reply.finish ? 'cut' : null
+}
+
+export const modelRules = family('The model', [
+  {
+    id: 'model-after-stop',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'A model call is still open 2 s after Stop, or starts after that.',
+    fix: "The provider goes on charging for an answer that nobody reads. Node: pass an `AbortSignal` to the model's client, and abort it on the `close` event of the response. Python: let `CancelledError` reach the call, and close its stream.",
+    watch({ report, turn, tracker }) {
+      const reported = new Set<ModelCall>()
+      return {
+        model(entry, call) {
+          if (turn.close?.reason !== 'stopped' || tracker.terminal || reported.has(call)) return
+          const delay = entry.t - turn.close.t
+          if (delay < MODEL_STOP_GRACE_MS && entry.kind !== 'model-open') return
+          reported.add(call)
+          const started = entry.kind === 'model-request'
+          report({
+            cause: started ? 'started' : 'still-open',
+            message: `A model call ${started ? 'started' : 'was still open'} ${formatDuration(delay)} after Stop.`,
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'model-failure-hidden',
+    severity: 'warning',
+    basis: 'inferred',
+    summary:
+      'The last model call was cut or hit its token limit, and the turn succeeds with that partial text as its answer.',
+    fix: "Check the model's finish reason, and do not swallow an error of its stream. Then call it again, tell the user that the answer is not complete, or send `RUN_ERROR`.",
+    watch({ report, tracker }) {
+      let last: ModelCall | null = null
+      let lastMessage = ''
+      return {
+        model(entry, call) {
+          if (entry.kind === 'model-request' && call.prompt) last = call
+        },
+        start({ kind, id }) {
+          if (kind === 'text') lastMessage = id
+        },
+        terminal(event) {
+          const failure = last && failureOf(last)
+          if (!last || !failure || !isSuccess(event)) return
+          const answer = tracker.started.text.get(lastMessage)?.text.trim()
+          const partial = last.reply.text.trim()
+          // The agent may not have read all that was sent before the cut.
+          if (!answer || !partial || !(answer.endsWith(partial) || partial.startsWith(answer)))
+            return
+          const what = failure === 'cut' ? 'was cut' : 'hit its token limit'
+          report({
+            cause: failure,
+            message: `The model's reply ${what}, but the turn succeeded with that part as its answer: ${quote(answer)}.`,
+          })
+        },
+      }
+    },
+  },
+  {
+    id: 'model-history-broken',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: 'A request to the model has a tool call without its result, or the reverse.',
+    fix: 'Providers refuse such a request, so every later turn of the thread fails. Store a result for each call, also after Stop, a rejection or an unanswered pause. When you shorten the history, drop a call and its result together.',
+    watch: ({ report }) => ({
+      model({ kind }, { prompt }) {
+        const fault = kind === 'model-request' && prompt && historyFault(prompt)
+        if (fault) report({ cause: fault.cause, message: `The model was sent ${fault.what}.` })
+      },
+    }),
+  },
+  {
+    id: 'first-frame-waits-for-model',
+    severity: 'warning',
+    basis: 'inferred',
+    summary: "The first frame came only after the model's first token.",
+    fix: 'Send a frame, such as `STEP_STARTED`, before you call the model. Otherwise a slow model makes the turn miss the first-frame limit.',
+    watch({ report, turn }) {
+      let answered: ModelCall | null = null
+      return {
+        model(_entry, call) {
+          const waited = (call.firstTokenAt ?? 0) - call.request.t
+          if (turn.frameCount === 0 && waited >= SHORTEST_WAIT_MS) answered ??= call
+        },
+        everyFrame() {
+          if (!answered) return
+          report({
+            message: `The first frame came at ${formatDuration(turn.position.t)}, after the model's first token at ${formatDuration(answered.firstTokenAt ?? 0)}.`,
+          })
+          answered = null
+        },
+      }
+    },
+  },
+])
