@@ -28,13 +28,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      - name: Install FastAPI for the Python starter
-        run: |
-          python3 -m venv "$RUNNER_TEMP/fastapi"
-          "$RUNNER_TEMP/fastapi/bin/pip" install fastapi uvicorn
       - run: bash .ci/run
-        env:
-          TURNSCOPE_TEST_PYTHON: ${{ runner.temp }}/fastapi/bin/python
 
   package:
     runs-on: ubuntu-latest

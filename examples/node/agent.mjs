@@ -1,169 +1,163 @@
-// A small, correct External Agent in plain Node, with no dependencies: node agent.mjs
-// PORT (8000), HOST (127.0.0.1), HEARTBEAT_SECONDS (5), and AGENT_TOKEN to demand a bearer token.
-import { createHash, randomUUID, timingSafeEqual } from 'node:crypto'
-import { createServer } from 'node:http'
-import { json } from 'node:stream/consumers'
+// An External Agent with a model, tools and an approval: npm install, then node agent.mjs
+// The SDK reads OPENAI_API_KEY and OPENAI_BASE_URL. MODEL names the model. See eos.mjs for the rest.
+import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import OpenAI from 'openai'
+import { z } from 'zod'
+import { readMessage, serve } from './eos.mjs'
+import { load, save } from './store.mjs'
 
-const { PORT = '8000', HOST = '127.0.0.1', HEARTBEAT_SECONDS = '5', AGENT_TOKEN } = process.env
+/** @import { Run, Turn } from './eos.mjs' */
+/** @typedef {OpenAI.ChatCompletionMessageParam} Message */
+/** @typedef {OpenAI.ChatCompletionMessageFunctionToolCall} Call */
+/** @typedef {{ messages: Message[], waiting: Call[], interruptId: string | null }} Thread */
 
-// In production, keep both in a database with a TTL: they must outlive a deploy.
-// Ids stay strings, since 18 digits do not fit a number.
-const threads = new Map()
-const completedRuns = new Map()
+const { MODEL = 'gpt-4o-mini' } = process.env
+const INSTRUCTIONS = 'You help the customers of a shop. Answer in their language.'
+const MAX_MODEL_CALLS = 10
+const openai = new OpenAI()
 
-/** Your model goes here. It sends frames through `turn`, and returns an interrupt to pause. */
-async function respond({ input, attachments = [], resume }, thread, turn) {
-  if (resume) return await settleRefund(resume, thread, turn)
-  thread.said.push(input)
-  const order = /\border (\d+)/i.exec(input)?.[1]
-  const seconds = /\bwork for (\d+(?:\.\d+)?) second/i.exec(input)?.[1]
-
-  if (attachments.length > 0) {
-    const lines = await Promise.all(attachments.map((file) => describe(file, thread, turn.signal)))
-    await turn.say(lines.join('\n\n'))
-  } else if (/^\[System notice/im.test(input)) {
-    // That line is the platform's, so it is never repeated to the user.
-    await turn.say('Your file did not reach me. Please send it again.')
-  } else if (order && /refund/i.test(input)) {
-    const toolCallId = turn.call('refund_order', { order })
-    thread.pause = { id: randomUUID(), toolCallId, order }
-    const message = `Refund order ${order}?`
-    return { id: thread.pause.id, type: 'approval', message, toolCallId, writes: true }
-  } else if (order) {
-    turn.result(turn.call('lookup_order', { order }), { order, status: 'delivered' })
-    await turn.say(`Order ${order} was delivered.`)
-  } else if (/what word/i.test(input)) {
-    const words = thread.said.flatMap((said) => /remember this word: *(.+)/i.exec(said)?.[1] ?? [])
-    await turn.say(words.length > 0 ? `You told me: ${words.join(', ')}` : 'You told me no word.')
-  } else if (/remember this word/i.test(input)) {
-    await turn.say('I will remember it.')
-  } else if (/long report/i.test(input)) {
-    await turn.say('Sales rose, refunds fell, and every parcel left on time. '.repeat(40), 40)
-  } else if (seconds) {
-    await sleep(seconds * 1000, null, { signal: turn.signal })
-    await turn.say('The work is done.')
-  } else {
-    await turn.say('Hello! Try "Look up order 1042", "Refund order 1042" or "Write a long report".')
-  }
-}
-
-async function settleRefund({ interruptId, decision }, thread, turn) {
-  console.log(`resume: ${decision}`)
-  const { pause } = thread
-  if (!pause || pause.id !== (interruptId ?? pause.id)) {
-    return await turn.say('Nothing is waiting for that answer.')
-  }
-  thread.pause = null // First, so that a resume that is sent twice pays once.
-  const approved = decision === 'approved'
-  turn.result(pause.toolCallId, approved ? { refunded: true } : { executed: false })
-  await turn.say(`Order ${pause.order} ${approved ? 'is refunded' : 'was not refunded'}.`)
-}
-
-/** Saves the file by its id while the link is valid. The link gets no header and is never shown. */
-async function describe({ id, url, name }, thread, signal) {
-  if (!thread.files.has(id)) {
-    const response = await fetch(url, { signal })
-    console.log(`download: ${response.status}`)
-    const bytes = Buffer.from(await response.arrayBuffer())
-    if (response.status === 403) return `The link to ${name} has expired. Please attach it again.`
-    if (!response.ok) return `I could not download ${name} (${response.status}).`
-    thread.files.set(id, bytes)
-  }
-  const bytes = thread.files.get(id)
-  return `${name} has ${bytes.length} bytes and begins: ${bytes.toString('utf8', 0, 800).slice(0, 200)}`
-}
-
-function createTurn(send, signal) {
-  return {
-    signal,
-    async say(text, gapMs = 0) {
-      const messageId = randomUUID()
-      send({ type: 'TEXT_MESSAGE_START', messageId, role: 'assistant' })
-      try {
-        for (const delta of text.match(/\S+\s*/g)) {
-          send({ type: 'TEXT_MESSAGE_CONTENT', messageId, delta })
-          await sleep(gapMs, null, { signal })
-        }
-      } finally {
-        send({ type: 'TEXT_MESSAGE_END', messageId })
-      }
+const Order = z.object({ order: z.int() })
+const TOOLS = [
+  {
+    name: 'lookup_order',
+    description: 'Tells where an order is.',
+    schema: Order,
+    /** @param {z.infer<typeof Order>} args @param {AbortSignal} signal */
+    async run({ order }, signal) {
+      await sleep(300, null, { signal }) // In place of a call to your backend.
+      return { order, status: 'delivered' }
     },
-    call(toolName, args) {
-      const toolCallId = randomUUID()
-      send({ type: 'TOOL_CALL_START', toolCallId, toolName })
-      send({ type: 'TOOL_CALL_ARGS', toolCallId, delta: JSON.stringify(args) })
-      send({ type: 'TOOL_CALL_END', toolCallId })
-      return toolCallId
+  },
+  {
+    name: 'refund_order',
+    description: 'Refunds an order.',
+    schema: Order,
+    needsApproval: true,
+    /** It ignores Stop: a payment must not be cut halfway. @param {z.infer<typeof Order>} args */
+    async run({ order }) {
+      console.log(`refunded: ${order}`)
+      return { order, refunded: true }
     },
-    result(toolCallId, value) {
-      send({ type: 'TOOL_CALL_RESULT', toolCallId, content: JSON.stringify(value) })
-    },
-  }
-}
+  },
+]
 
-async function run(request, response) {
-  const { runId, threadId, history = [] } = request
-  response.writeHead(200, {
-    'Content-Type': 'text/event-stream',
-    'Cache-Control': 'no-cache',
-    'X-Accel-Buffering': 'no',
-  })
-  if (completedRuns.has(runId)) return response.end(completedRuns.get(runId))
-
-  // A fork has a threadId of its own, and `history` is all that it may know of its parent.
-  const said = history.filter(({ role }) => role === 'user').map(({ content }) => content)
-  if (!threads.has(threadId)) threads.set(threadId, { said, files: new Map(), pause: null })
-
-  const heartbeat = setInterval(() => response.write(': ping\n\n'), HEARTBEAT_SECONDS * 1000)
-  const stop = new AbortController()
-  response.on('close', () => {
-    if (!response.writableEnded) console.log(`disconnect: run ${runId} stopped`)
-    stop.abort()
-  })
-  const sent = []
-  function send(frame) {
-    const envelope = { event_id: randomUUID(), run_id: runId, timestamp: Date.now() }
-    sent.push(`data: ${JSON.stringify({ ...frame, ...envelope })}\n\n`)
-    response.write(sent.at(-1))
-  }
-
-  let terminal
-  send({ type: 'STEP_STARTED', stepId: 'answer', name: 'Answer' }) // Before anything slow.
+/** `args` is null where the model made up a tool or its arguments. @param {Call} call */
+function readCall({ function: { name, arguments: text } }) {
+  const tool = TOOLS.find((tool) => tool.name === name)
   try {
-    const interrupt = await respond(request, threads.get(threadId), createTurn(send, stop.signal))
-    const outcome = interrupt ? { type: 'interrupt', interrupts: [interrupt] } : { type: 'success' }
-    terminal = { type: 'RUN_FINISHED', outcome }
-  } catch (error) {
-    if (stop.signal.aborted) return
-    console.error(`run ${runId} failed:`, error)
-    terminal = { type: 'RUN_ERROR', message: 'Something went wrong.', code: 'internal' }
-  } finally {
-    clearInterval(heartbeat)
+    return { tool, args: tool?.schema.parse(JSON.parse(text)) ?? null }
+  } catch {
+    return { tool, args: null }
   }
-  send({ type: 'STEP_FINISHED', stepId: 'answer' })
-  send(terminal)
-  if (terminal.type === 'RUN_FINISHED') completedRuns.set(runId, sent.join(''))
-  response.end()
 }
 
-function isAuthorized({ authorization = '' }) {
-  const digest = (text) => createHash('sha256').update(text).digest()
-  return !AGENT_TOKEN || timingSafeEqual(digest(authorization), digest(`Bearer ${AGENT_TOKEN}`))
-}
-
-const server = createServer(async (request, response) => {
-  const reply = (status, body) =>
-    response.writeHead(status, { 'Content-Type': 'application/json' }).end(JSON.stringify(body))
-  const route = `${request.method} ${request.url}`
-  if (!isAuthorized(request.headers)) return reply(401, { error: 'Wrong or missing token.' })
-  if (route === 'GET /health') return reply(200, { status: 'ok', protocolVersions: ['1'] })
-  if (route !== 'POST /runs') return reply(404, { error: `No route for ${route}.` })
-
-  const body = await json(request).catch(() => null)
-  if (!['runId', 'threadId', 'input'].every((field) => typeof body?.[field] === 'string')) {
-    return reply(422, { error: 'Send JSON with the strings runId, threadId and input.' })
-  }
-  await run(body, response).catch((error) => response.destroy(error))
+/** @param {Call} call @param {object} value @returns {OpenAI.ChatCompletionToolMessageParam} */
+const resultOf = ({ id }, value) => ({
+  role: 'tool',
+  tool_call_id: id,
+  content: JSON.stringify(value),
 })
-server.listen(PORT, HOST, () => console.log(`http://${HOST}:${server.address().port}`))
+
+/** @param {Message[]} messages @param {Turn} turn */
+async function callModel(messages, turn) {
+  const stream = openai.chat.completions.stream(
+    {
+      model: MODEL,
+      messages: [{ role: 'system', content: INSTRUCTIONS }, ...messages],
+      tools: TOOLS.map(({ name, description, schema }) => ({
+        type: 'function',
+        function: { name, description, parameters: z.toJSONSchema(schema) },
+      })),
+    },
+    { signal: turn.signal },
+  )
+  stream.on('content', (delta) => turn.say(delta))
+  const [choice] = (await stream.finalChatCompletion()).choices
+  // Half an answer must not pass for a whole one.
+  if (!choice || !['stop', 'tool_calls'].includes(choice.finish_reason)) {
+    throw new Error(`The model stopped early: ${choice?.finish_reason}`)
+  }
+  const { content, tool_calls: calls = [] } = choice.message
+  if (!content?.trim() && calls.length === 0) throw new Error('The model said nothing.')
+  messages.push({ role: 'assistant', content, ...(calls.length > 0 && { tool_calls: calls }) })
+  return [...calls]
+}
+
+/** Settles the first waiting call. @param {Run} run @param {Thread} thread @param {Turn} turn */
+async function runTool({ threadId }, thread, turn, allowed = true) {
+  const call = /** @type {Call} */ (thread.waiting.shift())
+  const { tool, args } = readCall(call)
+  // Stored first, so that after a Stop or a crash the call has a result and does not run again.
+  const result = resultOf(call, { error: 'The turn was cut. The tool may have run.' })
+  thread.messages.push(result)
+  await save(`thread:${threadId}`, thread)
+
+  let value
+  if (!allowed) value = { executed: false, reason: 'The user rejected it.' }
+  else if (!tool || !args) value = { error: 'No such tool, or wrong arguments.' }
+  else {
+    value = await tool.run(args, turn.signal).catch((error) => {
+      turn.signal.throwIfAborted()
+      console.error(`${tool.name} failed:`, error)
+      return { error: 'The tool failed.' }
+    })
+  }
+  result.content = JSON.stringify(value)
+  turn.result(call.id, result.content)
+}
+
+/** @param {Run} run @param {Thread} thread @param {Turn} turn */
+async function respond(run, thread, turn) {
+  if (run.resume) {
+    const { interruptId, decision } = run.resume
+    console.log(`resume: ${decision}`)
+    if (!thread.interruptId || thread.interruptId !== (interruptId ?? thread.interruptId)) {
+      return turn.say('Nothing is waiting for that answer.')
+    }
+    thread.interruptId = null
+    await runTool(run, thread, turn, decision === 'approved')
+  } else {
+    // Providers refuse a history in which a call has no result.
+    const skipped = thread.waiting.splice(0).map((call) => resultOf(call, { executed: false }))
+    thread.messages.push(...skipped)
+    thread.interruptId = null
+    const { text, binaries } = await readMessage(run, turn.signal)
+    const notes = binaries.map(({ name }) => `\n\n(The file ${name} is not text.)`)
+    thread.messages.push({ role: 'user', content: text + notes.join('') })
+  }
+
+  for (let count = 0; count < MAX_MODEL_CALLS; count++) {
+    for (const call of [...thread.waiting]) {
+      turn.signal.throwIfAborted()
+      const { tool, args } = readCall(call)
+      turn.call(call.id, call.function.name, args)
+      if (args && tool?.needsApproval) {
+        thread.interruptId = randomUUID()
+        const message = `Run ${tool.name}?`
+        return {
+          id: thread.interruptId,
+          type: 'approval',
+          message,
+          toolCallId: call.id,
+          writes: true,
+        }
+      }
+      await runTool(run, thread, turn)
+    }
+    thread.waiting = await callModel(thread.messages, turn)
+    if (thread.waiting.length === 0) return
+  }
+  throw new Error(`No answer after ${MAX_MODEL_CALLS} model calls.`)
+}
+
+serve(async (run, turn) => {
+  // A fork has a threadId of its own, and `history` is all that it may know of its parent.
+  const key = `thread:${run.threadId}`
+  const thread = (await load(key)) ?? {
+    messages: run.history ?? [],
+    waiting: [],
+    interruptId: null,
+  }
+  return respond(run, thread, turn).finally(() => save(key, thread))
+})

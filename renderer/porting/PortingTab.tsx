@@ -32,6 +32,10 @@ export function PortingTab({ turn, controls: { selected, select } }: TabProps): 
         </p>
         <CopyButton label="Copy the list" text={() => asText(changes)} />
       </div>
+      <p className="porting-bridge muted">
+        Or leave the agent as it is, behind the bridge. It is a starter that serves EOS in front of
+        any AG-UI agent: <code>node examples/node/bridge.mjs AGENT_URL</code>
+      </p>
       {PORTING_AREAS.map((area) => {
         const own = changes.filter((change) => change.area === area)
         return (

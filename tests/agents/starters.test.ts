@@ -1,39 +1,53 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { until } from '../support/platform.ts'
 import { callsOf, rulesOf, startHarness } from './harness.ts'
 import { STARTERS, startStarter } from './starters.ts'
 
 const { chat, attachment } = await startHarness()
 const FILE = { name: 'メモ.txt', mime: 'text/plain', content: 'Cuộc họp vào thứ Hai' }
+const lookup = (order) => `call lookup_order {"order":${order}}`
+const refund = (order) => `call refund_order {"order":${order}}`
 
 describe.each(STARTERS)('the $name starter', (starter) => {
   const agent = { headers: { Authorization: 'Bearer sesame' } }
   beforeAll(async () => {
-    const started = await startStarter(starter, {
-      AGENT_TOKEN: 'sesame',
-      HEARTBEAT_SECONDS: '0.05',
-    })
-    Object.assign(agent, started)
+    Object.assign(agent, await startStarter(starter, { AGENT_TOKEN: 'sesame' }))
   })
   afterAll(() => agent.close())
   const logged = (text) =>
     expect.poll(() => agent.log.join('\n'), { timeout: 30_000 }).toContain(text)
+  const paid = (order) => agent.log.filter((line) => line === `refunded: ${order}`).length
 
-  test('answers, calls a tool and pays an approved refund once', async () => {
+  test('asks about parallel calls one by one, and pays only what was approved, once', async () => {
     const { say, reply, act, thread } = await chat(agent)
-    expect((await say('Hello')).outcome).toBe('completed')
-    expect(callsOf(await say('Look up order 1042'))).toEqual(['lookup_order ok'])
-    await say('Refund order 1042')
-    const rejected = await reply({ decision: 'rejected' })
-    expect(callsOf(rejected)).toEqual(['refund_order not-executed'])
-    expect(rejected.answer).toContain('not refunded')
-    await say('Refund order 1042')
+    await say([refund(1), lookup(2), refund(3)].join('\n'))
+    expect(callsOf(await reply({ decision: 'rejected' }))).toEqual([
+      'refund_order not-executed',
+      'lookup_order ok',
+      'refund_order waiting',
+    ])
+    await agent.restart()
     const approved = await reply({ decision: 'approved' })
     expect(callsOf(approved)).toEqual(['refund_order ok'])
-    expect(callsOf(await act({ type: 'resend', of: approved.number, sameRunId: false }))).toEqual(
-      [],
-    )
+    const again = await act({ type: 'resend', of: approved.number, sameRunId: false })
+    expect(again.answer).toBe('Nothing is waiting for that answer.')
+    const replayed = await act({ type: 'resend', of: approved.number, sameRunId: true })
+    expect(replayed.answer).toBe(approved.answer)
+
+    await say(refund(4))
+    expect((await say('Never mind')).answer).toContain('Never mind')
+    expect([1, 3, 4].map(paid)).toEqual([0, 1, 0])
     expect(thread.view.turns.flatMap(rulesOf)).toEqual([])
-    await logged('resume: approved')
+  })
+
+  test('goes on after Stop between a call and its result', async () => {
+    const { say, thread } = await chat(agent)
+    const turn = await thread.send({ type: 'send', text: `${lookup(1)}\n${lookup(2)}` })
+    await until(thread, () => callsOf(turn).length > 0)
+    thread.stop()
+    expect((await thread.settled()).outcome).toBe('stopped')
+    await logged(`disconnect: run ${turn.request.runId}`)
+    expect((await say('Go on')).outcome).toBe('completed')
   })
 
   test('reads a file once, and copes with an expired link and a withheld file', async () => {
@@ -41,32 +55,24 @@ describe.each(STARTERS)('the $name starter', (starter) => {
     const file = await attachment(FILE)
     const send = async (link) =>
       (await say('Summarise this', { attachments: [{ ...file, link }] })).answer
-    expect(await send('withheld')).toContain('did not reach me')
+    expect(await send('withheld')).toContain('did not arrive')
     expect(await send('expired')).toContain('has expired')
     expect(await send('valid')).toContain(FILE.content)
-    expect(await send('expired')).toContain(FILE.content)
+    // The model recites the whole thread.
+    expect((await send('expired')).split(FILE.content)).toHaveLength(3)
     expect(thread.view.turns.flatMap(rulesOf)).toEqual([])
     await logged('download: 403')
   })
 
-  test('sends heartbeats during slow work, and sees the disconnect', async () => {
-    const { thread } = await chat(agent)
-    const turn = await thread.send({ type: 'send', text: 'Work for 600 seconds' })
-    const kinds = () => turn.rows.map(({ kind }) => kind)
-    await expect.poll(kinds, { timeout: 30_000 }).toContain('heartbeat')
-    thread.stop()
-    await logged(`disconnect: run ${turn.request.runId}`)
-  })
-
-  test('gives a fork what was said before the edit, and nothing after', async () => {
-    const { say, act } = await chat(agent)
-    await say('Remember this word: 山茶花')
-    await say('Remember this word: lantern')
-    const { answer } = await act({
-      type: 'fork',
-      of: 2,
-      text: 'What word did I ask you to remember?',
+  test('keeps five threads apart, and gives a fork only what came before the edit', async () => {
+    const words = ['山茶花', 'đèn lồng', '🏮', 'harbour', 'café']
+    const conversations = words.map(async (word) => {
+      const { say, act } = await chat(agent)
+      await say(word)
+      await say('later')
+      const { answer } = await act({ type: 'fork', of: 2, text: 'Which word?' })
+      return [...words, 'later'].filter((each) => answer.includes(each))
     })
-    expect(answer).toBe('You told me: 山茶花')
+    expect(await Promise.all(conversations)).toEqual(words.map((word) => [word]))
   })
 })

@@ -10,7 +10,6 @@ for (const starter of STARTERS) {
   }) => {
     const agent = await startStarter(starter, {
       AGENT_TOKEN: 'open-sesame',
-      HEARTBEAT_SECONDS: '0.2',
     })
     const ui = windowOf(page)
     const timeline = partsOf(page)
@@ -33,9 +32,9 @@ for (const starter of STARTERS) {
       })
 
       await test.step('the chat, the waterfall and the inspector show a turn', async () => {
-        await ui.say('Look up order 1042')
+        await ui.say('call lookup_order {"order":1042}')
         await ui.ended(1, 'completed')
-        await expect(ui.turn(1)).toContainText('Order 1042 was delivered.')
+        await expect(ui.turn(1)).toContainText('delivered')
         await expect(timeline.state).toContainText('completed')
         await expect(timeline.panel).toContainText('No findings')
         await timeline.spans.filter({ hasText: 'lookup_order' }).click()
@@ -44,16 +43,15 @@ for (const starter of STARTERS) {
       })
 
       await test.step('Approve resumes', async () => {
-        await ui.say('Refund order 1042')
+        await ui.say('call refund_order {"order":1042}')
         await expect(ui.card('Approval')).toContainText('refund_order')
         await ui.button('Approve').click()
-        await expect(ui.turn(3)).toContainText('is refunded')
-        await saw('resume: approved')
+        await ui.ended(3, 'completed')
+        await saw('refunded: 1042')
       })
 
       await test.step('Stop closes the socket', async () => {
-        await ui.say('Work for 600 seconds')
-        await expect(timeline.rows.filter({ hasText: 'heartbeat' }).first()).toBeVisible()
+        await ui.say('Write a long report')
         await expect(timeline.state).toContainText('streaming')
         await ui.button('Stop').click()
         await ui.ended(4, 'stopped')
@@ -81,7 +79,7 @@ for (const starter of STARTERS) {
         await ui.dialog.getByRole('tab', { name: 'Limits and ids' }).click()
         await ui.dialog.getByLabel('Whole run').fill('300ms')
         await ui.button('Save').click()
-        await ui.say('Work for 600 seconds')
+        await ui.say('Write a long report')
         await ui.ended(7, 'failed')
         await timeline.tab('Findings').click()
         await expect(timeline.panel).toContainText(/run-timeout.*Fix/s)

@@ -55,7 +55,11 @@ test.concurrent.for(STARTERS)('the $name starter passes all twelve checks', asyn
     HEARTBEAT_SECONDS: '0.3',
   })
   const run = await bench
-    .check(agent.url, { header: header.slice(0, 1), ...SLOW_WORK })
+    .check(agent.url, {
+      header: header.slice(0, 1),
+      ...SLOW_WORK,
+      prompts: { slow: 'Write a long report' },
+    })
     .finally(agent.close)
   expect(idsWith(run, 'pass')).toEqual(Object.keys(CHECKS))
   expect(run.status).toBe('passed')

@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { callsOf, rulesOf, startHarness } from '../agents/harness.ts'
+import { bridgeTo, startStarter } from '../agents/starters.ts'
+import { idsWith, useBench } from '../scenarios/support.ts'
+import { until } from '../support/platform.ts'
+import { startAgent } from './start-agent.ts'
+
+const { chat } = await startHarness()
+const bench = useBench()
+const lookup = (order) => `call lookup {"order":${order}}`
+const refund = (order) => `call refund {"order":${order}}`
+
+describe.each(['mastra', 'langgraph', 'langgraph-outcome'])('the bridge to %s', (name) => {
+  const bridge = { headers: { Authorization: 'Bearer sesame' } }
+  let agent = null
+  beforeAll(async () => {
+    agent = await startAgent(name)
+    const env = { AGENT_TOKEN: 'sesame', HEARTBEAT_SECONDS: '0.5' }
+    Object.assign(bridge, await startStarter(bridgeTo(agent.url), env))
+  })
+  afterAll(() => Promise.all([bridge.close?.(), agent?.close()]))
+
+  test('passes the onboarding check', async () => {
+    const run = await bench.check(bridge.url, {
+      header: [{ name: 'Authorization', value: 'Bearer sesame' }],
+      limit: [{ heartbeat: 5000 }],
+      prompts: { slow: 'Write a long report' },
+    })
+    expect(idsWith(run, 'fail')).toEqual([])
+    expect(idsWith(run, 'untested')).toEqual([])
+    expect(run.status).toBe('passed')
+  })
+
+  test('runs tools, and a refund only if approved, and only once', async () => {
+    const { say, reply, act, thread } = await chat(bridge)
+    expect(callsOf(await say(`${lookup(1)}\n${lookup(2)}`))).toEqual(['lookup ok', 'lookup ok'])
+    const first = await say(`${refund(1)}\n${refund(2)}`)
+    expect(first.pauses).toMatchObject([{ card: 'approval', tool: { args: '{"order":1}' } }])
+    const second = await reply({ decision: 'rejected' })
+    expect(second.pauses).toMatchObject([{ card: 'approval', tool: { args: '{"order":2}' } }])
+    await bridge.restart()
+    const approved = await reply({ decision: 'approved' })
+    expect(approved.answer).toContain('Order 2 is refunded.')
+    await act({ type: 'resend', of: approved.number, sameRunId: false })
+
+    await say(refund(3))
+    expect(callsOf(await reply({ decision: 'rejected' }))).toEqual(['refund not-executed'])
+    await say(refund(4))
+    expect((await say('Never mind')).answer).toMatch(/lookup.*refund.*Never mind/s)
+    expect((await say('Thanks')).outcome).toBe('completed')
+    expect([1, 2, 3, 4].map((order) => agent.runs('refund', order))).toEqual([0, 1, 0, 0])
+    expect(thread.view.turns.flatMap(rulesOf)).toEqual([])
+  })
+
+  test('goes on after Stop at a tool call, and in the middle of the answer', async () => {
+    const { say, thread } = await chat(bridge)
+    for (const text of [lookup(9), 'Write a long report']) {
+      const turn = await thread.send({ type: 'send', text })
+      await until(thread, () => turn.blocks.some(({ kind }) => kind === 'tool' || kind === 'text'))
+      thread.stop()
+      await thread.settled()
+      expect(await say('続けて')).toMatchObject({ outcome: 'completed', findings: [] })
+    }
+    expect(agent.modelInput().filter((line) => line.startsWith('user'))).toHaveLength(4)
+  })
+})
