@@ -4,6 +4,7 @@ import { delta, ENDING, OPENING, onWire, STREAMS } from './streams.mjs'
 
 // The input says what to send: "<stream> <count>" at full speed, or "paced <count> <per second>".
 // `GET /times` tells when the last paced turn wrote each delta, and when its socket closed.
+// `GET /times/<threadId>` tells the same of that thread's.
 
 const HEAD = {
   'content-type': 'text/event-stream',
@@ -14,7 +15,8 @@ const now = () => performance.timeOrigin + performance.now()
 
 /** Bodies are made once, so that the reader is what is timed. @type {Map<string, Buffer>} */
 const bodies = new Map()
-let times = { sent: /** @type {number[]} */ ([]), closed: 0 }
+/** By the path that tells them. @type {Map<string, { sent: number[], closed: number }>} */
+const times = new Map()
 
 /**
  * @param {string} name
@@ -37,22 +39,26 @@ function bodyOf(name, count, run) {
  * @param {import('node:http').ServerResponse} response
  * @param {number} count
  * @param {number} perSecond
+ * @param {string} threadId
  */
-function pace(response, count, perSecond) {
+function pace(response, count, perSecond, threadId) {
   const own = { sent: /** @type {number[]} */ ([]), closed: 0 }
   const { sent } = own
   const began = now()
-  times = own
+  times.set('/times', own).set(`/times/${threadId}`, own)
   response.write(onWire([OPENING]))
-  const timer = setInterval(() => {
-    const due = Math.min(count, ((now() - began) * perSecond) / 1000)
-    while (sent.length < due) {
-      const frame = onWire([delta(sent.length)])
-      sent.push(now())
-      response.write(frame)
-    }
-    if (sent.length === count && !response.writableEnded) response.end(onWire(ENDING))
-  }, 1)
+  const timer = setInterval(
+    () => {
+      const due = Math.min(count, ((now() - began) * perSecond) / 1000)
+      while (sent.length < due) {
+        const frame = onWire([delta(sent.length)])
+        sent.push(now())
+        response.write(frame)
+      }
+      if (sent.length === count && !response.writableEnded) response.end(onWire(ENDING))
+    },
+    Math.max(1, 200 / perSecond),
+  )
   response.on('close', () => {
     own.closed = now()
     clearInterval(timer)
@@ -62,7 +68,7 @@ function pace(response, count, perSecond) {
 const server = createServer(async (request, response) => {
   if (request.method === 'GET') {
     const health = { status: 'ok', protocolVersions: ['1'] }
-    response.end(JSON.stringify(request.url === '/times' ? times : health))
+    response.end(JSON.stringify(times.get(request.url ?? '') ?? health))
     return
   }
   const { input, messages, threadId, runId } =
@@ -71,7 +77,7 @@ const server = createServer(async (request, response) => {
     )
   const [name = '', count, perSecond] = (input ?? messages?.[0]?.content ?? '').split(' ')
   response.writeHead(200, HEAD)
-  if (name === 'paced') pace(response, Number(count), Number(perSecond))
+  if (name === 'paced') pace(response, Number(count), Number(perSecond), threadId)
   else response.end(bodyOf(name, Number(count), messages ? { threadId, runId } : null))
 })
 server.listen(0, '127.0.0.1', () => {

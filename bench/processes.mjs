@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 
 /** @typedef {{ ms: number, megabytes: number, stdout: string }} Run */
-/** @typedef {{ url: string, stop(): Promise<unknown> }} Service */
+/** @typedef {{ url: string, stop(): Promise<string> }} Service `stop` gives its standard error. */
 
 /** @param {string} path From this folder. */
 export const script = (path) => fileURLToPath(new URL(path, import.meta.url))
@@ -20,7 +20,7 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
 export const makeFolder = () => mkdtempSync(join(scratch, 'folder-'))
 
-const REPORT_MEMORY =
+export const REPORT_MEMORY =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
 
 /**
@@ -42,8 +42,11 @@ export async function timeProcess(args) {
   const ms = performance.now() - began
   rmSync(home, { recursive: true })
   if (stdout === '') throw new Error(`${args.join(' ')} exited with ${code}: ${stderr}`)
-  return { ms, megabytes: (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6, stdout }
+  return { ms, megabytes: peakMegabytes(stderr), stdout }
 }
+
+/** @param {string} stderr Of a process that imported `REPORT_MEMORY`. */
+export const peakMegabytes = (stderr) => (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6
 
 /**
  * @param {string[]} args Of a program that prints its address.
@@ -53,14 +56,15 @@ export async function timeProcess(args) {
 export async function startService(args, home = makeFolder()) {
   const child = spawn(process.execPath, args, {
     env: { ...process.env, TURNSCOPE_HOME: home },
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   })
   const closed = once(child, 'close')
+  const stderr = text(child.stderr)
   for await (const line of createInterface(child.stdout)) {
     const [url] = /http:\/\/\S+/.exec(line) ?? []
     if (!url) continue
     child.stdout.resume()
-    return { url, stop: () => Promise.all([closed, child.kill()]) }
+    return { url, stop: () => Promise.all([closed, child.kill()]).then(() => stderr) }
   }
   throw new Error(`${args.join(' ')} printed no address.`)
 }
@@ -71,6 +75,22 @@ export const startAgent = () => startService([script('agent.mjs')])
 export const startApp = (home) => startService([CLI, 'serve', '--port', '0'], home)
 
 /**
+ * @param {Service} app
+ * @param {string} path
+ * @param {string | Blob} body
+ */
+export async function postRaw(app, path, body) {
+  const { origin, hash } = new URL(app.url)
+  const response = await fetch(`${origin}/api/${path}`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${hash.slice('#token='.length)}` },
+    body,
+  })
+  if (!response.ok) throw new Error(await response.text())
+  return response
+}
+
+/**
  * @template Reply
  * @param {Service} app
  * @param {string} path
@@ -78,20 +98,14 @@ export const startApp = (home) => startService([CLI, 'serve', '--port', '0'], ho
  * @returns {Promise<Reply>}
  */
 export async function post(app, path, body) {
-  const { origin, hash } = new URL(app.url)
-  const response = await fetch(`${origin}/api/${path}`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${hash.slice('#token='.length)}` },
-    body: JSON.stringify(body),
-  })
-  if (!response.ok) throw new Error(await response.text())
-  return /** @type {Promise<Reply>} */ (response.json())
+  return /** @type {Promise<Reply>} */ ((await postRaw(app, path, JSON.stringify(body))).json())
 }
 
 /**
  * @param {string} url Of the benchmark's agent.
+ * @param {string} [threadId]
  * @returns {Promise<{ sent: number[], closed: number }>} Wall times of its last paced turn.
  */
-export async function senderTimes(url) {
-  return JSON.parse(await (await fetch(`${url}/times`)).text())
+export async function senderTimes(url, threadId) {
+  return JSON.parse(await (await fetch(`${url}/times${threadId ? `/${threadId}` : ''}`)).text())
 }

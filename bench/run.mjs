@@ -1,7 +1,18 @@
 import { cpus, totalmem } from 'node:os'
 import { startAgent } from './processes.mjs'
 
-const PARTS = ['send', 'scaling', 'arrival', 'model', 'window', 'start-up', 'check']
+const PARTS = [
+  'send',
+  'scaling',
+  'arrival',
+  'busy-arrival',
+  'many-turns',
+  'export-memory',
+  'model',
+  'window',
+  'start-up',
+  'check',
+]
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS
 const unknown = chosen.find((name) => !PARTS.includes(name))

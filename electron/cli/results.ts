@@ -1,16 +1,9 @@
-import {
-  accessSync,
-  appendFileSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs'
+import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync } from 'node:fs'
 import { dirname, extname } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
+import { writeOutput } from '../platform/export/output-file.ts'
 import type { Results } from '../platform/scenarios/results.ts'
 import { paint, printAside, type Style } from './output.ts'
 import { recordTo } from './record.ts'
@@ -45,18 +38,16 @@ export function prepareResultFiles({ junit, summary, report, record }: ResultOpt
   }
 }
 
-export function writeText(path: string, text: string): void {
-  writing(path, () => writeFileSync(path, text))
-}
+export { writeOutput as writeText }
 
 export async function writeResultFiles(
   results: Results,
   { junit, summary, report }: ResultOptions,
 ): Promise<void> {
-  if (junit) writeText(junit, results.junit())
+  if (junit) writeOutput(junit, results.junit())
   // Every command of a CI step adds to the same file.
   if (summary) writing(summary, () => appendFileSync(summary, results.markdown()))
-  if (report) writeText(report, await results.html())
+  if (report) writeOutput(report, results.html())
 }
 
 export interface Recorder {

@@ -4,6 +4,8 @@ import { reportDataIn } from '../../shared/export/report-data.ts'
 import { answer } from '../support/raw-agent.ts'
 import { HEADERS, logged, TOKEN } from './support.ts'
 
+const reportOf = (options) => [...renderReport(options)].join('')
+
 const said = `Zelda ${TOKEN}`
 const options = {
   recordings: [logged(HEADERS, answer(said)), logged([], answer(said))],
@@ -11,12 +13,20 @@ const options = {
   checks: [{ id: 'a', title: said, group: said, verdict: 'fail', detail: said, fix: said }],
 }
 
-test('what one thread gives away is masked in the others, the title and the results', async () => {
-  const data = JSON.stringify(reportDataIn(await renderReport(options)))
+test('what one thread gives away is masked in the others, the title and the results', () => {
+  const data = JSON.stringify(reportDataIn(reportOf(options)))
   expect(data).not.toContain(TOKEN)
   expect(data.match(/Zelda MASKED/g)).toHaveLength(7)
 })
 
-test('masked text is masked in the title and the results too', async () => {
-  expect(await renderReport({ ...options, maskText: true })).not.toContain('Zelda')
+test('a report carries the licences of the libraries and fonts in it', () => {
+  const [notices] = /<pre id="third-party-notices".*?<\/pre>/s.exec(reportOf(options))
+  for (const name of ['react-dom', 'zod', 'lucide-react', '@fontsource-variable/inter']) {
+    expect(notices).toContain(`## ${name} - `)
+  }
+  expect(notices).toMatch(/Permission is hereby granted.*SIL OPEN FONT LICENSE/s)
+})
+
+test('masked text is masked in the title and the results too', () => {
+  expect(reportOf({ ...options, maskText: true })).not.toContain('Zelda')
 })

@@ -23,12 +23,8 @@ export interface ReportOptions {
   headers?: readonly Header[]
 }
 
-export async function renderReport(options: ReportOptions): Promise<string> {
-  return [...reportPieces(options)].join('')
-}
-
 /** One self-contained HTML file, piece by piece. */
-export function reportPieces(options: ReportOptions): Iterable<string> {
+export function renderReport(options: ReportOptions): Iterable<string> {
   const { recordings, title, checks = [], maskText = false, cancelled = false, headers } = options
   const redactor = new Redactor(recordings, headers)
   const redacted = recordings.map((recording) => redactor.recording(recording))

@@ -1,6 +1,7 @@
+import { withoutChunks } from '../../../shared/export/bodies.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import type { ReportCheck } from '../../../shared/export/report-data.ts'
-import { parseRecording, type Recording } from '../../../shared/formats/recording.ts'
+import type { RecordingSource } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { junitReport } from '../../../shared/scenario/junit.ts'
 import { markdownResults } from '../../../shared/scenario/markdown-results.ts'
@@ -8,8 +9,8 @@ import type { CheckRun, ScenarioRun, TurnLink } from '../../../shared/scenario/r
 import { mapTexts } from '../../../shared/scenario/values.ts'
 import { foldRecording } from '../../../shared/turn/thread-fold.ts'
 import { turnJson } from '../../../shared/turn/turn-json.ts'
-import type { Platform } from '../api.ts'
 import { renderReport } from '../export/report.ts'
+import { openRecordingFile } from '../store/recording-file.ts'
 
 type Judged = Omit<ReportCheck, 'turns'> & { turns: TurnLink[]; byHand?: string | null }
 
@@ -17,6 +18,12 @@ export interface Summary {
   title: string
   threads: string[]
   judged: Judged[]
+  cancelled: boolean
+}
+
+interface ThreadFiles {
+  summary(id: string): Promise<unknown>
+  pathOf(id: string): string
 }
 
 const STEP_VERDICTS = { passed: 'pass', failed: 'fail' } as const
@@ -36,46 +43,62 @@ export function summariseScenarios(runs: readonly ScenarioRun[]): Summary {
     }),
   )
   const title = runs.length === 1 ? (runs[0]?.name ?? '') : 'Scenarios'
-  return { title, threads: runs.flatMap(({ threads }) => threads), judged }
+  const cancelled = runs.some(({ status }) => status === 'cancelled')
+  return { title, threads: runs.flatMap(({ threads }) => threads), judged, cancelled }
 }
 
-export function summariseCheck({ agentName, threads, checks, otherErrors }: CheckRun): Summary {
+export function summariseCheck(run: CheckRun): Summary {
+  const { agentName, threads, checks, otherErrors, status } = run
   const errors = otherErrors.map(({ rule, message, fix, turn }): Judged => {
     const group = 'Other errors'
     return { id: rule, group, verdict: 'fail', detail: message, fix, turns: [turn] }
   })
-  return { title: `Onboarding check of ${agentName}`, threads, judged: [...checks, ...errors] }
+  return {
+    title: `Onboarding check of ${agentName}`,
+    threads,
+    judged: [...checks, ...errors],
+    cancelled: status === 'cancelled',
+  }
+}
+
+/** Asking for a thread's summary refuses one that is gone, and closes a turn that was left open. */
+export async function recordingPaths(threads: ThreadFiles, ids: string[]): Promise<string[]> {
+  await Promise.all(ids.map((id) => threads.summary(id)))
+  return ids.map((id) => threads.pathOf(id))
 }
 
 /** A finished run in the forms that may leave this machine: with no header value or live link. */
 export class Results {
   private readonly redactor: Redactor
+  private readonly recordings: RecordingSource[]
 
-  private constructor(
+  /** `paths` are those of the summary's threads. */
+  constructor(
     private readonly summary: Summary,
-    private readonly recordings: Recording[],
+    paths: readonly string[],
     private readonly headers: readonly Header[],
   ) {
-    this.redactor = new Redactor(recordings, headers)
+    this.recordings = paths.map((path) => openRecordingFile(path))
+    this.redactor = new Redactor(this.recordings, headers)
   }
 
   static async of(
-    platform: Platform,
+    { threads }: { threads: ThreadFiles },
     summary: Summary,
     headers: readonly Header[],
   ): Promise<Results> {
-    const texts = await Promise.all(summary.threads.map((id) => platform.threads.read(id)))
-    return new Results(summary, texts.map(parseRecording), headers)
+    return new Results(summary, await recordingPaths(threads, summary.threads), headers)
   }
 
-  html(): Promise<string> {
-    const { recordings, headers, summary } = this
-    return renderReport({ recordings, headers, title: summary.title, checks: this.reportChecks() })
+  html(): Iterable<string> {
+    const { recordings, headers } = this
+    const { title, cancelled } = this.summary
+    return renderReport({ recordings, headers, title, cancelled, checks: this.reportChecks() })
   }
 
   junit(): string {
     const closes = this.recordings.map(({ entries }) =>
-      entries.filter((entry) => entry.kind === 'close'),
+      withoutChunks(entries).filter((entry) => entry.kind === 'close'),
     )
     // Several checks may judge one turn, which counts once.
     const timeOf = (results: readonly ReportCheck[]): number => {
@@ -88,7 +111,11 @@ export class Results {
   }
 
   markdown(): string {
-    return markdownResults(this.redactor.text(this.summary.title), this.reportChecks())
+    const { title, cancelled } = this.summary
+    return markdownResults(
+      this.redactor.text(cancelled ? `${title} (cancelled)` : title),
+      this.reportChecks(),
+    )
   }
 
   /** Each of `judged` names its turns by their index in `turns`. */

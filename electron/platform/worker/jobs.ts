@@ -1,7 +1,11 @@
+import type { CHECK_FORMATS } from '../../../shared/api/runs.ts'
 import { jsonStringPieces } from '../../../shared/export/json-pieces.ts'
 import { recordingLines } from '../../../shared/formats/recording.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
+import type { CheckRun } from '../../../shared/scenario/results.ts'
 import { foldRecording } from '../../../shared/turn/thread-fold.ts'
 import { type Export, type ExportJob, exportRecording } from '../export/export.ts'
+import { checkJson, Results, summariseCheck } from '../scenarios/results.ts'
 import { replaceFile } from '../store/disk.ts'
 import { openRecordingFile } from '../store/recording-file.ts'
 import { type IndexRecord, recordOf } from '../threads/thread-index.ts'
@@ -27,6 +31,25 @@ export function writeExportReply(job: ExportJob, to: string): void {
 /** For a format of limited size. */
 export function exportText(job: ExportJob): string {
   return [...exportOf(job).pieces].join('')
+}
+
+export interface CheckExportJob {
+  run: CheckRun
+  /** Of the run's threads. */
+  paths: string[]
+  headers: Header[]
+  format: (typeof CHECK_FORMATS)[number]
+}
+
+export function writeCheckReply({ run, paths, headers, format }: CheckExportJob, to: string): void {
+  const results = new Results(summariseCheck(run), paths, headers)
+  const writers = {
+    html: () => results.html(),
+    json: () => [`${JSON.stringify(checkJson(run, results), null, 2)}\n`],
+    junit: () => [results.junit()],
+    markdown: () => [results.markdown()],
+  }
+  replaceFile(to, withText(writers[format]()))
 }
 
 function exportOf({ path, request, local }: ExportJob): Export {

@@ -8,9 +8,11 @@ import { ApiError } from '../../platform/api-error.ts'
 import { runCheck } from '../../platform/check/check.ts'
 import { Library } from '../../platform/scenarios/library.ts'
 import { copyNeededFor } from '../../platform/scenarios/private-agent.ts'
-import { checkJson, Results, summariseCheck } from '../../platform/scenarios/results.ts'
+import { recordingPaths } from '../../platform/scenarios/results.ts'
 import { refuseUnplayable, runScenario } from '../../platform/scenarios/runner.ts'
+import { runInWorker } from '../../platform/worker/run-in-worker.ts'
 import { jsonOf } from '../body.ts'
+import { temporaryJsonReply } from '../file-reply.ts'
 import { LiveRuns } from '../live-runs.ts'
 
 const text = z.string()
@@ -78,13 +80,15 @@ export function runRoutes(platform: Platform): Hono {
       const check = [...checks.values()].find(({ id }) => id === runId)
       if (!check)
         throw new ApiError('missing', 'That result is no longer kept. Run the check again.')
-      const results = await Results.of(platform, summariseCheck(check.run), check.headers)
-      const writers = {
-        html: () => results.html(),
-        json: () => `${JSON.stringify(checkJson(check.run, results), null, 2)}\n`,
-        junit: () => results.junit(),
-        markdown: () => results.markdown(),
+      const { run, headers } = check
+      const job = {
+        run,
+        headers,
+        format,
+        paths: await recordingPaths(platform.threads, run.threads),
       }
-      return context.json({ text: await writers[format]() })
+      return temporaryJsonReply((path) =>
+        runInWorker('writeCheckReply', [job, path], context.req.raw.signal),
+      )
     })
 }

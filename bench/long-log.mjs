@@ -1,0 +1,35 @@
+import { openAsBlob } from 'node:fs'
+import { join } from 'node:path'
+import { CLI, makeFolder, postRaw, timeProcess } from './processes.mjs'
+
+/** @typedef {import('./processes.mjs').Service} Service */
+
+/**
+ * Records a turn of 1,000,000 frames.
+ * @param {string} url Of the benchmark's agent.
+ */
+export async function recordLongLog(url) {
+  const path = join(makeFolder(), 'long.jsonl')
+  await timeProcess([CLI, 'send', url, 'deltas 1000000', '--json', '--record', path])
+  return path
+}
+
+/**
+ * @param {Service} app
+ * @param {string} path
+ * @returns {Promise<string>} The thread's id.
+ */
+export async function importLog(app, path) {
+  const response = await postRaw(app, 'threads/import', await openAsBlob(path))
+  return JSON.parse(await response.text()).thread.id
+}
+
+/**
+ * @param {Service} app
+ * @param {string} id
+ * @param {{ format: string, maskText: boolean }} request
+ */
+export async function exportThread(app, id, request) {
+  const response = await postRaw(app, `threads/${id}/export`, JSON.stringify(request))
+  await response.body?.pipeTo(new WritableStream())
+}

@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs'
+import { show } from '../figures.mjs'
+import { exportThread, importLog, recordLongLog } from '../long-log.mjs'
+import { CLI, makeFolder, peakMegabytes, REPORT_MEMORY, startService } from '../processes.mjs'
+
+/** @typedef {import('../processes.mjs').Service} Service */
+
+const SERVE = ['--max-old-space-size=1024', '--import', REPORT_MEMORY, CLI, 'serve', '--port', '0']
+
+/** @param {string} url */
+export async function measure(url) {
+  const path = await recordLongLog(url)
+  const logMegabytes = statSync(path).size / 1e6
+  const home = makeFolder()
+
+  /**
+   * Each figure has a process of its own, whose peak includes its workers.
+   * @param {string} what
+   * @param {(app: Service) => Promise<unknown>} work
+   */
+  async function showPeak(what, work) {
+    const app = await startService(SERVE, home)
+    await work(app).finally(app.stop)
+    show(
+      `peak memory against the log: ${what}`,
+      peakMegabytes(await app.stop()) / logMegabytes,
+      '×',
+      5,
+    )
+  }
+
+  show('a log of 1,000,000 frames', logMegabytes, ' MB')
+  let id = ''
+  await showPeak('import', async (app) => {
+    id = await importLog(app, path)
+  })
+  for (const maskText of [false, true]) {
+    for (const format of ['html', 'md', 'jsonl', 'yaml']) {
+      const what = maskText ? `${format}, masked` : format
+      await showPeak(what, (app) => exportThread(app, id, { format, maskText }))
+    }
+  }
+}
