@@ -1,8 +1,10 @@
-import { Circle, CircleCheck, CircleX, TriangleAlert } from 'lucide-react'
+import { Circle, CircleCheck, CircleX, RefreshCw, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentInfo } from '../../shared/api/types.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
+import { useCell } from '../app/cell.ts'
 import { Badge } from '../ui/Badge.tsx'
+import { agentsUnderTest } from './agent-calls.ts'
 
 const LOOKS = {
   healthy: ['success', CircleCheck],
@@ -13,10 +15,19 @@ const LOOKS = {
 
 const UNTESTED_HINT = 'Turns still pass. Test health is in the menu of agents.'
 
-export function HealthBadge({ agent: { health, settings } }: { agent: AgentInfo }): ReactNode {
+export function HealthBadge({ agent: { id, health, settings } }: { agent: AgentInfo }): ReactNode {
   const { title, healthUrl } = PROFILES[settings.profile]
+  const testing = useCell(agentsUnderTest).includes(id)
   if (health.state === 'unknown' && healthUrl(settings.url) === null)
     return <Badge title="This profile has no health endpoint.">{title}</Badge>
+  if (testing) {
+    return (
+      <Badge tone="note">
+        <RefreshCw aria-hidden className="spin" />
+        testing…
+      </Badge>
+    )
+  }
   const [tone, Icon] = LOOKS[health.state]
   return (
     <Badge tone={tone} title={health.state === 'unknown' ? UNTESTED_HINT : undefined}>

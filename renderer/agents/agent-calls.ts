@@ -1,5 +1,6 @@
 import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
 import type { AgentSettings } from '../../shared/formats/settings.ts'
+import { Cell } from '../app/cell.ts'
 import type { App } from '../app/context.ts'
 
 /** Adds an agent where `id` is null. A new or changed endpoint is then tested. */
@@ -21,6 +22,14 @@ export function changeAgent(
   return app.attempt(saveAgent(app, id, { settings: { ...settings, ...changes }, headers }))
 }
 
-export function testAgent({ client, attempt, agent }: App): Promise<AgentInfo | undefined> {
-  return attempt(client.call('POST /api/agents/:id/health', { params: { id: agent.id } }))
+/** The ids of the agents whose health this window is testing, once for each test. */
+export const agentsUnderTest = new Cell<readonly string[]>([])
+
+export async function testAgent({ client, attempt, agent }: App): Promise<AgentInfo | undefined> {
+  const { id } = agent
+  agentsUnderTest.set([...agentsUnderTest.get(), id])
+  const tested = await attempt(client.call('POST /api/agents/:id/health', { params: { id } }))
+  const ids = agentsUnderTest.get()
+  agentsUnderTest.set(ids.toSpliced(ids.indexOf(id), 1))
+  return tested
 }

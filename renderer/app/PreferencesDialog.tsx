@@ -1,9 +1,11 @@
 import { type ReactElement, type ReactNode, useState } from 'react'
 import type { ApprovalMode } from '../../shared/contract/approval-policy.ts'
+import { linkAddressMistake } from '../../shared/contract/link-host.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { ApprovalModeOptions } from '../agents/ApprovalModeOptions.tsx'
 import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
 import { CopyLine } from '../ui/CopyLine.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Input, Select } from '../ui/Field.tsx'
@@ -19,7 +21,11 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
   // The certificate is made on saving, and the dialog stays to say how to trust it.
   const makesCertificate = links.https && !certificate
 
+  const mistake = (key: 'host' | 'bind'): string | undefined =>
+    linkAddressMistake(key, links[key])?.replaceAll('`', '')
+
   async function save(): Promise<void> {
+    if (mistake('host') || mistake('bind')) return
     try {
       await client.call('PATCH /api/preferences', { body: { approvalMode, links } })
       setFailure(null)
@@ -71,12 +77,14 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
         <div className="form-columns">
           <Field
             label="Link host"
+            error={mistake('host')}
             hint="The name in a link. For an agent in Docker: host.docker.internal."
           >
             {address('host')}
           </Field>
           <Field
             label="Listen on"
+            error={mistake('bind')}
             hint="The address to bind. 0.0.0.0 opens the links to your network."
           >
             {address('bind')}
@@ -100,7 +108,11 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
             </p>
           </>
         )}
-        {failure && <Banner severity="error">{failure}</Banner>}
+        {failure && (
+          <Banner severity="error">
+            <CodeText text={failure} />
+          </Banner>
+        )}
       </div>
     </Dialog>
   )

@@ -56,6 +56,7 @@ function useAppOf(session: Session): App | null {
       user,
       threadId: place.threadId,
       thread,
+      followTurn: session.followTurn,
       notify: session.toasts.add,
       ...actions,
     }

@@ -24,6 +24,8 @@ export interface App {
   thread: ThreadSummary | null
   /** Null shows the screen for a new thread. Resolves once it is on show. */
   showThread(id: string | null, selection?: Partial<Selection>): Promise<void>
+  /** Shows a turn that this window began, on any branch, if its thread is still open. */
+  followTurn(threadId: string, turn: number): void
   chooseAgent(id: string): void
   chooseUser(id: string): void
   /** Does what the native menu's item does. */

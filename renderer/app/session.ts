@@ -11,6 +11,7 @@ import { ThreadIndex } from '../threads/thread-index.ts'
 import { type Selection, WorkbenchStore } from '../workbench/store.ts'
 import { Cell } from './cell.ts'
 import { StoredMemory } from './stored-memory.ts'
+import { TabStore } from './tab-store.ts'
 import { ToastQueue } from './toast-queue.ts'
 
 /** What this window has on show. */
@@ -39,12 +40,18 @@ export class Session {
   readonly memory: StoredMemory
   private readonly connection: Connection
   private readonly listeners = new Set<(event: AppEvent) => void>()
+  /** The `threadId` of the chosen branch, by the id of its thread. */
+  private readonly branches = new TabStore<string>('branches')
+  private openId: string | null = null
   private opening: Opening | null = null
   private timing: WindowTiming | null = null
 
   constructor(readonly client: Client) {
     this.threads = new ThreadIndex(client)
     this.memory = new StoredMemory(client, () => this.state.get()?.preferences.window ?? {})
+    this.workbench.changes.subscribe(() => {
+      if (this.openId !== null) this.branches.set(this.openId, this.workbench.openBranch)
+    })
     this.connection = new Connection(client, {
       event: (event) => this.receive(event),
       caughtUp: (thread) => {
@@ -81,6 +88,10 @@ export class Session {
       this.opening = { selection, done }
       if (id === null) this.present(null)
     })
+  }
+
+  followTurn = (threadId: string, turn: number): void => {
+    if (threadId === this.openId) this.workbench.followTurn(turn)
   }
 
   /** A thread has one agent, so another agent means a new thread. */
@@ -131,8 +142,11 @@ export class Session {
     // With nothing being opened, this is the same thread again after a break.
     const selection = opening ? opening.selection : workbench.selection
     this.opening = null
-    workbench.show(thread)
-    if (thread && selection) workbench.select(selection)
+    this.openId = threadId
+    workbench.show(thread, this.branches.all()[threadId ?? ''])
+    if (thread && selection) {
+      workbench.select({ ...selection, turn: selection.turn ?? workbench.selection.turn })
+    }
     this.timing = threadId === null ? null : this.timingOf(threadId)
 
     const agent = thread && agentOfThread(this.state.get()?.agents ?? [], thread.header.agent)
@@ -155,8 +169,7 @@ export class Session {
   }
 
   private follow(entry: Entry, thread: ThreadView): void {
-    // A new turn is followed, whoever began it: this window, the policy, a scenario.
-    if (entry.kind === 'request') this.workbench.select({ turn: null })
+    if (entry.kind === 'request') this.workbench.turnBegan()
     else this.workbench.threadChanged(entry.kind === 'chunk')
     this.timing?.observe(entry, thread)
   }

@@ -9,7 +9,8 @@ import { isPlainEnter } from '../ui/shortcuts.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
 import { DraftFileRow } from './attachments/DraftFileRow.tsx'
 import type { DraftFiles } from './attachments/draft-files.ts'
-import { sendPrompt, sendTurn, stopTurn } from './turn-calls.ts'
+import { changeDraft, draftKey, useDraft } from './drafts.ts'
+import { sendPrompt, sendTurn, stopTurn, threadToSendOn } from './turn-calls.ts'
 import './Composer.css'
 
 export interface ComposerProps {
@@ -25,7 +26,9 @@ export const Composer = memo(function Composer({
   drafts,
   store,
 }: ComposerProps): ReactNode {
-  const [text, setText] = useState('')
+  const key = draftKey(app)
+  const text = useDraft(key, 'text')
+  const setText = (typed: string): void => changeDraft(key, () => ({ text: typed }))
   const [sending, setSending] = useState(false)
   const input = useRef<HTMLTextAreaElement>(null)
   const picker = useRef<HTMLInputElement>(null)
@@ -51,9 +54,14 @@ export const Composer = memo(function Composer({
     setSending(true)
     setText('')
     input.current?.focus()
-    if (await sendTurn(app, { type: 'send', text, attachments, branch: branch() }))
-      drafts.remove(files)
-    else setText((typedSince) => text + typedSince)
+    const message = { type: 'send', text, attachments, branch: branch() } as const
+    const threadId = await threadToSendOn(app)
+    const sent = threadId !== undefined && (await sendTurn({ ...app, threadId }, message))
+    changeDraft(threadId ?? key, (since) =>
+      sent
+        ? { files: since.files.filter((file) => !files.includes(file)) }
+        : { text: text + since.text },
+    )
     setSending(false)
   }
 
@@ -116,20 +124,15 @@ export const Composer = memo(function Composer({
           </Menu>
         )}
         <span className="spacer" />
-        {running ? (
-          <Button
-            key="stop"
-            icon={Square}
-            title="Closes the connection"
-            onClick={() => stopTurn(app)}
-          >
+        {/* Each has its own place, so a double or late click on one never lands on the other. */}
+        {running && (
+          <Button icon={Square} title="Closes the connection" onClick={() => stopTurn(app)}>
             Stop
           </Button>
-        ) : (
-          <Button key="send" variant="primary" icon={ArrowUp} disabled={!ready} onClick={send}>
-            Send
-          </Button>
         )}
+        <Button variant="primary" icon={ArrowUp} disabled={!ready} onClick={send}>
+          Send
+        </Button>
       </div>
     </div>
   )

@@ -9,20 +9,30 @@ import { InputError } from '../../shared/input-error.ts'
 import { formatBytes } from '../../shared/text.ts'
 import type { Client } from '../api/client.ts'
 import type { App } from '../app/context.ts'
+import { draftKey, moveDraft } from './drafts.ts'
 
-/** Opens a thread first where none is on show. Resolves with whether the turn began. */
+/** The id of the open thread, or of a new one that takes over the draft. Undefined after a failure. */
+export async function threadToSendOn(app: App): Promise<string | undefined> {
+  if (app.threadId !== null) return app.threadId
+  const body = { agentId: app.agent.id }
+  const thread = await app.attempt(app.client.call('POST /api/threads', { body }))
+  if (!thread) return undefined
+  // Open before the turn begins, so that its first frames are seen and timed live.
+  await app.showThread(thread.id)
+  moveDraft(draftKey(app), thread.id)
+  return thread.id
+}
+
+/** Resolves with whether the turn began. */
 export async function sendTurn(app: App, command: TurnCommand): Promise<boolean> {
-  const { client, agent, user } = app
-  async function send(): Promise<boolean> {
-    const id =
-      app.threadId ?? (await client.call('POST /api/threads', { body: { agentId: agent.id } })).id
-    // On show before the turn begins, so that its first frames are seen and timed live.
-    if (app.threadId === null) await app.showThread(id)
-    const body = { ...command, userId: user?.id }
-    await client.call('POST /api/threads/:id/turns', { params: { id }, body })
-    return true
-  }
-  return (await app.attempt(send())) ?? false
+  const id = await threadToSendOn(app)
+  if (id === undefined) return false
+  const body = { ...command, userId: app.user?.id }
+  const sent = await app.attempt(
+    app.client.call('POST /api/threads/:id/turns', { params: { id }, body }),
+  )
+  if (sent) app.followTurn(id, sent.turn)
+  return sent !== undefined
 }
 
 export async function sendPrompt(

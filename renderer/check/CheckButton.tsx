@@ -9,15 +9,20 @@ import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckResults } from './CheckResults.tsx'
 import { CheckSetup } from './CheckSetup.tsx'
 
-/** The run outlives its dialog, so that the user can look at a turn and come back to the result. */
+/** Each agent keeps its own run, which outlives the dialog and a change of agent. */
 export function CheckButton(): ReactNode {
-  const { client, agent, attempt } = useApp()
+  const { state, agent } = useApp()
+  return state.agents.map(({ id }) => <AgentCheck key={id} chosen={id === agent.id} />)
+}
+
+function AgentCheck({ chosen }: { chosen: boolean }): ReactNode {
+  const { client, attempt } = useApp()
   const [open, setOpen] = useState(false)
   const handle = useRun<CheckRun, CheckRequest>(client, 'POST /api/runs/check')
-  const update =
-    handle.running || handle.update?.request.agentId === agent.id ? handle.update : null
+  const { update } = handle
   const close = (): void => setOpen(false)
-  useCommand('check-agent', () => setOpen(true))
+  useCommand('check-agent', () => setOpen(chosen))
+  if (!chosen) return null
 
   return (
     <>

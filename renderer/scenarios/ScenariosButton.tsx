@@ -10,7 +10,7 @@ import { RunBar } from './RunBar.tsx'
 import { ScenariosDialog } from './ScenariosDialog.tsx'
 
 export function ScenariosButton(): ReactNode {
-  const { client, attempt, showThread } = useApp()
+  const { client, attempt, showThread, followTurn } = useApp()
   const [open, setOpen] = useState(false)
   const handle = useRun<ScenarioRun, ScenarioRequest>(client, 'POST /api/runs/scenario')
   const [played, setPlayed] = useState<{ scenario: ScenarioInfo; before: string | null } | null>(
@@ -28,7 +28,9 @@ export function ScenariosButton(): ReactNode {
         const links = steps.flatMap(({ turns }) => turns)
         const latest = links.at(-1)
         // Only a new turn moves the view, so that the presenter can look around between steps.
-        if (latest && shown !== `${links.length}`) showThread(latest.thread, { turn: null })
+        if (latest && shown !== `${links.length}`) {
+          showThread(latest.thread).then(() => followTurn(latest.thread, latest.turn))
+        }
         shown = `${links.length}`
       }),
     )

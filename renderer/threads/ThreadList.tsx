@@ -11,9 +11,11 @@ import {
 } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import { isTitleOfCheck } from '../../shared/scenario/checks.ts'
+import { containsText } from '../../shared/scenario/expectations.ts'
 import { useCell } from '../app/cell.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { IconButton } from '../ui/Button.tsx'
+import { Input } from '../ui/Field.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { BranchTree } from './BranchTree.tsx'
 import { CheckThreads } from './CheckThreads.tsx'
@@ -30,15 +32,21 @@ export interface ThreadListProps {
   current: string | null
 }
 
+/** Every word must be in the title or in the agent's name. */
+function matches({ title, agentName }: ThreadSummary, query: string): boolean {
+  return query.split(/\s+/).every((word) => !word || containsText(`${title} ${agentName}`, word))
+}
+
 export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const app = useApp()
   const listed = useCell(index)
   const [listsChecks, setListsChecks] = useState(false)
+  const [query, setQuery] = useState('')
   const [threads, ofChecks] = useMemo(() => {
     const ofChecks = new Set(listed?.filter(({ title }) => isTitleOfCheck(title)))
     const shown = listed?.filter((one) => listsChecks || one.id === current || !ofChecks.has(one))
-    return [shown ?? [], [...ofChecks]]
-  }, [listed, listsChecks, current])
+    return [(shown ?? []).filter((one) => matches(one, query)), [...ofChecks]]
+  }, [listed, listsChecks, current, query])
   const scroller = useRef<HTMLDivElement>(null)
   const picker = useRef<HTMLInputElement>(null)
   const [renaming, setRenaming] = useState<ThreadSummary | null>(null)
@@ -93,10 +101,22 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
           }}
         />
       </div>
+      {(query !== '' || Boolean(listed?.length)) && (
+        <Input
+          type="search"
+          className="thread-list-search"
+          aria-label="Search threads"
+          placeholder="Search titles and agents"
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+        />
+      )}
       <div ref={scroller} className="thread-list-scroller">
         {listed && threads.length === 0 && (
           <p className="thread-list-empty muted">
-            Every thread is recorded, and listed here. Drop a recording to open it.
+            {query
+              ? 'No thread matches.'
+              : 'Every thread is recorded, and listed here. Drop a recording to open it.'}
           </p>
         )}
         <ul style={{ height: virtualizer.getTotalSize() }}>

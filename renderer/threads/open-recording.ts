@@ -1,5 +1,4 @@
 import type { CoreRoutes } from '../../shared/api/types.ts'
-import { opensRecording } from '../../shared/formats/recording.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import type { App } from '../app/context.ts'
 
@@ -14,11 +13,15 @@ export async function openRecording(app: App, file: File): Promise<void> {
   }
 }
 
+/** The header or any entry, so that a recording with a damaged first line is still known as one. */
+const RECORDING_LINE =
+  /^[ \t]*\{(?:[^\n]{0,200}"format": ?"turnscope-recording"|"kind": ?"(?:request|head|chunk|close)", ?"turn": ?\d)/m
+
 /** A folder, which a drop may hold, cannot be read and is no recording. */
 export async function isRecording(file: File): Promise<boolean> {
   const start = await file
-    .slice(0, 200)
+    .slice(0, 64 * 1024)
     .text()
     .catch(() => '')
-  return opensRecording(start)
+  return RECORDING_LINE.test(start)
 }

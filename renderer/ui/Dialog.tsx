@@ -37,8 +37,11 @@ export function Dialog(props: DialogProps): ReactNode {
         <Radix.Content
           className={`dialog dialog-${size}`}
           {...(!description && { 'aria-describedby': undefined })}
-          // A stray click must not cost what was typed.
-          onInteractOutside={(event) => onSubmit && event.preventDefault()}
+          // A stray click must not cost what was typed, and a notice is dismissed by itself.
+          onInteractOutside={(event) => {
+            const onNotice = event.target instanceof Element && event.target.closest('.banner')
+            if (onSubmit || onNotice) event.preventDefault()
+          }}
           onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >

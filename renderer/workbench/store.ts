@@ -22,6 +22,8 @@ export class WorkbenchStore {
   readonly everyPaint = new Cell(0)
   /** Set while the selected turn is one that a fork on show shares with another branch. */
   private branch: string | null = null
+  /** A turn that this window began, and that has not arrived yet. */
+  private awaitedTurn: number | null = null
   private notifiedAt = Number.NEGATIVE_INFINITY
   private catchUp: ReturnType<typeof setTimeout> | undefined
   private paintRequested = false
@@ -31,16 +33,54 @@ export class WorkbenchStore {
     return turns[(this.selection.turn ?? turns.length) - 1] ?? null
   }
 
+  /** The `threadId` that the next message goes to. */
+  get openBranch(): string | undefined {
+    return this.branch ?? this.turn?.request.threadId
+  }
+
   /** The conversation on show: the turns of the selected branch, after those that it forked from. */
   get path(): TurnView[] {
-    const threadId = this.branch ?? this.turn?.request.threadId
+    const threadId = this.openBranch
     const own = this.thread?.turns.filter((turn) => turn.request.threadId === threadId) ?? []
     return [...pathTo(own[0]?.parent ?? null), ...own]
   }
 
-  show(thread: ThreadView | null): void {
+  /** Opens at the end of `branch`, or else at the latest turn. */
+  show(thread: ThreadView | null, branch?: string): void {
     this.thread = thread
-    this.select({ turn: null })
+    this.awaitedTurn = null
+    this.selectEndOf(branch)
+  }
+
+  /** Call after folding a request. A turn from elsewhere never moves the window to another branch. */
+  turnBegan(): void {
+    const turns = this.thread?.turns ?? []
+    const shown = turns[(this.selection.turn ?? turns.length - 1) - 1]
+    const branch = this.branch ?? shown?.request.threadId
+    if (!shown || turns.length === this.awaitedTurn || turns.at(-1)?.request.threadId === branch) {
+      this.select({ turn: null })
+    } else {
+      this.selection = { ...this.selection, turn: shown.number }
+      this.notify()
+    }
+  }
+
+  followTurn(number: number): void {
+    const branch = this.thread?.turns[number - 1]?.request.threadId
+    if (branch === undefined) this.awaitedTurn = number
+    else if (branch !== this.openBranch) this.selectEndOf(branch)
+  }
+
+  private selectEndOf(branch: string | undefined): void {
+    const turns = this.thread?.turns ?? []
+    const last = turns.findLast(({ request }) => request.threadId === branch)
+    this.branch = null
+    this.selection = {
+      turn: last && last !== turns.at(-1) ? last.number : null,
+      row: null,
+      playhead: null,
+    }
+    this.notify()
   }
 
   /** Choosing a turn clears the row and the playhead, unless they are given too. */

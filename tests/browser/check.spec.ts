@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { memoryAgent } from '../support/memory-agent.ts'
-import { answer } from '../support/raw-agent.ts'
+import { answer, deadUrl } from '../support/raw-agent.ts'
 import { expect, test } from './fixtures.ts'
+import { connect } from './window-page.ts'
 
 async function openCheck(app, page, agent) {
   const { id } = await app.addAgent({ name: 'Mine', url: agent.url })
@@ -45,7 +46,7 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
     return readFileSync(await download.path(), 'utf8')
   }
   expect(JSON.parse(await exported('JSON')).checks).toHaveLength(12)
-  expect(await exported('JUnit')).toContain('name="fork-isolation"><failure')
+  expect(await exported('JUnit')).toMatch(/name="fork-isolation" time="[\d.]+"><failure/)
   expect(await exported('HTML report')).toContain('Onboarding check of Mine')
 
   await press('Show turn 2 of fork-isolation')
@@ -85,4 +86,25 @@ test('it waits for a restart, shows its progress, and can be cancelled', async (
     'Cancelled: 1 passed, 0 failed, 11 untested',
   )
   await agent.runs[2].closed
+})
+
+test('each agent keeps its own result', async ({ app, page, rawAgent }) => {
+  const { dialog, press } = await openCheck(app, page, await rawAgent(() => 'No frame'))
+  await press('Start the check')
+  await expect(dialog.getByRole('status')).toContainText('Not ready')
+  await press('Close')
+
+  const ui = await connect(page, app, { name: 'Second', url: await deadUrl() })
+  await page.getByRole('button', { name: 'Check agent' }).click()
+  await ui.button('Start the check').click()
+  await expect(ui.dialog.getByRole('status')).toContainText('Not ready')
+  await ui.button('Close', ui.dialog).click()
+
+  await ui.choose(ui.agentPicker, 'Mine')
+  await page.getByRole('button', { name: 'Check agent' }).click()
+  const download = page.waitForEvent('download')
+  await press('Markdown')
+  expect(readFileSync(await (await download).path(), 'utf8')).toMatch(
+    /^## Onboarding check of Mine/,
+  )
 })

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs'
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
-import { isIPv6 } from 'node:net'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
+import { linkAddressMistake, urlHostOf } from '../../../shared/contract/link-host.ts'
 import type { Preferences } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { stringOrNull } from '../../../shared/json.ts'
@@ -29,15 +29,18 @@ interface Listener extends LinkSettings {
 
 const REFUSALS = { 403: 'This link has expired.\n', 404: 'There is no such link.\n' }
 
-/** The host as a URL spells it, from a name or an address as people type it. */
-function linkHost(typed: string): string {
-  const url = `http://${isIPv6(typed) ? `[${typed}]` : typed}`
-  if (URL.canParse(url) && /^http:\/\/(?:[^:/@]+|\[.+\])\/$/.test(new URL(url).href)) {
-    return new URL(url).hostname
-  }
-  throw new InputError(
-    `${quote(typed)} is no host for links. Give a name or an address with no scheme and no port, such as host.docker.internal.`,
-  )
+function linkHost(typed: string, field: 'host' | 'bind' = 'host'): string {
+  const mistake = linkAddressMistake(field, typed)
+  if (mistake) throw new InputError(mistake)
+  return urlHostOf(typed) ?? typed
+}
+
+function listenOn(server: Server, port: number, bind: string): Promise<number> {
+  return listen(server, port, linkHost(bind, 'bind').replace(/^\[|\]$/g, '')).catch((error) => {
+    throw new InputError(
+      `Attachment links cannot be served on ${quote(bind)} (${messageOf(error)}). Bind an address of this machine, or 0.0.0.0 for all of them.`,
+    )
+  })
 }
 
 /** A certificate names an IPv6 address without its brackets. */
@@ -86,9 +89,12 @@ export class LinkServer {
     }).catch(() => {})
   }
 
-  /** Makes the certificate now, so that the agent can be started with it before the first link. */
-  async prepare({ https, host }: LinkSettings): Promise<void> {
+  /** Tries the settings, and makes the certificate, so that the agent can start with it. */
+  async prepare({ https, host, bind }: LinkSettings): Promise<void> {
     const name = certifiedName(host)
+    const trial = createServer()
+    await listenOn(trial, 0, bind)
+    await closeServer(trial)
     if (https) await certificateFor(this.home, name)
   }
 
@@ -112,11 +118,7 @@ export class LinkServer {
     server.on('request', (request, response) => {
       this.serve(request, response).catch(() => response.destroy())
     })
-    const port = await listen(server, wanted, settings.bind).catch((error) => {
-      throw new InputError(
-        `Attachment links cannot be served on ${quote(settings.bind)} (${messageOf(error)}). Bind an address of this machine, or 0.0.0.0 for all of them.`,
-      )
-    })
+    const port = await listenOn(server, wanted, settings.bind)
     const listener = { ...settings, port, server }
     this.listeners.push(listener)
     return listener

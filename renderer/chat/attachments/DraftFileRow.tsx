@@ -3,7 +3,8 @@ import type { ReactNode } from 'react'
 import { formatBytes } from '../../../shared/text.ts'
 import { IconButton } from '../../ui/Button.tsx'
 import { Input, Select } from '../../ui/Field.tsx'
-import { type DraftFile, type DraftFiles, hasValidExpiry } from './draft-files.ts'
+import type { DraftFile } from '../drafts.ts'
+import { type DraftFiles, hasValidExpiry } from './draft-files.ts'
 import './DraftFileRow.css'
 
 export function DraftFileRow({ file, drafts }: { file: DraftFile; drafts: DraftFiles }): ReactNode {

@@ -2,13 +2,8 @@ import { useCallback, useMemo, useState } from 'react'
 import type { AttachmentDraft, StoredFile } from '../../../shared/api/types.ts'
 import { LONGEST_DURATION_MS } from '../../../shared/duration.ts'
 import type { App } from '../../app/context.ts'
+import { changeDraft, type DraftFile, draftKey, useDraft } from '../drafts.ts'
 import { storeFile } from '../turn-calls.ts'
-
-export interface DraftFile extends StoredFile {
-  link: 'valid' | 'expired' | 'expiring' | 'withheld'
-  /** As typed; it counts while `link` is `expiring`. */
-  seconds: string
-}
 
 /** The files in the composer. */
 export interface DraftFiles {
@@ -27,14 +22,24 @@ export function hasValidExpiry({ link, seconds }: DraftFile): boolean {
   return link !== 'expiring' || (ms >= 1 && ms <= LONGEST_DURATION_MS)
 }
 
-export function useDraftFiles({ client, attempt }: App): DraftFiles {
-  const [files, setFiles] = useState<DraftFile[]>([])
+export function useDraftFiles(app: App): DraftFiles {
+  const { client, attempt } = app
+  const key = draftKey(app)
+  const files = useDraft(key, 'files')
+  const setFiles = useCallback(
+    (change: (all: DraftFile[]) => DraftFile[]) =>
+      changeDraft(key, (draft) => ({ files: change(draft.files) })),
+    [key],
+  )
   const [storing, setStoring] = useState(0)
 
-  const attachAgain = useCallback(({ id, name, mime, sizeBytes }: StoredFile) => {
-    const file: DraftFile = { id, name, mime, sizeBytes, link: 'valid', seconds: '5' }
-    setFiles((all) => [...all.filter((other) => other.id !== id), file])
-  }, [])
+  const attachAgain = useCallback(
+    ({ id, name, mime, sizeBytes }: StoredFile) => {
+      const file: DraftFile = { id, name, mime, sizeBytes, link: 'valid', seconds: '5' }
+      setFiles((all) => [...all.filter((other) => other.id !== id), file])
+    },
+    [setFiles],
+  )
 
   return useMemo(
     () => ({
@@ -54,7 +59,7 @@ export function useDraftFiles({ client, attempt }: App): DraftFiles {
         setFiles((all) => all.map((other) => (other.id === file.id ? file : other))),
       remove: (removed) => setFiles((all) => all.filter((file) => !removed.includes(file))),
     }),
-    [client, attempt, files, storing, attachAgain],
+    [client, attempt, files, storing, attachAgain, setFiles],
   )
 }
 

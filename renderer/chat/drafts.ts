@@ -1,0 +1,41 @@
+import { useSyncExternalStore } from 'react'
+import type { StoredFile } from '../../shared/api/types.ts'
+import type { App } from '../app/context.ts'
+import { TabStore } from '../app/tab-store.ts'
+
+export interface DraftFile extends StoredFile {
+  link: 'valid' | 'expired' | 'expiring' | 'withheld'
+  /** As typed; it counts while `link` is `expiring`. */
+  seconds: string
+}
+
+/** A message that is not sent yet. */
+export interface Draft {
+  text: string
+  files: DraftFile[]
+}
+
+const EMPTY: Draft = { text: '', files: [] }
+const drafts = new TabStore<Draft>('drafts')
+
+/** A draft belongs to its thread. Before there is one, it belongs to the agent. */
+export function draftKey({ threadId, agent }: App): string {
+  return threadId ?? `new ${agent.id}`
+}
+
+const draftAt = (key: string): Draft => drafts.all()[key] ?? EMPTY
+
+export function changeDraft(key: string, change: (draft: Draft) => Partial<Draft>): void {
+  const draft = { ...draftAt(key), ...change(draftAt(key)) }
+  drafts.set(key, draft.text === '' && draft.files.length === 0 ? undefined : draft)
+}
+
+export function moveDraft(from: string, to: string): void {
+  drafts.set(to, drafts.all()[from])
+  drafts.set(from, undefined)
+}
+
+/** By part, so that typing does not draw the chat again. */
+export function useDraft<Part extends keyof Draft>(key: string, part: Part): Draft[Part] {
+  return useSyncExternalStore(drafts.subscribe, () => draftAt(key)[part])
+}
