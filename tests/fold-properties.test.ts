@@ -1,9 +1,16 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { PROFILE_IDS } from '../shared/contract/profile-id.ts'
+import { agentSettingsSchema } from '../shared/formats/settings.ts'
+import { PROFILES } from '../shared/profiles/profiles.ts'
+import { RULES } from '../shared/rules/catalog.ts'
 import { blocksAt } from '../shared/timeline/moment.ts'
+import { foldWithTimeline } from '../shared/timeline/timeline-fold.ts'
+import { foldRecording } from '../shared/turn/thread-fold.ts'
+import { turnJson } from '../shared/turn/turn-json.ts'
+import { mutatedStream } from './ag-ui/streams.ts'
 import { anyBody, correctStream, cutAt } from './support/streams.ts'
-import { faultsOf, judge } from './support/turns.ts'
+import { faultsOf, judge, recordingOf, sse } from './support/turns.ts'
 
 const seeded = { seed: 20_260_101, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) }
 
@@ -28,6 +35,55 @@ describe.each(PROFILE_IDS)('under %s', (profile) => {
         expect(turn.outcome).not.toBeNull()
         expect(blocksAt(turn, row).length).toBeLessThanOrEqual(turn.blocks.length)
         expect(turn.dataAt(row).files).toBeInstanceOf(Array)
+      }),
+      seeded,
+    )
+  })
+
+  const bodies = fc.array(
+    profile === 'eos' ? anyBody : mutatedStream.map((frames) => sse(frames)),
+    { minLength: 1, maxLength: 3 },
+  )
+  const threadOf = (bodies, rules = {}) =>
+    recordingOf(...bodies.map((body) => ({ body, settings: { profile, rules } })))
+  const nextRequest = ({ turns }) =>
+    PROFILES[profile].buildRequest({
+      agent: agentSettingsSchema.parse({
+        name: 'Test',
+        url: 'http://127.0.0.1:1',
+        profile,
+        frontendTools: [{ name: 'pick' }],
+      }),
+      ...{ threadId: 't', runId: 'r', userId: null, text: 'Next', attachments: [], notices: [] },
+      earlier: turns,
+      opensBranch: true,
+      resumes: null,
+    })
+
+  test('the timeline changes no verdict and no request', () => {
+    fc.assert(
+      fc.property(bodies, (bodies) => {
+        const [plain, shown] = [foldRecording, foldWithTimeline].map((fold) =>
+          fold(threadOf(bodies)),
+        )
+        expect(shown.turns.map(turnJson)).toEqual(plain.turns.map(turnJson))
+        expect(nextRequest(shown)).toEqual(nextRequest(plain))
+      }),
+      seeded,
+    )
+  })
+
+  test('the next request is the same with no finding at all', () => {
+    // Lowering this one rule makes the platform read more frames, which the chat then shows too.
+    const silenced = RULES.filter(({ id }) => id !== 'frame-after-terminal').map(({ id }) => [
+      id,
+      'off',
+    ])
+    fc.assert(
+      fc.property(bodies, (bodies) => {
+        expect(nextRequest(foldRecording(threadOf(bodies, Object.fromEntries(silenced))))).toEqual(
+          nextRequest(foldRecording(threadOf(bodies))),
+        )
       }),
       seeded,
     )

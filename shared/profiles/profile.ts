@@ -62,7 +62,7 @@ export interface EarlierTurn {
   readonly answer: string | null
   readonly messages: readonly object[] | null
   readonly data: TurnData
-  readonly pauses: readonly Pause[]
+  readonly agentWaitsFor: readonly Pause[]
 }
 
 export interface RequestDraft {

@@ -66,7 +66,10 @@ export const answerRules = family('The answer', [
           if (!isSuccess(event) || tracker.sawUnreadableFrame) return
           for (const block of tracker.open.text.values()) check(block)
           if (hasFile || tracker.started.text.size > 0 || tracker.orphans.text.size > 0) return
-          const hint = ignoredType === null ? '' : ` Text in ${quote(ignoredType)} does not count.`
+          const hint =
+            ignoredType === null
+              ? ''
+              : ` Turnscope does not count text in ${quote(ignoredType)}, since the draft has no such type.`
           report({
             message: `The turn succeeded with neither a message nor a file.${hint}`,
             fix: 'Send the answer as `TEXT_MESSAGE_START`, `TEXT_MESSAGE_CONTENT` and `TEXT_MESSAGE_END`. With nothing to say, send `RUN_ERROR`.',

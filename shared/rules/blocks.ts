@@ -67,7 +67,7 @@ export const blockRules = family('Order', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids.',
+      'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids (inferred).',
     fix: 'Start each message, reasoning block and tool call once, with an id of its own. A counter will do: ids need to be unique only within the turn.',
     watch: ({ report, tracker, profile }) => ({
       span({ id, opens }) {
@@ -99,7 +99,8 @@ export const blockRules = family('Order', [
         const first = holderOf(event, tracker, profile.reopensBlocks)
         if (!first) return
         report({
-          cause: isMessage ? 'message' : kind,
+          cause: first.kind !== kind ? 'text-and-reasoning' : isMessage ? 'message' : kind,
+          basis: first.kind === kind ? undefined : 'inferred',
           message: () =>
             `The id ${quote(id)} is started again. Frame ${first.start.frame} gave it to a ${BLOCK_WORDS[first.kind].noun}${first.kind === 'reasoning' ? ' block' : ''}.`,
         })

@@ -1,11 +1,16 @@
 import { compressionsIn } from '../contract/compression.ts'
 import { formatDuration } from '../duration.ts'
+import { stalledBetween } from '../events/stalls.ts'
 import { headerValue, opensStream } from '../formats/response.ts'
 import { listOf, plural, quote } from '../text.ts'
+import { BurstDetector } from './bursts.ts'
 import { family } from './rule.ts'
 
 /** A model that is not streamed also gives its few frames at once, so those get more slack. */
 const BUFFERED = { burstMs: 50, silenceMs: 2000, fewFrames: 4, fewFramesSilenceMs: 5000 }
+
+/** nginx, and the servers built on it, remove `X-Accel-Buffering` from the response. */
+const NGINX = /nginx|openresty|tengine|angie|kong/i
 
 export const deliveryRules = family('Delivery', [
   {
@@ -13,11 +18,12 @@ export const deliveryRules = family('Delivery', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      '`Cache-Control: no-cache` (`no-store` will do) or `X-Accel-Buffering: no` is missing.',
+      '`Cache-Control: no-cache` (`no-store` will do) or `X-Accel-Buffering: no` is missing. nginx removes the second, so behind nginx only the first counts.',
     fix: 'Send `Cache-Control: no-cache` and `X-Accel-Buffering: no`, or a proxy may hold the frames back.',
     watch: ({ report }) => ({
       head(head) {
         if (!opensStream(head)) return
+        const behindNginx = NGINX.test(`${headerValue(head, 'server')} ${headerValue(head, 'via')}`)
         const faults = (
           [
             ['Cache-Control', /no-cache|no-store/i],
@@ -25,6 +31,7 @@ export const deliveryRules = family('Delivery', [
           ] as const
         ).flatMap(([name, expected]) => {
           const value = headerValue(head, name.toLowerCase())
+          if (value === null && behindNginx && name === 'X-Accel-Buffering') return []
           if (value === null) return [`\`${name}\` is missing`]
           return expected.test(value) ? [] : [`\`${name}\` is ${quote(value)}`]
         })
@@ -37,35 +44,52 @@ export const deliveryRules = family('Delivery', [
     severity: 'warning',
     basis: 'inferred',
     summary:
-      'The body is compressed, or a silence of 2 s (5 s for a stream of up to four frames) ends with the whole stream at once.',
+      'The body is compressed, a silence of 2 s (5 s for a stream of up to four frames) ends with the whole stream at once, or a text comes in regular bursts.',
     fix: 'Flush after every frame: yield each one from an async generator, or call `res.write` for each. Keep compression middleware (`GZipMiddleware`, `compression()`) and proxy buffering off this route.',
-    watch: ({ report, turn }) => ({
-      head(head) {
-        const encoding = headerValue(head, 'content-encoding')
-        if (!opensStream(head) || compressionsIn(encoding).length === 0) return
-        report({
-          message: `The body is compressed (${quote(`Content-Encoding: ${encoding}`)}), and a compressor holds frames back.`,
-        })
-      },
-      terminal() {
-        const { marks, position, frameCount, request } = turn
-        const silence = marks.firstByte ?? 0
-        const least =
-          frameCount > BUFFERED.fewFrames ? BUFFERED.silenceMs : BUFFERED.fewFramesSilenceMs
-        const burst = position.t - silence
-        if (
-          request.settings.debugging ||
-          frameCount < 2 ||
-          silence < least ||
-          burst > BUFFERED.burstMs
-        )
-          return
-        report({
-          at: turn.firstFrame,
-          message: `Nothing came for ${formatDuration(silence)}, and then all ${plural(frameCount, 'frame')} at once.`,
-        })
-      },
-    }),
+    watch({ report, turn }) {
+      const detector = new BurstDetector()
+      return {
+        everyFrame({ raw }, reading) {
+          detector.frame(turn.position.t, raw.length, reading?.events.at(-1)?.op === 'delta')
+        },
+        close({ t }) {
+          const pause = detector.regularPause(turn.frameCount)
+          if (pause === null || turn.request.settings.debugging || stalledBetween(turn, 0, t))
+            return
+          report({
+            at: turn.firstFrame,
+            message: `${plural(turn.frameCount, 'frame')} came in ${plural(detector.bursts, 'burst')}, about ${formatDuration(pause)} apart and cut in the middle of a text.`,
+            fix: 'Something between the model and the platform holds frames until a buffer is full. For nginx, send `X-Accel-Buffering: no` or set `proxy_buffering off`. Also check that the model does not send its text in such pieces.',
+          })
+        },
+        head(head) {
+          const encoding = headerValue(head, 'content-encoding')
+          if (!opensStream(head) || compressionsIn(encoding).length === 0) return
+          report({
+            message: `The body is compressed (${quote(`Content-Encoding: ${encoding}`)}), and a compressor holds frames back.`,
+          })
+        },
+        terminal() {
+          const { marks, position, frameCount, request } = turn
+          const firstByte = marks.firstByte ?? 0
+          const silence = firstByte - stalledBetween(turn, 0, firstByte)
+          const least =
+            frameCount > BUFFERED.fewFrames ? BUFFERED.silenceMs : BUFFERED.fewFramesSilenceMs
+          const burst = position.t - firstByte
+          if (
+            request.settings.debugging ||
+            frameCount < 2 ||
+            silence < least ||
+            burst > BUFFERED.burstMs
+          )
+            return
+          report({
+            at: turn.firstFrame,
+            message: `Nothing came for ${formatDuration(silence)}, and then all ${plural(frameCount, 'frame')} at once.`,
+          })
+        },
+      }
+    },
   },
   {
     id: 'not-utf8',

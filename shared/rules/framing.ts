@@ -33,7 +33,7 @@ export const framingRules = family('Framing', [
         if (framing === 'shared-event') {
           report({
             message: () =>
-              `No blank line follows ${quote(raw)}, so it and the next \`data:\` line make one event, which is no JSON.`,
+              `No blank line follows ${quote(raw)}, so a standard SSE reader joins it and the next \`data:\` line into one event, which is not JSON.`,
           })
         } else if (framing === 'spread-over-lines') {
           report({
@@ -57,7 +57,7 @@ export const framingRules = family('Framing', [
         if (framing !== 'no-prefix') return
         report({
           message: () =>
-            `The line ${quote(raw)} does not start with \`data:\`, so the platform skips it.`,
+            `The line ${quote(raw)} does not start with \`data:\`, so a standard SSE reader skips it.`,
         })
       },
     }),
@@ -65,14 +65,14 @@ export const framingRules = family('Framing', [
   {
     id: 'frame-unterminated',
     severity: 'error',
-    basis: 'stated',
+    basis: 'inferred',
     summary: 'The last frame is not followed by a blank line, or is cut off.',
     fix: 'End the last frame with `\\n\\n` too. Joining frames with it leaves the last one without.',
     watch: ({ report }) => ({
       frame({ raw, framing }) {
         if (framing === 'unterminated') {
           report({
-            message: `The body ends before the blank line of ${quote(raw)}, so the platform drops that frame.`,
+            message: `The body ends before the blank line of ${quote(raw)}, so a standard SSE reader drops that frame.`,
           })
         } else if (framing === 'cut') {
           report({
@@ -92,7 +92,8 @@ export const framingRules = family('Framing', [
     watch: ({ report }) => ({
       strayLine(line) {
         report({
-          message: () => `The line ${quote(line)} is no SSE field, and the platform skips it.`,
+          message: () =>
+            `The line ${quote(line)} is not an SSE field, so a standard SSE reader skips it.`,
         })
       },
     }),

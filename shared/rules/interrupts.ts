@@ -51,14 +51,14 @@ export const interruptRules = family('Interrupts', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'An interrupt outcome does not hold exactly one interrupt. With several the first is shown; with none the turn fails.',
+      'An interrupt outcome does not hold exactly one interrupt. With several, Turnscope shows the first (draft); with none, it fails the turn (inferred).',
     fix: 'Put exactly one interrupt into `outcome.interrupts`. Raise the next one in the turn that resumes.',
     watch: ({ report }) => ({
       terminal(event) {
         const count = event.op === 'finish' ? event.interrupts?.length : undefined
         if (count === undefined || count === 1) return
         report({
-          message: `\`outcome.interrupts\` holds ${count} interrupts, so ${count === 0 ? 'the turn fails' : 'only the first is shown'}.`,
+          message: `\`outcome.interrupts\` holds ${count} interrupts, and must hold exactly one. ${count === 0 ? 'Turnscope fails the turn, which is our inference' : 'Turnscope shows only the first, as the draft does'}.`,
         })
       },
     }),
@@ -83,7 +83,7 @@ export const interruptRules = family('Interrupts', [
     severity: 'error',
     basis: 'stated',
     summary:
-      '`authorizeUrl` is missing, is not https, carries credentials, or has an IP address as its host. The turn fails.',
+      '`authorizeUrl` is missing, is not https, carries credentials, or has an IP address as its host. Turnscope fails the turn (draft).',
     fix: 'Send `authorizeUrl` as an https URL with a host name, and without `user:pass@`.',
     watch: ({ report }) => ({
       terminal(event) {

@@ -143,7 +143,7 @@ export class RuleRunner {
       rule: rule.id,
       cause,
       severity: override && override !== 'off' ? override : (report.severity ?? rule.severity),
-      basis: rule.basis,
+      basis: report.basis ?? rule.basis,
       frame: at.frame,
       row: at.index,
       t: at.t,

@@ -20,6 +20,7 @@ import type {
   HeadEntry,
   LimitEntry,
   RequestEntry,
+  TurnEntry,
 } from '../formats/entries.ts'
 import type { ModelEntry } from '../formats/model-entries.ts'
 import type { ModelCall } from '../model/types.ts'
@@ -54,6 +55,8 @@ export interface ObservedTurn {
   readonly request: RequestEntry
   readonly head: HeadEntry | null
   readonly close: CloseEntry | null
+  /** Every entry but the chunks. */
+  readonly events: readonly TurnEntry[]
   /** Of the frame or entry that a hook is called for. */
   readonly position: Position
   readonly headPosition: Position | null
@@ -89,6 +92,8 @@ export interface Report {
   message: string | (() => string)
   fix?: string | undefined
   severity?: Severity
+  /** Where this case rests on less than the rule does. */
+  basis?: Basis | undefined
   /** By default the latest position. */
   at?: Position | null | undefined
 }

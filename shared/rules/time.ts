@@ -19,7 +19,7 @@ function whatCame({ head, marks }: ObservedTurn): string {
   if (!head) return 'Not even the response head had come.'
   return marks.firstByte === null
     ? 'Only the response head had come.'
-    : 'What had come was no frame; a heartbeat does not count.'
+    : 'Some bytes had come, but no frame. We infer that a heartbeat does not count.'
 }
 
 const HEARTBEAT_FIX =
@@ -31,7 +31,7 @@ export const timeRules = family('Time', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'No frame came within the `first-frame` limit, 10 s by default. A heartbeat is no frame. The turn fails.',
+      'No frame came within the `first-frame` limit, 10 s by default. Turnscope does not count a heartbeat as a frame, and fails the turn (both inferred).',
     fix: 'Send and flush a frame, such as `STEP_STARTED`, before you call the model.',
     watch: onLimit(
       'first-frame',
@@ -43,7 +43,7 @@ export const timeRules = family('Time', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'The stream was silent past the `heartbeat` limit, 15 s by default, and 5% of grace. The turn goes on.',
+      'The stream was silent past the `heartbeat` limit, 15 s by default. Turnscope allows 5% more, and lets the turn go on (both inferred).',
     fix: HEARTBEAT_FIX,
     watch: onLimit('heartbeat', (limit) => `The stream was silent for more than ${limit}.`),
   },
@@ -56,7 +56,7 @@ export const timeRules = family('Time', [
     fix: HEARTBEAT_FIX,
     watch: onLimit(
       'idle',
-      (limit) => `The stream was silent for ${limit}, and the platform gave up on the turn.`,
+      (limit) => `The stream was silent for ${limit}, so Turnscope ended the turn.`,
     ),
   },
   {

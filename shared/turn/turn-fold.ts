@@ -55,6 +55,7 @@ export class TurnFold implements Turn {
   close: CloseEntry | null = null
   outcome: Outcome | null = null
   pauses: Pause[] = []
+  agentWaitsFor: Pause[] = []
   unjudgedBody: string | null = null
   private readonly profile: Profile
   private readonly earlierCalls: Map<string, Block>
@@ -282,22 +283,26 @@ export class TurnFold implements Turn {
     this.close = close
     this.transcript.closeAll(this.position)
     const { outcome, pauses } = this.conclude(close)
-    this.outcome = outcome
-    this.pauses = pauses
-    this.enter(outcome, close.t)
+    const stoppedEarly = close.reason === 'stopped' && (!this.terminal || this.awaitsRun)
+    const rejected = this.rules.failsTurn && !stoppedEarly
+    this.outcome = rejected ? 'failed' : outcome
+    this.pauses = rejected ? [] : pauses
+    this.agentWaitsFor = pauses
+    this.enter(this.outcome, close.t)
     for (const hook of this.rules.hooks.close) hook(close)
   }
 
+  /** From the frames alone. A finding may still fail the turn. */
   private conclude(close: CloseEntry): Conclusion {
     const event = this.stream.runs.terminal?.event
     if (this.error) return { outcome: 'failed', pauses: [] }
     if (this.awaitsRun && close.reason === 'stopped') return { outcome: 'stopped', pauses: [] }
-    if (event?.op === 'finish' && !this.rules.failsTurn) {
+    if (event?.op === 'finish') {
       const calls = new Map(this.earlierCalls)
       for (const block of this.blocks) if (block.kind === 'tool') calls.set(block.id, block)
       return this.profile.conclude(event, [...calls.values()], this.request)
     }
-    return { outcome: !event && close.reason === 'stopped' ? 'stopped' : 'failed', pauses: [] }
+    return { outcome: close.reason === 'stopped' ? 'stopped' : 'failed', pauses: [] }
   }
 
   private enter(phase: Phase, t: number): void {

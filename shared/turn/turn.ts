@@ -49,6 +49,8 @@ export interface Turn {
   readonly findings: readonly Finding[]
   readonly phases: readonly PhaseChange[]
   readonly pauses: readonly Pause[]
+  /** `pauses`, and also those of a turn that a finding has failed, which get no card. */
+  readonly agentWaitsFor: readonly Pause[]
   /** Null until the turn has closed. */
   readonly outcome: Outcome | null
   /** The last message. */

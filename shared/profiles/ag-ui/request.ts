@@ -14,7 +14,7 @@ export function buildRequest(draft: RequestDraft): JsonObject {
   const { earlier, resumes } = draft
   // A request that never reached the agent has closed nothing.
   const paused = resumes ?? earlier.findLast(({ frameCount }) => frameCount > 0)
-  const pauses = paused?.pauses ?? []
+  const pauses = paused?.agentWaitsFor ?? []
   const { entries, command } = resumeOf(pauses)
   return {
     threadId: draft.threadId,

@@ -7,7 +7,7 @@ import { reviewedArgs, SOLE_QUESTION } from './interrupts.ts'
 const MOST_HISTORY_TURNS = 500
 
 export function buildRequest(draft: RequestDraft): JsonObject {
-  const pause = draft.resumes?.pauses[0]
+  const pause = draft.resumes?.agentWaitsFor[0]
   return {
     protocolVersion: '1',
     runId: draft.runId,

@@ -1,4 +1,12 @@
-import { answered, CORRECT_BODY, message, STREAM_HEADERS, sse } from '../../support/turns.ts'
+import {
+  answered,
+  CORRECT_BODY,
+  call,
+  message,
+  result,
+  STREAM_HEADERS,
+  sse,
+} from '../../support/turns.ts'
 
 const noReply = (reason, detail) => ({ head: null, chunks: [], close: { reason, detail } })
 const reply = (status, headers = [], body = '') => ({ head: { status, headers }, body })
@@ -13,6 +21,22 @@ const withBytes = (...bytes) => {
   return { body: Buffer.concat([Buffer.from(before), Buffer.from(bytes), Buffer.from(after)]) }
 }
 const manyFrames = sse(message('a1', 'a', 'b', 'c'), answered.at(-1))
+const longAnswer = [
+  ...message('a1', ...Array.from({ length: 199 }, (_, at) => `word${at} `)),
+  answered.at(-1),
+]
+const toolCalls = ['a', 'b', 'c', 'd', 'e'].flatMap((id) => [
+  ...call(id, 'find', ...'{"id":42}'),
+  result(id),
+])
+const inPieces = (frames, size, pauseMs) => ({
+  chunks: [],
+  during: Array.from({ length: Math.ceil(frames.length / size) }, (_, at) => ({
+    kind: 'chunk',
+    t: 10 + at * pauseMs,
+    text: sse(frames.slice(at * size, (at + 1) * size)),
+  })),
+})
 
 export default {
   'url-refused': {
@@ -90,15 +114,28 @@ export default {
       },
       'buffering left on': { ...streamWith({ 'x-accel-buffering': 'yes' }), says: '`yes`' },
     },
-    nearMisses: { 'no-store': streamWith({ 'cache-control': 'private, no-store' }) },
+    nearMisses: {
+      'no-store': streamWith({ 'cache-control': 'private, no-store' }),
+      'nginx, which removes its header': reply(
+        200,
+        [...STREAM_HEADERS.slice(0, 2), ['server', 'nginx/1.22.1']],
+        CORRECT_BODY,
+      ),
+    },
   },
   'stream-buffered': {
     triggers: {
       gzip: { ...streamWith({ 'content-encoding': 'gzip' }), says: 'gzip' },
+      'a proxy that flushes a full buffer': {
+        ...inPieces(longAnswer, 30, 1350),
+        says: '7 bursts, about 1.35 s',
+      },
       'a silence and then everything': { body: manyFrames, at: 3000, says: '3 s' },
     },
     nearMisses: {
       'a quick reply in one piece': { body: manyFrames, at: 300 },
+      'a slow model': inPieces(longAnswer, 1, 250),
+      'tool calls, each of which takes as long': inPieces([...toolCalls, ...answered], 12, 1350),
       'a breakpoint': { body: manyFrames, at: 9000, settings: { debugging: true } },
       'the identity encoding': streamWith({ 'content-encoding': 'identity' }),
     },
