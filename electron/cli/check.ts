@@ -18,10 +18,11 @@ import { readYamlBytes } from '../platform/scenarios/load.ts'
 import { checkJson, Results, summariseCheck } from '../platform/scenarios/results.ts'
 import { prepareAgent } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
-import { type TargetOptions, targetFrom } from './options.ts'
+import type { TargetOptions } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
+import { resolveTarget } from './target.ts'
 import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
@@ -31,7 +32,7 @@ export interface CheckOptions extends TargetOptions, ModelOptions, ResultOptions
 }
 
 export async function checkCommand(url: string, options: CheckOptions): Promise<void> {
-  const target = targetFrom(url, options)
+  const target = await resolveTarget(url, options)
   const file = options.prompts
   const prompts =
     file === undefined ? DEFAULT_PROMPTS : parsePrompts(file, await readYamlBytes(file))
@@ -40,7 +41,7 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
     describeBudget(turnBudget(PROFILES[target.settings.profile], target.headers.length, prompts)),
   )
 
-  await waitForAgent(url, options)
+  await waitForAgent(target, options)
   await withPlatform(options, async (platform, signal) => {
     await prepareAgent(platform, target, options, signal)
     const { onThread, finish } = recorderFor(options)

@@ -4,12 +4,16 @@ import type { Limits } from '../../shared/contract/limits.ts'
 import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile-id.ts'
 import type { RuleOverrides } from '../../shared/contract/severity.ts'
 import type { CaptureSettings } from '../../shared/formats/capture.ts'
+import { readExactObject } from '../../shared/formats/exact-json.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import {
   agentSettingsSchema,
   type FrontendTool,
   preferencesSchema,
 } from '../../shared/formats/settings.ts'
+import { InputError } from '../../shared/input-error.ts'
+import type { JsonObject } from '../../shared/json.ts'
+import { joinPatches } from '../../shared/merge-patch.ts'
 import type { PlatformOptions, Target } from '../platform/api.ts'
 import { cleanHeaders, cleanUrl } from '../platform/typed-input.ts'
 import {
@@ -46,7 +50,23 @@ export interface ApprovalOptions {
   defaultApprovalMode?: ApprovalMode
 }
 
-export interface TargetOptions extends JudgingOptions, HeaderOptions, LinkOptions, ApprovalOptions {
+export interface ConnectionOptions {
+  cacert?: string
+  cert?: string
+  key?: string
+  /** The passphrase, as read from the variable. */
+  keyPassphraseEnv?: string
+  proxy?: string
+  noproxy?: string
+}
+
+export interface TargetOptions
+  extends JudgingOptions,
+    HeaderOptions,
+    ConnectionOptions,
+    LinkOptions,
+    ApprovalOptions {
+  body?: JsonObject[]
   limit?: Partial<Limits>[]
   user?: string
   debugging?: boolean
@@ -91,6 +111,26 @@ export function addLinkOptions(command: Command): Command {
     .option('--link-https', 'serve them over https, with a local certificate')
 }
 
+function passphraseIn(variable: string): string {
+  const passphrase = process.env[variable]
+  if (passphrase) return passphrase
+  // The text is not quoted: it may be the passphrase itself.
+  throw new InputError(
+    '--key-passphrase-env takes the name of an environment variable that is set, with no "$" before it.',
+  )
+}
+
+/** The names are those of curl. */
+function addConnectionOptions(command: Command): Command {
+  return command
+    .option('--cacert <file>', 'trust this certificate authority (PEM), and no other')
+    .option('--cert <file>', 'a client certificate (PEM), for mutual TLS')
+    .option('--key <file>', 'its private key (PEM), if that is in another file')
+    .option('--key-passphrase-env <VARIABLE>', "holds the key's passphrase", passphraseIn)
+    .option('--proxy <url>', 'an http or https proxy (default: HTTPS_PROXY, for https)')
+    .option('--noproxy <hosts>', 'hosts to call directly, like loopback (default: NO_PROXY)')
+}
+
 /** Every flag of a command that calls an agent, but for the approval policy. */
 export function addTargetOptions(command: Command): Command {
   addJudgingOptions(addHeaderOptions(command))
@@ -101,7 +141,12 @@ export function addTargetOptions(command: Command): Command {
     )
     .option('--debugging', 'suspend the time limits, for an agent at a breakpoint')
     .option('--user <id>', 'the userId to send', parseWord('--user'))
-  return addLinkOptions(command)
+    .option(
+      '--body <json>',
+      'a merge patch for each request, such as {"forwardedProps":{"plan":"pro"}}',
+      repeated((text) => readExactObject(text, '--body')),
+    )
+  return addLinkOptions(addConnectionOptions(command))
 }
 
 export function addApprovalOptions(command: Command): Command {
@@ -124,20 +169,36 @@ export function judgingFrom(options: JudgingOptions): CaptureSettings {
   }
 }
 
-export function targetFrom(url: string, options: TargetOptions): Target {
+/** Flags win over the settings of a `saved` agent, and add to its lists. */
+export function targetFrom(url: string, options: TargetOptions, saved?: Target | null): Target {
   const base = cleanUrl(url)
+  const own = saved?.settings ?? agentSettingsSchema.parse({ name: new URL(base).host, url: base })
+  const { user, tool = [], alwaysAsk = [] } = options
   const settings = agentSettingsSchema.parse({
-    ...judgingFrom(options),
-    name: new URL(base).host,
-    url: base,
-    debugging: options.debugging,
-    limits: Object.assign({}, ...(options.limit ?? [])),
-    users: options.user === undefined ? undefined : [{ id: options.user, name: options.user }],
-    approvalMode: options.approvalMode,
-    alwaysAsk: options.alwaysAsk,
-    frontendTools: options.tool,
+    ...own,
+    profile: options.profile ?? own.profile,
+    production: options.production ?? own.production,
+    debugging: options.debugging ?? own.debugging,
+    rules: Object.assign({}, own.rules, ...(options.rule ?? [])),
+    limits: Object.assign({}, own.limits, ...(options.limit ?? [])),
+    users:
+      user === undefined
+        ? own.users
+        : [own.users.find(({ id }) => id === user) ?? { id: user, name: user }],
+    approvalMode: options.approvalMode ?? own.approvalMode,
+    alwaysAsk: [...own.alwaysAsk, ...alwaysAsk],
+    frontendTools: overlay(own.frontendTools, tool, ({ name }) => name),
+    body: (options.body ?? []).reduce(joinPatches, own.body),
   })
-  return { id: 'command-line', settings, headers: headersFrom(options) }
+  const headers = overlay(saved?.headers ?? [], headersFrom(options), ({ name }) =>
+    name.toLowerCase(),
+  )
+  return { id: saved?.id ?? 'command-line', settings, headers }
+}
+
+function overlay<Item>(saved: Item[], given: Item[], keyOf: (item: Item) => string): Item[] {
+  const replaced = new Set(given.map(keyOf))
+  return [...saved.filter((item) => !replaced.has(keyOf(item))), ...given]
 }
 
 /** For `createPlatform`. */

@@ -14,10 +14,11 @@ import { type Opponent, refuseUnplayable, runScenario } from '../platform/scenar
 import type { StrictOption } from './exit-code.ts'
 import { prepareAgent } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
-import { headersFrom, type TargetOptions, targetFrom } from './options.ts'
+import { type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles, writeText } from './results.ts'
+import { resolveTarget, savedAgent } from './target.ts'
 import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
@@ -40,12 +41,12 @@ const FAILURE_REPORT = 'turnscope-report.html'
 
 export async function runCommand(paths: string[], options: RunOptions): Promise<void> {
   const { strict } = options
-  const headers = headersFrom(options)
   const jobs = await loadJobs(paths, options)
+  const headers = jobs[0]?.opponent.target.headers ?? []
   prepareResultFiles(options)
   const redact = redactorFor([], headers)
   const own = jobs.find(({ opponent }) => !opponent.builtIn)
-  if (own) await waitForAgent(own.opponent.target.settings.url, options)
+  if (own) await waitForAgent(own.opponent.target, options)
   await withPlatform(options, async (platform, signal) => {
     const own = jobs.find(
       ({ opponent }) => !opponent.builtIn || (opponent.builtIn.callsModel && !options.start),
@@ -92,7 +93,7 @@ async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   for (const file of new Set((await Promise.all(paths.map(findScenarios))).flat())) {
     try {
       const { scenario, folder } = await loadScenario(file)
-      const opponent = opponentFor(scenario, options)
+      const opponent = await opponentFor(scenario, options)
       refuseUnplayable(scenario, opponent)
       jobs.push({ file, opponent, loaded: { folder, scenario: withFlags(scenario, options) } })
     } catch (error) {
@@ -104,20 +105,24 @@ async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   return jobs
 }
 
-function opponentFor(scenario: Scenario, options: RunOptions): Opponent {
+async function opponentFor(scenario: Scenario, options: RunOptions): Promise<Opponent> {
   const name = options.agent ?? scenario.builtIn
   const wanted = options.profile ?? scenario.profile
   const builtIn = BUILT_IN_AGENTS.find(({ id, profile }) =>
     name === undefined ? profile === (wanted ?? 'eos') : id === name,
   )
+  // Only the user names a saved agent: a scenario may come from a stranger.
+  if (!builtIn && options.agent !== undefined && savedAgent(options.agent)) {
+    return { target: await resolveTarget(options.agent, options) }
+  }
   // A bare word is a misspelt name far more often than a host.
   if (!builtIn && name !== 'localhost' && /^[\w-]+$/.test(name ?? '')) {
     const known = BUILT_IN_AGENTS.map(({ id }) => id)
     throw new InputError(
-      `${unknownName('built-in agent', name ?? '', known)} For your own, give its URL.`,
+      `${unknownName('built-in agent', name ?? '', known)} For your own, give its URL or its saved name.`,
     )
   }
-  if (!builtIn) return { target: targetFrom(name ?? '', { ...options, profile: wanted }) }
+  if (!builtIn) return { target: await resolveTarget(name ?? '', { ...options, profile: wanted }) }
   const { id, profile, users, frontendTools = [] } = builtIn
   // The runner starts the agent, and only then is there a port.
   const target = targetFrom('http://127.0.0.1', { ...options, profile: options.profile ?? profile })

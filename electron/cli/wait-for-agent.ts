@@ -1,6 +1,7 @@
 import { Option } from 'commander'
 import { formatDuration, parseDuration } from '../../shared/duration.ts'
-import { cleanUrl } from '../platform/typed-input.ts'
+import { proxyFor } from '../platform/calls/proxy.ts'
+import type { Target } from '../platform/target.ts'
 import { waitUntilListening } from '../wait-until-listening.ts'
 import { printAside } from './output.ts'
 
@@ -16,10 +17,14 @@ export function waitOption(): Option {
 }
 
 /** The command goes on either way, so that an agent that never started is in its results. */
-export async function waitForAgent(address: string, options: WaitOption): Promise<void> {
+export async function waitForAgent(target: Target, options: WaitOption): Promise<void> {
   const ms = options.waitForAgent
   if (ms === undefined) return
-  const url = new URL(cleanUrl(address))
+  const url = new URL(target.settings.url)
+  if (proxyFor(url, target.connection ?? {})) {
+    printAside('notice: --wait-for-agent cannot see through a proxy, so it does not wait.')
+    return
+  }
   if (await waitUntilListening(url, ms)) return
   printAside(`notice: Nothing listened on ${url.host} within ${formatDuration(ms)}.`)
 }

@@ -13,6 +13,7 @@ import { Tabs } from '../ui/Tabs.tsx'
 import { saveAgent } from './agent-calls.ts'
 import { type FormErrors, formOf, readForm } from './agent-form.ts'
 import { ApprovalsSection } from './form/ApprovalsSection.tsx'
+import { BodySection } from './form/BodySection.tsx'
 import { ConnectionSection } from './form/ConnectionSection.tsx'
 import { ContractSection } from './form/ContractSection.tsx'
 import { RulesSection } from './form/RulesSection.tsx'
@@ -24,6 +25,7 @@ import './AgentDialog.css'
 const SECTIONS = [
   { label: 'Connection', Section: ConnectionSection, fields: ['url', 'headers'] },
   { label: 'TLS and proxy', Section: TlsSection, fields: [] },
+  { label: 'Body', Section: BodySection, fields: ['body'] },
   { label: 'Limits and ids', Section: ContractSection, fields: ['limits', 'ids', 'decisions'] },
   { label: 'Users', Section: UsersSection, fields: ['users'] },
   { label: 'Approvals', Section: ApprovalsSection, fields: [] },

@@ -14,9 +14,10 @@ test('saving a form that was not touched changes nothing, and keeps the header v
     limits: { 'first-frame': 1234, idle: null, run: 120_000 },
     alwaysAsk: ['refund', 'Send mail'],
     frontendTools: [{ name: 'locate' }],
+    body: { state: { coupon: null } },
   })
   expect(readForm(formOf({ settings, headerNames: ['X-Key'] }))).toEqual({
-    draft: { settings, headers: [{ name: 'X-Key', value: null }] },
+    draft: { settings, headers: [{ name: 'X-Key', value: null }], connection: {} },
     errors: {},
   })
 })

@@ -1,6 +1,7 @@
 import type { AgentDraft, AgentInfo, ConnectionInfo } from '../../shared/api/types.ts'
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { parseLimitTime } from '../../shared/duration.ts'
+import { readExactObject } from '../../shared/formats/exact-json.ts'
 import {
   type AgentSettings,
   agentSettingsSchema,
@@ -23,8 +24,10 @@ export interface ToolRow {
 }
 
 /** An agent's settings as they are typed. */
-export interface AgentForm extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools'> {
+export interface AgentForm
+  extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools' | 'body'> {
   headers: HeaderRow[]
+  body: string
   storedConnection: ConnectionInfo
   /** Only what was changed. */
   connection: NonNullable<AgentDraft['connection']>
@@ -60,6 +63,7 @@ export function formOf(agent: AgentInfo | null): AgentForm {
       noProxy: '',
     },
     connection: {},
+    body: Object.keys(settings.body).length > 0 ? JSON.stringify(settings.body, null, 2) : '',
     limits: Object.fromEntries(limits),
     alwaysAsk: settings.alwaysAsk.join(', '),
     frontendTools: settings.frontendTools.map((tool) => ({
@@ -99,6 +103,7 @@ export function readForm({ headers, connection, storedConnection: _, ...form }: 
       .map((name) => name.trim())
       .filter(Boolean),
     frontendTools: readTools(form.frontendTools, errors),
+    body: readBody(form.body, errors),
   }
   return { draft: { settings, headers: readHeaders(headers, errors), connection }, errors }
 }
@@ -120,6 +125,15 @@ function readHeaders(rows: HeaderRow[], errors: FormErrors): AgentDraft['headers
       errors[`headers.${index}`] = `Give ${name} a value.`
     return [{ name, value: value || null }]
   })
+}
+
+function readBody(text: string, errors: FormErrors): AgentSettings['body'] {
+  try {
+    return readExactObject(text.trim() || '{}', 'The patch')
+  } catch (error) {
+    errors.body = messageOf(error).replaceAll('`', '')
+    return {}
+  }
 }
 
 function readLimits(texts: AgentForm['limits'], errors: FormErrors): AgentSettings['limits'] {

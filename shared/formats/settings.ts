@@ -58,6 +58,8 @@ export const agentSettingsSchema = z.object({
   /** Names of tools. */
   alwaysAsk: z.array(word).default([]),
   frontendTools: z.array(frontendToolSchema).default([]),
+  /** A merge patch for the body of each request. */
+  body: z.record(z.string(), z.json()).default({}),
   /** Null leaves the agent's model alone. */
   model: modelSettingsSchema.nullable().default(null),
 })

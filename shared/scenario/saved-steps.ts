@@ -94,7 +94,8 @@ function savedReplies(turn: Turn): JsonObject {
   return replies.length === 1 ? { ...replies[0] } : { replies }
 }
 
-function savedReply({ decision, answers, questions }: Pause): JsonObject {
+function savedReply({ decision, answers, questions, rawAnswer }: Pause): JsonObject {
+  if (rawAnswer !== undefined) return { raw: JSON.stringify(rawAnswer) }
   const [decide] = Object.entries(DECISION_OF).find(([, other]) => other === decision) ?? []
   if (decide) return { decide }
   const saved = [...answers].map(([key, value]): [string, Json] => {

@@ -15,9 +15,19 @@ export function readAnswer(question: Question, text: string): Json {
 }
 
 export function assertAnswerFits({ key, schema, optional }: Question, value: Json): void {
+  if (holdsHugeNumber(value)) {
+    throw new InputError(
+      `The answer to ${quote(key)} cannot be sent exactly: a number above 2^53 may have lost digits, also one that the agent proposed. With raw JSON, it can go as a string.`,
+    )
+  }
   const wanted = schema && !(optional && value === null) && schemaMismatch(value, schema)
   if (!wanted) return
   throw new InputError(`${refusal(key, wanted, asText(value))} Raw JSON can send it anyway.`)
+}
+
+function holdsHugeNumber(value: Json): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsHugeNumber)
 }
 
 function parseAnswer({ key, type }: Question, text: string): Json {

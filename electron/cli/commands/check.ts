@@ -9,7 +9,7 @@ export function register(program: Command): void {
   const command = program
     .command('check')
     .description('tell whether an agent is ready for onboarding')
-    .argument('<url>', "the agent's base URL")
+    .argument('<url>', "the agent's base URL, or the name of a saved agent")
     .option('--prompts <file>', 'a YAML or JSON file of prompts to send in place of the defaults')
     .option('--wait-for-restart', 'pause so that you can restart the agent, to test its context')
     .addOption(waitOption())

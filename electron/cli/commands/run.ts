@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .command('run')
     .description('run scenarios')
     .argument('<scenario...>', 'YAML files, or folders of them')
-    .option('--agent <url>', "the agent's base URL, or a built-in agent (default: sample)")
+    .option('--agent <url>', "the agent's base URL, or a saved or built-in agent (default: sample)")
     .addOption(waitOption())
     .addOption(strictOption())
   addResultOptions(addApprovalOptions(addTargetOptions(addModelOptions(command)))).action(

@@ -1,12 +1,13 @@
 import type { Command } from 'commander'
 import { parseDuration } from '../../../shared/duration.ts'
 import type { LinkState } from '../../../shared/formats/entries.ts'
+import { readExactJson } from '../../../shared/formats/exact-json.ts'
 import { strictOption } from '../exit-code.ts'
 import { addModelOptions } from '../model-options.ts'
 import { addApprovalOptions, addTargetOptions, jsonOption, portingOption } from '../options.ts'
 import { type SendFlags, VERBS } from '../send/flags.ts'
 import { oneOf, parseTool, parseWord, repeated } from '../values.ts'
-import { waitForAgent, waitOption } from '../wait-for-agent.ts'
+import { waitOption } from '../wait-for-agent.ts'
 
 function parseLink(text: string): LinkState {
   if (/^\s*[\d.]/.test(text)) return { expiresAfterMs: parseDuration(text) }
@@ -17,7 +18,7 @@ export function register(program: Command): void {
   const command = program
     .command('send')
     .description('send one turn to an agent, and judge it')
-    .argument('<url>', "the agent's base URL")
+    .argument('<url>', "the agent's base URL, or the name of a saved agent")
     .argument('[text]', 'the message; leave it out to answer the pause that --thread waits on')
     .option(
       '--thread <id>',
@@ -34,6 +35,11 @@ export function register(program: Command): void {
     )
     .option('--answer <[key=]value>', 'answer a question; once for each', repeated(String))
     .option(
+      '--raw <json>',
+      'answer any pause with this JSON value, unchecked; once for each',
+      repeated((text) => readExactJson(text, '--raw')),
+    )
+    .option(
       '--tool <name|json>',
       'declare a frontend tool (ag-ui), by name or as a JSON object; --answer gives its result',
       repeated(parseTool),
@@ -46,7 +52,6 @@ export function register(program: Command): void {
     .addOption(jsonOption())
     .action(async (url: string, text: string | undefined, flags: SendFlags) => {
       const { send } = await import('../send/send.ts')
-      await waitForAgent(url, flags)
       await send(url, text, flags)
     })
 }

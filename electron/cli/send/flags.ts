@@ -1,4 +1,5 @@
 import type { LinkState } from '../../../shared/formats/entries.ts'
+import type { Json } from '../../../shared/json.ts'
 import type { StrictOption } from '../exit-code.ts'
 import type { ModelOptions } from '../model-options.ts'
 import type { TargetOptions } from '../options.ts'
@@ -14,6 +15,7 @@ export interface SendFlags extends ModelOptions, TargetOptions, StrictOption, Wa
   stopAfter?: number
   decide?: Verb[]
   answer?: string[]
+  raw?: Json[]
   record?: string
   porting?: true
   json?: true

@@ -1,29 +1,38 @@
 import type { Reply } from '../../../shared/formats/entries.ts'
+import type { Json } from '../../../shared/json.ts'
 import { quote } from '../../../shared/text.ts'
 import { readAnswer } from '../../../shared/transcript/answer.ts'
 import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Verb } from './flags.ts'
 
-/** Spends the values of `--decide` and `--answer`, in their order, on the pauses that come. */
+/** Spends the values of `--raw`, `--decide` and `--answer`, in their order, on the pauses that come. */
 export class ReplyScript {
   constructor(
     private readonly verbs: Verb[],
     private readonly answers: string[],
+    private readonly raws: Json[],
   ) {}
 
   get unused(): string[] {
     return [
       ...this.verbs.map((verb) => `--decide ${verb}`),
       ...this.answers.map((answer) => `--answer ${quote(answer)}`),
+      ...this.raws.map((raw) => `--raw ${quote(JSON.stringify(raw))}`),
     ]
   }
 
   /** Where a turn has more pauses than decisions are left, the last one goes for the rest. */
   repliesTo(turn: Turn): Reply[] {
     let last: Verb | undefined
-    return turn.pauses.flatMap((pause) => {
-      if (pause.decision) return []
+    const answeredWhole = new Set<Pause['raw']>()
+    return turn.pauses.flatMap((pause): Reply[] => {
+      if (pause.decision || answeredWhole.has(pause.raw)) return []
+      const value = this.raws.shift()
+      if (value !== undefined) {
+        answeredWhole.add(pause.raw)
+        return [{ interruptId: pause.interruptId, raw: true, value }]
+      }
       const answers = this.answersTo(pause)
       const open = pause.questions.filter(
         ({ key }) => !pause.answers.has(key) && !answers.some(({ question }) => question === key),

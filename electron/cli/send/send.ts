@@ -7,7 +7,6 @@ import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
 import { setExitCode } from '../exit-code.ts'
 import { prepareAgent } from '../model.ts'
-import { targetFrom } from '../options.ts'
 import { printAside, printJson } from '../output.ts'
 import {
   assertPortable,
@@ -17,6 +16,8 @@ import {
   turnsJson,
 } from '../porting.ts'
 import { recordTo } from '../record.ts'
+import { resolveTarget } from '../target.ts'
+import { waitForAgent } from '../wait-for-agent.ts'
 import { withPlatform } from '../with-platform.ts'
 import { watchAfterTurn } from './after-turn.ts'
 import { type LocalFile, readAttachment, storeAttachment } from './attachments.ts'
@@ -39,15 +40,17 @@ export async function send(
   typed: string | undefined,
   flags: SendFlags,
 ): Promise<void> {
-  const target = targetFrom(url, flags)
+  const target = await resolveTarget(url, flags)
   assertPortable(flags, [target.settings.profile])
-  const answersOnly = !typed && !flags.attach && flags.thread && (flags.decide || flags.answer)
+  const answersOnly =
+    !typed && !flags.attach && flags.thread && (flags.decide || flags.answer || flags.raw)
   if (typed === undefined && !answersOnly && !flags.attach) {
-    throw new InputError('Give the text to send, or --thread with --decide or --answer.')
+    throw new InputError('Give the text to send, or --thread with --decide, --answer or --raw.')
   }
   if (flags.link && !flags.attach) throw new InputError('--link needs a file: add --attach.')
   const files = await Promise.all((flags.attach ?? []).map(readAttachment))
 
+  await waitForAgent(target, flags)
   await withPlatform(flags, async (platform, quit) => {
     platform.subscribe((event) => {
       if (event.event === 'notice' && event.level === 'info' && !event.about)
@@ -60,6 +63,9 @@ export async function send(
     const { view } = conversation
     let endRecording: (() => void) | undefined
     const before = view.turns.length
+    if (before > 0 && flags.body?.some(({ state }) => state != null)) {
+      printAside('notice: `state` in --body only starts a thread. This one keeps its own state.')
+    }
     const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
     const changes = (): ChangesByTurn =>
       changesByTurn(flags, () => parseRecording(readFileSync(conversation.path, 'utf8')))
@@ -92,7 +98,7 @@ export async function send(
 
 async function converse(errand: Errand): Promise<void> {
   const { conversation, flags, quit } = errand
-  const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [])
+  const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [], flags.raw ?? [])
   let options: SendOptions =
     flags.stopAfter === undefined ? {} : { stop: { afterMs: flags.stopAfter } }
   async function settle(): Promise<Turn> {

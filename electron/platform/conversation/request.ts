@@ -3,6 +3,8 @@ import { NO_LIMITS } from '../../../shared/contract/limits.ts'
 import { withheldNotice } from '../../../shared/contract/notice.ts'
 import type { RequestEntry, SentAttachment } from '../../../shared/formats/entries.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
+import type { JsonObject } from '../../../shared/json.ts'
+import { mergePatch } from '../../../shared/merge-patch.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
@@ -44,6 +46,13 @@ export async function issueLinks(
   })
 }
 
+/** A `state` in the patch is the starting state, nulls included. The agent's own then replaces it. */
+function patched(body: JsonObject, patch: JsonObject, firstTurn: boolean): JsonObject {
+  const { state, ...others } = patch
+  if (state == null || !('state' in body)) return mergePatch(body, patch)
+  return { ...mergePatch(body, others), ...(firstTurn && { state }) }
+}
+
 export function buildRequest(
   thread: Thread,
   plan: TurnPlan,
@@ -65,7 +74,8 @@ export function buildRequest(
     opensBranch: opensBranch(thread, plan),
     resumes,
   }
-  const body = plan.edited?.body ?? profile.buildRequest(draft)
+  const body =
+    plan.edited?.body ?? patched(profile.buildRequest(draft), agent.body, earlier.length === 0)
   const entry: RequestEntry = {
     kind: 'request',
     turn: thread.turns.length + 1,
