@@ -19,7 +19,8 @@ const TONES: Record<TraceLine['tone'], Tone> = {
   plain: 'note',
 }
 
-export function TraceTab({ controls: { store, selected: row, live, turn } }: TabProps): ReactNode {
+export function TraceTab({ controls }: TabProps): ReactNode {
+  const { store, selected: row, live, turn, select } = controls
   const { thread } = store
   const trace = useMemo(() => thread && new Trace(thread), [thread])?.update()
   const [picked, setPicked] = useState(-1)
@@ -36,7 +37,7 @@ export function TraceTab({ controls: { store, selected: row, live, turn } }: Tab
     items[picked]?.row === row
       ? picked
       : trace.find(turn.rows[(row?.block?.start ?? row)?.index ?? -1])
-  // With nothing selected, the thread's table opens at the turn on show.
+  // With nothing selected, the thread's table opens at the open turn.
   const cursor = selected >= 0 || live ? selected : items.findIndex((item) => item.turn === turn)
   return (
     <VirtualList
@@ -57,7 +58,8 @@ export function TraceTab({ controls: { store, selected: row, live, turn } }: Tab
       onSelect={(index) => {
         const item = items[index] as TraceItem
         setPicked(index)
-        store.select({ turn: item.turn.number, row: item.row.index })
+        if (item.turn === turn) select(item.row.index)
+        else store.select({ turn: item.turn.number, row: item.row.index })
       }}
     />
   )

@@ -34,7 +34,7 @@ export function Timeline(): ReactNode {
 function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
   const controls = useControls(store, turn)
   const ref = useRef<HTMLElement>(null)
-  useKeptFocus(ref)
+  useKeptFocus(ref, controls.enlarged)
   const wide = useSize(ref).width >= WIDE
   const waterfall: Pane = {
     id: 'waterfall-pane',

@@ -1,13 +1,21 @@
-import { type RefObject, useEffect, useMemo, useReducer, useRef, useState } from 'react'
+import {
+  type RefObject,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useReducer,
+  useRef,
+  useState,
+} from 'react'
 import type { TimeRange } from '../../shared/timeline/spans.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 import { useOptionalApp } from '../app/context.ts'
 import { useRemembered } from '../ui/remembered.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
-import { type Filter, NO_FILTER } from './list/filter.ts'
+import { type Filter, NO_FILTER, rowTest } from './list/filter.ts'
 import { TurnIndex } from './turn-index.ts'
-import { usePerTurn } from './use-per-turn.ts'
 import { type Playhead, usePlayhead } from './use-playhead.ts'
+import { useStateFor } from './use-state-for.ts'
 import { roundStep, TimeScale } from './waterfall/time-scale.ts'
 
 /** What the parts of the timeline share, and what its shortcuts act on. */
@@ -31,6 +39,8 @@ export interface Controls {
   setFoldsSilences(folds: boolean): void
   filter: Filter
   setFilter(changes: Partial<Filter>): void
+  showsRaw: boolean
+  setShowsRaw(shows: boolean): void
   searchField: RefObject<HTMLInputElement | null>
   tab: string
   setTab(id: string): void
@@ -41,7 +51,7 @@ export interface Controls {
   setEnlarged(enlarged: boolean): void
   showsChart: boolean
   setShowsChart(shows: boolean): void
-  /** Selects a row without going back in time. */
+  /** Selects a row and shows it in the list. The playhead stays where it is. */
   select(row: number): void
   showTurn(number: number): void
 }
@@ -58,19 +68,34 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const silences = foldsSilences && turn.frameCount > 0 ? index.silences : []
   const scale = new TimeScale(live ? withHeadroom(now, silences) : Math.max(now, 1), silences)
   const playhead = usePlayhead(store, turn, scale)
-  const [view, setView] = usePerTurn<TimeRange | null>(turn, null)
-  const [range, setRange] = usePerTurn<TimeRange | null>(turn, null)
-  const [fields, setFields] = useState(NO_FILTER)
+  const [view, setView] = useStateFor<TimeRange | null>(turn, null)
+  const [range, setRange] = useStateFor<TimeRange | null>(turn, null)
+  const [fields, setFields] = useStateFor(store.thread, NO_FILTER)
   const filter = useMemo(() => ({ ...fields, range }), [fields, range])
   const [tab, setTab] = useState('findings')
   const [enlarged, setEnlarged] = useState(false)
   const [showsChart, setShowsChart] = useState(false)
+  const [showsRaw, setShowsRaw] = useStateFor(store.thread, false)
+  const { selection } = store
+  const selected = turn.rows[selection.row ?? -1] ?? null
+
+  function reveal(row: Row | null | undefined): void {
+    if (!row || rowTest(filter, showsRaw)(row)) return
+    setFields(NO_FILTER)
+    setRange(null)
+    if (!rowTest(NO_FILTER, showsRaw)(row)) setShowsRaw(true)
+  }
+  // The chat selects rows too. The playhead passes over hidden rows, and leaves them hidden.
+  const revealSelected = useEffectEvent(() => {
+    if (selection.row !== selection.playhead) reveal(selected)
+  })
+  useEffect(() => revealSelected(), [selected])
 
   return {
     store,
     turn,
     index,
-    selected: turn.rows[store.selection.row ?? -1] ?? null,
+    selected,
     live,
     now,
     scale,
@@ -89,6 +114,8 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
       setFields({ ...fields, ...changes })
       if (changes.range !== undefined) setRange(changes.range)
     },
+    showsRaw,
+    setShowsRaw,
     searchField: useRef(null),
     tab,
     setTab,
@@ -97,7 +124,10 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
     setEnlarged,
     showsChart,
     setShowsChart,
-    select: (row) => store.select({ turn: turn.number, row }),
+    select(row) {
+      reveal(turn.rows[row])
+      store.select({ turn: turn.number, row, playhead: store.selection.playhead })
+    },
     showTurn(number) {
       const count = store.thread?.turns.length ?? 0
       if (number >= 1 && number <= count) store.select({ turn: number === count ? null : number })

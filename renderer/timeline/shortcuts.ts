@@ -1,4 +1,5 @@
 import type { KeyboardEvent } from 'react'
+import { flushSync } from 'react-dom'
 import { INSPECTOR_TABS } from '../inspector/tabs.ts'
 import { isTyping, type ShortcutGroup } from '../ui/shortcuts.ts'
 import type { Controls } from './controls.ts'
@@ -57,7 +58,7 @@ const SHORTCUTS: readonly Shortcut[] = [
     does: 'Fold or unfold long silences',
     run: ({ foldsSilences, setFoldsSilences }) => setFoldsSilences(!foldsSilences),
   },
-  { keys: ['/'], does: 'Filter by text', run: ({ searchField }) => searchField.current?.select() },
+  { keys: ['/'], does: 'Filter by text', run: focusSearch },
   { keys: ['S'], does: 'Show the statechart', run: ({ setShowsChart }) => setShowsChart(true) },
   {
     keys: ['E'],
@@ -74,6 +75,12 @@ const SHORTCUTS: readonly Shortcut[] = [
 export const TIMELINE_SHORTCUTS: ShortcutGroup = {
   title: 'Timeline, while it has the focus',
   shortcuts: SHORTCUTS,
+}
+
+function focusSearch({ searchField, setEnlarged }: Controls): void {
+  // A field under the enlarged inspector cannot take the focus.
+  flushSync(() => setEnlarged(false))
+  searchField.current?.select()
 }
 
 function stepPlayhead({ store, turn, playhead }: Controls, which: number): void {

@@ -1,5 +1,6 @@
 import type { TimeRange } from '../../shared/timeline/spans.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
+import { isQuietRaw } from './list/filter.ts'
 import { RowScan } from './row-scan.ts'
 
 const TRACKS = {
@@ -12,6 +13,7 @@ const TRACKS = {
   note: (row) => row.severity === 'note',
   download: (row) => row.kind === 'download',
   user: (row) => row.kind === 'user',
+  raw: isQuietRaw,
 } satisfies Record<string, (row: Row) => boolean>
 
 export type Track = keyof typeof TRACKS

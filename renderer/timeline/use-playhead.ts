@@ -3,7 +3,7 @@ import { rowAtTime } from '../../shared/timeline/moment.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { useRemembered } from '../ui/remembered.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
-import { usePerTurn } from './use-per-turn.ts'
+import { useStateFor } from './use-state-for.ts'
 import type { TimeScale } from './waterfall/time-scale.ts'
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8]
@@ -33,7 +33,7 @@ interface Between {
 export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeScale): Playhead {
   const [remembered, setSpeed] = useRemembered<number>('timeline.speed', 1)
   const speed = SPEEDS.includes(remembered) ? remembered : 1
-  const [held, setHeld] = usePerTurn<Between | null>(turn, null)
+  const [held, setHeld] = useStateFor<Between | null>(turn, null)
   const { playhead } = store.selection
   const between = held?.row === playhead ? held : null
   const playing = between?.playing ?? false

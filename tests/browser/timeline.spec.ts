@@ -1,3 +1,4 @@
+import { run } from '../support/ag-ui.ts'
 import { call, finished, message, result, sse } from '../support/turns.ts'
 import { expect, test } from './fixtures.ts'
 import { openTurns, REFUND_TURN, sendTo } from './timeline-page.ts'
@@ -183,4 +184,49 @@ test('the panes resize by keyboard and are remembered', async ({ page, app }) =>
   await saved
   await page.reload()
   await expect(handle).toHaveAttribute('aria-valuenow', after)
+})
+
+test('a selection keeps the moment, shows its row, and filters stay in their thread', async ({
+  page,
+  app,
+}) => {
+  const raw = { type: 'RAW', event: {} }
+  await openTurns(page, app, {
+    request: { text: 'Noisy' },
+    settings: { profile: 'ag-ui' },
+    body: sse(run(raw, message('a1', 'Hi'), raw)),
+  })
+  const { list, rows, spans, selectedRow, timeline, panel, tab, button } = await openTurns(
+    page,
+    app,
+    REFUND_TURN,
+  )
+  const search = timeline.getByRole('searchbox')
+  await rows.filter({ hasText: 'TOOL_CALL_END' }).first().click()
+  await page.keyboard.press('e')
+  await expect(list).toBeHidden()
+  await page.keyboard.press('6')
+  await expect(tab('Timing')).toHaveAttribute('aria-selected', 'true')
+  await page.keyboard.press('e')
+  await expect(list).toBeFocused()
+  await page.keyboard.press('e')
+  await page.keyboard.press('/')
+  await expect(search).toBeFocused()
+
+  await spans.first().click()
+  await expect(selectedRow).toContainText('TOOL_CALL_START')
+  await expect(page.getByRole('log', { name: 'Messages' })).not.toContainText('42 USD')
+
+  await search.fill('ping')
+  await expect(rows).toHaveCount(1)
+  await tab('Findings').click()
+  await panel.getByRole('button', { name: 'state-key-dropped' }).click()
+  await expect(selectedRow).toContainText('STATE_SNAPSHOT')
+
+  await search.fill('ping')
+  await page.getByRole('navigation', { name: 'Threads' }).getByText('Noisy').click()
+  await expect(search).toHaveValue('')
+  await expect(rows.filter({ hasText: 'RAW' })).toHaveCount(0)
+  await button('Show 2 RAW frames').click()
+  await expect(rows.filter({ hasText: 'RAW' })).toHaveCount(2)
 })

@@ -12,7 +12,7 @@ export interface RowLineProps {
   onToggle(): void
 }
 
-export function RowLine({ line: { first, last, role }, onToggle }: RowLineProps): ReactNode {
+export function RowLine({ line: { first, last, count, role }, onToggle }: RowLineProps): ReactNode {
   const summary = useMemo(() => summaryOf(first, last), [first, last])
   const isRun = role === 'folded' || role === 'opened'
   const Icon = isRun ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
@@ -33,7 +33,7 @@ export function RowLine({ line: { first, last, role }, onToggle }: RowLineProps)
       <span className="line-type truncate">{first.type}</span>
       {isRun && (
         <span className="line-tag line-count" {...toggle}>
-          ×{(last.index - first.index + 1).toLocaleString('en-US')}
+          ×{count.toLocaleString('en-US')}
         </span>
       )}
       {first.origin === 'platform' && first.kind !== 'http' && (

@@ -7,7 +7,7 @@ import { useRemembered } from '../../ui/remembered.ts'
 import { useLiveWorkbench } from '../../workbench/store.ts'
 import type { Controls } from '../controls.ts'
 import { formatMoment } from '../format-moment.ts'
-import { usePerTurn } from '../use-per-turn.ts'
+import { useStateFor } from '../use-state-for.ts'
 import { type Item, LINE_HEIGHT, VirtualList } from '../VirtualList.tsx'
 import { FilterBar } from './FilterBar.tsx'
 import { isFiltering, NO_FILTER } from './filter.ts'
@@ -29,13 +29,14 @@ export function RowList({ controls }: { controls: Controls }): ReactNode {
 }
 
 function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: boolean }): ReactNode {
-  const { turn, filter, selected, playhead } = controls
+  const { turn, filter, selected, playhead, showsRaw } = controls
   const store = useLiveWorkbench()
-  const [openRuns, setOpenRuns] = usePerTurn(turn, NONE)
+  const [openRuns, setOpenRuns] = useStateFor(turn, NONE)
   const lines = useMemo(
-    () => new RowLines(turn, filter, foldsDeltas),
-    [turn, filter, foldsDeltas],
+    () => new RowLines(turn, filter, foldsDeltas, showsRaw),
+    [turn, filter, foldsDeltas, showsRaw],
   ).update(openRuns)
+  const rawCount = controls.index.track('raw').length
   const cursor = selected ? lines.find(selected.index) : -1
   const current = lines.at(cursor)
   const showsSelected = selected && current && selected.index <= current.last.index
@@ -110,6 +111,17 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
             }
           />
         </div>
+      )}
+      {!isFiltering(filter) && rawCount > 0 && (
+        <p className="row-list-count">
+          <button
+            type="button"
+            aria-pressed={showsRaw}
+            onClick={() => controls.setShowsRaw(!showsRaw)}
+          >
+            {showsRaw ? 'Hide' : 'Show'} {plural(rawCount, 'RAW frame')}
+          </button>
+        </p>
       )}
       {isFiltering(filter) && (
         <p className="row-list-count">

@@ -18,7 +18,14 @@ export function isFiltering(filter: Filter): boolean {
   return Object.values(filter).some(Boolean)
 }
 
-export function rowTest(filter: Filter): (row: Row) => boolean {
+/** A framework's own events, which the client ignores. They can be half of a stream. */
+export function isQuietRaw(row: Row): boolean {
+  return row.type === 'RAW' && !row.findings
+}
+
+/** A filter searches all rows, `RAW` frames included. */
+export function rowTest(filter: Filter, showsRaw: boolean): (row: Row) => boolean {
+  if (!showsRaw && !isFiltering(filter)) return (row) => !isQuietRaw(row)
   const { type, severity, range } = filter
   const id = filter.id.trim()
   const text = filter.text.trim().normalize()
@@ -36,24 +43,47 @@ function hasSeverity({ findings }: Row, severity: Severity | 'any'): boolean {
 }
 
 function textTest(text: string): (row: Row) => boolean {
-  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i')
-  const reach = text.length - 1
+  const pattern = new RegExp(anySpellingOf(text), 'gi')
+  const holds = (source: string): boolean => source.search(pattern) >= 0
+  const reach = text.length * '\\u0000'.length
   return (row) => {
-    if (pattern.test(row.raw) || pattern.test(row.type)) return true
-    if (row.findings?.some(({ rule }) => pattern.test(rule))) return true
+    if (holds(row.raw) || holds(row.type)) return true
+    if (row.findings?.some(({ rule }) => holds(rule))) return true
+    if (!isDelta(row) || !row.block) return false
     // A word is often cut across deltas, and each of its pieces counts.
-    if (isDelta(row) && row.block) {
-      return pattern.test(
-        row.block.text.slice(Math.max(0, row.textStart - reach), row.textEnd + reach),
+    const offset = Math.max(0, row.textStart - reach)
+    const around = row.block.text.slice(offset, row.textEnd + reach)
+    return (
+      holds(around) &&
+      [...around.matchAll(pattern)].some(
+        ({ index, 0: match }) =>
+          offset + index < row.textEnd && offset + index + match.length > row.textStart,
       )
-    }
-    return row.raw.includes('\\u') && pattern.test(withoutEscapes(row.raw))
+    )
   }
 }
 
-/** Python's `json.dumps` escapes all that is not ASCII. */
-function withoutEscapes(raw: string): string {
-  return raw.replace(/\\u([0-9a-f]{4})/gi, (_, code) =>
-    String.fromCharCode(Number.parseInt(code, 16)),
-  )
+/** Each time that JSON is put into a JSON string, its escapes get more backslashes. */
+const ESCAPE = String.raw`\\{1,7}`
+const OPTIONAL_QUOTE = `(?:(?:${ESCAPE})?")?`
+
+/**
+ * A pattern for the text as JSON may spell it. Python's `json.dumps` escapes all that is not ASCII
+ * and puts a space after `:` and `,`, and a row shows a frame's fields without their quotes.
+ */
+function anySpellingOf(text: string): string {
+  return text.replace(/[:,] ?|./gsu, (piece) => {
+    if (piece.startsWith(':')) return `${OPTIONAL_QUOTE}: ?${OPTIONAL_QUOTE}`
+    if (piece.startsWith(',')) return ', ?'
+    if (/[\w ]/.test(piece)) return piece
+    const literal = piece.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')
+    const escaped = [...new Set([piece.toLowerCase(), piece.toUpperCase()])].map((spelling) =>
+      spelling.replace(
+        /./gs,
+        (unit) => `${ESCAPE}u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+      ),
+    )
+    const plain = '"/\\'.includes(piece) ? `(?:${ESCAPE})?${literal}` : literal
+    return `(?:${[plain, ...escaped].join('|')})`
+  })
 }

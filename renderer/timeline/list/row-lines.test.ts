@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { TimelineThread } from '../../../shared/timeline/timeline-fold.ts'
+import { judgeAgUi, run } from '../../../tests/support/ag-ui.ts'
 import {
   call,
   finished,
@@ -14,8 +15,8 @@ import { NO_FILTER } from './filter.ts'
 import { RowLines } from './row-lines.ts'
 import { summaryOf } from './row-summary.ts'
 
-const linesOf = (turn, filter = {}, open = []) =>
-  new RowLines(turn, { ...NO_FILTER, ...filter }, true).update(new Set(open))
+const linesOf = (turn, filter = {}, open = [], showsRaw = false) =>
+  new RowLines(turn, { ...NO_FILTER, ...filter }, true, showsRaw).update(new Set(open))
 const all = (lines) => Array.from({ length: lines.length }, (_, index) => lines.at(index))
 const said = (lines) => all(lines).map(({ first, last }) => summaryOf(first, last))
 
@@ -63,6 +64,34 @@ describe('the lines of the list', () => {
     ['a severity that no row has', { severity: 'error' }, []],
   ])('filter by %s', (_, filter, expected) => {
     expect(said(linesOf(turn, filter))).toEqual(expected)
+  })
+
+  it.each([
+    ['東京', ['"\\u6771\\u4eac"', 'result']],
+    ['HUẾ 🌞', ['result']],
+    ['"status":"sunny"', ['result']],
+    ['"status": "sunny", "at"', ['result']],
+    ['status: sunny', ['result']],
+    ['"status":"rain"', []],
+  ])('find %s in what json.dumps wrote', (text, expected) => {
+    const content = '{"status": "sunny", "at": "\\u6771\\u4eac, Hu\\u1ebf \\ud83c\\udf1e"}'
+    const args = ['{"city": ', '"\\u67', '71\\u4eac"', '}']
+    const weather = judge(sse(call('t1', 'weather', ...args), result('t1', content)))
+    expect(said(linesOf(weather, { text })).map((line) => line.replace(content, 'result'))).toEqual(
+      expected,
+    )
+  })
+
+  it('hide RAW frames until they are asked for, unless one has a finding', () => {
+    const raw = { type: 'RAW', event: { name: 'on_chat_model_stream' } }
+    const frames = message('a1', 'He', 'l', 'lo').flatMap((frame) => [frame, raw])
+    const noisy = judgeAgUi([run(frames), raw])
+    const raws = (lines) => all(lines).filter(({ first }) => first.type === 'RAW')
+    expect(raws(linesOf(noisy)).map(({ first }) => first.severity)).toEqual(['error'])
+    expect(all(linesOf(noisy)).filter(({ count }) => count === 3)).toHaveLength(1)
+    expect(said(linesOf(noisy))).toContain('Hello')
+    expect(raws(linesOf(noisy, {}, [], true))).toHaveLength(6)
+    expect(raws(linesOf(noisy, { text: 'on_chat' }))).toHaveLength(6)
   })
 
   it('reach every row exactly once, and find it again, whichever runs are open', () => {

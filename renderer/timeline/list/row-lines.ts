@@ -2,12 +2,14 @@ import { countWhile } from '../../../shared/binary-search.ts'
 import type { Row, TurnView } from '../../../shared/timeline/view.ts'
 import { isDelta } from '../../../shared/timeline/view.ts'
 import { RowScan } from '../row-scan.ts'
-import { type Filter, rowTest } from './filter.ts'
+import { type Filter, isFiltering, rowTest } from './filter.ts'
 
 /** One row, or the heading of a run of deltas or heartbeats. */
 export interface Line {
   first: Row
   last: Row
+  /** How many rows it stands for. */
+  count: number
   role: 'row' | 'folded' | 'opened' | 'member'
   /** The first row of the run that the line heads or belongs to. */
   run: Row | null
@@ -28,13 +30,16 @@ export class RowLines {
   private read = 0
   private opened: Group[] = []
   private readonly scan: RowScan
+  private readonly filtered: boolean
 
   constructor(
     turn: TurnView,
     filter: Filter,
     private readonly folds: boolean,
+    showsRaw: boolean,
   ) {
-    this.scan = new RowScan(turn, rowTest(filter))
+    this.scan = new RowScan(turn, rowTest(filter, showsRaw))
+    this.filtered = isFiltering(filter)
   }
 
   get rowCount(): number {
@@ -54,7 +59,11 @@ export class RowLines {
       this.read = 0
     }
     for (; this.read < matches.length; this.read++) {
-      const joins = this.folds && continues(matches[this.read - 1], matches[this.read] as Row)
+      const before = matches[this.read - 1]
+      const row = matches[this.read] as Row
+      // A run goes on across hidden `RAW` frames, but not across what a filter took out.
+      const follows = before && (!this.filtered || before.index === row.index - 1)
+      const joins = this.folds && follows && continues(before, row)
       if (!joins) this.starts.push(this.read)
     }
     this.opened = [...openRuns]
@@ -73,7 +82,7 @@ export class RowLines {
       if (position === heading) return this.lineOf(start, end, 'opened')
       if (position <= heading + end - start) {
         const row = this.matches[start + position - heading - 1] as Row
-        return { first: row, last: row, role: 'member', run: this.matches[start] as Row }
+        return { first: row, last: row, count: 1, role: 'member', run: this.matches[start] as Row }
       }
       position -= end - start
     }
@@ -95,7 +104,13 @@ export class RowLines {
 
   private lineOf(start: number, end: number, role: Line['role']): Line {
     const first = this.matches[start] as Row
-    return { first, last: this.matches[end - 1] as Row, role, run: role === 'row' ? null : first }
+    return {
+      first,
+      last: this.matches[end - 1] as Row,
+      count: end - start,
+      role,
+      run: role === 'row' ? null : first,
+    }
   }
 
   private matchesUpTo(row: number): number {
@@ -114,9 +129,8 @@ export class RowLines {
 }
 
 /** A delta with findings of its own never hides in a run of others. */
-function continues(before: Row | undefined, row: Row): boolean {
+function continues(before: Row, row: Row): boolean {
   return (
-    before?.index === row.index - 1 &&
     ((isDelta(before) && isDelta(row)) ||
       (before.kind === 'heartbeat' && row.kind === 'heartbeat')) &&
     before.block === row.block &&
