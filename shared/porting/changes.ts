@@ -1,4 +1,5 @@
 import type { Severity } from '../contract/severity.ts'
+import { formatDuration } from '../duration.ts'
 import { isJsonObject } from '../json.ts'
 import { historyIn, toolsIn } from '../profiles/ag-ui/content.ts'
 import { isFrontendCall } from '../profiles/ag-ui/pauses.ts'
@@ -6,14 +7,14 @@ import { eos } from '../profiles/eos/profile.ts'
 import { type Basis, type Finding, gravestFirst } from '../rules/finding.ts'
 import { listOf, plural, quote } from '../text.ts'
 import type { TurnView } from '../timeline/view.ts'
-import { portTurn } from './port-turn.ts'
+import { firstEosFrame, portTurn } from './port-turn.ts'
 
 export const PORTING_AREAS = ['stream', 'request', 'endpoint'] as const
 
 /** One thing that an AG-UI agent has to change for EOS. */
 export interface Change {
   area: (typeof PORTING_AREAS)[number]
-  /** In the stream, the EOS rule that the turn breaks. */
+  /** In the stream, the EOS rule that the turn breaks, or what a slower turn would need. */
   id: string
   severity: Severity
   basis: Basis
@@ -38,9 +39,13 @@ export function needsPorting({ request }: Pick<TurnView, 'request'>): boolean {
 /** For a turn that has closed. The gravest come first in each area. */
 export function changesForEos(turn: TurnView): Change[] {
   const place = ({ area }: Change): number => PORTING_AREAS.indexOf(area)
-  return [...streamChanges(turn), ...requestChanges(turn), ...endpointChanges(turn)].sort(
-    (a, b) => place(a) - place(b) || gravestFirst(a, b),
-  )
+  const stream = streamChanges(turn)
+  return [
+    ...stream,
+    ...slowTurnChanges(turn, stream),
+    ...requestChanges(turn),
+    ...endpointChanges(turn),
+  ].sort((a, b) => place(a) - place(b) || gravestFirst(a, b))
 }
 
 const IGNORED_FIXES: [RegExp, string][] = [
@@ -69,13 +74,17 @@ function portingFix({ rule, cause }: Finding, turn: TurnView): string | undefine
   return fixes.map(([, fix]) => fix).join(' ') || undefined
 }
 
+const limitOf = (name: 'first-frame' | 'heartbeat'): string => formatDuration(eos.limits[name] ?? 0)
+
+const LATE_FIRST_FRAME = `No frame that EOS takes came within ${limitOf('first-frame')}. Under EOS the agent sends no \`RUN_STARTED\`, so that does not count.`
+
 function streamChanges(turn: TurnView): Change[] {
   if (turn.frameCount === 0) return []
   const { view, originalRow } = portTurn(turn)
   return view.findings
     .filter(({ rule }) => rule !== 'wrong-profile')
     .map((finding) => {
-      const { rule: id, severity, basis, count, message } = finding
+      const { rule: id, severity, basis, count } = finding
       const row = originalRow(finding.row)
       const frame = turn.rows[row ?? -1]?.frame ?? null
       return {
@@ -86,7 +95,7 @@ function streamChanges(turn: TurnView): Change[] {
         frame,
         row,
         count,
-        message,
+        message: id === 'first-frame-late' ? LATE_FIRST_FRAME : finding.message,
         fix: portingFix(finding, turn) ?? finding.fix,
       }
     })
@@ -100,6 +109,32 @@ function change(
   basis: Basis = 'stated',
 ): Change {
   return { area, id, severity: 'error', basis, frame: null, row: null, count: 1, message, fix }
+}
+
+/** AG-UI has no time limits, and a quick turn does not show whether the agent would keep those of EOS. */
+function slowTurnChanges(turn: TurnView, found: readonly Change[]): Change[] {
+  const broke = (...rules: string[]): boolean => found.some(({ id }) => rules.includes(id))
+  const first = firstEosFrame(turn)
+  const startsEarly = first && ['step', 'state', 'custom'].includes(first.kind)
+  const changes = [
+    !startsEarly &&
+      !broke('first-frame-late') &&
+      change(
+        'stream',
+        'early-frame',
+        `EOS fails a turn that has no frame within ${limitOf('first-frame')}, and \`RUN_STARTED\` does not count. This turn sent no other frame ahead of its output.`,
+        'Send and flush a frame, such as `STEP_STARTED`, before you call the model.',
+      ),
+    !turn.rows.some(({ kind }) => kind === 'heartbeat') &&
+      !broke('heartbeat-gap', 'idle-timeout') &&
+      change(
+        'stream',
+        'heartbeats',
+        `EOS allows no silence longer than ${limitOf('heartbeat')}. This turn had no heartbeat.`,
+        'While the agent works, send and flush a comment line such as `: ping` every few seconds, from a timer.',
+      ),
+  ]
+  return changes.flatMap((change) => (change ? { ...change, severity: 'warning' } : []))
 }
 
 function requestChanges({ request, pauses, resumed }: TurnView): Change[] {

@@ -3,7 +3,7 @@ import type { RequestEntry, TurnEntry } from '../formats/entries.ts'
 import { parseJson } from '../json.ts'
 import { eos } from '../profiles/eos/profile.ts'
 import { TimelineTurn } from '../timeline/timeline-fold.ts'
-import type { Row, TurnView } from '../timeline/view.ts'
+import { isHead, type Row, type TurnView } from '../timeline/view.ts'
 import { linkSecrets } from '../turn/links.ts'
 
 export interface PortedTurn {
@@ -27,20 +27,32 @@ export function portTurn(turn: TurnView): PortedTurn {
     view.push(entry)
     while (origins.length < view.rows.length) origins.push(row?.index ?? null)
   }
-  const headRow = turn.rows.find(({ kind, origin }) => kind === 'http' && origin === 'agent')
+  const headRow = turn.rows.find(isHead)
   if (turn.head) push(turn.head, headRow)
 
   const timed = turn.request.action.type !== 'capture' && !turn.request.settings.debugging
+  const firstFrame = firstEosFrame(turn)
   let lastByte = turn.head?.t ?? 0
+  let started = false
+  const passTime = (t: number, row: Row | undefined): void => {
+    const awaitsFirst = !started && (!row || row === firstFrame)
+    const limit = started
+      ? limitPassed(t, lastByte)
+      : awaitsFirst && past('first-frame', t)
+        ? 'first-frame'
+        : null
+    if (timed && limit) {
+      push({ kind: 'limit', turn: turn.number, t, limit, ms: eos.limits[limit] ?? 0 }, row)
+    }
+    started ||= awaitsFirst
+    lastByte = t
+  }
   for (const row of turn.rows) {
     if (row.frame === null && row.kind !== 'heartbeat') continue
-    const common = { turn: turn.number, t: row.t }
-    for (const limit of timed ? limitsPassed(row, lastByte, view.frameCount) : []) {
-      push({ kind: 'limit', ...common, limit, ms: eos.limits[limit] ?? 0 }, row)
-    }
-    lastByte = row.t
-    push({ kind: 'chunk', ...common, text: onWire(row) }, row)
+    passTime(row.t, row)
+    push({ kind: 'chunk', turn: turn.number, t: row.t, text: onWire(row) }, row)
   }
+  if (turn.close && !turn.terminal) passTime(turn.close.t, undefined)
   for (const entry of turn.events) {
     if (entry.kind === 'download' || entry.kind === 'close') push(entry, undefined)
   }
@@ -61,12 +73,18 @@ function onWire({ frame, raw }: Row): string {
   return `data: ${raw.replaceAll('\n', spread ? '\ndata: ' : ' ')}\n\n`
 }
 
-/** The limits of EOS that would have run out before this row came. */
-function limitsPassed({ t, frame }: Row, lastByte: number, framesBefore: number): LimitName[] {
-  const past = (limit: LimitName, ms: number): boolean =>
-    ms > (eos.limits[limit] ?? Number.POSITIVE_INFINITY)
-  if (framesBefore === 0) return frame !== null && past('first-frame', t) ? ['first-frame'] : []
-  if (past('run', t) && !past('run', lastByte)) return ['run']
-  if (past('idle', t - lastByte)) return ['idle']
-  return past('heartbeat', (t - lastByte) / HEARTBEAT_GRACE) ? ['heartbeat'] : []
+/** A ported agent sends no `RUN_STARTED` or `RAW`, so neither can be its first frame. */
+export function firstEosFrame({ rows }: TurnView): Row | undefined {
+  return rows.find(({ frame, type }) => frame !== null && type !== 'RUN_STARTED' && type !== 'RAW')
+}
+
+function past(limit: LimitName, ms: number): boolean {
+  return ms > (eos.limits[limit] ?? Number.POSITIVE_INFINITY)
+}
+
+/** The limit of EOS that would have run out by `t`, once the first frame is in. */
+function limitPassed(t: number, lastByte: number): LimitName | null {
+  if (past('run', t) && !past('run', lastByte)) return 'run'
+  if (past('idle', t - lastByte)) return 'idle'
+  return past('heartbeat', (t - lastByte) / HEARTBEAT_GRACE) ? 'heartbeat' : null
 }

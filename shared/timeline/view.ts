@@ -13,8 +13,13 @@ export interface TurnView extends Turn {
   readonly rows: readonly Row[]
   /** The rows that added to the block's text. */
   deltasOf(block: Block): readonly Row[]
-  /** The state, activities and files once `row` had arrived. The value never changes. */
+  /**
+   * The state, activities and files once `row` had arrived. The value never changes. It is for
+   * display: long integers are marked as in `exact-json.ts`.
+   */
   dataAt(row?: number): TurnData
+  /** The row as it was on the wire; null where it is no part of the response's body. */
+  wireText(row: Row): string | null
 }
 
 /** A line of the timeline. */
@@ -30,4 +35,8 @@ export interface Row extends Position {
 
 export function isDelta(row: Row): boolean {
   return row.textEnd >= 0
+}
+
+export function isHead(row: Row | undefined): boolean {
+  return row?.kind === 'http' && row.origin === 'agent'
 }

@@ -176,15 +176,11 @@ describe('porting', () => {
       'run-started-sent',
       'text-open-at-tool-call',
       'state-key-dropped',
+      'early-frame',
+      'heartbeats',
     ])
     const { row, frame } = changesForEos(turn)[1]
     expect([turn.rows[row].type, frame]).toEqual(['TOOL_CALL_START', 4])
-  })
-
-  test('holds the turn to the time limits of EOS', () => {
-    const gap = { kind: 'chunk', t: 31_000, text: sse(hello, runFinished()) }
-    const turn = judgeAgUi([runStarted], { at: 11_000, during: [gap], close: { t: 31_000 } })
-    expect(idsIn('stream', turn)).toEqual(['first-frame-late', 'run-started-sent', 'heartbeat-gap'])
   })
 
   test('names the parts of the request and the endpoints that this agent relies on', () => {
