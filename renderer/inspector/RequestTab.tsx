@@ -2,7 +2,8 @@ import type { ReactNode } from 'react'
 import { useOptionalApp } from '../app/context.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
-import { curlCommand, operatorFacts } from './curl.ts'
+import { usersShell } from '../ui/shell.ts'
+import { curlCommand, hasSecrets, operatorFacts } from './curl.ts'
 import { EditAndResend } from './EditAndResend.tsx'
 import { Facts, LongText, Part } from './Part.tsx'
 import type { TabProps } from './tab-props.ts'
@@ -19,7 +20,11 @@ export function RequestTab({ turn }: TabProps): ReactNode {
         <>
           <div className="row inspector-actions">
             <EditAndResend key={request.at} turn={turn} />
-            <CopyButton showLabel label="Copy as curl" text={() => curlCommand(request)} />
+            <CopyButton
+              showLabel
+              label="Copy as curl"
+              text={() => curlCommand(request, usersShell())}
+            />
             <CopyWithValues turn={turn} />
             <CopyButton
               showLabel
@@ -78,15 +83,19 @@ function CopyWithValues({ turn: { request } }: Pick<TabProps, 'turn'>): ReactNod
   const app = useOptionalApp()
   const agent = app?.state.agents.find(({ id }) => id === app.thread?.agentId)
   const origin = agent && URL.parse(agent.settings.url)?.origin
-  const hasSecrets = request.headers.some(([, value]) => value === null)
-  if (!app || !origin || !hasSecrets || origin !== URL.parse(request.url)?.origin) return null
+  if (!app || !origin || !hasSecrets(request) || origin !== URL.parse(request.url)?.origin)
+    return null
   const params = { id: agent.id }
   return (
     <CopyButton
       showLabel
-      label="Copy with header values"
+      label="Copy with secret values"
       text={async () =>
-        curlCommand(request, await app.client.call('GET /api/agents/:id/headers', { params }))
+        curlCommand(
+          request,
+          usersShell(),
+          await app.client.call('GET /api/agents/:id/headers', { params }),
+        )
       }
     />
   )

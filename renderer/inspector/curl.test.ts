@@ -1,7 +1,25 @@
-import { execFileSync } from 'node:child_process'
-import { describe, expect, it } from 'vitest'
+import { execFile, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { text } from 'node:stream/consumers'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { judge, sse } from '../../tests/support/turns.ts'
+import { setVariable } from '../ui/shell.ts'
 import { curlCommand, operatorFacts } from './curl.ts'
+
+const isWindows = process.platform === 'win32'
+const READ_SCRIPT = `${isWindows ? '' : 'Set-Alias curl.exe curl;'} $input | Out-String | Invoke-Expression`
+const SHELLS = {
+  posix: ['sh', []],
+  powershell: [isWindows ? 'powershell' : 'pwsh', ['-NoProfile', '-Command', READ_SCRIPT]],
+}
+
+function runIn(shell, script) {
+  return new Promise((resolve, reject) => {
+    const done = (error, stdout) => (error ? reject(error) : resolve(stdout))
+    execFile(...SHELLS[shell], { env: { ...process.env, no_proxy: '*' } }, done).stdin.end(script)
+  })
+}
 
 const headers = [
   ['Content-Type', 'application/json'],
@@ -10,28 +28,62 @@ const headers = [
 ]
 const requestOf = (changes) => judge({ request: { headers, ...changes } }).request
 
-describe('Copy as curl', () => {
-  it('leaves header values out unless it is given them', () => {
-    expect(curlCommand(requestOf())).toContain("-H 'X-Key: <value>'")
-    expect(curlCommand(requestOf(), [{ name: 'x-key', value: 's3' }])).toContain("-H 'X-Key: s3'")
-    expect(curlCommand(requestOf())).not.toContain('Content-Length')
+describe.each(Object.keys(SHELLS))('Copy as curl, for %s', (shell) => {
+  const missing = spawnSync(SHELLS[shell][0], ['-Version']).error !== undefined
+
+  it('leaves secrets out unless it is given them', () => {
+    const request = requestOf({ url: 'http://me:pw@127.0.0.1:1/runs?code=s3==&v' })
+    expect(curlCommand(request, shell)).toContain('X-Key: <value>')
+    expect(curlCommand(request, shell)).toContain('http://<value>@127.0.0.1:1/runs?code=<value>&v')
+    expect(curlCommand(request, shell, [])).toContain(request.url)
+    expect(curlCommand(request, shell)).not.toContain('Content-Length')
   })
 
-  it.skipIf(process.platform === 'win32')('reaches curl through a shell as it was sent', () => {
-    const body = { input: "it's $(echo x) `echo y` $HOME \\ \n 返金 \u001b[2J \u009b \u202e" }
-    const url = "http://127.0.0.1:1/a'b/$HOME/runs"
-    const command = curlCommand(requestOf({ body, url }), [{ name: 'X-Key', value: "a'; echo b" }])
-    const script = `curl() { printf '%s\\n' "$@"; }\n${command}`
-    const words = execFileSync('sh', ['-c', script], { encoding: 'utf8' }).trimEnd().split('\n')
-    expect(JSON.parse(words.at(-1))).toEqual(body)
-    expect(words).toEqual(expect.arrayContaining([url, "X-Key: a'; echo b"]))
-    expect(command.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
-  })
+  it.skipIf(missing).each([1, 4000])(
+    'sends the request again, its text %i times',
+    async (times) => {
+      const server = createServer().listen(0, '127.0.0.1')
+      onTestFinished(() => server.close())
+      await once(server, 'listening')
+      const input = 'it\'s "$(echo x)" `echo y` $HOME \\ \n\'@ ’返金 \u001b[2J \u009b \u202e'
+      const body = { input: input.repeat(times) }
+      const path = "/a'b/$HOME/runs?code=s3"
+      const request = requestOf({
+        body,
+        url: `http://127.0.0.1:${server.address().port}${path}`,
+        headers: [...headers, ['Host', null]],
+      })
+      const secrets = [
+        { name: 'x-key', value: `a'; echo "b"` },
+        { name: 'Host', value: 'agent.example' },
+      ]
+      const command = curlCommand(request, shell, secrets)
+      expect(command.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
+      server.on('request', async (received, response) => {
+        const { url, headers } = received
+        response.end(
+          `\n${JSON.stringify({ url, headers, body: JSON.parse(await text(received)) })}`,
+        )
+      })
+      const output = await runIn(shell, command)
+      expect(JSON.parse(output.trim().split('\n').at(-1))).toMatchObject({
+        url: path,
+        headers: { 'x-key': secrets[0].value, host: 'agent.example' },
+        body,
+      })
+    },
+  )
 
   it('never lets a recording name a file for curl to read', () => {
-    expect(curlCommand(requestOf({ headers: [['@notes.txt', 'x']] }))).toContain(
-      "-H 'notes.txt: x'",
+    expect(curlCommand(requestOf({ headers: [['@notes.txt', 'x']] }), shell)).toMatch(
+      /["']notes.txt: x/,
     )
+  })
+
+  it.skipIf(missing)('goes with a variable that keeps its value', async () => {
+    const value = "C:\\Users\\O'Neil $HOME\\ca.pem"
+    const script = `${setVariable('CA', value, shell)}\nnode -p process.env.CA`
+    expect((await runIn(shell, script)).trim()).toBe(value)
   })
 })
 

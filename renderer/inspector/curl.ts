@@ -1,37 +1,85 @@
 import type { RequestEntry } from '../../shared/formats/entries.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
+import { type Shell, shellWord, UNPRINTABLE } from '../ui/shell.ts'
 
-/** curl works these out itself. */
-const COMPUTED_HEADERS = /^(content-length|host|connection)$/i
+/** Linux refuses an argument over 128 KiB, and a character takes up to three bytes. */
+const LONGEST_ARGUMENT = 40_000
+const FLAGS = "-i -N --globoff --proto '=http,https'"
 
-/** For a POSIX shell. Without `secrets`, the agent's own headers get a placeholder. */
-export function curlCommand(request: RequestEntry, secrets: readonly Header[] = []): string {
-  const headers = request.headers
-    .filter(([name]) => !COMPUTED_HEADERS.test(name))
+/** Without `secrets`, the agent's own headers and the values in its address get a placeholder. */
+export function curlCommand(
+  request: RequestEntry,
+  shell: Shell,
+  secrets?: readonly Header[],
+): string {
+  const url = secrets ? request.url : withoutValues(request.url)
+  const headers = headerLines(request, secrets ?? [])
+  const body = JSON.stringify(request.body)
+  // For a large body curl would first ask `Expect: 100-continue`, which the request did not.
+  if (body.length > LONGEST_ARGUMENT) headers.push('Expect:')
+  return shell === 'posix' ? forPosix(url, headers, body) : forPowerShell(url, headers, body)
+}
+
+export function hasSecrets({ url, headers }: RequestEntry): boolean {
+  return withoutValues(url) !== url || headers.some(([, value]) => value === null)
+}
+
+/** Any value of the query may be the agent's key, whatever its name. */
+function withoutValues(url: string): string {
+  return url.replace(/(?<=^\w+:\/\/)[^/?#]+(?=@)|(?<=[?&][^=&#]*=)[^&#]+/g, '<value>')
+}
+
+function headerLines({ url, headers }: RequestEntry, secrets: readonly Header[]): string[] {
+  const curlAddsIt = (name: string, value: string | null): boolean =>
+    /^(content-length|connection)$/i.test(name) ||
+    (/^host$/i.test(name) && URL.canParse(url) && value === new URL(url).host)
+  return headers
+    .filter(([name, value]) => !curlAddsIt(name, value))
     .map(([name, logged]) => {
       const secret = secrets.find((header) => header.name.toLowerCase() === name.toLowerCase())
       const value = logged ?? secret?.value ?? '<value>'
       // With a leading @, curl would read the headers from a file.
       const field = name.replace(/^@+/, '')
-      return `-H ${shellWord(value === '' ? `${field};` : `${field}: ${value}`)}`
+      return value === '' ? `${field};` : `${field}: ${value}`
     })
-  const body = JSON.stringify(request.body).replace(
-    UNPRINTABLE,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
-  return [
-    `curl -i -N --globoff --proto '=http,https' --url ${shellWord(request.url)}`,
-    ...headers,
-    `--data-raw ${shellWord(body)}`,
-  ].join(' \\\n  ')
 }
 
-/** A terminal acts on these even between quotes, and the marks of direction hide what is pasted. */
-const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
+function escapeInJson(json: string, characters: RegExp): string {
+  return json.replace(
+    characters,
+    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+}
 
-function shellWord(text: string): string {
-  return `'${text.replace(UNPRINTABLE, ' ').replaceAll("'", "'\\''")}'`
+function forPosix(url: string, headers: readonly string[], json: string): string {
+  const word = (text: string): string => shellWord(text, 'posix')
+  const body = word(escapeInJson(json, UNPRINTABLE))
+  const lines = [`curl ${FLAGS} --url ${word(url)}`, ...headers.map((line) => `-H ${word(line)}`)]
+  // `printf` is part of the shell, so the limit on an argument does not hold for it.
+  return (
+    body.length > LONGEST_ARGUMENT
+      ? [`printf %s ${body} |`, ...lines, '--data-binary @-']
+      : [...lines, `--data-raw ${body}`]
+  ).join(' \\\n  ')
+}
+
+/**
+ * Windows PowerShell loses the double quotes in a program's arguments and pipes only ASCII. So
+ * curl reads the request as a config file, with the body's other characters escaped.
+ */
+function forPowerShell(url: string, headers: readonly string[], json: string): string {
+  const option = (name: string, value: string): string =>
+    `${name} = "${value.replace(UNPRINTABLE, ' ').replace(/["\\]/g, '\\$&')}"`
+  // curl limits a line's length, joins the pieces again, and takes one that starts with @ for a file.
+  const pieces = escapeInJson(json, /[^ -~]|@/g).match(/.{1,40000}/g) ?? []
+  return [
+    "@'",
+    option('url', url),
+    ...headers.map((line) => option('header', line)),
+    ...pieces.map((piece) => option('json', piece)),
+    `'@ | curl.exe ${FLAGS} --config -`,
+  ].join('\n')
 }
 
 /** What the platform's operators ask for when a partner reports a fault. */

@@ -1,0 +1,23 @@
+export type Shell = 'posix' | 'powershell'
+
+/** The shell that a copied command is most likely pasted into. */
+export function usersShell(): Shell {
+  return navigator.platform.startsWith('Win') ? 'powershell' : 'posix'
+}
+
+/** A terminal acts on these even between quotes, and the marks of direction hide what is pasted. */
+export const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
+
+export function shellWord(text: string, shell: Shell): string {
+  const printable = text.replace(UNPRINTABLE, ' ')
+  // PowerShell takes the curly quotes for quotes too.
+  return shell === 'posix'
+    ? `'${printable.replaceAll("'", "'\\''")}'`
+    : `'${printable.replace(/['\u2018-\u201b]/g, '$&$&')}'`
+}
+
+/** Sets a variable for the programs that the shell starts afterwards. */
+export function setVariable(name: string, value: string, shell = usersShell()): string {
+  const word = shellWord(value, shell)
+  return shell === 'posix' ? `export ${name}=${word}` : `$env:${name} = ${word}`
+}
