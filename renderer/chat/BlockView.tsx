@@ -14,6 +14,7 @@ import {
 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { truncate } from '../../shared/text.ts'
+import { statusOfResult } from '../../shared/timeline/call-status.ts'
 import type { BlockMoment } from '../../shared/timeline/moment.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { Markdown } from './markdown/Markdown.tsx'
@@ -25,14 +26,14 @@ const STATUSES = {
   done: [Check, 'tone-success'],
   failed: [CircleX, 'tone-error'],
   'not executed': [Ban, 'tone-warning'],
+  rejected: [Ban, 'tone-warning'],
+  'ran though rejected': [CircleX, 'tone-error'],
   paused: [CirclePause, 'tone-accent'],
   'no result': [CircleDashed, 'tone-note'],
   unfinished: [CircleDashed, 'tone-note'],
 } as const
 
 type Status = keyof typeof STATUSES
-
-const RESULT_STATUSES = { ok: 'done', failed: 'failed', 'not-executed': 'not executed' } as const
 
 export interface BlockViewProps extends BlockMoment {
   turn: TurnView
@@ -58,9 +59,11 @@ export function BlockView({
       </>
     )
   }
+  const resultStatus = result && statusOfResult(block, result, turn)
+  const answered = resultStatus === 'ok' ? 'done' : resultStatus
   if (block.kind === 'tool') {
     const unanswered = turn.pauses.length > 0 ? 'paused' : 'no result'
-    const status = result ? RESULT_STATUSES[result.status] : ended ? unanswered : 'running'
+    const status = answered ?? (ended ? unanswered : 'running')
     return (
       <Disclosure
         line={<Line icon={Wrench} name={<code>{block.name}</code>} detail={text} status={status} />}
@@ -72,7 +75,7 @@ export function BlockView({
       </Disclosure>
     )
   }
-  const ending = result ? RESULT_STATUSES[result.status] : block.leftOpen ? 'unfinished' : 'done'
+  const ending = answered ?? (block.leftOpen ? 'unfinished' : 'done')
   const status = open ? 'running' : ending
   if (block.kind === 'reasoning') {
     return (

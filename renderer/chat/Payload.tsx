@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from 'react'
 import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
-import { isJsonObject, type Json, nestsDeeperThan, parseJson } from '../../shared/json.ts'
+import { asExactText, parseExact } from '../../shared/exact-json.ts'
+import { isJsonObject, type Json, nestsDeeperThan } from '../../shared/json.ts'
 import { truncate } from '../../shared/text.ts'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import './Payload.css'
@@ -12,7 +13,7 @@ const MOST_FIELDS = 12
 export const Payload = memo(function Payload({ text }: { text: string }): ReactNode {
   const value =
     /[\]}]\s*$/.test(text.slice(-80)) && !nestsDeeperThan(SIZE_LIMITS.nesting, text)
-      ? parseJson(text)
+      ? parseExact(text)
       : undefined
   if (value !== undefined) return <Value value={value} />
   return <pre className="payload">{truncate(text, LONGEST_TEXT)}</pre>
@@ -32,7 +33,7 @@ export function Value({ value }: { value: Json }): ReactNode {
             {typeof field === 'object' && field !== null ? (
               <JsonTree value={field} openDepth={1} />
             ) : (
-              truncate(String(field), LONGEST_TEXT)
+              truncate(asExactText(field), LONGEST_TEXT)
             )}
           </dd>
         </div>

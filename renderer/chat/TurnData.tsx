@@ -1,6 +1,7 @@
 import { Activity, Circle, CircleCheck, CircleDot, FileDown, ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { asText, isJsonObject, type Json, jsonEquals } from '../../shared/json.ts'
+import { asExactText } from '../../shared/exact-json.ts'
+import { isJsonObject, type Json, jsonEquals } from '../../shared/json.ts'
 import { truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { ExternalLink } from './markdown/ExternalLink.tsx'
@@ -67,7 +68,7 @@ function Todo({ todo }: { todo: Json }): ReactNode {
   return (
     <p className="todo" data-standing={standing}>
       <Icon role="img" aria-label={standing} />
-      {truncate(asText(content ?? title ?? text ?? todo), 500)}
+      {truncate(asExactText(content ?? title ?? text ?? todo), 500)}
     </p>
   )
 }

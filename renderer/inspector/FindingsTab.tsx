@@ -2,6 +2,7 @@ import { CircleCheck, CircleDashed } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import { type Finding, gravestFirst } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
+import { isHead } from '../../shared/timeline/view.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { FindingCard } from './FindingCard.tsx'
@@ -17,7 +18,7 @@ export function FindingsBadge({ turn }: TabProps): ReactNode {
   return worst && <Badge tone={worst.severity}>{turn.findings.length}</Badge>
 }
 
-export function FindingsTab({ turn, controls: { selected, select } }: TabProps): ReactNode {
+export function FindingsTab({ turn, controls: { selected, select, setTab } }: TabProps): ReactNode {
   const list = useRef<HTMLUListElement>(null)
   useEffect(() => {
     // The card that was just clicked stays under the pointer.
@@ -41,7 +42,11 @@ export function FindingsTab({ turn, controls: { selected, select } }: TabProps):
           key={turn.findings.indexOf(finding)}
           finding={finding}
           selected={selected?.findings?.includes(finding) ?? false}
-          onSelect={() => select(finding.row)}
+          onSelect={() => {
+            select(finding.row)
+            // The head's row has no room for its headers.
+            if (isHead(turn.rows[finding.row])) setTab('frame')
+          }}
         />
       ))}
     </ul>

@@ -1,18 +1,23 @@
 import { MousePointerClick } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
-import { isJsonObject, parseJson } from '../../shared/json.ts'
+import { parseExact } from '../../shared/exact-json.ts'
+import { isJsonObject } from '../../shared/json.ts'
 import { type BlockMoment, blockAt } from '../../shared/timeline/moment.ts'
-import type { Row } from '../../shared/timeline/view.ts'
+import { isHead, type Row } from '../../shared/timeline/view.ts'
 import { formatMoment } from '../timeline/format-moment.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { FindingCard } from './FindingCard.tsx'
-import { LongText, Part } from './Part.tsx'
+import { Facts, LongText, Part } from './Part.tsx'
+import { showInvisible } from './show-invisible.tsx'
 import type { TabProps } from './tab-props.ts'
 
 export function FrameTab({ turn, controls: { selected: row, store } }: TabProps): ReactNode {
-  const parsed = useMemo(() => row && parseJson(row.raw), [row])
+  const parsed = useMemo(() => row && parseExact(row.raw), [row])
+  // The rest of the last frame's event may be yet to come.
+  const growing = row === turn.rows.at(-1) && turn.version
+  const wire = useMemo(() => row && turn.wireText(row), [turn, row, growing])
   if (!row) {
     return (
       <EmptyState icon={MousePointerClick} title="Nothing is selected">
@@ -20,6 +25,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
       </EmptyState>
     )
   }
+  const head = isHead(row) ? turn.head : null
   const before = turn.rows[row.index - 1]
   return (
     <>
@@ -43,12 +49,27 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
             <JsonTree value={parsed} />
           </Part>
         )}
-        <Part
-          title={row.frame === null && !parsed ? 'Detail' : 'Raw'}
-          copy={{ label: 'Copy the raw text', text: row.raw }}
-        >
-          <LongText key={row.index} text={row.raw} />
-        </Part>
+        {head ? (
+          <Part title="Response head">
+            <Facts facts={head.headers} />
+          </Part>
+        ) : (
+          <Part
+            title={wire === null ? 'Detail' : 'Raw'}
+            copy={{ label: 'Copy the raw text', text: wire ?? row.raw }}
+          >
+            <LongText
+              key={row.index}
+              text={wire ?? row.raw}
+              draw={wire ? showInvisible : undefined}
+            />
+          </Part>
+        )}
+        {head && turn.unjudgedBody && (
+          <Part title="Response body, not judged">
+            <LongText text={turn.unjudgedBody} />
+          </Part>
+        )}
         {row.block && (
           <BlockParts
             {...blockAt(turn, row.block, store.selection.playhead ?? Number.POSITIVE_INFINITY)}

@@ -39,11 +39,18 @@ export function Facts({ facts }: { facts: readonly [string, string | null][] }):
 const FIRST_CHARACTERS = 4000
 
 /** Laying out a frame of 4 MiB takes seconds, so long text comes in steps. */
-export function LongText({ text }: { text: string }): ReactNode {
+export function LongText({
+  text,
+  draw,
+}: {
+  text: string
+  draw?(text: string): ReactNode
+}): ReactNode {
   const [length, setLength] = useState(FIRST_CHARACTERS)
+  const shown = truncate(text, length)
   return (
     <>
-      <pre className="code-block">{truncate(text, length)}</pre>
+      <pre className="code-block">{draw ? draw(shown) : shown}</pre>
       {text.length > length && (
         <Button size="sm" variant="ghost" onClick={() => setLength(length * 8)}>
           Show more of {plural(text.length, 'character')}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
+import { stringifyExact } from '../../shared/exact-json.ts'
 import { type Json, jsonEquals } from '../../shared/json.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { listOf, quote } from '../../shared/text.ts'
@@ -34,7 +35,7 @@ export function StateTab({ turn, controls: { store, playhead } }: TabProps): Rea
 
 function JsonPart({ title, value }: { title: string; value: Json }): ReactNode {
   const empty = jsonEquals({}, value)
-  const copy = { label: `Copy: ${title}`, text: () => JSON.stringify(value, null, 2) }
+  const copy = { label: `Copy: ${title}`, text: () => stringifyExact(value, 2) }
   return (
     <Part title={title} copy={empty ? undefined : copy}>
       {empty ? <p className="muted">Nothing.</p> : <JsonTree value={value} />}

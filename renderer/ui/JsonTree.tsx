@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { digitsOf } from '../../shared/exact-json.ts'
 import type { Json, JsonObject } from '../../shared/json.ts'
 import { plural, truncate } from '../../shared/text.ts'
 import './JsonTree.css'
@@ -37,12 +38,13 @@ function JsonNode({ name, value, openDepth }: NodeProps<Json>): ReactNode {
 
 function JsonLeaf({ name, value }: { name: string | null; value: Json }): ReactNode {
   const [whole, setWhole] = useState(false)
+  const digits = digitsOf(value)
   const cut = !whole && typeof value === 'string' && value.length > LONGEST_STRING
   return (
     <div className="json-leaf">
       {name !== null && <span className="json-key">{name}: </span>}
-      <span className={`json-${typeof value}`}>
-        {JSON.stringify(cut ? truncate(value, LONGEST_STRING) : value)}
+      <span className={`json-${digits ? 'number' : typeof value}`}>
+        {digits ?? JSON.stringify(cut ? truncate(value, LONGEST_STRING) : value)}
       </span>
       {cut && (
         <button type="button" className="json-more" onClick={() => setWhole(true)}>

@@ -20,10 +20,10 @@ function trackOf(changes, stateKeys) {
   const tracker = new DataTracker({ initialState: { todos: [] }, stateKeys, earlierActivity() {} })
   const history = new DataHistory()
   for (const [row, event] of changes.entries()) {
-    history.record(row, event, tracker)
+    history.record({ index: row, raw: '' }, event, tracker)
     tracker.apply(event)
   }
-  return (row = Infinity) => history.at(row) ?? tracker.read()
+  return (row = Infinity) => history.at(row, () => tracker.read())
 }
 
 test('wherever the playhead goes, it shows the data of that row, and what it showed stays', () => {

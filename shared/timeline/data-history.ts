@@ -1,5 +1,8 @@
 import { countWhile } from '../binary-search.ts'
 import type { DataEvent } from '../events/events.ts'
+import type { Position } from '../events/position.ts'
+import { exactPart } from '../exact-json.ts'
+import type { Json } from '../json.ts'
 import type { DataTracker, TurnData } from '../transcript/data-tracker.ts'
 
 const FEWEST_CHANGES_PER_SNAPSHOT = 64
@@ -19,19 +22,35 @@ export class DataHistory {
   /** The moment that was last asked for, since the playhead mostly moves a little. */
   private recent: Snapshot | null = null
 
-  /** `tracker` has not applied the change yet. */
-  record(row: number, change: DataEvent, tracker: DataTracker): void {
+  /** Follows the changes beside the fold's tracker, once that has rounded a long integer. */
+  private exact: DataTracker | null = null
+  /** The state that the turn began with, where the fold's own has a rounded integer. */
+  exactInitialState: Json | undefined
+
+  /** `folded` has not applied the change yet. */
+  record({ index: row, raw }: Position, rounded: DataEvent, folded: DataTracker): void {
+    const change = withExactIntegers(rounded, raw)
+    const state = this.exactInitialState
+    if (!this.exact && (change !== rounded || state !== undefined)) {
+      this.exact = folded.fork()
+      if (state !== undefined) this.exact.apply({ op: 'state', state })
+    }
+    const tracker = this.exact ?? folded
     const count = this.changes.length
     const last = this.snapshots.at(-1)
     const gap = Math.max(FEWEST_CHANGES_PER_SNAPSHOT, tracker.copyCost / COPIED_ITEMS_PER_CHANGE)
     if (!last || count - last.count >= gap) this.snapshots.push({ count, tracker: tracker.fork() })
     this.changes.push({ row, change })
+    this.exact?.apply(change)
   }
 
-  /** Null where no change came after the row. */
-  at(row: number): TurnData | null {
+  /** `folded` reads the fold's own data, as it is now. */
+  at(row: number, folded: () => TurnData): TurnData {
     const count = countWhile(this.changes, (change) => change.row <= row)
-    if (count === this.changes.length) return null
+    if (count === this.changes.length) {
+      const state = this.exactInitialState
+      return this.exact?.read() ?? (state === undefined ? folded() : { ...folded(), state })
+    }
     const snapshot = this.snapshots[
       countWhile(this.snapshots, (each) => each.count <= count) - 1
     ] as Snapshot
@@ -44,4 +63,13 @@ export class DataHistory {
     this.recent = { count, tracker: from.tracker }
     return from.tracker.read()
   }
+}
+
+/** The same object, unless its frame has an integer that parsing rounded. */
+function withExactIntegers(change: DataEvent, frame: string): DataEvent {
+  const field = (['state', 'patch', 'content'] as const).find((name) => name in change)
+  if (!field) return change
+  const value: Json = Reflect.get(change, field)
+  const exact = exactPart(value, frame)
+  return exact === value ? change : { ...change, [field]: exact }
 }

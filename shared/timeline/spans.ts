@@ -1,5 +1,6 @@
 import { stalledBetween, stallsOf } from '../events/stalls.ts'
 import type { Block } from '../transcript/blocks.ts'
+import { didNotRun } from './call-status.ts'
 import type { TurnView } from './view.ts'
 
 export interface TimeRange {
@@ -52,16 +53,11 @@ export function extentOf(block: Block, turn: TurnView, now: number): TimeRange {
   const answered = block.result?.at.t
   if (block.resumes) {
     // The stream does not say when it began to run, but that was not before this request.
-    const from = wasRejected(block, turn) ? sent : 0
+    const from = didNotRun(block, turn) ? sent : 0
     return { from, to: Math.max(sent, answered ?? sent) }
   }
   const to = answered ?? (endedWell(turn) ? sent : endOfWork(turn, now))
   return { from: block.start.t, to: Math.max(sent, to) }
-}
-
-function wasRejected(call: Block, { resumed }: TurnView): boolean {
-  const pause = resumed?.pauses.find(({ tool }) => tool?.callId === call.id)
-  return pause?.decision === 'rejected'
 }
 
 /** Calls that the user approved for this turn and that have no result, and so no block, in it. */

@@ -1,4 +1,4 @@
-import type { RecordingHeader, RequestEntry } from '../formats/entries.ts'
+import type { RecordingHeader, RequestEntry, TurnEntry } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { TurnData } from '../transcript/data-tracker.ts'
@@ -6,12 +6,14 @@ import { ThreadFold } from '../turn/thread-fold.ts'
 import { type TurnContext, TurnFold } from '../turn/turn-fold.ts'
 import { Timeline } from './timeline.ts'
 import type { Row, TurnView } from './view.ts'
+import { WireLog } from './wire.ts'
 
 const NO_ROWS: readonly Row[] = []
 
 /** The same fold, with a timeline that observes it. */
 export class TimelineTurn extends TurnFold implements TurnView {
   readonly rows: readonly Row[]
+  private readonly wire: WireLog
 
   constructor(
     request: RequestEntry,
@@ -20,6 +22,20 @@ export class TimelineTurn extends TurnFold implements TurnView {
   ) {
     super(request, context, timeline)
     this.rows = timeline.rows
+    this.wire = new WireLog(this.rows)
+    const { parent } = this
+    const inherited =
+      parent?.data.state === context.initialState ? parent.dataAt().state : undefined
+    if (inherited !== context.initialState) timeline.history.exactInitialState = inherited
+  }
+
+  override push(entry: TurnEntry): void {
+    super.push(entry)
+    if (entry.kind === 'chunk' && !this.close) this.wire.add(entry)
+  }
+
+  wireText(row: Row): string | null {
+    return this.wire.textOf(row)
   }
 
   deltasOf(block: Block): readonly Row[] {
@@ -27,7 +43,7 @@ export class TimelineTurn extends TurnFold implements TurnView {
   }
 
   dataAt(row = Number.POSITIVE_INFINITY): TurnData {
-    return this.timeline.history.at(row) ?? this.data
+    return this.timeline.history.at(row, () => this.data)
   }
 }
 

@@ -56,6 +56,6 @@ export class Timeline implements TurnObserver {
   }
 
   data(at: Position, change: DataEvent, tracker: DataTracker): void {
-    this.history.record(at.index, change, tracker)
+    this.history.record(at, change, tracker)
   }
 }

@@ -81,13 +81,20 @@ describe('the trace', () => {
     ])
   })
 
-  it('shows a rejected call as not executed, however the agent words its result', () => {
-    expect(brief(linesOf(paused(reply('rejected')), resumed('The user said no')))).toEqual([
-      'tool refund: not executed',
+  it.each([
+    ['The user said no', 'rejected'],
+    ['{"error":"denied"}', 'rejected'],
+    ['{"executed":false}', 'not executed'],
+    ['{"ok":true}', 'ran though rejected'],
+  ])('shows the result %s of a rejected call, as %s', (content, status) => {
+    const lines = linesOf(paused(reply('rejected')), resumed(content))
+    expect(brief(lines)).toEqual([
+      'tool refund: rejected',
       'pause approval of refund: answered',
       'decision refund: rejected',
-      'tool refund: not executed',
+      `tool refund: ${status}`,
     ])
+    expect(lines.at(-1).result).toBe(content)
   })
 
   it('names the setting that approved, or that asked', () => {

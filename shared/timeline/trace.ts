@@ -9,6 +9,7 @@ import type {
 import { asText } from '../json.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
+import { didNotRun, pauseOver, type ResultStatus, statusOfResult } from './call-status.ts'
 import { endedWell, extentOf } from './spans.ts'
 import type { Row, ThreadView, TurnView } from './view.ts'
 
@@ -105,7 +106,13 @@ export interface TraceLine {
 
 type Status = Pick<TraceLine, 'status' | 'tone'>
 
-const NOT_EXECUTED: Status = { status: 'not executed', tone: 'held' }
+const RESULT_TONES: Record<ResultStatus, TraceLine['tone']> = {
+  ok: 'good',
+  failed: 'bad',
+  'not executed': 'held',
+  rejected: 'held',
+  'ran though rejected': 'bad',
+}
 const BLANK = { input: '', result: '', tone: 'plain', durationMs: null } as const
 
 export function describeItem(item: TraceItem): TraceLine {
@@ -122,7 +129,7 @@ function describeBlock(block: Block, turn: TurnView): TraceLine {
     name: block.name || block.id,
     input: block.text,
     result: block.result?.content ?? '',
-    durationMs: ended && status !== NOT_EXECUTED ? to - from : null,
+    durationMs: ended && !didNotRun(block, turn) ? to - from : null,
     ...status,
   }
 }
@@ -133,11 +140,12 @@ function spanStatus({ end, leftOpen }: Block): Status {
 }
 
 function callStatus(call: Block, turn: TurnView): Status {
-  const pausedIn = call.resumes ? turn.resumed : call.result ? null : turn
-  const pause = pausedIn?.pauses.find(({ tool }) => tool?.callId === call.id)
-  if (pause?.decision === 'rejected' || call.result?.status === 'not-executed') return NOT_EXECUTED
-  if (call.result?.status === 'failed') return { status: 'failed', tone: 'bad' }
-  if (call.result) return { status: 'ok', tone: 'good' }
+  if (call.result) {
+    const status = statusOfResult(call, call.result, turn)
+    return { status, tone: RESULT_TONES[status] }
+  }
+  const pause = pauseOver(call, turn)
+  if (pause?.decision === 'rejected') return { status: 'rejected', tone: 'held' }
   if (pause) return { status: 'paused', tone: 'plain' }
   return turn.close ? { status: 'no result', tone: 'held' } : { status: 'running', tone: 'plain' }
 }

@@ -8,7 +8,8 @@ import type {
 } from '../events/events.ts'
 import { mapByKind } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
-import { asText, isJsonObject, type Json, parseJson } from '../json.ts'
+import { asExactText, exactPart } from '../exact-json.ts'
+import { isJsonObject, type Json, parseJson } from '../json.ts'
 import { TextAppender } from '../text-appender.ts'
 import { type Block, LONG_TEXT, type ToolResult } from './blocks.ts'
 
@@ -53,7 +54,7 @@ export class Transcript {
     if (result) {
       block.result = {
         at,
-        content: asText(result.content),
+        content: asExactText(exactPart(result.content, at.raw)),
         status: result.failed ? 'failed' : 'ok',
       }
     }
@@ -64,7 +65,8 @@ export class Transcript {
   result({ id, content }: ResultEvent, at: Position): Block | null {
     const block = this.latest.tool.get(id) ?? this.restate(id, at)
     if (!block) return null
-    block.result = { at, content: asText(content), status: resultStatus(content) }
+    const text = asExactText(exactPart(content, at.raw))
+    block.result = { at, content: text, status: resultStatus(content) }
     return block
   }
 

@@ -1,4 +1,5 @@
 import axe from 'axe-core'
+import { finished, result, sse } from '../support/turns.ts'
 import { expect, test } from './fixtures.ts'
 import { openTurns, REFUND_TURN, sendTo } from './timeline-page.ts'
 
@@ -26,7 +27,7 @@ test('Request shows an unjudged body, and copies header values only when asked',
 
   await button('Copy as curl').click()
   await expect.poll(copied).toMatch(/-H 'X-Key: <value>'.*"It'\\''s me"/is)
-  await button('Copy with header values').click()
+  await button('Copy with secret values').click()
   await expect.poll(copied).toContain('open-sesame')
   await button('Copy for the operators').click()
   const { runId, threadId } = agent.runs[0].body
@@ -48,7 +49,7 @@ test('Trace spans the thread, and Timing and the statechart follow the turn', as
   await expect(panel.getByRole('row')).toHaveText([
     /Status/,
     /^11tool lookup_order.*"total":42.*ok12 s$/,
-    /^21tool refund.*not executed$/,
+    /^21tool refund.*rejected$/,
     /^31pause.*the default for all agents/,
     /^41decision.*By user 7rejected$/,
   ])
@@ -90,3 +91,40 @@ for (const colorScheme of ['light', 'dark']) {
     expect(await violations('[role="dialog"]')).toEqual([])
   })
 }
+
+test('what is shown is what came: bytes, the head, long integers and a rejected result', async ({
+  page,
+  app,
+}) => {
+  const id = '731904482210563317'
+  const state = `data: {"type":"STATE_SNAPSHOT","snapshot":{"todos":[${id}]}}\r\n\r\n`
+  const custom = 'data: data: {"type":"CUSTOM","name":"caf\xe9"}\n\n'
+  const { rows, spans, chat, panel, tab } = await openTurns(page, app, REFUND_TURN, {
+    request: { action: { type: 'resume', of: 1 } },
+    head: {
+      headers: [
+        ['content-type', 'text/event-stream'],
+        ['server', 'uvicorn'],
+      ],
+    },
+    body: Buffer.from(
+      sse(state, custom, result('t2', `{"ok":true,"id":${id}}`), finished),
+      'latin1',
+    ),
+    at: 1500,
+  })
+  await expect(spans).toHaveText([/refund1.5 s · ran though rejected/])
+  await panel.getByRole('button', { name: 'stream-headers' }).click()
+  await expect(panel).toContainText(/Response head.*serveruvicorn/)
+  await chat.getByText('ran though rejected').click()
+  await expect(chat.getByRole('definition').filter({ hasText: id })).toBeVisible()
+  await tab('State').click()
+  await expect(panel).toContainText(`0: ${id}`)
+
+  await tab('Frame').click()
+  await rows.filter({ hasText: `{"todos":[${id}]}` }).click()
+  await expect(panel).toContainText(`0: ${id}`)
+  await expect(panel.locator('pre')).toHaveText(/^data: \{.*\}\\r\\n\s\\r\\n\s$/)
+  await page.keyboard.press('ArrowDown')
+  await expect(panel.locator('pre')).toHaveText(/^data: data: .*"caf\\xE9"\}\\n\s\\n\s$/)
+})

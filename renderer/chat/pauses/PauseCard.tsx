@@ -3,6 +3,7 @@ import { type ReactNode, useContext, useState } from 'react'
 import type { Reply } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { FRONTEND_TOOL } from '../../../shared/profiles/ag-ui/frontend-tools.ts'
+import { exactArguments } from '../../../shared/timeline/call-status.ts'
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { Badge } from '../../ui/Badge.tsx'
@@ -104,7 +105,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
         )}
       </div>
       {pause.message && <Markdown text={pause.message} streaming={false} eager />}
-      {pause.tool && <PausedCall tool={pause.tool} />}
+      {pause.tool && <PausedCall tool={{ ...pause.tool, args: exactArguments(pause, turn) }} />}
       {showsQuestions && (
         <Questions
           pause={pause}

@@ -1,4 +1,5 @@
-import { asText, isJsonObject, parseJson } from '../../../shared/json.ts'
+import { asExactText, parseExact } from '../../../shared/exact-json.ts'
+import { isJsonObject } from '../../../shared/json.ts'
 import { truncate } from '../../../shared/text.ts'
 import type { Row } from '../../../shared/timeline/view.ts'
 import { isDelta } from '../../../shared/timeline/view.ts'
@@ -19,10 +20,12 @@ export function summaryOf(first: Row, last: Row): string {
 function contentOf(first: Row, last: Row): string {
   if (isDelta(first) && first.block) return first.block.text.slice(first.textStart, last.textEnd)
   const parses = first.kind !== 'unread' && first.raw.length <= LONGEST_PARSED
-  const frame = parses ? parseJson(first.raw) : undefined
+  const frame = parses ? parseExact(first.raw) : undefined
   if (!isJsonObject(frame)) return first.raw
   return Object.entries(frame)
     .filter(([key, value]) => !LEFT_OUT.test(key) && value !== null && value !== first.id)
-    .map(([key, value], _, all) => (all.length > 1 ? `${key}: ${asText(value)}` : asText(value)))
+    .map(([key, value], _, all) =>
+      all.length > 1 ? `${key}: ${asExactText(value)}` : asExactText(value),
+    )
     .join(' · ')
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { countWhile } from '../../../shared/binary-search.ts'
 import { formatDuration } from '../../../shared/duration.ts'
 import { truncate } from '../../../shared/text.ts'
+import { statusOfResult } from '../../../shared/timeline/call-status.ts'
 import {
   awaitedCalls,
   extentOf,
@@ -79,7 +80,7 @@ function blockBar(block: Block, turn: TurnView, now: number): Bar {
   const { from, to } = extentOf(block, turn, now)
   const unended = turn.outcome === 'stopped' ? 'stopped' : 'left open'
   const unanswered = kind === 'tool' && !result ? withoutResult(turn) : null
-  const status = result && result.status !== 'ok' ? result.status.replace('-', ' ') : unanswered
+  const status = result ? statusOfResult(block, result, turn) : unanswered
   return {
     kind,
     name: block.name || `${kind} ${block.id}`,
@@ -87,7 +88,7 @@ function blockBar(block: Block, turn: TurnView, now: number): Bar {
     sent: block.resumes ? from : (end?.t ?? now),
     to,
     open: leftOpen || !end,
-    remark: leftOpen ? unended : status,
+    remark: leftOpen ? unended : status === 'ok' ? null : status,
     deltas: turn.deltasOf(block),
   }
 }
@@ -130,7 +131,7 @@ function Lane({ bar, axis }: { bar: Bar; axis: Axis }): ReactNode {
           <span
             className={classNames(
               `span-note span-note-${side}`,
-              remark === 'failed' && 'span-failed',
+              (remark === 'failed' || remark === 'ran though rejected') && 'span-failed',
             )}
             style={{ left: side === 'after' ? right : Math.max(left, 0) }}
           >

@@ -1,0 +1,52 @@
+import { isJsonObject, type Json, jsonEquals, parseJson } from './json.ts'
+
+// For display only. `JSON.parse` rounds 731904482210563317, so such a number is held as a string
+// of its digits behind a mark. Unicode reserves the mark for a program's internal use.
+
+const MARK = '\ufdd0'
+const MARKED = /^\ufdd0-?\d{16,}$/
+const MARKED_IN_JSON = /"\ufdd0(-?\d{16,})"/g
+const MAY_HOLD_LONG_INTEGER = /[\s:,[]-?\d{16}/
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
+
+function markLongIntegers(text: string): string {
+  if (!MAY_HOLD_LONG_INTEGER.test(text)) return text
+  return text.replace(STRING_OR_NUMBER, (token) =>
+    /^-?\d{16,}$/.test(token) && String(Number(token)) !== token ? `"${MARK}${token}"` : token,
+  )
+}
+
+export function parseExact(text: string): Json | undefined {
+  return parseJson(markLongIntegers(text))
+}
+
+/** Null unless the value stands for a long integer. */
+export function digitsOf(value: Json): string | null {
+  return typeof value === 'string' && MARKED.test(value) ? value.slice(1) : null
+}
+
+export function stringifyExact(value: Json, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(MARKED_IN_JSON, '$1')
+}
+
+/** A string as it is, and any other value as JSON. */
+export function asExactText(value: Json): string {
+  return typeof value === 'string' ? (digitsOf(value) ?? value) : stringifyExact(value)
+}
+
+/** `part` with the long integers that it has in `source`, the JSON that it was parsed from. */
+export function exactPart(part: Json, source: string): Json {
+  const marked = typeof part === 'string' ? source : markLongIntegers(source)
+  if (marked === source) return part
+  const find = (rounded: Json | undefined, exact: Json | undefined): Json | undefined => {
+    if (jsonEquals(rounded, part)) return exact
+    if (!Array.isArray(rounded) && !isJsonObject(rounded)) return undefined
+    const exactChildren = Object.values(exact ?? {})
+    for (const [index, child] of Object.values(rounded).entries()) {
+      const found = find(child, exactChildren[index])
+      if (found !== undefined) return found
+    }
+    return undefined
+  }
+  return find(parseJson(source), parseJson(marked)) ?? part
+}

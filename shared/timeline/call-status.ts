@@ -1,0 +1,40 @@
+import { exactPart, stringifyExact } from '../exact-json.ts'
+import { isJsonObject, parseJson } from '../json.ts'
+import type { Block, ToolResult } from '../transcript/blocks.ts'
+import type { Pause } from '../transcript/pauses.ts'
+import { runEvidence } from '../transcript/rejected-call.ts'
+import type { TurnView } from './view.ts'
+
+export type ResultStatus = 'ok' | 'failed' | 'not executed' | 'rejected' | 'ran though rejected'
+
+export function pauseOver(call: Block, turn: TurnView | null): Pause | undefined {
+  return turn?.pauses.find(({ tool }) => tool?.callId === call.id)
+}
+
+/** The user rejected the call in the turn that this one resumes. */
+export function wasRejected(call: Block, { resumed }: TurnView): boolean {
+  return call.kind === 'tool' && pauseOver(call, resumed)?.decision === 'rejected'
+}
+
+/** `rejected` is what the user did. Only the result can say whether the tool ran. */
+export function statusOfResult(call: Block, result: ToolResult, turn: TurnView): ResultStatus {
+  if (result.status === 'not-executed') return 'not executed'
+  if (!wasRejected(call, turn)) return result.status
+  return runEvidence(call.name, result.content) === 'ran' ? 'ran though rejected' : 'rejected'
+}
+
+/** As far as its result tells. */
+export function didNotRun(call: Block, turn: TurnView): boolean {
+  const status = call.result && statusOfResult(call, call.result, turn)
+  return status === 'rejected' || status === 'not executed'
+}
+
+/** Arguments that an interrupt itself holds were parsed with it, and so lost their long integers. */
+export function exactArguments({ tool, raw }: Pause, { terminal }: TurnView): string | null {
+  const args = tool?.args ?? null
+  const interrupt = exactPart(raw, terminal?.raw ?? '')
+  const parsed = interrupt === raw ? undefined : parseJson(args ?? '')
+  if (!isJsonObject(parsed)) return args
+  const exact = exactPart(parsed, stringifyExact(interrupt))
+  return exact === parsed ? args : stringifyExact(exact)
+}

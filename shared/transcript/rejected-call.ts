@@ -1,0 +1,44 @@
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { isJsonObject, type Json, nestsDeeperThan, parseJson } from '../json.ts'
+
+// Frameworks answer a rejected call with a result too, in any wording and language. So a result
+// counts as a run only on a clear sign, and any words that we cannot read leave it unclear.
+
+/** `data` has no sign either way, and no words that could be a refusal. */
+export type RunEvidence = 'ran' | 'data' | 'unclear'
+
+const SUCCESS_FLAG = /^(?:ok|success|succeeded|executed)$/i
+const SUCCESS_WORD = /^(?:ok|success|successful|succeeded|completed|done)$/i
+const REFUSAL =
+  /\b(?:no|non|not|nothing|never|cannot|without|if|until|unless|would|user|be)\b|n't|reject|den[iy]|declin|refus|cancel|abort|skip|stop|block|ignor|interrupt|approv|pending|error|fail/i
+/** An id, a date or a currency. */
+const CODE = /^(?:[A-Z]{3}|[\w.:/+-]*\d[\w.:/+-]*)$/
+const LONGEST_READ = 10_000
+
+/** What the result of a call to `tool` says of whether the tool ran. */
+export function runEvidence(tool: string, content: string): RunEvidence {
+  if (content.length > LONGEST_READ || nestsDeeperThan(SIZE_LIMITS.nesting, content))
+    return 'unclear'
+  const verb = /^[a-z]{3,}/.exec(tool)?.[0].replace(/e$/, '')
+  const saysDone = (text: string): boolean =>
+    verb !== undefined && new RegExp(`\\b${verb}.?ed\\b`, 'i').test(text)
+
+  function read(value: Json, key: string): RunEvidence {
+    if (value === null || value === '') return 'data'
+    if (value === false && /error/i.test(key)) return 'data'
+    if (REFUSAL.test(key)) return 'unclear'
+    if (typeof value === 'number') return value === 0 ? 'unclear' : 'data'
+    if (typeof value === 'boolean') {
+      return value && (SUCCESS_FLAG.test(key) || saysDone(key)) ? 'ran' : 'unclear'
+    }
+    if (typeof value === 'string') {
+      if (REFUSAL.test(value) || /[^ -~]/.test(value)) return 'unclear'
+      if (saysDone(value) || (key !== '' && SUCCESS_WORD.test(value))) return 'ran'
+      return CODE.test(value) ? 'data' : 'unclear'
+    }
+    if (isJsonObject(value) && value.executed === true) return 'ran'
+    const parts = Object.entries(value).map(([name, part]) => read(part, name))
+    return parts.includes('unclear') ? 'unclear' : parts.includes('ran') ? 'ran' : 'data'
+  }
+  return read(parseJson(content) ?? content.trim(), '')
+}
