@@ -10,6 +10,7 @@ import { CopyLine } from '../ui/CopyLine.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Input, Select } from '../ui/Field.tsx'
 import { Switch } from '../ui/Switch.tsx'
+import { setVariable } from '../ui/shell.ts'
 import { useApp } from './context.ts'
 
 export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
@@ -99,9 +100,15 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
         {certificate && (
           <>
             <p className="muted">Start your agent with this in its environment:</p>
-            <CopyLine label="Node" text={`NODE_EXTRA_CA_CERTS="${certificate}"`} />
-            <CopyLine label="Python (httpx, urllib)" text={`SSL_CERT_FILE="${certificate}"`} />
-            <CopyLine label="Python (requests)" text={`REQUESTS_CA_BUNDLE="${certificate}"`} />
+            <CopyLine label="Node" text={setVariable('NODE_EXTRA_CA_CERTS', certificate)} />
+            <CopyLine
+              label="Python (httpx, urllib)"
+              text={setVariable('SSL_CERT_FILE', certificate)}
+            />
+            <CopyLine
+              label="Python (requests)"
+              text={setVariable('REQUESTS_CA_BUNDLE', certificate)}
+            />
             <p className="field-hint">
               Python then trusts that file alone. If your agent also calls a model over https, point
               it at a copy of its usual bundle with this certificate appended.

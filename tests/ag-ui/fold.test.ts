@@ -13,7 +13,7 @@ import {
   subagent,
   toolResult,
 } from '../support/ag-ui.ts'
-import { call, message, sse } from '../support/turns.ts'
+import { call, message } from '../support/turns.ts'
 
 const hello = message('a1', 'Hello')
 const failed = { type: 'RUN_ERROR', message: 'Late.' }

@@ -142,7 +142,7 @@ test('https links come with the lines that trust their certificate', async ({
   await ui.dialog.getByLabel('Link host').fill('localhost')
   await ui.dialog.getByRole('switch', { name: 'Serve links over https' }).click()
   await ui.button('Save and make a certificate').click()
-  await expect(ui.dialog).toContainText(`NODE_EXTRA_CA_CERTS="${app.home}`)
+  await expect(ui.dialog).toContainText(`NODE_EXTRA_CA_CERTS='${app.home}`)
   await expect(ui.dialog).toContainText('SSL_CERT_FILE=')
   await expectAccessible(page)
   await ui.button('Close').click()
