@@ -45,8 +45,11 @@ export const toolRules = family('Tool calls', [
           answered.add(id)
         },
         messages({ ids }) {
-          // A snapshot that drops a call also drops the need for its result.
-          for (const id of tracker.started.tool.keys()) if (!ids.has(id)) answered.add(id)
+          // A snapshot that drops a call also drops the need for its result. One that leaves out a
+          // call that is still open has lost it, as Strands does with parallel calls.
+          for (const id of tracker.started.tool.keys()) {
+            if (!ids.has(id) && !tracker.open.tool.has(id)) answered.add(id)
+          }
         },
         terminal(event) {
           waiting = []

@@ -61,7 +61,7 @@ const CHECK_TABLE = {
   'fork-isolation': {
     title: 'Branches are kept apart',
     turns: 1,
-    fix: 'Treat `<threadId>:<branch>` as a thread of its own, which starts from the `history` of its first request and from nothing else.',
+    fix: 'Treat the `threadId` of a branch as a thread of its own, which starts from the `history` (under AG-UI, the `messages`) of its first request and from nothing else.',
   },
   'long-ids': {
     title: 'Long ids stay apart',

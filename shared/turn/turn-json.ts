@@ -88,5 +88,6 @@ function pauseJson(pause: Pause): object {
     decision: pause.decision,
     decidedBy: pause.decidedBy && (pause.decidedBy === 'policy' ? 'policy' : 'user'),
     policy: pause.policy,
+    readAs: pause.readAs?.id ?? null,
   }
 }

@@ -148,6 +148,13 @@ test("results with the id of their calls' message stay in the history", async ()
   expect(messages.flatMap(({ toolCallId }) => toolCallId ?? [])).toEqual(['c1', 'c2'])
 })
 
+test('a call that a snapshot leaves out while it is open is a lost one', async () => {
+  const [start, ...rest] = call('c1', 'lookup', '{}')
+  const snapshot = { type: 'MESSAGES_SNAPSHOT', messages: [] }
+  const { turn } = await pausedBy([start, snapshot, rest, runFinished()])
+  expect(turn.findings.map(({ rule }) => rule)).toContain('tool-result-missing')
+})
+
 describe('ids', () => {
   const fork = { type: 'fork', of: 1, text: 'Again' }
   const talk = (settings) => talkTo(() => sse(run()), { profile: 'ag-ui', ...settings })
