@@ -16,10 +16,16 @@ const named = ({ name, id }: { name: string | null; id: string | null }): string
   name && id ? `${quote(name)} (${quote(id)})` : quote(name ?? id ?? '')
 
 /** The first tool call without its result, or the reverse. Real providers refuse both. */
-export function historyFault({ messages, storedHistory }: ModelPrompt): HistoryFault | null {
+export function historyFault({
+  format,
+  messages,
+  storedHistory,
+}: ModelPrompt): HistoryFault | null {
   const made: ModelToolCall[] = []
   const waiting: ModelToolCall[] = []
-  for (const { toolCalls, resultOf } of messages) {
+  for (const { role, toolCalls, resultOf } of messages) {
+    // Except in Responses, a result must come before the user's next message.
+    if (role === 'user' && waiting.length > 0 && format !== 'openai-responses') break
     made.push(...toolCalls)
     waiting.push(...toolCalls)
     if (!resultOf) continue

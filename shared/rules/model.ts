@@ -23,14 +23,12 @@ export const modelRules = family('The model', [
     summary: 'A model call is still open 2 s after Stop, or starts after that.',
     fix: "The provider goes on charging for an answer that nobody reads. Node: pass an `AbortSignal` to the model's client, and abort it on the `close` event of the response. Python: let `CancelledError` reach the call, and close its stream.",
     watch({ report, turn, tracker }) {
-      const reported = new Set<ModelCall>()
       return {
-        model(entry, call) {
-          if (turn.close?.reason !== 'stopped' || tracker.terminal || reported.has(call)) return
+        model(entry) {
+          if (turn.close?.reason !== 'stopped' || tracker.terminal) return
           const delay = entry.t - turn.close.t
-          if (delay < MODEL_STOP_GRACE_MS && entry.kind !== 'model-open') return
-          reported.add(call)
-          const started = entry.kind === 'model-request'
+          const started = entry.kind === 'model-request' && delay > MODEL_STOP_GRACE_MS
+          if (!started && entry.kind !== 'model-open') return
           report({
             cause: started ? 'started' : 'still-open',
             message: `A model call ${started ? 'started' : 'was still open'} ${formatDuration(delay)} after Stop.`,

@@ -5,6 +5,8 @@ import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
 import type { ModelSetup, Models } from './api.ts'
 
+const SOCKETS_MS = 20
+
 /** The model of each agent that has one. */
 export class AgentModels implements Models {
   private readonly models = new Map<string, AgentModel>()
@@ -60,7 +62,9 @@ export class AgentModels implements Models {
     if (!model) return
     const { outcome, head } = turn.view
     if (outcome === 'stopped') {
-      setTimeout(() => model.noteOpenCalls(turn), MODEL_STOP_GRACE_MS).unref()
+      // After a stall of our own, timers run before the sockets tell of a close that came in time.
+      const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
+      setTimeout(look, MODEL_STOP_GRACE_MS).unref()
     } else if (head && !model.called && !this.hinted.has(model)) {
       this.hinted.add(model)
       this.services.notify('info', neverCalled(model.info))

@@ -50,6 +50,7 @@ export default {
       'a new call': { ...stopped([], [request(3100)]), says: 'started 3 s after Stop' },
     },
     nearMisses: {
+      'a close that Turnscope read late': stopped([request(20)], [close(9000, 'cancelled')]),
       'a call that ends within the grace': stopped([request(20)], [close(2000, 'cancelled')]),
       'a call that may belong to another turn': stopped([], [request(3100, { unassigned: true })]),
       'a call after a turn that completed': { body: CORRECT_BODY, after: [request(3100)] },
@@ -78,6 +79,9 @@ export default {
         ...sending({ messages: [user, calling('c1', 'c2'), resultOf('c1'), user] }),
         says: '`c2`',
       },
+      "a result after the user's next message": sending({
+        messages: [user, calling('c1'), user, resultOf('c1')],
+      }),
       'a result without its call': {
         ...sending({ messages: [resultOf('c1'), user] }),
         finding: { cause: 'result-without-call' },
