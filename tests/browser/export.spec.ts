@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import axe from 'axe-core'
-import { reportDataIn } from '../../shared/export/report-data.ts'
+import { reportDataIn, withReportData } from '../../shared/export/report-data.ts'
 import { runCli } from '../support/cli.ts'
 import { answer } from '../support/raw-agent.ts'
-import { finished, message, sse } from '../support/turns.ts'
+import { finished, message, recordingOf, sse } from '../support/turns.ts'
 import { expect, test } from './fixtures.ts'
 import { partsOf, sendTo } from './timeline-page.ts'
 
@@ -148,4 +148,36 @@ test("a check's report lists its results, each with a way to its turns", async (
   expect(await page.evaluate(async () => (await globalThis.axe.run()).violations)).toEqual([])
   expect(trouble).toEqual([])
   await page.context().close()
+})
+
+test('a report tells of a failed turn, of a cancelled check, and of being cut short', async ({
+  page,
+}) => {
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+  async function open(name, text) {
+    writeFileSync(test.info().outputPath(name), text)
+    await page.goto(pathToFileURL(test.info().outputPath(name)).href)
+  }
+  const built = readFileSync(new URL('../../dist/report/report.html', import.meta.url), 'utf8')
+  const reportOf = (content) => [...withReportData(built, { checks: [], ...content })].join('')
+  const heading = page.getByRole('banner')
+  const failed = recordingOf(answer('Hi'), sse({ type: 'RUN_ERROR', message: 'No model' }))
+  const report = reportOf({ recordings: [failed] })
+  await open('failed.html', report)
+  await expect(heading.locator('.tone-error')).toHaveText('1 of 2 turns failed')
+  await expect(page.getByText('the file is incomplete')).toHaveCount(0)
+
+  const checks = [{ id: 'auth', verdict: 'fail', detail: 'Anyone may call.' }]
+  const recordings = [recordingOf(answer('Hi'))]
+  await open('check.html', reportOf({ recordings, checks, cancelled: true }))
+  await expect(heading.locator('.badge')).toHaveText(['Cancelled', '1 failed'])
+  await heading.getByRole('button', { name: 'Copy summary' }).click()
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toMatch(/^## Turnscope: Cancelled, 1 failed.*Anyone may call/s)
+
+  for (const part of ['<style>', '<pre id', '<script type="module">', '<script type="app']) {
+    await open('cut.html', report.slice(0, report.indexOf(part) + 200))
+    await expect(page.getByText('the file is incomplete')).toBeVisible()
+  }
 })

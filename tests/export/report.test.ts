@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { renderReport } from '../../electron/platform/export/report.ts'
+import { Results, summariseCheck } from '../../electron/platform/scenarios/results.ts'
 import { reportDataIn } from '../../shared/export/report-data.ts'
 import { answer } from '../support/raw-agent.ts'
 import { HEADERS, logged, TOKEN } from './support.ts'
@@ -25,6 +26,13 @@ test('a report carries the licences of the libraries and fonts in it', () => {
     expect(notices).toContain(`## ${name} - `)
   }
   expect(notices).toMatch(/Permission is hereby granted.*SIL OPEN FONT LICENSE/s)
+})
+
+test('the report and the summary of a cancelled check say so', () => {
+  const run = { agentName: 'Mine', status: 'cancelled', threads: [], checks: [], otherErrors: [] }
+  const results = new Results(summariseCheck(run), [], [])
+  expect(reportDataIn([...results.html()].join('')).cancelled).toBe(true)
+  expect(results.markdown()).toMatch(/^## .*cancelled/)
 })
 
 test('masked text is masked in the title and the results too', () => {
