@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander'
 import { APPROVAL_MODES, type ApprovalMode } from '../../shared/contract/approval-policy.ts'
+import { ID_FORMATS, type IdFormat } from '../../shared/contract/id-format.ts'
 import type { Limits } from '../../shared/contract/limits.ts'
 import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile-id.ts'
 import type { RuleOverrides } from '../../shared/contract/severity.ts'
@@ -70,6 +71,7 @@ export interface TargetOptions
   limit?: Partial<Limits>[]
   user?: string
   debugging?: boolean
+  idFormat?: IdFormat
   tool?: FrontendTool[]
 }
 
@@ -140,6 +142,11 @@ export function addTargetOptions(command: Command): Command {
       repeated(parseLimit),
     )
     .option('--debugging', 'suspend the time limits, for an agent at a breakpoint')
+    .option(
+      '--id-format <format>',
+      'of thread and run ids: uuid or number (default: uuid under ag-ui, else number)',
+      (text) => oneOf(text, ID_FORMATS, 'id format'),
+    )
     .option('--user <id>', 'the userId to send', parseWord('--user'))
     .option(
       '--body <json>',
@@ -179,6 +186,7 @@ export function targetFrom(url: string, options: TargetOptions, saved?: Target |
     profile: options.profile ?? own.profile,
     production: options.production ?? own.production,
     debugging: options.debugging ?? own.debugging,
+    idFormat: options.idFormat ?? own.idFormat,
     rules: Object.assign({}, own.rules, ...(options.rule ?? [])),
     limits: Object.assign({}, own.limits, ...(options.limit ?? [])),
     users:

@@ -74,3 +74,8 @@ test('lint --porting lists the changes for a capture, and is refused for an EOS 
   const refused = await runCli(['lint', '-', '--porting'], { input })
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('--profile ag-ui') })
 })
+
+test('--id-format number sends the ids of EOS', async () => {
+  const [{ threadId, runId }] = (await send('Hello', '--id-format', 'number', '--json')).json.turns
+  expect(`${threadId} ${runId}`).toMatch(/^\d{18} \d{18}$/)
+})
