@@ -62,7 +62,7 @@ describe('a recording', () => {
 
   test('names a damaged line inside, and keeps the rest', () => {
     const { entries, notices } = parseRecording(text.replace('"status":200', '"status":"ok"'))
-    expect(entries).toHaveLength(recording.entries.length - 1)
+    expect(entries).toEqual(recording.entries.with(1, { kind: 'gap', turn: 1, t: 0 }))
     expect(notices).toEqual([expect.stringContaining('Line 3')])
   })
 

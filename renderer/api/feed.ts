@@ -1,5 +1,6 @@
 import type { AppEvent } from '../../shared/api/types.ts'
 import type { Entry } from '../../shared/formats/entries.ts'
+import { GapMarker } from '../../shared/formats/gaps.ts'
 import { entryOrNull, parseHeader } from '../../shared/formats/recording.ts'
 import { TimelineThread } from '../../shared/timeline/timeline-fold.ts'
 import type { Client } from './client.ts'
@@ -24,6 +25,7 @@ export async function readFeed(
   const { body } = await client.raw('GET /api/events', { query, signal })
   if (!body) return
   let thread: TimelineThread | null = null
+  let gaps: GapMarker | null = null
   let live = false
   await readLines(body, (line) => {
     signal.throwIfAborted()
@@ -35,10 +37,11 @@ export async function readFeed(
       listener.caughtUp(thread)
     } else if (!thread) thread = new TimelineThread(parseHeader(line))
     else {
-      const entry = entryOrNull(line)
-      if (!entry) return
-      thread.push(entry)
-      if (live) listener.entry(entry, thread)
+      gaps ??= new GapMarker(thread.header)
+      for (const entry of gaps.next(entryOrNull(line), line)) {
+        thread.push(entry)
+        if (live) listener.entry(entry, thread)
+      }
     }
   })
 }

@@ -55,6 +55,9 @@ export function UserMessage({ turn, selected, onSelect }: UserMessageProps): Rea
 
 function Origin({ request: { action } }: { request: RequestEntry }): ReactNode {
   if (action.type === 'send' || action.type === 'capture') return null
+  if (action.type === 'lost') {
+    return <p className="user-message-note">This message is damaged in the recording.</p>
+  }
   const Icon = { fork: GitBranch, resend: RotateCw, resume: CornerDownRight }[action.type]
   const verb = { fork: 'Edit of', resend: 'Resend of', resume: 'Resumes' }[action.type]
   return (

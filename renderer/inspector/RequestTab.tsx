@@ -8,14 +8,19 @@ import { EditAndResend } from './EditAndResend.tsx'
 import { Facts, LongText, Part } from './Part.tsx'
 import type { TabProps } from './tab-props.ts'
 
+const UNKNOWN_REQUESTS: Record<string, string> = {
+  capture: 'This stream was captured elsewhere, so its request is unknown.',
+  lost: 'The request is damaged in the recording.',
+}
+
 export function RequestTab({ turn }: TabProps): ReactNode {
   const { request, head, close, unjudgedBody } = turn
   const facts = operatorFacts(turn)
-  const captured = request.action.type === 'capture'
+  const whyUnknown = UNKNOWN_REQUESTS[request.action.type]
   return (
     <div className="inspector-page">
-      {captured ? (
-        <p className="muted">This stream was captured elsewhere, so its request is unknown.</p>
+      {whyUnknown ? (
+        <p className="muted">{whyUnknown}</p>
       ) : (
         <>
           <div className="row inspector-actions">

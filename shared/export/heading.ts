@@ -11,9 +11,10 @@ export interface Heading {
   tone: 'error' | 'warning' | 'success' | 'note'
 }
 
-/** A turn that Turnscope abandoned has not failed: nobody saw how it would have ended. */
-export function endingOf({ outcome, close, terminal }: Turn): Outcome | 'unfinished' {
-  return outcome === null || (close?.reason === 'abandoned' && !terminal) ? 'unfinished' : outcome
+/** A turn has not failed if nobody saw its end: Turnscope abandoned it, or lost a line of it. */
+export function endingOf({ outcome, close, terminal, events }: Turn): Outcome | 'unfinished' {
+  const cut = close?.reason === 'abandoned' || events.some(({ kind }) => kind === 'gap')
+  return outcome === null || (cut && !terminal) ? 'unfinished' : outcome
 }
 
 export function faultsHeading(turns: readonly Turn[]): Heading | null {

@@ -1,20 +1,13 @@
-import { NO_LIMITS } from '../contract/limits.ts'
 import { InputError } from '../input-error.ts'
 import { quote } from '../text.ts'
 import { chunkEntry } from './chunk.ts'
-import {
-  type Entry,
-  type HeadEntry,
-  RECORDING_VERSION,
-  type RequestEntry,
-  type TurnSettings,
-} from './entries.ts'
+import { type Entry, type HeadEntry, RECORDING_VERSION } from './entries.ts'
 import { opensRecording, type ParsedRecording, parseRecording } from './recording.ts'
+import { NO_TIME, unknownRequest } from './unknown-request.ts'
 
-export type CaptureSettings = Pick<TurnSettings, 'profile' | 'production' | 'rules'>
+export type CaptureSettings = Parameters<typeof unknownRequest>[0]
 
 const CHUNK_BYTES = 64 * 1024
-const NO_TIME = '1970-01-01T00:00:00.000Z'
 const utf8 = new TextDecoder()
 
 /** Reads a recording, or makes one of a response that was captured with `curl -N` or `curl -i`. */
@@ -26,7 +19,7 @@ export function readCapture(bytes: Uint8Array, settings: CaptureSettings): Parse
 
   const { head, body } = splitHead(bytes)
   if (!head) assertStream(opening)
-  const entries: Entry[] = [captureRequest(settings), ...(head ? [head] : [])]
+  const entries: Entry[] = [unknownRequest(settings), ...(head ? [head] : [])]
   for (let at = 0; at < body.length; at += CHUNK_BYTES) {
     entries.push(chunkEntry(1, 0, body.subarray(at, at + CHUNK_BYTES)))
   }
@@ -100,25 +93,4 @@ function describe(first: string): string {
   if (first.startsWith('<')) return `looks like an HTML page (it ${start})`
   if (/^[[{]/.test(first)) return `looks like a JSON document (it ${start})`
   return first.startsWith('curl:') ? `is an error of curl's (it ${start})` : start
-}
-
-function captureRequest(settings: CaptureSettings): RequestEntry {
-  return {
-    kind: 'request',
-    turn: 1,
-    t: 0,
-    at: NO_TIME,
-    parent: null,
-    threadId: '',
-    runId: '',
-    userId: null,
-    text: '',
-    action: { type: 'capture' },
-    attachments: [],
-    notices: [],
-    url: '',
-    headers: [],
-    body: {},
-    settings: { ...settings, limits: NO_LIMITS, debugging: false },
-  }
 }

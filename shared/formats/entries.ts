@@ -84,6 +84,8 @@ function requestSchema() {
       z.object({ type: z.literal('resume'), of: turnNumber }),
       /** A stream captured elsewhere: its request, its times and any earlier turn are unknown. */
       z.object({ type: z.literal('capture') }),
+      /** Stands in for a request whose line was damaged, so that the turns after it can be read. */
+      z.object({ type: z.literal('lost') }),
     ]),
     attachments: z.array(
       z.object({
@@ -132,7 +134,7 @@ export function createEntrySchema() {
     z
       .discriminatedUnion('kind', [
         /** Names the thread. The last one counts. */
-        z.object({ kind: z.literal('title'), title: text }),
+        z.object({ kind: z.literal('title'), title: text, by: z.literal('check').optional() }),
         requestSchema(),
         /** The connection is open and the request is on its way. */
         turnEntry('sent', {}),
@@ -146,6 +148,8 @@ export function createEntrySchema() {
          * longer where the monotonic clock stops while the machine sleeps.
          */
         turnEntry('stall', { ms: amount, wallMs: amount }),
+        /** A line was damaged here, and is gone. */
+        turnEntry('gap', {}),
         /** The user pressed Stop. */
         turnEntry('stop', {}),
         turnEntry('close', {

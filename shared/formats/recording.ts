@@ -10,6 +10,7 @@ import {
   RECORDING_VERSION,
   type RecordingHeader,
 } from './entries.ts'
+import { GapMarker } from './gaps.ts'
 
 /** Its entries can be iterated any number of times, and need not be in memory. */
 export interface RecordingSource {
@@ -115,26 +116,18 @@ export function streamRecording(lines: Iterable<string>): StreamedRecording {
   }
   function* entries(): Generator<Entry> {
     const damaged: number[] = []
-    let turns = 0
+    const gaps = new GapMarker(recording.header)
     let lastLine = 0
     for (const { line, number } of numbered(lines)) {
       if (number === first?.number) continue
       lastLine = number
-      const entry = entryOrNull(line)
-      if (!entry || !followsTurns(entry, turns)) damaged.push(number)
-      else {
-        if (entry.kind === 'request') turns++
-        yield entry
-      }
+      const read = gaps.next(entryOrNull(line), line)
+      if (read.length === 0) damaged.push(number)
+      yield* read
     }
     recording.notices = noticesFor(damaged, lastLine)
   }
   return recording
-}
-
-function followsTurns(entry: Entry, turns: number): boolean {
-  if (entry.kind === 'request') return entry.turn === turns + 1
-  return entry.kind === 'title' || entry.turn <= turns
 }
 
 /** Leaves out the blank lines. */
@@ -151,9 +144,7 @@ function noticesFor(damaged: number[], lastLine: number): string[] {
   const notices: string[] = []
   if (inside.length > 0) {
     const which = inside.length === 1 ? `Line ${inside[0]} is` : `Lines ${listOf(inside)} are`
-    notices.push(
-      `${which} damaged and skipped. Findings may come from that gap and not from the agent.`,
-    )
+    notices.push(`${which} damaged and skipped.`)
   }
   if (inside.length < damaged.length) {
     notices.push(`The last line (${lastLine}) is torn, as after a crash, and was skipped.`)

@@ -19,6 +19,7 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['stream-buffered', { severity: 'note' }],
   ['not-utf8', {}],
   ['too-large', {}],
+  ['recording-damaged', {}],
   ['frame-not-json', {}],
   ['frame-separator', { summary: 'One event holds several frames, or a part of one.' }],
   ['frame-prefix-missing', {}],

@@ -13,6 +13,7 @@ import { frameRules } from './frames.ts'
 import { framingRules } from './framing.ts'
 import { interruptRules } from './interrupts.ts'
 import { modelRules } from './model.ts'
+import { recordingRules } from './recording.ts'
 import type { Rule } from './rule.ts'
 import { runRules } from './run.ts'
 import { stateRules } from './state.ts'
@@ -32,6 +33,7 @@ export const EOS_RULES: readonly Rule[] = [
   ...stateRules,
   ...attachmentRules,
   ...interruptRules,
+  ...recordingRules,
   ...modelRules,
 ]
 

@@ -41,6 +41,7 @@ export class RuleRunner {
     limit: [],
     download: [],
     model: [],
+    gap: [],
     close: [],
   }
 
@@ -64,6 +65,12 @@ export class RuleRunner {
         this.hooks[name as keyof Hooks].push(hook)
       }
     }
+  }
+
+  /** What follows a gap may only look wrong for what is missing, so it is not judged. */
+  gap(): void {
+    for (const hook of this.hooks.gap) hook()
+    for (const hooks of Object.values(this.hooks)) hooks.length = 0
   }
 
   frame(frame: WireFrame, reading: Reading | null, at: Position): void {

@@ -128,6 +128,8 @@ export interface Watcher {
   download?(download: DownloadEntry): void
   /** `call` has taken the entry in. It may come after the close, and never for an unassigned call. */
   model?(entry: ModelEntry, call: ModelCall): void
+  /** A line of the recording is lost. No hook is called after this one. */
+  gap?(): void
   close?(close: CloseEntry): void
 }
 

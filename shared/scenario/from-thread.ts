@@ -46,6 +46,12 @@ export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): s
       'A captured stream does not tell what the user did, so it makes no scenario.',
     )
   }
+  const lost = thread.turns.find(({ request }) => request.action.type === 'lost')
+  if (lost) {
+    throw new InputError(
+      `The request of turn ${lost.number} is damaged in the recording, so the thread makes no scenario.`,
+    )
+  }
   const { files = new Map(), endings = {} } = options
   const scenario = {
     version: SCENARIO_VERSION,

@@ -74,6 +74,7 @@ export function labelOf(entry: TurnEntry): Label | null {
   })
   switch (entry.kind) {
     case 'request':
+      if (entry.action.type === 'lost') return null
       return entry.action.type === 'capture'
         ? http('capture', 'A captured stream.')
         : http('POST', entry.url)
@@ -102,6 +103,8 @@ export function labelOf(entry: TurnEntry): Label | null {
       return { origin: 'process', kind: 'output', type: entry.stream, raw: entry.text }
     case 'process':
       return { origin: 'process', kind: 'output', type: entry.event, raw: entry.detail }
+    case 'gap':
+      return http('damaged', 'A line of the recording is damaged here.')
     case 'stop':
       return user('Stop', 'The user pressed Stop.')
     case 'expire':

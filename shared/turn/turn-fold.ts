@@ -57,6 +57,8 @@ export class TurnFold implements Turn {
   pauses: Pause[] = []
   agentWaitsFor: Pause[] = []
   unjudgedBody: string | null = null
+  private hasGap = false
+  private readonly followsGap: boolean
   private readonly profile: Profile
   private readonly earlierCalls: Map<string, Block>
   private readonly positions: Positions
@@ -100,6 +102,10 @@ export class TurnFold implements Turn {
       },
       (at, finding) => observer?.finding(at, finding),
     )
+    // A gap in an earlier turn may have held the call that this one ends, or a part of the state.
+    this.followsGap = this.parent !== null && (this.parent.hasGap || this.parent.followsGap)
+    if (this.resumed?.hasGap) this.rules.tracker.sawUnreadableFrame = true
+    if (this.followsGap && request.body.state === undefined) this.rules.hooks.patchFailed = []
     const { positions, rules, transcript, conversation, tracker } = this
     this.stream = new StreamFold({
       profile,
@@ -255,6 +261,10 @@ export class TurnFold implements Turn {
         break
       case 'limit':
         for (const hook of hooks.limit) hook(entry)
+        break
+      case 'gap':
+        this.hasGap = true
+        this.rules.gap()
         break
       case 'download':
         for (const hook of hooks.download) hook(entry)

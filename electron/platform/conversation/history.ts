@@ -9,6 +9,7 @@ export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
   let history: Turn[] = []
   for (const turn of pathTo(last).filter(wasSent)) {
     const { action, runId } = turn.request
+    if (action.type === 'lost') continue
     if (action.type === 'resend') {
       // The same run again is a second delivery of one exchange, unless the first did not succeed.
       if (history.some((other) => other.request.runId === runId && succeeded(other))) continue

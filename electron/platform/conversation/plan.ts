@@ -74,6 +74,9 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
     }
   }
 
+  if (request.action.type === 'lost') {
+    throw new ApiError('missing', `The request of turn ${command.of} is damaged in the recording.`)
+  }
   const parent = lastOn(thread, request.threadId)
   const plan: TurnPlan = {
     action: { type: 'resend', of: command.of, sameRunId: command.sameRunId },

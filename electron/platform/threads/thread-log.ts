@@ -1,6 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
 import { createEchoFinder, type FindEchoes } from '../../../shared/export/echoes.ts'
 import type { CloseEntry, Entry } from '../../../shared/formats/entries.ts'
+import { GapMarker } from '../../../shared/formats/gaps.ts'
 import { entryOrNull, parseHeader } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
@@ -13,12 +14,15 @@ export class ThreadLog {
   /** The end of a turn that the disk had no room for. It is saved with the next write. */
   unsaved: CloseEntry | null = null
   private readonly listeners = new Set<() => void>()
+  private readonly gaps: GapMarker
   private findEchoes: FindEchoes = createEchoFinder([])
 
   private constructor(
     readonly file: LogFile,
     readonly fold: ThreadFold,
-  ) {}
+  ) {
+    this.gaps = new GapMarker(fold.header)
+  }
 
   /** A slice at a time, so that opening a long thread does not hold up a running turn. */
   static async load(path: string): Promise<ThreadLog> {
@@ -58,7 +62,7 @@ export class ThreadLog {
     const ms = performance.now() - began
     this.unsaved = null
     if (this.file.behind) this.catchUp()
-    for (const entry of entries) this.fold.push(entry)
+    for (const entry of entries) this.push(entry)
     this.notify()
     return ms
   }
@@ -70,10 +74,11 @@ export class ThreadLog {
   }
 
   private foldLines(lines: readonly string[]): void {
-    for (const line of lines) {
-      const entry = entryOrNull(line)
-      if (entry) this.fold.push(entry)
-    }
+    for (const line of lines) this.push(entryOrNull(line), line)
+  }
+
+  private push(entry: Entry | null, line = ''): void {
+    for (const marked of this.gaps.next(entry, line)) this.fold.push(marked)
   }
 
   private notify(): void {

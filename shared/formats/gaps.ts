@@ -1,0 +1,69 @@
+import { PROFILE_IDS, type ProfileId } from '../contract/profile-id.ts'
+import type { Entry, RecordingHeader, RequestEntry } from './entries.ts'
+import { unknownRequest } from './unknown-request.ts'
+
+/** No request line is shorter, which limits how many turns a damaged stretch can have held. */
+const MIN_REQUEST_LENGTH = 200
+
+/**
+ * Follows the lines of a recording, and marks each damaged stretch with a `gap` entry. The mark
+ * waits for the next good line, which tells whether a request was lost.
+ */
+export class GapMarker {
+  private latest: RequestEntry | null = null
+  private closed = false
+  private t = 0
+  /** How many requests the damaged lines since the last good one can have held. */
+  private room = 0
+  private profile: ProfileId | undefined
+
+  constructor(private readonly header: RecordingHeader) {}
+
+  /** `entry` is null for a line that cannot be read. Returns the entries to fold: none for such a line. */
+  next(entry: Entry | null, line: string): Entry[] {
+    if (entry?.kind === 'title') return [entry]
+    const turns = this.latest?.turn ?? 0
+    const lost = entry ? entry.turn - turns - (entry.kind === 'request' ? 1 : 0) : 0
+    if (!entry || lost > this.room || (entry.kind === 'request' && lost < 0)) {
+      this.room += Math.ceil(line.length / MIN_REQUEST_LENGTH)
+      this.profile ??= PROFILE_IDS.find((id) => line.includes(`"profile":"${id}"`))
+      return []
+    }
+    if (this.room === 0) return [this.follow(entry)]
+
+    const marks: Entry[] = []
+    if (turns > 0 && (lost <= 0 || !this.closed))
+      marks.push({ kind: 'gap', turn: turns, t: this.t })
+    for (let turn = turns + 1; turn <= turns + lost; turn++) {
+      marks.push(this.follow(this.lostRequest(turn)), { kind: 'gap', turn, t: 0 })
+    }
+    this.room = 0
+    this.profile = undefined
+    return [...marks, this.follow(entry)]
+  }
+
+  private follow(entry: Exclude<Entry, { kind: 'title' }>): Entry {
+    if (entry.kind === 'request') {
+      this.latest = entry
+      this.closed = false
+    }
+    if (entry.turn === this.latest?.turn) {
+      this.t = entry.t
+      this.closed ||= entry.kind === 'close'
+    }
+    return entry
+  }
+
+  private lostRequest(turn: number): RequestEntry {
+    const { latest, header } = this
+    const profile = this.profile ?? latest?.settings.profile ?? 'eos'
+    return {
+      ...unknownRequest({ profile, production: false, rules: {} }),
+      turn,
+      at: latest?.at ?? header.createdAt,
+      parent: latest?.turn ?? null,
+      threadId: latest?.threadId ?? header.threadId,
+      action: { type: 'lost' },
+    }
+  }
+}

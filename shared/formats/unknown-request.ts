@@ -1,0 +1,28 @@
+import { NO_LIMITS } from '../contract/limits.ts'
+import type { RequestEntry, TurnSettings } from './entries.ts'
+
+export const NO_TIME = '1970-01-01T00:00:00.000Z'
+
+/** For a response whose request we do not have. */
+export function unknownRequest(
+  settings: Pick<TurnSettings, 'profile' | 'production' | 'rules'>,
+): RequestEntry {
+  return {
+    kind: 'request',
+    turn: 1,
+    t: 0,
+    at: NO_TIME,
+    parent: null,
+    threadId: '',
+    runId: '',
+    userId: null,
+    text: '',
+    action: { type: 'capture' },
+    attachments: [],
+    notices: [],
+    url: '',
+    headers: [],
+    body: {},
+    settings: { ...settings, limits: NO_LIMITS, debugging: false },
+  }
+}
