@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { turnsHeading } from '../shared/export/heading.ts'
 import { parseRecording, serializeRecording } from '../shared/formats/recording.ts'
 import { foldRecording } from '../shared/turn/thread-fold.ts'
+import { runCli } from './support/cli.ts'
 import { openPlatform, say, talkTo } from './support/platform.ts'
 import { answered, faultsOf, recordingOf, sse } from './support/turns.ts'
 
@@ -61,4 +62,15 @@ test('a stored thread with a damaged request keeps its later turns, and goes on'
   await say(reopened, { type: 'fork', of: 4, text: 'five' })
   const asked = agent.runs.at(-1).body.history.filter(({ role }) => role === 'user')
   expect(asked.map(({ content }) => content)).toEqual(['one', 'three'])
+})
+
+test.concurrent.for([
+  ['its only request', damage(1).split('\n', 8).join('\n'), 'The request is damaged'],
+  ['its only line', damage(1).split('\n', 2).join('\n'), 'no turn that can be read'],
+  ['a chunk', damage(6), 'not judged'],
+])('lint exits 2 for a recording in which %s is damaged', async ([, input, says], { expect }) => {
+  expect(await runCli(['lint', '-'], { input })).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining(says),
+  })
 })

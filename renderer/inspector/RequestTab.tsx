@@ -63,7 +63,7 @@ export function RequestTab({ turn }: TabProps): ReactNode {
           <LongText text={unjudgedBody} />
         </Part>
       )}
-      {!captured && (
+      {!whyUnknown && (
         <>
           <Part
             title="Request body"

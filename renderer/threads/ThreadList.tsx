@@ -10,7 +10,6 @@ import {
   useState,
 } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
-import { isTitleOfCheck } from '../../shared/scenario/checks.ts'
 import { containsText } from '../../shared/scenario/expectations.ts'
 import { useCell } from '../app/cell.ts'
 import { useApp, useCommand } from '../app/context.ts'
@@ -43,7 +42,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const [listsChecks, setListsChecks] = useState(false)
   const [query, setQuery] = useState('')
   const [threads, ofChecks] = useMemo(() => {
-    const ofChecks = new Set(listed?.filter(({ title }) => isTitleOfCheck(title)))
+    const ofChecks = new Set(listed?.filter(({ ofCheck }) => ofCheck))
     const shown = listed?.filter((one) => listsChecks || one.id === current || !ofChecks.has(one))
     return [(shown ?? []).filter((one) => matches(one, query)), [...ofChecks]]
   }, [listed, listsChecks, current, query])

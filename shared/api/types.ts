@@ -150,6 +150,8 @@ export interface ThreadSummary {
   /** Names the recording in the store. It is not the `threadId`, which two imports may share. */
   id: string
   title: string
+  /** The onboarding check made it, and the user has not renamed it. */
+  ofCheck: boolean
   agentId: string
   agentName: string
   updatedAt: string

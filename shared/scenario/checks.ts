@@ -88,14 +88,6 @@ export function checksOf(profile: Profile): CheckId[] {
   return (Object.keys(CHECKS) as CheckId[]).filter((id) => profile.checks.includes(id))
 }
 
-/** The check's threads are titled with this, a colon and the id of a check. */
-export const CHECK_TITLE = 'Check'
-
-export function isTitleOfCheck(title: string): boolean {
-  const [prefix, id = ''] = title.split(/[:,] /)
-  return prefix === CHECK_TITLE && Object.hasOwn(CHECKS, id)
-}
-
 export const WORD = '{word}'
 
 export const DEFAULT_PROMPTS = {

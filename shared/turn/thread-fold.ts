@@ -1,4 +1,4 @@
-import type { Entry, RecordingHeader, RequestEntry } from '../formats/entries.ts'
+import type { Entry, EntryOf, RecordingHeader, RequestEntry } from '../formats/entries.ts'
 import type { RecordingSource } from '../formats/recording.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { truncate } from '../text.ts'
@@ -6,9 +6,14 @@ import { linkSecrets } from './links.ts'
 import type { Thread } from './turn.ts'
 import { type TurnContext, TurnFold } from './turn-fold.ts'
 
+/** Version 1 has no mark for a thread of the check, which gave it such a title before its first turn. */
+const VERSION_1_CHECK_TITLE =
+  /^Check: (?:context|heartbeat|thread-isolation|long-ids|long-ids, twin|auth|expired-link)$/
+
 /** Folds a thread's log, entry by entry. The live view, a reopened thread and `lint` all use it. */
 export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each> {
   version = 0
+  ofCheck = false
   readonly turns: Each[] = []
   private givenTitle: string | null = null
   private readonly links = new Map<string, string>()
@@ -26,9 +31,16 @@ export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each
 
   push(entry: Entry): void {
     this.version++
-    if (entry.kind === 'title') this.givenTitle = entry.title
+    if (entry.kind === 'title') this.rename(entry)
     else if (entry.kind !== 'request') this.turns[entry.turn - 1]?.push(entry)
     else if (entry.turn === this.turns.length + 1) this.open(entry)
+  }
+
+  private rename({ title, by }: EntryOf<'title'>): void {
+    const unmarked =
+      this.header.version === 1 && this.turns.length === 0 && this.givenTitle === null
+    this.ofCheck = by === 'check' || (unmarked && VERSION_1_CHECK_TITLE.test(title))
+    this.givenTitle = title
   }
 
   private open(request: RequestEntry): void {

@@ -24,6 +24,8 @@ export interface Thread<Each extends Turn = Turn> {
   readonly version: number
   /** The last title given, or else the first message. */
   readonly title: string
+  /** The onboarding check made it, and the user has not renamed it. */
+  readonly ofCheck: boolean
   /** Turn `n` is at index `n - 1`. */
   readonly turns: readonly Each[]
 }

@@ -10,7 +10,7 @@ import {
   judgingFrom,
   portingOption,
 } from '../options.ts'
-import { print, printAside, printJson } from '../output.ts'
+import { EXIT, print, printAside, printJson } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
 export function register(program: Command): void {
@@ -58,7 +58,7 @@ async function lint(
   const mask = await maskerOfEchoes(recording)
   const changes = porting.changesByTurn(options, () => recording)
   if (options.json) printJson({ turns: porting.turnsJson(turns, changes), notices }, mask)
-  else if (turns.length === 0) print('The recording has no turn.')
+  else if (turns.length === 0) print('The recording has no turn that can be read.')
   else {
     for (const turn of turns) {
       if (turn.number > 1) print('')
@@ -68,6 +68,10 @@ async function lint(
     porting.printChanges(turns, changes, mask)
   }
   setExitCode(turns, options)
+  // What could not be judged has not passed.
+  const hasGap = recording.entries.some(({ kind }) => kind === 'gap')
+  const unjudged = hasGap || (turns.length === 0 && notices.length > 0)
+  if (unjudged && process.exitCode === EXIT.clean) process.exitCode = EXIT.misuse
 }
 
 /** Hides what `send` hid: the header values that the recording notes as echoed. */

@@ -20,7 +20,7 @@ import { resolveTarget } from '../target.ts'
 import { waitForAgent } from '../wait-for-agent.ts'
 import { withPlatform } from '../with-platform.ts'
 import { watchAfterTurn } from './after-turn.ts'
-import { type LocalFile, readAttachment, storeAttachment } from './attachments.ts'
+import { type LocalFile, readAttachment } from './attachments.ts'
 import type { SendFlags } from './flags.ts'
 import { ReplyScript } from './reply-script.ts'
 import { TurnPrinter } from './turn-printer.ts'
@@ -148,9 +148,7 @@ function waitingTurn(errand: Errand): Turn {
 
 async function sendText(errand: Errand, text: string, options: SendOptions): Promise<void> {
   const { platform, conversation, files, flags } = errand
-  const stored = await Promise.all(
-    files.map((file) => storeAttachment(file, conversation.view, platform.files)),
-  )
+  const stored = await Promise.all(files.map((file) => platform.files.add(file)))
   const attachments = stored.map((file) => ({ ...file, link: flags.link ?? 'valid' }))
   const branch = branchOf(errand)
   await conversation.send({ type: 'send', text, attachments, branch, userId: flags.user }, options)

@@ -1,6 +1,6 @@
 import type { Limits } from '../../../shared/contract/limits.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
-import { CHECK_TITLE, type Prompts, WORD } from '../../../shared/scenario/checks.ts'
+import { type Prompts, WORD } from '../../../shared/scenario/checks.ts'
 import type { TurnLink, Verdict } from '../../../shared/scenario/results.ts'
 import type { Step } from '../../../shared/scenario/step-schema.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
@@ -65,7 +65,8 @@ export class Session {
     this.signal = options.signal
     this.player = new Player(platform, target, {
       ...options,
-      title: CHECK_TITLE,
+      title: 'Check',
+      by: 'check',
       neverApprove: true,
     })
     this.limits = { ...PROFILES[target.settings.profile].limits, ...target.settings.limits }

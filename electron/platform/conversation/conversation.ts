@@ -54,6 +54,8 @@ export interface SendOptions {
   target?: Target
   /** The approval policy approves nothing. */
   neverApprove?: boolean
+  /** A file goes out under the id that it is given, even if the thread has sent the same bytes. */
+  exactFileIds?: boolean
   /** In place of the preference. */
   defaultApprovalMode?: ApprovalMode
   /** It has no effect unless Turnscope plays the agent's model. */
@@ -108,7 +110,11 @@ export class Conversation {
     return this.exclusively(async () => {
       const plan = planTurn(this.view, command, sending.target.settings)
       await this.reviveLinks()
-      return this.begin(plan, await issueLinks(this.id, plan.attachments, this.services), sending)
+      const sent = this.view.turns.flatMap(({ request }) => request.attachments)
+      const files = options.exactFileIds
+        ? plan.attachments
+        : await this.services.files.withKnownIds(plan.attachments, sent)
+      return this.begin(plan, await issueLinks(this.id, files, this.services), sending)
     })
   }
 
@@ -304,6 +310,8 @@ export class Conversation {
     this.run = null
     try {
       if (failure) throw failure
+      const { sizeWarning } = this.log
+      if (sizeWarning) this.notify('info', sizeWarning)
       this.services.health.noteTurn(sending.target, run.turn)
       if (!sending.neverApprove && !run.stopPressed) this.applyPolicy(run.turn, sending, resumes)
     } catch (error) {

@@ -3,6 +3,7 @@ import type { CloseEntry, Entry, HeadEntry, RequestEntry } from '../../../shared
 import type { Header } from '../../../shared/formats/settings.ts'
 import { formatBytes } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
+import { ApiError } from '../api-error.ts'
 import type { Ending } from '../calls/call.ts'
 import { maskerFor } from '../calls/mask.ts'
 import { type Stall, StallClock } from '../calls/stall-clock.ts'
@@ -41,7 +42,7 @@ export class ExchangeRecorder {
     private readonly keys: ProviderKeys,
   ) {
     log.watchFor([...secrets, ...keys.known])
-    this.append(request)
+    this.write([request])
     this.turn = log.fold.turns[request.turn - 1] as Turn
     this.clock = new StallClock((stall) => this.noteStall(stall))
   }
@@ -62,6 +63,17 @@ export class ExchangeRecorder {
   }
 
   append(...entries: Entry[]): void {
+    const wasOpen = !this.turn.close
+    this.write(entries)
+    if (wasOpen && this.turn.close && !entries.includes(this.turn.close)) {
+      throw new ApiError(
+        'conflict',
+        'Another Turnscope took this one for dead, and closed its turn. Send the message again.',
+      )
+    }
+  }
+
+  private write(entries: Entry[]): void {
     const ms = this.log.append(...entries)
     this.totalWriteMs += ms
     this.slowestWriteMs = Math.max(this.slowestWriteMs, ms)

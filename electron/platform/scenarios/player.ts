@@ -15,6 +15,7 @@ import { editOrganisation } from './organisation.ts'
 export interface PlayerOptions {
   /** Of its threads. */
   title: string
+  by?: 'check'
   signal?: AbortSignal
   /** Where attached files are. */
   folder?: string
@@ -48,10 +49,11 @@ export class Player {
 
   /** Opens the thread on its first use. `threadId` counts only then. */
   async thread(name: string | undefined, threadId?: string): Promise<Conversation> {
+    const { by } = this.options
     const title = name ? `${this.options.title}: ${name}` : this.options.title
     return (
       this.threads.get(name) ??
-      this.hold(name, await this.platform.threads.create(this.target, { title, threadId }))
+      this.hold(name, await this.platform.threads.create(this.target, { title, by, threadId }))
     )
   }
 
@@ -127,6 +129,8 @@ export class Player {
       target: { ...target, settings },
       defaultApprovalMode: approval.default ?? 'ask',
       neverApprove: this.options.neverApprove,
+      // A scenario says `again` for a file that is to keep its id.
+      exactFileIds: true,
       stop:
         stop &&
         (stop.afterFrames ? { afterFrames: stop.afterFrames } : { afterMs: stop.after ?? 0 }),

@@ -1,12 +1,15 @@
-import { rmSync, statSync } from 'node:fs'
+import { readdirSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { StoredFile } from '../../../shared/api/types.ts'
+import type { AttachmentDraft, StoredFile } from '../../../shared/api/types.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { formatBytes, quote } from '../../../shared/text.ts'
 import { newId } from '../ids.ts'
 import { replaceFile } from './disk.ts'
+
+/** So long a file may wait in the draft of an open window. */
+const KEEP_UNSENT_MS = 7 * 24 * 60 * 60 * 1000
 
 export function tooLargeToAttach(name: string): InputError {
   return new InputError(
@@ -37,6 +40,43 @@ export class FileStore {
   async read(id: string): Promise<Uint8Array | null> {
     const file = this.find(id)
     return file && readFile(file.path)
+  }
+
+  /** Gives each draft the id of the first file with the same bytes, among `sent` or the drafts. */
+  async withKnownIds(
+    drafts: readonly AttachmentDraft[],
+    sent: readonly { id: string }[],
+  ): Promise<AttachmentDraft[]> {
+    const ids = [...new Set([...sent, ...drafts].map(({ id }) => id))]
+    const known: AttachmentDraft[] = []
+    for (const draft of drafts) {
+      const earlier = ids.slice(0, ids.indexOf(draft.id))
+      const twin = sent.some(({ id }) => id === draft.id)
+        ? null
+        : await this.twinOf(draft.id, earlier)
+      known.push({ ...draft, id: twin ?? draft.id })
+    }
+    return known
+  }
+
+  private async twinOf(id: string, candidates: readonly string[]): Promise<string | null> {
+    const file = this.find(id)
+    for (const candidate of candidates) {
+      const other = this.find(candidate)
+      if (!file || other?.size !== file.size) continue
+      if ((await readFile(file.path)).equals(await readFile(other.path))) return candidate
+    }
+    return null
+  }
+
+  removeUnsent(sent: ReadonlySet<string>): void {
+    try {
+      for (const id of readdirSync(this.folder).filter((id) => !sent.has(id))) {
+        if (Date.now() - statSync(join(this.folder, id)).mtimeMs > KEEP_UNSENT_MS) this.remove(id)
+      }
+    } catch {
+      // The folder is read-only, or another process was quicker.
+    }
   }
 
   /** An id may come from a stranger's recording, so it is never taken for a path. */

@@ -6,7 +6,7 @@ import type { Thread } from '../../../shared/turn/turn.ts'
 import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
 import { storeIdFor } from './thread-ids.ts'
 
-const VERSION = 1
+const VERSION = 2
 
 export interface IndexRecord {
   summary: ThreadSummary
@@ -93,7 +93,7 @@ export class ThreadIndex {
 }
 
 export function recordOf(id: string, thread: Thread, size: number): IndexRecord {
-  const { header, title, turns } = thread
+  const { header, title, ofCheck, turns } = thread
   const last = turns.at(-1)
   const findings = turns.flatMap((turn) => turn.findings)
   const forks = turns.filter(({ request }) => request.action.type === 'fork')
@@ -101,6 +101,7 @@ export function recordOf(id: string, thread: Thread, size: number): IndexRecord 
     summary: {
       id,
       title,
+      ofCheck,
       agentId: header.agent.id,
       agentName: header.agent.name,
       updatedAt: new Date(last?.request.at ?? header.createdAt).toISOString(),
@@ -123,7 +124,7 @@ function lineOf(record: IndexRecord): string {
 function parseRecord(line: string): IndexRecord[] {
   const record = parseJson(line)
   if (!isJsonObject(record) || record.version !== VERSION) return []
-  const { summary, size, files, forks = [] } = record
+  const { summary, size, files, forks } = record
   const whole =
     isJsonObject(summary) &&
     typeof summary.updatedAt === 'string' &&

@@ -1,11 +1,14 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises'
+import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { createEchoFinder, type FindEchoes } from '../../../shared/export/echoes.ts'
 import type { CloseEntry, Entry } from '../../../shared/formats/entries.ts'
 import { GapMarker } from '../../../shared/formats/gaps.ts'
 import { entryOrNull, parseHeader } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
+import { formatBytes } from '../../../shared/text.ts'
 import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
 import { TurnFold } from '../../../shared/turn/turn-fold.ts'
+import { ApiError } from '../api-error.ts'
 import { readSlice } from '../store/disk.ts'
 import { LogFile } from '../store/log-file.ts'
 
@@ -36,6 +39,11 @@ export class ThreadLog {
     return log
   }
 
+  get sizeWarning(): string | null {
+    if (this.file.offset < 0.8 * SIZE_LIMITS.threadBytes) return null
+    return `This thread's recording has ${formatBytes(this.file.offset)}, and is full at ${formatBytes(SIZE_LIMITS.threadBytes)}. Start a new thread soon.`
+  }
+
   onChange(listener: () => void): () => void {
     this.listeners.add(listener)
     return () => this.listeners.delete(listener)
@@ -58,7 +66,10 @@ export class ThreadLog {
     const entries = given.flatMap((entry) => [entry, ...this.findEchoes(entry)])
     const began = performance.now()
     const written = this.unsaved ? [this.unsaved, ...entries] : entries
-    this.file.append(written.map((entry) => JSON.stringify(entry)))
+    const lines = written.map((entry) => JSON.stringify(entry))
+    // A full thread can still be closed and renamed.
+    if (!given.some(({ kind }) => kind === 'close' || kind === 'title')) this.assertRoomFor(lines)
+    this.file.append(lines)
     const ms = performance.now() - began
     this.unsaved = null
     if (this.file.behind) this.catchUp()
@@ -71,6 +82,15 @@ export class ThreadLog {
     this.unsaved = close
     this.fold.push(close)
     this.notify()
+  }
+
+  private assertRoomFor(lines: readonly string[]): void {
+    const size = lines.reduce((sum, line) => sum + Buffer.byteLength(line), this.file.offset)
+    if (size <= SIZE_LIMITS.threadBytes) return
+    throw new ApiError(
+      'storage',
+      `This thread is full: Turnscope's own limit for a recording is ${formatBytes(SIZE_LIMITS.threadBytes)}. Start a new thread.`,
+    )
   }
 
   private foldLines(lines: readonly string[]): void {

@@ -25,6 +25,12 @@ const RECENT_KEPT = 4
 /** A shorter recording is folded in less time than a worker takes to start. */
 const LONG_RECORDING_BYTES = 256 * 1024
 
+interface NewThread {
+  threadId?: string
+  title?: string
+  by?: 'check'
+}
+
 type Upload = string | AsyncIterable<Uint8Array>
 
 /** All threads of a data folder, which other processes may use at the same time. */
@@ -72,6 +78,8 @@ export class ThreadStore {
         if (this.has(id)) this.unreadable.set(id, messageOf(error))
       }
     }
+    // An unreadable thread may have sent any file.
+    if (this.unreadable.size === 0) this.services.files.removeUnsent(this.sentFiles())
     return summaries.sort((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1))
   }
 
@@ -103,10 +111,10 @@ export class ThreadStore {
 
   async create(
     target: Target,
-    { threadId = newIdFor(target.settings), title }: { threadId?: string; title?: string } = {},
+    { threadId = newIdFor(target.settings), title, by }: NewThread = {},
   ): Promise<Conversation> {
     const recording = emptyRecording(threadId, target)
-    if (title) recording.entries.push({ kind: 'title', title })
+    if (title) recording.entries.push({ kind: 'title', title, by })
     const id = this.has(storeIdFor(threadId)) ? newId() : storeIdFor(threadId)
     this.write(id, recording)
     const thread = await this.open(id, target)
@@ -161,7 +169,7 @@ export class ThreadStore {
     const path = this.pathOf(id)
     await this.withLock(id, () => writing(path, () => rmSync(path, { force: true })))
     this.index.keepOnly(new Set(this.ids()))
-    const inUse = new Set([...this.index.records.values()].flatMap((record) => record.files))
+    const inUse = this.sentFiles()
     for (const file of files) if (!inUse.has(file)) this.services.files.remove(file)
     this.removed(id)
   }
@@ -205,6 +213,10 @@ export class ThreadStore {
   private ids(): string[] {
     const names = existsSync(this.folder) ? readdirSync(this.folder) : []
     return names.map((name) => basename(name, '.jsonl')).filter((id) => STORE_ID.test(id))
+  }
+
+  private sentFiles(): Set<string> {
+    return new Set([...this.index.records.values()].flatMap(({ files }) => files))
   }
 
   private inMemory(id: string): Conversation | undefined {

@@ -1,7 +1,9 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
+import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { parseRecording, serializeRecording } from '../../../shared/formats/recording.ts'
+import { foldRecording } from '../../../shared/turn/thread-fold.ts'
 import { openPlatform, say, talkTo, tempDir, until } from '../../../tests/support/platform.ts'
 import { answer } from '../../../tests/support/raw-agent.ts'
 import { faultsOf, message, recordingOf, sse } from '../../../tests/support/turns.ts'
@@ -170,4 +172,84 @@ test('a data folder that was wiped under a running platform is made again', asyn
   const { platform, target } = await talkTo()
   rmSync(platform.home, { recursive: true })
   expect((await say(await platform.threads.create(target))).outcome).toBe('completed')
+})
+
+const upload = async ({ files }, name, content) => ({
+  ...(await files.add({ name, mime: 'text/plain', bytes: Buffer.from(content) })),
+  link: 'valid',
+})
+
+test('the same file keeps its id, within a message and across turns', async () => {
+  const { platform, agent, say } = await talkTo()
+  async function send(...contents) {
+    const attachments = await Promise.all(contents.map((it, at) => upload(platform, `${at}`, it)))
+    await say({ type: 'send', text: 'Files', attachments })
+    return agent.runs.at(-1).body.attachments.map(({ id }) => id)
+  }
+  const [one, two, oneAgain] = await send('one', 'two', 'one')
+  expect([oneAgain, two === one]).toEqual([one, false])
+  expect(await send('two', 'one')).toEqual([two, one])
+})
+
+test('a file that was never sent is deleted after a week', async () => {
+  const { platform, say } = await talkTo()
+  const files = await Promise.all(['sent', 'old', 'new'].map((it) => upload(platform, it, it)))
+  await say({ type: 'send', text: 'File', attachments: [files[0]] })
+  const longAgo = new Date(Date.now() - 8 * 24 * 3_600_000)
+  for (const { id } of files.slice(0, 2)) utimesSync(platform.files.find(id).path, longAgo, longAgo)
+  const kept = () => files.filter(({ id }) => platform.files.find(id)).map(({ name }) => name)
+
+  const unreadable = join(platform.home, 'threads', '1.jsonl')
+  writeFileSync(unreadable, '{"format":"turnscope-recording","version":99}\n')
+  await platform.threads.list()
+  expect(kept()).toEqual(['sent', 'old', 'new'])
+  rmSync(unreadable)
+  await platform.threads.list()
+  expect(kept()).toEqual(['sent', 'new'])
+})
+
+test('only the check makes a thread of the check, whatever its title', async () => {
+  const { platform, target, conversation, say } = await talkTo()
+  const title = 'Check: heartbeat'
+  const ofCheck = async ({ id }) => (await platform.threads.summary(id)).ofCheck
+  await say(title)
+  expect(await ofCheck(conversation)).toBe(false)
+  expect(await ofCheck(await platform.threads.create(target, { title }))).toBe(false)
+  const checks = await platform.threads.create(target, { title, by: 'check' })
+  expect(await ofCheck(checks)).toBe(true)
+  expect(await ofCheck(await platform.threads.rename(checks.id, title))).toBe(false)
+
+  // In version 1, by a title that came before the first turn.
+  const { header, entries } = recordingOf(answer('Hi'))
+  const named = { kind: 'title', title }
+  expect(foldRecording({ header, entries: [named, ...entries] }).ofCheck).toBe(true)
+  expect(foldRecording({ header, entries: [...entries, named] }).ofCheck).toBe(false)
+})
+
+test('a thread warns when it is nearly full, and stops while it can still be read', async () => {
+  const { threadBytes } = SIZE_LIMITS
+  onTestFinished(() => void Object.assign(SIZE_LIMITS, { threadBytes }))
+  SIZE_LIMITS.threadBytes = 100_000
+  const { platform, conversation, say } = await talkTo(() => answer('x'.repeat(40_000)))
+  const notices = []
+  platform.subscribe((event) => event.event === 'notice' && notices.push(event.message))
+  await say()
+  expect(notices).toEqual([])
+  await say()
+  expect(notices).toEqual([expect.stringContaining('Start a new thread soon')])
+  await expect(say()).rejects.toThrow('This thread is full')
+  await expect(say('x'.repeat(40_000))).rejects.toThrow('This thread is full')
+  const { turns } = foldRecording(parseRecording(await platform.threads.read(conversation.id)))
+  expect(turns.map(({ close }) => close.reason)).toEqual(['ended', 'ended', 'abandoned'])
+  expect(turns.flatMap(faultsOf)).toEqual([])
+})
+
+test('a turn that another process has closed is not reported as done', async () => {
+  const { agent, platform, conversation } = await talkTo(({ write }) => void write(opening))
+  const turn = await conversation.send({ type: 'send', text: 'Go' })
+  await until(conversation, () => turn.frameCount === 2)
+  rmSync(join(platform.home, 'locks'), { recursive: true })
+  await (await openPlatform({ home: platform.home })).threads.open(conversation.id)
+  agent.runs[0].end(answer(' a time').replace(sse(opening[0]), ''))
+  await expect(conversation.settled()).rejects.toThrow('Another Turnscope')
 })
