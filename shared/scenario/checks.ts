@@ -132,7 +132,9 @@ export function turnBudget(profile: Profile, headerCount: number, prompts: Promp
   // These two always run, as the others build on their turns.
   const sending = new Set<CheckId>(['endpoints', 'context', ...checks])
   const own = [...sending].reduce((sum, id) => sum + CHECKS[id].turns, 0)
-  return { most: own + slow + refused, refused }
+  // `long-ids` starts again with UUIDs where a number is refused.
+  const retry = profile.idFormat === 'uuid' ? 1 : 0
+  return { most: own + retry + slow + refused, refused }
 }
 
 export function describeBudget({ most, refused }: TurnBudget): string {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import { idFormatOf } from '../ids.ts'
@@ -104,8 +105,11 @@ export async function checkLongIds(session: Session): Promise<Evidence> {
   let [first, second] = idsEqualAsDoubles()
   let twin = `Thread \`${second}\`, which equals \`${first}\` as a double,`
   let tell = await send(session.telling(word), 'long-ids', first)
-  if (!heard(tell) && idFormatOf(session.target.settings) === 'uuid') {
-    // This agent is otherwise sent UUIDs, so it may refuse a number.
+  // An agent may refuse a number only where its platform would not send one.
+  const { settings } = session.target
+  const mayRefuse =
+    PROFILES[settings.profile].idFormat === 'uuid' && idFormatOf(settings) === 'uuid'
+  if (!heard(tell) && mayRefuse) {
     tell.role = 'refusal'
     ;[first, second] = uuidsThatEndApart()
     twin = `A number as the id got no answer. Thread \`${second}\`, which differs from \`${first}\` in its last digit,`

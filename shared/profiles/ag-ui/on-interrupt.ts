@@ -14,19 +14,26 @@ export function interruptIn({ value, rawEvent }: FrameOf<'CUSTOM'>, index: numbe
   const message = stringOrNull(fields.message)
   const toolCallId = stringOrNull(fields.toolCallId ?? fields.tool_call_id)
   const responseSchema = fields.responseSchema ?? fields.response_schema
+  const id = isJsonObject(rawEvent) ? stringOrNull(rawEvent.id) : null
   return {
-    id: (isJsonObject(rawEvent) && stringOrNull(rawEvent.id)) || `${ON_INTERRUPT}-${index + 1}`,
+    // Not LangGraph's own id: an export may mask that, and a reply must still find its pause.
+    id: `${ON_INTERRUPT}-${index + 1}`,
     reason: ON_INTERRUPT,
     ...(message !== null && { message }),
     ...(toolCallId !== null && { toolCallId }),
     ...(isJsonObject(responseSchema) && { responseSchema }),
-    metadata: { langgraph: { raw }, [ON_INTERRUPT]: true },
+    metadata: { langgraph: { raw }, [ON_INTERRUPT]: { id } },
   }
 }
 
 /** By the mark in `metadata`, since an agent may give an ordinary interrupt this `reason`. */
 export function isOnInterrupt({ metadata }: JsonObject): boolean {
-  return isJsonObject(metadata) && metadata[ON_INTERRUPT] === true
+  return isJsonObject(metadata) && isJsonObject(metadata[ON_INTERRUPT])
+}
+
+export function langGraphId({ metadata }: JsonObject): string | null {
+  const mark = isJsonObject(metadata) ? metadata[ON_INTERRUPT] : null
+  return isJsonObject(mark) ? stringOrNull(mark.id) : null
 }
 
 /** LangGraph's `Command` for these resume entries: one value, or several by their interrupts' ids. */

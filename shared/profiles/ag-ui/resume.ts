@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../json.ts'
 import { hasExpired, type Pause } from '../../transcript/pauses.ts'
 import { answersPayload, verdictPayload } from './form.ts'
 import { conventionOf } from './frameworks.ts'
-import { commandFor, isOnInterrupt } from './on-interrupt.ts'
+import { commandFor, isOnInterrupt, langGraphId } from './on-interrupt.ts'
 import { isFrontendCall } from './pauses.ts'
 
 export interface Resume {
@@ -26,7 +26,7 @@ export function resumeOf(pauses: readonly Pause[]): Resume {
 }
 
 function resumeEntry(cards: [Pause, ...Pause[]]): JsonObject {
-  const [{ interruptId }] = cards
+  const interruptId = langGraphId(cards[0].raw) ?? cards[0].interruptId
   const payload = payloadOf(cards)
   if (payload === undefined) return { interruptId, status: 'cancelled' }
   return {
