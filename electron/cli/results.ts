@@ -38,8 +38,6 @@ export function prepareResultFiles({ junit, summary, report, record }: ResultOpt
   }
 }
 
-export { writeOutput as writeText }
-
 export async function writeResultFiles(
   results: Results,
   { junit, summary, report }: ResultOptions,

@@ -8,6 +8,7 @@ import { versionNotice } from '../../shared/scenario/default-expectations.ts'
 import type { ScenarioRun } from '../../shared/scenario/results.ts'
 import type { Scenario } from '../../shared/scenario/schema.ts'
 import { plural } from '../../shared/text.ts'
+import { writeOutput } from '../platform/export/output-file.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
 import { type Opponent, refuseUnplayable, runScenario } from '../platform/scenarios/runner.ts'
@@ -17,7 +18,7 @@ import type { ModelOptions } from './model-options.ts'
 import { type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
-import { mark, prepareResultFiles, recorderFor, writeResultFiles, writeText } from './results.ts'
+import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
 import { resolveTarget, savedAgent } from './target.ts'
 import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
@@ -68,9 +69,7 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     const failed = runs.filter(({ status }) => status === 'failed')
     let report = options.report === undefined ? null : resolve(options.report)
     if (report === null && failed.length > 0) {
-      report = await writeFailureReport(
-        await Results.of(platform, summariseScenarios(failed), headers),
-      )
+      report = writeFailureReport(await Results.of(platform, summariseScenarios(failed), headers))
     }
     if (options.json) {
       const { turns, judged } = results.json()
@@ -152,9 +151,9 @@ function withFlags(scenario: Scenario, options: RunOptions): Scenario {
 }
 
 /** Nobody asked for this file, so a folder that refuses it does not change the exit code. */
-async function writeFailureReport(results: Results): Promise<string | null> {
+function writeFailureReport(results: Results): string | null {
   try {
-    writeText(FAILURE_REPORT, await results.html())
+    writeOutput(FAILURE_REPORT, results.html())
     return resolve(FAILURE_REPORT)
   } catch (error) {
     printAside(`No report was written. ${messageOf(error)} Choose a place with --report.`)

@@ -12,6 +12,8 @@ import { ApiError } from '../api-error.ts'
 import { readSlice } from '../store/disk.ts'
 import { LogFile } from '../store/log-file.ts'
 
+const LOAD_STEP_MS = 2
+
 /** A thread's file and its fold. An entry is on disk before anything can show it. */
 export class ThreadLog {
   /** The end of a turn that the disk had no room for. It is saved with the next write. */
@@ -27,13 +29,19 @@ export class ThreadLog {
     this.gaps = new GapMarker(fold.header)
   }
 
-  /** A slice at a time, so that opening a long thread does not hold up a running turn. */
+  /** A little at a time, so that opening a long thread does not hold up a running turn. */
   static async load(path: string): Promise<ThreadLog> {
     const file = new LogFile(path)
     const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []
     const log = new ThreadLog(file, new ThreadFold(parseHeader(first), TurnFold))
     for (let slice: string[] | null = lines; slice; slice = file.read()) {
-      log.foldLines(slice)
+      let began = performance.now()
+      for (const line of slice) {
+        log.foldLines([line])
+        if (performance.now() - began < LOAD_STEP_MS) continue
+        await yieldToEventLoop()
+        began = performance.now()
+      }
       await yieldToEventLoop()
     }
     return log
