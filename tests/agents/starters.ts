@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
-import { startModel } from '../frameworks/scripted-model.mjs'
 import { makeTempDir, removeDir } from '../support/cli.ts'
+import { startStandIn } from '../support/stand-in.ts'
 
 const example = (path) => fileURLToPath(new URL(`../../examples/${path}`, import.meta.url))
 const python = process.env.TURNSCOPE_TEST_PYTHON
@@ -20,17 +20,17 @@ export const bridgeTo = (url) => ({
 })
 
 /**
- * Runs a starter in its own process, with a scripted model unless `env` names another.
+ * Runs a starter in its own process, on the stand-in unless `env` names another.
  * `log` fills with the lines that it prints.
  */
 export async function startStarter({ command, args }, env = {}) {
-  const model = await startModel()
+  const model = await startStandIn()
   const dataDir = makeTempDir()
   const log = []
   let errors = ''
 
   async function launch(port) {
-    const own = { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: 'unused', DATA_DIR: dataDir }
+    const own = { ...model.variables, DATA_DIR: dataDir }
     const child = spawn(command, args, {
       env: { ...process.env, HOST: '127.0.0.1', PORT: port, ...own, ...env },
     })
@@ -55,7 +55,7 @@ export async function startStarter({ command, args }, env = {}) {
     },
     async close() {
       await running.kill()
-      model.close()
+      await model.close()
       removeDir(dataDir)
     },
   }

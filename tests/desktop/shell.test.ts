@@ -2,7 +2,9 @@ import { writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
+import { apiClient } from '../support/api.ts'
 import { makeTempDir, removeDir } from '../support/cli.ts'
+import { deadUrl } from '../support/raw-agent.ts'
 import { createFakeElectron } from './fake-electron.mjs'
 import { listen } from './listen.ts'
 import { RECORDING } from './recording.ts'
@@ -72,6 +74,20 @@ const shown = (count) =>
   Array(count).fill({ event: 'command', command: 'show-thread', threadId: expect.any(String) })
 
 describe('the window', () => {
+  it('opens on the agent of the command line, also when its command fails', async () => {
+    const flags = { agent: await deadUrl(), start: 'exit 7', model: 'stand-in' }
+    const argument = `--launch=${encodeURIComponent(JSON.stringify(flags))}`
+    const { url } = await open({ argv: ['turnscope-desktop', argument] })
+    await until(async () => {
+      const { agents, firstAgentId } = await apiClient(url.href)('GET', '/api/state')
+      expect(agents.find(({ id }) => id === firstAgentId)).toMatchObject({
+        settings: { url: flags.agent },
+        model: { source: 'stand-in' },
+        process: { state: 'exited', problem: expect.stringContaining('code 7') },
+      })
+    })
+  })
+
   it('loads the app from loopback, isolated and in the sandbox', async () => {
     const { window, url } = await open()
     expect(window.options.webPreferences).toMatchObject({

@@ -14,7 +14,7 @@ steps:
     expect: { answer: { contains: Order 2 is refunded } }
   - send: Goodbye
     fork: refund
-    expect: { answer: { contains: 'You said: Hello | Goodbye' } }
+    expect: { answer: { contains: 'You said: "Hello", then "Goodbye".' } }
 `
 
 const READ_AS = {
@@ -42,7 +42,7 @@ describe.each(Object.keys(READ_AS))('with no flag but --profile ag-ui, on %s', (
     expect(interrupts[0].readAs).toBe(READ_AS[name])
     const args = ['send', agent.url, '--thread', threadId, '--decide', 'approve']
     const { code, json } = await turnscope(args, { env })
-    expect(json.turns).toMatchObject([{ answer: 'The tool said: Order 1 is refunded.' }])
+    expect(json.turns).toMatchObject([{ answer: 'The tool returned "Order 1 is refunded.".' }])
     expect([code, agent.runs('refund', 1)]).toEqual([0, 1])
   })
 

@@ -55,21 +55,26 @@ describe.each(Object.entries(AGENTS))('%s', (name, seen) => {
     const thread = await newThread()
     expectTurn(await say(thread, 'こんにちは, xin chào'), 'completed')
     expectTurn(await say(thread, 'Thanks'), 'completed')
-    const greeting = ['user: こんにちは, xin chào', 'assistant: You said: こんにちは, xin chào']
+    const greeting = ['user: こんにちは, xin chào', 'assistant: You said: "こんにちは, xin chào".']
     expect(agent.modelInput()).toEqual([...greeting, 'user: Thanks'])
 
     expectTurn(await say(thread, { type: 'fork', of: 2, text: 'Goodbye' }), 'completed')
     expect(agent.modelInput()).toEqual([...greeting, 'user: Goodbye'])
     const branch = thread.view.header.threadId
     const onMain = await say(thread, { type: 'send', text: 'Still there?', branch })
-    expect(onMain.answer).toBe('You said: こんにちは, xin chào | Thanks | Still there?')
+    expect(onMain.answer).toBe(
+      'You said: "こんにちは, xin chào", then "Thanks", then "Still there?".',
+    )
   })
 
   if (seen.losesParallelCalls) {
     test('of two parallel calls the first is lost, and a finding names it', async () => {
       const turn = await say(await newThread(), `${lookup(1)}\n${lookup(2)}`)
       expectTurn(turn, 'completed', ['tool-result-missing'])
-      expect(turn).toMatchObject({ answer: 'The tool said: Order 2 has shipped.', pauses: [] })
+      expect(turn).toMatchObject({
+        answer: 'The tool returned "Order 2 has shipped.".',
+        pauses: [],
+      })
       expect([agent.runs('lookup', 1), agent.runs('lookup', 2)]).toEqual([0, 1])
     })
   } else {
@@ -78,7 +83,9 @@ describe.each(Object.entries(AGENTS))('%s', (name, seen) => {
       const thread = await newThread({ rules: lowered })
       const turn = await say(thread, `${lookup(1)}\n${lookup(2)}`)
       expectTurn(turn, 'completed', Object.keys(lowered))
-      expect(turn.answer).toBe('The tool said: Order 1 has shipped. | Order 2 has shipped.')
+      expect(turn.answer).toBe(
+        'The tools returned "Order 1 has shipped." and "Order 2 has shipped.".',
+      )
       expectTurn(await say(thread, 'Thanks'), 'completed')
       expect(agent.modelInput().filter((line) => /^(call|tool):/.test(line))).toEqual([
         'call: lookup {"order":1}',
@@ -117,21 +124,21 @@ describe.each(Object.entries(AGENTS))('%s', (name, seen) => {
     const approved = decision === 'approved'
     if (seen.sendsNoResult) {
       expectTurn(resumed, 'completed', ['resumed-call-dangling'])
-      expect(resumed.answer).toBe(`The tool said: {"approved":${approved}}`)
+      expect(resumed.answer).toBe(`The tool returned "{"approved":${approved}}".`)
       expect(next.error.message).toContain('Tool result is missing')
       return
     }
     expectResumed(resumed)
     expect(resumed.answer.includes(`Order ${order} is refunded.`)).toBe(approved)
     expectTurn(next, 'completed')
-    expect(next.answer).toBe(`You said: Hello | ${refund(order)} | Thanks`)
+    expect(next.answer).toBe(`You said: "Hello", then "${refund(order)}", then "Thanks".`)
     expect(agent.runs('refund', order)).toBe(approved ? 1 : 0)
     if (!approved) return
     expect(agent.modelInput().slice(3)).toEqual([
       `call: refund {"order":${order}}`,
       // CopilotKit streams the decision as the call's result.
       expect.stringMatching(/^tool: .*(is refunded|"approved":true)/),
-      `assistant: The tool said: Order ${order} is refunded.`,
+      `assistant: The tool returned "Order ${order} is refunded.".`,
       'user: Thanks',
     ])
   })
@@ -171,7 +178,7 @@ describe.each(Object.entries(AGENTS))('%s', (name, seen) => {
       await thread.reply({ turn: 1, interruptId, question: 'result', value: '札幌' })
       const resumed = await thread.settled()
       expectResumed(resumed)
-      expect(resumed.answer).toMatch(/^The tool said: "?札幌"?$/)
+      expect(resumed.answer).toMatch(/^The tool returned ""?札幌"?"\.$/)
       expectTurn(await say(thread, 'Thanks'), 'completed')
       expect(agent.modelInput().filter((line) => line.startsWith('tool:'))).toHaveLength(1)
     })
@@ -180,7 +187,7 @@ describe.each(Object.entries(AGENTS))('%s', (name, seen) => {
   test('Stop ends the turn', async () => {
     const thread = await newThread()
     await thread.send({ type: 'send', text: 'Write a long report' })
-    await until(thread, () => thread.view.turns[0].blocks.some(({ text }) => /More /.test(text)))
+    await until(thread, () => thread.view.turns[0].blocks.some(({ text }) => /sentence/.test(text)))
     thread.stop()
     expect(await thread.settled()).toMatchObject({ outcome: 'stopped', findings: [] })
 

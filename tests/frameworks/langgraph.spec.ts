@@ -20,6 +20,6 @@ test('a refund on LangGraph is approved on its card', async ({ page, app }) => {
 
   await button('Approve').click()
   await ended(2, 'completed')
-  await expect(chat).toContainText('The tool said: Order 1042 is refunded.')
+  await expect(chat).toContainText('The tool returned "Order 1042 is refunded.".')
   expect(agent.runs('refund', 1042)).toBe(1)
 })

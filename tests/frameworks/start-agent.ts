@@ -1,15 +1,15 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { startModel, textOf } from './scripted-model.mjs'
+import { startStandIn } from '../support/stand-in.ts'
 
 const START = fileURLToPath(new URL('start.mjs', import.meta.url))
 
-/** Starts an agent of `start.mjs`, with a scripted model of its own. */
+/** Starts an agent of `start.mjs`, with a stand-in of its own. */
 export async function startAgent(name) {
-  const model = await startModel()
+  const model = await startStandIn()
   const child = spawn(process.env.TURNSCOPE_TEST_NODE ?? process.execPath, [START, name], {
-    env: { ...process.env, PORT: '0', OPENAI_BASE_URL: model.url, OPENAI_API_KEY: 'unused' },
+    env: { ...process.env, PORT: '0', ...model.variables },
   })
   const exited = once(child, 'close')
   let printed = ''
@@ -28,21 +28,17 @@ export async function startAgent(name) {
     /** How often a tool has run for this order. */
     runs: (tool, order) => printed.split('\n').filter((l) => l === `ran ${tool} ${order}`).length,
     /** The conversation in the model's last call, a line for each text, tool call and result. */
-    modelInput: () => model.requests.at(-1).messages.flatMap(linesOf),
+    modelInput: () => model.prompts.at(-1).messages.flatMap(linesOf),
     async close() {
       child.kill()
-      model.close()
-      await exited
+      await Promise.all([exited, model.close()])
     },
   }
 }
 
-function linesOf(message) {
-  const { role, tool_calls: calls = [] } = message
-  const text = textOf(message)
-  if (role === 'system' || role === 'developer') return []
+function linesOf({ role, text, toolCalls }) {
   return [
     ...(text ? [`${role}: ${text}`] : []),
-    ...calls.map((call) => `call: ${call.function.name} ${call.function.arguments}`),
+    ...toolCalls.map((call) => `call: ${call.name} ${call.arguments}`),
   ]
 }

@@ -1,7 +1,6 @@
 // Serves one agent on loopback, and prints its URL: PORT=8100 node tests/frameworks/start.mjs mastra
-// It calls the model at OPENAI_BASE_URL. Without that variable, the scripted model starts too.
+// It calls the model at OPENAI_BASE_URL. Turnscope sets that with --start and --model stand-in.
 import { createServer } from 'node:http'
-import { startModel } from './scripted-model.mjs'
 
 const AGENTS = {
   langgraph: ['langgraph', { emitInterruptOutcome: false }],
@@ -12,6 +11,11 @@ const AGENTS = {
   'tanstack-one-run': ['tanstack', { oneRun: true }],
   copilotkit: ['copilotkit', { useFactory: false }],
   'copilotkit-factory': ['copilotkit', { useFactory: true }],
+}
+
+if (!process.env.OPENAI_BASE_URL) {
+  console.error('Set OPENAI_BASE_URL, or start this with `--start` and `--model stand-in`.')
+  process.exit(2)
 }
 
 const [file, options] = AGENTS[process.argv[2]] ?? []
@@ -31,8 +35,6 @@ Object.assign(process.env, {
   MASTRA_TELEMETRY_DISABLED: '1',
   OTEL_SDK_DISABLED: 'true',
 })
-process.env.OPENAI_BASE_URL ||= (await startModel()).url
-process.env.OPENAI_API_KEY ||= 'unused'
 
 const { createListener } = await import(`./agents/${file}.mjs`)
 const server = createServer(await createListener(options))

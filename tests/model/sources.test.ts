@@ -1,13 +1,14 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { setupFromFlags } from '../../electron/platform/model/setup.ts'
 import { modelVariables, withVariables } from '../../electron/platform/model/variables.ts'
+import { withReportData } from '../../shared/export/report-data.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
 import { turnJson } from '../../shared/turn/turn-json.ts'
-import { say, until } from '../support/platform.ts'
+import { say, tempDir, until } from '../support/platform.ts'
 import { answer, deadUrl } from '../support/raw-agent.ts'
 import {
   askChat,
@@ -140,12 +141,17 @@ test('a recording replays its calls, faults included, and shows what differs', a
   await first.say('Three')
   await first.say('Four')
   const recording = parseRecording(await first.platform.threads.read(first.conversation.id))
+  const report = join(tempDir(), 'bug.html')
+  writeFileSync(
+    report,
+    [...withReportData('<body></body>', { recordings: [recording], checks: [] })].join(''),
+  )
   const { say } = await talkWithModel(
     async (run, env) =>
       run.body.input === 'Four'
         ? answer((await CLIENTS.anthropic(env, 'Four', { stream: false })).text)
         : plainAgent(run, env),
-    { source: { kind: 'recording', name: 'bug.jsonl', recording } },
+    await setupFromFlags({ model: report }),
   )
   const replay = async (text) => turnJson(await say(text)).modelCalls[0]
   expect(await replay('Two')).toMatchObject({ ended: 'cut', differences: [] })

@@ -4,7 +4,7 @@ import type { ModelInfo, ReleaseCommand } from '../../../shared/api/model.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import type { ModelFault } from '../../../shared/model/faults.ts'
 import { readPrompt } from '../../../shared/model/read.ts'
-import type { ModelAnswer } from '../../../shared/model/types.ts'
+import type { ModelAnswer, ModelCall } from '../../../shared/model/types.ts'
 import { formatBytes } from '../../../shared/text.ts'
 import { closeServer, listen } from '../../listen.ts'
 import { readAtMost } from '../../read-at-most.ts'
@@ -45,6 +45,8 @@ const LOCAL_HOST = /^(?:127\.0\.0\.1|localhost|host\.docker\.internal)(?::\d+)?$
 
 const isListener = (url: URL, port: number): boolean =>
   LOCAL_HOST.test(url.host) && url.port === String(port)
+
+const isUnreachable = ({ close }: ModelCall): boolean => close?.reason === 'unreachable'
 
 /** One agent's model: a listener on loopback that answers its calls and logs them in their turns. */
 export class AgentModel {
@@ -215,7 +217,10 @@ export class AgentModel {
         source.kind === 'recording' ? { ...source, recorded: match?.recorded ?? null } : source
       const origin: Origin = answer ? { kind: 'given', answer } : usual
       const response = await this.responder.respond(request, origin, plan?.fault ?? null)
-      if (response.unreachable) notify('error', response.unreachable)
+      // A client retries, and the user needs to be told once.
+      if (response.unreachable && !turns[0]?.view.model.calls.some(isUnreachable)) {
+        notify('error', response.unreachable)
+      }
       return plan?.splitCharacters
         ? { ...response, body: splitCharacters(response.body) }
         : response

@@ -6,7 +6,7 @@ import type { ModelAnswer } from '../../../shared/model/types.ts'
 export type ModelSource =
   | { kind: 'stand-in' }
   | { kind: 'provider'; url: URL }
-  | { kind: 'recording'; name: string; recording: Recording }
+  | { kind: 'recording'; name: string; recording: Pick<Recording, 'entries'> }
 
 export interface ModelSetup {
   source: ModelSource

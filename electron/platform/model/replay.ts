@@ -19,7 +19,7 @@ export interface ReplayMatch {
   differences: string[]
 }
 
-function recordedCalls({ entries }: Recording): RecordedCall[] {
+function recordedCalls(entries: Recording['entries']): RecordedCall[] {
   const readers = new Map<number, ModelReader>()
   const calls = new Map<ModelCall, RecordedCall>()
   for (const entry of entries.filter(isModelEntry)) {
@@ -40,8 +40,8 @@ export class Replay {
   private readonly calls: RecordedCall[]
   private readonly played = new Set<RecordedCall>()
 
-  constructor(recording: Recording, name: string) {
-    this.calls = recordedCalls(recording)
+  constructor({ entries }: Pick<Recording, 'entries'>, name: string) {
+    this.calls = recordedCalls(entries)
     if (this.calls.length > 0) return
     throw new InputError(
       `${name} holds no model calls. Record a turn with --model stand-in or a provider's URL, and export it with its prompts.`,

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { REPORT_DATA_ID, reportDataIn } from '../../../shared/export/report-data.ts'
 import type { ModelSettings } from '../../../shared/formats/model-settings.ts'
 import { parseRecording } from '../../../shared/formats/recording.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
@@ -26,9 +27,13 @@ function providerAt(typed: string): ModelSource {
   return { kind: 'provider', url }
 }
 
+/** An HTML report holds recordings too. Their calls are played as one list. */
 function recordingIn(text: string, name: string): ModelSource {
   try {
-    return { kind: 'recording', name, recording: parseRecording(text) }
+    const isReport = text.trimStart().startsWith('<') && text.includes(REPORT_DATA_ID)
+    const texts = isReport ? reportDataIn(text).recordings : [text]
+    const entries = texts.flatMap((each) => parseRecording(each).entries)
+    return { kind: 'recording', name, recording: { entries } }
   } catch (error) {
     throw new InputError(`Cannot replay ${name}. ${messageOf(error)}`)
   }
