@@ -1,5 +1,6 @@
 import { SEVERITIES } from '../../shared/contract/severity.ts'
 import { formatDuration } from '../../shared/duration.ts'
+import { endingOf } from '../../shared/export/heading.ts'
 import type { Outcome } from '../../shared/formats/entries.ts'
 import { countOf } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
@@ -17,7 +18,7 @@ const OUTCOME_STYLES: Record<Outcome, Style> = {
 
 /** How a turn ended, and its findings. */
 export function verdictLines(turn: Turn): string[] {
-  const { outcome, error, findings, close, marks, request } = turn
+  const { error, findings, close, marks, request } = turn
   const timed = request.action.type !== 'capture'
   const counts = SEVERITIES.flatMap((severity) => {
     const count = countOf(severity, findings)
@@ -29,7 +30,8 @@ export function verdictLines(turn: Turn): string[] {
     timed && close && `${formatDuration(close.t)} in all`,
     describeUsage(turn.usage),
   ]
-  const ending = outcome ? paint(OUTCOME_STYLES[outcome], outcome) : 'unfinished'
+  const outcome = endingOf(turn)
+  const ending = outcome === 'unfinished' ? outcome : paint(OUTCOME_STYLES[outcome], outcome)
   return [
     ...modelLines(turn),
     ...(error

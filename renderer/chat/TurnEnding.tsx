@@ -1,5 +1,6 @@
 import { Ellipsis } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { endingOf } from '../../shared/export/heading.ts'
 import { opensStream } from '../../shared/formats/response.ts'
 import { firstError } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
@@ -14,6 +15,18 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
   if (turn.outcome === 'completed' && turn.blocks.length === 0 && firstError(turn))
     return <p className="field-hint">The user sees no answer: see Findings.</p>
   if (turn.outcome !== 'failed') return null
+  if (endingOf(turn) === 'unfinished') {
+    return (
+      <div className="turn-failure">
+        <Banner severity="warning">
+          <strong>This turn is unfinished.</strong>{' '}
+          {turn.close?.reason === 'abandoned'
+            ? `Turnscope ended before it did. ${turn.close.detail ?? ''}`
+            : 'The recording is damaged here.'}
+        </Banner>
+      </div>
+    )
+  }
   // With no stream there is nothing else to look at, so the cause and its fix are given here.
   const streamed = turn.head !== null && opensStream(turn.head)
   const cause = streamed ? undefined : firstError(turn)
@@ -39,7 +52,6 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
 }
 
 function whyFailed({ close, terminal }: TurnView): string {
-  if (close?.reason === 'abandoned') return 'Turnscope ended before it did.'
   if (terminal) return 'The platform rejected its stream: see Findings.'
   if (close?.reason === 'limit') return 'It ran into a time limit: see Findings.'
   return 'Its stream had no end that the platform could read: see Findings.'

@@ -1,6 +1,7 @@
 import { Repeat2, RotateCw } from 'lucide-react'
 import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
+import { endingOf } from '../../shared/export/heading.ts'
 import { countOf, gravestFirst, isFault } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { describeUsage } from '../../shared/turn/usage.ts'
@@ -23,7 +24,8 @@ interface TurnFooterProps {
 
 export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNode {
   const controls = useContext(ChatControlsContext)
-  const { findings, number, outcome, close, request } = turn
+  const { findings, number, close, request } = turn
+  const ending = close && endingOf(turn)
   const [worst] = findings.filter(isFault).sort(gravestFirst)
   const timed = close && request.action.type !== 'capture'
   const usage = describeUsage(turn.usage)
@@ -37,9 +39,9 @@ export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNod
         onClick={() => store.select({ turn: number, row: worst?.row ?? null })}
       >
         <span aria-hidden className="row">
-          <OutcomeIcon outcome={outcome} />
+          <OutcomeIcon outcome={ending === 'unfinished' ? null : ending} />
         </span>
-        Turn {number} {outcome}
+        Turn {number} {ending}
         {timed && ` · ${formatDuration(close.t)}`}
         {usage && ` · ${usage}`}
         <FindingCounts
