@@ -43,3 +43,12 @@ test.each([
   const ids = changesForEos(turn).map(({ id }) => id)
   expect(ids.filter((id) => /frame-late|early|heartbeat|timeout/.test(id))).toEqual(expected)
 })
+
+test('a stall of Turnscope itself does not count against the agent', () => {
+  const during = [
+    { kind: 'stall', t: 35_000, ms: 34_000, wallMs: 34_000 },
+    { kind: 'chunk', t: 35_000, text: sse(answer) },
+  ]
+  const turn = judgeAgUi([runStarted], { during, close: { t: 35_000 } })
+  expect(changesForEos(turn).map(({ id }) => id)).not.toContain('first-frame-late')
+})

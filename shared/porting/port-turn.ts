@@ -1,4 +1,5 @@
 import { HEARTBEAT_GRACE, type LimitName } from '../contract/limits.ts'
+import { stalledBetween } from '../events/stalls.ts'
 import type { RequestEntry, TurnEntry } from '../formats/entries.ts'
 import { parseJson } from '../json.ts'
 import { eos } from '../profiles/eos/profile.ts'
@@ -35,17 +36,15 @@ export function portTurn(turn: TurnView): PortedTurn {
   let lastByte = turn.head?.t ?? 0
   let started = false
   const passTime = (t: number, row: Row | undefined): void => {
+    const agentTime = t - stalledBetween(turn, 0, t)
     const awaitsFirst = !started && (!row || row === firstFrame)
-    const limit = started
-      ? limitPassed(t, lastByte)
-      : awaitsFirst && past('first-frame', t)
-        ? 'first-frame'
-        : null
+    const late = awaitsFirst && past('first-frame', agentTime) ? 'first-frame' : null
+    const limit = started ? limitPassed(agentTime, lastByte) : late
     if (timed && limit) {
       push({ kind: 'limit', turn: turn.number, t, limit, ms: eos.limits[limit] ?? 0 }, row)
     }
     started ||= awaitsFirst
-    lastByte = t
+    lastByte = agentTime
   }
   for (const row of turn.rows) {
     if (row.frame === null && row.kind !== 'heartbeat') continue
