@@ -109,6 +109,7 @@ function watchSteps() {
 /**
  * @param {string} url
  * @param {string} input
+ * @returns {Promise<number>} The time of a jump by a tenth of the turn.
  */
 async function openAndScrub(url, input) {
   const path = join(makeFolder(), 'long.jsonl')
@@ -134,10 +135,13 @@ async function openAndScrub(url, input) {
     }).finally(app.stop)
   }
   show(`open 100,000 frames (${input})`, median(opens), ' ms', 1500)
-  for (const [parity, move] of ['a tenth of the turn', 'one row'].entries()) {
+  const [jump = Number.NaN] = ['a tenth of the turn', 'one row'].map((move, parity) => {
     const own = steps.filter((_, index) => Math.floor(index / PRESSES) % 2 === parity)
-    show(`  scrub by ${move}, p95`, percentile(own, 0.95), ' ms', 50)
-  }
+    const p95 = percentile(own, 0.95)
+    show(`  scrub by ${move}, p95`, p95, ' ms', 50)
+    return p95
+  })
+  return jump
 }
 
 /** @param {string} url */
@@ -154,7 +158,9 @@ export async function measure(url) {
     await live(page, url)
     await stop(page, url)
   }).finally(app.stop)
-  for (const input of [`deltas ${FRAMES}`, `tool-calls ${FRAMES / 4}`, `state-patches ${FRAMES}`]) {
-    await openAndScrub(url, input)
+  const amongDeltas = await openAndScrub(url, `deltas ${FRAMES}`)
+  for (const input of [`tool-calls ${FRAMES / 4}`, `state-patches ${FRAMES}`]) {
+    const jump = await openAndScrub(url, input)
+    show('  that jump, against one among deltas', jump / amongDeltas, '×', 1.5)
   }
 }

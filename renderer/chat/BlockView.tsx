@@ -12,11 +12,13 @@ import {
   type LucideIcon,
   Wrench,
 } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { truncate } from '../../shared/text.ts'
 import { statusOfResult } from '../../shared/timeline/call-status.ts'
 import type { BlockMoment } from '../../shared/timeline/moment.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
+import type { Block } from '../../shared/transcript/blocks.ts'
+import { useStateFor } from '../ui/use-state-for.ts'
 import { Markdown } from './markdown/Markdown.tsx'
 import { Payload } from './Payload.tsx'
 import './BlockView.css'
@@ -55,7 +57,12 @@ export function BlockView({
     return (
       <>
         {block.name && <p className="eyebrow">{block.name}</p>}
-        <Markdown text={text} streaming={open} eager={eager} />
+        <Markdown
+          key={`${block.start.index} ${block.id}`}
+          text={text}
+          streaming={open}
+          eager={eager}
+        />
       </>
     )
   }
@@ -66,6 +73,7 @@ export function BlockView({
     const status = answered ?? (ended ? unanswered : 'running')
     return (
       <Disclosure
+        block={block}
         line={<Line icon={Wrench} name={<code>{block.name}</code>} detail={text} status={status} />}
       >
         <h3 className="eyebrow">Arguments</h3>
@@ -79,7 +87,10 @@ export function BlockView({
   const status = open ? 'running' : ending
   if (block.kind === 'reasoning') {
     return (
-      <Disclosure line={<Line icon={Brain} name="Reasoning" detail={text} status={status} />}>
+      <Disclosure
+        block={block}
+        line={<Line icon={Brain} name="Reasoning" detail={text} status={status} />}
+      >
         <Markdown text={text} streaming={open} eager />
       </Disclosure>
     )
@@ -118,11 +129,17 @@ function Line({ icon: Icon, name, detail, status }: LineProps): ReactNode {
   )
 }
 
+interface DisclosureProps {
+  block: Block
+  line: ReactNode
+  children: ReactNode
+}
+
 /** Its children are drawn only while it is open. */
-function Disclosure({ line, children }: { line: ReactNode; children: ReactNode }): ReactNode {
-  const [open, setOpen] = useState(false)
+function Disclosure({ block, line, children }: DisclosureProps): ReactNode {
+  const [open, setOpen] = useStateFor(block, false)
   return (
-    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="block-line">
         {line}
         <ChevronRight aria-hidden className="block-chevron" />

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { plural } from '../../shared/text.ts'
 import { Button } from '../ui/Button.tsx'
+import { useRecycledKeys } from '../ui/use-recycled-keys.ts'
 
 export interface PagedProps<Item> {
   items: readonly Item[]
@@ -10,7 +11,8 @@ export interface PagedProps<Item> {
   size: number
   /** The index of an item that must be drawn; -1 for none. */
   focus?: number
-  children(item: Item, index: number): ReactNode
+  /** `key` is from `useRecycledKeys`. */
+  children(item: Item, key: number): ReactNode
 }
 
 /** Draws the end of a long list, or the part around `focus`, so that a paint costs the same on any. */
@@ -27,6 +29,7 @@ export function Paged<Item>({
   const anchor = inTail ? tail : focus - (focus % size)
   const start = Math.max(0, anchor - more.before)
   const end = Math.min(items.length, anchor + size + more.after)
+  const keyOf = useRecycledKeys(start, end)
   return (
     <>
       {start > 0 && (
@@ -38,7 +41,7 @@ export function Paged<Item>({
           Show earlier ({plural(start, noun)})
         </Button>
       )}
-      {items.slice(start, end).map((item, offset) => children(item, start + offset))}
+      {items.slice(start, end).map((item, offset) => children(item, keyOf(start + offset)))}
       {end < items.length && (
         <Button
           size="sm"

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react'
 import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
-import { asExactText, parseExact } from '../../shared/exact-json.ts'
 import { isJsonObject, type Json, nestsDeeperThan } from '../../shared/json.ts'
+import { asExactText, parseExact } from '../../shared/long-integers.ts'
 import { truncate } from '../../shared/text.ts'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import './Payload.css'

@@ -8,6 +8,8 @@ import './Selectable.css'
 export interface SelectableProps {
   className: string
   selected: boolean
+  /** What it shows, where that can change under one key. */
+  subject?: unknown
   onSelect(): void
   children: ReactNode
 }
@@ -16,10 +18,11 @@ export interface SelectableProps {
 export function Selectable({
   className,
   selected,
+  subject,
   onSelect,
   children,
 }: SelectableProps): ReactNode {
-  const ref = useRevealed(selected)
+  const ref = useRevealed(selected, subject)
 
   function onClick({ target }: MouseEvent): void {
     const onControl = (target as Element).closest(

@@ -46,9 +46,10 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
         size={BLOCKS_DRAWN}
         focus={row?.block ? blocks.indexOf(row.block) : -1}
       >
-        {(block) => (
+        {(block, key) => (
           <Selectable
-            key={`${block.start.index} ${block.kind} ${block.id}`}
+            key={key}
+            subject={block}
             className={classNames(
               `block block-${block.kind}`,
               block.kind !== 'text' && 'block-compact',

@@ -1,7 +1,7 @@
 import { Activity, Circle, CircleCheck, CircleDot, FileDown, ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { asExactText } from '../../shared/exact-json.ts'
 import { isJsonObject, type Json, jsonEquals } from '../../shared/json.ts'
+import { asExactText } from '../../shared/long-integers.ts'
 import { truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { ExternalLink } from './markdown/ExternalLink.tsx'
@@ -24,7 +24,7 @@ export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): Reac
             <ListChecks className="turn-data-icon" aria-hidden /> Todos
           </h3>
           <Paged items={todos} noun="todo" size={ITEMS_DRAWN}>
-            {(todo, index) => <Todo key={index} todo={todo} />}
+            {(todo, key) => <Todo key={key} todo={todo} />}
           </Paged>
         </div>
       )}
@@ -39,8 +39,8 @@ export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): Reac
         )}
       </Paged>
       <Paged items={files} noun="file" size={ITEMS_DRAWN}>
-        {({ name, url, mime }, index) => (
-          <div key={index} className="turn-data turn-file">
+        {({ name, url, mime }, key) => (
+          <div key={key} className="turn-data turn-file">
             <FileDown aria-hidden />
             <span className="truncate">
               <ExternalLink href={url ?? undefined}>{name}</ExternalLink>

@@ -1,11 +1,14 @@
 import { type RefObject, useEffect, useRef } from 'react'
 
 /** Scrolls an element into view when it is selected from elsewhere. */
-export function useRevealed(selected: boolean): RefObject<HTMLDivElement | null> {
+export function useRevealed(
+  selected: boolean,
+  subject?: unknown,
+): RefObject<HTMLDivElement | null> {
   const ref = useRef<HTMLDivElement>(null)
   useEffect(() => {
     if (selected && !ref.current?.matches(':hover'))
       ref.current?.scrollIntoView({ block: 'nearest' })
-  }, [selected])
+  }, [selected, subject])
   return ref
 }

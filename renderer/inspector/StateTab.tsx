@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
-import { stringifyExact } from '../../shared/exact-json.ts'
 import { type Json, jsonEquals } from '../../shared/json.ts'
+import { stringifyExact } from '../../shared/long-integers.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { listOf, quote } from '../../shared/text.ts'
 import { CodeText } from '../ui/CodeText.tsx'

@@ -1,6 +1,7 @@
 import { ArrowDownToLine } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useId, useRef } from 'react'
 import { Button } from '../ui/Button.tsx'
+import { useRecycledKeys } from '../ui/use-recycled-keys.ts'
 import { useSize } from './use-size.ts'
 import { type ScrollInput, useVirtualScroll } from './use-virtual-scroll.ts'
 import './VirtualList.css'
@@ -43,6 +44,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   const scroll = useVirtualScroll(ref, { ...props, viewport, reveal: cursor })
   const first = Math.max(0, Math.floor(scroll.offset / itemHeight) - OVERSCAN)
   const last = Math.min(count, Math.ceil((scroll.offset + viewport) / itemHeight) + OVERSCAN)
+  const keyOf = useRecycledKeys(first, last)
 
   function onKeyDown(event: KeyboardEvent): void {
     props.onKeyDown?.(event)
@@ -76,7 +78,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     const top = index * itemHeight - scroll.offset + scroll.scrollTop
     items.push(
       <div
-        key={index}
+        key={keyOf(index)}
         id={`${id}-${index}`}
         className={`virtual-item ${className}`}
         style={{ top, height: itemHeight }}

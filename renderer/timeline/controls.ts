@@ -11,11 +11,11 @@ import type { TimeRange } from '../../shared/timeline/spans.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 import { useOptionalApp } from '../app/context.ts'
 import { useRemembered } from '../ui/remembered.ts'
+import { useStateFor } from '../ui/use-state-for.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
 import { type Filter, NO_FILTER, rowTest } from './list/filter.ts'
 import { TurnIndex } from './turn-index.ts'
 import { type Playhead, usePlayhead } from './use-playhead.ts'
-import { useStateFor } from './use-state-for.ts'
 import { roundStep, TimeScale } from './waterfall/time-scale.ts'
 
 /** What the parts of the timeline share, and what its shortcuts act on. */

@@ -2,8 +2,8 @@ import { useEffect, useEffectEvent } from 'react'
 import { rowAtTime } from '../../shared/timeline/moment.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { useRemembered } from '../ui/remembered.ts'
+import { useStateFor } from '../ui/use-state-for.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
-import { useStateFor } from './use-state-for.ts'
 import type { TimeScale } from './waterfall/time-scale.ts'
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8]

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { digitsOf } from '../../shared/exact-json.ts'
 import type { Json, JsonObject } from '../../shared/json.ts'
+import { digitsOf } from '../../shared/long-integers.ts'
 import { plural, truncate } from '../../shared/text.ts'
 import './JsonTree.css'
 

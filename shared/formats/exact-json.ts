@@ -7,11 +7,10 @@ import {
   type JsonObject,
   nestsDeeperThan,
 } from '../json.ts'
+import { STRING_OR_NUMBER } from '../long-integers.ts'
 import { quote } from '../text.ts'
 
 // JSON that the user wrote goes out with the values that were written, or is refused.
-
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
 
 /** `what` opens the message of the `InputError`, as in "The answer". */
 export function readExactJson(text: string, what: string): Json {

@@ -1,5 +1,5 @@
-import { exactPart, stringifyExact } from '../exact-json.ts'
 import { isJsonObject, parseJson } from '../json.ts'
+import { exactPart, stringifyExact } from '../long-integers.ts'
 import type { Block, ToolResult } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
 import { runEvidence } from '../transcript/rejected-call.ts'

@@ -1,8 +1,8 @@
 import { countWhile } from '../binary-search.ts'
 import type { DataEvent } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
-import { exactPart } from '../exact-json.ts'
 import type { Json } from '../json.ts'
+import { exactPart } from '../long-integers.ts'
 import type { DataTracker, TurnData } from '../transcript/data-tracker.ts'
 
 const FEWEST_CHANGES_PER_SNAPSHOT = 64

@@ -15,7 +15,7 @@ export interface TurnView extends Turn {
   deltasOf(block: Block): readonly Row[]
   /**
    * The state, activities and files once `row` had arrived. The value never changes. It is for
-   * display: long integers are marked as in `exact-json.ts`.
+   * display: long integers are marked as in `long-integers.ts`.
    */
   dataAt(row?: number): TurnData
   /** The row as it was on the wire; null where it is no part of the response's body. */

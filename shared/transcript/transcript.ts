@@ -8,8 +8,8 @@ import type {
 } from '../events/events.ts'
 import { mapByKind } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
-import { asExactText, exactPart } from '../exact-json.ts'
 import { isJsonObject, type Json, parseJson } from '../json.ts'
+import { asExactText, exactPart } from '../long-integers.ts'
 import { TextAppender } from '../text-appender.ts'
 import { type Block, LONG_TEXT, type ToolResult } from './blocks.ts'
 

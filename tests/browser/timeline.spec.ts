@@ -230,3 +230,23 @@ test('a selection keeps the moment, shows its row, and filters stay in their thr
   await button('Show 2 RAW frames').click()
   await expect(rows.filter({ hasText: 'RAW' })).toHaveCount(2)
 })
+
+test('after a jump among many calls, the chat shows those calls, and none is left open', async ({
+  page,
+  app,
+}) => {
+  const calls = Array.from({ length: 200 }, (_, n) => [
+    call(`t${n}`, `tool_${n}`, '{}'),
+    result(`t${n}`),
+  ])
+  const { list, chat } = await openTurns(page, app, sse(...calls, finished))
+  await chat.getByText('tool_170').click()
+  await expect(chat.locator('details[open]')).toContainText('tool_170')
+  await page.getByRole('combobox', { name: 'Filter by id' }).fill('t40')
+  await list.press('End')
+  await expect(chat.locator('summary code')).toHaveText(
+    Array.from({ length: 30 }, (_, n) => `tool_${n + 11}`),
+  )
+  await expect(chat.locator('[aria-current]').getByText('tool_40')).toBeInViewport()
+  await expect(chat.locator('details[open]')).toHaveCount(0)
+})

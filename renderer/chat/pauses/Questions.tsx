@@ -95,8 +95,8 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
       {(suggestions.length > 0 || optional) && (
         <div className="pause-actions">
           <Paged items={suggestions} noun="suggestion" size={MOST_DRAWN}>
-            {(value, index) => (
-              <button key={index} type="button" className="chip" onClick={() => onAnswer(value)}>
+            {(value, key) => (
+              <button key={key} type="button" className="chip" onClick={() => onAnswer(value)}>
                 {truncate(wordFor(value), 200)}
                 {type === 'boolean' && value === initial && (
                   <span className="muted">(proposed)</span>

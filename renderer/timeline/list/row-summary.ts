@@ -1,5 +1,5 @@
-import { asExactText, parseExact } from '../../../shared/exact-json.ts'
 import { isJsonObject } from '../../../shared/json.ts'
+import { asExactText, parseExact } from '../../../shared/long-integers.ts'
 import { truncate } from '../../../shared/text.ts'
 import type { Row } from '../../../shared/timeline/view.ts'
 import { isDelta } from '../../../shared/timeline/view.ts'

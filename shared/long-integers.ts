@@ -7,7 +7,7 @@ const MARK = '\ufdd0'
 const MARKED = /^\ufdd0-?\d{16,}$/
 const MARKED_IN_JSON = /"\ufdd0(-?\d{16,})"/g
 const MAY_HOLD_LONG_INTEGER = /[\s:,[]-?\d{16}/
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
+export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
 
 function markLongIntegers(text: string): string {
   if (!MAY_HOLD_LONG_INTEGER.test(text)) return text

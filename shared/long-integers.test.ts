@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
 import { call, finished, interrupted, judge, sse } from '../tests/support/turns.ts'
-import { parseExact, stringifyExact } from './exact-json.ts'
+import { parseExact, stringifyExact } from './long-integers.ts'
 import { exactArguments } from './timeline/call-status.ts'
 
 const ID = '731904482210563317'
