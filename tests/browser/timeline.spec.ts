@@ -72,7 +72,7 @@ test('a bubble, a span, a row and a finding select each other', async ({ page, a
 
   await spans.filter({ hasText: 'lookup_order' }).click()
   await expect(chat.locator('.selectable[aria-current]')).toContainText('lookup_order')
-  await expect(panel).toContainText(/Parsed.*toolCallId: "t1".*Raw.*Result.*\{"total":42\}/)
+  await expect(panel).toContainText(/Parsed.*toolCallId: "t1".*Raw.*Result.*\{"total":42\}/s)
 
   await button(/warning: state-key-dropped/).click()
   await expect(tab('Findings')).toHaveAttribute('aria-selected', 'true')
