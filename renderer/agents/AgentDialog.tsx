@@ -46,7 +46,7 @@ export interface AgentDialogProps {
 export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
   const app = useApp()
   const [form, setForm] = useState(() => formOf(agent))
-  const [tab, setTab] = useState('Connection')
+  const [tab, setTab] = useState('0')
   const [submitted, setSubmitted] = useState(false)
   const [failure, setFailure] = useState<string | null>(null)
   const [deleting, setDeleting] = useState(false)
@@ -56,8 +56,8 @@ export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
 
   async function save(): Promise<void> {
     setSubmitted(true)
-    const faulty = SECTIONS.find(({ fields }) => hasError(fields, found))
-    if (faulty) return setTab(faulty.label)
+    const faulty = SECTIONS.findIndex(({ fields }) => hasError(fields, found))
+    if (faulty >= 0) return setTab(String(faulty))
     try {
       const saved = await saveAgent(app, agent?.id ?? null, draft)
       if (!agent) app.chooseAgent(saved.id)
@@ -72,8 +72,8 @@ export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
     await app.attempt(app.client.call('DELETE /api/agents/:id', { params: { id } }))
   }
 
-  const tabs = SECTIONS.map(({ label, Section, fields }) => ({
-    id: label,
+  const tabs = SECTIONS.map(({ label, Section, fields }, index) => ({
+    id: String(index),
     label,
     badge: hasError(fields, errors) && <SeverityIcon severity="error" />,
     content: (

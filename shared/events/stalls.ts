@@ -10,6 +10,11 @@ export function stallsOf({ events }: Logged): EntryOf<'stall'>[] {
   return events.filter((entry) => entry.kind === 'stall')
 }
 
+/** The time between two moments of the turn that counts against the agent. */
+export function activeBetween(turn: Logged, from: number, to: number): number {
+  return to - from - stalledBetween(turn, from, to)
+}
+
 /** How many of the milliseconds between two times of the turn were stalls. */
 export function stalledBetween(turn: Logged, from: number, to: number): number {
   return stallsOf(turn).reduce(

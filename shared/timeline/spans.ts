@@ -1,4 +1,4 @@
-import { stalledBetween, stallsOf } from '../events/stalls.ts'
+import { activeBetween, stallsOf } from '../events/stalls.ts'
 import type { Block } from '../transcript/blocks.ts'
 import { didNotRun } from './call-status.ts'
 import type { TurnView } from './view.ts'
@@ -100,7 +100,7 @@ export function spansOf(turn: TurnView, now: number): Span[] {
     let last = from
     for (let index = 0; index <= deltas.length; index++) {
       const t = deltas[index]?.t ?? to
-      if (t - last >= STALL_MS && t - last - stalledBetween(turn, last, t) >= STALL_MS)
+      if (t - last >= STALL_MS && activeBetween(turn, last, t) >= STALL_MS)
         spans.push({ kind: 'stalled-text', name, from: last, to: t })
       last = t
     }

@@ -279,7 +279,11 @@ export class TurnFold implements Turn {
       }
       case 'reply': {
         const pause = this.pauseOf(entry.interruptId)
-        if (pause) applyReply(pause, entry)
+        // One interrupt may have several cards, and raw JSON answers it whole.
+        const cards = this.pauses.filter(
+          (card) => card === pause || ('raw' in entry && card.raw === pause?.raw),
+        )
+        for (const card of cards) applyReply(card, entry)
         break
       }
     }

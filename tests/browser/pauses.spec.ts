@@ -92,7 +92,7 @@ test('answers are typed, stored one by one across a restart, and only from the r
   await ui.choose(ui.userPicker, 'Auditor')
   await ui.button('No').click()
   await type('amount', 'ten')
-  await expect(ui.card('amount')).toContainText('Write a number')
+  await expect(ui.card('amount')).toContainText('takes a number')
   await type('amount', '１２')
   expect(agent.runs).toHaveLength(1)
   await type('tags', '["b"]')

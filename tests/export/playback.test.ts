@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib'
 import { afterEach, describe, expect, test } from 'vitest'
 import { createPlatform } from '../../electron/platform/platform.ts'
 import { playbackHandlers } from '../../scenarios/agents/playback.ts'
+import { encoderFor } from '../../scenarios/agents/playback-encoding.ts'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
 import { agentSettingsSchema } from '../../shared/formats/settings.ts'
@@ -73,6 +74,10 @@ describe('a played recording gives the same bytes and findings', () => {
         void response
           .writeHead(200, [...STREAM_HEADERS.flat(), 'content-encoding', 'gzip'])
           .end(gzipSync(answer('Hi'))),
+      zstd: async ({ response }) => {
+        const body = await encoderFor('zstd').write(Buffer.from(answer('Hi')))
+        response.writeHead(200, [...STREAM_HEADERS.flat(), 'content-encoding', 'zstd']).end(body)
+      },
       'a dropped connection': ({ write, response }) => {
         write(opening)
         response.socket.end()

@@ -1,3 +1,4 @@
+import { formatDuration } from '../../../shared/duration.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { truncate } from '../../../shared/text.ts'
 import { type Block, LONG_TEXT } from '../../../shared/transcript/blocks.ts'
@@ -60,6 +61,8 @@ export class TurnPrinter {
       const { entry } = step
       if (entry.kind === 'download') this.aside(`↓ ${entry.name}: download ${entry.status}`)
       else if (entry.kind === 'stop') this.aside('■ Stop')
+      else if (entry.kind === 'stall')
+        this.aside(`· Turnscope stalled for ${formatDuration(entry.wallMs)}, which no limit counts`)
       return
     }
     const { block } = step

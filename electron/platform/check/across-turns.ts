@@ -1,4 +1,5 @@
 import { formatDuration } from '../../../shared/duration.ts'
+import { activeBetween } from '../../../shared/events/stalls.ts'
 import type { OtherError } from '../../../shared/scenario/results.ts'
 import { plural } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
@@ -9,8 +10,10 @@ import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
 const SWITCHED_OFF = 'The limit is switched off for this agent.'
 
+const firstFrameMs = (turn: Turn): number => activeBetween(turn, 0, turn.marks.firstFrame ?? 0)
+
 function startedLate(turn: Turn, limit: number | null): boolean {
-  return cutBy(turn) === 'first-frame' || (limit !== null && (turn.marks.firstFrame ?? 0) > limit)
+  return cutBy(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
 }
 
 export function judgeFirstFrame({ ordinary, limits }: Session): Evidence {
@@ -25,7 +28,7 @@ export function judgeFirstFrame({ ordinary, limits }: Session): Evidence {
   }
   const timed = ordinary
     .flatMap((probe) =>
-      probe.turn.marks.firstFrame === null ? [] : [{ probe, ms: probe.turn.marks.firstFrame }],
+      probe.turn.marks.firstFrame === null ? [] : [{ probe, ms: firstFrameMs(probe.turn) }],
     )
     .sort((a, b) => b.ms - a.ms)
   const [slowest] = timed
