@@ -1,13 +1,16 @@
-import { Download, Play, StepForward, Trash2 } from 'lucide-react'
-import { type ReactNode, useId, useState } from 'react'
+import { CopyPlus, Download, Play, StepForward, Trash2 } from 'lucide-react'
+import { type ReactNode, useEffect, useId, useState } from 'react'
 import type { RunRoutes, ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
 import { useApp } from '../app/context.ts'
+import { useTabStore } from '../app/tab-store.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
-import { Select, TextArea } from '../ui/Field.tsx'
+import { Select } from '../ui/Field.tsx'
+import { NumberedTextArea } from '../ui/NumberedTextArea.tsx'
+import { unsavedEdits } from './unsaved-edits.ts'
 import './ScenarioDetail.css'
 
 export interface ScenarioDetailProps {
@@ -29,7 +32,7 @@ export function ScenarioDetail({
   const [agentId, setAgentId] = useState(
     agents.find(({ id }) => id === scenario.builtIn)?.id ?? app.agent.id,
   )
-  const [draft, setDraft] = useState<string | null>(null)
+  const draft = useTabStore(unsavedEdits)[scenario.id]
   const [deleting, setDeleting] = useState(false)
   const agentField = useId()
   const text = draft ?? scenario.text
@@ -43,6 +46,17 @@ export function ScenarioDetail({
     return client.call('PUT /api/scenarios/:id', { params, body: { text } })
   }
 
+  async function remove(): Promise<null> {
+    await client.call('DELETE /api/scenarios/:id', { params })
+    unsavedEdits.set(scenario.id, undefined)
+    return null
+  }
+
+  // Not on saving: the list that has the saved text comes later, and the user may type on.
+  useEffect(() => {
+    if (draft === scenario.text) unsavedEdits.set(scenario.id, undefined)
+  }, [draft, scenario])
+
   return (
     <>
       <div className="scenario-head">
@@ -54,6 +68,15 @@ export function ScenarioDetail({
             </p>
           )}
         </div>
+        <Button
+          size="sm"
+          icon={CopyPlus}
+          title="Make a copy that you can edit"
+          disabled={edited || !!scenario.problem}
+          onClick={() => onChange(client.call('POST /api/scenarios/:id/duplicate', { params }))}
+        >
+          Duplicate
+        </Button>
         <CopyButton text={text} label="Copy the YAML" />
         <IconButton
           size="sm"
@@ -70,7 +93,7 @@ export function ScenarioDetail({
             variant="danger"
             autoFocus
             onBlur={() => setDeleting(false)}
-            onClick={() => onChange(client.call('DELETE /api/scenarios/:id', { params }))}
+            onClick={() => onChange(remove())}
           >
             Delete for good
           </Button>
@@ -81,17 +104,21 @@ export function ScenarioDetail({
           <CodeText text={scenario.problem} />
         </Banner>
       )}
-      <TextArea
-        className="scenario-text"
+      {scenario.notice && (
+        <Banner severity="warning">
+          <CodeText text={scenario.notice} />
+        </Banner>
+      )}
+      <NumberedTextArea
         aria-label="The scenario as YAML"
         readOnly={!own}
         value={text}
-        onChange={(event) => setDraft(event.target.value)}
+        onChange={(event) => unsavedEdits.set(scenario.id, event.target.value)}
       />
       {edited ? (
         <div className="row">
           <span className="muted spacer">Save your changes to run them.</span>
-          <Button onClick={() => setDraft(null)}>Discard</Button>
+          <Button onClick={() => unsavedEdits.set(scenario.id, undefined)}>Discard</Button>
           <Button variant="primary" onClick={() => onChange(save())}>
             Save changes
           </Button>

@@ -1,8 +1,10 @@
-import { FolderOpen, Save } from 'lucide-react'
+import { FolderOpen, Plus } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import type { RunRoutes, ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { useApp } from '../app/context.ts'
+import { useTabStore } from '../app/tab-store.ts'
+import { Badge } from '../ui/Badge.tsx'
 import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
@@ -10,7 +12,9 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { SeverityIcon } from '../ui/SeverityIcon.tsx'
 import { openScenarios } from './open-scenarios.ts'
+import { SaveAsScenario } from './SaveAsScenario.tsx'
 import { ScenarioDetail } from './ScenarioDetail.tsx'
+import { unsavedEdits } from './unsaved-edits.ts'
 import './ScenariosDialog.css'
 
 export interface ScenariosDialogProps {
@@ -38,7 +42,8 @@ export function ScenariosDialog({
   const app = useApp()
   const client = app.client.for<RunRoutes>()
   const [scenarios, setScenarios] = useState<ScenarioInfo[]>([])
-  const [chosenId, setChosenId] = useState(initial)
+  const edits = useTabStore(unsavedEdits)
+  const [chosenId, setChosenId] = useState(Object.keys(edits).at(-1) ?? initial)
   const [problem, setProblem] = useState<string | null>(null)
   const picker = useRef<HTMLInputElement>(null)
   const chosen =
@@ -59,7 +64,6 @@ export function ScenariosDialog({
   const load = useEffectEvent(() => change(Promise.resolve(null)))
   useEffect(() => void load(), [])
 
-  const { thread } = app
   return (
     <Dialog
       title="Scenarios"
@@ -72,16 +76,12 @@ export function ScenariosDialog({
           <div className="row">
             <Button
               size="sm"
-              icon={Save}
-              title="Turn the thread on show into a scenario"
-              disabled={!thread?.turns || thread.running}
-              onClick={() =>
-                thread &&
-                change(client.call('POST /api/threads/:id/scenario', { params: { id: thread.id } }))
-              }
+              icon={Plus}
+              onClick={() => change(client.call('POST /api/scenarios/new'))}
             >
-              Save as scenario
+              New
             </Button>
+            <SaveAsScenario onSave={change} />
             <Button
               size="sm"
               icon={FolderOpen}
@@ -93,7 +93,7 @@ export function ScenariosDialog({
             <FilePicker
               ref={picker}
               label="Scenario files"
-              onFiles={(files) => change(openScenarios(client, files))}
+              onFiles={(files) => change(openScenarios(client, files, setProblem))}
             />
           </div>
           <nav className="scenarios-list" aria-label="Scenarios">
@@ -112,6 +112,7 @@ export function ScenariosDialog({
                     >
                       {scenario.problem && <SeverityIcon severity="error" />}
                       <span className="truncate">{scenario.name}</span>
+                      {scenario.id in edits && <Badge tone="warning">unsaved</Badge>}
                     </button>
                   ))}
                 </div>

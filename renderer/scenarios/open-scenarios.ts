@@ -1,7 +1,7 @@
 import type { RunRoutes, ScenarioInfo } from '../../shared/api/runs.ts'
 import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
 import { toBase64 } from '../../shared/formats/chunk.ts'
-import { InputError } from '../../shared/input-error.ts'
+import { InputError, messageOf } from '../../shared/input-error.ts'
 import { formatBytes } from '../../shared/text.ts'
 import type { Client } from '../api/client.ts'
 
@@ -10,25 +10,35 @@ async function encode(file: File, limit: number): Promise<string> {
   throw new InputError(`${file.name} is too large: the limit is ${formatBytes(limit)}.`)
 }
 
-/** A page cannot read a file's folder, so attachments are picked along with their scenario. */
+/**
+ * A page cannot read a file's folder, so attachments are picked along with their scenario. A bad
+ * file does not keep the others from opening: `report` gets all the mistakes at the end.
+ */
 export async function openScenarios(
   client: Client<RunRoutes>,
   picked: File[],
+  report: (mistakes: string) => void,
 ): Promise<ScenarioInfo | null> {
   const scenarios = picked.filter(({ name }) => /\.ya?ml$/i.test(name))
   if (picked.length > 0 && scenarios.length === 0) {
     throw new InputError('A scenario is a .yaml or .yml file, and none was selected.')
   }
-  const others = picked.filter((file) => !scenarios.includes(file))
-  const files = Object.fromEntries(
-    await Promise.all(
-      others.map(async (file) => [file.name, await encode(file, SIZE_LIMITS.attachmentBytes)]),
-    ),
-  )
+  const mistakes: string[] = []
+  const note = (error: unknown): undefined => void mistakes.push(messageOf(error))
+  const files: Record<string, string> = {}
+  for (const file of picked.filter((one) => !scenarios.includes(one))) {
+    const base64 = await encode(file, SIZE_LIMITS.attachmentBytes).catch(note)
+    if (base64 !== undefined) files[file.name] = base64
+  }
   let opened: ScenarioInfo | null = null
   for (const file of scenarios) {
-    const base64 = await encode(file, SIZE_LIMITS.scenarioBytes)
-    opened = await client.call('POST /api/scenarios', { body: { name: file.name, base64, files } })
+    const added = await encode(file, SIZE_LIMITS.scenarioBytes)
+      .then((base64) =>
+        client.call('POST /api/scenarios', { body: { name: file.name, base64, files } }),
+      )
+      .catch(note)
+    opened = added ?? opened
   }
+  if (mistakes.length > 0) report(mistakes.join('\n'))
   return opened
 }

@@ -1,3 +1,4 @@
+import type { ExpectedEndings } from '../export/formats.ts'
 import type { Prompts } from '../scenario/checks.ts'
 
 /**
@@ -12,9 +13,11 @@ export interface RunRoutes {
     body: { name: string; base64: string; files: Record<string, string> }
     reply: ScenarioInfo
   }
+  'POST /api/scenarios/new': { reply: ScenarioInfo }
+  'POST /api/scenarios/:id/duplicate': { reply: ScenarioInfo }
   'PUT /api/scenarios/:id': { body: { text: string }; reply: ScenarioInfo }
   'DELETE /api/scenarios/:id': { reply: null }
-  'POST /api/threads/:id/scenario': { reply: ScenarioInfo }
+  'POST /api/threads/:id/scenario': { body: { endings?: ExpectedEndings }; reply: ScenarioInfo }
   /** Lets a waiting run go on: by one step, or to its end. */
   'POST /api/runs/:id/continue': { body: { toEnd: boolean }; reply: null }
   'POST /api/runs/:id/cancel': { reply: null }
@@ -34,6 +37,8 @@ export interface ScenarioInfo {
   builtIn: string | null
   /** Why the file cannot be loaded. */
   problem: string | null
+  /** Advice about a file that does load. */
+  notice: string | null
   /** The thread that it was saved from. */
   savedFrom: string | null
 }

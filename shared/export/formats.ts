@@ -5,9 +5,17 @@ import type { Masked } from './redactor.ts'
 export const EXPORT_FORMATS = ['html', 'md', 'jsonl', 'yaml'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 
+export const EXPECTED_ENDINGS = ['success', 'as-recorded'] as const
+export type ExpectedEnding = (typeof EXPECTED_ENDINGS)[number]
+
+/** The user's choices, by the number of the turn. */
+export type ExpectedEndings = Record<string, ExpectedEnding>
+
 export interface ExportRequest {
   format: ExportFormat
   maskText: boolean
+  /** For a scenario: what to expect of the turns that failed or were stopped. */
+  endings?: ExpectedEndings
 }
 
 export interface Exported {

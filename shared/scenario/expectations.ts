@@ -1,5 +1,6 @@
 import { describeApproval } from '../contract/approval-policy.ts'
 import { formatDuration } from '../duration.ts'
+import { stalledBetween } from '../events/stalls.ts'
 import { listOf, quote } from '../text.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { Turn } from '../turn/turn.ts'
@@ -120,13 +121,21 @@ function toolFailures({ tools }: Expectation, turns: readonly Turn[]): string[] 
   )
 }
 
-function timingFailures({ timing }: Expectation, { marks, close }: Turn): string[] {
+function timingFailures({ timing }: Expectation, turn: Turn): string[] {
+  const { marks, close } = turn
+  // Time in which Turnscope itself stood still is not the agent's.
+  const elapsed = (to: number | null | undefined, from = 0): number | null =>
+    to == null ? null : to - from - stalledBetween(turn, from, to)
   const silence = marks.longestSilence
   const measures = [
-    ['The first frame', timing?.firstFrame, marks.firstFrame],
-    ['The first text', timing?.firstText, marks.firstText],
-    ['The longest silence', timing?.longestSilence, silence ? silence.to - silence.from : close?.t],
-    ['The turn', timing?.total, close?.t],
+    ['The first frame', timing?.firstFrame, elapsed(marks.firstFrame)],
+    ['The first text', timing?.firstText, elapsed(marks.firstText)],
+    [
+      'The longest silence',
+      timing?.longestSilence,
+      elapsed(silence?.to ?? close?.t, silence?.from),
+    ],
+    ['The turn', timing?.total, elapsed(close?.t)],
   ] as const
   return measures.flatMap(([what, most, ms]) => {
     if (most === undefined || (ms != null && ms <= most)) return []

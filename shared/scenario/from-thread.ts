@@ -1,5 +1,6 @@
 import { Document, isMap, isScalar, isSeq, visit } from 'yaml'
 import { LIMIT_NAMES, SIZE_LIMITS } from '../contract/limits.ts'
+import type { ExpectedEndings } from '../export/formats.ts'
 import { InputError } from '../input-error.ts'
 import type { JsonObject } from '../json.ts'
 import { PROFILES } from '../profiles/profiles.ts'
@@ -8,7 +9,7 @@ import { formatBytes } from '../text.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedSteps } from './saved-steps.ts'
 import { SCENARIO_VERSION } from './schema.ts'
-import { type ExpectedEndings, expectedEnding } from './unfinished-turns.ts'
+import { expectedEnding } from './unfinished-turns.ts'
 
 export interface SaveOptions {
   /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */

@@ -1,7 +1,7 @@
+import type { ExpectedEnding } from '../export/formats.ts'
 import type { JsonObject } from '../json.ts'
 import { isFault } from '../rules/finding.ts'
 import type { Turn } from '../turn/turn.ts'
-import type { ExpectedEnding } from './unfinished-turns.ts'
 
 /**
  * What a fixed agent would share with these turns. The answer is left out, as a model words it

@@ -1,12 +1,9 @@
+import type { ExpectedEnding, ExpectedEndings } from '../export/formats.ts'
 import type { Turn } from '../turn/turn.ts'
 
+export type { ExpectedEnding, ExpectedEndings }
+
 // A thread does not tell whether a failure or a Stop was the bug, or the behaviour to test.
-
-export const EXPECTED_ENDINGS = ['success', 'as-recorded'] as const
-export type ExpectedEnding = (typeof EXPECTED_ENDINGS)[number]
-
-/** The user's choices, by the number of the turn. */
-export type ExpectedEndings = Record<string, ExpectedEnding>
 
 /** A Stop after this much silence more likely ended a hang than an answer. */
 const HUNG_AFTER_MS = 1000

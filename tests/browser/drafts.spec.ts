@@ -138,3 +138,20 @@ test('a health test shows its progress, and Preferences can be corrected under a
   const links = { host: 'localhost', bind: '127.0.0.1:80' }
   await expect(app.api('PATCH', '/api/preferences', { links })).rejects.toThrow('no port')
 })
+
+test('a card that a later message passed over says so, and takes a reply only on request', async ({
+  app: _,
+  page,
+}) => {
+  const ui = windowOf(page)
+  const card = ui.card('Approval')
+  await ui.say('Refund order 1042')
+  await ui.ended(1, 'interrupted')
+  await ui.say('Hello')
+  await ui.ended(2, 'completed')
+  await expect(card).toContainText('a later message passed over it')
+  await expect(ui.button('Approve', card)).toHaveCount(0)
+  await ui.button('Answer anyway', card).click()
+  await ui.button('Reject', card).click()
+  await expect(card).toContainText('Rejected')
+})

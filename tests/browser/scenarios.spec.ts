@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { answer } from '../support/raw-agent.ts'
+import { sse } from '../support/turns.ts'
 import { expect, test } from './fixtures.ts'
 import { scenarioParts } from './scenario-page.ts'
+import { connect, expectAccessible, windowOf } from './window-page.ts'
 
 const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) })
 
@@ -78,7 +80,12 @@ test('a file is opened with its attachment, edited, kept, run and cancelled', as
   const picker = dialog.getByLabel('Scenario files')
   const text = 'version: 1\r\nsteps:\r\n  - send: 1042\r\n    attach: [{ file: data/a.txt }]\r\n'
 
-  await picker.setInputFiles(file('typo.yaml', text.replace('attach', 'atach')))
+  await picker.setInputFiles([
+    file('typo.yaml', text.replace('attach', 'atach')),
+    file('good.yaml', 'version: 1\nsteps: [{ send: Hi }]'),
+  ])
+  await expect(dialog.getByRole('heading', { name: 'good' })).toBeVisible()
+  await expect(dialog.getByRole('status')).toContainText('This file has version: 1')
   await expect(dialog.getByRole('alert')).toContainText(
     'typo.yaml:4:5: Unknown key atach. Did you mean attach?',
   )
@@ -108,4 +115,51 @@ test('a file is opened with its attachment, edited, kept, run and cancelled', as
   await dialog.getByRole('button', { name: 'Delete' }).click()
   await dialog.getByRole('button', { name: 'Delete for good' }).click()
   await expect(dialog.getByRole('button', { name: '請求' })).toHaveCount(0)
+})
+
+test('a duplicate has line numbers, and keeps unsaved text until it is saved', async ({
+  app: _,
+  page,
+}) => {
+  const { choose, dialog } = scenarioParts(page)
+  const ui = windowOf(page)
+  const editor = dialog.getByLabel('The scenario as YAML')
+  await choose('Common faults')
+  const original = await editor.inputValue()
+  await ui.button('Duplicate').click()
+  const copy = original.replace('name: Common faults', 'name: "Common faults (copy)"')
+  await expect(editor).toHaveValue(copy)
+  const edited = `${copy}  - sned: ${'a long line '.repeat(30)}`
+  await editor.fill(edited)
+
+  await choose('An approved refund is paid')
+  await expect(dialog.getByRole('navigation')).toContainText('unsaved')
+  await page.keyboard.press('Escape')
+  await page.reload()
+  await ui.button('Scenarios').click()
+  await expect(editor).toHaveValue(edited)
+  await ui.button('Save changes').click()
+  const line = await dialog.locator('[data-line]', { hasText: 'sned' }).getAttribute('data-line')
+  await expect(dialog.getByRole('alert')).toContainText(`scenario.yaml:${line}:5`)
+  expect(await editor.evaluate((area) => area.scrollHeight - area.clientHeight)).toBe(0)
+  await expectAccessible(page)
+  await editor.fill(edited.replace('sned', 'send'))
+  await ui.button('Save changes').click()
+  await expect(dialog.getByRole('navigation')).not.toContainText('unsaved')
+})
+
+test('Save as scenario asks what to expect of a failed turn', async ({ app, page, rawAgent }) => {
+  const agent = await rawAgent(() => sse({ type: 'RUN_ERROR', message: 'No.' }))
+  const ui = await connect(page, app, { url: agent.url })
+  for (const number of [1, 2]) {
+    await ui.say(`Try ${number}`)
+    await ui.ended(number, 'failed')
+  }
+  await ui.button('Scenarios').click()
+  await ui.button('Save as scenario').click()
+  await page.getByLabel('Turn 2, “Try 2”, failed').selectOption('as-recorded')
+  await ui.button('Save').click()
+  await expect(page.getByLabel('The scenario as YAML')).toHaveValue(
+    /Try 1.*outcome: \[ completed, interrupted \].*Try 2.*outcome: failed/s,
+  )
 })

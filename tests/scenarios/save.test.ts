@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { exportRecording } from '../../electron/platform/export/export.ts'
-import { parseRecording } from '../../shared/formats/recording.ts'
+import { exportJob } from '../../electron/platform/export/export-job.ts'
+import { exportText } from '../../electron/platform/worker/jobs.ts'
 import { parseScenario } from '../../shared/scenario/parse.ts'
 import { answer } from '../support/raw-agent.ts'
 import { finished, message, sse } from '../support/turns.ts'
@@ -10,8 +10,7 @@ const bench = useBench()
 const runError = sse({ type: 'RUN_ERROR', message: 'The model is down.' })
 
 async function saved({ threads: [id] }, endings) {
-  const recording = parseRecording(await bench.platform.threads.read(id))
-  return (await exportRecording(bench.platform, recording, { format: 'yaml' }, endings)).text
+  return exportText(await exportJob(bench.platform, id, { format: 'yaml', endings }))
 }
 
 const stepsOf = (text) => parseScenario('saved', Buffer.from(text)).scenario.steps
@@ -91,6 +90,23 @@ test('a turn that was stopped because it hung is stopped as late again, so that 
   const [step] = stepsOf(await saved(await bench.run(steps, hanging)))
   expect(step.stop).toEqual({ after: expect.any(Number) })
   expect(step.expect.findings).toEqual({ absent: ['heartbeat-gap'] })
+})
+
+test('the user decides whether a failure or a Stop is the bug, or the behaviour to test', async () => {
+  const fixed = await bench.raw(() => answer('Hi'))
+  const failing = await bench.raw(() => runError)
+  const hanging = await bench.raw((run) => void run.write(message('a1', 'Hi')[0]))
+  for (const [agent, step] of [
+    [failing, '{ send: Hi }'],
+    [hanging, '{ send: Hi, stop: { after: 500ms } }'],
+  ]) {
+    const run = await bench.run(` [${step}]`, agent)
+    const success = await saved(run, { 1: 'success' })
+    expect(success).toMatch(/^# Turn 1 .* To expect what happened, write `outcome: /)
+    expect((await bench.run(success, agent)).status).toBe('failed')
+    expect((await bench.run(success, fixed)).status).toBe('passed')
+    expect((await bench.run(await saved(run, { 1: 'as-recorded' }), agent)).status).toBe('passed')
+  }
 })
 
 test('with no choice, a Stop that ended a silence is taken for a hang', async () => {

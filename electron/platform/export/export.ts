@@ -33,7 +33,7 @@ export interface Export extends Omit<Exported, 'text'> {
 /** Blocks its thread for as long as the recording takes, so a server runs it in a worker. */
 export function exportRecording(
   original: RecordingSource,
-  { format, maskText }: ExportRequest,
+  { format, maskText, endings }: ExportRequest,
   { headers, attachmentFolder }: LocalData,
 ): Export {
   const redactor = new Redactor([original], headers)
@@ -56,7 +56,7 @@ export function exportRecording(
     jsonl: () => recordingLines(recording),
     yaml() {
       const files = maskText ? undefined : attachedFiles(attachmentFolder, original, redactor)
-      return [scenarioFromThread(thread, { files })]
+      return [scenarioFromThread(thread, { files, endings })]
     },
   }
   return {

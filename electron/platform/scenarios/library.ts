@@ -1,9 +1,11 @@
-import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { createHash, randomBytes } from 'node:crypto'
+import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs'
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { ScenarioInfo } from '../../../shared/api/runs.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { versionNotice } from '../../../shared/scenario/default-expectations.ts'
+import { NEW_SCENARIO, withName } from '../../../shared/scenario/new-scenarios.ts'
 import { parseScenario } from '../../../shared/scenario/parse.ts'
 import { attachmentName } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
@@ -16,6 +18,8 @@ const FILE = 'scenario.yaml'
 
 /** A saved scenario's id is `thread-<store id>` or `file-<hash>`; the gallery's are its file names. */
 const SAVED_ID = /^(?:thread-([\w-]+)|file-[\da-f]+)$/
+
+const newId = (): string => `file-${randomBytes(8).toString('hex')}`
 
 /** The gallery, and the user's own scenarios: each in a folder, with the files that it attaches. */
 export class Library {
@@ -74,9 +78,24 @@ export class Library {
     for (const { copy, content } of copies) write(copy, content)
     await checkScenario(name, bytes, folder)
     // Its name would otherwise be that of the copy.
-    const named = /^name:/m.test(file.text) || !/^version:/m.test(file.text)
-    const nameLine = `name: ${JSON.stringify(scenario.name)}\n`
-    return this.store(id, named ? file.text : file.text.replace(/^(?=version:)/m, () => nameLine))
+    return this.store(
+      id,
+      /^name:/m.test(file.text) ? file.text : withName(file.text, scenario.name),
+    )
+  }
+
+  addNew(): Promise<ScenarioInfo> {
+    return this.store(newId(), NEW_SCENARIO)
+  }
+
+  /** The copy is the user's own, with the files that the original attaches. */
+  async duplicate(id: string): Promise<ScenarioInfo> {
+    const { scenario, folder } = await this.load(id)
+    const copyId = newId()
+    const copy = join(this.folder, copyId)
+    if (SAVED_ID.test(id)) writing(copy, () => cpSync(folder, copy, { recursive: true }))
+    const text = await readFile(this.pathOf(id), 'utf8')
+    return this.store(copyId, withName(text, `${scenario.name} (copy)`))
   }
 
   async replace(id: string, text: string): Promise<ScenarioInfo> {
@@ -114,10 +133,18 @@ export class Library {
       text: await readFile(this.pathOf(id), 'utf8'),
     }
     try {
-      const { name, about = '', builtIn = null } = (await this.load(id)).scenario
-      return { ...known, name, about, builtIn, problem: null }
+      const { scenario } = await this.load(id)
+      const { name, about = '', builtIn = null } = scenario
+      return { ...known, name, about, builtIn, problem: null, notice: versionNotice(scenario) }
     } catch (error) {
-      return { ...known, name: id, about: '', builtIn: null, problem: messageOf(error) }
+      return {
+        ...known,
+        name: id,
+        about: '',
+        builtIn: null,
+        problem: messageOf(error),
+        notice: null,
+      }
     }
   }
 }

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import type { Played } from '../../../shared/scenario/expectations.ts'
-import { pauseFor, repliesFor } from '../../../shared/scenario/replies.ts'
 import type { TurnLink } from '../../../shared/scenario/results.ts'
 import type { Step } from '../../../shared/scenario/step-schema.ts'
 import { LATEST_TURN, repliesOf } from '../../../shared/scenario/steps.ts'
@@ -11,6 +10,7 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation, Platform, SendOptions, Target } from '../api.ts'
 import { Attachments } from './attachments.ts'
 import { editOrganisation } from './organisation.ts'
+import { ReplyStep } from './reply-step.ts'
 
 export interface PlayerOptions {
   /** Of its threads. */
@@ -33,6 +33,8 @@ export class Player {
   /** The turn that each step began, by the step's id and by its number. */
   private readonly turnOfStep = new Map<string, number>()
   private readonly attachments: Attachments
+  /** Planned before a wait, since the user may reply during it. */
+  private readonly offered = new WeakMap<Step, ReplyStep>()
   private steps = 0
 
   constructor(
@@ -60,6 +62,16 @@ export class Player {
   linkTo(name: string | undefined, turn: Turn): TurnLink {
     const thread = this.threads.get(name)?.id ?? ''
     return { thread, turn: turn.number }
+  }
+
+  /** Waits before a step. The user may end the wait by giving the step's replies in the chat. */
+  async waitBefore(step: Step, pause: (done?: Promise<void>) => Promise<void>): Promise<void> {
+    if (repliesOf(step).length === 0) return pause()
+    // A step that fits no pause says so when it is played.
+    const replies = await this.replyStep(step, this.target).catch(() => null)
+    if (!replies) return pause()
+    this.offered.set(step, replies)
+    return replies.waitForUser(pause)
   }
 
   /** Null for a step that has nothing to do with a turn. Throws where the step cannot be done. */
@@ -101,12 +113,13 @@ export class Player {
   private async converse(step: Step, target: Target): Promise<Played> {
     const { signal, onTurn } = this.options
     const thread = await this.thread(step.thread)
-    const before = thread.view.turns.length
-    const options = this.sendOptions(step, target)
-    const turn =
+    const replies =
       repliesOf(step).length > 0
-        ? await this.reply(step, thread, options)
-        : await thread.send(await this.commandFor(step, thread), options)
+        ? (this.offered.get(step) ?? (await this.replyStep(step, target)))
+        : null
+    const before = replies?.turnsBefore ?? thread.view.turns.length
+    const turn = await (replies?.play(this.userIdOf(step)) ??
+      thread.send(await this.commandFor(step, thread), this.sendOptions(step, target)))
     for (const key of [String(this.steps), step.id]) if (key) this.turnOfStep.set(key, turn.number)
     onTurn?.(this.linkTo(step.thread, turn))
 
@@ -153,20 +166,13 @@ export class Player {
     return { type: 'send', branch, ...message }
   }
 
-  /** Resolves with the resuming turn, or with the paused one while that waits for more. */
-  private async reply(step: Step, thread: Conversation, options: SendOptions): Promise<Turn> {
+  private async replyStep(step: Step, target: Target): Promise<ReplyStep> {
+    const thread = await this.thread(step.thread)
     const named = this.turnOf(step.branch ?? LATEST_TURN, thread)
     const paused =
       thread.view.turns.findLast(({ request }) => request.threadId === named.request.threadId) ??
       named
-    const userId = this.userIdOf(step)
-    let resumed: Turn | null = null
-    for (const stepReply of repliesOf(step)) {
-      for (const reply of repliesFor(stepReply, pauseFor(stepReply, paused))) {
-        resumed = await thread.reply({ ...reply, turn: paused.number, userId }, options)
-      }
-    }
-    return resumed ?? paused
+    return new ReplyStep(thread, paused, repliesOf(step), this.sendOptions(step, target))
   }
 
   private turnOf(reference: string, { view }: Conversation): Turn {

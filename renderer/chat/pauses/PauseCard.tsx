@@ -7,6 +7,7 @@ import { exactArguments } from '../../../shared/timeline/call-status.ts'
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { Badge } from '../../ui/Badge.tsx'
+import { Button } from '../../ui/Button.tsx'
 import { CodeText } from '../../ui/CodeText.tsx'
 import { useWorkbench } from '../../workbench/store.ts'
 import { ChatControlsContext } from '../chat-context.ts'
@@ -15,7 +16,7 @@ import { Markdown } from '../markdown/Markdown.tsx'
 import { PauseActions } from './PauseActions.tsx'
 import { PausedCall } from './PausedCall.tsx'
 import { PauseOutcome } from './PauseOutcome.tsx'
-import { deliveryInForce, pauseAt } from './pause-standing.ts'
+import { deliveryInForce, pauseAt, wasPassedOver } from './pause-standing.ts'
 import { Questions } from './Questions.tsx'
 import { RawAnswer } from './RawAnswer.tsx'
 import './PauseCard.css'
@@ -37,8 +38,9 @@ export interface PauseCardProps {
 
 export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): ReactNode {
   const controls = useContext(ChatControlsContext)
-  const { thread } = useWorkbench()
+  const { thread, path, selection } = useWorkbench()
   const [sending, setSending] = useState(false)
+  const [answersLate, setAnswersLate] = useState(false)
   const [failure, setFailure] = useState<string | null>(null)
   const deadline = Date.parse(current.expiresAt ?? '')
   const expired = useHasPassed(deadline)
@@ -52,7 +54,10 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
 
   const pause = pauseAt(turn, current, upTo)
   const { title, Icon } = pause.kind === FRONTEND_TOOL ? FRONTEND_CALL : CARDS[pause.card]
-  const waiting = pause.decision === null && !pause.abandoned
+  const open = pause.decision === null && !pause.abandoned
+  // The profile may still take a reply, and an agent should be tested with one that comes late.
+  const passedOver = open && selection.playhead === null && wasPassedOver(path, turn)
+  const waiting = open && (!passedOver || answersLate)
   const showsQuestions = pause.card === 'questions' || waiting || pause.answers.size > 0
   const { agent, user } = controls?.app ?? {}
   const asked = turn.request.userId
@@ -71,9 +76,10 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
     const body = { ...answer, turn: turn.number, userId: user?.id }
     setSending(true)
     setFailure(null)
-    await controls.app.client
+    const { resumed } = await controls.app.client
       .call('POST /api/threads/:id/replies', { params, body })
       .finally(() => setSending(false))
+    if (resumed !== null) controls.app.followTurn(params.id, resumed)
   }
 
   function reply(answer: Reply): void {
@@ -109,7 +115,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
       {showsQuestions && (
         <Questions
           pause={pause}
-          usable={usable && !expired && !pause.abandoned}
+          usable={usable && !expired && waiting}
           onAnswer={(question, value) => reply({ interruptId: pause.interruptId, question, value })}
         />
       )}
@@ -127,7 +133,18 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
           onDecide={(decision) => reply({ interruptId: pause.interruptId, decision })}
         />
       )}
-      <PauseOutcome turn={turn} pause={pause} nameOf={nameOf} />
+      {passedOver ? (
+        <div className="row">
+          <p className="field-hint spacer">Not answered: a later message passed over it.</p>
+          {controls && !answersLate && (
+            <Button size="sm" variant="ghost" onClick={() => setAnswersLate(true)}>
+              Answer anyway
+            </Button>
+          )}
+        </div>
+      ) : (
+        <PauseOutcome turn={turn} pause={pause} nameOf={nameOf} />
+      )}
       {pause.readAs && (
         <p className="field-hint">
           <CodeText text={pause.readAs.text} />

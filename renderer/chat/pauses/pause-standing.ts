@@ -18,6 +18,13 @@ export function deliveryInForce(
   return deliveries.find((other) => pauseIn(other)?.decision) ?? deliveries[0] ?? turn
 }
 
+/** Whether the conversation went on without an answer. A replay of the same run does not count. */
+export function wasPassedOver(path: readonly TurnView[], turn: TurnView): boolean {
+  return path.some(
+    ({ number, request }) => number > turn.number && request.runId !== turn.request.runId,
+  )
+}
+
 /** The pause with only the replies that had been given by that row. */
 export function pauseAt(turn: TurnView, pause: Pause, row: number): Pause {
   if (row >= turn.rows.length - 1) return pause
