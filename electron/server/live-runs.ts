@@ -36,10 +36,11 @@ export class LiveRuns {
         latest = run
         if (run) send({ id, waiting: release !== null, run })
       }
-      const pause = async (): Promise<void> => {
+      const pause = async (done?: Promise<void>): Promise<void> => {
         if (!pausing) return
         await new Promise<void>((resolve) => {
           release = resolve
+          done?.then(resolve)
           onChange()
         })
         release = null

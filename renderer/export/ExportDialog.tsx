@@ -1,6 +1,6 @@
-import { Download, ListChecks } from 'lucide-react'
+import { Download } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { RunRoutes } from '../../shared/api/runs.ts'
+import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import {
   EXPORT_FORMATS,
@@ -10,6 +10,7 @@ import {
 } from '../../shared/export/formats.ts'
 import { plural } from '../../shared/text.ts'
 import { useApp } from '../app/context.ts'
+import { SaveAsScenario } from '../scenarios/SaveAsScenario.tsx'
 import { Button } from '../ui/Button.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
@@ -46,10 +47,8 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
     onClose()
   }
 
-  async function saveAsScenario(): Promise<void> {
-    const saved = await attempt(
-      client.for<RunRoutes>().call('POST /api/threads/:id/scenario', { params }),
-    )
+  async function announce(saving: Promise<ScenarioInfo>): Promise<void> {
+    const saved = await attempt(saving)
     if (!saved) return
     notify(`Saved. Run “${saved.name}” from Scenarios.`)
     onClose()
@@ -63,9 +62,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
       onClose={onClose}
       footer={
         <>
-          <Button icon={ListChecks} onClick={saveAsScenario}>
-            Save as scenario
-          </Button>
+          <SaveAsScenario onSave={announce} />
           <CopyButton
             showLabel
             size="md"

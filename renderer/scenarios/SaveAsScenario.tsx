@@ -7,12 +7,13 @@ import { expectedEnding, failedOrWasStopped } from '../../shared/scenario/unfini
 import { truncate } from '../../shared/text.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import { useApp } from '../app/context.ts'
-import { Button } from '../ui/Button.tsx'
+import { Button, type ButtonProps } from '../ui/Button.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Select } from '../ui/Field.tsx'
 import { useWorkbench } from '../workbench/store.ts'
 
 export interface SaveAsScenarioProps {
+  size?: ButtonProps['size']
   onSave(work: Promise<ScenarioInfo>): void
 }
 
@@ -38,7 +39,7 @@ function questionAbout({
 }
 
 /** Asks first where the thread does not tell what a correct agent would do. */
-export function SaveAsScenario({ onSave }: SaveAsScenarioProps): ReactNode {
+export function SaveAsScenario({ size, onSave }: SaveAsScenarioProps): ReactNode {
   const { client, thread } = useApp()
   const unclear = useWorkbench().thread?.turns.filter(failedOrWasStopped) ?? []
   const [asking, setAsking] = useState(false)
@@ -53,7 +54,7 @@ export function SaveAsScenario({ onSave }: SaveAsScenarioProps): ReactNode {
   return (
     <>
       <Button
-        size="sm"
+        size={size}
         icon={Save}
         title="Turn the open thread into a scenario"
         disabled={!thread?.turns || thread.running}

@@ -81,7 +81,7 @@ export function ScenariosDialog({
             >
               New
             </Button>
-            <SaveAsScenario onSave={change} />
+            <SaveAsScenario size="sm" onSave={change} />
             <Button
               size="sm"
               icon={FolderOpen}

@@ -4,18 +4,35 @@ import { InputError } from '../input-error.ts'
 import { type Json, parseJson } from '../json.ts'
 import { listOf, quote } from '../text.ts'
 import { readAnswer } from '../transcript/answer.ts'
-import type { Pause, Question } from '../transcript/pauses.ts'
+import { applyReply, type Pause, type Question } from '../transcript/pauses.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { StepReply } from './step-schema.ts'
 import { DECISION_OF } from './steps.ts'
 
-export const openPauses = (turn: Turn): Pause[] => turn.pauses.filter(({ decision }) => !decision)
+type PausedTurn = Pick<Turn, 'number' | 'outcome' | 'pauses'>
+
+export const openPauses = (turn: PausedTurn): Pause[] =>
+  turn.pauses.filter(({ decision }) => !decision)
 
 export const openQuestions = (pause: Pause): Question[] =>
   pause.questions.filter(({ key }) => !pause.answers.has(key))
 
+/** What a step will reply. Each reply goes to a pause that the earlier ones have left open. */
+export function plannedReplies(stepReplies: readonly StepReply[], turn: Turn): Reply[] {
+  const { number, outcome } = turn
+  const pauses = turn.pauses.map((pause) => ({ ...pause, answers: new Map(pause.answers) }))
+  return stepReplies.flatMap((stepReply) => {
+    const pause = pauseFor(stepReply, { number, outcome, pauses })
+    const replies = repliesFor(stepReply, pause)
+    for (const reply of replies) {
+      applyReply(pause, { ...reply, kind: 'reply', turn: number, t: 0, by: { userId: null } })
+    }
+    return replies
+  })
+}
+
 /** Without `pause`, a reply goes to the first open pause that it fits. */
-export function pauseFor(reply: StepReply, turn: Turn): Pause {
+function pauseFor(reply: StepReply, turn: PausedTurn): Pause {
   const open = openPauses(turn)
   if (open.length === 0) {
     throw new InputError(`No pause waits for a reply: turn ${turn.number} is ${turn.outcome}.`)
@@ -45,7 +62,7 @@ function fits({ decide, raw }: StepReply, { card, questions }: Pause): boolean {
   return card === (decide === 'approve' ? 'approval' : 'sign-in')
 }
 
-export function repliesFor({ decide, raw, answer = '' }: StepReply, pause: Pause): Reply[] {
+function repliesFor({ decide, raw, answer = '' }: StepReply, pause: Pause): Reply[] {
   const { interruptId, questions } = pause
   if (decide) return [{ interruptId, decision: DECISION_OF[decide] }]
   if (raw !== undefined) return [{ interruptId, raw: true, value: readExactJson(raw, '`raw`') }]

@@ -117,6 +117,34 @@ test('a file is opened with its attachment, edited, kept, run and cancelled', as
   await expect(dialog.getByRole('button', { name: '請求' })).toHaveCount(0)
 })
 
+test("the card's own button counts as the step, also against a private copy of the agent", async ({
+  app: _,
+  page,
+}) => {
+  const { run, dialog, bar, status, chat } = scenarioParts(page)
+  const ui = windowOf(page)
+  await ui.button('Scenarios').click()
+  await ui.button('New', dialog).click()
+  await expect(dialog.getByRole('heading', { name: 'New scenario' })).toBeVisible()
+  await dialog.getByLabel('The scenario as YAML').fill(`version: 2
+name: By hand
+steps:
+  - organisation: { at: users.ken.applications, add: refunds }
+  - { send: Refund order 1042, user: Ken }
+  - { decide: approve, expect: { tools: { executed: refund_order } } }
+  - send: Refund order 1043
+  - decide: approve`)
+  await ui.button('Save changes').click()
+  await run('By hand', { how: 'Step by step' })
+  await ui.button('Next step', bar).click()
+  await ui.button('Approve', chat).click()
+  await expect(status).toHaveText('Paused before step 4 of 5')
+  await ui.button('Next step', bar).click()
+  await ui.button('Reject', chat).click()
+  await expect(status).toHaveText('Failed: 1 of 5 steps')
+  await expect(bar).toContainText('Step 5 The card was rejected in the chat')
+})
+
 test('a duplicate has line numbers, and keeps unsaved text until it is saved', async ({
   app: _,
   page,

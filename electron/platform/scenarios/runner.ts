@@ -26,8 +26,8 @@ export interface RunControl<Run> {
   signal?: AbortSignal
   onChange?(run: Run): void
   onThread?(thread: Conversation): void
-  /** Resolves when the user lets the run go on. */
-  pause?(): Promise<void>
+  /** Resolves when the user lets the run go on, or once `done` does. */
+  pause?(done?: Promise<void>): Promise<void>
 }
 
 export interface ScenarioControl extends RunControl<ScenarioRun> {
@@ -87,7 +87,7 @@ export async function runScenario(
   try {
     for (const [index, item] of steps.entries()) {
       const { step, result } = item
-      if (index > 0) await control.pause?.()
+      if (index > 0 && control.pause) await player.waitBefore(step, control.pause)
       if (control.signal?.aborted) break
       result.status = 'running'
       changed()
