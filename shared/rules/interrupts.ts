@@ -1,7 +1,8 @@
 import { SIZE_LIMITS } from '../contract/limits.ts'
-import type { TerminalEvent } from '../events/events.ts'
+import type { ResultEvent, TerminalEvent } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
 import {
+  asText,
   describeJsonType,
   isJsonObject,
   type Json,
@@ -11,7 +12,7 @@ import {
 } from '../json.ts'
 import { authorizeUrlFault, INTERRUPT_KINDS, kindOf } from '../profiles/eos/interrupts.ts'
 import { listOf, quote } from '../text.ts'
-import { resultStatus } from '../transcript/transcript.ts'
+import { runEvidence } from '../transcript/rejected-call.ts'
 import { family } from './rule.ts'
 
 function interruptsOf(event: TerminalEvent): Json[] {
@@ -115,7 +116,7 @@ export const interruptRules = family('Interrupts', [
     severity: 'warning',
     basis: 'inferred',
     summary:
-      'After a rejection, the agent runs the same tool on the same arguments, without asking again.',
+      'The result of a rejected call says that it ran, or the agent runs the same tool on the same arguments without asking again.',
     fix: 'Check `resume` before you run the tool. After a rejection, give the model a result that says that it was not executed.',
     watch({ report, tracker, answeredPauses }) {
       const rejected = answeredPauses.flatMap(({ decision, tool }) =>
@@ -123,17 +124,30 @@ export const interruptRules = family('Interrupts', [
       )
       if (rejected.length === 0) return {}
       let ran: { name: string; args: string; at: Position } | null = null
+      const unreported = new Map(rejected.map(({ callId, name }) => [callId, name]))
+      const checkRejected = ({ id, content }: Omit<ResultEvent, 'op'>): void => {
+        if (!unreported.has(id)) return
+        const name = unreported.get(id) ?? id
+        if (runEvidence(name, asText(content)) !== 'ran') return
+        unreported.delete(id)
+        report({
+          cause: 'result',
+          message: `The user rejected ${quote(name)}, yet its result says that it ran: ${quote(asText(content))}.`,
+        })
+      }
       return {
+        messages({ results }) {
+          for (const result of results) checkRejected(result)
+        },
         result({ id, content }) {
+          if (rejected.some(({ callId }) => callId === id)) return checkRejected({ id, content })
           const call = tracker.started.tool.get(id)
-          if (!call || resultStatus(content) === 'not-executed') return
-          if (
-            !rejected.some(
-              ({ name, args }) => name === call.name && sameArguments(args ?? '', call.text),
-            )
+          // A new call was made in order to run, so plain data in its result is sign enough.
+          if (!call || runEvidence(call.name, asText(content)) === 'unclear') return
+          const repeats = rejected.some(
+            ({ name, args }) => name === call.name && sameArguments(args ?? '', call.text),
           )
-            return
-          ran ??= { name: call.name, args: call.text, at: call.start }
+          if (repeats) ran ??= { name: call.name, args: call.text, at: call.start }
         },
         close() {
           if (!ran || (tracker.terminal && interruptsOf(tracker.terminal.event).length > 0)) return

@@ -55,6 +55,7 @@ export default {
   },
   'tool-after-reject': {
     triggers: {
+      'a result that says that it ran': resuming('rejected', result('t1', '{"ok":true}'), answered),
       'the call, run anyway': resuming(
         'rejected',
         refund('t2', '{ "order": 1042 }'),
@@ -65,6 +66,18 @@ export default {
     nearMisses: {
       'other arguments': resuming('rejected', refund('t2', '{"order":7}'), result('t2'), answered),
       'a result for the paused call': resuming('rejected', result('t1', 'Rejected.'), answered),
+      'the paused call, sent again with its refusal': resuming(
+        'rejected',
+        refund('t1'),
+        result('t1', 'Tool call was not approved by the user'),
+        answered,
+      ),
+      'a new call that is refused too': resuming(
+        'rejected',
+        refund('t2'),
+        result('t2', '{"error":"拒否"}'),
+        answered,
+      ),
       'an approved call': resuming('approved', refund('t2'), result('t2'), answered),
     },
   },
