@@ -25,14 +25,17 @@ export function historyFault({
   const waiting: ModelToolCall[] = []
   for (const { role, toolCalls, resultOf } of messages) {
     // Except in Responses, a result must come before the user's next message.
-    if (role === 'user' && waiting.length > 0 && format !== 'openai-responses') break
+    if (role === 'user' && format !== 'openai-responses') {
+      if (waiting.length > 0) break
+      made.length = 0
+    }
     made.push(...toolCalls)
     waiting.push(...toolCalls)
     if (!resultOf) continue
     const at = waiting.findIndex((call) => answers(resultOf, call))
     if (at >= 0) waiting.splice(at, 1)
     else if (!storedHistory && !made.some((call) => answers(resultOf, call))) {
-      const what = `a result for the tool call ${named(resultOf)}, but not that call before it`
+      const what = `a result for the tool call ${named(resultOf)}, but not that call just before it`
       return { cause: 'result-without-call', what }
     }
   }

@@ -82,6 +82,9 @@ export default {
       "a result after the user's next message": sending({
         messages: [user, calling('c1'), user, resultOf('c1')],
       }),
+      "a second result, after the user's next message": sending({
+        messages: [user, calling('c1'), resultOf('c1'), user, resultOf('c1')],
+      }),
       'a result without its call': {
         ...sending({ messages: [resultOf('c1'), user] }),
         finding: { cause: 'result-without-call' },
