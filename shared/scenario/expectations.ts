@@ -35,6 +35,7 @@ export function courseFailures({ outcome, interrupt }: Expectation, { last }: Pl
   const outcomes = [outcome ?? []].flat()
   if (outcome && !outcomes.some((expected) => expected === last.outcome)) {
     const why = last.error ? ` The agent's error: ${quote(last.error.message, 200)}.` : ''
+    if (last.outcome === 'failed' && outcomes.length > 1) return [`The turn failed.${why}`]
     const expected = listOf(outcomes.map((one) => quote(one))).replace(' and ', ' or ')
     return [`The outcome is \`${last.outcome}\`, not ${expected}.${why}`]
   }

@@ -1,4 +1,5 @@
 import { SIZE_LIMITS } from '../contract/limits.ts'
+import type { ExpectedEnding, ExpectedEndings } from '../export/formats.ts'
 import { chunkEntry } from '../formats/chunk.ts'
 import type { ReplyEntry, SentAttachment } from '../formats/entries.ts'
 import type { Json, JsonObject } from '../json.ts'
@@ -7,12 +8,7 @@ import type { Pause } from '../transcript/pauses.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedExpectation } from './saved-expectations.ts'
 import { DECISION_OF } from './steps.ts'
-import {
-  type ExpectedEnding,
-  type ExpectedEndings,
-  expectedEnding,
-  seemsHung,
-} from './unfinished-turns.ts'
+import { expectedEnding, seemsHung } from './unfinished-turns.ts'
 
 /** As base64, and with the rest of the file, this stays under the limit of a scenario. */
 const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2

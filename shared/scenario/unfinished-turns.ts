@@ -1,8 +1,6 @@
 import type { ExpectedEnding, ExpectedEndings } from '../export/formats.ts'
 import type { Turn } from '../turn/turn.ts'
 
-export type { ExpectedEnding, ExpectedEndings }
-
 // A thread does not tell whether a failure or a Stop was the bug, or the behaviour to test.
 
 /** A Stop after this much silence more likely ended a hang than an answer. */

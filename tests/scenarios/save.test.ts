@@ -78,7 +78,7 @@ test('a limit that the fault needs is saved with it', async () => {
     await bench.run('version: 1\nlimits: { first-frame: 50ms }\nsteps: [{ send: Hi }]', silent),
   )
   expect(failuresOf(await bench.run(text, silent))).toEqual([
-    expect.stringContaining('The outcome is `failed`'),
+    'The turn failed.',
     expect.stringContaining('No frame came within 50 ms'),
   ])
 })

@@ -78,7 +78,7 @@ export class Conversation {
   target: Target | undefined
   /** Of the latest turn that this process sent. */
   lastTarget: Target | undefined
-  /** For replies that bring none: those of a scenario's step, while it waits for the user. */
+  /** Defaults for replies: those of a scenario's step, while it waits for the user. */
   replyOptions: SendOptions = {}
   private unlock: (() => void) | null = null
   private queue: Promise<unknown> = Promise.resolve()
@@ -121,8 +121,8 @@ export class Conversation {
   }
 
   /** Stores the reply. Resolves with the resuming turn once every pause is answered, else null. */
-  async reply(command: ReplyCommand, options = this.replyOptions): Promise<Turn | null> {
-    const sending = this.withTarget(options)
+  async reply(command: ReplyCommand, options: SendOptions = {}): Promise<Turn | null> {
+    const sending = this.withTarget({ ...this.replyOptions, ...options })
     const { settings, headers } = sending.target
     // The second of two clicks is told that the pause is answered, not that its resume is running.
     if (this.run) replyEntry(this.view, command, settings)
