@@ -1,12 +1,16 @@
+import { hideSecrets } from './secrets.ts'
+
 export function truncate(text: string, length: number): string {
   if (text.length <= length) return text
   const endsInsideCharacter = /[\ud800-\udbff]/.test(text.charAt(length - 1))
   return `${text.slice(0, endsInsideCharacter ? length - 1 : length)}…`
 }
 
-/** A value on one line, in backticks, for a message. */
+/** A value on one line, in backticks, for a message. Keys and passwords in it are hidden. */
 export function quote(text: string, length = 80): string {
-  const line = truncate(text, length).replace(/\r\n|[\r\n]/g, '↵')
+  // Before the cut, since a password is told by the `@` after it.
+  const shown = hideSecrets(truncate(text, length + 400))
+  const line = truncate(shown, length).replace(/\r\n|[\r\n]/g, '↵')
   return `\`${line.replaceAll('`', 'ˋ')}\``
 }
 

@@ -40,6 +40,8 @@ export function describeMasked({ kind, name, count }: Masked): string {
     header: `The value of ${quote(name)}`,
     link: `The link to ${quote(name)}`,
     url: 'A secret in a URL',
+    key: "A provider's key",
+    trace: 'A path in a stack trace',
   }
   return `${what[kind]}, in ${plural(count, 'place')}`
 }

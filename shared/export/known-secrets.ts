@@ -3,20 +3,22 @@ import type { RecordingSource } from '../formats/recording.ts'
 import type { Header } from '../formats/settings.ts'
 import { linkSecrets } from '../turn/links.ts'
 import { foldRecording } from '../turn/thread-fold.ts'
+import type { Turn } from '../turn/turn.ts'
 import { bodiesOf, withoutChunks } from './bodies.ts'
 import { secretsIn } from './echoes.ts'
 import { mapEntryText } from './entry-text.ts'
+import { leaksIn } from './leaks.ts'
 import { addressSecrets, urlSecretRanges } from './url-secrets.ts'
 import { canBeSecret } from './vocabulary.ts'
 
 export interface SecretSource {
-  kind: 'header' | 'link' | 'url'
+  kind: 'header' | 'link' | 'url' | 'key' | 'trace'
   /** Of the header or the attached file. */
   name: string
 }
 
 export interface Secret extends SecretSource {
-  /** What a link's secret becomes, so that the rules still tell where the link shows. */
+  /** What it becomes, where the rules must still see that a link or a key was there. */
   standIn?: string
 }
 
@@ -31,9 +33,16 @@ export function knownSecrets(
   recordings: readonly RecordingSource[],
   headers: readonly Header[],
 ): Map<string, Secret> {
-  const secrets = new Map<string, Secret>(
-    mostTelling([...recordings.flatMap(secretsInUrls), ...recordings.flatMap(echoedValues)]),
-  )
+  const inUrls: Learnt[] = []
+  const leaks: [string, Secret][] = []
+  for (const recording of recordings) {
+    const { turns } = foldRecording(recording)
+    inUrls.push(...mostTelling(secretsInUrls(recording.header.agent.url, turns)))
+    leaks.push(...leaksIn(turns))
+  }
+  const learnt = mostTelling([...inUrls, ...recordings.flatMap(echoedValues)])
+  const echoed = learnt.filter(([, { kind }]) => kind === 'header')
+  const secrets = new Map<string, Secret>([...learnt, ...leaks, ...echoed])
   for (const { name, value } of headers) {
     for (const secret of secretsIn(value)) secrets.set(secret, { kind: 'header', name })
   }
@@ -88,9 +97,8 @@ export function echoedValues({ entries }: RecordingSource): Learnt[] {
 }
 
 /** Only a block's whole text shows a URL that was cut across deltas. */
-function secretsInUrls(recording: RecordingSource): Learnt[] {
-  const { turns } = foldRecording(recording)
-  const addresses = [recording.header.agent.url, ...turns.map(({ request }) => request.url)]
+function secretsInUrls(agentUrl: string, turns: readonly Turn[]): Learnt[] {
+  const addresses = [agentUrl, ...turns.map(({ request }) => request.url)]
   const streamed = turns
     .flatMap(({ blocks }) => blocks)
     .flatMap(({ text }) => urlSecretRanges(text).map((range) => text.slice(...range)))

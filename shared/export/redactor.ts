@@ -13,6 +13,7 @@ import {
   type Secret,
   type SecretSource,
 } from './known-secrets.ts'
+import { leaksInPlace } from './leaks.ts'
 import { byteText, SecretSearch } from './secret-search.ts'
 import { urlSecretRanges } from './url-secrets.ts'
 
@@ -54,7 +55,7 @@ export class Redactor {
       .map(({ secret, start, end }) => this.place(secret, [[start, end]]))
     const edits = this.edits(
       (...range) => text.slice(...range),
-      [...found, ...inUrls(text), ...noted],
+      [...found, ...byShape(text), ...noted],
     )
     if (edits.length === 0) return text
     const units = text.split('')
@@ -131,16 +132,16 @@ export class Redactor {
     const read = (start: number, end: number): string => byteText(bytes.subarray(start, end))
     const scanner = new BodyScanner(this.search)
     const sightings: Sighting[][] = []
-    const urls: Place[][] = []
+    const shaped: Place[][] = []
     for (let start = 0, end = 0; start < bytes.length; start = end) {
       end = bytes.indexOf(LINE_FEED, start + SLICE_BYTES) + 1 || bytes.length
       if (this.secrets.size > 0) sightings.push(scanner.feed(bytes.subarray(start, end)))
-      urls.push(inUrls(read(start, end), start))
+      shaped.push(byShape(read(start, end), start))
     }
     const found = [...sightings.flat(), ...scanner.finish()].map(({ secret, ranges }) =>
       this.place(secret, ranges),
     )
-    const edits = this.edits(read, [...found, ...urls.flat(), ...noted])
+    const edits = this.edits(read, [...found, ...shaped.flat(), ...noted])
     if (maskUnfinishedLine) {
       const start = Math.max(bytes.lastIndexOf(LINE_FEED), bytes.lastIndexOf(CARRIAGE_RETURN)) + 1
       const line = read(start, bytes.length)
@@ -186,11 +187,14 @@ export class Redactor {
   }
 }
 
-function inUrls(text: string, offset = 0): Place[] {
-  return urlSecretRanges(text).map(([start, end]) => ({
-    secret: IN_URL,
-    ranges: [[offset + start, offset + end]],
-  }))
+function byShape(text: string, offset = 0): Place[] {
+  const inUrls = urlSecretRanges(text).map(
+    ([start, end]): Place => ({
+      secret: IN_URL,
+      ranges: [[offset + start, offset + end]],
+    }),
+  )
+  return [...leaksInPlace(text, offset), ...inUrls]
 }
 
 function placeOf({ header, ranges }: EchoEntry): Place {

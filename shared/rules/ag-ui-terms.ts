@@ -1,3 +1,4 @@
+import { contentRules } from './content/content.ts'
 import type { RuleTerms } from './rule.ts'
 
 const STATED: RuleTerms = { basis: 'stated' }
@@ -72,7 +73,7 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
       fix: 'Send the end of everything that is open before `RUN_FINISHED`, in a cancelled run too.',
     },
   ],
-  ['text-repeated', {}],
+  ...contentRules.map(({ id }): [string, RuleTerms] => [id, {}]),
   // The specification leaves both of these to the application.
   ['tool-args-not-json', { ...INFERRED, severity: 'note' }],
   [

@@ -8,7 +8,6 @@ import { isSuccess, nameBlock, type TrackedBlock } from './block-tracker.ts'
 import { family } from './rule.ts'
 
 const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u
-const SHORTEST_REPEAT = 12
 
 function announcesFile(event: DataEvent): boolean {
   if (event.op === 'custom') return event.name === 'file'
@@ -21,18 +20,6 @@ function announcesFile(event: DataEvent): boolean {
       ? artifactsOf({ artifacts: value }).length > 0
       : topKey(path) === 'artifacts'
   })
-}
-
-/** On a long text, `startsWith` takes many times as long. */
-const opensWith = (text: string, start: string): boolean => text.slice(0, start.length) === start
-
-/** A ruler of dashes or a run of spaces may well come twice. */
-function resends(delta: string, text: string): boolean {
-  if (text.length < SHORTEST_REPEAT || delta.length < text.length || !opensWith(delta, text))
-    return false
-  return (
-    [...text.slice(0, 2 * SHORTEST_REPEAT)].length >= SHORTEST_REPEAT && /[\p{L}\p{N}]/u.test(text)
-  )
 }
 
 export const answerRules = family('The answer', [
@@ -104,34 +91,6 @@ export const answerRules = family('The answer', [
           report({
             at: lateCall.at,
             message: `The call of ${quote(lateCall.name)} comes after the last message, so the answer is ${quote(answer)}.`,
-          })
-        },
-      }
-    },
-  },
-  {
-    id: 'text-repeated',
-    severity: 'warning',
-    basis: 'inferred',
-    summary:
-      'A delta starts with all the earlier text of its message. Under 12 characters, that is taken for chance.',
-    fix: 'Send only the new text in each `delta`. Skip the final, complete message that many frameworks emit after its pieces.',
-    watch({ report }) {
-      // While each delta has restated the one before, the message so far is the last delta.
-      const cumulative = new Map<TrackedBlock, string>()
-      return {
-        delta({ kind, delta }, block) {
-          if (!block || kind === 'tool' || delta === '') return
-          const last =
-            block.text === '' ? '' : cumulative.size > 0 ? cumulative.get(block) : undefined
-          if (last !== undefined) {
-            if (opensWith(delta, last)) cumulative.set(block, delta)
-            else cumulative.delete(block)
-          }
-          if (!resends(delta, block.text) && !resends(delta, last ?? '')) return
-          report({
-            message: () =>
-              `A delta of ${nameBlock(block)} resends the text so far, ${quote(delta, 60)}, so the user reads it twice.`,
           })
         },
       }

@@ -8,6 +8,7 @@ import { answerRules } from './answer.ts'
 import { attachmentRules } from './attachments.ts'
 import { blockRules } from './blocks.ts'
 import { connectionRules } from './connection.ts'
+import { agUiContentRules, contentRules } from './content/content.ts'
 import { deliveryRules } from './delivery.ts'
 import { frameRules } from './frames.ts'
 import { framingRules } from './framing.ts'
@@ -28,6 +29,7 @@ export const EOS_RULES: readonly Rule[] = [
   ...runRules,
   ...blockRules,
   ...answerRules,
+  ...contentRules,
   ...toolRules,
   ...timeRules,
   ...stateRules,
@@ -37,7 +39,13 @@ export const EOS_RULES: readonly Rule[] = [
   ...modelRules,
 ]
 
-const AG_UI_ONLY_RULES = [...agUiRunRules, ...agUiFrameRules, ...agUiMessageRules, ...agUiCallRules]
+const AG_UI_ONLY_RULES = [
+  ...agUiRunRules,
+  ...agUiFrameRules,
+  ...agUiMessageRules,
+  ...agUiCallRules,
+  ...agUiContentRules,
+]
 
 export const RULES: readonly Rule[] = [...EOS_RULES, ...AG_UI_ONLY_RULES]
 

@@ -1,5 +1,6 @@
 import { type AgentEvent, mayFollow, type Reading } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
+import { hideSecrets } from '../secrets.ts'
 import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
 import { BlockTracker } from './block-tracker.ts'
 import type { Finding } from './finding.ts'
@@ -155,7 +156,7 @@ export class RuleRunner {
       row: at.index,
       t: at.t,
       count: 1,
-      message: typeof report.message === 'string' ? report.message : report.message(),
+      message: hideSecrets(typeof report.message === 'string' ? report.message : report.message()),
       fix: report.fix ?? rule.fix,
     }
     byCause.set(cause, finding)

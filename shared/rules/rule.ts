@@ -133,6 +133,8 @@ export interface Watcher {
   close?(close: CloseEntry): void
 }
 
-export function family(name: string, rules: Omit<Rule, 'family'>[]): Rule[] {
+export type RuleDefinition = Omit<Rule, 'family'>
+
+export function family(name: string, rules: RuleDefinition[]): Rule[] {
   return rules.map((rule) => ({ ...rule, family: name }))
 }

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { readCapture } from '../../shared/formats/capture.ts'
 import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
+import { agUiContentRules, contentRules } from '../../shared/rules/content/content.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import * as agUi from '../ag-ui/streams.ts'
 import { agUiTurn } from '../support/ag-ui.ts'
@@ -10,11 +11,18 @@ import { anyBody, correctStream, cutAt } from '../support/streams.ts'
 import { call, finished, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
 import { bodyOf, chunksOf, readable, redactRecording, verdictsOf } from './support.ts'
 
+const ON_WORDS = [...contentRules, ...agUiContentRules].map(({ id }) => id)
+
 const masked = (recording) => redactRecording(recording, { maskText: true }).recording
 
-function expectSameVerdicts(recording) {
-  expect(verdictsOf(redactRecording(recording).recording)).toEqual(verdictsOf(recording))
-  expect(verdictsOf(masked(recording))).toEqual(verdictsOf(recording))
+/** Masking may end a finding about the words themselves, but must not add one. */
+function expectSameVerdicts(recording, isOnWords = false) {
+  const [before, after] = [recording, masked(recording)].map(verdictsOf)
+  expect(verdictsOf(redactRecording(recording).recording)).toEqual(before)
+  const findingsIn = (verdicts) => verdicts.flatMap(({ findings }) => findings)
+  if (isOnWords || findingsIn(before).some(({ cause }) => cause === 'restart')) {
+    expect(findingsIn(before)).toEqual(expect.arrayContaining(findingsIn(after)))
+  } else expect(after).toEqual(before)
 }
 
 describe('the findings stay, with and without masked text', () => {
@@ -32,10 +40,10 @@ describe('the findings stay, with and without masked text', () => {
     .flatMap(([rule, { triggers, nearMisses }]) =>
       Object.entries({ ...triggers, ...nearMisses }).map(([name, given]) => [rule, name, given]),
     )
-    .filter(([rule]) => rule !== 'too-large')
-  test.each(ruleCases)('for %s on %s', (_rule, _name, given) => {
+    .filter(([rule]) => rule !== 'too-large' && rule !== 'stream-bloat')
+  test.each(ruleCases)('for %s on %s', (rule, _name, given) => {
     const { earlier = [], ...spec } = Array.isArray(given) ? { body: sse(given) } : given
-    expectSameVerdicts(recordingOf(...earlier, spec))
+    expectSameVerdicts(recordingOf(...earlier, spec), ON_WORDS.includes(rule))
   })
 
   test('in any correct stream, however it is cut', () => {

@@ -259,7 +259,10 @@ describe('credentials in a URL', () => {
     )
     expect(readable(redacted(recording))).not.toMatch(/hunter|swordfish|Zq81/)
     expect(bodyOf(redacted(recording))).toContain('@login.example.com/?access_token=')
-    expect(faultsOf(foldRecording(redacted(recording)).turns[0])).toEqual(['authorize-url'])
+    expect(faultsOf(foldRecording(redacted(recording)).turns[0])).toEqual([
+      'internals-leaked',
+      'authorize-url',
+    ])
   })
 })
 

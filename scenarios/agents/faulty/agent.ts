@@ -5,6 +5,7 @@ import { Frames } from '../eos/frames.ts'
 import { streamResponse } from '../eos/wire.ts'
 import { INVOICE } from '../sample/prompts.ts'
 import { ATTACHMENT_FAULTS } from './attachment-faults.ts'
+import { CONTENT_FAULTS } from './content-faults.ts'
 import { answer, type Fault, type Memory, sending } from './fault.ts'
 import { INTERRUPT_FAULTS, ORDER_FAULTS, STATE_FAULTS, TOOL_FAULTS } from './frame-faults.ts'
 import { FRAMING_FAULTS, RESPONSE_FAULTS, TIME_FAULTS } from './wire-faults.ts'
@@ -12,6 +13,7 @@ import { FRAMING_FAULTS, RESPONSE_FAULTS, TIME_FAULTS } from './wire-faults.ts'
 const GROUPS: Record<string, Fault[]> = {
   Order: ORDER_FAULTS,
   Framing: FRAMING_FAULTS,
+  'What the user reads': CONTENT_FAULTS,
   'Tool calls': TOOL_FAULTS,
   Interrupts: INTERRUPT_FAULTS,
   Time: TIME_FAULTS,

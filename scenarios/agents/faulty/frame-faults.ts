@@ -65,15 +65,6 @@ export const ORDER_FAULTS: Fault[] = [
     answer('This is a1 too.'),
   ),
   sending('empty-answer', 'Send an empty bubble', start(), end(), finished()),
-  sending(
-    'text-repeated',
-    'Resend the text so far',
-    start(),
-    content('Each delta repeats'),
-    content('Each delta repeats the one before.'),
-    end(),
-    finished(),
-  ),
 ]
 
 export const TOOL_FAULTS: Fault[] = [

@@ -142,7 +142,12 @@ export default {
   },
   'not-utf8': {
     triggers: { 'Latin-1': withBytes(0x63, 0x61, 0x66, 0xe9) },
-    nearMisses: { 'a replacement character sent as such': withBytes(0x61, 0xef, 0xbf, 0xbd) },
+    nearMisses: {
+      'a replacement character sent as such': {
+        ...withBytes(0x61, 0xef, 0xbf, 0xbd),
+        also: ['text-garbled'],
+      },
+    },
   },
   'too-large': {
     triggers: {

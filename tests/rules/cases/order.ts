@@ -110,19 +110,6 @@ export default {
       'a call last in a pause': [start, content, end, ...call('t1', 'pay'), interrupted(approval)],
     },
   },
-  'text-repeated': {
-    triggers: {
-      'the whole text at the end': [...message('a1', 'Hello ', 'there!', 'Hello there!'), finished],
-      'cumulative deltas': [
-        ...message('a1', 'Hello', 'Hello there,', 'Hello there, Ann'),
-        finished,
-      ],
-    },
-    nearMisses: {
-      'a short repeat': [...message('a1', 'Hello there', 'Hello there'), finished],
-      'a ruler in two pieces': [...message('a1', '-'.repeat(16), '-'.repeat(16)), finished],
-    },
-  },
   'tool-args-not-json': {
     triggers: {
       'a Python dict': [...call('t1', 'lookup', "{'a': 1}"), result('t1'), ...answered],

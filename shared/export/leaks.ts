@@ -1,0 +1,54 @@
+import { placesInTraces } from '../rules/content/stack-traces.ts'
+import { type FoundSecret, findSecrets, MASK } from '../secrets.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { Range } from './body-scanner.ts'
+
+// What `internals-leaked` finds, inside code too. The masks keep its shape, so the finding stays.
+
+interface Leak {
+  kind: 'key' | 'url' | 'trace'
+  name: ''
+  standIn?: string
+}
+
+const SHORTEST_PLACE = 8
+/** Each one slows the search. A key that is not cut across deltas is masked in any case. */
+const MOST_OF_A_KIND = 256
+
+function leakOf({ kind, text, publicLength }: FoundSecret): Leak {
+  const prefix = kind === 'key' ? text.slice(0, publicLength) : 'x:'
+  const standIn = `${prefix}${MASK}`.padEnd(text.length, 'x').slice(0, text.length)
+  return { kind: kind === 'key' ? 'key' : 'url', name: '', standIn }
+}
+
+const realSecrets = (text: string): FoundSecret[] =>
+  findSecrets(text).filter(({ isExample }) => !isExample)
+
+export function leaksInPlace(text: string, offset = 0): { secret: Leak; ranges: Range[] }[] {
+  return realSecrets(text).map((found) => ({
+    secret: leakOf(found),
+    ranges: [[offset + found.start, offset + found.start + found.text.length]],
+  }))
+}
+
+/** By their text, which only a whole block shows. */
+export function leaksIn(turns: readonly Turn[]): [string, Leak][] {
+  const texts = turns.flatMap(({ blocks, error }) => [
+    ...blocks.flatMap(({ text, result }) => [text, result?.content ?? '']),
+    error?.message ?? '',
+  ])
+  const secrets = new Map(texts.flatMap(realSecrets).map((found) => [found.text, leakOf(found)]))
+  const places = new Set(
+    texts
+      .flatMap(placesInTraces)
+      // A tool's result may have its backslashes escaped.
+      .map((place) => place.replace(/\\+/g, '\\'))
+      .filter((place) => place.length >= SHORTEST_PLACE && /[/\\.]/.test(place)),
+  )
+  return [
+    ...[...places]
+      .slice(0, MOST_OF_A_KIND)
+      .map((place): [string, Leak] => [place, { kind: 'trace', name: '' }]),
+    ...[...secrets].slice(0, MOST_OF_A_KIND),
+  ]
+}

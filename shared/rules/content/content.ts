@@ -1,0 +1,24 @@
+import { family } from '../rule.ts'
+import { streamBloat } from './bloat.ts'
+import { textGarbled } from './garbled.ts'
+import { internalsLeaked } from './internals.ts'
+import { modelMarkupInText } from './markup.ts'
+import { objectInText } from './objects.ts'
+import { errorAsAnswer } from './provider-errors.ts'
+import { textRepeated } from './repeats.ts'
+import { snapshotRewrites } from './snapshots.ts'
+
+// A valid stream can still show the user something wrong. These rules read a message's joined text
+// once, outside its code. Each repeat in their patterns is bounded, so a search takes linear time.
+
+export const contentRules = family('What the user reads', [
+  textGarbled,
+  modelMarkupInText,
+  objectInText,
+  textRepeated,
+  internalsLeaked,
+  errorAsAnswer,
+  streamBloat,
+])
+
+export const agUiContentRules = family('AG-UI only', [snapshotRewrites])

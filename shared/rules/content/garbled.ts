@@ -1,0 +1,142 @@
+import { parseJson } from '../../json.ts'
+import { quote } from '../../text.ts'
+import type { RuleDefinition } from '../rule.ts'
+import { type Flaw, onMessages, reportFlaw } from './messages.ts'
+import { isMojibake, MISREAD, repair } from './mojibake.ts'
+import {
+  around,
+  excerpt,
+  findInProse,
+  JAPANESE_PARTICLE,
+  matchesInProse,
+  quoteAt,
+} from './prose.ts'
+
+const REPLACEMENT = /\ufffd/g
+const LONE_SURROGATE = /[\ud800-\udbff](?![\udc00-\udfff])|[\udc00-\udfff](?<![\ud800-\udbff].)/g
+/** Kana in UTF-8 as Shift_JIS or GBK shows them, and kana in Shift_JIS as Windows-1252 does. */
+const OTHER_MISREADING =
+  /(?:[縺繧繝銇銈銉][^縺繧繝銇銈銉\s]{1,2}){3}|(?:[‚\x82][\xa0-\xf1]|[ƒ\x83][@-~]){3}/g
+const CHARACTER_ESCAPE =
+  /(?:\\{1,2}u(?!00[0189])[\da-fA-F]{4}|\\U000[\da-fA-F]{5}|\\x[c-f][\da-f](?:\\x[89ab][\da-f]){1,3}){1,20}/g
+const LINE_BREAK_ESCAPE = /(?:(?:\\r)?\\n){1,20}/g
+/** What follows `\n` in a LaTeX command. */
+const LATEX = /^(?:u|e|eq|eg|i|ot|otin|abla|mid|leq|geq|ewline|ewcommand|oindent|olimits)(?![a-z])/
+const WINDOWS_PATH = /(?:\b[A-Za-z]:|%\w+%|\\\\\w+|(?:^|\s)\.\.?)(?:\\[\w.$-]+(?: [A-Z(][\w)]*)*)*$/
+
+const ESCAPES_FIX =
+  'The text was encoded as JSON twice. Put the plain string into `delta`, and encode the frame once.'
+
+const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code <= 0xdbff
+
+function misread(text: string): Flaw | undefined {
+  const cause = 'misread'
+  const fix = 'Name the encoding, UTF-8, wherever bytes become text: a model, a tool or a file.'
+  const latin = findInProse(text, MISREAD, isMojibake)
+  if (latin) {
+    const meant = quote(repair(excerpt(text, latin.index).slice(0, 400)), 40)
+    const message = `is UTF-8 that was read as Latin-1 or Windows-1252: ${quoteAt(text, latin.index)} should be ${meant}.`
+    return { cause, fix, message }
+  }
+  const other = findInProse(text, OTHER_MISREADING)
+  return (
+    other && {
+      cause,
+      fix,
+      message: `was read in the wrong encoding: ${quoteAt(text, other.index)}.`,
+    }
+  )
+}
+
+function replaced(text: string): Flaw | undefined {
+  const found = findInProse(text, REPLACEMENT)
+  return (
+    found && {
+      cause: 'replacement',
+      message: `holds U+FFFD in place of a lost character: ${quoteAt(text, found.index)}.`,
+      fix: "Do not decode each chunk of the model's bytes by itself. Use one streaming decoder, such as `TextDecoderStream` or `codecs.getincrementaldecoder`.",
+    }
+  )
+}
+
+const HALF_CHARACTER: Flaw = {
+  cause: 'surrogate',
+  message:
+    'has half of a surrogate pair in a delta. UTF-8 cannot hold that, so the character may be lost.',
+  fix: 'Cut text by code points, as `Array.from(text)` does, and not with `slice` or `split("")`.',
+}
+
+/** Text that speaks of an escape has it between spaces or quotes, or before a particle. */
+function isInsideText(match: RegExpExecArray): boolean {
+  const [before, after] = around(match, 80)
+  if (WINDOWS_PATH.test(before) || JAPANESE_PARTICLE.test(after)) return false
+  if (before.endsWith("b'")) return true
+  if (/["'“「[(-]$/.test(before) && /^["'”」\])-]/.test(after)) return false
+  return match[0].length > 7 || /[\p{L}\d]$/u.test(before) || /^[\p{L}\d]/u.test(after)
+}
+
+function breaksLine(match: RegExpExecArray): boolean {
+  const [before, after] = around(match, 80)
+  if (!/[^\s"'“「(\\/[]$/.test(before) || !/^ {0,4}[^\s"'”」),.\]]/.test(after)) return false
+  return (
+    !/^ [a-z]/.test(after) &&
+    !LATEX.test(after) &&
+    !JAPANESE_PARTICLE.test(after) &&
+    !WINDOWS_PATH.test(before)
+  )
+}
+
+function escaped(text: string): Flaw | undefined {
+  // An answer that is JSON as a whole has its escapes by right.
+  if (!text.includes('\\') || typeof parseJson(text) === 'object') return undefined
+  let found = findInProse(text, CHARACTER_ESCAPE, isInsideText)
+  if (!found) {
+    // Where line breaks were escaped, few real ones are left.
+    let needed = Math.max(2, text.trim().split('\n').length)
+    for (const match of matchesInProse(text, LINE_BREAK_ESCAPE)) {
+      if (!breaksLine(match)) continue
+      found ??= match
+      needed -= match[0].split('n').length - 1
+      if (needed <= 0) break
+    }
+    if (needed > 0) return undefined
+  }
+  const message = `shows escapes in place of characters: ${quoteAt(text, found?.index ?? 0)}.`
+  return { cause: 'escapes', message, fix: ESCAPES_FIX }
+}
+
+export const textGarbled: RuleDefinition = {
+  id: 'text-garbled',
+  severity: 'warning',
+  basis: 'inferred',
+  summary:
+    'A message has U+FFFD, text that was read in the wrong encoding, half of a surrogate pair in a delta, or escapes such as `\\u3054` and `\\n`.',
+  fix: 'Decode bytes once, as UTF-8, with a streaming decoder. Cut text between characters, and encode each frame as JSON once.',
+  watch(context) {
+    const cut = new Set<object>()
+    // Those are the finding of `not-utf8`.
+    let sawInvalidBytes = false
+    return {
+      ...onMessages(context, (message) => {
+        const { text } = message
+        // A wrong decoder also leaves U+FFFD for the bytes that it does not know.
+        reportFlaw(
+          context,
+          message,
+          misread(text) ?? (sawInvalidBytes ? undefined : replaced(text)),
+        )
+        if (cut.has(message) || findInProse(text, LONE_SURROGATE)) {
+          reportFlaw(context, message, HALF_CHARACTER)
+        }
+        reportFlaw(context, message, escaped(text))
+      }),
+      delta({ delta }, block) {
+        if (block && delta !== '' && isHighSurrogate(delta.charCodeAt(delta.length - 1)))
+          cut.add(block)
+      },
+      invalidBytes() {
+        sawInvalidBytes = true
+      },
+    }
+  },
+}

@@ -1,0 +1,64 @@
+import type { ResultEvent } from '../../events/events.ts'
+import type { Position } from '../../events/position.ts'
+import { asText } from '../../json.ts'
+import { findSecrets } from '../../secrets.ts'
+import { quote } from '../../text.ts'
+import { nameBlock } from '../block-tracker.ts'
+import type { RuleDefinition } from '../rule.ts'
+import { isReply, onMessages } from './messages.ts'
+import { CODE, withoutCode } from './prose.ts'
+import { holdsTrace } from './stack-traces.ts'
+
+export const internalsLeaked: RuleDefinition = {
+  id: 'internals-leaked',
+  severity: 'warning',
+  basis: 'inferred',
+  summary:
+    "A message, a tool's result or `RUN_ERROR` holds a stack trace, a provider's key or a URL with a password. Exports mask the key, the password and the trace's paths.",
+  fix: 'Write the error to your log, and send the user a general sentence.',
+  watch(context) {
+    const { report } = context
+
+    function read(subject: string, text: string, at?: Position, isMarkdown = true): void {
+      if (holdsTrace(text) && (!isMarkdown || holdsTrace(withoutCode(text)))) {
+        report({ cause: 'stack-trace', at, message: `${subject} holds a stack trace.` })
+      }
+      const secrets = findSecrets(text).filter(({ isExample }) => !isExample)
+      const prose = secrets.length > 0 && isMarkdown ? withoutCode(text) : text
+      for (const { kind, start, text: secret, publicLength } of secrets) {
+        if (prose[start] === CODE) continue
+        const prefix =
+          publicLength > 0 ? ` that starts with \`${secret.slice(0, publicLength)}\`` : ''
+        report({
+          cause: kind,
+          at,
+          message: `${subject} holds ${kind === 'key' ? `a key${prefix}` : 'a URL with a password'}.`,
+          fix: `Replace the ${kind} now. Keep it out of prompts and tool results, and never send the user an error's own text.`,
+        })
+      }
+    }
+
+    const watcher = onMessages(
+      context,
+      (message) => read(`The ${nameBlock(message)}`, message.text, message.start),
+      (event) => isReply(event) || event.kind === 'reasoning',
+    )
+    const readResults = new Set<string>()
+    function result({ id, content }: ResultEvent): void {
+      readResults.add(id)
+      read(`The result of ${quote(id, 48)}`, asText(content))
+    }
+    return {
+      ...watcher,
+      result,
+      messages(event) {
+        watcher.messages(event)
+        for (const each of event.results) if (!readResults.has(each.id)) result(each)
+      },
+      terminal(event) {
+        watcher.terminal(event)
+        if (event.op === 'error') read('`RUN_ERROR`', event.message, undefined, false)
+      },
+    }
+  },
+}

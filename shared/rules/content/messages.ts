@@ -1,0 +1,66 @@
+import type { MessagesEvent, StartEvent } from '../../events/events.ts'
+import type { Position } from '../../events/position.ts'
+import { nameBlock, type TrackedBlock } from '../block-tracker.ts'
+import type { Report, RuleContext, Watcher } from '../rule.ts'
+
+export type Message = Pick<TrackedBlock, 'kind' | 'id' | 'text' | 'start'>
+
+/** What is wrong with a text. `message` continues "The message `a1` ". */
+export type Flaw = Pick<Report, 'cause' | 'fix' | 'severity'> & { message: string }
+
+export const isReply = ({ kind, aside }: StartEvent): boolean => kind === 'text' && !aside
+
+/**
+ * Calls `read` once with the whole text of each message: at its end, or else at the turn's.
+ * That includes a message that only a snapshot holds, but not one that Stop has cut.
+ */
+export function onMessages(
+  { tracker, turn }: RuleContext,
+  read: (message: Message) => void,
+  wanted = isReply,
+): Required<Pick<Watcher, 'start' | 'end' | 'messages' | 'terminal' | 'close'>> {
+  const unread = { text: new Set<string>(), reasoning: new Set<string>() }
+  let snapshot: { event: MessagesEvent; start: Position } | null = null
+
+  function readRest(): void {
+    for (const kind of ['text', 'reasoning'] as const) {
+      for (const id of unread[kind]) {
+        const block = tracker.open[kind].get(id)
+        if (block) read(block)
+      }
+      unread[kind].clear()
+    }
+    if (!snapshot) return
+    const { event, start } = snapshot
+    snapshot = null
+    const streamed = new Set(
+      [...tracker.started.text.values(), ...tracker.started.reasoning.values()].map(
+        ({ text }) => text,
+      ),
+    )
+    for (const block of event.blocks) {
+      if (wanted(block) && !streamed.has(block.text)) read({ ...block, start })
+    }
+  }
+
+  return {
+    start(event) {
+      if (wanted(event)) unread[event.kind === 'text' ? 'text' : 'reasoning'].add(event.id)
+    },
+    end({ kind, id }, block) {
+      if (block && (kind === 'text' || kind === 'reasoning') && unread[kind].delete(id)) read(block)
+    },
+    messages(event) {
+      snapshot = { event, start: turn.position }
+    },
+    terminal: readRest,
+    close({ reason }) {
+      if (reason !== 'stopped') readRest()
+    },
+  }
+}
+
+export function reportFlaw({ report }: RuleContext, message: Message, flaw?: Flaw): void {
+  if (flaw)
+    report({ ...flaw, at: message.start, message: `The ${nameBlock(message)} ${flaw.message}` })
+}

@@ -1,0 +1,90 @@
+import type { RuleDefinition } from '../rule.ts'
+import { type Flaw, onMessages, reportFlaw } from './messages.ts'
+import {
+  anyOf,
+  CODE,
+  findInProse,
+  holdsAny,
+  JAPANESE_PARTICLE,
+  quoteAt,
+  withoutCode,
+} from './prose.ts'
+
+const PRINTED_VALUE = anyOf(
+  // JavaScript
+  /\[object [A-Z]\w{2,30}\](?![(:[])|Promise \{ <pending> \}|\{"lc": ?1, ?"type": ?"constructor"/,
+  // Content blocks and messages, as Python or JSON writes them
+  /\{['"]type['"]: ?['"](?:text|output_text|text_delta|thinking|reasoning)['"], ?['"](?:text|thinking|reasoning|summary|id)['"]:/,
+  /\[\{['"]text['"]: ?['"]|\{'role': '(?:assistant|model)', '|\{'messages': \[|"object": ?"chat\.completion/,
+  // Python's repr
+  /(?:Message|Chunk|Block|Delta|Part|Result|Response|Completion|Event|Text|Content|Output)\((?:content|id|text|citations|annotations|parts|output|type|role|delta)=(?:['"[{]|None)/,
+  /\b(?:additional_kwargs|response_metadata)=\{|\bRunResult:\n- Last agent/,
+  /<(?:coroutine|generator|async_generator) object \w| object at 0x[\da-fA-F]{6,16}>/,
+  // Java, Go and .NET
+  /\.[A-Z][\w$]{1,60};?@[\da-f]{6,8}(?![\w.-])|Message (?:\{ text =|\[messageType=)/,
+  /%![sdv]\(|&\{0x[\da-f]{6}|\bSystem\.[\w.]{1,60}`\d\[/,
+)
+/** Each of them has one of these. */
+const SIGNS = [...'[{=>@%<', 'RunResult', 'chat.completion']
+
+const NOTHING_AT_START = /^(?:undefined|None|null)+(?!Type|Pointer|Object)(?=[\p{Lu}\p{Lo}])/u
+const NOTHING_AT_END =
+  /(?:[\p{L}\d][.!?。！？]|\p{Extended_Pictographic})(?:undefined|None|null)+$/u
+/** A model, too, may send the word as a delta of its own. So only so many are looked at. */
+const MOST_UNDEFINED = 100
+
+/** Whether a delta of `undefined` at `index` is no word of its sentence. */
+function isStuck(text: string, index: number): boolean {
+  const before = text.slice(Math.max(0, index - 1), index)
+  const after = text.slice(index + 'undefined'.length, index + 2 * 'undefined'.length)
+  if (after === 'undefined' || /[\p{sc=Latin}\d]/u.test(before)) return true
+  if (JAPANESE_PARTICLE.test(after)) return false
+  if (/[.!?。！？]/.test(before)) return /^(?:$|\s|\p{L})/u.test(after)
+  return after === '' && /\p{Lo}/u.test(before) && !JAPANESE_PARTICLE.test(before)
+}
+
+function indexOfNothing(text: string, undefinedAt: readonly number[]): number | undefined {
+  const [start] = NOTHING_AT_START.exec(text.slice(0, 100)) ?? []
+  if (start && !JAPANESE_PARTICLE.test(text.slice(start.length))) return 0
+  const tail = text.slice(-100)
+  const end = NOTHING_AT_END.exec(tail)
+  const indices = undefinedAt.filter((index) => isStuck(text, index))
+  if (end) indices.push(text.length - tail.length + end.index)
+  const prose = indices.length > 0 ? withoutCode(text) : ''
+  return indices.find((index) => prose[index] !== CODE)
+}
+
+function findObject(text: string, undefinedAt: readonly number[]): Flaw | undefined {
+  const value = holdsAny(text, SIGNS) && findInProse(text, PRINTED_VALUE)
+  if (value)
+    return { message: `shows a value in place of its text: ${quoteAt(text, value.index)}.` }
+  const cause = 'nothing'
+  const fix = "Skip the model's chunks that have no text. The first and the last often have none."
+  // It may be the right answer to a question about JavaScript.
+  if (text === 'undefined') return { cause, fix, severity: 'note', message: 'is just `undefined`.' }
+  const index = indexOfNothing(text, undefinedAt)
+  if (index === undefined) return undefined
+  return { cause, fix, message: `has an empty value stuck to its text: ${quoteAt(text, index)}.` }
+}
+
+export const objectInText: RuleDefinition = {
+  id: 'object-in-text',
+  severity: 'warning',
+  basis: 'inferred',
+  summary:
+    "A value became text by accident: `[object Object]`, a list of content blocks, an object's `repr`, or `undefined` stuck to the text.",
+  fix: "Send the text inside the value. A model's `content` may be a list of blocks: join the `text` of those.",
+  watch(context) {
+    const undefinedAt = new Map<object, number[]>()
+    return {
+      ...onMessages(context, (message) =>
+        reportFlaw(context, message, findObject(message.text, undefinedAt.get(message) ?? [])),
+      ),
+      delta({ delta }, block) {
+        if (delta !== 'undefined' || !block) return
+        const indices = undefinedAt.get(block) ?? []
+        if (indices.length < MOST_UNDEFINED) undefinedAt.set(block, [...indices, block.text.length])
+      },
+    }
+  },
+}

@@ -1,0 +1,165 @@
+import { quote } from '../../text.ts'
+import { nameBlock, type TrackedBlock } from '../block-tracker.ts'
+import type { RuleDefinition } from '../rule.ts'
+import { type Flaw, isReply, type Message, onMessages, reportFlaw } from './messages.ts'
+import { CODE, quoteAt, withoutCode } from './prose.ts'
+
+const SHORTEST_REPEAT = 12
+const FEWEST_DOUBLED_DELTAS = 3
+/** More copies than this are no retries. Someone asked for them. */
+const MOST_ATTEMPTS = 5
+
+/** On a long text, `startsWith` takes many times as long. */
+const opensWith = (text: string, start: string): boolean => text.slice(0, start.length) === start
+
+/** Rulers, numbers, laughter and masked text all repeat by nature. */
+const hasWords = (text: string): boolean => new Set(text.slice(0, 200).match(/\p{L}/gu)).size >= 6
+
+/** A Japanese character says about as much as two Latin letters. */
+const weightOf = (text: string): number =>
+  text.length + (text.slice(0, 200).match(/\p{Lo}/gu)?.length ?? 0)
+
+/** A ruler of dashes or a run of spaces may well come twice. */
+function resends(delta: string, text: string): boolean {
+  if (text.length < SHORTEST_REPEAT || delta.length < text.length || !opensWith(delta, text))
+    return false
+  return (
+    [...text.slice(0, 2 * SHORTEST_REPEAT)].length >= SHORTEST_REPEAT && /[\p{L}\p{N}]/u.test(text)
+  )
+}
+
+/** Follows a message for as long as each of its deltas starts with the one before, or is doubled. */
+class DeltaPattern {
+  last = ''
+  isCumulative = true
+  private isDoubled = true
+  private distinct = 0
+  private copies = 0
+
+  /** Returns false once the deltas follow neither pattern. */
+  add(delta: string): boolean {
+    this.isCumulative &&= opensWith(delta, this.last)
+    if (delta !== this.last) {
+      this.isDoubled &&= this.copies !== 1
+      this.distinct++
+      this.copies = 0
+    }
+    this.copies++
+    this.last = delta
+    return this.isCumulative || this.isDoubled
+  }
+
+  get allCameTwice(): boolean {
+    return this.isDoubled && this.copies > 1 && this.distinct >= FEWEST_DOUBLED_DELTAS
+  }
+}
+
+/** Whether the text, whose opening comes again at `index`, starts over there. */
+function startsOverAt(text: string, index: number): boolean {
+  const first = text.slice(0, index)
+  let shared = 0
+  while (shared < index && text[shared] === text[index + shared]) shared++
+  const repeated = text.slice(0, shared)
+  if (weightOf(repeated) < 16 || !hasWords(repeated)) return false
+  let copies = 1
+  while (copies <= MOST_ATTEMPTS && text.startsWith(first, copies * index)) copies++
+  if (copies > MOST_ATTEMPTS) return false
+
+  const ending = first.slice(-3)
+  // Nobody writes "the depotYour order", so here the second attempt may differ from the first.
+  if (/[\p{Ll}\d][.,!?]?$/u.test(ending) && /^\p{Lu}\p{Ll}* /u.test(repeated)) return true
+  const isMidSentence = /[\p{L}\d] ?$/u.test(ending)
+  if (shared < index) return isMidSentence && /[.!?] |。/.test(repeated) && !first.includes('\n')
+  // A song or a warning may say a whole line twice.
+  if (isMidSentence || /、$/.test(ending)) return true
+  return (
+    copies === 2 &&
+    /[.!?。！？]/.test(ending) &&
+    weightOf(first) >= (ending.endsWith('\n') ? 120 : 24)
+  )
+}
+
+function findRestart(whole: string): Flaw | undefined {
+  const text = whole.trimStart()
+  const opening = text.slice(0, /^\p{Lo}/u.test(text) ? 8 : 16)
+  const index = text.indexOf(opening, 1)
+  if (index < 0 || !startsOverAt(text, index) || withoutCode(text)[index] === CODE) return undefined
+  return {
+    cause: 'restart',
+    message: `starts over: ${quoteAt(text, index)}.`,
+    fix: 'Retry a model call only while none of its text has been sent. After that, end the turn with `RUN_ERROR`.',
+  }
+}
+
+const doubled = ({ text }: Message): Flaw => ({
+  cause: 'doubled',
+  message: `has every delta more than once: ${quote(text, 60)}.`,
+  fix: 'Forward each delta from one place. Look for a listener that is added twice, or two stream modes that both carry the text.',
+})
+
+export const textRepeated: RuleDefinition = {
+  id: 'text-repeated',
+  severity: 'warning',
+  basis: 'inferred',
+  summary:
+    'A delta resends its message so far, every delta comes twice, the text starts over, or a message comes twice. Under 12 characters, that is taken for chance.',
+  fix: 'Send only the new text in each `delta`. Skip the final, complete message that many frameworks emit after its pieces.',
+  watch(context) {
+    const { report, profile, tracker } = context
+    const patterns = new Map<object, DeltaPattern>()
+    const resent = new Set<object>()
+    /** "Let me check." may come before each tool call, and an agent may quote its subagent. */
+    let previous: Message | null = null
+    const ofSubagents = new Set<string>()
+
+    function findCopy(message: Message): Flaw | undefined {
+      const text = message.text.trim()
+      if (!previous || text !== previous.text.trim() || weightOf(text) < SHORTEST_REPEAT) return
+      // Under EOS that is the finding of `duplicate-id`.
+      if (previous.id === message.id && !profile.severalRuns) return
+      if (ofSubagents.has(previous.id) || ofSubagents.has(message.id)) return
+      return {
+        cause: 'message',
+        message: `repeats the ${nameBlock(previous)}: ${quote(text, 60)}.`,
+      }
+    }
+
+    const watcher = onMessages(context, (message) => {
+      const cameTwice = patterns.get(message)?.allCameTwice && hasWords(message.text)
+      patterns.delete(message)
+      if (resent.has(message) || tracker.sawUnreadableFrame) return
+      const flaw = cameTwice ? doubled(message) : (findCopy(message) ?? findRestart(message.text))
+      reportFlaw(context, message, flaw)
+      previous = message
+    })
+
+    function noteResend(block: TrackedBlock, delta: string): void {
+      resent.add(block)
+      report({
+        message: () =>
+          `A delta of ${nameBlock(block)} resends the text so far, ${quote(delta, 60)}, so the user reads it twice.`,
+      })
+    }
+
+    return {
+      ...watcher,
+      start(event) {
+        watcher.start(event)
+        if (event.kind === 'tool') previous = null
+        if (isReply(event) && event.subagent) ofSubagents.add(event.id)
+      },
+      run() {
+        previous = null
+      },
+      delta({ kind, delta }, block) {
+        if (!block || kind === 'tool' || delta === '') return
+        if (block.text === '') patterns.set(block, new DeltaPattern())
+        const pattern = patterns.size > 0 ? patterns.get(block) : undefined
+        if (resends(delta, block.text) || (pattern?.isCumulative && resends(delta, pattern.last))) {
+          noteResend(block, delta)
+        }
+        if (pattern && !pattern.add(delta)) patterns.delete(block)
+      },
+    }
+  },
+}

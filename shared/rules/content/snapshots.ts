@@ -1,0 +1,55 @@
+import type { MessagesEvent } from '../../events/events.ts'
+import type { Position } from '../../events/position.ts'
+import { historyIn } from '../../profiles/ag-ui/content.ts'
+import { quote } from '../../text.ts'
+import type { RuleDefinition } from '../rule.ts'
+import { isReply } from './messages.ts'
+
+export const snapshotRewrites: RuleDefinition = {
+  id: 'snapshot-rewrites',
+  severity: 'warning',
+  basis: 'inferred',
+  summary:
+    "A run's last `MESSAGES_SNAPSHOT` loses the turn's answer or the user's message, or gives one a new id.",
+  fix: 'A snapshot replaces the conversation, so put every message into it. Keep the ids that the request and the stream gave them.',
+  watch({ report, turn, tracker }) {
+    const asked = historyIn(turn.request.body).at(-1)
+    let answerId: string | null = null
+    /** Only the last counts: it puts back what an earlier one lacked. */
+    let last: { snapshot: MessagesEvent; at: Position; answerId: string | null } | null = null
+
+    function answerFault({ ids, blocks }: MessagesEvent): string | null {
+      // An answer that started after the snapshot is added to it.
+      if (answerId === null || answerId !== last?.answerId || ids.has(answerId)) return null
+      const text = tracker.started.text.get(answerId)?.text.trim()
+      if (!text) return null
+      const copy = blocks.find((block) => block.kind === 'text' && block.text.includes(text))
+      return copy
+        ? `gives the answer ${quote(answerId, 48)} the new id ${quote(copy.id, 48)}`
+        : `lacks the answer ${quote(answerId, 48)}`
+    }
+
+    return {
+      start(event) {
+        if (isReply(event) && !event.subagent) answerId = event.id
+      },
+      messages(snapshot) {
+        last = { snapshot, at: turn.position, answerId }
+      },
+      terminal(event) {
+        if (last && !(event.op === 'finish' && event.replayed)) {
+          const lacksQuestion = asked?.role === 'user' && !last.snapshot.ids.has(asked.id)
+          const faults = [
+            answerFault(last.snapshot),
+            lacksQuestion && `has no message with the id of the user's, ${quote(asked.id, 48)}`,
+          ].filter(Boolean)
+          if (faults.length > 0) {
+            report({ at: last.at, message: `\`MESSAGES_SNAPSHOT\` ${faults.join(', and ')}.` })
+          }
+        }
+        last = null
+        answerId = null
+      },
+    }
+  },
+}
