@@ -1,4 +1,4 @@
-import type { Context } from 'hono'
+import type { Context, Env, MiddlewareHandler, TypedResponse } from 'hono'
 import type { z } from 'zod'
 import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
 import { assertExactNumbers } from '../../shared/formats/exact-json.ts'
@@ -7,6 +7,8 @@ import { nestsDeeperThan, parseJson } from '../../shared/json.ts'
 import { formatBytes } from '../../shared/text.ts'
 import { parseWith } from '../platform/parse.ts'
 import { readAtMost } from '../read-at-most.ts'
+
+export type JsonReply<Value> = Response & TypedResponse<Value, 200, 'json'>
 
 const MOST_JSON_BYTES = 16 * 1024 * 1024
 
@@ -17,11 +19,28 @@ export async function bytesOf(context: Context, most: number): Promise<Buffer | 
   return body ? readAtMost(body, most) : Buffer.alloc(0)
 }
 
-export async function jsonOf<Body>(
-  context: Context,
-  schema: z.ZodType<Body>,
+/** Hono's own `json` would widen the type of the value, and cannot handle a recursive one. */
+export function reply<Value>(value: Value): JsonReply<Value> {
+  return Response.json(value) as JsonReply<Value>
+}
+
+/** Checks the body, which the handler then reads with `req.valid('json')`. */
+export function json<Schema extends z.ZodType>(
+  schema: Schema,
   most = MOST_JSON_BYTES,
-): Promise<Body> {
+): MiddlewareHandler<
+  Env,
+  string,
+  { in: { json: z.input<Schema> }; out: { json: z.output<Schema> } },
+  never
+> {
+  return async (context, next) => {
+    context.req.addValidatedData('json', (await jsonOf(context, schema, most)) as object)
+    await next()
+  }
+}
+
+async function jsonOf(context: Context, schema: z.ZodType, most: number): Promise<unknown> {
   const bytes = await bytesOf(context, most)
   if (!bytes) throw new InputError(`The request is larger than ${formatBytes(most)}.`)
   const text = bytes.toString()

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { Readable } from 'node:stream'
 import { temporaryFile } from '../platform/store/temporary-file.ts'
+import type { JsonReply } from './body.ts'
 
 /** Sent as fast as the caller reads, so the file is never in memory. */
 export function fileReply(path: string, type: string, onClose = (): void => {}): Response {
@@ -11,9 +12,9 @@ export function fileReply(path: string, type: string, onClose = (): void => {}):
 }
 
 /** `write` has finished before the reply begins, so its failure still gets an error status. */
-export async function temporaryJsonReply(
+export async function temporaryJsonReply<Value>(
   write: (path: string) => Promise<unknown>,
-): Promise<Response> {
+): Promise<JsonReply<Value>> {
   const { path, remove } = temporaryFile()
   try {
     await write(path)
@@ -21,5 +22,9 @@ export async function temporaryJsonReply(
     await remove()
     throw error
   }
-  return fileReply(path, 'application/json', () => void remove().catch(() => {}))
+  return fileReply(
+    path,
+    'application/json',
+    () => void remove().catch(() => {}),
+  ) as JsonReply<Value>
 }

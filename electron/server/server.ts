@@ -6,28 +6,9 @@ import { InputError, messageOf } from '../../shared/input-error.ts'
 import { closeServer, listen } from '../listen.ts'
 import type { Platform } from '../platform/api.ts'
 import { ApiError, codeOf } from '../platform/api-error.ts'
+import { apiRoutes } from './api.ts'
 import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
 import { builtRenderer, rendererFrom } from './renderer.ts'
-import { eventRoutes } from './routes/events.ts'
-import { exportRoutes } from './routes/export.ts'
-import { modelRoutes } from './routes/model.ts'
-import { runRoutes } from './routes/runs.ts'
-import { scenarioRoutes } from './routes/scenarios.ts'
-import { settingsRoutes } from './routes/settings.ts'
-import { threadRoutes } from './routes/threads.ts'
-import { turnRoutes } from './routes/turns.ts'
-
-/** Each group names its routes in full, from `/api`. An `InputError` becomes `{ error }`. */
-const ROUTE_GROUPS: ((platform: Platform) => Hono)[] = [
-  eventRoutes,
-  exportRoutes,
-  settingsRoutes,
-  modelRoutes,
-  threadRoutes,
-  turnRoutes,
-  scenarioRoutes,
-  runRoutes,
-]
 
 export interface ServerOptions {
   platform: Platform
@@ -50,7 +31,7 @@ export async function startServer({
 }: ServerOptions): Promise<RunningServer> {
   const token = randomBytes(32).toString('base64url')
   const app = new Hono().use(sameOriginOnly).use('/api/*', tokenOnly(token))
-  for (const group of ROUTE_GROUPS) app.route('/', group(platform))
+  app.route('/', apiRoutes(platform))
   app.all('/api/*', (context) => context.notFound())
   app.get('*', rendererUrl ? rendererFrom(rendererUrl) : builtRenderer)
   app.notFound((context) => context.json({ error: 'There is no such route.' }, 404))

@@ -1,17 +1,24 @@
-import type { CoreRoutes } from '../../shared/api/types.ts'
+// biome-ignore lint/style/noRestrictedImports: only the routes' type, so no code of the server's comes along.
+import type { ApiSchema } from '../../electron/server/api.ts'
 import { isJsonObject, parseJson, stringOrNull } from '../../shared/json.ts'
 
-type ParamNames<Route> = Route extends `${string}:${infer Name}/${infer Rest}`
-  ? Name | ParamNames<Rest>
-  : Route extends `${string}:${infer Name}`
-    ? Name
+/** Such as `'GET /api/threads'`. */
+export type Route = {
+  [Path in keyof ApiSchema]: keyof ApiSchema[Path] extends `$${infer Method}`
+    ? `${Uppercase<Method>} ${Path}`
     : never
+}[keyof ApiSchema]
 
-type CallOptions<Route, Shape> = ([ParamNames<Route>] extends [never]
-  ? unknown
-  : { params: Record<ParamNames<Route>, string> }) &
-  (Shape extends { body: infer Body } ? { body: Body } : unknown) &
-  Pick<RawOptions, 'query' | 'signal'>
+type Endpoint<Name> = Name extends `${infer Method} ${infer Path extends keyof ApiSchema}`
+  ? ApiSchema[Path][`$${Lowercase<Method>}` & keyof ApiSchema[Path]]
+  : never
+
+export type Reply<Name extends Route> =
+  Endpoint<Name> extends { output: infer Value } ? Value : never
+
+type CallOptions<Name> = Pick<RawOptions, 'query' | 'signal'> &
+  (Endpoint<Name> extends { input: { param: infer Params } } ? { params: Params } : unknown) &
+  (Endpoint<Name> extends { input: { json: infer Body } } ? { body: Body } : unknown)
 
 type CallArguments<Options> = object extends Options ? [options?: Options] : [options: Options]
 
@@ -36,18 +43,13 @@ export class ApiError extends Error {
 }
 
 /** `client.call('PATCH /api/threads/:id', { params: { id }, body: { title } })` */
-export class Client<Routes = CoreRoutes> {
+export class Client {
   constructor(private readonly token: string) {}
 
-  /** The same client, typed for another group of routes. */
-  for<Other>(): Client<Other> {
-    return new Client(this.token)
-  }
-
-  async call<Route extends keyof Routes & string>(
-    route: Route,
-    ...[options]: CallArguments<CallOptions<Route, Routes[Route]>>
-  ): Promise<Routes[Route] extends { reply: infer Reply } ? Reply : never> {
+  async call<Name extends Route>(
+    route: Name,
+    ...[options]: CallArguments<CallOptions<Name>>
+  ): Promise<Reply<Name>> {
     const { body, ...rest } = (options ?? {}) as Omit<RawOptions, 'body'> & { body?: unknown }
     const json = body !== undefined && {
       body: JSON.stringify(body),
@@ -57,7 +59,7 @@ export class Client<Routes = CoreRoutes> {
   }
 
   /** For a body or a reply that is no JSON. A failure throws, as in `call`. */
-  async raw(route: string, options: RawOptions = {}): Promise<Response> {
+  async raw(route: Route, options: RawOptions = {}): Promise<Response> {
     const { params, query, body, signal } = options
     const [method, pattern = ''] = route.split(' ')
     const path = pattern.replace(/:(\w+)/g, (_, name) => encodeURIComponent(params?.[name] ?? ''))

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import type { RunRoutes, RunUpdate } from '../../shared/api/runs.ts'
-import type { Client } from './client.ts'
+import type { RunUpdate } from '../../shared/api/runs.ts'
+import type { Client, Route } from './client.ts'
 import { readLines } from './lines.ts'
 
 export interface RunHandle<Run, Request> {
@@ -15,10 +15,9 @@ export interface RunHandle<Run, Request> {
 }
 
 /** Starts and follows a scenario or a check, one at a time. */
-export function useRun<Run, Request>(client: Client, route: string): RunHandle<Run, Request> {
+export function useRun<Run, Request>(client: Client, route: Route): RunHandle<Run, Request> {
   const [update, setUpdate] = useState<RunHandle<Run, Request>['update']>(null)
   const [running, setRunning] = useState(false)
-  const runs = client.for<RunRoutes>()
   const params = { id: update?.id ?? '' }
 
   async function start(request: Request, onUpdate?: (run: Run) => void): Promise<Run | undefined> {
@@ -49,8 +48,8 @@ export function useRun<Run, Request>(client: Client, route: string): RunHandle<R
     update,
     running,
     start,
-    goOn: (toEnd) => runs.call('POST /api/runs/:id/continue', { params, body: { toEnd } }),
-    cancel: () => runs.call('POST /api/runs/:id/cancel', { params }),
+    goOn: (toEnd) => client.call('POST /api/runs/:id/continue', { params, body: { toEnd } }),
+    cancel: () => client.call('POST /api/runs/:id/cancel', { params }),
     clear: () => setUpdate(null),
   }
 }

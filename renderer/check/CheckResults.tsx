@@ -1,11 +1,6 @@
 import { Download, RotateCw } from 'lucide-react'
 import type { ReactNode } from 'react'
-import {
-  CHECK_FORMATS,
-  type CheckFormat,
-  type CheckRequest,
-  type RunRoutes,
-} from '../../shared/api/runs.ts'
+import { CHECK_FORMATS, type CheckFormat, type CheckRequest } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { CHECKS, checksOf, describeVerdicts } from '../../shared/scenario/checks.ts'
@@ -55,9 +50,7 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
   }
 
   async function save(format: CheckFormat): Promise<void> {
-    const { text } = await client
-      .for<RunRoutes>()
-      .call('POST /api/check/export', { body: { runId, format } })
+    const { text } = await client.call('POST /api/check/export', { body: { runId, format } })
     saveFile(fileNameFor(`check ${run.agentName}`, FORMATS[format].extension), text)
   }
 

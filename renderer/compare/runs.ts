@@ -1,7 +1,6 @@
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import { firstDifference } from '../../shared/export/compare-threads.ts'
 import type { Pair } from '../../shared/export/diff.ts'
-import { RECORDING_ROUTE } from '../../shared/export/formats.ts'
 import { parseRecording } from '../../shared/formats/recording.ts'
 import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
@@ -18,7 +17,7 @@ export function useThread(id: string | undefined): Loaded<ThreadView | null> {
   const { client } = useApp()
   return useLoaded(id ?? '', async (signal) => {
     if (id === undefined) return null
-    const response = await client.raw(RECORDING_ROUTE, { params: { id }, signal })
+    const response = await client.raw('GET /api/threads/:id/recording', { params: { id }, signal })
     return foldWithTimeline(parseRecording(await response.text()))
   })
 }

@@ -2,12 +2,7 @@ import { Download } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import type { ThreadSummary } from '../../shared/api/types.ts'
-import {
-  EXPORT_FORMATS,
-  type Exported,
-  type ExportFormat,
-  type ExportRoutes,
-} from '../../shared/export/formats.ts'
+import { EXPORT_FORMATS, type Exported, type ExportFormat } from '../../shared/export/formats.ts'
 import { plural } from '../../shared/text.ts'
 import { useApp } from '../app/context.ts'
 import { SaveAsScenario } from '../scenarios/SaveAsScenario.tsx'
@@ -34,9 +29,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
   const [maskText, setMaskText] = useRemembered('export.maskText', false)
   const params = { id: thread.id }
   const exportAs = (format: ExportFormat, signal?: AbortSignal): Promise<Exported> =>
-    client
-      .for<ExportRoutes>()
-      .call('POST /api/threads/:id/export', { params, body: { format, maskText }, signal })
+    client.call('POST /api/threads/:id/export', { params, body: { format, maskText }, signal })
   const loaded = useLoaded(`${format} ${maskText}`, (signal) => exportAs(format, signal))
   const exported = loaded.value
   const fileName = fileNameFor(maskText ? 'masked thread' : (exported?.title ?? ''), format)

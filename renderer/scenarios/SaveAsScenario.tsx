@@ -1,6 +1,6 @@
 import { Save } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { RunRoutes, ScenarioInfo } from '../../shared/api/runs.ts'
+import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import type { ExpectedEnding, ExpectedEndings } from '../../shared/export/formats.ts'
 import { expectedEnding, failedOrWasStopped } from '../../shared/scenario/unfinished-turns.ts'
@@ -48,7 +48,7 @@ export function SaveAsScenario({ size, onSave }: SaveAsScenarioProps): ReactNode
   function save(): void {
     setAsking(false)
     const call = { params: { id: thread?.id ?? '' }, body: { endings } }
-    onSave(client.for<RunRoutes>().call('POST /api/threads/:id/scenario', call))
+    onSave(client.call('POST /api/threads/:id/scenario', call))
   }
 
   return (

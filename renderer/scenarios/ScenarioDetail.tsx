@@ -1,6 +1,6 @@
 import { CopyPlus, Download, Play, StepForward, Trash2 } from 'lucide-react'
 import { type ReactNode, useEffect, useId, useState } from 'react'
-import type { RunRoutes, ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
+import type { ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
 import { useApp } from '../app/context.ts'
 import { useTabStore } from '../app/tab-store.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
@@ -27,7 +27,7 @@ export function ScenarioDetail({
   onRun,
 }: ScenarioDetailProps): ReactNode {
   const app = useApp()
-  const client = app.client.for<RunRoutes>()
+  const { client } = app
   const { agents } = app.state
   const [agentId, setAgentId] = useState(
     agents.find(({ id }) => id === scenario.builtIn)?.id ?? app.agent.id,

@@ -1,6 +1,6 @@
 import { FolderOpen, Plus } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
-import type { RunRoutes, ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
+import type { ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { useApp } from '../app/context.ts'
 import { useTabStore } from '../app/tab-store.ts'
@@ -40,7 +40,7 @@ export function ScenariosDialog({
   onClose,
 }: ScenariosDialogProps): ReactNode {
   const app = useApp()
-  const client = app.client.for<RunRoutes>()
+  const { client } = app
   const [scenarios, setScenarios] = useState<ScenarioInfo[]>([])
   const edits = useTabStore(unsavedEdits)
   const [chosenId, setChosenId] = useState(Object.keys(edits).at(-1) ?? initial)

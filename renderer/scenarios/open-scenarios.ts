@@ -1,4 +1,4 @@
-import type { RunRoutes, ScenarioInfo } from '../../shared/api/runs.ts'
+import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import { SIZE_LIMITS } from '../../shared/contract/limits.ts'
 import { toBase64 } from '../../shared/formats/chunk.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
@@ -15,7 +15,7 @@ async function encode(file: File, limit: number): Promise<string> {
  * file does not keep the others from opening: `report` gets all the mistakes at the end.
  */
 export async function openScenarios(
-  client: Client<RunRoutes>,
+  client: Client,
   picked: File[],
   report: (mistakes: string) => void,
 ): Promise<ScenarioInfo | null> {

@@ -1,11 +1,11 @@
-import type { CoreRoutes } from '../../shared/api/types.ts'
 import { messageOf } from '../../shared/input-error.ts'
+import type { Reply } from '../api/client.ts'
 import type { App } from '../app/context.ts'
 
 export async function openRecording(app: App, file: File): Promise<void> {
   try {
     const response = await app.client.raw('POST /api/threads/receive', { body: file })
-    const { id, notices }: CoreRoutes['POST /api/threads/receive']['reply'] = await response.json()
+    const { id, notices }: Reply<'POST /api/threads/receive'> = await response.json()
     for (const notice of notices) app.notify(`${file.name}: ${notice}`)
     await app.showThread(id)
   } catch (error) {

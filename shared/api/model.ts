@@ -1,5 +1,6 @@
 import type { ModelSourceKind } from '../formats/model-entries.ts'
-import type { ModelAnswer } from '../model/types.ts'
+
+export type { ReleaseCommand } from './requests.ts'
 
 /** An agent's model while Turnscope plays it. */
 export interface ModelInfo {
@@ -25,10 +26,4 @@ export interface ProcessInfo {
   problem: string | null
   /** What it printed last, once it has exited. */
   lastLines: string[]
-}
-
-/** Without `answer`, the model answers as it would have. */
-export interface ReleaseCommand {
-  call: number
-  answer?: ModelAnswer
 }

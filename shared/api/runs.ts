@@ -1,31 +1,4 @@
-import type { ExpectedEndings } from '../export/formats.ts'
-import type { Prompts } from '../scenario/checks.ts'
-
-/**
- * Scenarios and the onboarding check. `POST /api/runs/scenario` (a `ScenarioRequest`) and
- * `POST /api/runs/check` (a `CheckRequest`) answer in JSON Lines, a `RunUpdate` for each change.
- * Closing that response cancels the run.
- */
-export interface RunRoutes {
-  'GET /api/scenarios': { reply: ScenarioInfo[] }
-  /** `files` are those that the user picked along with the scenario, in base64 by name. */
-  'POST /api/scenarios': {
-    body: { name: string; base64: string; files: Record<string, string> }
-    reply: ScenarioInfo
-  }
-  'POST /api/scenarios/new': { reply: ScenarioInfo }
-  'POST /api/scenarios/:id/duplicate': { reply: ScenarioInfo }
-  'PUT /api/scenarios/:id': { body: { text: string }; reply: ScenarioInfo }
-  'DELETE /api/scenarios/:id': { reply: null }
-  'POST /api/threads/:id/scenario': { body: { endings?: ExpectedEndings }; reply: ScenarioInfo }
-  /** Lets a waiting run go on: by one step, or to its end. */
-  'POST /api/runs/:id/continue': { body: { toEnd: boolean }; reply: null }
-  'POST /api/runs/:id/cancel': { reply: null }
-  'POST /api/check/export': {
-    body: { runId: string; format: CheckFormat }
-    reply: { text: string }
-  }
-}
+export type { CheckRequest, ScenarioRequest } from './requests.ts'
 
 export interface ScenarioInfo {
   id: string
@@ -43,19 +16,7 @@ export interface ScenarioInfo {
   savedFrom: string | null
 }
 
-export interface ScenarioRequest {
-  scenarioId: string
-  agentId: string
-  stepByStep: boolean
-}
-
-export interface CheckRequest {
-  agentId: string
-  prompts: Prompts
-  production: boolean
-  waitForRestart: boolean
-}
-
+/** A run answers in JSON Lines, one of these for each change. Closing the response cancels it. */
 export interface RunUpdate<Run> {
   id: string
   /** The run goes on when the user says so. */

@@ -1,47 +1,8 @@
-import type { LinkState, Outcome, Reply, WindowPhases } from '../formats/entries.ts'
-import type { AgentSettings, AgentSettingsInput, Header, Preferences } from '../formats/settings.ts'
-import type { JsonObject } from '../json.ts'
-import type { ModelInfo, ProcessInfo, ReleaseCommand } from './model.ts'
+import type { Outcome } from '../formats/entries.ts'
+import type { AgentSettings, Preferences } from '../formats/settings.ts'
+import type { ModelInfo, ProcessInfo } from './model.ts'
 
-/**
- * The loopback API. Each call carries `Authorization: Bearer <token>`; the address carries the token
- * as `#token=…`. A failure is `{ error }` with a 4xx or 5xx status; 409 is a thread that is busy or a
- * pause that was already answered.
- */
-export interface CoreRoutes {
-  'GET /api/state': { reply: AppState }
-  'PATCH /api/preferences': { body: Partial<Preferences>; reply: Preferences }
-  'POST /api/agents': { body: AgentDraft; reply: AgentInfo }
-  'PUT /api/agents/:id': { body: AgentDraft; reply: AgentInfo }
-  'DELETE /api/agents/:id': { reply: null }
-  /** With `?ifRunning=true`, an agent that gives no response keeps the health that it had. */
-  'POST /api/agents/:id/health': { reply: AgentInfo }
-  /** Runs the command of `--start` again. Replies once the agent listens and its health is tested. */
-  'POST /api/agents/:id/restart': { reply: AgentInfo }
-  /** Turning it off lets every held call go on. */
-  'PUT /api/agents/:id/model/hold': { body: { hold: boolean }; reply: null }
-  'POST /api/agents/:id/model/release': { body: ReleaseCommand; reply: null }
-  /** With their values, for "Copy as curl" when the user asks for them. */
-  'GET /api/agents/:id/headers': { reply: Header[] }
-  /** The body is the file's bytes; `?name=` and `?mime=` describe it. */
-  'POST /api/files': { reply: StoredFile }
-  /** Newest first. */
-  'GET /api/threads': { reply: ThreadSummary[] }
-  'POST /api/threads': { body: { agentId: string }; reply: ThreadSummary }
-  /** The body is a recording's text. */
-  'POST /api/threads/import': { reply: { thread: ThreadSummary; notices: string[] } }
-  /** The same without waiting for the server's fold, for a window that follows the thread next. */
-  'POST /api/threads/receive': { reply: { id: string; notices: string[] } }
-  'PATCH /api/threads/:id': { body: { title: string }; reply: ThreadSummary }
-  'DELETE /api/threads/:id': { reply: null }
-  /** Replies once the request is logged. */
-  'POST /api/threads/:id/turns': { body: TurnCommand; reply: { turn: number } }
-  'POST /api/threads/:id/stop': { reply: null }
-  /** `resumed` is the new turn, once the last answer is in. */
-  'POST /api/threads/:id/replies': { body: ReplyCommand; reply: { resumed: number | null } }
-  'POST /api/threads/:id/expire': { body: { turn: number; attachmentId: string }; reply: null }
-  'POST /api/threads/:id/timing': { body: { turn: number; phases: WindowPhases }; reply: null }
-}
+export type { AgentDraft, AttachmentDraft, ReplyCommand, TurnCommand } from './requests.ts'
 
 /**
  * `GET /api/events?thread=<id>` is a window's one long connection, in JSON Lines: these events,
@@ -82,14 +43,6 @@ export interface AppState {
   linkCertificatePath: string | null
   /** Such as a damaged settings file or a read-only data folder. */
   problems: string[]
-}
-
-export interface AgentDraft {
-  settings: AgentSettingsInput
-  /** A null value keeps the stored one. */
-  headers: { name: string; value: string | null }[]
-  /** PEM texts and the proxy. A field that is left out keeps its value, and an empty one loses it. */
-  connection?: Partial<Record<'ca' | 'cert' | 'key' | 'passphrase' | 'proxy' | 'noProxy', string>>
 }
 
 /** What the window may know of an agent's TLS and proxy settings. */
@@ -162,25 +115,3 @@ export interface ThreadSummary {
   errors: number
   warnings: number
 }
-
-export interface AttachmentDraft {
-  /** A stored file. Sending it again keeps this id and issues a new link. */
-  id: string
-  name: string
-  mime: string
-  link: LinkState
-}
-
-/** `userId` defaults to the user of the turn before, or else to the agent's first user. */
-export type TurnCommand = {
-  userId?: string
-  /** As `--model-fault` takes it. */
-  modelFault?: string
-} /** On the branch with this `threadId`; without one, on the branch of the latest turn. */ & (
-  | { type: 'send'; text: string; attachments?: AttachmentDraft[]; branch?: string }
-  | { type: 'fork'; of: number; text: string; attachments?: AttachmentDraft[] }
-  /** With `text`, another input goes out, to see whether the agent replays its earlier answer. A `body` goes out as it is. */
-  | { type: 'resend'; of: number; sameRunId: boolean; text?: string; body?: JsonObject }
-)
-
-export type ReplyCommand = Reply & { turn: number; userId?: string; modelFault?: string }

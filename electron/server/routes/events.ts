@@ -9,7 +9,7 @@ import type { Platform } from '../../platform/api.ts'
 /** A window this far behind is cut off. It connects again, and misses nothing. */
 const MOST_UNREAD_BYTES = 64 * 1024 * 1024
 
-export function eventRoutes(platform: Platform): Hono {
+export function eventRoutes(platform: Platform) {
   return new Hono().get('/api/events', (context) => {
     const { outgoing } = context.env as HttpBindings
     const id = context.req.query('thread')

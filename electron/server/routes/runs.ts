@@ -1,5 +1,6 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
+import { checkRequestSchema, scenarioRequestSchema } from '../../../shared/api/requests.ts'
 import { CHECK_FORMATS } from '../../../shared/api/runs.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import type { CheckRun, ScenarioRun } from '../../../shared/scenario/results.ts'
@@ -11,35 +12,21 @@ import { copyNeededFor } from '../../platform/scenarios/private-agent.ts'
 import { recordingPaths } from '../../platform/scenarios/results.ts'
 import { refuseUnplayable, runScenario } from '../../platform/scenarios/runner.ts'
 import { runInWorker } from '../../platform/worker/run-in-worker.ts'
-import { jsonOf } from '../body.ts'
+import { json, reply } from '../body.ts'
 import { temporaryJsonReply } from '../file-reply.ts'
 import { LiveRuns } from '../live-runs.ts'
 
-const text = z.string()
-const scenarioRequest = z.object({ scenarioId: text, agentId: text, stepByStep: z.boolean() })
-const checkRequest = z.object({
-  agentId: text,
-  prompts: z.object({
-    hello: text,
-    remember: text,
-    recall: text,
-    long: text,
-    attachment: text,
-    slow: text,
-  }),
-  production: z.boolean(),
-  waitForRestart: z.boolean(),
-})
+const checkExportSchema = z.object({ runId: z.string(), format: z.enum(CHECK_FORMATS) })
 
-export function runRoutes(platform: Platform): Hono {
+export function runRoutes(platform: Platform) {
   const library = new Library(platform.home)
   const runs = new LiveRuns()
   /** The latest of each agent, for its exports. */
   const checks = new Map<string, { id: string; run: CheckRun; headers: Header[] }>()
 
   return new Hono()
-    .post('/api/runs/scenario', async (context) => {
-      const { scenarioId, agentId, stepByStep } = await jsonOf(context, scenarioRequest)
+    .post('/api/runs/scenario', json(scenarioRequestSchema), async ({ req }) => {
+      const { scenarioId, agentId, stepByStep } = req.valid('json')
       const loaded = await library.load(scenarioId)
       const builtIn = await copyNeededFor(
         loaded.scenario,
@@ -51,8 +38,8 @@ export function runRoutes(platform: Platform): Hono {
         runScenario(platform, loaded, opponent, { ...control, ...(stepByStep && { pause }) }),
       )
     })
-    .post('/api/runs/check', async (context) => {
-      const { agentId, prompts, production, waitForRestart } = await jsonOf(context, checkRequest)
+    .post('/api/runs/check', json(checkRequestSchema), async ({ req }) => {
+      const { agentId, prompts, production, waitForRestart } = req.valid('json')
       const stored = platform.agents.target(agentId)
       const target = { ...stored, settings: { ...stored.settings, production } }
       return runs.start<CheckRun>(async ({ pause, ...control }, id) => {
@@ -63,20 +50,17 @@ export function runRoutes(platform: Platform): Hono {
         checks.set(agentId, { id, run, headers: target.headers })
       })
     })
-    .post('/api/runs/:id/continue', async (context) => {
-      const { toEnd } = await jsonOf(context, z.object({ toEnd: z.boolean() }))
-      runs.get(context.req.param('id')).goOn(toEnd)
-      return context.json(null)
+    .post('/api/runs/:id/continue', json(z.object({ toEnd: z.boolean() })), ({ req }) => {
+      const { toEnd } = req.valid('json')
+      runs.get(req.param('id')).goOn(toEnd)
+      return reply(null)
     })
-    .post('/api/runs/:id/cancel', (context) => {
-      runs.get(context.req.param('id')).cancel()
-      return context.json(null)
+    .post('/api/runs/:id/cancel', ({ req }) => {
+      runs.get(req.param('id')).cancel()
+      return reply(null)
     })
-    .post('/api/check/export', async (context) => {
-      const { runId, format } = await jsonOf(
-        context,
-        z.object({ runId: text, format: z.enum(CHECK_FORMATS) }),
-      )
+    .post('/api/check/export', json(checkExportSchema), async ({ req }) => {
+      const { runId, format } = req.valid('json')
       const check = [...checks.values()].find(({ id }) => id === runId)
       if (!check)
         throw new ApiError('missing', 'That result is no longer kept. Run the check again.')
@@ -87,8 +71,8 @@ export function runRoutes(platform: Platform): Hono {
         format,
         paths: await recordingPaths(platform.threads, run.threads),
       }
-      return temporaryJsonReply((path) =>
-        runInWorker('writeCheckReply', [job, path], context.req.raw.signal),
+      return temporaryJsonReply<{ text: string }>((path) =>
+        runInWorker('writeCheckReply', [job, path], req.raw.signal),
       )
     })
 }

@@ -6,9 +6,10 @@ import type { Platform } from '../../platform/api.ts'
 import { exportJob } from '../../platform/export/export-job.ts'
 import { Library } from '../../platform/scenarios/library.ts'
 import { runInWorker } from '../../platform/worker/run-in-worker.ts'
-import { jsonOf } from '../body.ts'
+import { json, reply } from '../body.ts'
 
 const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'))
+/** `files` are those that the user picked along with the scenario, by name. */
 const openedFile = z.object({ name: z.string(), base64: bytes, files: z.record(z.string(), bytes) })
 
 const saveOptions = z
@@ -18,31 +19,31 @@ const saveOptions = z
 /** Room for the largest attachment in Base64, beside its scenario. */
 const MOST_OPENED_BYTES = 1.5 * SIZE_LIMITS.attachmentBytes
 
-export function scenarioRoutes(platform: Platform): Hono {
+export function scenarioRoutes(platform: Platform) {
   const library = new Library(platform.home)
   return new Hono()
-    .get('/api/scenarios', async (context) => context.json(await library.list()))
-    .post('/api/scenarios', async (context) => {
-      const { name, base64, files } = await jsonOf(context, openedFile, MOST_OPENED_BYTES)
-      return context.json(await library.addFile(name, base64, new Map(Object.entries(files))))
+    .get('/api/scenarios', async () => reply(await library.list()))
+    .post('/api/scenarios', json(openedFile, MOST_OPENED_BYTES), async ({ req }) => {
+      const { name, base64, files } = req.valid('json')
+      return reply(await library.addFile(name, base64, new Map(Object.entries(files))))
     })
-    .post('/api/scenarios/new', async (context) => context.json(await library.addNew()))
-    .post('/api/scenarios/:id/duplicate', async (context) =>
-      context.json(await library.duplicate(context.req.param('id'))),
+    .post('/api/scenarios/new', async () => reply(await library.addNew()))
+    .post('/api/scenarios/:id/duplicate', async ({ req }) =>
+      reply(await library.duplicate(req.param('id'))),
     )
-    .put('/api/scenarios/:id', async (context) => {
-      const { text } = await jsonOf(context, z.object({ text: z.string() }))
-      return context.json(await library.replace(context.req.param('id'), text))
+    .put('/api/scenarios/:id', json(z.object({ text: z.string() })), async ({ req }) => {
+      const { text } = req.valid('json')
+      return reply(await library.replace(req.param('id'), text))
     })
-    .delete('/api/scenarios/:id', (context) => {
-      library.remove(context.req.param('id'))
-      return context.json(null)
+    .delete('/api/scenarios/:id', ({ req }) => {
+      library.remove(req.param('id'))
+      return reply(null)
     })
-    .post('/api/threads/:id/scenario', async (context) => {
-      const id = context.req.param('id')
-      const options = await jsonOf(context, saveOptions)
+    .post('/api/threads/:id/scenario', json(saveOptions), async ({ req }) => {
+      const id = req.param('id')
+      const options = req.valid('json')
       const job = await exportJob(platform, id, { format: 'yaml', maskText: false, ...options })
-      const text = await runInWorker('exportText', [job], context.req.raw.signal)
-      return context.json(await library.addFromThread(id, text))
+      const text = await runInWorker('exportText', [job], req.raw.signal)
+      return reply(await library.addFromThread(id, text))
     })
 }

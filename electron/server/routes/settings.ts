@@ -1,16 +1,9 @@
 import { Hono } from 'hono'
 import { z } from 'zod'
-import { agentSettingsSchema, preferencesSchema } from '../../../shared/formats/settings.ts'
+import { agentDraftSchema } from '../../../shared/api/requests.ts'
+import { preferencesSchema } from '../../../shared/formats/settings.ts'
 import type { Platform } from '../../platform/api.ts'
-import { jsonOf } from '../body.ts'
-
-const draftSchema = z.object({
-  settings: agentSettingsSchema,
-  headers: z.array(z.object({ name: z.string(), value: z.string().nullable() })).default([]),
-  connection: z
-    .partialRecord(z.enum(['ca', 'cert', 'key', 'passphrase', 'proxy', 'noProxy']), z.string())
-    .optional(),
-})
+import { json, reply } from '../body.ts'
 
 // With their defaults, the fields that a change leaves out would be reset.
 const { approvalMode, links, window } = preferencesSchema.shape
@@ -18,28 +11,30 @@ const changesSchema = z
   .object({ approvalMode: approvalMode.unwrap(), links: links.unwrap(), window: window.unwrap() })
   .partial()
 
-export function settingsRoutes(platform: Platform): Hono {
+export function settingsRoutes(platform: Platform) {
   const { agents } = platform
-  return new Hono()
-    .get('/api/state', () => Response.json(platform.state()))
-    .patch('/api/preferences', async (context) =>
-      Response.json(await platform.setPreferences(await jsonOf(context, changesSchema))),
-    )
-    .post('/api/agents', async (context) =>
-      Response.json(await agents.save(null, await jsonOf(context, draftSchema))),
-    )
-    .put('/api/agents/:id', async (context) =>
-      Response.json(await agents.save(context.req.param('id'), await jsonOf(context, draftSchema))),
-    )
-    .delete('/api/agents/:id', async (context) => {
-      await agents.remove(context.req.param('id'))
-      return Response.json(null)
-    })
-    .post('/api/agents/:id/health', async ({ req }) => {
-      const ifRunning = req.query('ifRunning') === 'true'
-      return Response.json(await agents.test(req.param('id'), { ifRunning }))
-    })
-    .get('/api/agents/:id/headers', (context) =>
-      Response.json(agents.target(context.req.param('id')).headers),
-    )
+  return (
+    new Hono()
+      .get('/api/state', () => reply(platform.state()))
+      .patch('/api/preferences', json(changesSchema), async ({ req }) =>
+        reply(await platform.setPreferences(req.valid('json'))),
+      )
+      .post('/api/agents', json(agentDraftSchema), async ({ req }) =>
+        reply(await agents.save(null, req.valid('json'))),
+      )
+      .put('/api/agents/:id', json(agentDraftSchema), async ({ req }) =>
+        reply(await agents.save(req.param('id'), req.valid('json'))),
+      )
+      .delete('/api/agents/:id', async ({ req }) => {
+        await agents.remove(req.param('id'))
+        return reply(null)
+      })
+      // With `?ifRunning=true`, an agent that gives no response keeps the health that it had.
+      .post('/api/agents/:id/health', async ({ req }) => {
+        const ifRunning = req.query('ifRunning') === 'true'
+        return reply(await agents.test(req.param('id'), { ifRunning }))
+      })
+      // With their values, for "Copy as curl" when the user asks for them.
+      .get('/api/agents/:id/headers', ({ req }) => reply(agents.target(req.param('id')).headers))
+  )
 }

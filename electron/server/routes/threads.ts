@@ -4,7 +4,7 @@ import { InputError } from '../../../shared/input-error.ts'
 import { formatBytes } from '../../../shared/text.ts'
 import type { Platform } from '../../platform/api.ts'
 import { atMost, MOST_RECORDING_BYTES } from '../../read-at-most.ts'
-import { jsonOf } from '../body.ts'
+import { json, reply } from '../body.ts'
 
 function recordingOf({ req }: Context): AsyncIterable<Uint8Array> {
   const refusal = `The recording is larger than ${formatBytes(MOST_RECORDING_BYTES)}.`
@@ -12,26 +12,29 @@ function recordingOf({ req }: Context): AsyncIterable<Uint8Array> {
   return atMost(req.raw.body ?? [], MOST_RECORDING_BYTES, refusal)
 }
 
-export function threadRoutes({ threads, agents }: Platform): Hono {
-  return new Hono()
-    .get('/api/threads', async () => Response.json(await threads.list()))
-    .post('/api/threads', async (context) => {
-      const { agentId } = await jsonOf(context, z.object({ agentId: z.string() }))
-      const { id } = await threads.create(agents.target(agentId))
-      return Response.json(await threads.summary(id))
-    })
-    .post('/api/threads/import', async (context) =>
-      Response.json(await threads.import(recordingOf(context))),
-    )
-    .post('/api/threads/receive', async (context) =>
-      Response.json(await threads.receive(recordingOf(context))),
-    )
-    .patch('/api/threads/:id', async (context) => {
-      const { title } = await jsonOf(context, z.object({ title: z.string() }))
-      return Response.json(await threads.rename(context.req.param('id'), title))
-    })
-    .delete('/api/threads/:id', async (context) => {
-      await threads.remove(context.req.param('id'))
-      return Response.json(null)
-    })
+export function threadRoutes({ threads, agents }: Platform) {
+  return (
+    new Hono()
+      .get('/api/threads', async () => reply(await threads.list()))
+      .post('/api/threads', json(z.object({ agentId: z.string() })), async ({ req }) => {
+        const { agentId } = req.valid('json')
+        const { id } = await threads.create(agents.target(agentId))
+        return reply(await threads.summary(id))
+      })
+      .post('/api/threads/import', async (context) =>
+        reply(await threads.import(recordingOf(context))),
+      )
+      // An import that does not wait for the server's fold, for a window that follows the thread next.
+      .post('/api/threads/receive', async (context) =>
+        reply(await threads.receive(recordingOf(context))),
+      )
+      .patch('/api/threads/:id', json(z.object({ title: z.string() })), async ({ req }) => {
+        const { title } = req.valid('json')
+        return reply(await threads.rename(req.param('id'), title))
+      })
+      .delete('/api/threads/:id', async ({ req }) => {
+        await threads.remove(req.param('id'))
+        return reply(null)
+      })
+  )
 }

@@ -1,0 +1,30 @@
+import { Hono } from 'hono'
+import type { ExtractSchema } from 'hono/types'
+import type { Platform } from '../platform/api.ts'
+import { eventRoutes } from './routes/events.ts'
+import { exportRoutes } from './routes/export.ts'
+import { modelRoutes } from './routes/model.ts'
+import { runRoutes } from './routes/runs.ts'
+import { scenarioRoutes } from './routes/scenarios.ts'
+import { settingsRoutes } from './routes/settings.ts'
+import { threadRoutes } from './routes/threads.ts'
+import { turnRoutes } from './routes/turns.ts'
+
+/**
+ * The loopback API. Each call carries `Authorization: Bearer <token>`. A failure is `{ error }` with a
+ * 4xx or 5xx status; 409 is a thread that is busy, or a pause that was already answered.
+ */
+export function apiRoutes(platform: Platform) {
+  return new Hono()
+    .route('/', eventRoutes(platform))
+    .route('/', exportRoutes(platform))
+    .route('/', settingsRoutes(platform))
+    .route('/', modelRoutes(platform))
+    .route('/', threadRoutes(platform))
+    .route('/', turnRoutes(platform))
+    .route('/', scenarioRoutes(platform))
+    .route('/', runRoutes(platform))
+}
+
+/** The window's client takes its types from this. */
+export type ApiSchema = ExtractSchema<ReturnType<typeof apiRoutes>>

@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import { DECISIONS, linkStateSchema } from '../formats/entries.ts'
+import { agentSettingsSchema } from '../formats/settings.ts'
+import { isJsonObject, type Json, type JsonObject } from '../json.ts'
+
+// The bodies whose types the window or the platform also use. The others are beside their routes.
+
+const text = z.string()
+const turn = z.int().positive()
+const json: z.ZodType<Json, Json> = z.json()
+
+export const agentDraftSchema = z.object({
+  settings: agentSettingsSchema,
+  /** A null value keeps the stored one. */
+  headers: z.array(z.object({ name: text, value: text.nullable() })).default([]),
+  /** PEM texts and the proxy. A field that is left out keeps its value, and an empty one loses it. */
+  connection: z
+    .partialRecord(z.enum(['ca', 'cert', 'key', 'passphrase', 'proxy', 'noProxy']), text)
+    .optional(),
+})
+
+/** `id` is that of a stored file. Sending it again issues a new link. */
+const attachmentSchema = z.object({ id: text, name: text, mime: text, link: linkStateSchema() })
+const attachments = z.array(attachmentSchema).optional()
+
+const sending = z.object({
+  /** By default the user of the turn before, or else the agent's first user. */
+  userId: text.optional(),
+  /** As `--model-fault` takes it. */
+  modelFault: text.optional(),
+})
+
+export const turnCommandSchema = z.discriminatedUnion('type', [
+  /** `branch` is a `threadId`. By default it is that of the latest turn. */
+  sending.extend({ type: z.literal('send'), text, attachments, branch: text.optional() }),
+  sending.extend({ type: z.literal('fork'), of: turn, text, attachments }),
+  sending.extend({
+    type: z.literal('resend'),
+    of: turn,
+    sameRunId: z.boolean(),
+    /** Another input, to see whether the agent replays its earlier answer. */
+    text: text.optional(),
+    /** Goes out as it is. */
+    body: z.custom<JsonObject>(isJsonObject).optional(),
+  }),
+])
+
+const replying = sending.extend({ turn, interruptId: text })
+export const replyCommandSchema = z.union([
+  replying.extend({ decision: z.enum(DECISIONS) }),
+  replying.extend({ question: text, value: json }),
+  replying.extend({ raw: z.literal(true), value: json }),
+])
+
+const toolCallSchema = z.object({ name: text.min(1), arguments: json.optional() })
+export const releaseCommandSchema = z.object({
+  call: z.int().positive(),
+  /** Without one, the model answers as it would have. */
+  answer: z
+    .object({ text: text.optional(), toolCalls: z.array(toolCallSchema).optional() })
+    .optional(),
+})
+
+export const scenarioRequestSchema = z.object({
+  scenarioId: text,
+  agentId: text,
+  stepByStep: z.boolean(),
+})
+
+export const checkRequestSchema = z.object({
+  agentId: text,
+  prompts: z.object({
+    hello: text,
+    remember: text,
+    recall: text,
+    long: text,
+    attachment: text,
+    slow: text,
+  }),
+  production: z.boolean(),
+  waitForRestart: z.boolean(),
+})
+
+export type AgentDraft = z.input<typeof agentDraftSchema> &
+  Pick<z.output<typeof agentDraftSchema>, 'headers'>
+export type AttachmentDraft = z.infer<typeof attachmentSchema>
+export type TurnCommand = z.infer<typeof turnCommandSchema>
+export type ReplyCommand = z.infer<typeof replyCommandSchema>
+export type ReleaseCommand = z.infer<typeof releaseCommandSchema>
+export type ScenarioRequest = z.infer<typeof scenarioRequestSchema>
+export type CheckRequest = z.infer<typeof checkRequestSchema>
