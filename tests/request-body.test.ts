@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { savedSteps } from '../shared/scenario/saved-steps.ts'
 import { say, talkTo } from './support/platform.ts'
 import { faultsOf, sse } from './support/turns.ts'
 
@@ -78,6 +79,7 @@ test.each([{ decisions: [{ type: 'edit' }] }, null, false])(
     expect(agent.runs[1].body.resume).toEqual([
       { interruptId: 'i', status: 'resolved', payload: value },
     ])
+    expect(savedSteps(conversation.view, new Map(), {})[1].raw).toBe(JSON.stringify(value))
   },
 )
 

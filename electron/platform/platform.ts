@@ -57,7 +57,8 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     preferences,
     keys,
     turnBegan(turn) {
-      recentTurns.add(turn)
+      // A turn keeps its whole thread in memory, and only a model or a process asks for it.
+      if (models.info(turn.agentId) || processes.info(turn.agentId)) recentTurns.add(turn)
       processes.turnBegan(turn)
     },
     turnEnded: (turn) => models.turnEnded(turn),

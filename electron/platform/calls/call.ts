@@ -35,14 +35,14 @@ export class Call {
   private readonly url: URL
   private readonly connector: Connector
   private decompressor: Transform | undefined
+  private over = false
   private response: IncomingMessage | null = null
   private pieces: Buffer[] = []
   private arrivedAt = 0
 
   constructor(
     private readonly request: CallRequest,
-    /** Null once the call is over: Node's pooled HTTP parser keeps the call, and must not keep a thread. */
-    private listener: CallListener | null,
+    private readonly listener: CallListener,
   ) {
     this.url = new URL(request.url)
     this.connector = new Connector(this.url, request)
@@ -63,13 +63,13 @@ export class Call {
 
   /** Closes the socket at once, also while it is still connecting. */
   abort(): void {
-    this.listener = null
+    this.over = true
     this.connector.close()
     this.decompressor?.destroy()
   }
 
   private send(socket: Socket): void {
-    if (!this.listener) return
+    if (this.over) return
     const { url, request } = this
     const body = request.body === undefined ? undefined : Buffer.from(request.body)
     const framing = {
@@ -98,7 +98,7 @@ export class Call {
         else setImmediate(() => this.finish(whyDropped(error, this.response?.complete)))
       })
       .end(body)
-    this.listener?.sent?.()
+    this.listener.sent?.()
   }
 
   private reportHead({ statusCode: status = 0, rawHeaders }: IncomingMessage): void {
@@ -106,7 +106,7 @@ export class Call {
     const headers = rawHeaders.flatMap((name, index): [string, string][] =>
       index % 2 === 0 ? [[name.toLowerCase(), rawHeaders[index + 1] ?? '']] : [],
     )
-    this.listener?.head({ status, headers }, at)
+    if (!this.over) this.listener.head({ status, headers }, at)
   }
 
   private read(response: IncomingMessage): void {
@@ -114,7 +114,7 @@ export class Call {
     const compression = compressionsIn(response.headers['content-encoding']).join(', ')
     response
       .on('data', (bytes: Buffer) => {
-        if (!this.listener) return
+        if (this.over) return
         if (compression) this.decompress(compression, bytes)
         else this.receive(bytes)
       })
@@ -152,22 +152,22 @@ export class Call {
     const { pieces } = this
     const [first] = pieces
     this.pieces = []
-    if (first)
-      this.listener?.chunk(pieces.length === 1 ? first : Buffer.concat(pieces), this.arrivedAt)
+    if (!first || this.over) return
+    this.listener.chunk(pieces.length === 1 ? first : Buffer.concat(pieces), this.arrivedAt)
   }
 
   /** Closes once the decompressor has given all that it holds. */
   private finish(ending: Ending): void {
     const { decompressor } = this
-    if (!decompressor || decompressor.readableEnded || !this.listener) this.close(ending)
+    if (!decompressor || decompressor.readableEnded || this.over) this.close(ending)
     else decompressor.on('end', () => this.close(ending)).end()
   }
 
   private close(ending: Ending): void {
     this.flush()
-    const { listener } = this
+    if (this.over) return
     this.abort()
-    listener?.close(ending)
+    this.listener.close(ending)
   }
 }
 

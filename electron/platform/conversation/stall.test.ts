@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { failuresOf } from '../../../shared/scenario/expectations.ts'
 import { say, talkTo, until } from '../../../tests/support/platform.ts'
 import { answer } from '../../../tests/support/raw-agent.ts'
 import { faultsOf } from '../../../tests/support/turns.ts'
@@ -22,6 +23,8 @@ test('frames that waited through a stall are not called buffered', async () => {
   const turn = await say()
   expect([turn.outcome, faultsOf(turn)]).toEqual(['completed', []])
   expect(stallsOf(turn).some(({ ms }) => ms >= 35_000)).toBe(true)
+  const timing = { firstFrame: 30_000, longestSilence: 30_000, total: 30_000 }
+  expect(failuresOf({ timing }, { turns: [turn], last: turn })).toEqual([])
 })
 
 test('a limit counts the time before and after a stall, and not the stall', async () => {
