@@ -42,8 +42,9 @@ export async function exportFile(input: string, options: ExportOptions): Promise
     const platform = await createPlatform()
     const local = localData(platform, recording.header.agent.id)
     await platform.close()
-    const { pieces, ...facts } = exportRecording(recording, { format, maskText }, local)
-    return { ...facts, bytes: writeOutput(output, pieces), notices: recording.notices }
+    const { pieces, facts } = exportRecording(recording, { format, maskText }, local)
+    const bytes = writeOutput(output, pieces)
+    return { ...facts(), bytes, notices: recording.notices }
   })
   const { masked, changedRules, bytes, notices } = result
 

@@ -4,11 +4,13 @@ import type { Exported, ExportRequest } from '../../../shared/export/formats.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import { markdownSummary } from '../../../shared/export/summary.ts'
+import type { Entry } from '../../../shared/formats/entries.ts'
 import { type RecordingSource, recordingLines } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { scenarioFromThread } from '../../../shared/scenario/from-thread.ts'
-import { foldRecording } from '../../../shared/turn/thread-fold.ts'
+import { foldRecording, ThreadFold } from '../../../shared/turn/thread-fold.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
+import { TurnFold } from '../../../shared/turn/turn-fold.ts'
 import { FileStore } from '../store/file-store.ts'
 import { reportPage } from './report.ts'
 
@@ -25,9 +27,11 @@ export interface ExportJob {
   local: LocalData
 }
 
-export interface Export extends Omit<Exported, 'text'> {
-  /** The file, made piece by piece as it is read. */
+export interface Export {
+  /** The file, made piece by piece as it is read. It can be read once. */
   pieces: Iterable<string>
+  /** Known once all the pieces have been read. */
+  facts(): Omit<Exported, 'text'>
 }
 
 /** Blocks its thread for as long as the recording takes, so a server runs it in a worker. */
@@ -42,28 +46,43 @@ export function exportRecording(
   const untouched = redactor.masked.length === 0 && !maskText
   const before = untouched ? null : findingPlaces(foldRecording(original))
   const recording = maskText ? maskRecording(redacted) : redacted
-  const thread = foldRecording(recording)
+  const { header } = recording
+  // Masking is slow and happens at each pass, so the pass that writes the entries also folds them.
+  const thread = new ThreadFold(header, TurnFold)
+  function* folding(): Generator<Entry> {
+    for (const entry of recording.entries) {
+      thread.push(entry)
+      yield entry
+    }
+  }
+  const entries = folding()
+  function folded(): ThreadFold {
+    while (!entries.next().done);
+    return thread
+  }
   const writers = {
     html: () =>
       reportPage({
         title: null,
-        recordings: [recording],
+        recordings: [{ header, entries }],
         checks: [],
         textMasked: maskText,
         cancelled: false,
       }),
-    md: () => [markdownSummary(recording, thread)],
-    jsonl: () => recordingLines(recording),
+    md: () => [markdownSummary(recording, folded())],
+    jsonl: () => recordingLines({ header, entries }),
     yaml() {
       const files = maskText ? undefined : attachedFiles(attachmentFolder, original, redactor)
-      return [scenarioFromThread(thread, { files, endings })]
+      return [scenarioFromThread(folded(), { files, endings })]
     },
   }
   return {
     pieces: writers[format](),
-    title: thread.title,
-    masked: redactor.masked,
-    changedRules: before ? changedRules(before, findingPlaces(thread)) : [],
+    facts: () => ({
+      title: thread.title,
+      masked: redactor.masked,
+      changedRules: before ? changedRules(before, findingPlaces(thread)) : [],
+    }),
   }
 }
 

@@ -24,7 +24,7 @@ export function summarise(id: string, path: string, size: number): IndexRecord {
 }
 
 export function writeExportReply(job: ExportJob, to: string): void {
-  const { pieces, ...facts } = exportOf(job)
+  const { pieces, facts } = exportOf(job)
   replaceFile(to, withText(pieces, facts))
 }
 
@@ -56,9 +56,9 @@ function exportOf({ path, request, local }: ExportJob): Export {
   return exportRecording(openRecordingFile(path), request, local)
 }
 
-/** The JSON of `{ text, ...rest }`. */
-function* withText(text: Iterable<string>, rest: object = {}): Generator<string> {
-  yield JSON.stringify({ ...rest, text: '' }).slice(0, -'""}'.length)
+/** The JSON of `{ text, ...rest() }`. */
+function* withText(text: Iterable<string>, rest = (): object => ({})): Generator<string> {
+  yield '{"text":'
   yield* jsonStringPieces(text)
-  yield '}'
+  yield JSON.stringify({ text: '', ...rest() }).slice('{"text":""'.length)
 }

@@ -19,7 +19,8 @@ export interface Token {
 const NEXT = new RegExp(
   [
     String.raw`(\n\r?\n|\r\r)`,
-    String.raw`(^(?:data:(?= ?\{)|(?:event|id|retry): ?[\w.-]{0,64}$))`,
+    // The second is how a line of the Vercel AI SDK's older stream starts.
+    String.raw`(^(?:data:(?= ?\{)|[\da-k]:(?=["{[])|(?:event|id|retry): ?[\w.-]{0,64}$))`,
     `([{}"'])`,
     String.raw`\\[rn]`,
     String.raw`((?<![\w.])-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?(?![\w.]))`,
