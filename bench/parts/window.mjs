@@ -47,7 +47,7 @@ function watchPaints(total) {
  * @param {string} text
  */
 async function send(page, text) {
-  await shown(page, 'button .lucide-arrow-up')
+  await page.getByRole('button', { name: 'Stop', exact: true }).waitFor({ state: 'hidden' })
   await page.locator('textarea').fill(text)
   await page.keyboard.press('Enter')
 }
