@@ -28,13 +28,6 @@ export interface Exported {
   changedRules: string[]
 }
 
-export interface ExportRoutes {
-  'POST /api/threads/:id/export': { body: ExportRequest; reply: Exported }
-}
-
-/** The recording as it is on disk, for the window's own use. */
-export const RECORDING_ROUTE = 'GET /api/threads/:id/recording'
-
 export function describeMasked({ kind, name, count }: Masked): string {
   const what = {
     header: `The value of ${quote(name)}`,
