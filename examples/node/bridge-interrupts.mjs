@@ -28,7 +28,8 @@ const isYes = (answer) => answer?.decision === 'approved'
  * @param {Interrupt} interrupt @param {ToolCall[]} calls Those that have no result yet.
  * @returns {{ questions: Question[], payload: (answers: Answer[]) => unknown }}
  */
-export function translate({ id, reason, message, toolCallId, responseSchema, metadata }, calls) {
+export function translate(interrupt, calls) {
+  const { id, reason, message, toolCallId, responseSchema, metadata } = interrupt
   const raw = metadata?.langgraph?.raw
   // LangChain's approval middleware asks about several calls at once, without their ids.
   /** @type {{ name: string, args: unknown }[] | undefined} */
@@ -50,7 +51,8 @@ export function translate({ id, reason, message, toolCallId, responseSchema, met
   }
 
   // Strands names the call only inside the interrupt's id.
-  const call = calls.find((call) => call.id === toolCallId || id.includes(`:${call.id}:`))
+  const known = [...calls, ...heldCalls(interrupt)]
+  const call = known.find((call) => call.id === toolCallId || id.includes(`:${call.id}:`))
   const text = message ?? raw?.message ?? (typeof raw === 'object' ? JSON.stringify(raw) : raw)
   const schema = /** @type {Schema} */ (responseSchema ?? {})
   const fields = Object.entries(schema.properties ?? {})
@@ -87,6 +89,16 @@ export function translate({ id, reason, message, toolCallId, responseSchema, met
     payload: ([answer]) =>
       isTyped && typeof answer?.value === 'string' ? parseJson(answer.value) : answer?.value,
   }
+}
+
+/**
+ * Mastra may hold a call back until it is approved. Then only the interrupt describes it.
+ * @param {Interrupt} interrupt @returns {ToolCall[]}
+ */
+export function heldCalls({ toolCallId: id, metadata }) {
+  const { toolName: name, args } = metadata?.mastra ?? {}
+  if (!id || !name) return []
+  return [{ id, type: 'function', function: { name, arguments: JSON.stringify(args ?? {}) } }]
 }
 
 /**

@@ -5,7 +5,7 @@ import { once } from 'node:events'
 import { connect } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HttpAgent } from '@ag-ui/client'
-import { fromLangGraph, parseJson, translate } from './bridge-interrupts.mjs'
+import { fromLangGraph, heldCalls, parseJson, translate } from './bridge-interrupts.mjs'
 import { readMessage, serve } from './eos.mjs'
 import { load, save } from './store.mjs'
 
@@ -212,7 +212,8 @@ async function respond(run, thread, turn) {
   // EOS takes one interrupt in a turn. The agent is resumed when all have their answers.
   const question = nextQuestion(thread)
   if (!thread.pause || !question) return
-  tools.call(callsIn(thread.messages).find(({ id }) => id === question.toolCallId))
+  const calls = [...callsIn(thread.messages), ...thread.pause.interrupts.flatMap(heldCalls)]
+  tools.call(calls.find(({ id }) => id === question.toolCallId))
   thread.pause.id = randomUUID()
   return { ...question, id: thread.pause.id }
 }
