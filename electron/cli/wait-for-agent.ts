@@ -13,7 +13,9 @@ export function waitOption(): Option {
   return new Option(
     '--wait-for-agent <time>',
     'first wait until the agent listens, for at most a time such as 60s',
-  ).argParser(parseDuration)
+  )
+    .argParser(parseDuration)
+    .conflicts('start')
 }
 
 /** The command goes on either way, so that an agent that never started is in its results. */

@@ -177,4 +177,13 @@ test('a scenario opens with an attachment that is larger than any other request'
     files: { 'scan.pdf': Buffer.alloc(13 * 1024 * 1024).toString('base64') },
   })
   expect(opened).toMatchObject({ name: 'scan', problem: null })
+  const copy = await api('POST', `/api/scenarios/${opened.id}/duplicate`)
+  expect(copy).toMatchObject({ name: 'scan (copy)', problem: null })
+})
+
+test('a thread is saved as a scenario by a request with no body', async () => {
+  const { api } = await serve()
+  const { id } = await api('POST', '/api/threads', { agentId: 'sample' })
+  await api('POST', `/api/threads/${id}/turns`, { type: 'send', text: 'Hello' })
+  expect((await api('POST', `/api/threads/${id}/scenario`)).text).toMatch(/^version: 2\n/)
 })

@@ -18,10 +18,11 @@ export function EditAndResend({ turn }: Pick<TabProps, 'turn'>): ReactNode {
 
   async function send(): Promise<void> {
     const body = readExactObject(text, 'The body')
-    await app?.client.call('POST /api/threads/:id/turns', {
+    const sent = await app?.client.call('POST /api/threads/:id/turns', {
       params,
       body: { type: 'resend', of: turn.number, sameRunId: !newRunId, body },
     })
+    if (sent) app?.followTurn(params.id, sent.turn)
   }
 
   return (

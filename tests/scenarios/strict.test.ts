@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { failuresOf } from '../../shared/scenario/expectations.ts'
 import { runCli } from '../support/cli.ts'
 import { answer } from '../support/raw-agent.ts'
-import { sse } from '../support/turns.ts'
+import { judge, sse } from '../support/turns.ts'
 import { useBench } from './support.ts'
 
 const bench = useBench()
@@ -23,6 +24,15 @@ test.each([
 ])('version %i, expect %s, strict %s: %s', async (version, expected, strict, status, body) => {
   const text = `version: ${version}\nsteps: [{ send: Hi, expect: ${expected} }]`
   expect((await bench.run(text, await bench.raw(() => body), { strict })).status).toBe(status)
+})
+
+test('a time in which Turnscope stood still does not count against `timing`', () => {
+  const failuresWith = (during) => {
+    const last = judge({ body: answer('Hi'), at: 3000, during })
+    return failuresOf({ timing: { firstFrame: 500, total: 500 } }, { turns: [last], last })
+  }
+  expect(failuresWith([])).toHaveLength(2)
+  expect(failuresWith([{ kind: 'stall', ms: 2800 }])).toEqual([])
 })
 
 test('--strict makes send, lint and run exit 1, and a version 1 file gets a notice', async () => {
