@@ -19,6 +19,10 @@ const TEXT_FIELDS: Partial<Record<Entry['kind'], readonly string[]>> = {
   close: ['detail', 'fix'],
   download: ['name'],
   expire: ['name'],
+  'model-request': ['path', 'body', 'differences'],
+  'model-chunk': ['text'],
+  'model-close': ['detail'],
+  output: ['text'],
   policy: ['interruptId'],
   reply: ['interruptId', 'question', 'value', 'by'],
 }

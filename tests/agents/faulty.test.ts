@@ -59,7 +59,8 @@ test.concurrent.each(faultyAgent.prompts)(
 
 test('every rule has a prompt, but for those that no reply can trigger alone', () => {
   const prompted = faultyAgent.prompts.map(({ text }) => text)
-  const others = EOS_RULES.map(({ id }) => id).filter((id) => !prompted.includes(id))
+  const ofReplies = EOS_RULES.filter(({ family }) => family !== 'The model')
+  const others = ofReplies.map(({ id }) => id).filter((id) => !prompted.includes(id))
   expect(others).toEqual(['url-refused', 'unreachable', 'health', 'wrong-profile'])
 })
 

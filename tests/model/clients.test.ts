@@ -2,7 +2,10 @@ import Anthropic from '@anthropic-ai/sdk'
 import { ApiError } from '@google/genai'
 import OpenAI from 'openai'
 import { describe, expect, test } from 'vitest'
+import { parseRecording } from '../../shared/formats/recording.ts'
 import { parseJson } from '../../shared/json.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import { redactRecording } from '../export/support.ts'
 import { say } from '../support/platform.ts'
 import { answer } from '../support/raw-agent.ts'
 import { begun, CLIENTS, SYSTEM, talkWithModel, withFault } from './support.ts'
@@ -21,6 +24,17 @@ const ERRORS = {
   'openai-responses': errorsOf(OpenAI),
   anthropic: errorsOf(Anthropic),
   gemini: { 400: ApiError, 429: ApiError, 500: ApiError },
+}
+
+/** What a masked export must keep of a call. */
+function shapeOf({ model, findings }) {
+  const [{ prompt, reply, firstTokenAt }] = model.calls
+  return {
+    roles: prompt.messages.map(({ role }) => role),
+    reply: [reply.text.length, reply.finish, reply.outputTokens, firstTokenAt],
+    calls: reply.toolCalls.map(({ id, name }) => [id, name]),
+    rules: findings.map(({ rule }) => rule),
+  }
 }
 
 describe.each(Object.keys(CLIENTS))('the official client for %s', (format) => {
@@ -44,6 +58,10 @@ describe.each(Object.keys(CLIENTS))('the official client for %s', (format) => {
       })
       const turn = await say(conversation, 'Hello', fault && withFault(fault))
       expect(turn.model.calls).toHaveLength(1)
+      const recording = parseRecording(await talk.platform.threads.read(conversation.id))
+      const masked = redactRecording(recording, { maskText: true }).recording
+      expect(JSON.stringify(masked)).not.toMatch(/こんにちは|Nội|Sunny|brief/)
+      expect(shapeOf(foldRecording(masked).turns[0])).toEqual(shapeOf(turn))
       return { ...got, call: turn.model.calls[0] }
     }
   }

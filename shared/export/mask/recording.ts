@@ -4,6 +4,7 @@ import { BodyEditor } from './body-editor.ts'
 import { applyEdits } from './edits.ts'
 import { maskLetters } from './letters.ts'
 import { keepComplaint, Masker } from './masker.ts'
+import { maskModelEntries } from './model.ts'
 import { type MaskText, StreamMasker } from './stream.ts'
 import { isIdentifier } from './structure.ts'
 
@@ -61,7 +62,7 @@ export function maskRecording({ header, entries }: RecordingSource): RecordingSo
         ? (text) => mask(text).map((edit) => keepComplaint(text, edit))
         : mask
     })
-    for (const entry of withMaskedBodies) yield maskEntry(entry, masker)
+    for (const entry of maskModelEntries(withMaskedBodies)) yield maskEntry(entry, masker)
   }
   return { header, entries: { [Symbol.iterator]: masked } }
 }
