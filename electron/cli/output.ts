@@ -50,7 +50,18 @@ export function printAside(text: string): void {
   process.stderr.write(`${escapeCiCommands(safeText(text))}\n`)
 }
 
-const QUOTING_FIELDS = ['answer', 'message', 'detail', 'fix', 'code', 'id', 'tool']
+const QUOTING_FIELDS = [
+  'answer',
+  'message',
+  'detail',
+  'fix',
+  'code',
+  'id',
+  'tool',
+  'text',
+  'arguments',
+  'error',
+]
 
 /** `mask` hides header values in what an agent wrote. */
 export function printJson(value: object, mask = (text: string): string => text): void {

@@ -58,10 +58,11 @@ export const modelRules = family('The model', [
           const failure = last && failureOf(last)
           if (!last || !failure || !isSuccess(event)) return
           const answer = tracker.started.text.get(lastMessage)?.text.trim()
-          const partial = last.reply.text.trim()
+          const partial = last.reply.text.trim().toLowerCase()
+          // A masked export capitalises the first letter of a message.
+          const said = answer?.toLowerCase() ?? ''
           // The agent may not have read all that was sent before the cut.
-          if (!answer || !partial || !(answer.endsWith(partial) || partial.startsWith(answer)))
-            return
+          if (!answer || !partial || !(said.endsWith(partial) || partial.startsWith(said))) return
           const what = failure === 'cut' ? 'was cut' : 'hit its token limit'
           report({
             cause: failure,

@@ -61,7 +61,13 @@ test('every rule has a prompt, but for those that no reply can trigger alone', (
   const prompted = faultyAgent.prompts.map(({ text }) => text)
   const ofReplies = EOS_RULES.filter(({ family }) => family !== 'The model')
   const others = ofReplies.map(({ id }) => id).filter((id) => !prompted.includes(id))
-  expect(others).toEqual(['url-refused', 'unreachable', 'health', 'wrong-profile'])
+  expect(others).toEqual([
+    'url-refused',
+    'unreachable',
+    'health',
+    'wrong-profile',
+    'recording-damaged',
+  ])
 })
 
 test('any other prompt gets a correct turn that lists the faults', async () => {
