@@ -22,6 +22,10 @@ export function stringOrNull(value: Json | undefined): string | null {
   return typeof value === 'string' ? value : null
 }
 
+export function objectsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isJsonObject) : []
+}
+
 /** Much faster than `structuredClone` on the small values of a patch. */
 export function cloneJson(value: Json): Json {
   if (Array.isArray(value)) return value.map(cloneJson)

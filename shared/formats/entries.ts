@@ -72,6 +72,8 @@ function requestSchema() {
     parent: turnNumber.nullable(),
     /** As sent, so a fork has its own. */
     threadId: text,
+    /** Names a fork that another client made under the same `threadId`. */
+    branch: text.optional(),
     runId: text,
     userId: text.nullable(),
     /** What the user wrote, without any notice of the platform's. */
@@ -96,6 +98,8 @@ function requestSchema() {
         link: linkStateSchema(),
         /** Null when withheld. The last path segment is the link's secret. */
         url: text.nullable(),
+        /** Another client sent it, by a link of its own or, with no `url`, inside the body. */
+        external: z.literal(true).optional(),
       }),
     ),
     /** The lines that the platform added to `input` for withheld files. */
@@ -114,6 +118,8 @@ function requestSchema() {
     }),
     /** Why the endpoint was degraded when the turn began. */
     degraded: text.optional(),
+    /** Another client made the request. `bodyProblem` says why `body` is empty. */
+    observed: z.object({ bodyProblem: text.optional() }).optional(),
   })
 }
 

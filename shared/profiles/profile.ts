@@ -2,7 +2,7 @@ import type { IdFormat } from '../contract/id-format.ts'
 import type { Limits } from '../contract/limits.ts'
 import type { ProfileId } from '../contract/profile-id.ts'
 import type { FinishEvent, FrameReader, Reading } from '../events/events.ts'
-import type { Outcome, RequestEntry, SentAttachment } from '../formats/entries.ts'
+import type { Outcome, Reply, RequestEntry, SentAttachment } from '../formats/entries.ts'
 import type { AgentSettings } from '../formats/settings.ts'
 import type { JsonObject } from '../json.ts'
 import type { Block } from '../transcript/blocks.ts'
@@ -21,6 +21,7 @@ export interface Profile {
   buildRequest(draft: RequestDraft): JsonObject
   /** The user's latest message in a request's body, which may hold anything. */
   userTextOf(body: JsonObject): string
+  readRequest(body: JsonObject): RequestReading
   createReader(request: RequestEntry): FrameReader
   /** Null where the next request holds nothing of a turn but its answer. */
   createConversation(request: RequestEntry): ConversationReader | null
@@ -80,4 +81,23 @@ export interface RequestDraft {
   opensBranch: boolean
   /** The turn whose pauses, all answered, this one resumes. */
   resumes: EarlierTurn | null
+}
+
+/** What the body of another client's request says. The body may hold anything. */
+export interface RequestReading {
+  threadId: string
+  /** Of the thread that this one is a branch of, or else `threadId`. */
+  mainThreadId: string
+  runId: string
+  userId: string | null
+  /** The user's latest, which an earlier request may have carried too. */
+  message: { id: string | null; text: string } | null
+  /** What the user wrote before that, as far as the body holds it. */
+  earlierMessages: string[]
+  notices: string[]
+  /** Those of `message`. */
+  attachments: Omit<SentAttachment, 'link' | 'external'>[]
+  /** It is written as the answer to a pause. */
+  resumes: boolean
+  repliesTo(pauses: readonly Pause[], words?: AgentSettings['decisions']): Reply[]
 }

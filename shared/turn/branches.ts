@@ -1,6 +1,7 @@
 import type { Thread, Turn } from './turn.ts'
 
 export interface Branch<Each extends Turn = Turn> {
+  /** Its `branchIdOf`. */
   threadId: string
   /** The branch that holds the edited turn; null for the main branch. */
   forkedFrom: string | null
@@ -8,16 +9,22 @@ export interface Branch<Each extends Turn = Turn> {
   last: Each
 }
 
+/** The turn's `threadId`, unless another client forked without changing that. */
+export function branchIdOf({ request }: Pick<Turn, 'request'>): string {
+  return request.branch ?? request.threadId
+}
+
 /** In the order in which they were opened. */
 export function branchesOf<Each extends Turn>(thread: Thread<Each>): Branch<Each>[] {
   const branches = new Map<string, Branch<Each>>()
   for (const turn of thread.turns) {
-    const { threadId, action } = turn.request
+    const { action } = turn.request
+    const threadId = branchIdOf(turn)
     const branch = branches.get(threadId)
     const edited = action.type === 'fork' ? thread.turns[action.of - 1] : undefined
     if (branch) branch.last = turn
     else {
-      const forkedFrom = edited?.request.threadId ?? null
+      const forkedFrom = edited ? branchIdOf(edited) : null
       branches.set(threadId, { threadId, forkedFrom, first: turn, last: turn })
     }
   }

@@ -1,6 +1,6 @@
 import type { ContentPart, Message } from '@ag-ui/core'
 import type { RequestEntry } from '../../formats/entries.ts'
-import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import { type Json, type JsonObject, objectsIn } from '../../json.ts'
 
 export function mediaType(mime: string): 'image' | 'audio' | 'video' | 'document' {
   return (
@@ -15,11 +15,6 @@ export function shownContent(content: string | ContentPart[]): Json {
   return texts.length === content.length ? texts.join('') : (content as unknown as Json)
 }
 
-/** A recording comes from a stranger, so its request may hold anything. */
-function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isJsonObject) : []
-}
-
 /** The messages that a request carried. */
 export function historyIn(body: JsonObject): Message[] {
   return objectsIn(body.messages).map((message) =>
@@ -28,7 +23,10 @@ export function historyIn(body: JsonObject): Message[] {
 }
 
 export function userTextOf({ messages }: JsonObject): string {
-  const { content } = objectsIn(messages).findLast(({ role }) => role === 'user') ?? {}
+  return textIn(objectsIn(messages).findLast(({ role }) => role === 'user') ?? {})
+}
+
+export function textIn({ content }: JsonObject): string {
   if (typeof content === 'string') return content
   return objectsIn(content)
     .map(({ text }) => (typeof text === 'string' ? text : ''))

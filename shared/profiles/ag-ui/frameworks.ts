@@ -1,9 +1,11 @@
+import type { Decision } from '../../formats/entries.ts'
 import {
   asText,
   isJsonObject,
   type Json,
   type JsonObject,
   jsonEquals,
+  objectsIn,
   parseJson,
   stringOrNull,
 } from '../../json.ts'
@@ -24,6 +26,8 @@ interface Convention {
   cards(pause: Pause, calls: readonly Block[]): Pause[]
   /** Undefined cancels the interrupt. A card that a new message passed over has no decision. */
   payload?(cards: readonly [Pause, ...Pause[]]): Json | undefined
+  /** The decision on each card, read back from a payload. */
+  decisionsIn?(payload: Json): Decision[] | undefined
 }
 
 /** The first that matches counts. */
@@ -39,6 +43,13 @@ const CONVENTIONS: readonly Convention[] = [
         type: decision === 'approved' ? 'approve' : 'reject',
       })),
     }),
+    decisionsIn(payload) {
+      const types = objectsIn(isJsonObject(payload) ? payload.decisions : []).map(
+        ({ type }) => type,
+      )
+      if (types.some((type) => type !== 'approve' && type !== 'reject')) return undefined
+      return types.map((type) => (type === 'approve' ? 'approved' : 'rejected'))
+    },
   },
   {
     id: 'langgraph',

@@ -4,6 +4,7 @@ import { historyIn, userTextOf } from './content.ts'
 import { Conversation } from './conversation.ts'
 import { createAgUiReader } from './frames.ts'
 import { conclude } from './pauses.ts'
+import { readRequest } from './read-request.ts'
 import { buildRequest } from './request.ts'
 
 export const agUi: Profile = {
@@ -16,6 +17,7 @@ export const agUi: Profile = {
   healthUrl: () => null,
   buildRequest,
   userTextOf,
+  readRequest,
   createReader: createAgUiReader,
   createConversation: ({ body }) => new Conversation(historyIn(body)),
   conclude,

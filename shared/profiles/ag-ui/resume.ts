@@ -11,23 +11,30 @@ export interface Resume {
   command: JsonObject | null
 }
 
+/** The cards of one interrupt. */
+export type Cards = [Pause, ...Pause[]]
+
+export function cardsByInterrupt(pauses: readonly Pause[]): Cards[] {
+  const byInterrupt = new Map<JsonObject, Cards>()
+  for (const pause of pauses.filter((pause) => !isFrontendCall(pause))) {
+    const cards = byInterrupt.get(pause.raw)
+    if (cards) cards.push(pause)
+    else byInterrupt.set(pause.raw, [pause])
+  }
+  return [...byInterrupt.values()]
+}
+
 /** Every open interrupt gets an entry: a message that passes over one abandons it. */
 export function resumeOf(pauses: readonly Pause[]): Resume {
-  const cardsByInterrupt = new Map<JsonObject, [Pause, ...Pause[]]>()
-  for (const pause of pauses.filter((pause) => !isFrontendCall(pause))) {
-    const cards = cardsByInterrupt.get(pause.raw)
-    if (cards) cards.push(pause)
-    else cardsByInterrupt.set(pause.raw, [pause])
-  }
-  const entries = [...cardsByInterrupt.values()].map(resumeEntry)
+  const entries = cardsByInterrupt(pauses).map(resumeEntry)
   return pauses.some(({ raw }) => isOnInterrupt(raw))
     ? { entries: [], command: commandFor(entries) }
     : { entries, command: null }
 }
 
-function resumeEntry(cards: [Pause, ...Pause[]]): JsonObject {
+function resumeEntry(cards: Cards): JsonObject {
   const interruptId = langGraphId(cards[0].raw) ?? cards[0].interruptId
-  const payload = payloadOf(cards)
+  const payload = hasExpired(cards[0], Date.now()) ? undefined : payloadOf(cards)
   if (payload === undefined) return { interruptId, status: 'cancelled' }
   return {
     interruptId,
@@ -41,10 +48,9 @@ function rawAnswerOf(cards: readonly Pause[]): Json | undefined {
 }
 
 /** Undefined where the interrupt is cancelled. */
-function payloadOf(cards: [Pause, ...Pause[]]): Json | undefined {
+export function payloadOf(cards: Cards): Json | undefined {
   const [pause] = cards
   const { decision, raw } = pause
-  if (hasExpired(pause, Date.now())) return undefined
   const written = rawAnswerOf(cards)
   if (written !== undefined) return written
   const convention = conventionOf(raw)

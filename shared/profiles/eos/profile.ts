@@ -1,6 +1,7 @@
 import type { Profile } from '../profile.ts'
 import { createEosReader } from './frames.ts'
 import { conclude } from './interrupts.ts'
+import { readRequest } from './read-request.ts'
 import { buildRequest } from './request.ts'
 
 export const eos: Profile = {
@@ -12,6 +13,7 @@ export const eos: Profile = {
   healthUrl: (base) => endpoint(base, 'health'),
   buildRequest,
   userTextOf: ({ input }) => (typeof input === 'string' ? input : ''),
+  readRequest,
   createReader: createEosReader,
   createConversation: () => null,
   conclude,

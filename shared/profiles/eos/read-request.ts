@@ -1,0 +1,76 @@
+import { splitNotices } from '../../contract/notice.ts'
+import type { Reply } from '../../formats/entries.ts'
+import type { AgentSettings } from '../../formats/settings.ts'
+import { isJsonObject, type Json, type JsonObject, objectsIn, stringOrNull } from '../../json.ts'
+import type { Pause } from '../../transcript/pauses.ts'
+import type { RequestReading } from '../profile.ts'
+import { reviewedArgs, SOLE_QUESTION } from './interrupts.ts'
+
+type DecisionWords = AgentSettings['decisions']
+
+export function readRequest(body: JsonObject): RequestReading {
+  const { text, notices } = splitNotices(stringOrNull(body.input) ?? '')
+  const threadId = idOf(body.threadId) ?? ''
+  const resumes = body.resume != null
+  return {
+    threadId,
+    mainThreadId: threadId.replace(/:.*/s, ''),
+    runId: idOf(body.runId) ?? '',
+    userId: idOf(body.userId),
+    // The `input` of a resume repeats a typed answer.
+    message: resumes ? null : { id: null, text },
+    earlierMessages: objectsIn(body.history).flatMap(({ role, content }) =>
+      role === 'user' ? (stringOrNull(content) ?? '') : [],
+    ),
+    notices,
+    attachments: objectsIn(body.attachments).map(({ id, name, mime, sizeBytes, url }) => ({
+      id: idOf(id) ?? '',
+      name: stringOrNull(name) ?? '',
+      mime: stringOrNull(mime) ?? '',
+      sizeBytes: typeof sizeBytes === 'number' ? Math.max(sizeBytes, 0) : 0,
+      url: stringOrNull(url),
+    })),
+    resumes,
+    repliesTo: ([pause], words) =>
+      pause && isJsonObject(body.resume) ? repliesIn(body.resume, pause, words) : [],
+  }
+}
+
+function idOf(id: Json | undefined): string | null {
+  return typeof id === 'number' ? String(id) : stringOrNull(id)
+}
+
+const USUAL_WORDS: [keyof DecisionWords, RegExp][] = [
+  ['rejected', /^(?:reject|den[yi]|declin|cancel|refus|no$)/i],
+  ['approved', /^(?:approv|accept|allow|confirm|yes$)/i],
+  ['authorized', /^authori[sz]e/i],
+  ['answered', /^(?:answer|submit|respon)/i],
+]
+
+/** The platform's own words are not known, so their usual synonyms are read too. */
+export function meaningOf(resume: JsonObject, words?: DecisionWords): keyof DecisionWords | null {
+  const word = stringOrNull(resume.decision) ?? ''
+  const found =
+    USUAL_WORDS.find(([meaning]) => words?.[meaning] === word) ??
+    USUAL_WORDS.find(([, pattern]) => pattern.test(word))
+  return found?.[0] ?? null
+}
+
+function repliesIn(resume: JsonObject, pause: Pause, words?: DecisionWords): Reply[] {
+  const { interruptId, card, questions, raw } = pause
+  if (resume.interruptId != null && raw.id != null && idOf(resume.interruptId) !== interruptId)
+    return []
+  const decision = meaningOf(resume, words)
+  const { value } = resume
+  if (decision === 'rejected') return [{ interruptId, decision }]
+  if (card !== 'questions' && decision && decision !== 'answered')
+    return [{ interruptId, decision }]
+  if (card !== 'questions' || value === undefined)
+    return [{ interruptId, raw: true, value: value ?? resume }]
+  if (!reviewedArgs(raw)) return [{ interruptId, question: SOLE_QUESTION, value }]
+  return isJsonObject(value) &&
+    Object.keys(value).length === questions.length &&
+    questions.every(({ key }) => key in value)
+    ? questions.map(({ key }) => ({ interruptId, question: key, value: value[key] ?? null }))
+    : [{ interruptId, raw: true, value }]
+}
