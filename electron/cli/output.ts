@@ -61,14 +61,22 @@ const QUOTING_FIELDS = [
   'text',
   'arguments',
   'error',
+  'questions',
+  'messages',
+  'toolCalls',
+  'state',
 ]
 
 /** `mask` hides header values in what an agent wrote. */
 export function printJson(value: object, mask = (text: string): string => text): void {
-  const masked = (key: string, item: unknown): unknown => {
-    if (key === 'questions' && Array.isArray(item)) return item.map((text) => mask(text))
-    return typeof item === 'string' && QUOTING_FIELDS.includes(key) ? mask(item) : item
+  function hide(item: unknown): unknown {
+    if (typeof item === 'string') return mask(item)
+    if (typeof item !== 'object' || item === null) return item
+    if (Array.isArray(item)) return item.map(hide)
+    return Object.fromEntries(Object.entries(item).map(([key, inner]) => [mask(key), hide(inner)]))
   }
+  const masked = (key: string, item: unknown): unknown =>
+    QUOTING_FIELDS.includes(key) ? hide(item) : item
   print(escapeUnsafe(JSON.stringify(value, masked, 2)))
 }
 
