@@ -70,6 +70,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
             <LongText text={turn.unjudgedBody} />
           </Part>
         )}
+        {row.kind === 'output' && <AllOutput turn={turn} />}
         {row.block && (
           <BlockParts
             {...blockAt(turn, row.block, store.selection.playhead ?? Number.POSITIVE_INFINITY)}
@@ -82,7 +83,20 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
 
 function originOf({ frame, origin, kind }: Row): string {
   if (frame !== null) return `frame ${frame.toLocaleString('en-US')}`
+  if (origin === 'process') return "from the agent's process"
   return origin === 'platform' && kind !== 'http' ? 'by the platform itself' : `by the ${origin}`
+}
+
+/** A traceback is many rows, and is read and copied as one text. */
+function AllOutput({ turn }: Pick<TabProps, 'turn'>): ReactNode {
+  const { output } = turn.model
+  if (output.length < 2) return null
+  const text = output.map((line) => line.text).join('\n')
+  return (
+    <Part title="All output of this turn" copy={{ label: 'Copy the output', text }}>
+      <LongText text={text} />
+    </Part>
+  )
 }
 
 function BlockParts({ block, text, open, result }: BlockMoment): ReactNode {

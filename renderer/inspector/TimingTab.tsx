@@ -12,6 +12,11 @@ const MOST_PHASES = 100
 
 const SHARES: Record<SpanKind, { title: string; kind: string }> = {
   'own-stall': { title: 'Turnscope stalled', kind: 'unread' },
+  'model-reply': { title: 'model, replying', kind: 'model' },
+  'model-wait': { title: 'model, to first token', kind: 'model' },
+  held: { title: 'model call held', kind: 'user' },
+  'unassigned-model': { title: 'unassigned model calls', kind: 'unread' },
+  agent: { title: "the agent's own time", kind: 'run' },
   closing: { title: 'after the terminal frame', kind: 'http' },
   arguments: { title: 'tool arguments', kind: 'tool' },
   tool: { title: 'tool calls', kind: 'tool' },

@@ -1,6 +1,8 @@
 import type { ComponentType } from 'react'
 import { needsPorting } from '../../shared/porting/changes.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
+import { callsOf } from '../model/calls.ts'
+import { ModelTab } from '../model/ModelTab.tsx'
 import { PortingTab } from '../porting/PortingTab.tsx'
 import { FindingsBadge, FindingsTab } from './FindingsTab.tsx'
 import { FrameTab } from './FrameTab.tsx'
@@ -22,9 +24,14 @@ export interface InspectorTab {
 export const INSPECTOR_TABS: readonly InspectorTab[] = [
   { id: 'findings', label: 'Findings', Panel: FindingsTab, Badge: FindingsBadge },
   { id: 'frame', label: 'Frame', Panel: FrameTab },
+  { id: 'model', label: 'Model', Panel: ModelTab, appliesTo: (turn) => callsOf(turn).length > 0 },
   { id: 'request', label: 'Request', Panel: RequestTab },
   { id: 'state', label: 'State', Panel: StateTab },
   { id: 'trace', label: 'Trace', Panel: TraceTab },
   { id: 'timing', label: 'Timing', Panel: TimingTab },
   { id: 'porting', label: 'Porting', Panel: PortingTab, appliesTo: needsPorting },
 ]
+
+export function tabsFor(turn: TurnView): InspectorTab[] {
+  return INSPECTOR_TABS.filter(({ appliesTo }) => appliesTo?.(turn) ?? true)
+}

@@ -73,6 +73,7 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const [fields, setFields] = useStateFor(store.thread, NO_FILTER)
   const filter = useMemo(() => ({ ...fields, range }), [fields, range])
   const [tab, setTab] = useState('findings')
+  useEffect(() => store.wantedTab.subscribe(() => setTab(store.wantedTab.get().id)), [store])
   const [enlarged, setEnlarged] = useState(false)
   const [showsChart, setShowsChart] = useState(false)
   const [showsRaw, setShowsRaw] = useStateFor(store.thread, false)

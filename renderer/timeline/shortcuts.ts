@@ -1,6 +1,6 @@
 import type { KeyboardEvent } from 'react'
 import { flushSync } from 'react-dom'
-import { INSPECTOR_TABS } from '../inspector/tabs.ts'
+import { INSPECTOR_TABS, tabsFor } from '../inspector/tabs.ts'
 import { isTyping, type ShortcutGroup } from '../ui/shortcuts.ts'
 import type { Controls } from './controls.ts'
 import { NO_FILTER } from './list/filter.ts'
@@ -68,7 +68,7 @@ const SHORTCUTS: readonly Shortcut[] = [
   {
     keys: INSPECTOR_TABS.map((_, index) => String(index + 1)),
     does: 'Show an inspector tab',
-    run: ({ tab, setTab }, which) => setTab(INSPECTOR_TABS[which]?.id ?? tab),
+    run: ({ turn, tab, setTab }, which) => setTab(tabsFor(turn)[which]?.id ?? tab),
   },
 ]
 

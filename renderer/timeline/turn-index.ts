@@ -13,6 +13,8 @@ const TRACKS = {
   note: (row) => row.severity === 'note',
   download: (row) => row.kind === 'download',
   user: (row) => row.kind === 'user',
+  output: (row) => row.kind === 'output',
+  model: (row) => row.kind === 'model',
   raw: isQuietRaw,
 } satisfies Record<string, (row: Row) => boolean>
 

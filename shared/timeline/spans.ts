@@ -1,4 +1,5 @@
 import { activeBetween, stallsOf } from '../events/stalls.ts'
+import type { ModelCall } from '../model/types.ts'
 import type { Block } from '../transcript/blocks.ts'
 import { didNotRun } from './call-status.ts'
 import type { TurnView } from './view.ts'
@@ -11,9 +12,14 @@ export interface TimeRange {
 /** A moment at which several kinds of span are open belongs to the first of them. */
 export const SPAN_KINDS = [
   'own-stall',
+  'model-reply',
+  'model-wait',
+  'held',
   'closing',
   'arguments',
   'tool',
+  'unassigned-model',
+  'agent',
   'first-frame',
   'reasoning',
   'stalled-text',
@@ -70,8 +76,49 @@ export function awaitedCalls(turn: TurnView, now: number): Span[] {
   })
 }
 
-/** Together they cover the turn, from its request to its close, or to `now`. */
+/** A model call is held from `from`, waits from `released`, and replies from `firstToken`. */
+export interface CallTimes extends TimeRange {
+  released: number
+  firstToken: number
+}
+
+export function timesOfCall(call: ModelCall, now: number): CallTimes {
+  const from = call.request.t
+  const to = call.close?.t ?? Math.max(from, now)
+  const released = call.request.held ? (call.releasedAt ?? to) : from
+  return { from, released, firstToken: call.firstTokenAt ?? to, to }
+}
+
+/**
+ * Together they cover the turn, from its request to its close, or to `now`. Where the model was
+ * seen, all that is neither the model nor a tool is the agent's own time.
+ */
 export function spansOf(turn: TurnView, now: number): Span[] {
+  const { calls, unassigned } = turn.model
+  const streamed = streamSpans(turn, now)
+  // With plain calls alone, the model that writes the answer may be one that we do not see.
+  if (![...calls, ...unassigned].some(({ prompt }) => prompt)) return streamed
+  const total = turn.close?.t ?? now
+  const spans: Span[] = [
+    { kind: 'agent', name: '', from: 0, to: total },
+    ...streamed.filter(({ kind }) => kind === 'tool' || kind === 'own-stall'),
+  ]
+  for (const call of [...calls, ...unassigned]) {
+    const { from, released, firstToken, to } = timesOfCall(call, now)
+    const add = (kind: SpanKind, from: number, to: number): void =>
+      void spans.push({ kind, name: '', from, to: Math.min(to, total) })
+    if (call.request.unassigned) add('unassigned-model', from, to)
+    else {
+      add('held', from, released)
+      add('model-wait', released, firstToken)
+      add('model-reply', firstToken, to)
+    }
+  }
+  return spans.filter(({ from, to }) => to > from)
+}
+
+/** What the stream alone shows. */
+function streamSpans(turn: TurnView, now: number): Span[] {
   const total = turn.close?.t ?? now
   const spans: Span[] = [
     { kind: 'nothing-open', name: '', from: 0, to: total },

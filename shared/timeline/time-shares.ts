@@ -46,8 +46,15 @@ const QUICK_MS = 100
 /** Connecting and opening a stream can take this long with no model in it. */
 const PROMPT_START_MS = 500
 
+const SEEN_WITHOUT_FRAMES: SpanKind[] = ['tool', 'model-reply', 'model-wait', 'held']
+
 const EXPLANATIONS: Record<SpanKind, (share: TimeShare) => string> = {
   'own-stall': () => 'while Turnscope itself was stalled, which says nothing about the agent',
+  'model-reply': () => 'while the model wrote its reply',
+  'model-wait': () => "waiting for the model's first token",
+  held: () => 'while a model call was held, which says nothing about the agent',
+  'unassigned-model': () => 'in model calls that may belong to another turn',
+  agent: () => 'in the agent itself, with no model call or tool open',
   closing: () => 'after the terminal frame, before the connection closed',
   arguments: (share) => `while the arguments of ${nameSpans(share, 'tool call')} streamed`,
   tool: (share) => `in ${nameSpans(share, 'tool call')}`,
@@ -74,7 +81,7 @@ export function whereTimeWent(turn: TurnView, shares: readonly TimeShare[]): str
   const [largest] = shares
   const total = shares.reduce((sum, { ms }) => sum + ms, 0)
   const whole = formatDuration(total)
-  if (turn.marks.firstFrame === null && largest?.kind !== 'tool') {
+  if (turn.marks.firstFrame === null && !(largest && SEEN_WITHOUT_FRAMES.includes(largest.kind))) {
     if (!turn.close) return `No frame has come in ${whole}.`
     const awaited = turn.head ? 'a first frame' : 'a response'
     return `All ${whole} went into waiting for ${awaited}, and none came that could be read.`

@@ -44,6 +44,9 @@ export class Positions {
   }
 }
 
+/** The `type` of a line that the agent printed before the turn began. */
+export const EARLIER_OUTPUT = 'earlier output'
+
 const CLOSE_SENTENCES: Record<CloseReason, string> = {
   ended: 'The agent ended the response.',
   dropped: 'The connection broke.',
@@ -99,8 +102,10 @@ export function labelOf(entry: TurnEntry): Label | null {
         type: `download ${entry.status}`,
         raw: entry.name,
       }
-    case 'output':
-      return { origin: 'process', kind: 'output', type: entry.stream, raw: entry.text }
+    case 'output': {
+      const type = entry.earlier ? EARLIER_OUTPUT : entry.stream
+      return { origin: 'process', kind: 'output', type, raw: entry.text }
+    }
     case 'process':
       return { origin: 'process', kind: 'output', type: entry.event, raw: entry.detail }
     case 'gap':

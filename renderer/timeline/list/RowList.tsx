@@ -55,7 +55,8 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
       line?.role === 'opened' ? lines.at(index + (backward && index > 0 ? -1 : 1)) : line
     if (!target) return
     playhead.toRow(target.last.index)
-    controls.inspectFrame()
+    if (target.last.kind === 'model') controls.setTab('model')
+    else controls.inspectFrame()
   }
 
   function onKeyDown(event: KeyboardEvent): void {

@@ -1,10 +1,11 @@
 import { countWhile } from '../../../shared/binary-search.ts'
 import type { Row, TurnView } from '../../../shared/timeline/view.ts'
 import { isDelta } from '../../../shared/timeline/view.ts'
+import { EARLIER_OUTPUT } from '../../../shared/turn/positions.ts'
 import { RowScan } from '../row-scan.ts'
 import { type Filter, isFiltering, rowTest } from './filter.ts'
 
-/** One row, or the heading of a run of deltas or heartbeats. */
+/** One row, or the heading of a run of deltas, heartbeats or earlier output. */
 export interface Line {
   first: Row
   last: Row
@@ -132,6 +133,7 @@ export class RowLines {
 function continues(before: Row, row: Row): boolean {
   return (
     ((isDelta(before) && isDelta(row)) ||
+      (before.type === EARLIER_OUTPUT && row.type === EARLIER_OUTPUT) ||
       (before.kind === 'heartbeat' && row.kind === 'heartbeat')) &&
     before.block === row.block &&
     before.findings?.length === row.findings?.length &&

@@ -19,6 +19,7 @@ export function summaryOf(first: Row, last: Row): string {
 
 function contentOf(first: Row, last: Row): string {
   if (isDelta(first) && first.block) return first.block.text.slice(first.textStart, last.textEnd)
+  if (first.origin === 'process' || first.origin === 'model') return last.raw
   const parses = first.kind !== 'unread' && first.raw.length <= LONGEST_PARSED
   const frame = parses ? parseExact(first.raw) : undefined
   if (!isJsonObject(frame)) return first.raw

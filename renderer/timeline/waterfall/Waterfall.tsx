@@ -4,6 +4,8 @@ import { useSize } from '../use-size.ts'
 import { Axis } from './axis.ts'
 import { Grid, Guides } from './Guides.tsx'
 import { Lanes } from './Lanes.tsx'
+import { ModelTrack } from './ModelTrack.tsx'
+import { OutputTrack } from './OutputTrack.tsx'
 import { Ruler } from './Ruler.tsx'
 import { StreamTrack } from './StreamTrack.tsx'
 import { Transport } from './Transport.tsx'
@@ -44,6 +46,8 @@ export function Waterfall({ controls }: { controls: Controls }): ReactNode {
           <Ruler controls={controls} axis={axis} />
         </div>
         <StreamTrack controls={controls} axis={axis} />
+        <ModelTrack controls={controls} axis={axis} />
+        <OutputTrack controls={controls} axis={axis} />
         <Lanes controls={controls} axis={axis} />
         <div className="waterfall-layer">
           <Guides controls={controls} axis={axis} range={draft ?? filter.range} />

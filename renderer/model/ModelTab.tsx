@@ -1,0 +1,155 @@
+import { type ReactNode, useMemo } from 'react'
+import { formatDuration } from '../../shared/duration.ts'
+import { parseExact } from '../../shared/long-integers.ts'
+import { describeEnding } from '../../shared/model/describe.ts'
+import type { ModelCall, ModelFormatId } from '../../shared/model/types.ts'
+import { truncate } from '../../shared/text.ts'
+import { timesOfCall } from '../../shared/timeline/spans.ts'
+import type { Row } from '../../shared/timeline/view.ts'
+import { describeUsage } from '../../shared/turn/usage.ts'
+import { LongText, Part } from '../inspector/Part.tsx'
+import type { TabProps } from '../inspector/tab-props.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { Banner } from '../ui/Banner.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { CopyButton } from '../ui/CopyButton.tsx'
+import { Select } from '../ui/Field.tsx'
+import { JsonTree } from '../ui/JsonTree.tsx'
+import { callsOf, firstRowOf, isRowOf, remarkOn } from './calls.ts'
+import { Message } from './Message.tsx'
+import { Disclosure, PromptParts, Sentences } from './PromptParts.tsx'
+import './ModelTab.css'
+
+const FORMATS: Record<ModelFormatId, string> = {
+  'openai-chat': 'OpenAI Chat Completions',
+  'openai-responses': 'OpenAI Responses',
+  anthropic: 'Anthropic Messages',
+  gemini: 'Gemini',
+}
+
+/** The selected call, or else the last one that had begun at the selected row. */
+function callAt(calls: readonly ModelCall[], row: Row | null): ModelCall | undefined {
+  if (!row) return calls.find(({ held }) => held) ?? calls.at(-1)
+  const begun = calls.findLast(({ request }) => request.t <= row.t)
+  return calls.find((call) => isRowOf(call, row)) ?? begun ?? calls[0]
+}
+
+export function ModelTab({ turn, controls }: TabProps): ReactNode {
+  const calls = callsOf(turn)
+  const call = callAt(calls, controls.selected)
+  if (!call) return null
+  const { request, prompt } = call
+  const remark = remarkOn(call)
+  return (
+    <div className="inspector-page model-tab">
+      <div>
+        <div className="row inspector-actions">
+          <Select
+            aria-label="Model call"
+            disabled={calls.length === 1}
+            value={calls.indexOf(call)}
+            onChange={({ target }) => {
+              const chosen = calls[target.selectedIndex] ?? call
+              controls.select(firstRowOf(chosen, controls.index.track('model')))
+            }}
+          >
+            {calls.map((each, at) => (
+              <option key={each.request.call} value={at}>
+                Call {at + 1} of {calls.length}
+              </option>
+            ))}
+          </Select>
+          <span className="frame-type mono kind-model">
+            {truncate(prompt ? prompt.model : `${request.method} ${request.path}`, 120)}
+          </span>
+          <Badge>{call.byHand ? 'answered by hand' : request.source}</Badge>
+          {request.fault && <Badge tone="warning">fault {request.fault}</Badge>}
+          {remark && remark.text !== request.fault && (
+            <Badge tone={remark.tone}>{remark.text}</Badge>
+          )}
+        </div>
+        <p className="muted model-figures">{figuresOf(call, controls.now)}</p>
+      </div>
+      {request.unassigned && (
+        <Banner severity="note">
+          <strong>This call is unassigned.</strong> It may belong to another turn: the request does
+          not tell. No rule reads it.
+        </Banner>
+      )}
+      {request.differences && (
+        <Banner severity="warning">
+          <strong>This request differs from the recorded one.</strong>
+          <Sentences sentences={request.differences} />
+        </Banner>
+      )}
+      <CallParts key={`${turn.number} ${request.call}`} turn={turn} call={call} />
+    </div>
+  )
+}
+
+function figuresOf(call: ModelCall, now: number): string {
+  const { from, released, firstToken, to } = timesOfCall(call, now)
+  const { prompt, request, reply, close } = call
+  const tokens = describeUsage([
+    { inputTokens: reply.inputTokens ?? undefined, outputTokens: reply.outputTokens ?? undefined },
+  ])
+  const estimated = request.source === 'stand-in' || call.byHand
+  return [
+    prompt ? FORMATS[prompt.format] : 'A plain call: Turnscope cannot show it as messages',
+    released > from && `held ${formatDuration(released - from)}`,
+    call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`,
+    close && `${formatDuration(to - from)} in all`,
+    tokens && `${estimated ? 'about ' : ''}${tokens}`,
+  ]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+function CallParts({ turn, call }: Pick<TabProps, 'turn'> & { call: ModelCall }): ReactNode {
+  const { request, prompt, reply, rawReply, close, held } = call
+  const said = reply.text !== '' || reply.toolCalls.length > 0
+  const whole = said && !reply.error && (reply.finish !== null || close?.reason === 'ended')
+  return (
+    <>
+      <Part
+        title={close || !said ? 'Reply' : 'Reply so far'}
+        copy={reply.text ? { label: 'Copy the reply', text: reply.text } : undefined}
+      >
+        {(said || reply.reasoning) && (
+          <div className="model-messages">
+            {reply.reasoning && <Message label="reasoning" text={reply.reasoning} />}
+            {said && <Message label="assistant" text={reply.text} toolCalls={reply.toolCalls} />}
+          </div>
+        )}
+        {!close && !said && <p className="muted">{held ? 'The call is held.' : 'None yet'}</p>}
+        {close && !whole && (
+          <p>
+            <CodeText text={describeEnding(call)} />
+          </p>
+        )}
+        {rawReply && !prompt && <LongText text={rawReply} />}
+      </Part>
+      {prompt && <PromptParts turn={turn} call={call} prompt={prompt} />}
+      {prompt ? (
+        <Disclosure title="The request as it was sent" hint={`${request.method} ${request.path}`}>
+          <RequestBody body={request.body} />
+        </Disclosure>
+      ) : (
+        <Part title="Request body">
+          <RequestBody body={request.body} />
+        </Part>
+      )}
+    </>
+  )
+}
+
+function RequestBody({ body }: { body: string }): ReactNode {
+  const value = useMemo(() => parseExact(body), [body])
+  if (body === '') return <p className="muted">The recording has no text for it.</p>
+  return (
+    <>
+      {value === undefined ? <LongText text={body} /> : <JsonTree value={value} openDepth={2} />}
+      <CopyButton label="Copy the body" text={body} showLabel />
+    </>
+  )
+}

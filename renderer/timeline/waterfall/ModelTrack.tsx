@@ -1,0 +1,133 @@
+import type { ReactNode } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import type { ModelCall } from '../../../shared/model/types.ts'
+import { type CallTimes, timesOfCall } from '../../../shared/timeline/spans.ts'
+import { callsOf, firstRowOf, isRowOf, remarkOn } from '../../model/calls.ts'
+import { classNames } from '../../ui/class-names.ts'
+import { LINE_HEIGHT } from '../VirtualList.tsx'
+import type { Axis } from './axis.ts'
+import type { PlotProps } from './Ruler.tsx'
+import './SideTracks.css'
+
+const MOST_LEVELS = 3
+const LEVEL_HEIGHT = 16
+const NARROWEST = 4
+const LETTER_WIDTH = 6
+
+interface CallBar extends CallTimes {
+  call: ModelCall
+  number: number
+  /** Calls that overlap are stacked. */
+  level: number
+  left: number
+  right: number
+  /** Up to the next bar of its level. */
+  room: number
+}
+
+/** The bars in view. Of those that would cover each other whole, only the first is kept. */
+function placeCalls(calls: readonly ModelCall[], now: number, axis: Axis): CallBar[] {
+  const lastOfLevel: CallBar[] = []
+  return calls.flatMap((call, index) => {
+    const times = timesOfCall(call, now)
+    const left = axis.clampedX(times.from)
+    const right = Math.max(axis.clampedX(times.to), left + NARROWEST)
+    if (right < 0 || left > axis.width) return []
+    const free = lastOfLevel.findIndex(({ to }) => to <= times.from)
+    const level = free >= 0 ? free : Math.min(lastOfLevel.length, MOST_LEVELS - 1)
+    const before = lastOfLevel[level]
+    if (before && right - before.right < 1 && left - before.left < 1) return []
+    if (before) before.room = left - before.right
+    const bar = { ...times, call, number: index + 1, level, left, right, room: axis.width - right }
+    lastOfLevel[level] = bar
+    return bar
+  })
+}
+
+/** One lane for all of a turn's model calls. A bar is hollow until the first token. */
+export function ModelTrack({ controls, axis }: PlotProps): ReactNode {
+  const { turn, now, selected, index } = controls
+  const calls = callsOf(turn)
+  if (calls.length === 0) return null
+  const bars = placeCalls(calls, now, axis)
+  const deepest = Math.max(0, ...bars.map(({ level }) => level))
+  return (
+    <div className="side-track kind-model" style={{ height: LINE_HEIGHT + deepest * LEVEL_HEIGHT }}>
+      <span className="lane-label muted">Model</span>
+      <div className="lane-plot" style={{ width: axis.width }}>
+        {bars.map((bar) => (
+          <CallButton
+            key={bar.number}
+            bar={bar}
+            axis={axis}
+            selected={isRowOf(bar.call, selected)}
+            onSelect={() => {
+              controls.select(firstRowOf(bar.call, index.track('model')))
+              controls.setTab('model')
+            }}
+          />
+        ))}
+      </div>
+    </div>
+  )
+}
+
+interface CallButtonProps {
+  bar: CallBar
+  axis: Axis
+  selected: boolean
+  onSelect(): void
+}
+
+function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNode {
+  const { call, number, from, released, firstToken, to, left, right, level, room } = bar
+  const remark = remarkOn(call)
+  const took = [formatDuration(to - from), remark?.text].filter(Boolean).join(' · ')
+  const wait = call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`
+  const label = [`Model call ${number}`, took, wait, call.request.unassigned && 'unassigned']
+    .filter(Boolean)
+    .join(' · ')
+  const fits = (text: string, width: number): boolean => text.length * LETTER_WIDTH + 8 < width
+  const part = (name: string, start: number, end: number, text: string | false): ReactNode => {
+    const width = axis.clampedX(end) - axis.clampedX(start)
+    return (
+      end > start && (
+        <span className={`call-${name}`} style={{ flexGrow: Math.max(width, 1) }}>
+          {text && fits(text, width) && text}
+        </span>
+      )
+    )
+  }
+  const noteFits = fits(took, room)
+  const unanswered = !noteFits && took
+  return (
+    <>
+      <button
+        type="button"
+        tabIndex={-1}
+        className={classNames(
+          'call-bar',
+          remark?.tone === 'error' && 'call-failed',
+          call.request.unassigned && 'call-unassigned',
+        )}
+        style={{ left, width: right - left, top: 5 + level * LEVEL_HEIGHT }}
+        title={label}
+        aria-label={label}
+        aria-current={selected}
+        onClick={onSelect}
+      >
+        {part('held', from, released, 'held')}
+        {part('wait', released, firstToken, wait || unanswered)}
+        {part('reply', firstToken, to, false)}
+      </button>
+      {noteFits && (
+        <span
+          className={classNames('span-note', remark?.tone === 'error' && 'span-failed')}
+          style={{ left: right, top: 5 + level * LEVEL_HEIGHT }}
+        >
+          {took}
+        </span>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from 'react'
+import { formatDuration } from '../../../shared/duration.ts'
+import { truncate } from '../../../shared/text.ts'
+import { classNames } from '../../ui/class-names.ts'
+import type { PlotProps } from './Ruler.tsx'
+import './SideTracks.css'
+
+const GAP = 8
+/** With less room, a line is only a tick. */
+const LEAST_TEXT_WIDTH = 48
+
+/** What a started agent printed: a tick for each line, and its text as far as there is room. */
+export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
+  const rows = controls.index.track('output')
+  if (rows.length === 0) return null
+  const shown = axis.sample(rows, GAP)
+  return (
+    <div className="side-track">
+      <span className="lane-label muted">Output</span>
+      <div className="lane-plot" style={{ width: axis.width }}>
+        {shown.map((row, at) => {
+          const next = shown[at + 1]
+          const left = Math.round(axis.x(row.t))
+          const room = (next ? axis.x(next.t) : axis.width) - left
+          const text = truncate(row.raw, 120)
+          const label = `At ${formatDuration(row.t)}, ${row.type}: ${text}`
+          return (
+            <button
+              key={row.index}
+              type="button"
+              tabIndex={-1}
+              className={classNames('output-tick truncate', row.type === 'exited' && 'span-failed')}
+              style={{ left, maxWidth: room }}
+              title={label}
+              aria-label={label}
+              aria-current={row === controls.selected}
+              onClick={() => {
+                controls.select(row.index)
+                controls.setTab('frame')
+              }}
+            >
+              {room >= LEAST_TEXT_WIDTH && text}
+            </button>
+          )
+        })}
+      </div>
+    </div>
+  )
+}
