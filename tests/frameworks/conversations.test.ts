@@ -124,7 +124,7 @@ describe.each(Object.entries(AGENTS))('%s', (name, seen) => {
     const approved = decision === 'approved'
     if (seen.sendsNoResult) {
       expectTurn(resumed, 'completed', ['resumed-call-dangling'])
-      expect(resumed.answer).toBe(`The tool returned "{"approved":${approved}}".`)
+      expect(resumed.answer).toBe(`The tool returned \`{"approved":${approved}}\`.`)
       expect(next.error.message).toContain('Tool result is missing')
       return
     }

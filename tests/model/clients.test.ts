@@ -94,7 +94,7 @@ describe.each(Object.keys(CLIENTS))('the official client for %s', (format) => {
     expect(called.call.reply.toolCalls.map((it) => [it.name, it.arguments])).toEqual(calls)
     expect(called.call.reply.finish).toBe('tool-calls')
 
-    expect(quoted.text).toMatch(/^The tool returned ".*Sunny.*"\.$/)
+    expect(quoted.text).toMatch(/^The tool returned ["`].*Sunny.*["`]\.$/)
     expect(quoted.call.prompt.messages.map(({ role }) => role)).toEqual([
       'user',
       'assistant',

@@ -62,6 +62,17 @@ test('first-frame-waits-for-model: a heartbeat is not enough, and a step is', as
   expect(faultsOf(await say())).toEqual([])
 })
 
+test("the stand-in's own words get the agent no finding", async () => {
+  const result = `[{'text': 'Sunny'}]\nTraceback (most recent call last):\n  File "a.py", line 1, in f`
+  const { say } = await talkWithModel(async (run, env) => {
+    run.write(...begun)
+    return answer((await askChat(env, 'Hello', { result })).text)
+  })
+  const turn = await say()
+  expect(turn.answer).toContain('Traceback')
+  expect(faultsOf(turn)).toEqual([])
+})
+
 test("attachment-url-leaked: the model gets a file's link, or only its name", async () => {
   const { platform, conversation } = await talkWithModel(async (run, env) => {
     run.write(...begun)

@@ -29,6 +29,8 @@ type ChatRequest = ModelRequest & { prompt: ModelPrompt }
 
 /** Long enough to tell a frame that waits for the first token from one that only races it. */
 const FIRST_TOKEN_MS = 100
+/** A stream that came all at once would look like one that the agent had buffered. */
+const STREAM_MS = 100
 const MOST_STORED_RESPONSES = 1000
 const REWRITING_FAULTS: readonly (ModelFault['kind'] | undefined)[] = ['cut', 'length', 'bad-args']
 
@@ -174,11 +176,11 @@ export class Responder {
     const pieces = fault?.kind === 'cut' ? firstHalf(written, draft, prompt) : written.pieces
     const { status, headers } = written
     const streamed = isEventStream(headers['content-type'] ?? '')
-    const { overMs = 0 } = answer
+    const { overMs = streamed ? STREAM_MS : 0 } = answer
     await until(FIRST_TOKEN_MS + (streamed ? 0 : overMs))
     async function* paced(): AsyncGenerator<Uint8Array> {
       for (const [index, piece] of pieces.entries()) {
-        await until(FIRST_TOKEN_MS + (overMs * index) / written.pieces.length)
+        await until(FIRST_TOKEN_MS + (overMs * index) / Math.max(1, written.pieces.length - 1))
         yield Buffer.from(piece)
       }
       if (fault?.kind === 'cut') throw new Error('The fault `cut` dropped the connection.')

@@ -1,7 +1,7 @@
 import { withoutNotices } from '../../../shared/contract/notice.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import type { ModelAnswer, ModelMessage, ModelPrompt } from '../../../shared/model/types.ts'
-import { listOf, truncate } from '../../../shared/text.ts'
+import { listOf, quote, truncate } from '../../../shared/text.ts'
 import { exampleOf } from './schema-example.ts'
 
 export interface TimedAnswer extends ModelAnswer {
@@ -20,6 +20,10 @@ const LONGEST_QUOTE = 2000
 const CALL = /^[ \t]*call[ \t]+([\w.:-]*\w)[ \t]*(?:(\{.*)|\.?[ \t]*$)/ims
 
 const quoted = (text: string): string => `"${truncate(text.trim(), LONGEST_QUOTE)}"`
+
+/** Data goes into a code span, or the rules on a message's text would blame the agent for it. */
+const quotedResult = (text: string): string =>
+  /[{[<\\\n]/.test(text.trim()) ? quote(text.trim(), LONGEST_QUOTE) : quoted(text)
 
 function namedCalls(text: string, { tools }: ModelPrompt): ModelAnswer | null {
   const toolCalls: ModelAnswer['toolCalls'] = []
@@ -42,7 +46,7 @@ function namedCalls(text: string, { tools }: ModelPrompt): ModelAnswer | null {
 function textFor(messages: readonly ModelMessage[]): TimedAnswer {
   const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1)
   if (results.length > 0) {
-    const quotes = results.map(({ text }) => quoted(text))
+    const quotes = results.map(({ text }) => quotedResult(text))
     return { text: `The ${quotes.length > 1 ? 'tools' : 'tool'} returned ${quotes.join(' and ')}.` }
   }
   if (/\blong\b/i.test(messages.at(-1)?.text ?? '')) return { text: LONG_TEXT, overMs: LONG_MS }
