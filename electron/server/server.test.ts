@@ -183,7 +183,7 @@ test('a scenario opens with an attachment that is larger than any other request'
 
 test('a thread is saved as a scenario by a request with no body', async () => {
   const { api } = await serve()
-  const { id } = await api('POST', '/api/threads', { agentId: 'sample' })
+  const { id } = await threadOn(api)
   await api('POST', `/api/threads/${id}/turns`, { type: 'send', text: 'Hello' })
   expect((await api('POST', `/api/threads/${id}/scenario`)).text).toMatch(/^version: 2\n/)
 })
