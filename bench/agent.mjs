@@ -24,15 +24,11 @@ const times = new Map()
  * @param {object | null} run The ids of an AG-UI run.
  */
 function bodyOf(name, count, run) {
-  const key = JSON.stringify([name, count, run])
-  const make = () => {
-    const frames = STREAMS[name]?.(count) ?? []
-    if (!run) return frames
-    return [{ type: 'RUN_STARTED', ...run }, ...frames.with(-1, { type: 'RUN_FINISHED', ...run })]
-  }
-  const body = bodies.get(key) ?? Buffer.from(onWire(make()))
-  bodies.set(key, body)
-  return body
+  const key = `${name} ${count}`
+  const middle = bodies.get(key) ?? Buffer.from(onWire(STREAMS[name]?.(count).slice(0, -1) ?? []))
+  bodies.set(key, middle)
+  const opening = run ? [{ type: 'RUN_STARTED', ...run }] : []
+  return [onWire(opening), middle, onWire([{ type: 'RUN_FINISHED', ...run }])]
 }
 
 /**
@@ -78,7 +74,11 @@ const server = createServer(async (request, response) => {
   const [name = '', count, perSecond] = (input ?? messages?.[0]?.content ?? '').split(' ')
   response.writeHead(200, HEAD)
   if (name === 'paced') pace(response, Number(count), Number(perSecond), threadId)
-  else response.end(bodyOf(name, Number(count), messages ? { threadId, runId } : null))
+  else {
+    for (const part of bodyOf(name, Number(count), messages ? { threadId, runId } : null))
+      response.write(part)
+    response.end()
+  }
 })
 server.listen(0, '127.0.0.1', () => {
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
