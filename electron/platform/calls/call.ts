@@ -1,11 +1,12 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http'
 import type { Socket } from 'node:net'
-import type { Transform } from 'node:stream'
+import { Readable, type Transform } from 'node:stream'
 import { compressionsIn } from '../../../shared/contract/compression.ts'
 import type { HeadEntry } from '../../../shared/formats/entries.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
+import { splitCharacters } from '../model/relay.ts'
 import { urlRefusal } from './address-guard.ts'
 import { Connector, type Route } from './connector.ts'
 import { decompressorFor } from './decompress.ts'
@@ -18,6 +19,8 @@ export interface CallRequest extends Route {
   body?: string
   /** Reports each HTTP chunk by itself, and not all that one read of the socket brought. */
   piecewise?: boolean
+  /** The body's bytes are cut inside characters. */
+  splitBody?: boolean
 }
 
 export type { Ending }
@@ -97,7 +100,8 @@ export class Call {
         // What came with the head reaches `read` on a later tick.
         else setImmediate(() => this.finish(whyDropped(error, this.response?.complete)))
       })
-      .end(body)
+    if (body && request.splitBody) Readable.from(splitCharacters([body])).pipe(outgoing)
+    else outgoing.end(body)
     this.listener.sent?.()
   }
 

@@ -60,6 +60,8 @@ export interface SendOptions {
   defaultApprovalMode?: ApprovalMode
   /** It has no effect unless Turnscope plays the agent's model. */
   model?: ModelPlan
+  /** The request's bytes are cut inside characters. */
+  splitBody?: boolean
 }
 
 type Sending = SendOptions & { target: Target }
@@ -276,6 +278,7 @@ export class Conversation {
     const run: TurnRun = new TurnRun(recorder, {
       request,
       stop,
+      splitBody: sending.splitBody,
       resolve: services.resolve,
       ended: (failure) => {
         services.turnEnded(watched)

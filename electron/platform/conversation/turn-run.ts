@@ -16,6 +16,7 @@ interface RunOptions {
   request: TurnRequest
   resolve: Resolve
   stop: StopAt | undefined
+  splitBody?: boolean
   /** `failure` is what kept the turn from being logged to its end. */
   ended(failure: unknown): void
 }
@@ -60,6 +61,7 @@ export class TurnRun {
         production,
         resolve,
         connection,
+        splitBody: options.splitBody,
         piecewise: stop && 'afterFrames' in stop,
       },
       {

@@ -27,6 +27,11 @@ export interface PlayerOptions {
   onTurn?(link: TurnLink): void
 }
 
+/** What the onboarding check adds to a step that sends a message. */
+export interface StepExtras extends Pick<SendOptions, 'model' | 'splitBody'> {
+  onBegin?(turn: Turn): void
+}
+
 /** Does what a user would, one step at a time. Scenarios and the onboarding check both use it. */
 export class Player {
   private readonly threads = new Map<string | undefined, Conversation>()
@@ -75,7 +80,7 @@ export class Player {
   }
 
   /** Null for a step that has nothing to do with a turn. Throws where the step cannot be done. */
-  async play(step: Step, target = this.target): Promise<Played | null> {
+  async play(step: Step, target = this.target, extras: StepExtras = {}): Promise<Played | null> {
     const { signal, organisationPath } = this.options
     signal?.throwIfAborted()
     this.steps++
@@ -84,7 +89,7 @@ export class Player {
     else if (step.expire !== undefined) this.expire(await this.thread(step.thread), step.expire)
     else if (step.organisation && organisationPath) {
       await editOrganisation(organisationPath, step.organisation)
-    } else return this.converse(step, target)
+    } else return this.converse(step, target, extras)
     return null
   }
 
@@ -110,7 +115,8 @@ export class Player {
     thread.expireLink(turn.number, id)
   }
 
-  private async converse(step: Step, target: Target): Promise<Played> {
+  private async converse(step: Step, target: Target, extras: StepExtras): Promise<Played> {
+    const { onBegin, ...sending } = extras
     const { signal, onTurn } = this.options
     const thread = await this.thread(step.thread)
     const replies =
@@ -119,9 +125,13 @@ export class Player {
         : null
     const before = replies?.turnsBefore ?? thread.view.turns.length
     const turn = await (replies?.play(this.userIdOf(step)) ??
-      thread.send(await this.commandFor(step, thread), this.sendOptions(step, target)))
+      thread.send(await this.commandFor(step, thread), {
+        ...this.sendOptions(step, target),
+        ...sending,
+      }))
     for (const key of [String(this.steps), step.id]) if (key) this.turnOfStep.set(key, turn.number)
     onTurn?.(this.linkTo(step.thread, turn))
+    onBegin?.(turn)
 
     const stop = (): void => thread.stop()
     if (signal?.aborted) stop()
