@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 
 /** @import { Interrupt, ToolCall } from '@ag-ui/client' */
 /** @typedef {{ decision: string, value?: unknown }} Answer */
-/** @typedef {{ type: string, message: string, toolCallId?: string, [field: string]: unknown }} Question */
+/** @typedef {{ type: string, message: string, call?: ToolCall, [field: string]: unknown }} Question */
 /** @typedef {{ type?: string, enum?: unknown[], default?: unknown, required?: string[], properties?: Record<string, Schema> }} Schema */
 
 const APPROVAL = /approv|confirm|consent|permi|accept|tool.?call/i
@@ -42,7 +42,7 @@ export function translate(interrupt, calls) {
           call.name === name && isDeepStrictEqual(parseJson(call.arguments || '{}'), args),
       )
       const [call] = index < 0 ? [] : left.splice(index, 1)
-      return { type: 'approval', message: `Run ${name}?`, toolCallId: call?.id }
+      return { type: 'approval', message: `Run ${name}?`, call }
     })
     const decide = (/** @type {Answer} */ answer) => ({
       type: isYes(answer) ? 'approve' : 'reject',
@@ -63,11 +63,11 @@ export function translate(interrupt, calls) {
       (fields.length === 0 &&
         (schema.type ?? 'object') === 'object' &&
         !schema.enum &&
-        (call !== undefined || APPROVAL.test(reason)))
+        (call !== undefined || toolCallId !== undefined || APPROVAL.test(reason)))
   if (isApproval) {
     const message = text ?? `Run ${call?.function.name ?? 'this action'}?`
     return {
-      questions: [{ type: 'approval', message, toolCallId: call?.id }],
+      questions: [{ type: 'approval', message, call }],
       payload: ([answer]) =>
         schema.type === 'boolean' ? isYes(answer) : { [flag ?? 'approved']: isYes(answer) },
     }
@@ -95,7 +95,7 @@ export function translate(interrupt, calls) {
  * Mastra may hold a call back until it is approved. Then only the interrupt describes it.
  * @param {Interrupt} interrupt @returns {ToolCall[]}
  */
-export function heldCalls({ toolCallId: id, metadata }) {
+function heldCalls({ toolCallId: id, metadata }) {
   const { toolName: name, args } = metadata?.mastra ?? {}
   if (!id || !name) return []
   return [{ id, type: 'function', function: { name, arguments: JSON.stringify(args ?? {}) } }]

@@ -5,7 +5,7 @@ import { once } from 'node:events'
 import { connect } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HttpAgent } from '@ag-ui/client'
-import { fromLangGraph, heldCalls, parseJson, translate } from './bridge-interrupts.mjs'
+import { fromLangGraph, parseJson, translate } from './bridge-interrupts.mjs'
 import { readMessage, serve } from './eos.mjs'
 import { load, save } from './store.mjs'
 
@@ -88,7 +88,6 @@ async function runAgent(thread, turn, tools, parameters) {
   turn.signal.throwIfAborted()
   turn.signal.addEventListener('abort', () => abortController.abort())
 
-  const waited = waitingCalls(initialMessages).map(({ id }) => id)
   /** @type {Interrupt[]} */
   let interrupts = []
   /** @type {string | null} */
@@ -104,7 +103,7 @@ async function runAgent(thread, turn, tools, parameters) {
         onReasoningMessageContentEvent: ({ event }) => turn.say(event.delta, 'REASONING'),
         onToolCallEndEvent({ event: { toolCallId: id }, toolCallName: name, toolCallArgs }) {
           // Some agents send a paused call again when it is resumed.
-          if (waited.includes(id) && tools.isKnown(id)) return
+          if (tools.isKnown(id)) return
           const call = { name, arguments: JSON.stringify(toolCallArgs) }
           tools.call({ id, type: 'function', function: call })
         },
@@ -180,7 +179,7 @@ async function respond(run, thread, turn) {
   const tools = toolFrames(thread, turn, run.resume ? thread.shown : [])
   /** @type {RunAgentParameters} */
   let parameters = {}
-  const rejected = run.resume?.decision === 'rejected' && nextQuestion(thread)?.toolCallId
+  const rejected = run.resume?.decision === 'rejected' && nextQuestion(thread)?.call?.id
   if (rejected) thread.rejected.push(rejected)
   if (run.resume && pause) {
     pause.answers.push(run.resume)
@@ -207,15 +206,15 @@ async function respond(run, thread, turn) {
     const interrupts = await runAgent(thread, turn, tools, { ...parameters, forwardedProps })
     if (interrupts.length > 0) thread.pause = { id: '', interrupts, answers: [] }
   }
-  // Mastra sends no result for a rejected call.
+  // The agent may send no result for a rejected call, or only in a later turn.
   if (rejected) tools.result(rejected, undefined)
   // EOS takes one interrupt in a turn. The agent is resumed when all have their answers.
   const question = nextQuestion(thread)
   if (!thread.pause || !question) return
-  const calls = [...callsIn(thread.messages), ...thread.pause.interrupts.flatMap(heldCalls)]
-  tools.call(calls.find(({ id }) => id === question.toolCallId))
+  const { call, ...interrupt } = question
+  tools.call(call)
   thread.pause.id = randomUUID()
-  return { ...question, id: thread.pause.id }
+  return { ...interrupt, id: thread.pause.id, toolCallId: call?.id }
 }
 
 /** AG-UI has no health route, so this only sees whether the agent takes a connection. */

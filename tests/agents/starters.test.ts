@@ -1,9 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { until } from '../support/platform.ts'
+import { withFault } from '../model/support.ts'
+import { runCli } from '../support/cli.ts'
+import { tempDir, until } from '../support/platform.ts'
+import { deadUrl } from '../support/raw-agent.ts'
 import { callsOf, rulesOf, startHarness } from './harness.ts'
 import { STARTERS, startStarter } from './starters.ts'
+import { modelVariables, testWithTheModel } from './with-the-model.ts'
 
-const { chat, attachment } = await startHarness()
+const harness = await startHarness()
+const { chat, attachment } = harness
 const FILE = { name: 'メモ.txt', mime: 'text/plain', content: 'Cuộc họp vào thứ Hai' }
 const lookup = (order) => `call lookup_order {"order":${order}}`
 const refund = (order) => `call refund_order {"order":${order}}`
@@ -11,12 +16,15 @@ const refund = (order) => `call refund_order {"order":${order}}`
 describe.each(STARTERS)('the $name starter', (starter) => {
   const agent = { headers: { Authorization: 'Bearer sesame' } }
   beforeAll(async () => {
-    Object.assign(agent, await startStarter(starter, { AGENT_TOKEN: 'sesame' }))
+    const env = { AGENT_TOKEN: 'sesame', ...(await modelVariables(harness)) }
+    Object.assign(agent, await startStarter(starter, env))
   })
   afterAll(() => agent.close())
   const logged = (text) =>
     expect.poll(() => agent.log.join('\n'), { timeout: 30_000 }).toContain(text)
   const paid = (order) => agent.log.filter((line) => line === `refunded: ${order}`).length
+
+  testWithTheModel(harness, agent, { 500: [], cut: [], length: [], empty: [] })
 
   test('asks about parallel calls one by one, and pays only what was approved, once', async () => {
     const { say, reply, act, thread } = await chat(agent)
@@ -50,6 +58,15 @@ describe.each(STARTERS)('the $name starter', (starter) => {
     expect((await say('Go on')).outcome).toBe('completed')
   })
 
+  test('runs no tool whose arguments are not JSON', async () => {
+    const turn = await (await chat(agent)).act(
+      { type: 'send', text: refund(5) },
+      withFault('bad-args'),
+    )
+    expect(callsOf(turn)).toEqual(['refund_order failed'])
+    expect(turn).toMatchObject({ outcome: 'completed', findings: [] })
+  })
+
   test('reads a file once, and copes with an expired link and a withheld file', async () => {
     const { say, thread } = await chat(agent)
     const file = await attachment(FILE)
@@ -75,4 +92,18 @@ describe.each(STARTERS)('the $name starter', (starter) => {
     })
     expect(await Promise.all(conversations)).toEqual(words.map((word) => [word]))
   })
+})
+
+test('the Node starter runs with no key under --start and --model stand-in', async () => {
+  const url = await deadUrl()
+  const flags = ['--start', 'node agent.mjs', '--model', 'stand-in', '--decide', 'approve']
+  const { code, json } = await runCli(['send', url, 'call refund_order', ...flags, '--json'], {
+    cwd: 'examples/node',
+    env: { PORT: new URL(url).port, DATA_DIR: tempDir() },
+  })
+  expect(json.turns).toMatchObject([
+    { outcome: 'interrupted', findings: [] },
+    { outcome: 'completed', findings: [], answer: expect.stringContaining('"refunded":true') },
+  ])
+  expect(code).toBe(0)
 })

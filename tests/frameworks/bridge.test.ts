@@ -1,26 +1,37 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { callsOf, rulesOf, startHarness } from '../agents/harness.ts'
 import { bridgeTo, startStarter } from '../agents/starters.ts'
+import { modelVariables, testWithTheModel } from '../agents/with-the-model.ts'
 import { idsWith, useBench } from '../scenarios/support.ts'
 import { until } from '../support/platform.ts'
 import { startAgent } from './start-agent.ts'
 
-const { chat } = await startHarness()
+const harness = await startHarness()
+const { chat } = harness
 const bench = useBench()
 const lookup = (order) => `call lookup {"order":${order}}`
 const refund = (order) => `call refund {"order":${order}}`
 
-describe.each(['mastra', 'langgraph', 'langgraph-outcome'])('the bridge to %s', (name) => {
+// Neither adapter tells that the model hit its token limit. After a cut, Mastra calls the model again
+// and streams the new text after the old. LangChain retries a 500 for over a minute.
+const FAULTS = {
+  mastra: { 500: [], cut: ['text-repeated'], length: ['model-failure-hidden'] },
+  langgraph: { cut: [], length: ['model-failure-hidden'] },
+  // It differs only in how it pauses.
+  'langgraph-outcome': null,
+}
+
+describe.each(Object.entries(FAULTS))('the bridge to %s', (name, faults) => {
   const bridge = { headers: { Authorization: 'Bearer sesame' } }
   let agent = null
   beforeAll(async () => {
-    agent = await startAgent(name)
+    agent = await startAgent(name, await modelVariables(harness))
     const env = { AGENT_TOKEN: 'sesame', HEARTBEAT_SECONDS: '0.5' }
     Object.assign(bridge, await startStarter(bridgeTo(agent.url), env))
   })
   afterAll(() => Promise.all([bridge.close?.(), agent?.close()]))
 
-  test('passes the onboarding check', async () => {
+  test.runIf(faults)('passes the onboarding check', async () => {
     const run = await bench.check(bridge.url, {
       header: [{ name: 'Authorization', value: 'Bearer sesame' }],
       limit: [{ heartbeat: 5000 }],
@@ -30,6 +41,8 @@ describe.each(['mastra', 'langgraph', 'langgraph-outcome'])('the bridge to %s', 
     expect(idsWith(run, 'untested')).toEqual([])
     expect(run.status).toBe('passed')
   })
+
+  if (faults) testWithTheModel(harness, bridge, faults)
 
   test('runs tools, and a refund only if approved, and only once', async () => {
     const { say, reply, act, thread } = await chat(bridge)
@@ -45,10 +58,12 @@ describe.each(['mastra', 'langgraph', 'langgraph-outcome'])('the bridge to %s', 
 
     await say(refund(3))
     expect(callsOf(await reply({ decision: 'rejected' }))).toEqual(['refund not-executed'])
+    await say(refund(5))
+    expect(callsOf(await reply({ decision: 'approved' }))).toEqual(['refund ok'])
     await say(refund(4))
     expect((await say('Never mind')).answer).toMatch(/lookup.*refund.*Never mind/s)
     expect((await say('Thanks')).outcome).toBe('completed')
-    expect([1, 2, 3, 4].map((order) => agent.runs('refund', order))).toEqual([0, 1, 0, 0])
+    expect([1, 2, 3, 4, 5].map((order) => agent.runs('refund', order))).toEqual([0, 1, 0, 0, 1])
     expect(thread.view.turns.flatMap(rulesOf)).toEqual([])
   })
 
@@ -61,6 +76,7 @@ describe.each(['mastra', 'langgraph', 'langgraph-outcome'])('the bridge to %s', 
       await thread.settled()
       expect(await say('続けて')).toMatchObject({ outcome: 'completed', findings: [] })
     }
-    expect(agent.modelInput().filter((line) => line.startsWith('user'))).toHaveLength(4)
+    const { messages } = thread.view.turns.at(-1).model.calls[0].prompt
+    expect(messages.filter(({ role }) => role === 'user')).toHaveLength(4)
   })
 })

@@ -5,11 +5,11 @@ import { startStandIn } from '../support/stand-in.ts'
 
 const START = fileURLToPath(new URL('start.mjs', import.meta.url))
 
-/** Starts an agent of `start.mjs`, with a stand-in of its own. */
-export async function startAgent(name) {
+/** Starts an agent of `start.mjs`, with a stand-in of its own unless `env` names another. */
+export async function startAgent(name, env = {}) {
   const model = await startStandIn()
   const child = spawn(process.env.TURNSCOPE_TEST_NODE ?? process.execPath, [START, name], {
-    env: { ...process.env, PORT: '0', ...model.variables },
+    env: { ...process.env, PORT: '0', ...model.variables, ...env },
   })
   const exited = once(child, 'close')
   let printed = ''

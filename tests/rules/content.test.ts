@@ -120,6 +120,7 @@ const FIRES = {
     'Your order left the depot andYour order left the warehouse today.',
     'Your order left the depot and Your order left the depot and is on time.',
     'Your order left the depot. Your order left the depot. It is on time.',
+    'Your order has shipped. Your order has shipped.',
     'ご注文の商品は本日倉庫をご注文の商品は本日倉庫を出ました。',
     'Đơn hàng của bạn đã được Đơn hàng của bạn đã được gửi đi.',
   ],

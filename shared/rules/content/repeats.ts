@@ -62,14 +62,15 @@ function startsOverAt(text: string, index: number): boolean {
   const repeated = text.slice(0, shared)
   if (weightOf(repeated) < 16 || !hasWords(repeated)) return false
   let copies = 1
-  while (copies <= MOST_ATTEMPTS && text.startsWith(first, copies * index)) copies++
+  while (copies <= MOST_ATTEMPTS && text.startsWith(first.trimEnd(), copies * index)) copies++
   if (copies > MOST_ATTEMPTS) return false
 
   const ending = first.slice(-3)
   // Nobody writes "the depotYour order", so here the second attempt may differ from the first.
   if (/[\p{Ll}\d][.,!?]?$/u.test(ending) && /^\p{Lu}\p{Ll}* /u.test(repeated)) return true
   const isMidSentence = /[\p{L}\d] ?$/u.test(ending)
-  if (shared < index) return isMidSentence && /[.!?] |。/.test(repeated) && !first.includes('\n')
+  if (shared < first.trimEnd().length)
+    return isMidSentence && /[.!?] |。/.test(repeated) && !first.includes('\n')
   // A song or a warning may say a whole line twice.
   if (isMidSentence || /、$/.test(ending)) return true
   return (
