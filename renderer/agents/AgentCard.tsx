@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { AgentInfo } from '../../shared/api/types.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { listOf } from '../../shared/text.ts'
+import { ModelVariables } from '../model/ModelVariables.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { CopyLine } from '../ui/CopyLine.tsx'
@@ -11,7 +12,7 @@ import { Prompts } from './Prompts.tsx'
 import './AgentCard.css'
 
 export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
-  const { settings, builtIn, headerNames, productionRefusals } = agent
+  const { settings, builtIn, headerNames, productionRefusals, model, process } = agent
   const profile = PROFILES[settings.profile]
   return (
     <section className="agent-card" aria-label={settings.name}>
@@ -45,6 +46,8 @@ export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
               : 'Calls carry no headers of yours, which suits only an agent whose access is restricted some other way.'}
           </p>
           <FirstSteps />
+          {process && <CopyLine label="Turnscope runs it with" text={process.command} />}
+          {model && !process && !model.called && <ModelVariables model={model} />}
           {productionRefusals.length > 0 && (
             <p className="muted">
               Production would refuse this address: {listOf(productionRefusals)}.{' '}

@@ -16,6 +16,7 @@ import { ApprovalsSection } from './form/ApprovalsSection.tsx'
 import { BodySection } from './form/BodySection.tsx'
 import { ConnectionSection } from './form/ConnectionSection.tsx'
 import { ContractSection } from './form/ContractSection.tsx'
+import { ModelSection } from './form/ModelSection.tsx'
 import { RulesSection } from './form/RulesSection.tsx'
 import { TlsSection } from './form/TlsSection.tsx'
 import { ToolsSection } from './form/ToolsSection.tsx'
@@ -24,6 +25,7 @@ import './AgentDialog.css'
 
 const SECTIONS = [
   { label: 'Connection', Section: ConnectionSection, fields: ['url', 'headers'] },
+  { label: 'Model', Section: ModelSection, fields: ['model'] },
   { label: 'TLS and proxy', Section: TlsSection, fields: [] },
   { label: 'Body', Section: BodySection, fields: ['body'] },
   { label: 'Limits and ids', Section: ContractSection, fields: ['limits', 'ids', 'decisions'] },
@@ -40,13 +42,15 @@ function hasError(fields: string[], errors: FormErrors): boolean {
 export interface AgentDialogProps {
   /** Null adds one. */
   agent: AgentInfo | null
+  /** The label of the tab to open on. */
+  section?: string
   onClose(): void
 }
 
-export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
+export function AgentDialog({ agent, section, onClose }: AgentDialogProps): ReactNode {
   const app = useApp()
   const [form, setForm] = useState(() => formOf(agent))
-  const [tab, setTab] = useState('0')
+  const [tab, setTab] = useState(() => String(SECTIONS.findIndex(({ label }) => label === section)))
   const [submitted, setSubmitted] = useState(false)
   const [failure, setFailure] = useState<string | null>(null)
   const [deleting, setDeleting] = useState(false)
@@ -80,6 +84,7 @@ export function AgentDialog({ agent, onClose }: AgentDialogProps): ReactNode {
       <Section
         form={form}
         errors={errors}
+        agent={agent}
         builtIn={Boolean(agent?.builtIn)}
         change={(changes) => setForm({ ...form, ...changes })}
       />

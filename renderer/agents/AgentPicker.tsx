@@ -14,9 +14,20 @@ export function AgentPicker(): ReactNode {
   const app = useApp()
   const { agent, state } = app
   const [editing, setEditing] = useState<AgentInfo | 'new' | null>(null)
+  const [section, setSection] = useState<string>()
   useFirstTest(app)
   useCommand('add-agent', () => setEditing((open) => open ?? 'new'))
   useCommand('agent-settings', () => setEditing((open) => open ?? agent))
+
+  useCommand('model-settings', () => {
+    setSection('Model')
+    setEditing((open) => open ?? agent)
+  })
+
+  function close(): void {
+    setEditing(null)
+    setSection(undefined)
+  }
 
   async function test(): Promise<void> {
     const health = (await testAgent(app))?.health
@@ -79,7 +90,7 @@ export function AgentPicker(): ReactNode {
         onClick={() => setEditing(agent)}
       />
       {editing && (
-        <AgentDialog agent={editing === 'new' ? null : editing} onClose={() => setEditing(null)} />
+        <AgentDialog agent={editing === 'new' ? null : editing} section={section} onClose={close} />
       )}
     </>
   )

@@ -19,6 +19,9 @@ export function FirstSteps(): ReactNode {
       )}
       {step('The onboarding check', 'Faults across turns', () => app.command('check-agent'))}
       {step('Its connection', 'Address, profile, headers', () => app.command('agent-settings'))}
+      {step('Its model', 'The stand-in, a provider or a replay', () =>
+        app.command('model-settings'),
+      )}
     </div>
   )
 }

@@ -11,7 +11,9 @@ import { SwitchProfileButton } from './SwitchProfileButton.tsx'
 export function HealthBanner(): ReactNode {
   const app = useApp()
   const [testing, startTest] = useTransition()
-  const { health, settings } = app.agent
+  const { health, settings, process } = app.agent
+  // The process is then the cause, and has its own banner.
+  if (process && process.state !== 'running') return null
   if (health.state !== 'degraded' && health.state !== 'unavailable') return null
   const refused = health.state === 'unavailable'
   const without =

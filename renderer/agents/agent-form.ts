@@ -2,6 +2,7 @@ import type { AgentDraft, AgentInfo, ConnectionInfo } from '../../shared/api/typ
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { parseLimitTime } from '../../shared/duration.ts'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
+import type { ModelSettings } from '../../shared/formats/model-settings.ts'
 import {
   type AgentSettings,
   agentSettingsSchema,
@@ -23,11 +24,19 @@ export interface ToolRow {
   parameters: string
 }
 
+export interface ModelForm {
+  source: ModelSettings['source'] | ''
+  url: string
+  thread: string
+  port: string
+}
+
 /** An agent's settings as they are typed. */
 export interface AgentForm
-  extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools' | 'body'> {
+  extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools' | 'body' | 'model'> {
   headers: HeaderRow[]
   body: string
+  model: ModelForm
   storedConnection: ConnectionInfo
   /** Only what was changed. */
   connection: NonNullable<AgentDraft['connection']>
@@ -42,6 +51,8 @@ export type FormErrors = Record<string, string>
 export interface FormSectionProps {
   form: AgentForm
   errors: FormErrors
+  /** As it is stored; null for a new one. */
+  agent: AgentInfo | null
   builtIn: boolean
   change(changes: Partial<AgentForm>): void
 }
@@ -63,6 +74,13 @@ export function formOf(agent: AgentInfo | null): AgentForm {
       noProxy: '',
     },
     connection: {},
+    model: {
+      source: '',
+      url: '',
+      thread: '',
+      ...settings.model,
+      port: String(settings.model?.port || ''),
+    },
     body: Object.keys(settings.body).length > 0 ? JSON.stringify(settings.body, null, 2) : '',
     limits: Object.fromEntries(limits),
     alwaysAsk: settings.alwaysAsk.join(', '),
@@ -104,12 +122,15 @@ export function readForm({ headers, connection, storedConnection: _, ...form }: 
       .filter(Boolean),
     frontendTools: readTools(form.frontendTools, errors),
     body: readBody(form.body, errors),
+    model: readModel(form.model, errors),
   }
   return { draft: { settings, headers: readHeaders(headers, errors), connection }, errors }
 }
 
+const isWebUrl = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text)
+
 function readUrl(text: string, errors: FormErrors): URL | null {
-  if (/^https?:\/\//i.test(text.trim()) && URL.canParse(text.trim())) return new URL(text.trim())
+  if (isWebUrl(text.trim())) return new URL(text.trim())
   errors.url =
     'Write an address that starts with http:// or https://, such as http://localhost:8000.'
   return null
@@ -134,6 +155,26 @@ function readBody(text: string, errors: FormErrors): AgentSettings['body'] {
     errors.body = messageOf(error).replaceAll('`', '')
     return {}
   }
+}
+
+function readModel(form: ModelForm, errors: FormErrors): ModelSettings | null {
+  const { source, thread } = form
+  if (source === '') return null
+  const digits = form.port.normalize('NFKC').trim()
+  const port = Number(digits)
+  if (!/^\d*$/.test(digits) || port > 65_535) {
+    errors['model.port'] = 'Write a port from 1 to 65535, or leave it empty.'
+  }
+  if (source === 'stand-in') return { source, port }
+  if (source === 'recording') {
+    if (thread === '') errors['model.thread'] = 'Choose the thread whose calls are replayed.'
+    return { source, thread, port }
+  }
+  const url = form.url.trim()
+  if (!isWebUrl(url)) {
+    errors['model.url'] = "Write the provider's base URL, such as https://api.openai.com/v1."
+  }
+  return { source, url, port }
 }
 
 function readLimits(texts: AgentForm['limits'], errors: FormErrors): AgentSettings['limits'] {

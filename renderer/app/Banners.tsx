@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react'
 import { HealthBanner } from '../agents/HealthBanner.tsx'
+import { ProcessBanner } from '../agents/ProcessBanner.tsx'
 import { WrongProfileBanner } from '../agents/WrongProfileBanner.tsx'
 import type { ConnectionStatus } from '../api/connection.ts'
+import { ModelBanner } from '../model/ModelBanner.tsx'
 import { Banner } from '../ui/Banner.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { type Cell, useCell } from './cell.ts'
@@ -39,6 +41,8 @@ export function Banners({ status }: { status: Cell<ConnectionStatus> }): ReactNo
           ))}
           <WrongProfileBanner />
           <HealthBanner />
+          <ProcessBanner />
+          <ModelBanner />
         </>
       )}
     </div>

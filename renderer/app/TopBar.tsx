@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import icon from '../../resources/icon.svg'
 import { AgentPicker } from '../agents/AgentPicker.tsx'
 import { DebuggingToggle } from '../agents/DebuggingToggle.tsx'
+import { RestartButton } from '../agents/RestartButton.tsx'
 import { UserPicker } from '../agents/UserPicker.tsx'
 import { CheckButton } from '../check/CheckButton.tsx'
 import { CompareButton } from '../compare/CompareButton.tsx'
@@ -26,6 +27,7 @@ export function TopBar(): ReactNode {
       </h1>
       <AgentPicker />
       <UserPicker />
+      <RestartButton variant="ghost" />
       <DebuggingToggle />
       <span className="spacer" />
       <CheckButton />

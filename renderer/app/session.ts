@@ -26,6 +26,8 @@ interface Opening {
   done(): void
 }
 
+const STREAMED_KINDS = new Set<Entry['kind']>(['chunk', 'model-chunk', 'output'])
+
 /** The window's side of the server: its state, its threads, and the thread on show. */
 export class Session {
   readonly workbench = new WorkbenchStore()
@@ -117,12 +119,14 @@ export class Session {
     if (event.event === 'state') {
       const first = this.state.get() === null
       this.state.set(event.state)
-      if (first) this.resume()
+      const named = this.newlyNamedAgent(event.state)
+      if (first) this.resume(named)
+      else if (named) this.chooseAgent(named)
     } else if (event.event === 'thread') this.threads.update(event.thread.id, event.thread)
     else if (event.event === 'thread-removed') {
       this.threads.update(event.id, null)
       if (event.id === this.wanted.get()) this.showThread(null)
-    } else if (event.event === 'notice') this.toasts.add(event.message, event.level)
+    } else if (event.event === 'notice' && !event.about) this.toasts.add(event.message, event.level)
     else if (event.event === 'command') {
       if (event.command === 'new-thread') this.showThread(null)
       if (event.command === 'show-thread' && event.threadId) this.showThread(event.threadId)
@@ -130,9 +134,20 @@ export class Session {
     for (const listener of this.listeners) listener(event)
   }
 
-  private resume(): void {
-    const { threadId } = this.recall()
-    if (threadId) this.showThread(threadId)
+  /** The agent that the command line named, once for each launch: a reload keeps its place. */
+  private newlyNamedAgent({ firstAgentId }: AppState): string | null {
+    const mark = `${firstAgentId} ${location.hash}`
+    if (firstAgentId === null || sessionStorage.getItem('named-agent') === mark) return null
+    sessionStorage.setItem('named-agent', mark)
+    return firstAgentId
+  }
+
+  private resume(namedAgent: string | null): void {
+    const { threadId, agentId } = this.recall()
+    if (namedAgent && namedAgent !== agentId) {
+      this.present(null)
+      this.chooseAgent(namedAgent)
+    } else if (threadId) this.showThread(threadId)
     else this.present(null)
   }
 
@@ -170,7 +185,7 @@ export class Session {
 
   private follow(entry: Entry, thread: ThreadView): void {
     if (entry.kind === 'request') this.workbench.turnBegan()
-    else this.workbench.threadChanged(entry.kind === 'chunk')
+    else this.workbench.threadChanged(STREAMED_KINDS.has(entry.kind))
     this.timing?.observe(entry, thread)
   }
 

@@ -2,6 +2,7 @@ import { type ReactNode, useMemo } from 'react'
 import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import { AgentCard } from '../agents/AgentCard.tsx'
 import { type App, useOptionalApp } from '../app/context.ts'
+import { HeldCalls } from '../model/HeldCalls.tsx'
 import { isRecording, openRecording } from '../threads/open-recording.ts'
 import { useFileDrop } from '../ui/file-drop.ts'
 import { useWorkbench } from '../workbench/store.ts'
@@ -55,6 +56,7 @@ function LiveChat({ app }: { app: App }): ReactNode {
             <AgentCard agent={app.agent} />
           </div>
         )}
+        <HeldCalls app={app} store={store} />
         <Composer app={app} running={running} drafts={drafts} store={store} />
       </ChatControlsContext>
       {drop.over && <div className="drop-hint">Drop to attach</div>}

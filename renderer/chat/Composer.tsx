@@ -2,6 +2,7 @@ import { ArrowUp, Paperclip, Sparkles, Square } from 'lucide-react'
 import { Fragment, memo, type ReactNode, useEffect, useRef, useState } from 'react'
 import { promptGroups } from '../agents/Prompts.tsx'
 import type { App } from '../app/context.ts'
+import { ModelStrip } from '../model/ModelStrip.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { Menu, MenuItem, MenuLabel } from '../ui/Menu.tsx'
@@ -67,6 +68,7 @@ export const Composer = memo(function Composer({
 
   return (
     <div className="composer">
+      <ModelStrip app={app} />
       {drafts.files.length > 0 && (
         <ul className="composer-files" aria-label="Attachments">
           {drafts.files.map((file) => (

@@ -9,6 +9,7 @@ import { InputError } from '../../shared/input-error.ts'
 import { formatBytes } from '../../shared/text.ts'
 import type { Client } from '../api/client.ts'
 import type { App } from '../app/context.ts'
+import { chosenFault, setHold } from '../model/model-controls.ts'
 import { draftKey, moveDraft } from './drafts.ts'
 
 /** The id of the open thread, or of a new one that takes over the draft. Undefined after a failure. */
@@ -27,7 +28,7 @@ export async function threadToSendOn(app: App): Promise<string | undefined> {
 export async function sendTurn(app: App, command: TurnCommand): Promise<boolean> {
   const id = await threadToSendOn(app)
   if (id === undefined) return false
-  const body = { ...command, userId: app.user?.id }
+  const body = { modelFault: chosenFault(app.agent), ...command, userId: app.user?.id }
   const sent = await app.attempt(
     app.client.call('POST /api/threads/:id/turns', { params: { id }, body }),
   )
@@ -37,7 +38,7 @@ export async function sendTurn(app: App, command: TurnCommand): Promise<boolean>
 
 export async function sendPrompt(
   app: App,
-  { text, attach }: SuggestedPrompt,
+  { text, attach, model }: SuggestedPrompt,
   branch?: string,
 ): Promise<void> {
   const attachments: AttachmentDraft[] = []
@@ -47,7 +48,9 @@ export async function sendPrompt(
     if (!stored) return
     attachments.push({ id: stored.id, name: stored.name, mime: stored.mime, link: 'valid' })
   }
-  await sendTurn(app, { type: 'send', text, attachments, branch })
+  if (model?.hold) await setHold(app, true)
+  const fault = model?.fault && { modelFault: model.fault }
+  await sendTurn(app, { type: 'send', text, attachments, branch, ...fault })
 }
 
 export function stopTurn({ client, attempt, threadId: id }: App): void {

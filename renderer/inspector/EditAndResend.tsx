@@ -2,6 +2,7 @@ import { PencilLine } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
 import { useOptionalApp } from '../app/context.ts'
+import { chosenFault } from '../model/model-controls.ts'
 import { Button } from '../ui/Button.tsx'
 import { JsonDialog } from '../ui/JsonDialog.tsx'
 import { Switch } from '../ui/Switch.tsx'
@@ -20,7 +21,13 @@ export function EditAndResend({ turn }: Pick<TabProps, 'turn'>): ReactNode {
     const body = readExactObject(text, 'The body')
     const sent = await app?.client.call('POST /api/threads/:id/turns', {
       params,
-      body: { type: 'resend', of: turn.number, sameRunId: !newRunId, body },
+      body: {
+        type: 'resend',
+        of: turn.number,
+        sameRunId: !newRunId,
+        body,
+        modelFault: app ? chosenFault(app.agent) : undefined,
+      },
     })
     if (sent) app?.followTurn(params.id, sent.turn)
   }

@@ -14,8 +14,10 @@ export interface ModelInfo {
   /** From `--model-fault`: for each turn that names none of its own. */
   fault: string | null
   hold: boolean
-  /** Whether any call has come. If not, the agent may lack one of `variables`. */
+  /** Whether any call has come. */
   called: boolean
+  /** The agent has answered a turn, and no call has come. It may lack one of `variables`. */
+  bypassed: boolean
 }
 
 /** An agent that Turnscope started. */

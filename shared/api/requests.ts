@@ -26,8 +26,8 @@ const attachments = z.array(attachmentSchema).optional()
 const sending = z.object({
   /** By default the user of the turn before, or else the agent's first user. */
   userId: text.optional(),
-  /** As `--model-fault` takes it. */
-  modelFault: text.optional(),
+  /** As `--model-fault` takes it. Null switches that flag's own off. */
+  modelFault: text.nullish(),
 })
 
 export const turnCommandSchema = z.discriminatedUnion('type', [

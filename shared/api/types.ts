@@ -15,7 +15,7 @@ export type AppEvent =
   | { event: 'thread-removed'; id: string }
   /** All that was on disk has been sent; later lines are live. */
   | { event: 'caught-up' }
-  /** With `about`, it tells of an agent's process or model. */
+  /** With `about`, it tells of an agent's process or model, for which the window has banners. */
   | { event: 'notice'; level: 'info' | 'error'; message: string; about?: 'agent' }
   /** From the native menu, or a recording opened from the desktop. */
   | { event: 'command'; command: AppCommand; threadId?: string }
@@ -26,6 +26,7 @@ export type AppCommand =
   | 'show-thread'
   | 'add-agent'
   | 'agent-settings'
+  | 'model-settings'
   | 'check-agent'
   | 'scenarios'
   | 'export'
@@ -78,6 +79,8 @@ export interface SuggestedPrompt {
   /** Prompts of one group are shown together. */
   group: string
   attach?: { name: string; mime: string; content: string }
+  /** Turns Hold on, or gives this one turn a fault as `--model-fault` takes it. */
+  model?: { hold?: true; fault?: string }
 }
 
 export interface Health {

@@ -51,6 +51,7 @@ const isUnreachable = ({ close }: ModelCall): boolean => close?.reason === 'unre
 /** One agent's model: a listener on loopback that answers its calls and logs them in their turns. */
 export class AgentModel {
   called = false
+  endedTurnWithoutCall = false
   private source: Source = { kind: 'stand-in' }
   private fault: ModelFault | null = null
   private holding = false
@@ -75,6 +76,7 @@ export class AgentModel {
       fault: this.fault?.text ?? null,
       hold: this.holding,
       called,
+      bypassed: this.endedTurnWithoutCall && !called,
     }
   }
 

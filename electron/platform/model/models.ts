@@ -10,7 +10,6 @@ const SOCKETS_MS = 20
 /** The model of each agent that has one. */
 export class AgentModels implements Models {
   private readonly models = new Map<string, AgentModel>()
-  private readonly hinted = new WeakSet<AgentModel>()
   private queue: Promise<unknown> = Promise.resolve()
 
   constructor(
@@ -65,8 +64,9 @@ export class AgentModels implements Models {
       // After a stall of our own, timers run before the sockets tell of a close that came in time.
       const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
       setTimeout(look, MODEL_STOP_GRACE_MS).unref()
-    } else if (head && !model.called && !this.hinted.has(model)) {
-      this.hinted.add(model)
+    } else if (head && !model.called && !model.endedTurnWithoutCall) {
+      model.endedTurnWithoutCall = true
+      this.services.changed()
       this.services.notify('info', neverCalled(model.info))
     }
   }

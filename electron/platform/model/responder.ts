@@ -4,6 +4,7 @@ import { asText } from '../../../shared/json.ts'
 import type { ModelFault } from '../../../shared/model/faults.ts'
 import { historyFault } from '../../../shared/model/history.ts'
 import { isEventStream, ReplyReader } from '../../../shared/model/read.ts'
+import { exampleOf } from '../../../shared/model/schema-example.ts'
 import type {
   ModelAnswer,
   ModelMessage,
@@ -15,7 +16,6 @@ import type { Draft, FormatWriter, Written } from './format-writer.ts'
 import { callProvider } from './provider.ts'
 import { playCall, type RecordedCall } from './replay.ts'
 import { errorResponse, type ModelRequest, type ModelResponse, startClock } from './response.ts'
-import { exampleOf } from './schema-example.ts'
 import { standInAnswer, type TimedAnswer } from './stand-in.ts'
 
 /** Where the reply to one call comes from. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { withheldNotice } from '../../../shared/contract/notice.ts'
-import { exampleOf } from './schema-example.ts'
+import { exampleOf } from '../../../shared/model/schema-example.ts'
 import { standInAnswer } from './stand-in.ts'
 
 const answerTo = (...texts) =>

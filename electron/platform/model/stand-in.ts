@@ -1,8 +1,8 @@
 import { withoutNotices } from '../../../shared/contract/notice.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
+import { exampleOf } from '../../../shared/model/schema-example.ts'
 import type { ModelAnswer, ModelMessage, ModelPrompt } from '../../../shared/model/types.ts'
 import { listOf, quote, truncate } from '../../../shared/text.ts'
-import { exampleOf } from './schema-example.ts'
 
 export interface TimedAnswer extends ModelAnswer {
   /** How long its text takes. */

@@ -13,8 +13,9 @@ const turn = z.int().positive()
 const expirySchema = z.object({ turn, attachmentId: z.string() })
 const timingSchema = z.object({ turn, phases: windowPhasesSchema() })
 
-function optionsOf({ modelFault }: { modelFault?: string }): SendOptions {
-  return modelFault === undefined ? {} : { model: { fault: parseModelFault(modelFault) } }
+function optionsOf({ modelFault }: { modelFault?: string | null }): SendOptions {
+  if (modelFault === undefined) return {}
+  return { model: { fault: modelFault === null ? null : parseModelFault(modelFault) } }
 }
 
 export function turnRoutes({ threads, files }: Platform) {

@@ -6,6 +6,7 @@ import { FRONTEND_TOOL } from '../../../shared/profiles/ag-ui/frontend-tools.ts'
 import { exactArguments } from '../../../shared/timeline/call-status.ts'
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
+import { chosenFault } from '../../model/model-controls.ts'
 import { Badge } from '../../ui/Badge.tsx'
 import { Button } from '../../ui/Button.tsx'
 import { CodeText } from '../../ui/CodeText.tsx'
@@ -73,7 +74,8 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   async function post(answer: Reply): Promise<void> {
     if (!controls?.app.threadId) return
     const params = { id: controls.app.threadId }
-    const body = { ...answer, turn: turn.number, userId: user?.id }
+    const modelFault = chosenFault(controls.app.agent)
+    const body = { ...answer, turn: turn.number, userId: user?.id, modelFault }
     setSending(true)
     setFailure(null)
     const { resumed } = await controls.app.client

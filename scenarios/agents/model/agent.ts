@@ -21,6 +21,13 @@ export const modelAgent: BuiltInAgent = {
     { group, label: 'Say hello', text: 'Hello' },
     { group, label: 'Use a tool', text: 'call lookup_order {"order": 1042}' },
     { group, label: 'Ask for approval', text: 'call refund_order {"order": 1042}' },
+    { group, label: 'Answer as the model', text: 'Where is my order?', model: { hold: true } },
+    {
+      group,
+      label: 'Make the model fail',
+      text: 'Tell me about my order',
+      model: { fault: 'cut' },
+    },
     { group, label: 'Write for ten seconds', text: 'Write a long report' },
   ],
 

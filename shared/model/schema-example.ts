@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../../../shared/json.ts'
-import { numberOf, objectOf, objectsOf, stringOf } from '../../../shared/model/formats/format.ts'
+import type { Json, JsonObject } from '../json.ts'
+import { numberOf, objectOf, objectsOf, stringOf } from './formats/format.ts'
 
 /** A schema may refer to itself. */
 const DEEPEST = 8

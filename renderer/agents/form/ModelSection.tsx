@@ -1,0 +1,112 @@
+import type { ReactNode } from 'react'
+import { useApp } from '../../app/context.ts'
+import { useLoaded } from '../../export/use-loaded.ts'
+import { ModelVariables } from '../../model/ModelVariables.tsx'
+import { Banner } from '../../ui/Banner.tsx'
+import { Field, Input, Select } from '../../ui/Field.tsx'
+import type { FormSectionProps, ModelForm } from '../agent-form.ts'
+
+const SOURCES: Record<ModelForm['source'], { label: string; hint: string }> = {
+  '': { label: 'Not through Turnscope', hint: 'The agent calls its own provider, unseen.' },
+  'stand-in': {
+    label: 'The stand-in',
+    hint: 'It needs no key. A message such as: call refund {"order": 7} makes it call that tool.',
+  },
+  provider: {
+    label: 'A provider',
+    hint: "Each call is passed on and recorded. The agent's key is never stored.",
+  },
+  recording: {
+    label: 'A recording',
+    hint: "A thread's calls are replayed offline. A request that differs is shown with the difference.",
+  },
+}
+
+export function ModelSection({ form, errors, agent, change }: FormSectionProps): ReactNode {
+  const { client } = useApp()
+  const threads = useLoaded('threads', () => client.call('GET /api/threads'))
+  const { source, url, thread, port } = form.model
+  const edit = (changes: Partial<ModelForm>): void =>
+    change({ model: { ...form.model, ...changes } })
+  const running = agent?.model
+  const stored = agent?.settings.model
+  const unchanged =
+    source === (stored?.source ?? '') &&
+    Number(port) === (stored?.port ?? 0) &&
+    (stored?.source !== 'provider' || stored.url === url)
+  return (
+    <div className="stack">
+      <p className="muted">
+        Turnscope can take the place of the agent's model. You then read each call, make it fail, or
+        hold it and answer by hand.
+      </p>
+      {running && running.source !== stored?.source && (
+        <Banner severity="note">
+          For now the model is <code>{running.origin || running.source}</code>, from{' '}
+          <code>--model</code>. A change here replaces it.
+        </Banner>
+      )}
+      <div className="form-columns">
+        <Field label="Model" hint={SOURCES[source].hint}>
+          <Select
+            value={source}
+            onChange={({ target }) => edit({ source: target.value as ModelForm['source'] })}
+          >
+            {Object.entries(SOURCES).map(([value, { label }]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        {source !== '' && (
+          <Field label="Port" hint="On 127.0.0.1." error={errors['model.port']}>
+            <Input
+              inputMode="numeric"
+              placeholder="Any free one"
+              value={port}
+              onChange={({ target }) => edit({ port: target.value })}
+            />
+          </Field>
+        )}
+      </div>
+      {source === 'provider' && (
+        <Field label="Provider's URL" error={errors['model.url']}>
+          <Input
+            className="mono"
+            placeholder="https://api.openai.com/v1"
+            value={url}
+            onChange={({ target }) => edit({ url: target.value })}
+          />
+        </Field>
+      )}
+      {source === 'recording' && (
+        <Field
+          label="Thread"
+          hint="To replay a file, open it as a thread first."
+          error={errors['model.thread'] ?? threads.error}
+        >
+          <Select value={thread} onChange={({ target }) => edit({ thread: target.value })}>
+            <option value="">Choose a thread</option>
+            {threads.value?.map(({ id, title, agentName }) => (
+              <option key={id} value={id}>
+                {title} ({agentName})
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {agent?.builtIn ? null : agent?.process ? (
+        <p className="muted">
+          Turnscope gives the agent its variables when it starts it. Press Restart after a change.
+        </p>
+      ) : running && unchanged ? (
+        <ModelVariables model={running} />
+      ) : (
+        source !== '' && (
+          <p className="muted">After you save, the lines to set for your agent are shown here.</p>
+        )
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,180 @@
+import { Hand, Play, Wrench, X } from 'lucide-react'
+import { type ReactNode, useEffect, useEffectEvent, useState, useTransition } from 'react'
+import { readExactObject } from '../../shared/formats/exact-json.ts'
+import { messageOf } from '../../shared/input-error.ts'
+import { exampleOf } from '../../shared/model/schema-example.ts'
+import type { ModelAnswer, ModelCall, ModelTool } from '../../shared/model/types.ts'
+import { truncate } from '../../shared/text.ts'
+import type { TurnView } from '../../shared/timeline/view.ts'
+import type { App } from '../app/context.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { Button, IconButton } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
+import { TextArea } from '../ui/Field.tsx'
+import { Menu, MenuItem } from '../ui/Menu.tsx'
+import { isPlainEnter } from '../ui/shortcuts.ts'
+import type { WorkbenchStore } from '../workbench/store.ts'
+import { callsOf, firstRowOf } from './calls.ts'
+import { Message } from './Message.tsx'
+import './HeldCalls.css'
+
+interface HeldCallsProps {
+  app: App
+  store: WorkbenchStore
+}
+
+/** The oldest call of the open thread that waits for the user, with the form to answer it. */
+export function HeldCalls({ app, store }: HeldCallsProps): ReactNode {
+  if (!app.agent.model?.hold) return null
+  const held = (store.thread?.turns ?? [])
+    // The calls of a turn that a crash cut short are gone, though no entry closed them.
+    .filter(({ close }) => close?.reason !== 'abandoned')
+    .flatMap((turn) => callsOf(turn).flatMap((call) => (call.held ? { turn, call } : [])))
+  const [first] = held
+  if (!first) return null
+  const count = new Set(held.map(({ call }) => call.request.call)).size
+  return <HeldCall key={first.call.request.call} app={app} store={store} {...first} count={count} />
+}
+
+interface HeldCallProps extends HeldCallsProps {
+  turn: TurnView
+  call: ModelCall
+  count: number
+}
+
+/** A tool call as it is typed. */
+interface CallDraft {
+  id: number
+  name: string
+  json: string
+}
+
+function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
+  const [text, setText] = useState('')
+  const [drafts, setDrafts] = useState<CallDraft[]>([])
+  const [failure, setFailure] = useState<string | null>(null)
+  const [sending, startSending] = useTransition()
+  const { tools = [], messages = [] } = call.prompt ?? {}
+  const last = messages.at(-1)
+  const ready = !sending && (text.trim() !== '' || drafts.length > 0)
+
+  const showTab = useEffectEvent(() => store.wantedTab.set({ id: 'model' }))
+  useEffect(() => showTab(), [])
+
+  function read(): void {
+    store.select({ turn: turn.number, row: firstRowOf(call, turn.rows) })
+    store.wantedTab.set({ id: 'model' })
+  }
+
+  function pick({ name, parameters }: ModelTool): void {
+    const id = (drafts.at(-1)?.id ?? 0) + 1
+    setDrafts([...drafts, { id, name, json: JSON.stringify(exampleOf(parameters)) }])
+  }
+
+  const written = (): ModelAnswer => ({
+    text: text.trim() === '' ? undefined : text,
+    toolCalls: drafts.map(({ name, json }) => ({
+      name,
+      arguments: readExactObject(json.trim() || '{}', `The input of ${name}`),
+    })),
+  })
+
+  function release(answer?: () => ModelAnswer): void {
+    startSending(async () => {
+      try {
+        await app.client.call('POST /api/agents/:id/model/release', {
+          params: { id: app.agent.id },
+          body: { call: call.request.call, answer: answer?.() },
+        })
+      } catch (error) {
+        setFailure(messageOf(error))
+      }
+    })
+  }
+
+  return (
+    <fieldset className="held-call" aria-label="Held model call">
+      <div className="row">
+        <Hand aria-hidden />
+        <h3 className="truncate">You are the model</h3>
+        {count > 1 && <Badge>{count} calls wait</Badge>}
+        {call.request.unassigned && <Badge>unassigned</Badge>}
+        <span className="spacer" />
+        <Button size="sm" variant="ghost" onClick={read}>
+          Read the call
+        </Button>
+      </div>
+      <div className="held-call-body">
+        {last && (
+          <div className="model-messages">
+            <Message label={last.role} {...last} text={truncate(last.text, 240)} />
+          </div>
+        )}
+        <TextArea
+          aria-label="The model's reply"
+          placeholder={tools.length > 0 ? 'Type the reply, or call a tool' : 'Type the reply'}
+          rows={1}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          onKeyDown={(event) => {
+            if (!isPlainEnter(event)) return
+            event.preventDefault()
+            if (ready) release(written)
+          }}
+        />
+        {drafts.map((draft) => (
+          <div key={draft.id}>
+            <div className="model-tool-call">
+              <Wrench aria-hidden />
+              <code className="truncate spacer">{draft.name}</code>
+              <IconButton
+                size="sm"
+                icon={X}
+                label={`Remove the call of ${draft.name}`}
+                onClick={() => setDrafts(drafts.filter((other) => other !== draft))}
+              />
+            </div>
+            <TextArea
+              className="mono"
+              aria-label={`Arguments of ${draft.name}`}
+              rows={1}
+              value={draft.json}
+              onChange={({ target }) =>
+                setDrafts(drafts.with(drafts.indexOf(draft), { ...draft, json: target.value }))
+              }
+            />
+          </div>
+        ))}
+      </div>
+      {failure && (
+        <p className="field-error" role="alert">
+          <CodeText text={failure} />
+        </p>
+      )}
+      <div className="row held-call-actions">
+        {tools.length > 0 && (
+          <Menu trigger={<Button icon={Wrench}>Call a tool</Button>}>
+            {tools.map((tool) => (
+              <MenuItem key={tool.name} icon={Wrench} onSelect={() => pick(tool)}>
+                {tool.name}
+              </MenuItem>
+            ))}
+          </Menu>
+        )}
+        <span className="spacer" />
+        <Button
+          variant="ghost"
+          icon={Play}
+          title={`The ${call.request.source} answers it`}
+          disabled={sending}
+          onClick={() => release()}
+        >
+          Let it go on
+        </Button>
+        <Button variant="primary" disabled={!ready} onClick={() => release(written)}>
+          Answer
+        </Button>
+      </div>
+    </fieldset>
+  )
+}
