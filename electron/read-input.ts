@@ -11,7 +11,7 @@ export async function* streamInput(
   most = MOST_RECORDING_BYTES,
 ): AsyncGenerator<Uint8Array> {
   const source = path === '-' ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 })
-  const refusal = `it is larger than ${formatBytes(most)}, which is Turnscope's own limit`
+  const refusal = `it is larger than ${formatBytes(most)}, which is Turnscope's limit`
   try {
     yield* atMost(source, most, refusal)
   } catch (error) {

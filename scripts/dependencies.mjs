@@ -12,7 +12,7 @@ export function ensureDependencies(cwd = '.', env = process.env) {
   const flags = '--include=dev --ignore-scripts --no-save --global=false --dry-run=false'
   const command = `npm install ${flags} --loglevel=error`
   if (!run(command, { cwd, env, stdio: ['ignore', process.stderr, process.stderr] })) {
-    fail('The dependencies could not be installed. npm gives the cause above.')
+    fail('The dependencies could not be installed. See the npm error above.')
   }
 }
 

@@ -18,7 +18,7 @@ function findNode24() {
     if (found) return found
   }
   return fail(
-    `The frameworks need Node 24 or later, and ${given ?? process.execPath} is not that.
+    `The frameworks need Node 24 or later, and ${given ?? process.execPath} is older.
 Set TURNSCOPE_TEST_NODE to such a program, or install one where this script finds it:
   micromamba create -y -p ${CACHED_NODE} -c conda-forge nodejs=24`,
   )

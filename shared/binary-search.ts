@@ -1,4 +1,4 @@
-/** Binary search: `holds` must be true for a prefix of the items and false for the rest. */
+/** Binary search: the predicate must be true for a prefix of the items and false for the rest. */
 export function countWhile<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
   let low = 0
   let high = items.length

@@ -13,7 +13,9 @@ export function parseDuration(text: string): number {
   const [, amount, unit] = /^(\d+(?:\.\d+)?|\.\d+)\s*(ms|s|min|m|h)$/.exec(plain(text)) ?? []
   const unitMs = UNIT_MS[unit ?? '']
   if (!unitMs) {
-    throw new InputError(`"${text}" is no duration. Write a number and a unit: 500ms, 2s or 30min.`)
+    throw new InputError(
+      `"${text}" is not a valid duration. Write a number and a unit: 500ms, 2s or 30min.`,
+    )
   }
   const ms = Number(amount) * unitMs
   if (ms > LONGEST_DURATION_MS) throw new InputError(`"${text}" is too long: at most 555h.`)
@@ -23,7 +25,7 @@ export function parseDuration(text: string): number {
 /** A time limit: a duration, or `off` for null. */
 export function parseLimitTime(text: string): number | null {
   const ms = plain(text) === 'off' ? null : parseDuration(text)
-  if (ms === 0) throw new InputError('A limit must be above zero. Write "off" to do without it.')
+  if (ms === 0) throw new InputError('A limit must be above zero. Write "off" for no limit.')
   return ms
 }
 

@@ -7,7 +7,7 @@ export function isJsonObject(value: unknown): value is JsonObject {
 
 const OPENS_LIKE_JSON = /^\s*(?:\{\s*["}]|[["\d-]|true|false|null)/
 
-/** Undefined where the text is no JSON. */
+/** Undefined where the text is not JSON. */
 export function parseJson(text: string): Json | undefined {
   // A throw costs twenty times a parse, which adds up in a flood of bad frames.
   if (!text.startsWith('{"') && !OPENS_LIKE_JSON.test(text)) return undefined

@@ -10,7 +10,7 @@ export function mergePatch(target: Json | undefined, patch: JsonObject): JsonObj
   return Object.fromEntries(fields)
 }
 
-/** One patch with the fields of both, those of `later` first in rank. Its nulls stay. */
+/** Combines two patches. `later` wins where both set a field, and its nulls are kept. */
 export function joinPatches(earlier: JsonObject, later: JsonObject): JsonObject {
   const fields = new Map(Object.entries(earlier))
   for (const [key, value] of Object.entries(later)) {

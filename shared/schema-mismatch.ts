@@ -16,7 +16,7 @@ const MOST_STEPS = 1000
 
 /**
  * What a JSON Schema wants that this value is not, as in "a whole number"; null where it fits.
- * `pattern` and `format` are left to the agent: a stranger's regular expression can hang us.
+ * `pattern` and `format` are left to the agent: an untrusted regular expression can hang us.
  */
 export function schemaMismatch(value: Json, schema: Json, root: Json = schema): string | null {
   let steps = 0

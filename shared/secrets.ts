@@ -1,12 +1,12 @@
-// Keys and passwords that can be told by their shape. Every repeat in a pattern is bounded or ends
-// the match, so a search takes linear time.
+// Keys and passwords that can be recognised by their shape. Every repeat in a pattern is bounded or
+// ends the match, so a search takes linear time.
 
 export interface FoundSecret {
   kind: 'key' | 'password'
   /** Of a key with its prefix, or of `user:password`. */
   start: number
   text: string
-  /** The length of its start that tells only what it is, such as `sk-ant-`. */
+  /** The length of the prefix that only shows the kind of key, such as `sk-ant-`. */
   publicLength: number
   /** It is an example, such as `sk-xxxx` or `user:password`, or too short to work. */
   isExample: boolean
@@ -18,7 +18,7 @@ const KEY_PREFIXES = [
   String.raw`AIza|ya29\.|AKIA|ASIA|ABSK|gh[pousr]_|github_pat_|glpat-|xox[abp]-`,
 ]
 const KEY = new RegExp(String.raw`(${KEY_PREFIXES.join('|')})[\w-]{8,}`, 'g')
-/** Azure's and Mistral's keys have no prefix, so only their label tells them. */
+/** Azure's and Mistral's keys have no prefix, so only their label identifies them. */
 const LABELLED_KEY = /api[-_ ]?key\\{0,3}["']? ?[:=] ?\\{0,3}["']?([a-z\d]{32,})/gi
 const URL_PASSWORD = /:\\?\/\\?\/([\w.%+~-]{0,128}:)([\w.%+~!$&*^#=@-]{1,256})@(?=[\w[])/g
 

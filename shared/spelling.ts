@@ -3,7 +3,7 @@ export function squash(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '')
 }
 
-/** The candidate that `name` misspells: in another case style, or by a typing slip. */
+/** The candidate that `name` misspells: in another case style, or by a typo. */
 export function nearMiss(name: string, candidates: Iterable<string>): string | null {
   const squashed = squash(name)
   const ranked = [...candidates]

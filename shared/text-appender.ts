@@ -1,5 +1,5 @@
 const PIECES_JOINED = 256
-/** Beside a delta this long, its node weighs less than a copy of it would. */
+/** For a delta this long, a string node takes less memory than a copy. */
 const LONG_DELTA = 128
 
 /**

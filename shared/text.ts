@@ -8,7 +8,7 @@ export function truncate(text: string, length: number): string {
 
 /** A value on one line, in backticks, for a message. Keys and passwords in it are hidden. */
 export function quote(text: string, length = 80): string {
-  // Before the cut, since a password is told by the `@` after it.
+  // Hide secrets before truncating, since a password is recognised by the `@` after it.
   const shown = hideSecrets(truncate(text, length + 400))
   const line = truncate(shown, length).replace(/\r\n|[\r\n]/g, '↵')
   return `\`${line.replaceAll('`', 'ˋ')}\``

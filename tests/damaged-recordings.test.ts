@@ -67,7 +67,7 @@ test('a stored thread with a damaged request keeps its later turns, and goes on'
 test.concurrent.for([
   ['its only request', damage(1).split('\n', 8).join('\n'), 'The request is damaged'],
   ['its only line', damage(1).split('\n', 2).join('\n'), 'no turn that can be read'],
-  ['a chunk', damage(6), 'not judged'],
+  ['a chunk', damage(6), 'not checked'],
 ])('lint exits 2 for a recording in which %s is damaged', async ([, input, says], { expect }) => {
   expect(await runCli(['lint', '-'], { input })).toMatchObject({
     code: 2,

@@ -34,7 +34,7 @@ describe('a capture', () => {
     ['', 'empty'],
     ['<!doctype html>\n<p>Hi', 'HTML page'],
     ['{"detail":"Not Found"}', 'JSON document'],
-    ['curl: (7) Failed to connect', "error of curl's"],
+    ['curl: (7) Failed to connect', 'error message from curl'],
     [gzipSync(CORRECT_BODY), 'compressed'],
   ])('that is no stream is refused with its cause (%#)', (input, cause) => {
     expect(() => lint(input)).toThrow(cause)

@@ -2,7 +2,7 @@ import { InputError, messageOf } from '../../shared/input-error.ts'
 
 const STATUSES = { forbidden: 403, missing: 404, conflict: 409, storage: 507 } as const
 
-/** An `InputError` for which the API has a closer status than 400. */
+/** An `InputError` for which the API has a more specific status than 400. */
 export class ApiError extends InputError {
   readonly status: (typeof STATUSES)[keyof typeof STATUSES]
 

@@ -1,6 +1,8 @@
 import type { AppEvent, AppState } from '../../shared/api/types.ts'
 
-/** How often, while someone listens, the data folder is looked at for other processes' work. */
+/**
+ * How often the data folder is polled for changes by other processes, while there is a listener.
+ */
 const LOOK_EVERY_MS = 500
 
 export class EventHub {

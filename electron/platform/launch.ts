@@ -13,7 +13,9 @@ export interface LaunchFlags extends ModelFlags {
   start?: string
 }
 
-/** The command line hands its flags to the desktop app after this, as JSON in URL encoding. */
+/**
+ * The command line passes its flags to the desktop app after this prefix, as JSON in URL encoding.
+ */
 export const LAUNCH_ARGUMENT = '--launch='
 
 export function launchFlagsIn(argv: readonly string[]): LaunchFlags {

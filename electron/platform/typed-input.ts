@@ -12,13 +12,13 @@ export function cleanUrl(typed: string): string {
   const url = /^[a-z][a-z\d+.-]*:\/|^https?:/i.test(text) ? text : `http://${text}`
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
     throw new InputError(
-      `${quote(withoutCredentials(text))} is no http or https address. Write it like http://localhost:8000.`,
+      `${quote(withoutCredentials(text))} is not an http or https address. Write it like http://localhost:8000.`,
     )
   }
   return url
 }
 
-/** For a message or a recording. What stood there is still seen to be credentials. */
+/** For a message or a recording. The result still shows that the URL had credentials. */
 export function withoutCredentials(url: string): string {
   return url.replace(/^((?:[a-z]+:\/+)?)[^/?#]*@/i, '$1***@')
 }
@@ -29,7 +29,7 @@ export function cleanHeader(header: Header): Header {
   const value = header.value.trim()
   if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {
     throw new InputError(
-      `${quote(name.replace(/([\s=:]).+/s, '$1…'))} is no header name. Use letters, digits and hyphens, as in X-Api-Key.`,
+      `${quote(name.replace(/([\s=:]).+/s, '$1…'))} is not a valid header name. Use letters, digits and hyphens, as in X-Api-Key.`,
     )
   }
   if (RESERVED_HEADERS.test(name)) {
@@ -38,7 +38,7 @@ export function cleanHeader(header: Header): Header {
   const at = value.search(/[^\t\x20-\x7e\xa0-\xff]/)
   if (at >= 0) {
     throw new InputError(
-      `The value of the header ${quote(name)} has a character at position ${at + 1} that HTTP cannot carry: a line break, an invisible character or one outside Latin-1. Remove it, or encode the value, in Base64 for one.`,
+      `The value of the header ${quote(name)} has a character at position ${at + 1} that HTTP cannot carry: a line break, an invisible character or one outside Latin-1. Remove it, or encode the value, for example in Base64.`,
     )
   }
   return { name, value }

@@ -45,7 +45,7 @@ async function jsonOf(context: Context, schema: z.ZodType, most: number): Promis
   if (!bytes) throw new InputError(`The request is larger than ${formatBytes(most)}.`)
   const text = bytes.toString()
   if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
-    throw new InputError(`The request nests deeper than ${SIZE_LIMITS.nesting} levels.`)
+    throw new InputError(`The request is nested deeper than ${SIZE_LIMITS.nesting} levels.`)
   }
   const body = parseWith(schema, parseJson(text), 'The request')
   assertExactNumbers(text, 'The request')

@@ -15,11 +15,11 @@ export class LiveRuns {
 
   get(id: string): Steering {
     const steering = this.running.get(id)
-    if (!steering) throw new ApiError('missing', 'That run is over.')
+    if (!steering) throw new ApiError('missing', 'That run has ended.')
     return steering
   }
 
-  /** The response has a line for each change. A window that goes away takes its run with it. */
+  /** The response has a line for each change. Closing the window cancels its run. */
   start<Run>(work: (control: RunControl<Run>, id: string) => Promise<unknown>): Response {
     const id = randomUUID()
     const abort = new AbortController()

@@ -99,7 +99,7 @@ test('a body that does not fit is 400, with the field', async () => {
   await expect(api('POST', `${path}/turns`, '{')).rejects.toMatchObject({ status: 400 })
   await expect(api('PATCH', '/api/preferences', '['.repeat(9000))).rejects.toThrow(/256 levels/)
   await expect(api('POST', '/api/threads/import', 'data: {}')).rejects.toThrow(
-    /no Turnscope recording/,
+    /not a Turnscope recording/,
   )
 })
 

@@ -7,7 +7,7 @@ export interface Relay {
   send(event: AppEvent): void
 }
 
-/** Holds events back while no page listens: at the start, in a reload, or with no window open. */
+/** Queues events while no page listens: at the start, in a reload, or with no window open. */
 export function createRelay(platform: Platform): Relay {
   const held: AppEvent[] = []
   let pages = 0

@@ -25,7 +25,7 @@ export function configureSession(origin: string): void {
       void dialog.showMessageBox({
         type: 'error',
         message: `${name} was not saved.`,
-        detail: 'Check that the folder can be written to and that the disk has room.',
+        detail: 'Check that the folder can be written to and that the disk has free space.',
       })
     })
   })

@@ -63,7 +63,8 @@ function keepProfileInDataFolder(): void {
     mkdirSync(profile, { recursive: true, mode: 0o700 })
     app.setPath('userData', profile)
   } catch {
-    // The default profile serves, and the window reports a data folder that cannot be written to.
+    // The default profile is used instead, and the window reports that the data folder is not
+    // writable.
   }
 }
 

@@ -23,7 +23,7 @@ export function openWindow(url: string): BrowserWindow {
     },
   })
   const load = (): void => {
-    // It rejects when a reload or closing the window cuts the load short, which needs no answer.
+    // It rejects when a reload or closing the window cuts the load short, which is not an error.
     window.loadURL(url).catch(() => {})
   }
   confine(window.webContents, new URL(url))
@@ -33,7 +33,7 @@ export function openWindow(url: string): BrowserWindow {
     const { response } = await dialog.showMessageBox(window, {
       type: 'error',
       message: `The window stopped (${reason}).`,
-      detail: 'Your threads are on disk, and running turns go on.',
+      detail: 'Your threads are on disk, and running turns continue.',
       buttons: ['Reload', 'Close'],
       cancelId: 1,
     })
@@ -49,7 +49,11 @@ function confine(contents: WebContents, home: URL): void {
   const openOutside = (url: string): void => {
     if (!/^https?:\/\//i.test(url)) return
     shell.openExternal(url).catch(() => {
-      void dialog.showMessageBox({ type: 'error', message: 'No browser opened.', detail: url })
+      void dialog.showMessageBox({
+        type: 'error',
+        message: 'Could not open a browser.',
+        detail: url,
+      })
     })
   }
   contents.setWindowOpenHandler(({ url }) => {

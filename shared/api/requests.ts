@@ -13,7 +13,9 @@ export const agentDraftSchema = z.object({
   settings: agentSettingsSchema,
   /** A null value keeps the stored one. */
   headers: z.array(z.object({ name: text, value: text.nullable() })).default([]),
-  /** PEM texts and the proxy. A field that is left out keeps its value, and an empty one loses it. */
+  /**
+   * PEM texts and the proxy. A field that is left out keeps its value, and an empty one clears it.
+   */
   connection: z
     .partialRecord(z.enum(['ca', 'cert', 'key', 'passphrase', 'proxy', 'noProxy']), text)
     .optional(),

@@ -20,7 +20,7 @@ export function literalAddress(url: URL): string | null {
   return ipaddr.isValid(host) ? host : null
 }
 
-/** What the host's spelling alone tells, without a look-up. */
+/** The local range that the host's spelling shows, without a DNS look-up. */
 export function localRange(url: URL): string | null {
   if (/(?:^|\.)localhost\.?$/.test(url.hostname)) return 'loopback'
   const address = literalAddress(url)
@@ -33,12 +33,12 @@ export function hasCredentials(url: URL): boolean {
 
 /** Why production would refuse this base URL, as far as can be told without resolving its host. */
 export function productionRefusals(base: string): string[] {
-  if (!URL.canParse(base)) return ['it is no URL']
+  if (!URL.canParse(base)) return ['it is not a valid URL']
   const url = new URL(base)
   const range = localRange(url)
   return [
     ...(url.protocol === 'https:' ? [] : ['it is not https']),
-    ...(hasCredentials(url) ? ['it carries credentials'] : []),
+    ...(hasCredentials(url) ? ['it contains credentials'] : []),
     ...(range ? [`${url.hostname} is a ${range} address`] : []),
   ]
 }

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../json.ts'
 import type { Irregularity } from './irregularity.ts'
 import type { PositionKind } from './position.ts'
 
-// What frames mean, whichever way a profile spells them.
+// What frames mean, in a form that is the same for every profile.
 
 export type BlockKind = 'text' | 'reasoning' | 'tool' | 'step' | 'subagent'
 
@@ -53,7 +53,7 @@ export interface EndEvent {
   op: 'end'
   kind: BlockKind
   id: string
-  /** The frame is about something else, and ends this block only by coming. */
+  /** The block has no end frame: it ends because a frame about something else arrived. */
   implied?: boolean
   /** How a subagent ended. */
   result?: { content: Json; failed: boolean }
@@ -145,7 +145,7 @@ export type FieldProblem =
   | { cause: 'wrong-type'; field: string; found: Json; expected: string }
   | { cause: 'null'; field: string }
 
-/** What a profile makes of one frame. */
+/** The result of reading one frame under a profile. */
 export interface Reading {
   /** In its right spelling. */
   type: string
@@ -157,11 +157,11 @@ export interface Reading {
   /** With any, the platform cannot read the frame. */
   problems: FieldProblem[] | null
   irregularities: Irregularity[] | null
-  /** Part of its meaning is past repair. */
+  /** Part of the frame cannot be repaired. */
   lost: boolean
   /** The platform does not handle its type. */
   ignored: boolean
 }
 
-/** One for each turn, since a frame may lean on those before it. */
+/** One for each turn, since a frame may depend on those before it. */
 export type FrameReader = (frame: JsonObject) => Reading

@@ -74,17 +74,17 @@ function splitHead(bytes: Uint8Array): { head: HeadEntry | null; body: Uint8Arra
 function assertStream(opening: string): void {
   const lines = opening.split(/[\r\n]+/).filter((line) => line.trim() !== '')
   const [first] = lines
-  if (first === undefined) throw new InputError('The input is empty: there is no stream to judge.')
+  if (first === undefined) throw new InputError('The input is empty: there is no stream to check.')
   if (opening.includes('\0')) {
     throw new InputError(
-      'The input is no stream: it is binary, compressed or UTF-16. Capture it as UTF-8, with `curl -N --compressed -o FILE`.',
+      'The input is not a stream: it is binary, compressed or UTF-16. Capture it as UTF-8, with `curl -N --compressed -o FILE`.',
     )
   }
   const isFrame = (line: string): boolean =>
     /^(?:data: ?\S|\s*[Dd]ata\b.{0,3}\{|\{.*"type": ?"[A-Z])/.test(line)
   if (lines.some(isFrame) || lines.every((line) => /^(?:event|id|retry|data)?:/.test(line))) return
   throw new InputError(
-    `The input is no stream: it has no \`data:\` line, and ${describe(first.trim())}.`,
+    `The input is not a stream: it has no \`data:\` line, and ${describe(first.trim())}.`,
   )
 }
 
@@ -92,5 +92,5 @@ function describe(first: string): string {
   const start = `starts with ${quote(first)}`
   if (first.startsWith('<')) return `looks like an HTML page (it ${start})`
   if (/^[[{]/.test(first)) return `looks like a JSON document (it ${start})`
-  return first.startsWith('curl:') ? `is an error of curl's (it ${start})` : start
+  return first.startsWith('curl:') ? `is an error message from curl (it ${start})` : start
 }

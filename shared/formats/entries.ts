@@ -33,9 +33,9 @@ export const CLOSE_REASONS = [
   /** Still open past the grace after its terminal frame. */
   'lingered',
   'too-large',
-  /** The platform had read enough of a reply that is no stream. */
+  /** The platform had read enough of a reply that is not a stream. */
   'not-a-stream',
-  /** Turnscope quit, was killed or could not write the log. No fault of the agent's. */
+  /** Turnscope quit, was killed or could not write the log. This is not the agent's fault. */
   'abandoned',
 ] as const
 
@@ -163,7 +163,7 @@ export function createEntrySchema() {
           /** A fixed word for what `detail` explains, such as `no-health-route`. */
           cause: text.optional(),
           detail: text.optional(),
-          /** What to do about it, where the cause tells more than the rule's general fix. */
+          /** A specific fix for this cause, used instead of the rule's general fix. */
           fix: text.optional(),
         }),
         /** A request to an attachment link. It belongs to the running turn, or else to the latest. */
@@ -175,7 +175,7 @@ export function createEntrySchema() {
         }),
         /** The user expired a link. */
         turnEntry('expire', link),
-        /** What the approval policy made of an approval. */
+        /** The approval policy's decision. */
         turnEntry('policy', {
           interruptId: text,
           ask: z.boolean(),
@@ -186,7 +186,10 @@ export function createEntrySchema() {
           header: text,
           /** Byte offsets into the turn's whole body, the end exclusive: the pieces of one value. */
           ranges: z.array(z.tuple([amount, amount])),
-          /** With it, `ranges` are indices into that text of the turn's last entry that is no echo. */
+          /**
+           * When set, `ranges` are indices into this field of the turn's last entry that is not an
+           * echo.
+           */
           field: text.optional(),
         }),
         ...modelEntrySchemas(),

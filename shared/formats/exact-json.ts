@@ -15,7 +15,7 @@ import { quote } from '../text.ts'
 /** `what` opens the message of the `InputError`, as in "The answer". */
 export function readExactJson(text: string, what: string): Json {
   if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
-    throw new InputError(`${what} nests deeper than ${SIZE_LIMITS.nesting} levels.`)
+    throw new InputError(`${what} is nested deeper than ${SIZE_LIMITS.nesting} levels.`)
   }
   let value: Json
   try {
@@ -47,7 +47,7 @@ export function assertExactNumbers(json: string, what: string): void {
 export function numberChange(written: string): string | null {
   const sent = JSON.stringify(Number(written))
   if (significantDigits(written) === significantDigits(sent)) return null
-  return `${quote(written)} does not fit a 64-bit float, and would become ${quote(sent)}. In JSON, it can go as a string.`
+  return `${quote(written)} does not fit a 64-bit float, and would become ${quote(sent)}. In JSON, you can send it as a string.`
 }
 
 /** Rounding and overflow both change these. */

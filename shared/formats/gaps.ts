@@ -2,7 +2,9 @@ import { PROFILE_IDS, type ProfileId } from '../contract/profile-id.ts'
 import type { Entry, RecordingHeader, RequestEntry } from './entries.ts'
 import { unknownRequest } from './unknown-request.ts'
 
-/** No request line is shorter, which limits how many turns a damaged stretch can have held. */
+/**
+ * The shortest possible request line. It limits how many turns damaged lines may have contained.
+ */
 const MIN_REQUEST_LENGTH = 200
 
 /**

@@ -35,7 +35,7 @@ export function modelEntrySchemas() {
       fault: text.optional(),
       /** It waits until a `model-release`. */
       held: flag,
-      /** The request does not tell its turn, so each turn that it may belong to logs it. */
+      /** The request does not identify its turn, so each turn that it may belong to logs it. */
       unassigned: flag,
       /** How the request differs from the recorded one whose reply it gets. */
       differences: z.array(text).optional(),

@@ -47,7 +47,7 @@ export function parseHeader(line: string): RecordingHeader {
   const header = parseJson(line.trim())
   if (!isJsonObject(header) || header.format !== 'turnscope-recording') {
     throw new InputError(
-      'This is no Turnscope recording: its first line does not name that format.',
+      'This is not a Turnscope recording: its first line does not name that format.',
     )
   }
   if (typeof header.version === 'number' && header.version > RECORDING_VERSION) {
@@ -65,7 +65,7 @@ export function parseHeader(line: string): RecordingHeader {
 
 function parseEntry(line: string): Entry {
   const entry = parseJson(line)
-  if (!isJsonObject(entry)) throw new InputError('The line holds no JSON object.')
+  if (!isJsonObject(entry)) throw new InputError('The line is not a JSON object.')
   // Nearly every line is a chunk, and a schema would take longer than parsing it.
   const { kind, text, turn, t } = entry
   if (kind === 'chunk' && typeof text === 'string' && isTurn(turn) && isTime(t)) {
@@ -75,11 +75,11 @@ function parseEntry(line: string): Entry {
   const parsed = nestsDeeperThan(DEEPEST_ENTRY, line)
     ? undefined
     : entrySchema.safeParse(entry).data
-  if (!parsed) throw new InputError('The line is no entry of a recording.')
+  if (!parsed) throw new InputError('The line is not a recording entry.')
   return parsed
 }
 
-/** For a log that is being followed: a damaged line costs that line, not the thread. */
+/** For a log that is being followed: a damaged line is skipped, and the rest is still read. */
 export function entryOrNull(line: string): Entry | null {
   try {
     return parseEntry(line)
@@ -104,8 +104,8 @@ export function parseRecording(text: string): ParsedRecording {
 }
 
 /**
- * Keeps all that can be read: a damaged line costs a notice, not the recording. Each pass over the
- * entries iterates `lines` again.
+ * Keeps all that can be read: a damaged line is skipped with a notice. Each pass over the entries
+ * iterates `lines` again.
  */
 export function streamRecording(lines: Iterable<string>): StreamedRecording {
   const [first] = numbered(lines)
@@ -147,7 +147,7 @@ function noticesFor(damaged: number[], lastLine: number): string[] {
     notices.push(`${which} damaged and skipped.`)
   }
   if (inside.length < damaged.length) {
-    notices.push(`The last line (${lastLine}) is torn, as after a crash, and was skipped.`)
+    notices.push(`The last line (${lastLine}) is incomplete, as after a crash, and was skipped.`)
   }
   return notices
 }

@@ -9,7 +9,7 @@ export type Path = readonly PropertyKey[]
 export interface Mistake {
   path: Path
   message: string
-  /** It is the last key of the path that is wrong, not its value. */
+  /** The mistake is in the last key of the path, not in its value. */
   inKey?: boolean
 }
 
@@ -25,7 +25,7 @@ export const filledText = z
 
 export const count = z
   .string()
-  .refine((value) => /^[1-9]\d{0,8}$/.test(value), 'must be a whole number from 1.')
+  .refine((value) => /^[1-9]\d{0,8}$/.test(value), 'must be a whole number, 1 or more.')
   .transform(Number)
   .meta({ type: 'integer', minimum: 1 })
 
@@ -59,7 +59,7 @@ export function listOrOne<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.union([z.array(item), item.transform((one) => [one])])
 }
 
-/** With a suggestion for a near miss, or else the choice. */
+/** Suggests the closest name, or else lists the valid names. */
 export function unknownName(what: string, name: string, known: readonly string[]): string {
   const meant = nearMiss(name, known) ?? known.find((other) => sameLetters(name, other))
   const choice = known.length > 0 && known.length <= 24 ? ` Known: ${known.join(', ')}.` : ''
@@ -71,7 +71,7 @@ function sameLetters(a: string, b: string): boolean {
 }
 
 const TYPE_NAMES: Record<string, string> = {
-  string: 'a single value; put a text that holds `{`, `[` or `: ` in quotes',
+  string: 'a single value; put text that contains `{`, `[` or `: ` in quotes',
   array: 'a list',
   object: 'a mapping of keys to values',
   record: 'a mapping of keys to values',
@@ -98,7 +98,7 @@ export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
 
 function explainKey(key: string, known: string[]): string {
   return /^(?:agent|url|base-?url|headers?)$/i.test(key)
-    ? `Unknown key ${quote(key)}. A scenario names no agent address or header: give them when you run it.`
+    ? `Unknown key ${quote(key)}. A scenario cannot set an agent address or header: give them when you run it.`
     : unknownName('key', key, known)
 }
 
@@ -118,7 +118,7 @@ export function causesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): 
     const subject = /^[a-z]/.test(issue.message) ? `${key ? quote(key) : 'The file'} ` : ''
     return [{ path, message: `${subject}${issue.message}` }]
   })
-  // What is missing beside a misspelt key is that same mistake.
+  // A misspelt key also shows up as a missing key. Report it only once.
   const misspelt = new Set(mistakes.filter(({ inKey }) => inKey).map(parentOf))
   return mistakes.filter(
     (mistake) => !(mistake.message.endsWith('is missing.') && misspelt.has(parentOf(mistake))),

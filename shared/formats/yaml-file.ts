@@ -104,13 +104,16 @@ export class YamlFile {
   }
 
   private faultOf(alias: Alias, ancestors: readonly unknown[], count: number): string | null {
-    if (count > MOST_ALIASES) return `A file may hold ${MOST_ALIASES} aliases at most.`
+    if (count > MOST_ALIASES) return `A file can have at most ${MOST_ALIASES} aliases.`
     const node = alias.resolve(this.document)
-    if (!node) return 'Put a text that starts with * in quotes.'
-    return ancestors.includes(node) ? 'This alias is inside the value that it stands for.' : null
+    if (!node) return 'Put text that starts with * in quotes.'
+    return ancestors.includes(node) ? 'This alias is inside the value that it refers to.' : null
   }
 
-  /** In `send: Refund order #1042` the number is a comment, which nobody means. */
+  /**
+   * In `send: Refund order #1042`, YAML reads the number as a comment, which the writer did not
+   * intend.
+   */
   private refuseLostText({ range }: Scalar): void {
     const end = range?.[1] ?? 0
     if (!/^[ \t]+#\d/.test(this.text.slice(end, end + 80))) return
@@ -152,10 +155,10 @@ function syntaxMessage({ code, message }: YAMLError): string {
   if (code === 'MULTILINE_IMPLICIT_KEY')
     return 'A key needs a colon and an ordinary space after it.'
   if (message.startsWith('Unexpected scalar at node end')) {
-    return 'The value goes on after a closing bracket or quote. Put the whole text in quotes.'
+    return 'The value continues after a closing bracket or quote. Put the whole text in quotes.'
   }
-  if (code === 'MULTIPLE_DOCS') return 'A second document starts here. A file holds just one.'
+  if (code === 'MULTIPLE_DOCS') return 'A second document starts here. A file can contain only one.'
   if (code === 'DUPLICATE_KEY') return 'This key is given twice. A new step starts with a dash.'
-  if (code === 'RESOURCE_EXHAUSTION') return 'The file nests too deeply.'
+  if (code === 'RESOURCE_EXHAUSTION') return 'The file is nested too deeply.'
   return `${message}.`
 }

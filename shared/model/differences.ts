@@ -10,7 +10,7 @@ function contrast(now: string, before: string): string {
   while (at < now.length && now[at] === before[at]) at++
   const from = (text: string): string =>
     quote(at > CONTEXT ? `…${text.slice(at - CONTEXT).replace(/^[\udc00-\udfff]/, '')}` : text)
-  return `${from(now)} in place of ${from(before)}`
+  return `${from(now)} instead of ${from(before)}`
 }
 
 /** Without ids, which change from run to run, and with arguments in one spelling. */
@@ -27,7 +27,7 @@ function messageDifferences(now: string[], before: string[]): string[] {
   const [line, earlier] = [now[first], before[first]]
   return [
     now.length !== before.length &&
-      `It has ${plural(now.length, 'message')} in place of ${before.length}.`,
+      `It has ${plural(now.length, 'message')} instead of ${before.length}.`,
     line && earlier && `Message ${first + 1} has ${contrast(line, earlier)}.`,
     line && !earlier && `Message ${first + 1} is new: ${quote(line)}.`,
     !line && earlier && `Message ${first + 1} is missing: ${quote(earlier)}.`,

@@ -3,7 +3,7 @@ import type { ModelMessage, ModelPrompt, ModelToolCall } from './types.ts'
 
 export interface HistoryFault {
   cause: 'call-without-result' | 'result-without-call'
-  /** To follow "has". */
+  /** Completes the sentence "The request has ...". */
   what: string
 }
 

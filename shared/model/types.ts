@@ -74,7 +74,7 @@ export interface ModelCall {
   readonly close: ModelCloseEntry | null
 }
 
-/** What a turn shows of the agent's other side. */
+/** The model calls and process output of a turn. */
 export interface ModelView {
   readonly calls: readonly ModelCall[]
   /** Calls that may belong to another turn. No rule reads them. */

@@ -36,7 +36,7 @@ export function needsPorting({ request }: Pick<TurnView, 'request'>): boolean {
   return request.settings.profile !== eos.id
 }
 
-/** For a turn that has closed. The gravest come first in each area. */
+/** For a turn that has closed. The most severe come first in each area. */
 export function changesForEos(turn: TurnView): Change[] {
   const place = ({ area }: Change): number => PORTING_AREAS.indexOf(area)
   const stream = streamChanges(turn)
@@ -53,11 +53,11 @@ const IGNORED_FIXES: [RegExp, string][] = [
   [/^MESSAGES_SNAPSHOT$/, 'Stream each message: no snapshot can add or change one.'],
   [/^SUBAGENT_/, 'Show a subagent as a step.'],
   [/^THINKING_/, 'Send thinking as `REASONING_MESSAGE_START`, `_CONTENT` and `_END`.'],
-  [/^REASONING_(?:START|ENCRYPTED)/, 'Of reasoning, send only the `REASONING_MESSAGE_*` frames.'],
+  [/^REASONING_(?:START|ENCRYPTED)/, 'For reasoning, send only the `REASONING_MESSAGE_*` frames.'],
   [/^RAW$/, 'Leave out `RAW`.'],
 ]
 
-/** Fixes for what is right under AG-UI, where the rule's own fix speaks of a slip. */
+/** Fixes for frames that are correct under AG-UI, where the rule's usual fix assumes a mistake. */
 function portingFix({ rule, cause }: Finding, turn: TurnView): string | undefined {
   if (rule === 'frame-field' && cause === 'wrong-type outcome.type') {
     return 'EOS has no cancelled outcome. Say why you stopped and end with a success, or send `RUN_ERROR`.'
@@ -66,7 +66,7 @@ function portingFix({ rule, cause }: Finding, turn: TurnView): string | undefine
     return 'EOS has no frontend tools. Run the tool in the agent, or ask the user with an `input` interrupt.'
   }
   if (rule === 'frame-after-terminal' && turn.outcome !== 'failed') {
-    return 'Send one run on a stream. The platform keeps the transcript itself, so replay nothing.'
+    return 'Send one run on a stream. The platform keeps the transcript itself, so do not replay earlier runs.'
   }
   if (rule !== 'frame-ignored') return undefined
   const types = [...new Set(turn.rows.map(({ type }) => type))]
@@ -76,7 +76,7 @@ function portingFix({ rule, cause }: Finding, turn: TurnView): string | undefine
 
 const limitOf = (name: 'first-frame' | 'heartbeat'): string => formatDuration(eos.limits[name] ?? 0)
 
-const LATE_FIRST_FRAME = `No frame that EOS takes came within ${limitOf('first-frame')}. Under EOS the agent sends no \`RUN_STARTED\`, so that does not count.`
+const LATE_FIRST_FRAME = `No frame that EOS accepts arrived within ${limitOf('first-frame')}. Under EOS the agent sends no \`RUN_STARTED\`, so that does not count.`
 
 function streamChanges(turn: TurnView): Change[] {
   if (turn.frameCount === 0) return []
@@ -122,7 +122,7 @@ function slowTurnChanges(turn: TurnView, found: readonly Change[]): Change[] {
       change(
         'stream',
         'early-frame',
-        `EOS fails a turn that has no frame within ${limitOf('first-frame')}, and \`RUN_STARTED\` does not count. This turn sent no other frame ahead of its output.`,
+        `EOS fails a turn that has no frame within ${limitOf('first-frame')}, and \`RUN_STARTED\` does not count. This turn sent no other frame before its output.`,
         'Send and flush a frame, such as `STEP_STARTED`, before you call the model.',
       ),
     !turn.rows.some(({ kind }) => kind === 'heartbeat') &&
@@ -145,28 +145,28 @@ function requestChanges({ request, pauses, resumed }: TurnView): Change[] {
     change(
       'request',
       'input',
-      `EOS sends the new text alone, as \`input\`, and no \`messages\`${messages > 1 ? ` (this request had ${plural(messages, 'message')})` : ''}.`,
-      'Keep the conversation yourself, by `threadId`. Only a fork, whose `threadId` is `<threadId>:<branch>`, brings the earlier turns, in `history`. Keep ids as strings.',
+      `EOS sends only the new text, as \`input\`, and no \`messages\`${messages > 1 ? ` (this request had ${plural(messages, 'message')})` : ''}.`,
+      'Keep the conversation yourself, by `threadId`. Only a fork, whose `threadId` is `<threadId>:<branch>`, includes the earlier turns, in `history`. Keep ids as strings.',
     ),
     change(
       'request',
       'run-id',
       'EOS may send the `runId` of a completed run again.',
-      'Store the frames of each run by `runId`, and send them again in place of a second run.',
+      'Store the frames of each run by `runId`, and send them again instead of running twice.',
     ),
     isJsonObject(body.state) &&
       Object.keys(body.state).length > 0 &&
       change(
         'request',
         'state',
-        'EOS sends no `state` back.',
+        'EOS does not send `state` back.',
         'Keep the state in your own store, by `threadId`.',
       ),
     attachments.length > 0 &&
       change(
         'request',
         'attachments',
-        'Files come in `attachments`, as `{id, url, name, mime, sizeBytes}`, and only in the turn that brings them.',
+        'Files come in `attachments`, as `{id, url, name, mime, sizeBytes}`, and only in the turn that they are attached to.',
         'Download each file at once and keep it by `id`: its link expires. Keep the link out of the stream and the logs.',
       ),
     tools.length > 0 && {
@@ -182,8 +182,8 @@ function requestChanges({ request, pauses, resumed }: TurnView): Change[] {
       change(
         'request',
         'resume',
-        '`resume` is one object, `{interruptId, decision, value}`, and no list.',
-        'Read `decision` in place of `status`, and `value` in place of `payload`. Store the paused call: no `messages` bring it back.',
+        '`resume` is one object, `{interruptId, decision, value}`, not a list.',
+        'Read `decision` instead of `status`, and `value` instead of `payload`. Store the paused call: the request has no `messages` to restore it from.',
         'draft',
       ),
   ]
@@ -196,7 +196,7 @@ function endpointChanges({ request: { url } }: TurnView): Change[] {
     'endpoint',
     'health',
     'EOS tests `GET {base}/health`, and refuses turns while that fails.',
-    'Answer it with `{"status":"ok","protocolVersions":["1"]}`, behind the same headers as the runs.',
+    'Answer it with `{"status":"ok","protocolVersions":["1"]}`, and require the same headers as the runs.',
   )
   if (path?.endsWith('/runs')) return [health]
   const runs = change(

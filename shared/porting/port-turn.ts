@@ -14,7 +14,7 @@ export interface PortedTurn {
   originalRow(row: number): number | null
 }
 
-/** For a turn that has closed. Of the faults in framing, which both contracts share, none is kept. */
+/** For a closed turn. Framing faults are dropped, since they are the same under both contracts. */
 export function portTurn(turn: TurnView): PortedTurn {
   const view = new TimelineTurn(underEos(turn.request), {
     parent: turn.parent,

@@ -48,7 +48,7 @@ export class Fields {
     return value === null ? undefined : JSON.stringify(value)
   }
 
-  /** A string that the frame means nothing without. */
+  /** A required string: without it the frame cannot be used. */
   essential(field: Field): string | undefined {
     const value = this.string(field)
     if (value === undefined) this.lost = true

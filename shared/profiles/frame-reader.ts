@@ -11,13 +11,13 @@ export interface FrameShape {
 
 export interface Vocabulary {
   shapes: ReadonlyMap<string, FrameShape>
-  /** Types that exist elsewhere, and so are no misspelling of ours. */
+  /** Types of other protocols, which must not be taken for misspellings. */
   foreign: ReadonlySet<string>
-  /** The agent speaks a later version, so a type that we do not know may be a right one. */
+  /** The agent speaks a later version, so a type that we do not know may be valid. */
   isOutdated?(): boolean
 }
 
-/** Wrong names that are no near miss, but leave no doubt. */
+/** Wrong names that are not misspellings, but whose meaning is clear. */
 const MISTAKEN_TYPES = new Map([
   ['TEXT_MESSAGE_DELTA', 'TEXT_MESSAGE_CONTENT'],
   ['TOOL_CALL_ARGUMENTS', 'TOOL_CALL_ARGS'],

@@ -22,7 +22,7 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['too-large', {}],
   ['recording-damaged', {}],
   ['frame-not-json', {}],
-  ['frame-separator', { summary: 'One event holds several frames, or a part of one.' }],
+  ['frame-separator', { summary: 'One event contains several frames, or only part of one.' }],
   ['frame-prefix-missing', {}],
   ['frame-unterminated', {}],
   ['stray-line', {}],
@@ -31,15 +31,15 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
     {
       ...STATED,
       summary:
-        'A frame does not fit the schema of its type: a field is missing, misspelt, null or of the wrong type.',
+        'A frame does not match the schema of its type: a field is missing, misspelt, null or of the wrong type.',
     },
   ],
   [
     'frame-ignored',
     {
       ...STATED,
-      summary: 'The frame has a type that AG-UI 1.0 does not know.',
-      fix: 'Send only the types of the protocol. Data of your own goes into a `CUSTOM` frame, and the events of a provider into `RAW`.',
+      summary: 'The frame has a type that is not in AG-UI 1.0.',
+      fix: 'Send only the types of the protocol. Put your own data in a `CUSTOM` frame, and provider events in `RAW`.',
     },
   ],
   [
@@ -63,7 +63,7 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
     {
       summary:
         'A message, call, step or span is started while it is open; or two subagents or interrupts of a run share an id.',
-      fix: 'End a block before you start its id again, and give each subagent an id of its own. A chunk starts a block too, so send none for an id that a start has opened.',
+      fix: 'End a block before you start its id again, and give each subagent a unique id. A chunk starts a block too, so do not send chunks for an id that a start frame has opened.',
     },
   ],
   [
@@ -85,12 +85,15 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ],
   [
     'tool-result-unknown',
-    { severity: 'note', summary: 'A result is for a call that the conversation does not hold.' },
+    { severity: 'note', summary: 'A result is for a call that the conversation does not contain.' },
   ],
   ...['first-frame-late', 'heartbeat-gap', 'idle-timeout', 'run-timeout'].map(
     (id): [string, RuleTerms] => [
       id,
-      { ...INFERRED, summary: 'A time limit that you set has run out. AG-UI has none of its own.' },
+      {
+        ...INFERRED,
+        summary: 'A time limit that you set was exceeded. AG-UI itself has no time limits.',
+      },
     ],
   ),
   ['state-patch-failed', STATED],

@@ -29,7 +29,7 @@ export const answerRules = family('The answer', [
     basis: 'stated',
     summary:
       'A message has no visible text, or a successful turn has neither a message nor a file.',
-    fix: 'Start a message only when its first text is there. With nothing to say, send `RUN_ERROR`.',
+    fix: 'Start a message only when its first text is ready. If there is nothing to say, send `RUN_ERROR`.',
     watch({ report, tracker }) {
       let hasFile = false
       let ignoredType: string | null = null
@@ -59,7 +59,7 @@ export const answerRules = family('The answer', [
               : ` Turnscope does not count text in ${quote(ignoredType)}, since the draft has no such type.`
           report({
             message: `The turn succeeded with neither a message nor a file.${hint}`,
-            fix: 'Send the answer as `TEXT_MESSAGE_START`, `TEXT_MESSAGE_CONTENT` and `TEXT_MESSAGE_END`. With nothing to say, send `RUN_ERROR`.',
+            fix: 'Send the answer as `TEXT_MESSAGE_START`, `TEXT_MESSAGE_CONTENT` and `TEXT_MESSAGE_END`. If there is nothing to say, send `RUN_ERROR`.',
           })
         },
       }

@@ -2,7 +2,7 @@ import { formatDuration } from '../duration.ts'
 import { listOf, quote } from '../text.ts'
 import { family } from './rule.ts'
 
-/** A download that was under way when the connection closed is no fault. */
+/** A download that was under way when the connection closed is not a fault. */
 const STOP_GRACE_MS = 1000
 
 /** Finds a text that may be cut across the deltas of a block, keeping only each block's tail. */
@@ -25,7 +25,7 @@ export const attachmentRules = family('Attachments', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      "The agent sends an attachment's link back, whole or cut over several deltas, or sends it to the model.",
+      "The agent sends an attachment's link back, whole or split across deltas, or sends it to the model.",
     fix: 'Anyone who has the link can download the file. Fetch it in your own code, keep it out of prompts, tool arguments and error messages, and refer to the file by `id` or `name`.',
     watch({ report, links }) {
       if (links.size === 0) return {}
@@ -34,7 +34,7 @@ export const attachmentRules = family('Attachments', [
       let foundInFrame = false
       function leaked(secret: string | undefined): boolean {
         if (secret === undefined) return false
-        report({ message: `The link to ${quote(links.get(secret) ?? '')} shows up in the stream.` })
+        report({ message: `The link to ${quote(links.get(secret) ?? '')} appears in the stream.` })
         return true
       }
       const scan = (text: string): boolean =>
@@ -64,12 +64,12 @@ export const attachmentRules = family('Attachments', [
     severity: 'warning',
     basis: 'inferred',
     summary: 'The agent sent its auth headers to an attachment link.',
-    fix: 'Download with a plain client that has no default headers. The link needs none, and yours are secrets.',
+    fix: 'Download with a plain client that has no default headers. The link needs no headers, and yours are secret.',
     watch: ({ report }) => ({
       download({ name, authHeaders }) {
         if (authHeaders.length === 0) return
         report({
-          message: `The request for ${quote(name)} carried the agent's own ${listOf(authHeaders.map((header) => quote(header)))}.`,
+          message: `The request for ${quote(name)} included the agent's ${listOf(authHeaders.map((header) => quote(header)))}.`,
         })
       },
     }),
@@ -79,7 +79,7 @@ export const attachmentRules = family('Attachments', [
     severity: 'warning',
     basis: 'stated',
     summary: "The agent asked for an earlier turn's link after it had expired.",
-    fix: 'Download a file in the turn that brings it, and keep it under its `id`. Store the file, not its link.',
+    fix: 'Download a file in the turn that it is attached to, and keep it under its `id`. Store the file, not its link.',
     watch: ({ report, turn }) => ({
       download({ name, linkTurn, status }) {
         if (status !== 403 || linkTurn >= turn.number) return
@@ -93,8 +93,8 @@ export const attachmentRules = family('Attachments', [
     id: 'system-notice-echoed',
     severity: 'warning',
     basis: 'stated',
-    summary: 'A message passes on the line that the platform adds to `input` for a withheld file.',
-    fix: "That line of `input` is the platform's, not the user's. Say in your own words that the file did not arrive.",
+    summary: 'A message repeats the line that the platform adds to `input` for a withheld file.',
+    fix: 'The platform added that line to `input`; the user did not write it. Say in your own words that the file did not arrive.',
     watch({ report, turn }) {
       const notices = turn.request.notices
         .map((notice) => notice.replace(/^\[|\.?\]$/g, ''))

@@ -18,7 +18,10 @@ export interface TrackedBlock {
   text: string
   /** A step may be started again inside itself. */
   depth: number
-  /** Deltas for ids that were never started came while this had none: they were meant for it. */
+  /**
+   * The block got no deltas while deltas came for ids that were never started, so those were meant
+   * for it.
+   */
   misaddressed: boolean
 }
 
@@ -71,7 +74,7 @@ export class BlockTracker {
     this.started.subagent.clear()
   }
 
-  /** Without those whose fault another finding already names. */
+  /** Leaves out blocks that another finding already covers. */
   unclosed(): TrackedBlock[] {
     return Object.values(this.open)
       .flatMap((open) => [...open.values()])

@@ -4,7 +4,7 @@ import { listOf, quote } from '../text.ts'
 import { BLOCK_WORDS, type BlockTracker, nameBlock, type TrackedBlock } from './block-tracker.ts'
 import { family } from './rule.ts'
 
-/** The block whose id a start may not take. */
+/** The block that already uses this id, if a start may not reuse it. */
 function holderOf(
   { kind, id }: StartEvent,
   tracker: BlockTracker,
@@ -34,9 +34,9 @@ export const blockRules = family('Order', [
         report({
           cause: event.kind,
           message: () =>
-            `\`${turn.position.type}\` is for ${nameBlock(event)}, which ${wasClosed ? 'has ended already' : 'was never started'}.`,
+            `\`${turn.position.type}\` is for ${nameBlock(event)}, which ${wasClosed ? 'has already ended' : 'was never started'}.`,
           fix: wasClosed
-            ? `Send \`${end}\` once, last. What follows it needs its own \`${start}\` with a new id.`
+            ? `Send \`${end}\` once, last. Later content needs a new \`${start}\` with a new id.`
             : `Send \`${start}\` first, and keep its id on every frame up to \`${end}\`.`,
         })
       }
@@ -56,7 +56,7 @@ export const blockRules = family('Order', [
           report({
             cause: 'chunked',
             message: `\`${turn.position.type}\` is for ${quote(found.id, 48)}, which a chunk opened: any other frame ends it first.`,
-            fix: `Send one item either as chunks alone, with no \`${found.endType}\`, or as start, content and end.`,
+            fix: `Send one item either only as chunks, with no \`${found.endType}\`, or as start, content and end.`,
           })
         },
       }
@@ -68,7 +68,7 @@ export const blockRules = family('Order', [
     basis: 'stated',
     summary:
       'A `messageId` or `toolCallId` is started twice in a turn. Text and reasoning share one set of ids (inferred).',
-    fix: 'Start each message, reasoning block and tool call once, with an id of its own. A counter will do: ids need to be unique only within the turn.',
+    fix: 'Start each message, reasoning block and tool call once, with a unique id. A counter is enough: ids need to be unique only within the turn.',
     watch: ({ report, tracker, profile }) => ({
       span({ id, opens }) {
         if (!opens || !tracker.openSpans.has(id)) return
@@ -87,8 +87,8 @@ export const blockRules = family('Order', [
           if (seen.has(id))
             report({
               cause: 'interrupt',
-              message: `Two interrupts have the id ${quote(id, 48)}, so no resume can tell them apart.`,
-              fix: 'Give each interrupt of a run an id of its own.',
+              message: `Two interrupts have the id ${quote(id, 48)}, so a resume cannot distinguish them.`,
+              fix: 'Give each interrupt of a run a unique id.',
             })
           seen.add(id)
         }

@@ -27,7 +27,7 @@ function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
 function explanation(turn: ObservedTurn): string {
   const fields = refusedFields(turn.unjudgedBody ?? '')
   if (fields.length === 0) return bodyStart(turn, 400)
-  return ` It objects to ${listOf(fields)}.${bodyStart(turn, GLIMPSE)}`
+  return ` It rejects ${listOf(fields)}.${bodyStart(turn, GLIMPSE)}`
 }
 
 function hasFixedPath({ runUrl }: Profile): boolean {
@@ -56,18 +56,18 @@ function wantsCertificate(status: number, body: string): boolean {
 }
 
 const CERTIFICATE_FIX =
-  "The server wants a client certificate that it trusts (mutual TLS). Add one under TLS and proxy in the agent's settings, or with `--cert` and `--key`."
+  "The server requires a client certificate that it trusts (mutual TLS). Add one under TLS and proxy in the agent's settings, or with `--cert` and `--key`."
 
 function statusFix(status: number, fixedPath: boolean): string | undefined {
   if (status === 404 || status === 405) {
-    if (!fixedPath) return 'Give the whole URL of the route that takes the POST, with its path.'
+    if (!fixedPath) return 'Give the whole URL of the route that accepts the POST, with its path.'
     return 'Serve `POST` at the path above. The base URL is the part before the fixed path: check it for a missing or doubled prefix.'
   }
   if (status === 400 || status === 422) {
     return 'Make the request model accept the body on the Request tab: its names are camelCase, its ids are strings, and some fields are empty or absent. In FastAPI a missing `Header()` also gives 422: make it optional, and answer 401.'
   }
   return status >= 500
-    ? "Read the agent's own log for the exception. Catch it, answer 200, and send `RUN_ERROR` with a `message` and a `code`."
+    ? "Read the agent's log for the exception. Catch it, answer 200, and send `RUN_ERROR` with a `message` and a `code`."
     : undefined
 }
 
@@ -77,7 +77,7 @@ export const connectionRules = family('Connection', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'The URL carries credentials; in production mode, also http or a private, loopback, link-local, reserved or multicast address.',
+      'The URL contains credentials. In production mode, the rule also applies to http and to a private, loopback, link-local, reserved or multicast address.',
     fix: 'Move credentials into a header. For production, use https and a host that resolves to a public address.',
     watch: onClose('url-refused', 'The platform does not call this address.'),
   },
@@ -93,7 +93,8 @@ export const connectionRules = family('Connection', [
     id: 'health',
     severity: 'error',
     basis: 'stated',
-    summary: 'The endpoint is unavailable, so the turn is refused. A warning while it is degraded.',
+    summary:
+      'The endpoint is unavailable, so the turn is refused. It is a warning while the endpoint is degraded.',
     fix: 'Answer `GET /health` quickly with `{"status":"ok","protocolVersions":["1"]}`, then test it again: the platform does not poll.',
     watch: (context) => ({
       ...onClose('unavailable', 'The endpoint is unavailable.')(context),
@@ -111,7 +112,7 @@ export const connectionRules = family('Connection', [
     id: 'redirect',
     severity: 'error',
     basis: 'stated',
-    summary: 'The response is a 3xx. The platform follows no redirect.',
+    summary: 'The response is a 3xx. The platform does not follow redirects.',
     fix: 'Put the final address into the base URL, and serve the route there without a redirect.',
     watch: ({ report, turn, profile }) => ({
       head(head) {
@@ -120,10 +121,10 @@ export const connectionRules = family('Connection', [
         const slash = location !== null && differsByClosingSlash(location, turn.request.url)
         const target = location === null ? 'with no `Location`' : `to ${quote(location, 200)}`
         report({
-          message: `The agent answered ${head.status}, a redirect ${target}${slash ? ', which differs only by a closing slash' : ''}. The platform follows none.`,
+          message: `The agent answered ${head.status}, a redirect ${target}${slash ? ', which differs only by a trailing slash' : ''}. The platform does not follow redirects.`,
           fix:
             slash && hasFixedPath(profile)
-              ? 'Declare the route exactly as it is called. In FastAPI, `@app.post("/runs/")` redirects `/runs`: drop the closing slash.'
+              ? 'Declare the route exactly as it is called. In FastAPI, `@app.post("/runs/")` redirects `/runs`: remove the trailing slash.'
               : undefined,
         })
       },
@@ -134,7 +135,7 @@ export const connectionRules = family('Connection', [
     severity: 'error',
     basis: 'stated',
     summary: 'The response is 401 or 403.',
-    fix: 'Give the agent the headers that it expects. Values are sent verbatim, so a prefix such as `Bearer ` belongs in the value.',
+    fix: 'Give the agent the headers that it expects. Values are sent exactly as typed, so a prefix such as `Bearer ` belongs in the value.',
     watch: ({ report, turn }) => ({
       head({ status }) {
         if (!isRefusal(status)) return
@@ -143,8 +144,8 @@ export const connectionRules = family('Connection', [
         )
         const sent =
           names.length > 0
-            ? ` The request carried ${listOf(names)}.`
-            : ' The request carried no auth header.'
+            ? ` The request included ${listOf(names)}.`
+            : ' The request had no auth header.'
         report({
           message: `The agent answered ${status}.${turn.request.action.type === 'capture' ? '' : sent}`,
         })
@@ -155,7 +156,7 @@ export const connectionRules = family('Connection', [
     id: 'http-status',
     severity: 'error',
     basis: 'inferred',
-    summary: 'The status is any other than 200.',
+    summary: 'The status is not 200.',
     fix: 'Answer 200 with an event stream. Report a failure inside it, as `RUN_ERROR`.',
     watch: ({ report, turn, profile }) => ({
       close() {
@@ -180,7 +181,7 @@ export const connectionRules = family('Connection', [
     severity: 'note',
     basis: 'inferred',
     summary:
-      'The reply suggests that the agent speaks the other contract: a 404 or 405, a 400 or 422 that asks for its fields, or a stream in its style. It also names a stream of the Vercel AI SDK or of OpenAI.',
+      'The reply suggests that the agent uses the other contract: a 404 or 405, a 400 or 422 that asks for its fields, or a stream in its style. The rule also detects a stream of the Vercel AI SDK or of OpenAI.',
     fix: "Switch the agent's profile: on the command line, `--profile eos` or `--profile ag-ui`.",
     watch: ({ report, turn }) => ({
       close() {
@@ -199,8 +200,8 @@ export const connectionRules = family('Connection', [
         if (!hint) return
         report({
           at: turn.headPosition,
-          message: `The profile may be the wrong one. ${hint.sign}`,
-          fix: `If that is the contract that it speaks, ${switchAdvice(hint)}`,
+          message: `The profile may be wrong. ${hint.sign}`,
+          fix: `If the agent uses that contract, ${switchAdvice(hint)}`,
         })
       },
     }),
@@ -209,7 +210,7 @@ export const connectionRules = family('Connection', [
     id: 'content-type',
     severity: 'error',
     basis: 'stated',
-    summary: 'The content type is not `text/event-stream`, parameters and letter case aside.',
+    summary: 'The content type is not `text/event-stream`. Parameters and letter case are ignored.',
     fix: 'Python: `StreamingResponse(frames(), media_type="text/event-stream")`. Node: `res.writeHead(200, { "Content-Type": "text/event-stream" })`.',
     watch: ({ report, turn }) => ({
       close() {

@@ -18,8 +18,8 @@ export const deliveryRules = family('Delivery', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      '`Cache-Control: no-cache` (`no-store` will do) or `X-Accel-Buffering: no` is missing. nginx removes the second, so behind nginx only the first counts.',
-    fix: 'Send `Cache-Control: no-cache` and `X-Accel-Buffering: no`, or a proxy may hold the frames back.',
+      '`Cache-Control: no-cache` (`no-store` also works) or `X-Accel-Buffering: no` is missing. nginx removes the second header, so behind nginx only the first is checked.',
+    fix: 'Send `Cache-Control: no-cache` and `X-Accel-Buffering: no`, or a proxy may buffer the frames.',
     watch: ({ report }) => ({
       head(head) {
         if (!opensStream(head)) return
@@ -59,14 +59,14 @@ export const deliveryRules = family('Delivery', [
           report({
             at: turn.firstFrame,
             message: `${plural(turn.frameCount, 'frame')} came in ${plural(detector.bursts, 'burst')}, about ${formatDuration(pause)} apart and cut in the middle of a text.`,
-            fix: 'Something between the model and the platform holds frames until a buffer is full. For nginx, send `X-Accel-Buffering: no` or set `proxy_buffering off`. Also check that the model does not send its text in such pieces.',
+            fix: 'Something between the model and the platform delays frames until a buffer is full. For nginx, send `X-Accel-Buffering: no` or set `proxy_buffering off`. Also check that the model does not send its text in such pieces.',
           })
         },
         head(head) {
           const encoding = headerValue(head, 'content-encoding')
           if (!opensStream(head) || compressionsIn(encoding).length === 0) return
           report({
-            message: `The body is compressed (${quote(`Content-Encoding: ${encoding}`)}), and a compressor holds frames back.`,
+            message: `The body is compressed (${quote(`Content-Encoding: ${encoding}`)}), and compression delays frames.`,
           })
         },
         terminal() {
@@ -95,13 +95,13 @@ export const deliveryRules = family('Delivery', [
     id: 'not-utf8',
     severity: 'warning',
     basis: 'inferred',
-    summary: 'A frame holds bytes that are not UTF-8, the only encoding of an event stream.',
+    summary: 'A frame contains bytes that are not UTF-8, the only encoding of an event stream.',
     fix: 'Encode the stream as UTF-8, and never cut a delta inside a character: slice text, not bytes.',
     watch: ({ report }) => ({
       invalidBytes({ raw }) {
         const around = raw.slice(Math.max(0, raw.indexOf('\ufffd') - 30))
         report({
-          message: `The frame holds bytes that are not UTF-8, shown as \ufffd in ${quote(around, 60)}.`,
+          message: `The frame contains bytes that are not UTF-8, shown as \ufffd in ${quote(around, 60)}.`,
         })
       },
     }),
@@ -111,16 +111,16 @@ export const deliveryRules = family('Delivery', [
     severity: 'error',
     basis: 'inferred',
     summary:
-      "The stream is past one of Turnscope's own limits: 4 MiB a frame, 256 levels of nesting, 2,000,000 frames or 256 MiB a turn.",
+      'The stream exceeds a Turnscope limit: 4 MiB per frame, 256 levels of nesting, 2,000,000 frames or 256 MiB per turn.',
     fix: 'Look for a loop that never ends or a line that is never terminated. Deliver large content as a file with a URL.',
     watch: ({ report, turn }) => ({
       oversize(what) {
-        report({ message: `${what}, which is Turnscope's own limit. The turn was cut.` })
+        report({ message: `${what}, which is Turnscope's limit. The turn was cut.` })
       },
       close({ reason, detail, fix }) {
         if (reason !== 'too-large' || turn.oversize) return
         report({
-          message: detail ?? "The turn is larger than Turnscope's own limit, and was cut.",
+          message: detail ?? "The turn is larger than Turnscope's limit, and was cut.",
           fix,
         })
       },

@@ -26,7 +26,6 @@ export function isFault({ severity }: Rated): boolean {
   return severity !== 'note'
 }
 
-/** For sorting. */
 export function gravestFirst(a: Rated, b: Rated): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
 }

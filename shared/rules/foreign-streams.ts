@@ -11,14 +11,14 @@ export interface ForeignStream {
 
 const VERCEL: ForeignStream = {
   cause: 'vercel-ai-sdk',
-  name: "the Vercel AI SDK's own stream",
+  name: 'a Vercel AI SDK stream',
   fix: "That stream is for the SDK's `useChat`. Read `result.fullStream` and write each part as a frame of the contract, or put an AG-UI adapter in front of the agent.",
 }
 
 const OPENAI: ForeignStream = {
   cause: 'openai',
   name: 'a raw OpenAI stream',
-  fix: "Give the URL of your agent, not of its model. If the agent passes the model's stream on, write each piece of text as `TEXT_MESSAGE_CONTENT` between a start and an end, and finish with `RUN_FINISHED`.",
+  fix: "Give the URL of your agent, not of its model. If the agent forwards the model's stream, write each piece of text as `TEXT_MESSAGE_CONTENT` between a start and an end, and finish with `RUN_FINISHED`.",
 }
 
 export function foreignStream({

@@ -45,7 +45,7 @@ function explain(problem: FieldProblem, type: string): Explained {
         return {
           cause: 'missing run ids',
           subject: `\`${problem.expected}\` from \`${type}\``,
-          sentence: (subjects) => `The run is not named. Missing: ${subjects}.`,
+          sentence: (subjects) => `The frame does not identify the run. Missing: ${subjects}.`,
           fix: "Put the request's `threadId` and `runId` on `RUN_STARTED` and on `RUN_FINISHED`.",
         }
       }
@@ -80,7 +80,7 @@ function explain(problem: FieldProblem, type: string): Explained {
 
 const MOST_SUBJECTS = 6
 
-/** Reports under one cause, and keeps the finding's message listing the different subjects. */
+/** Reports under one cause, and updates the finding's message to list each different subject. */
 function collecting({ report }: RuleContext): (explained: Explained, listsMany: boolean) => void {
   const subjectsByCause = new Map<string, Set<string>>()
   return ({ cause, subject, sentence, fix }, listsMany) => {
@@ -128,12 +128,12 @@ export const frameRules = family('Frames', [
     severity: 'warning',
     basis: 'draft',
     summary:
-      'The contract has no such frame type, so the user sees nothing of it. `TEXT_MESSAGE_CHUNK` is a common one.',
-    fix: 'Send only the types of the contract. Expand a chunk frame into its start, content and end, and put data of your own into a `CUSTOM` frame.',
+      'The contract has no such frame type, so the user does not see it. `TEXT_MESSAGE_CHUNK` is a common one.',
+    fix: 'Send only the types of the contract. Expand a chunk frame into its start, content and end, and put your own data in a `CUSTOM` frame.',
     watch(context) {
       const collect = collecting(context)
       const sentence = (types: string): string =>
-        `The platform does not handle ${types}, so the user sees nothing of it.`
+        `The platform does not handle ${types}, so the user does not see it.`
       return {
         frame(frame, reading) {
           if (!reading?.ignored || frame.framing === 'no-prefix') return
@@ -147,7 +147,7 @@ export const frameRules = family('Frames', [
     severity: 'note',
     basis: 'draft',
     summary:
-      "A frame lacks one of `event_id`, `run_id` and `timestamp`, or its `run_id` is not this run's.",
+      'A frame lacks one of `event_id`, `run_id` and `timestamp`, or its `run_id` does not match this run.',
     fix: "Add `event_id`, `timestamp` and the request's `runId` as `run_id` to every frame, so that the two sides' logs can be matched.",
     watch({ report, turn }) {
       const { runId, action } = turn.request

@@ -8,16 +8,16 @@ export const framingRules = family('Framing', [
     severity: 'error',
     basis: 'stated',
     summary:
-      "What follows `data:` does not parse as one JSON object. The finding tells which slip it is, such as Python's `str` of a dict, `NaN`, a doubled prefix or indented JSON.",
+      "What follows `data:` does not parse as one JSON object. The finding shows the cause, such as Python's `str` of a dict, `NaN`, a doubled prefix or indented JSON.",
     fix: 'Write each frame as `data: `, then the result of `json.dumps(frame)` or `JSON.stringify(frame)`, then `\\n\\n`.',
     watch: ({ report }) => ({
       frame({ raw, notJson, framing }) {
         if (notJson === null || framing === 'cut') return
-        const { holds, fix } = NOT_JSON_CAUSES[notJson]
+        const { content, fix } = NOT_JSON_CAUSES[notJson]
         report({
           cause: notJson,
           fix,
-          message: () => `\`data:\` holds ${holds}${raw.trim() && `: ${quote(raw)}`}.`,
+          message: () => `\`data:\` contains ${content}${raw.trim() && `: ${quote(raw)}`}.`,
         })
       },
     }),
@@ -40,7 +40,7 @@ export const framingRules = family('Framing', [
             cause: framing,
             message: () =>
               `One event is spread over several \`data:\` lines, as by pretty-printing: ${quote(raw)}.`,
-            fix: 'Put one JSON object on one line, with no `indent=` and no line break of its own, and a blank line after it.',
+            fix: 'Put one JSON object on one line, with no `indent=` and no line break inside it, and a blank line after it.',
           })
         }
       },
@@ -50,7 +50,7 @@ export const framingRules = family('Framing', [
     id: 'frame-prefix-missing',
     severity: 'error',
     basis: 'stated',
-    summary: 'A line holds JSON but does not start with `data:`.',
+    summary: 'A line contains JSON but does not start with `data:`.',
     fix: 'Start the line with exactly `data: `, with nothing before it, and follow it with a blank line: `f"data: {json.dumps(frame)}\\n\\n"`.',
     watch: ({ report }) => ({
       frame({ raw, framing }) {
@@ -67,7 +67,7 @@ export const framingRules = family('Framing', [
     severity: 'error',
     basis: 'inferred',
     summary: 'The last frame is not followed by a blank line, or is cut off.',
-    fix: 'End the last frame with `\\n\\n` too. Joining frames with it leaves the last one without.',
+    fix: 'End the last frame with `\\n\\n` too. If you join the frames with it, the last frame does not get one.',
     watch: ({ report }) => ({
       frame({ raw, framing }) {
         if (framing === 'unterminated') {

@@ -20,7 +20,7 @@ function interruptsOf(event: TerminalEvent): Json[] {
 }
 
 function shapeFaults(interrupt: Json): string[] {
-  if (!isJsonObject(interrupt)) return [`is ${describeJsonType(interrupt)} and no object`]
+  if (!isJsonObject(interrupt)) return [`is ${describeJsonType(interrupt)}, not an object`]
   const { id, message, options, args } = interrupt
   const kind = kindOf(interrupt)
   const faults: [boolean, string][] = [
@@ -52,14 +52,14 @@ export const interruptRules = family('Interrupts', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'An interrupt outcome does not hold exactly one interrupt. With several, Turnscope shows the first (draft); with none, it fails the turn (inferred).',
+      'An interrupt outcome does not contain exactly one interrupt. With several, Turnscope shows the first (draft); with none, it fails the turn (inferred).',
     fix: 'Put exactly one interrupt into `outcome.interrupts`. Raise the next one in the turn that resumes.',
     watch: ({ report }) => ({
       terminal(event) {
         const count = event.op === 'finish' ? event.interrupts?.length : undefined
         if (count === undefined || count === 1) return
         report({
-          message: `\`outcome.interrupts\` holds ${count} interrupts, and must hold exactly one. ${count === 0 ? 'Turnscope fails the turn, which is our inference' : 'Turnscope shows only the first, as the draft does'}.`,
+          message: `\`outcome.interrupts\` contains ${count} interrupts, but must contain exactly one. ${count === 0 ? 'Turnscope fails the turn, which is our inference' : 'Turnscope shows only the first, as the draft does'}.`,
         })
       },
     }),
@@ -84,7 +84,7 @@ export const interruptRules = family('Interrupts', [
     severity: 'error',
     basis: 'stated',
     summary:
-      '`authorizeUrl` is missing, is not https, carries credentials, or has an IP address as its host. Turnscope fails the turn (draft).',
+      '`authorizeUrl` is missing, is not https, contains credentials, or has an IP address as its host. Turnscope fails the turn (draft).',
     fix: 'Send `authorizeUrl` as an https URL with a host name, and without `user:pass@`.',
     watch: ({ report }) => ({
       terminal(event) {
@@ -99,7 +99,7 @@ export const interruptRules = family('Interrupts', [
     severity: 'warning',
     basis: 'inferred',
     summary: 'An interrupt that was just answered comes back unchanged, its id included.',
-    fix: 'Read `resume` before you run, and go on from the stored pause. If you must ask again, say why in `message`.',
+    fix: 'Read `resume` before you run, and continue from the stored pause. If you must ask again, say why in `message`.',
     watch: ({ report, answeredPauses }) => ({
       terminal(event) {
         for (const { raw, interruptId, decision } of answeredPauses) {
@@ -132,7 +132,7 @@ export const interruptRules = family('Interrupts', [
         unreported.delete(id)
         report({
           cause: 'result',
-          message: `The user rejected ${quote(name)}, yet its result says that it ran: ${quote(asText(content))}.`,
+          message: `The user rejected ${quote(name)}, but its result says that it ran: ${quote(asText(content))}.`,
         })
       }
       return {
@@ -142,7 +142,8 @@ export const interruptRules = family('Interrupts', [
         result({ id, content }) {
           if (rejected.some(({ callId }) => callId === id)) return checkRejected({ id, content })
           const call = tracker.started.tool.get(id)
-          // A new call was made in order to run, so plain data in its result is sign enough.
+          // The agent made a new call in order to run the tool, so plain data in the result is
+          // enough evidence.
           if (!call || runEvidence(call.name, asText(content)) === 'unclear') return
           const repeats = rejected.some(
             ({ name, args }) => name === call.name && sameArguments(args ?? '', call.text),
@@ -153,7 +154,7 @@ export const interruptRules = family('Interrupts', [
           if (!ran || (tracker.terminal && interruptsOf(tracker.terminal.event).length > 0)) return
           report({
             at: ran.at,
-            message: `The user rejected ${quote(ran.name)}, yet it ran with the same arguments${ran.args && `, ${quote(ran.args)}`}.`,
+            message: `The user rejected ${quote(ran.name)}, but it ran with the same arguments${ran.args && `, ${quote(ran.args)}`}.`,
           })
         },
       }

@@ -9,7 +9,10 @@ import { family } from './rule.ts'
 /** A frame that was sent with the call may lose a race against a model that answers at once. */
 const SHORTEST_WAIT_MS = 50
 
-/** What cut the reply short. A connection that breaks after the model's last word costs nothing. */
+/**
+ * Why the reply is incomplete. A connection that breaks after the model has finished does not
+ * count.
+ */
 function failureOf({ reply, close }: ModelCall): 'length' | 'cut' | null {
   if (reply.finish === 'length') return 'length'
   return close?.reason === 'cut' && !reply.finish ? 'cut' : null
@@ -21,7 +24,7 @@ export const modelRules = family('The model', [
     severity: 'warning',
     basis: 'inferred',
     summary: 'A model call is still open 2 s after Stop, or starts after that.',
-    fix: "The provider goes on charging for an answer that nobody reads. Node: pass an `AbortSignal` to the model's client, and abort it on the `close` event of the response. Python: let `CancelledError` reach the call, and close its stream.",
+    fix: "The provider keeps charging for an answer that nobody reads. Node: pass an `AbortSignal` to the model's client, and abort it on the `close` event of the response. Python: let `CancelledError` reach the call, and close its stream.",
     watch({ report, turn, tracker }) {
       return {
         model(entry) {
@@ -43,7 +46,7 @@ export const modelRules = family('The model', [
     basis: 'inferred',
     summary:
       'The last model call was cut or hit its token limit, and the turn succeeds with that partial text as its answer.',
-    fix: "Check the model's finish reason, and do not swallow an error of its stream. Then call it again, tell the user that the answer is not complete, or send `RUN_ERROR`.",
+    fix: "Check the model's finish reason, and do not ignore errors in its stream. Then call it again, tell the user that the answer is not complete, or send `RUN_ERROR`.",
     watch({ report, tracker }) {
       let last: ModelCall | null = null
       let lastMessage = ''

@@ -1,65 +1,65 @@
 import type { NotJsonCause } from '../stream/wire-frame.ts'
 
-/** What the line holds, and how to put it right. */
-export const NOT_JSON_CAUSES: Record<NotJsonCause, { holds: string; fix: string }> = {
+/** What the line contains, and how to fix it. */
+export const NOT_JSON_CAUSES: Record<NotJsonCause, { content: string; fix: string }> = {
   'python-dict': {
-    holds: 'a printed Python dict',
+    content: 'a printed Python dict',
     fix: 'Serialise the frame with `json.dumps(frame)`, not `str(frame)` or an f-string.',
   },
   'python-object': {
-    holds: 'a printed Python object',
+    content: 'a printed Python object',
     fix: 'Serialise the frame with `json.dumps(frame)` or `frame.model_dump_json(by_alias=True)`, and `.decode()` bytes before they go into an f-string.',
   },
   'javascript-object': {
-    holds: 'a printed JavaScript object',
+    content: 'a printed JavaScript object',
     fix: 'Serialise the frame with `JSON.stringify(frame)`.',
   },
   'non-finite-number': {
-    holds: '`NaN` or `Infinity`, which JSON does not have',
-    fix: 'Send `null` for such a number. `json.dumps(frame, allow_nan=False)` raises where one slips in.',
+    content: '`NaN` or `Infinity`, which JSON does not have',
+    fix: 'Send `null` for such a number. `json.dumps(frame, allow_nan=False)` raises an error for such a number.',
   },
   'doubled-prefix': {
-    holds: 'a second `data:` prefix',
-    fix: 'Write `data:` once. An SSE helper such as `EventSourceResponse` or `writeSSE` adds it, so give that the bare JSON.',
+    content: 'a second `data:` prefix',
+    fix: 'Write `data:` once. An SSE helper such as `EventSourceResponse` or `writeSSE` adds it, so pass it only the JSON.',
   },
   'encoded-twice': {
-    holds: 'JSON that was encoded twice, so it is a string',
+    content: 'JSON that was encoded twice, so it is a string',
     fix: 'Call `json.dumps` or `JSON.stringify` once. The frame was a JSON string already.',
   },
   'pretty-printed': {
-    holds: 'only the first line of pretty-printed JSON',
+    content: 'only the first line of pretty-printed JSON',
     fix: 'Keep the JSON on one line: drop `indent=` from `json.dumps`, or the third argument of `JSON.stringify`.',
   },
   'raw-newline': {
-    holds: 'a string with a raw line break, which ends the line',
+    content: 'a string with a raw line break, which ends the line',
     fix: 'Build the frame with `json.dumps` or `JSON.stringify`, which escape line breaks, not from a template.',
   },
   'literal-newline': {
-    holds: 'a literal `\\n` (a backslash and an n) where its line should end',
+    content: 'a literal `\\n` (a backslash and an n) where its line should end',
     fix: 'End the frame with two real line breaks: `"\\n\\n"`, not `"\\\\n\\\\n"` or a raw string.',
   },
   'run-together': {
-    holds: 'frames that run together, with no line break between them',
+    content: 'frames that run together, with no line break between them',
     fix: 'End every frame with `\\n\\n`.',
   },
   'done-sentinel': {
-    holds: 'the `[DONE]` marker of another protocol',
-    fix: 'End the turn with `{"type":"RUN_FINISHED"}`, and send no `[DONE]`.',
+    content: 'the `[DONE]` marker of another protocol',
+    fix: 'End the turn with `{"type":"RUN_FINISHED"}`, and do not send `[DONE]`.',
   },
   empty: {
-    holds: 'nothing',
+    content: 'nothing',
     fix: 'To keep the connection alive, send a comment line such as `: ping`, not an empty `data:`.',
   },
   'other-value': {
-    holds: 'JSON that is no object',
-    fix: 'Send each frame as one JSON object with a `type`, on a `data:` line of its own.',
+    content: 'JSON that is not an object',
+    fix: 'Send each frame as one JSON object with a `type`, on a separate `data:` line.',
   },
   'broken-json': {
-    holds: 'JSON that does not parse',
+    content: 'JSON that does not parse',
     fix: 'Build the frame with `json.dumps` or `JSON.stringify`, which escape quotes and line breaks, not from a template.',
   },
   'plain-text': {
-    holds: 'plain text',
+    content: 'plain text',
     fix: 'Wrap text in a frame: `{"type":"TEXT_MESSAGE_CONTENT","messageId":"a1","delta":"…"}`.',
   },
 }

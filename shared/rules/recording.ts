@@ -7,16 +7,16 @@ export const recordingRules = family('Recording', [
     id: DAMAGE_RULE,
     severity: 'warning',
     basis: 'inferred',
-    summary: 'A line of the recording cannot be read. This is no fault of the agent.',
+    summary: "A line of the recording cannot be read. This is not the agent's fault.",
     fix: 'Open an undamaged copy of the recording, or send the message again.',
     watch: ({ report, turn }) => ({
       gap() {
         const what = turn.request.action.type === 'lost' ? 'The request' : 'A line'
         const effect = turn.close
           ? 'Something that happened after the turn is missing.'
-          : 'The rest of the turn is not judged, and its text and outcome may be wrong.'
+          : 'The rest of the turn is not checked, and its text and outcome may be wrong.'
         report({
-          message: `${what} is damaged in the recording, which is no fault of the agent. ${effect}`,
+          message: `${what} is damaged in the recording, which is not the agent's fault. ${effect}`,
         })
       },
     }),

@@ -1,7 +1,10 @@
 import { isJsonObject, parseJson } from '../json.ts'
 import { quote, truncate } from '../text.ts'
 
-/** The fields that a FastAPI 422 names, which its echo of the whole request would bury. */
+/**
+ * The fields that a FastAPI 422 rejects. They are hard to find in its body, which echoes the whole
+ * request.
+ */
 export function refusedFields(body: string): string[] {
   const reply = parseJson(body)
   if (!isJsonObject(reply) || !Array.isArray(reply.detail)) return []

@@ -171,7 +171,7 @@ function isFlawlessDelta(frame: WireFrame, reading: Reading | null): boolean {
   return reading?.events[0]?.op === 'delta' && !reading.problems && isIntact(frame)
 }
 
-/** A printed dict or a `NaN` is no JSON, however well we guess at it. */
+/** A printed dict or a `NaN` is not JSON, even when we can guess what it means. */
 function isPastReading(frame: WireFrame, reading: Reading | null): boolean {
   // A log line without `data:` was never meant as a frame.
   if (frame.framing === 'no-prefix' && reading?.kind === 'unread') return false

@@ -39,7 +39,7 @@ export interface Rule {
   basis: Basis
   /** When it fires. */
   summary: string
-  /** The general fix. A finding may give a closer one. */
+  /** The general fix. A finding may give a more specific one. */
   fix: string
   /** As an error it fails the turn, whatever the terminal frame says. */
   failsTurn?: boolean
@@ -92,7 +92,7 @@ export interface Report {
   message: string | (() => string)
   fix?: string | undefined
   severity?: Severity
-  /** Where this case rests on less than the rule does. */
+  /** Set when this case has a weaker basis than the rule. */
   basis?: Basis | undefined
   /** By default the latest position. */
   at?: Position | null | undefined
@@ -126,7 +126,10 @@ export interface Watcher {
   terminal?(event: TerminalEvent): void
   limit?(limit: LimitEntry): void
   download?(download: DownloadEntry): void
-  /** `call` has taken the entry in. It may come after the close, and never for an unassigned call. */
+  /**
+   * `call` already includes the entry. May be called after the close, but never for an unassigned
+   * call.
+   */
   model?(entry: ModelEntry, call: ModelCall): void
   /** A line of the recording is lost. No hook is called after this one. */
   gap?(): void

@@ -18,7 +18,7 @@ export const runRules = family('Start and end', [
     id: 'run-started-sent',
     severity: 'error',
     basis: 'stated',
-    summary: "The agent sent `RUN_STARTED`, which is the platform's frame.",
+    summary: 'The agent sent `RUN_STARTED`, which only the platform sends.',
     fix: 'Leave out `RUN_STARTED`; an AG-UI adapter sends it unless you filter it. To send a frame early, use `STEP_STARTED`.',
     watch: platformsOwn('RUN_STARTED', 'when it opens the turn'),
   },
@@ -26,8 +26,8 @@ export const runRules = family('Start and end', [
     id: 'reasoning-end-sent',
     severity: 'error',
     basis: 'stated',
-    summary: "The agent sent `REASONING_END`, which is the platform's frame.",
-    fix: 'End reasoning with `REASONING_MESSAGE_END` alone.',
+    summary: 'The agent sent `REASONING_END`, which only the platform sends.',
+    fix: 'End reasoning with `REASONING_MESSAGE_END` only.',
     watch: platformsOwn('REASONING_END', 'along with `REASONING_MESSAGE_END`'),
   },
   {
@@ -35,7 +35,7 @@ export const runRules = family('Start and end', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'The response is over, cleanly or by a broken connection, and neither `RUN_FINISHED` nor `RUN_ERROR` has come.',
+      'The response ends, normally or with a broken connection, without `RUN_FINISHED` or `RUN_ERROR`.',
     fix: 'End every path with `RUN_FINISHED` or `RUN_ERROR`. Wrap the stream in `try`; on an exception, close what is open and send `RUN_ERROR`.',
     watch: ({ report, tracker, turn }) => ({
       close({ reason, detail, fix }) {
@@ -63,7 +63,7 @@ export const runRules = family('Start and end', [
     severity: 'error',
     basis: 'inferred',
     summary:
-      'The agent sends more `data:` once the turn has ended, be it `[DONE]` or another `RUN_FINISHED`. A heartbeat may still come.',
+      'The agent sends more `data:` after the turn has ended, such as `[DONE]` or another `RUN_FINISHED`. A heartbeat is still allowed.',
     fix: 'Send one terminal frame, last, and return. Look for a `finally` that sends `RUN_FINISHED` after `RUN_ERROR`.',
     watch({ report, tracker, turn }) {
       let endsEachModelCall: boolean | undefined
@@ -83,8 +83,8 @@ export const runRules = family('Start and end', [
             report({
               cause: 'finish-per-model-call',
               message: () =>
-                `${came()} The agent seems to end the run after each model call, and then goes on with the tool's result.`,
-              fix: 'Send `RUN_FINISHED` once, after the last model call. If your framework sends one for each call, hold it back until the stream ends.',
+                `${came()} The agent seems to end the run after each model call, and then continues with the tool's result.`,
+              fix: 'Send `RUN_FINISHED` once, after the last model call. If your framework sends one for each call, delay it until the stream ends.',
             })
           } else {
             report({

@@ -32,7 +32,7 @@ export const stateRules = family('State and files', [
     id: 'state-key-dropped',
     severity: 'warning',
     basis: 'stated',
-    summary: 'A snapshot or patch touches a key other than `todos`, `artifacts` and `files`.',
+    summary: 'A snapshot or patch changes a key other than `todos`, `artifacts` and `files`.',
     fix: 'Filter the state down to `todos`, `artifacts` and `files`. Keep the rest in your own store, by `threadId`.',
     watch({ report, profile }) {
       const keys = new Set<string>()
@@ -58,10 +58,10 @@ export const stateRules = family('State and files', [
     severity: 'error',
     basis: 'inferred',
     summary:
-      "A patch is no valid RFC 6902, or fails on the state as the thread's earlier turns and frames left it.",
+      'A patch is not valid RFC 6902, or cannot be applied to the state that earlier turns and frames produced.',
     fix: 'Send a snapshot first, then RFC 6902 operations against it: `add` for a new path, `replace` only for one that exists.',
     watch({ report, tracker, profile }) {
-      // Once the platform has missed a change, a later patch fails through no fault of its own.
+      // Once the platform has missed a change, a correct later patch may also fail.
       let missedChange = false
       return {
         frame(frame, reading) {

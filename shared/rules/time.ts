@@ -16,10 +16,10 @@ function onLimit(
 }
 
 function whatCame({ head, marks }: ObservedTurn): string {
-  if (!head) return 'Not even the response head had come.'
+  if (!head) return 'No response headers had arrived.'
   return marks.firstByte === null
-    ? 'Only the response head had come.'
-    : 'Some bytes had come, but no frame. We infer that a heartbeat does not count.'
+    ? 'Only the response headers had arrived.'
+    : 'Some bytes had arrived, but no frame. We infer that a heartbeat does not count.'
 }
 
 const HEARTBEAT_FIX =
@@ -43,7 +43,7 @@ export const timeRules = family('Time', [
     severity: 'error',
     basis: 'stated',
     summary:
-      'The stream was silent past the `heartbeat` limit, 15 s by default. Turnscope allows 5% more, and lets the turn go on (both inferred).',
+      'The stream was silent for longer than the `heartbeat` limit, 15 s by default. Turnscope allows 5% more, and lets the turn continue (both inferred).',
     fix: HEARTBEAT_FIX,
     watch: onLimit('heartbeat', (limit) => `The stream was silent for more than ${limit}.`),
   },
@@ -63,8 +63,8 @@ export const timeRules = family('Time', [
     id: 'run-timeout',
     severity: 'error',
     basis: 'draft',
-    summary: 'The turn outlasted the `run` limit, 30 min by default, and fails.',
-    fix: "Bound the agent's loop. For longer work, end the turn with a progress report and let the user ask for the result.",
+    summary: 'The turn ran longer than the `run` limit, 30 min by default, and fails.',
+    fix: "Limit the agent's loop. For longer work, end the turn with a progress report and let the user ask for the result.",
     watch: onLimit('run', (limit) => `The turn was still running after ${limit}.`),
   },
 ])

@@ -23,7 +23,7 @@ export const toolRules = family('Tool calls', [
         const merged = /\}\s*\{/.test(call.text)
         report({
           message: () =>
-            `The arguments of ${nameBlock(call)} are no JSON${merged ? ', but several objects in a at' : ''}: ${quote(call.text)}.`,
+            `The arguments of ${nameBlock(call)} are not valid JSON${merged ? ', but several objects in a row' : ''}: ${quote(call.text)}.`,
           fix: merged
             ? 'Give each parallel call its own `toolCallId` (models tell them apart by `index`), and send the arguments of a call once.'
             : undefined,
@@ -36,7 +36,7 @@ export const toolRules = family('Tool calls', [
     severity: 'warning',
     basis: 'inferred',
     summary: 'The turn succeeds while a tool call still waits for its `TOOL_CALL_RESULT`.',
-    fix: 'Send `TOOL_CALL_RESULT` for every call, a failed one too. The platform never makes one up.',
+    fix: 'Send `TOOL_CALL_RESULT` for every call, a failed one too. The platform never creates one for you.',
     watch({ report, tracker, turn }) {
       const answered = new Set<unknown>()
       let waiting: TrackedBlock[] = []

@@ -18,7 +18,7 @@ type SeenTurn = Pick<
 >
 
 const ASKS_FOR_MESSAGES = /\bmessages\b|\bforwarded_?[pP]rops\b|\bRunAgentInput\b/
-// Not any `input`: validators say "invalid input" of everything.
+// The word `input` alone is not enough: validators say "invalid input" about any field.
 const ASKS_FOR_INPUT =
   /["'`]input\\?["'`](?!\s*:\s*\{)|\binput (?:is |field )?(?:required|missing|must)|\b(?:missing|required)(?: field)?:? input\b|\b(?:agent|workspace)_?[iI]d\b/i
 
@@ -28,13 +28,13 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
     const { url } = turn.request
     if (findsNoRoute(turn)) {
       return hint(
-        'Nothing takes a POST at `/runs`. An AG-UI agent has no such route, but one URL of its own.',
+        'No route accepts a POST at `/runs`. An AG-UI agent has a single URL, and no such route.',
         baseOf(url),
       )
     }
     if (turn.close?.cause === 'no-health-route') {
       return hint(
-        'The agent lacks a route that EOS demands. An AG-UI agent has only one URL of its own.',
+        'The agent lacks a route that EOS requires. An AG-UI agent has a single URL.',
         baseOf(url),
       )
     }
@@ -43,10 +43,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
     }
     const first = turn.firstFrame
     return first?.type === 'RUN_STARTED' && namesRun(first)
-      ? hint(
-          'The stream opens with a `RUN_STARTED` that names its thread and run, as an AG-UI agent sends it.',
-          url,
-        )
+      ? hint('The stream opens with a `RUN_STARTED` that has thread and run ids, as in AG-UI.', url)
       : null
   },
   'ag-ui'(turn) {
@@ -57,7 +54,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
     })
     if (findsNoRoute(turn))
       return hint(
-        'Nothing takes a POST at this URL. An EOS agent takes it at `/runs` below its base URL.',
+        'No route accepts a POST at this URL. An EOS agent accepts it at `/runs` below its base URL.',
       )
     if (ASKS_FOR_INPUT.test(complaint(turn)))
       return hint('The agent asks for the fields of an EOS request, such as `input`.')
@@ -66,7 +63,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
       !namesRun(lastFrame) &&
       firstFrame?.type !== 'RUN_STARTED'
       ? hint(
-          'The stream has no `RUN_STARTED`, and its `RUN_FINISHED` names no thread or run, as an EOS agent sends it.',
+          'The stream has no `RUN_STARTED`, and its `RUN_FINISHED` has no thread or run id, as in EOS.',
         )
       : null
   },
@@ -81,7 +78,7 @@ function findsNoRoute({ head, request }: SeenTurn): boolean {
   return request.url !== '' && (head?.status === 404 || head?.status === 405)
 }
 
-/** The fields that a refusal names. Pydantic also echoes the whole request, which names nothing. */
+/** The fields that a validation error mentions, without Pydantic's echo of the whole request. */
 function complaint({ head, unjudgedBody }: SeenTurn): string {
   if (unjudgedBody === null || (head?.status !== 400 && head?.status !== 422)) return ''
   const places = unjudgedBody.match(/(?<="(?:loc|path)\\?": ?)\[[^\]]{0,200}\]/g)

@@ -21,7 +21,7 @@ const CHECK_TABLE = {
     turns: 0,
     fix: 'On both endpoints, compare every agreed header before anything else, and answer 401 if one is missing or wrong.',
     byHand:
-      'See that headers are compared in constant time, with `hmac.compare_digest` or `crypto.timingSafeEqual`.',
+      'Make sure that headers are compared in constant time, with `hmac.compare_digest` or `crypto.timingSafeEqual`.',
   },
   'first-frame': {
     title: 'The first frame comes in time',
@@ -33,14 +33,14 @@ const CHECK_TABLE = {
     turns: 2,
     fix: 'Store the conversation by `threadId`, outside the process, and load it on every turn: `history` is empty unless the user forks. Under AG-UI, read all of `messages`.',
     byHand:
-      'How long context is kept cannot be seen. That it outlives a deploy is seen only if you restart the agent during the check.',
+      'The check cannot see how long context is kept. To test that it survives a deploy, restart the agent during the check.',
   },
   'clean-ending': {
     title: 'Every turn ends cleanly',
     turns: 0,
     fix: 'On every path, close what is open, send one `RUN_FINISHED` or `RUN_ERROR`, and end the response.',
     byHand:
-      'The check cannot make your model or tools fail. See that an exception ends in `RUN_ERROR`.',
+      'The check cannot make your model or tools fail. Make sure that an exception ends in `RUN_ERROR`.',
   },
   heartbeat: {
     title: 'Long work sends heartbeats',
@@ -51,7 +51,8 @@ const CHECK_TABLE = {
     title: 'A completed run is not run again',
     turns: 1,
     fix: "Store each completed run's frames by `runId`, and send them again when that `runId` comes back.",
-    byHand: 'Only the answer is seen. See that a replayed run calls no tool a second time.',
+    byHand:
+      'The check sees only the answer. Make sure that a replayed run does not call its tools again.',
   },
   'thread-isolation': {
     title: 'Threads are kept apart',
@@ -61,7 +62,7 @@ const CHECK_TABLE = {
   'fork-isolation': {
     title: 'Branches are kept apart',
     turns: 1,
-    fix: 'Treat the `threadId` of a branch as a thread of its own, which starts from the `history` (under AG-UI, the `messages`) of its first request and from nothing else.',
+    fix: 'Treat the `threadId` of a branch as a separate thread, which starts from the `history` (under AG-UI, the `messages`) of its first request and from nothing else.',
   },
   'long-ids': {
     title: 'Long ids stay apart',
@@ -69,13 +70,13 @@ const CHECK_TABLE = {
     fix: 'Keep every id a string. As a JavaScript number or a float, an 18-digit id loses its last digits.',
   },
   'stop-recovery': {
-    title: 'A thread goes on after Stop',
+    title: 'A thread continues after Stop',
     turns: 2,
     fix: "When the connection closes, cancel the work and release the thread's lock, in a `finally`.",
-    byHand: "See in the agent's log that no model or tool call follows the Stop.",
+    byHand: "Confirm in the agent's log that no model or tool call follows the Stop.",
   },
   'expired-link': {
-    title: 'An expired link is survived',
+    title: 'An expired link is handled',
     turns: 1,
     fix: 'Catch a failed download. Tell the user that the file could not be read, or send `RUN_ERROR`, and end the turn as usual.',
   },
@@ -110,10 +111,10 @@ export function promptMistakes(prompts: Prompts): PromptMistake[] {
   return (Object.keys(DEFAULT_PROMPTS) as (keyof Prompts)[]).flatMap((key): PromptMistake[] => {
     const prompt = prompts[key]
     if (key === 'remember' && !prompt.includes(WORD)) {
-      return [{ key, message: `This prompt must hold \`${WORD}\`, where the random word goes.` }]
+      return [{ key, message: `This prompt must contain \`${WORD}\`, where the random word goes.` }]
     }
     if (key !== 'remember' && prompt.includes(WORD)) {
-      return [{ key, message: `Only the prompt that tells the word may hold \`${WORD}\`.` }]
+      return [{ key, message: `Only the prompt that gives the word may contain \`${WORD}\`.` }]
     }
     return key === 'slow' || prompt.trim() ? [] : [{ key, message: 'This prompt is empty.' }]
   })

@@ -33,9 +33,9 @@ const pattern = parsed((source) => {
 
 const textExpectation = z
   .strictObject({
-    contains: texts.describe('In any letter case. Of a list, every text.'),
-    notContains: texts.describe('In any letter case. Of a list, none.'),
-    equals: text.describe('The whole text, but for spaces around it.'),
+    contains: texts.describe('Ignores letter case. With a list, every text must appear.'),
+    notContains: texts.describe('Ignores letter case. With a list, no text may appear.'),
+    equals: text.describe('The whole text, ignoring spaces around it.'),
     matches: pattern.describe('A JavaScript regular expression.'),
   })
   .partial()
@@ -45,7 +45,9 @@ export const expectationSchema = z
   .strictObject({
     outcome: z
       .union([z.enum(OUTCOMES), z.array(z.enum(OUTCOMES)).min(1)])
-      .describe('Of a list, any one. Without it or `error`, a failed turn fails the step.'),
+      .describe(
+        'With a list, any one of them. Without this or `error`, a failed turn fails the step.',
+      ),
     answer: textExpectation.describe("The turn's last message."),
     error: textExpectation.describe('The message of a RUN_ERROR.'),
     interrupt: texts.describe('The kind of the open pause, or of each when there are several.'),
@@ -54,8 +56,8 @@ export const expectationSchema = z
       .strictObject({
         called: texts,
         notCalled: texts,
-        executed: texts.describe('Its result is no error, and not marked as not executed.'),
-        notExecuted: texts.describe('No call of it has such a result.'),
+        executed: texts.describe('Its result is not an error, and not marked as not executed.'),
+        notExecuted: texts.describe('No call of this tool was executed without an error.'),
         failed: texts.describe('Its result is an error.'),
       })
       .partial(),
@@ -78,7 +80,7 @@ export const expectationSchema = z
         total: duration,
       })
       .partial()
-      .describe('The most that each may take.'),
+      .describe('The maximum time for each.'),
     refused: flag.describe('The platform refuses the step, as for a user who may not answer.'),
   })
   .partial()

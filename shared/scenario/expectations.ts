@@ -7,7 +7,7 @@ import type { Turn } from '../turn/turn.ts'
 import type { Expectation, TextExpectation } from './expect-schema.ts'
 import { openPauses, openQuestions } from './replies.ts'
 
-/** What came of a step. */
+/** The result of playing a step. */
 export interface Played {
   /** More than one where the approval policy resumed; none while a pause waits for more. */
   turns: Turn[]
@@ -15,7 +15,7 @@ export interface Played {
   last: Turn
 }
 
-/** The caller bounds its time, as the pattern may be a stranger's. */
+/** The caller bounds its time, as the pattern is untrusted. */
 export type Matcher = (pattern: string, text: string) => boolean
 
 /** In any letter case, at any width and however its accents are composed. */
@@ -27,10 +27,13 @@ export function containsText(text: string, part: string): boolean {
 const quoted = (names: readonly string[]): string =>
   listOf(names.map((name) => quote(name))) || 'none'
 
-/** After one of these the conversation is off the scenario's course, and later steps mean nothing. */
+/**
+ * After one of these failures the conversation differs from the scenario, so later steps cannot be
+ * tested.
+ */
 export function courseFailures({ outcome, interrupt }: Expectation, { last }: Played): string[] {
   if (last.close?.reason === 'abandoned') {
-    return [`Turnscope gave the turn up. ${last.close.detail ?? ''}`.trim()]
+    return [`Turnscope abandoned the turn. ${last.close.detail ?? ''}`.trim()]
   }
   const outcomes = [outcome ?? []].flat()
   if (outcome && !outcomes.some((expected) => expected === last.outcome)) {
@@ -124,7 +127,7 @@ function toolFailures({ tools }: Expectation, turns: readonly Turn[]): string[] 
 
 function timingFailures({ timing }: Expectation, turn: Turn): string[] {
   const { marks, close } = turn
-  // Time in which Turnscope itself stood still is not the agent's.
+  // Time in which Turnscope itself was stalled does not count against the agent.
   const elapsed = (to: number | null | undefined, from = 0): number | null =>
     to == null ? null : to - from - stalledBetween(turn, from, to)
   const silence = marks.longestSilence
@@ -141,7 +144,7 @@ function timingFailures({ timing }: Expectation, turn: Turn): string[] {
   return measures.flatMap(([what, most, ms]) => {
     if (most === undefined || (ms != null && ms <= most)) return []
     const seen = ms == null ? 'never came' : `took ${formatDuration(ms)}`
-    return [`${what} ${seen}; it may take ${formatDuration(most)}.`]
+    return [`${what} ${seen}; the limit is ${formatDuration(most)}.`]
   })
 }
 
@@ -164,7 +167,7 @@ export function findingFailures(
     ),
     ...present
       .filter((rule) => !found.some((finding) => finding.rule === rule))
-      .map((rule) => `The finding \`${rule}\` was expected, and there is none.`),
+      .map((rule) => `The finding \`${rule}\` was expected, but was not reported.`),
   ]
 }
 
@@ -176,6 +179,6 @@ function downloadFailures({ download }: Expectation, turns: readonly Turn[]): st
   const statuses = turns.flatMap(downloadStatuses)
   if (download === undefined || statuses.includes(download)) return []
   const seen =
-    statuses.length > 0 ? `It got ${listOf(statuses.map(String))}.` : 'It asked for none.'
+    statuses.length > 0 ? `It got ${listOf(statuses.map(String))}.` : 'It did not request any link.'
   return [`The agent should get ${download} from an attachment link. ${seen}`]
 }

@@ -28,7 +28,7 @@ const ON_ONE_LINE = new Set([
   'alwaysAsk',
 ])
 
-/** Faults that lie in how the agent is called, which a scenario does not say. */
+/** Faults that depend on how the agent is called, which a scenario does not specify. */
 const OUTSIDE_A_SCENARIO: Record<string, string> = {
   'url-refused':
     ' `url-refused` comes back only with the same address, and with --production if that was on.',
@@ -36,21 +36,22 @@ const OUTSIDE_A_SCENARIO: Record<string, string> = {
 }
 
 /**
- * What the user did, and what a correct agent makes of it: the thread's faults fail it. Give it the
- * redacted thread, since a user may have pasted a header value or a link into a message.
+ * A scenario with the user's actions and the results expected of a correct agent, so the thread's
+ * faults fail it. Pass the redacted thread, since a user may have pasted a header value or a link
+ * into a message.
  */
 export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): string {
   const first = thread.turns[0]
   if (!first) throw new InputError('The thread has no turn to save.')
   if (first.request.action.type === 'capture') {
     throw new InputError(
-      'A captured stream does not tell what the user did, so it makes no scenario.',
+      'A captured stream does not show what the user did, so it cannot be saved as a scenario.',
     )
   }
   const lost = thread.turns.find(({ request }) => request.action.type === 'lost')
   if (lost) {
     throw new InputError(
-      `The request of turn ${lost.number} is damaged in the recording, so the thread makes no scenario.`,
+      `The request of turn ${lost.number} is damaged in the recording, so the thread cannot be saved as a scenario.`,
     )
   }
   const { files = new Map(), endings = {} } = options

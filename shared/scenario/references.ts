@@ -6,7 +6,10 @@ import type { Attachment, Step } from './step-schema.ts'
 import { attachmentName, LATEST_TURN, repliesOf } from './steps.ts'
 import { mapTexts, placeholdersIn } from './values.ts'
 
-/** What shows only across steps. It is found before the first turn is sent, as turns cost money. */
+/**
+ * Mistakes that involve several steps. They are found before the first turn is sent, since turns
+ * cost money.
+ */
 export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[] {
   const mistakes: Mistake[] = []
   const valueNames = Object.keys(values)
@@ -41,7 +44,7 @@ export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[]
       }
     }
     if (step.fork !== undefined && step.branch !== undefined) {
-      note('A fork opens a branch of its own, so `branch` does not go with it.', 'branch')
+      note('A fork opens a new branch, so it cannot be used with `branch`.', 'branch')
     }
     if (step.send?.trim() === '' && !step.attach?.length) {
       note('There is nothing to send: give a text or attach a file.', 'send')
@@ -56,7 +59,7 @@ export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[]
       files.add(attachmentName(attachment))
     })
     if (step.id !== undefined) {
-      if (ids.includes(step.id)) note(`The id ${quote(step.id)} is taken.`, 'id')
+      if (ids.includes(step.id)) note(`The id ${quote(step.id)} is already used.`, 'id')
       else if (/^\d+$/.test(step.id) || step.id === LATEST_TURN) {
         note(`An id cannot be a number or \`${LATEST_TURN}\`.`, 'id')
       }

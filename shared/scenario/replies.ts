@@ -52,7 +52,7 @@ function pauseFor(reply: StepReply, turn: PausedTurn): Pause {
   if (pause) return pause
   const waiting = open.map(({ kind, interruptId }) => `${quote(kind)} ${quote(interruptId)}`)
   throw new InputError(
-    `${quote(reply.decide ?? 'answer')} fits no open pause${name ? ` called ${quote(name)}` : ''}. Open: ${listOf(waiting)}.`,
+    `${quote(reply.decide ?? 'answer')} does not match any open pause${name ? ` called ${quote(name)}` : ''}. Open: ${listOf(waiting)}.`,
   )
 }
 

@@ -4,8 +4,8 @@ import { isFault } from '../rules/finding.ts'
 import type { Turn } from '../turn/turn.ts'
 
 /**
- * What a fixed agent would share with these turns. The answer is left out, as a model words it
- * anew each time. `answered` tells that a later step needs the last turn's pause.
+ * The expectations that a fixed agent would also meet. The answer is left out, since a model words
+ * it differently each time. `answered` means that a later step needs the last turn's pause.
  */
 export function savedExpectation(
   turns: readonly Turn[],

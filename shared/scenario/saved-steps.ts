@@ -60,7 +60,7 @@ export function savedSteps(
   return steps
 }
 
-/** A turn that the user began, with those by which the approval policy went on. */
+/** Groups each turn that the user began with the turns that the approval policy resumed from it. */
 function byUserAction({ turns }: Thread): [Turn, ...Turn[]][] {
   const groups: [Turn, ...Turn[]][] = []
   for (const turn of turns) {
@@ -123,7 +123,7 @@ function savedStop(turn: Turn, ending: ExpectedEnding): JsonObject {
   return { stop: byTime ? { after: `${Math.ceil(close.t)}ms` } : { afterFrames: frameCount } }
 }
 
-/** What the user did once these turns had ended, short of starting another. */
+/** What the user did after these turns ended, other than starting a new turn. */
 function afterwards(turns: readonly Turn[], thread: Thread): JsonObject[] {
   return turns.flatMap((turn): JsonObject[] => {
     const lateMs = turn.events.findLast(({ kind }) => kind === 'download')?.t ?? 0

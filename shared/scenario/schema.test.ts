@@ -97,24 +97,27 @@ describe('a mistake gives its line, column and cause', () => {
     [after('    expect: { answer: { matches: "(" } }'), '4:34: Invalid regular expression'],
     [
       after('    expect: { answer: { contains: {word} } }'),
-      '4:35: `contains` must be a single value; put a text',
+      '4:35: `contains` must be a single value; put text',
     ],
-    [after('    stop: { afterFrames: 0 }'), '4:26: `afterFrames` must be a whole number from 1.'],
-    [after('    stop: { after: 500 }'), '4:20: "500" is no duration.'],
+    [
+      after('    stop: { afterFrames: 0 }'),
+      '4:26: `afterFrames` must be a whole number, 1 or more.',
+    ],
+    [after('    stop: { after: 500 }'), '4:20: "500" is not a valid duration.'],
     [after('    stop: {}'), '4:11: `stop` needs either `afterFrames` or `after`.'],
-    [after('    decide: approve'), '4:13: The keys `send` and `decide` exclude each other.'],
-    [after('    sameRunId: true'), '4:16: `sameRunId` does not go with `send`.'],
+    [after('    decide: approve'), '4:13: The keys `send` and `decide` cannot be used together.'],
+    [after('    sameRunId: true'), '4:16: `sameRunId` cannot be used with `send`.'],
     [after('    send: Again'), '4:5: This key is given twice.'],
     [after('  - resend: 2'), '4:13: Unknown earlier turn `2`.'],
     [after('  - expire: a.txt'), '4:13: No earlier step attaches `a.txt`.'],
     [after('  - expect: { outcome: completed }'), '4:5: One of these keys is needed here'],
     [
       after('    headers: { X-Key: 1 }'),
-      '4:5: Unknown key `headers`. A scenario names no agent address or header',
+      '4:5: Unknown key `headers`. A scenario cannot set an agent address or header',
     ],
     [
       after('agent: http://localhost:8000'),
-      '4:1: Unknown key `agent`. A scenario names no agent address or header',
+      '4:1: Unknown key `agent`. A scenario cannot set an agent address or header',
     ],
     [after('rules: { envelop: off }'), '4:19: Unknown rule `envelop`. Did you mean `envelope`?'],
     [
@@ -129,7 +132,7 @@ describe('a mistake gives its line, column and cause', () => {
     ['  - send:', '3:10: There is nothing to send'],
     ['  - send: Remember this: word', '3:11: A colon and a space start a mapping here.'],
     ['  - send: Refund order #1042', '3:24: A # starts a comment.'],
-    ['  - send: *bold', '3:11: Put a text that starts with * in quotes.'],
+    ['  - send: *bold', '3:11: Put text that starts with * in quotes.'],
     ['  - send: !!js/function x', '3:11: Unresolved tag'],
     ['  []', '3:3: `steps` must not be empty.'],
   ])('%j', (steps, message) => {
@@ -201,8 +204,8 @@ describe('a file of prompts', () => {
   })
 
   test.each([
-    ['remember: Remember it', 'p:1:11: This prompt must hold `{word}`'],
-    ['recall: Is it {word}?', 'p:1:9: Only the prompt that tells the word'],
+    ['remember: Remember it', 'p:1:11: This prompt must contain `{word}`'],
+    ['recall: Is it {word}?', 'p:1:9: Only the prompt that gives the word'],
     ['recal: Which?', 'p:1:1: Unknown key `recal`. Did you mean `recall`?'],
   ])('is refused for %s', (text, message) => {
     expect(() => parsePrompts('p', bytes(text))).toThrow(message)

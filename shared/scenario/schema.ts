@@ -33,7 +33,7 @@ function checkKeys(check: (key: string) => unknown) {
 
 function valueName(name: string): void {
   if (!/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name)) {
-    throw new Error('The name of a value starts with a letter, and has no spaces or signs.')
+    throw new Error('The name of a value starts with a letter, and has no spaces or symbols.')
   }
 }
 
@@ -60,7 +60,7 @@ export const scenarioSchema = z
     values: z
       .record(z.string(), z.union([text, z.strictObject({ random: z.enum(RANDOM_KINDS) })]))
       .superRefine(checkKeys(valueName))
-      .describe('Each is drawn once for a run, and used in steps as {name}.'),
+      .describe('Each is generated once per run, and used in steps as {name}.'),
   })
   .partial()
   .extend({ version, steps: z.array(stepSchema).min(1) })

@@ -13,7 +13,7 @@ function oneKeyOf<Schema extends z.ZodObject>(schema: Schema, keys: readonly str
       const message =
         given.length === 0
           ? `One of these keys is needed here: ${keys.join(', ')}.`
-          : `The keys ${listOf(given.map((key) => quote(key)))} exclude each other. Give each a dash of its own.`
+          : `The keys ${listOf(given.map((key) => quote(key)))} cannot be used together. Start each with its own dash.`
       context.addIssue({ code: 'custom', message, path: given.slice(1, 2) })
     })
     .meta({ oneOf: keys.map((key) => ({ required: [key] })) })
@@ -36,7 +36,7 @@ const attachmentSchema = oneKeyOf(
       base64: z
         .string()
         .transform((value) => value.replace(/\s/g, ''))
-        .pipe(z.base64('is no base64.'))
+        .pipe(z.base64('is not valid base64.'))
         .describe("The file's bytes."),
       again: filledText.describe('The name of a file sent before: the same id, with a new link.'),
       name: filledText,
@@ -94,7 +94,7 @@ export const stepSchema = oneKeyOf(
         .describe('Replies to several pauses at once.'),
       expire: filledText.describe('The name of a file whose latest link expires now.'),
       wait: duration,
-      restart: z.enum(['platform']).describe('Forgets all that is not on disk.'),
+      restart: z.enum(['platform']).describe('Discards everything that is not on disk.'),
       organisation: oneKeyOf(
         z
           .strictObject({ add: filledText, remove: filledText, set: z.unknown() })
@@ -103,13 +103,13 @@ export const stepSchema = oneKeyOf(
         ['add', 'remove', 'set'],
       ),
       id: filledText.describe('What later steps call this one.'),
-      name: filledText.describe('Shown in place of what the step does.'),
+      name: filledText.describe('Shown instead of the description of the step.'),
       user: filledText.describe("A user's id, or the name of one of the agent's users."),
-      thread: filledText.describe('Steps with the same name here share a thread of their own.'),
+      thread: filledText.describe('Steps with the same name here share a separate thread.'),
       approval: approvalSchema,
       attach: listOrOne(attachmentSchema),
       fork: stepReference('The message that this one replaces, on a new branch'),
-      branch: stepReference('The branch to go on with'),
+      branch: stepReference('The branch to continue'),
       sameRunId: flag,
       text: text.describe('Another input for the resent turn.'),
       stop: z
@@ -124,7 +124,11 @@ export const stepSchema = oneKeyOf(
       if (!verb || other) return
       const fitting = [verb, 'id', 'name', ...(VERBS[verb] ?? [])]
       for (const key of Object.keys(step).filter((key) => !fitting.includes(key))) {
-        context.addIssue({ code: 'custom', path: [key], message: `does not go with \`${verb}\`.` })
+        context.addIssue({
+          code: 'custom',
+          path: [key],
+          message: `cannot be used with \`${verb}\`.`,
+        })
       }
     }),
   Object.keys(VERBS),

@@ -1,7 +1,7 @@
 import type { ExpectedEnding, ExpectedEndings } from '../export/formats.ts'
 import type { Turn } from '../turn/turn.ts'
 
-// A thread does not tell whether a failure or a Stop was the bug, or the behaviour to test.
+// A thread does not show whether a failure or a Stop was the bug, or the behaviour to test.
 
 /** A Stop after this much silence more likely ended a hang than an answer. */
 const HUNG_AFTER_MS = 1000

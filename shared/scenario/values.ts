@@ -15,7 +15,7 @@ const digits = (length: number): string =>
   draw('123456789', ...Array<string>(length - 1).fill('0123456789'))
 
 export const RANDOM: Record<RandomKind, () => string> = {
-  // A model repeats a word that can be spoken, and five syllables turn up nowhere by chance.
+  // A model can repeat a word that is pronounceable, and five syllables never appear by chance.
   word: () => Array.from({ length: 5 }, () => draw('bdfgkmnprstvz', 'aeiou')).join(''),
   number: () => digits(6),
   id: () => digits(18),

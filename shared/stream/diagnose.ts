@@ -7,7 +7,7 @@ export function parseObject(text: string): JsonObject | null {
   return isJsonObject(value) && !nestsDeeperThan(SIZE_LIMITS.nesting, text) ? value : null
 }
 
-/** Names why `raw` is no JSON object, and recovers the frames in it where the slip is a known one. */
+/** Finds why `raw` is not a JSON object, and recovers its frames if the mistake is a known one. */
 export function diagnose(raw: string): WireFrame[] {
   const text = raw.trim()
   const frame = (notJson: NotJsonCause, json: JsonObject | null = null): WireFrame[] => [

@@ -58,7 +58,7 @@ export class FrameSplitter {
     this.parser.feed(lines)
   }
 
-  /** The parser drops an unterminated last frame without a word, so we terminate it ourselves. */
+  /** The parser drops an unterminated last frame silently, so we terminate it ourselves. */
   finish(endedByAgent: boolean): void {
     this.bodyEnded = true
     this.cutShort = !endedByAgent
@@ -96,7 +96,7 @@ export class FrameSplitter {
     if (!this.fits(data)) return
     const value = this.frameParser.parse(data)
     if (value !== undefined && nestsDeeperThan(SIZE_LIMITS.nesting, data)) {
-      this.refuse(`A frame nests deeper than ${SIZE_LIMITS.nesting} levels`)
+      this.refuse(`A frame is nested deeper than ${SIZE_LIMITS.nesting} levels`)
     } else if (isJsonObject(value) && !data.includes('\n')) {
       this.emit({ raw: data, json: value, notJson: null, framing: null })
     } else {

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../json.ts'
 
-/** Why a `data:` line holds no JSON object. */
+/** Why a `data:` line is not a JSON object. */
 export type NotJsonCause =
   | 'python-dict'
   | 'python-object'
@@ -18,7 +18,7 @@ export type NotJsonCause =
   | 'broken-json'
   | 'plain-text'
 
-/** How a frame was put on the wire, where that was wrong. */
+/** A mistake in how a frame was written to the stream. */
 export type FramingSlip =
   'shared-event' | 'spread-over-lines' | 'no-prefix' | 'unterminated' | 'cut'
 

@@ -23,7 +23,7 @@ export function statusOfResult(call: Block, result: ToolResult, turn: TurnView):
   return runEvidence(call.name, result.content) === 'ran' ? 'ran though rejected' : 'rejected'
 }
 
-/** As far as its result tells. */
+/** Judged by its result alone. */
 export function didNotRun(call: Block, turn: TurnView): boolean {
   const status = call.result && statusOfResult(call, call.result, turn)
   return status === 'rejected' || status === 'not executed'

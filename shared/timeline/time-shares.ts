@@ -43,7 +43,7 @@ export function timeShares(turn: TurnView, now: number): TimeShare[] {
 
 /** Below this, no part of a turn is worth naming. */
 const QUICK_MS = 100
-/** Connecting and opening a stream can take this long with no model in it. */
+/** Connecting and opening a stream can take this long even without a model call. */
 const PROMPT_START_MS = 500
 
 const SEEN_WITHOUT_FRAMES: SpanKind[] = ['tool', 'model-reply', 'model-wait', 'held']
@@ -59,7 +59,7 @@ const EXPLANATIONS: Record<SpanKind, (share: TimeShare) => string> = {
   arguments: (share) => `while the arguments of ${nameSpans(share, 'tool call')} streamed`,
   tool: (share) => `in ${nameSpans(share, 'tool call')}`,
   'first-frame': ({ ms }) =>
-    `before the first frame, ${ms < PROMPT_START_MS ? 'which is still a prompt start' : 'which usually means that the model was called before anything was sent'}`,
+    `before the first frame, ${ms < PROMPT_START_MS ? 'which is still a fast start' : 'which usually means that the model was called before anything was sent'}`,
   reasoning: () => 'in reasoning',
   'stalled-text': () => 'while a message was open and no text came',
   text: () => 'while text streamed',
@@ -84,10 +84,10 @@ export function whereTimeWent(turn: TurnView, shares: readonly TimeShare[]): str
   if (turn.marks.firstFrame === null && !(largest && SEEN_WITHOUT_FRAMES.includes(largest.kind))) {
     if (!turn.close) return `No frame has come in ${whole}.`
     const awaited = turn.head ? 'a first frame' : 'a response'
-    return `All ${whole} went into waiting for ${awaited}, and none came that could be read.`
+    return `All ${whole} was spent waiting for ${awaited}, and none arrived that could be read.`
   }
   if (!largest || (turn.close && total < QUICK_MS)) {
-    return `The whole turn took ${whole}, so nothing held it up.`
+    return `The whole turn took ${whole}, so nothing delayed it.`
   }
   const explanation = EXPLANATIONS[largest.kind](largest)
   return `Of ${whole}${turn.close ? '' : ' so far'}, ${formatDuration(largest.ms)} passed ${explanation}.`

@@ -46,7 +46,7 @@ export class Timeline implements TurnObserver {
 
   finding(at: Position, finding: Finding): void {
     const row = this.rows[at.index] as Row
-    // A note on every frame would bury the rows that matter.
+    // A note on every frame would hide the rows that matter.
     if (row.findings?.includes(finding) || (finding.severity === 'note' && finding.count > 1))
       return
     row.findings = [...(row.findings ?? []), finding]

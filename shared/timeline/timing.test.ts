@@ -39,7 +39,7 @@ describe('where the time went', () => {
       4010,
       /^Of 4.01 s, 4 s passed before the first frame.*model was called/,
     ],
-    ['a first frame too soon to blame a model', [[150, answer]], 160, /still a prompt start/],
+    ['a first frame too soon to blame a model', [[150, answer]], 160, /still a fast start/],
     [
       'the call, not the step around it',
       [
@@ -137,8 +137,8 @@ describe('where the time went', () => {
       /2 s passed with no message/,
     ],
     ['a stream left open', [[10, answer]], 2010, /after the terminal frame/],
-    ['no frame', [], 10_000, /^All 10 s went into waiting for a first frame/],
-    ['nothing in a quick turn', [[10, answer]], 12, /nothing held it up/],
+    ['no frame', [], 10_000, /^All 10 s was spent waiting for a first frame/],
+    ['nothing in a quick turn', [[10, answer]], 12, /nothing delayed it/],
   ])('blames %s', (_, chunks, closedAt, sentence) => {
     const turn = turnOf(chunks, closedAt)
     expect(explain(turn)).toMatch(sentence)

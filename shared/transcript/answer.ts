@@ -17,7 +17,7 @@ export function readAnswer(question: Question, text: string): Json {
 export function assertAnswerFits({ key, schema, optional }: Question, value: Json): void {
   if (holdsHugeNumber(value)) {
     throw new InputError(
-      `The answer to ${quote(key)} cannot be sent exactly: a number above 2^53 may have lost digits, also one that the agent proposed. With raw JSON, it can go as a string.`,
+      `The answer to ${quote(key)} cannot be sent exactly: a number above 2^53 may have lost digits, even if the agent proposed it. With raw JSON, you can send it as a string.`,
     )
   }
   const wanted = schema && !(optional && value === null) && schemaMismatch(value, schema)

@@ -10,7 +10,10 @@ export interface Block {
   name: string
   /** The message, the reasoning or the joined arguments. Read it sparingly: a read flattens it. */
   text: string
-  /** `text` as it was when it passed `LONG_TEXT`. Reading this spares flattening a flood. */
+  /**
+   * `text` as it was when it grew past `LONG_TEXT`. Reading this avoids flattening a very long
+   * string.
+   */
   opening?: string
   start: Position
   end: Position | null

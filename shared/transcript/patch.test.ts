@@ -55,7 +55,7 @@ test.each([
 
 test('a document that doubles again and again is refused', () => {
   const doubling = Array.from({ length: 60 }, (_, at) => ({ op: 'copy', from: '', path: `/${at}` }))
-  expect(apply({ text: 'x'.repeat(10_000) }, ...doubling).failure).toContain('own limits')
+  expect(apply({ text: 'x'.repeat(10_000) }, ...doubling).failure).toContain("Turnscope's limit")
 })
 
 test('a value cannot move into its own child', () => {

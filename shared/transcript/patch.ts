@@ -78,7 +78,7 @@ export class Patcher {
     const value = valueAt(document, from)
     const { size, depth } = this.measure(value)
     if (depth + keysOf(path).length > 2 * SIZE_LIMITS.nesting)
-      throw new PatchError("it nests the state past Turnscope's own limits")
+      throw new PatchError("it nests the state deeper than Turnscope's limit")
     if (op === 'move')
       return this.write(this.write(document, 'remove', from, null), 'add', path, value)
     // A few copies can double a document again and again.
@@ -86,7 +86,7 @@ export class Patcher {
     if (this.growth > SIZE_LIMITS.frameBytes) {
       if (this.measure(document).size + size > SIZE_LIMITS.stateBytes) {
         throw new PatchError(
-          `it grows the state past ${formatBytes(SIZE_LIMITS.stateBytes)}, one of Turnscope's own limits`,
+          `it makes the state larger than ${formatBytes(SIZE_LIMITS.stateBytes)}, which is Turnscope's limit`,
         )
       }
       this.growth = 0

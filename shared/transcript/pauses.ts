@@ -26,11 +26,11 @@ export interface Pause {
   decidedBy: ReplyEntry['by'] | null
   /** The framework's convention by which it was read, where the contract alone does not tell. */
   readAs?: { id: string; text: string }
-  /** A later message passed over it, and so it takes no reply. */
+  /** A later message skipped it, so it can no longer be answered. */
   abandoned?: boolean
 }
 
-/** As far as the interrupt and its tool call tell. */
+/** What is known from the interrupt and its tool call. */
 export interface PausedTool {
   callId: string | null
   name: string | null

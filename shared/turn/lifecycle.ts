@@ -115,7 +115,7 @@ const notePast = (phase: Running) =>
     waitOn(phase),
   ] as const
 
-/** Where several runs may share a stream, the limits also bound the wait for its close. */
+/** Where several runs may share a stream, the limits also limit the wait for its close. */
 const cutPast = (limit: LimitName) =>
   [{ guard: ranOut(limit), actions: [report(limit), abort('limit')] }, waitOn('closing')] as const
 

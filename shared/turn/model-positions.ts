@@ -20,7 +20,7 @@ export function modelLabelOf(entry: ModelEntry, call: ModelCall): Label | null {
     case 'model-release':
       return label(
         'released',
-        entry.byHand ? 'The user answered as the model.' : 'The call went on.',
+        entry.byHand ? 'The user answered as the model.' : 'The call continued.',
       )
     case 'model-open':
       return label('still open', 'The agent has not closed this call since Stop.')

@@ -4,7 +4,7 @@ import type { Finding } from '../rules/finding.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { DataTracker } from '../transcript/data-tracker.ts'
 
-/** Is told what a fold does, and cannot change it. The timeline is one. */
+/** Is notified of what a fold does, and cannot change it. The timeline is an observer. */
 export interface TurnObserver {
   position(position: Position): void
   /** The frame belongs to the block. `added` is the length of a delta, and else null. */

@@ -56,8 +56,8 @@ const CLOSE_SENTENCES: Record<CloseReason, string> = {
   stopped: 'The platform closed the connection on Stop.',
   limit: 'The platform closed the connection at a time limit.',
   lingered: 'The platform closed the connection, which the agent had left open.',
-  'too-large': 'Turnscope cut the turn at one of its own limits.',
-  'not-a-stream': 'The platform closed the connection, as the reply is no stream.',
+  'too-large': 'Turnscope cut the turn at one of its size limits.',
+  'not-a-stream': 'The platform closed the connection, because the reply is not a stream.',
   abandoned: 'Turnscope ended before the turn did.',
 }
 
@@ -87,11 +87,11 @@ export function labelOf(entry: TurnEntry): Label | null {
         origin: 'agent',
       }
     case 'limit':
-      return http(`${entry.limit} limit`, `${formatDuration(entry.ms)} ran out.`)
+      return http(`${entry.limit} limit`, `${formatDuration(entry.ms)} was exceeded.`)
     case 'stall':
       return http(
         'Turnscope stalled',
-        `Turnscope did not run for ${formatDuration(entry.wallMs)}, as when the machine sleeps. No time limit counts it.`,
+        `Turnscope did not run for ${formatDuration(entry.wallMs)}, for example because the machine slept. Time limits do not count this time.`,
       )
     case 'close':
       return http('closed', [CLOSE_SENTENCES[entry.reason], entry.detail].filter(Boolean).join(' '))

@@ -8,7 +8,7 @@ import {
 } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
 
-/** Follows the runs of a stream, and tells which of their ends counts for the turn. */
+/** Follows the runs of a stream, and decides which of their ends counts for the turn. */
 export class RunTracker {
   terminal: { event: TerminalEvent; at: Position } | null = null
   usage: Usage[] = []

@@ -30,7 +30,7 @@ import { labelOf, Positions } from './positions.ts'
 import { StreamFold } from './stream-fold.ts'
 import type { PhaseChange, Turn } from './turn.ts'
 
-/** What a turn takes over from the rest of its thread. */
+/** What a turn inherits from the rest of its thread. */
 export interface TurnContext {
   parent: Turn | null
   resumed: Turn | null
@@ -321,7 +321,7 @@ export class TurnFold implements Turn {
 
   private enter(phase: Phase, t: number): void {
     if (this.phases.at(-1)?.phase === phase) return
-    // The machine hears of a frame only after the whole chunk that held it.
+    // The machine is told of a frame only after the whole chunk that contained it.
     const cause =
       phase === 'streaming' ? this.stream.firstFrame : phase === 'closing' && this.terminal
     this.phases.push({ phase, t, row: (cause || this.position).index })

@@ -16,8 +16,8 @@ import type { Block } from '../transcript/blocks.ts'
 import type { TurnData } from '../transcript/data-tracker.ts'
 import type { Pause } from '../transcript/pauses.ts'
 
-// What the fold makes of a log. A thread and its turns are live: their lists only grow, so that one
-// more frame costs the same on any turn, and `version` tells that something changed.
+// The result of folding a log. A thread and its turns are live: their lists only grow, so one more
+// frame costs the same on any turn, and `version` changes with each update.
 
 export interface Thread<Each extends Turn = Turn> {
   readonly header: RecordingHeader
@@ -72,7 +72,7 @@ export interface Turn {
   readonly lastFrame: Position | null
   readonly frameCount: number
   readonly marks: StreamMarks
-  /** The stream passed one of Turnscope's own limits: the platform must cut it. */
+  /** The stream exceeded a Turnscope size limit, so the platform must cut it. */
   readonly oversize: boolean
   /** The start of a body that is not judged, after a wrong status or content type. */
   readonly unjudgedBody: string | null

@@ -64,7 +64,7 @@ test("an agent's settings reach the wire, and a mistake is shown at its field", 
   await tab('Rules')
   await ui.dialog.getByLabel('Severity of run-started-sent').selectOption('warning')
   await ui.button('Save').click()
-  await expect(ui.dialog).toContainText('"25" is no duration')
+  await expect(ui.dialog).toContainText('"25" is not a valid duration')
   await fill('First frame', '25s')
   await ui.button('Save').click()
 

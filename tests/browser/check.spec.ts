@@ -36,10 +36,8 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
   )
   expect(agent.runs).toHaveLength(11)
   expect(agent.runs[1].body.input).toMatch(/^覚えて/)
-  await expect(row('fork-isolation')).toContainText(
-    /fail.*knows the word.*Fix.*a thread of its own/,
-  )
-  await expect(row('stop-recovery')).toContainText('By hand See in the agent')
+  await expect(row('fork-isolation')).toContainText(/fail.*knows the word.*Fix.*a separate thread/)
+  await expect(row('stop-recovery')).toContainText('By hand Confirm in the agent')
 
   const exported = async (name) => {
     const [download] = await Promise.all([page.waitForEvent('download'), press(name)])

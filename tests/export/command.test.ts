@@ -130,7 +130,7 @@ test('a recording with a byte-order mark, CRLF and a torn line exports with a no
 test.each([
   ['in.jsonl', 'no.pdf', 'Use .html'],
   ['missing.jsonl', 'no.html', 'no such file'],
-  ['note.txt', 'no.html', 'no Turnscope recording'],
+  ['note.txt', 'no.html', 'not a Turnscope recording'],
   ['in.jsonl', 'note.txt/no.html', 'Cannot write'],
 ])('%s to %s exits 2, names the cause and writes nothing', async (input, output, cause) => {
   const { code, stderr } = await run('export', input, '-o', output)

@@ -224,7 +224,7 @@ describe('an attachment link', () => {
       expect(verdictsOf(safe)).toEqual(verdictsOf(recording))
     }
     expect(foldRecording(redacted(recording)).turns[1].findings).toContainEqual(
-      expect.objectContaining({ message: 'The link to `b.txt` shows up in the stream.' }),
+      expect.objectContaining({ message: 'The link to `b.txt` appears in the stream.' }),
     )
   })
 

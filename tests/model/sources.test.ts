@@ -159,7 +159,7 @@ test('a recording replays its calls, faults included, and shows what differs', a
   expect(await replay('One')).toMatchObject({ text: 'You said: "One".', differences: [] })
   expect(await replay('Tree')).toMatchObject({
     text: 'You said: "Three".',
-    differences: ['Message 1 has `user: Tree` in place of `user: Three`.'],
+    differences: ['Message 1 has `user: Tree` instead of `user: Three`.'],
   })
   expect((await say('Four')).answer).toBe('You said: "Four".')
   expect(await replay('Five')).toMatchObject({
@@ -225,7 +225,7 @@ test('bad flags, a port in use and a call from a web page are refused', async ()
   const refusals = [
     [{ model: 'gpt-4o' }, 'There is no file `gpt-4o`'],
     [{ model: 'package.json' }, 'Cannot replay package.json'],
-    [{ model: 'http://127.0.0.1:1/v1?key=x' }, 'no credentials and no query'],
+    [{ model: 'http://127.0.0.1:1/v1?key=x' }, 'must not contain credentials or a query'],
     [{ model: 'stand-in', modelFault: '404' }, 'is not a model fault'],
     [{ model: 'stand-in', modelFault: 'slow=20' }, 'a number and a unit'],
     [{ modelFault: 'cut' }, '--model-fault needs a model'],

@@ -139,8 +139,8 @@ describe("an attachment must be under the scenario's own folder", () => {
     ['../mine-too/private.txt', 'is outside'],
     ['..\\mine-too\\private.txt', 'is outside'],
     ['{cwd}/mine-too/private.txt', 'is outside'],
-    ['out/private.txt', 'by a symbolic link'],
-    ['data', 'no ordinary file'],
+    ['out/private.txt', 'through a symbolic link'],
+    ['data', 'not a regular file'],
     ['gone.txt', 'no such file'],
   ])('%s is refused', async (file, cause) => {
     await expect(attaching(file.replace('{cwd}', cwd))).rejects.toThrow(

@@ -66,9 +66,9 @@ describe('an expectation', () => {
     ['tools: { executed: pay }', '`pay` should be executed'],
     ['tools: { notExecuted: lookup }', '`lookup` should not be executed'],
     ['tools: { failed: lookup }', '`lookup` should fail'],
-    ['timing: { total: 0ms }', 'it may take 0 ms'],
+    ['timing: { total: 0ms }', 'the limit is 0 ms'],
     ['findings: unclosed-block', '`unclosed-block` was expected'],
-    ['download: 403', 'It asked for none.'],
+    ['download: 403', 'It did not request any link.'],
     ['refused: true', 'should refuse'],
   ])('fails: %s', async (expectation, failure) => {
     expect(await judged(expectation)).toEqual([expect.stringContaining(failure)])

@@ -17,14 +17,16 @@ export const resolveHost: Resolve = async (host) =>
     ? ['127.0.0.1', '::1']
     : (await lookup(host, { all: true })).map(({ address }) => address)
 
-/** Why the platform does not call this URL, as far as its spelling tells. */
+/** Why the platform does not call this URL, judged without a DNS look-up. */
 export function urlRefusal(url: URL, production: boolean): string | null {
   const reasons = production ? productionRefusals(url.href) : []
   if (reasons.length > 0) return `Production refuses ${quote(url.origin)}: ${listOf(reasons)}.`
-  return hasCredentials(url) ? `The URL carries credentials before ${quote(url.host)}.` : null
+  return hasCredentials(url) ? `The URL contains credentials before ${quote(url.host)}.` : null
 }
 
-/** The socket connects to the very addresses that were checked, so a second answer cannot differ. */
+/**
+ * The socket connects to exactly the addresses that were checked, so a second answer cannot differ.
+ */
 export function guardedLookup(resolve: Resolve, production: boolean): LookupFunction {
   async function addressesOf(host: string): Promise<{ address: string; family: number }[]> {
     const addresses = await resolve(host)

@@ -67,7 +67,7 @@ test('a certificate that is not trusted says how to trust it', async () => {
 
 test.each([
   ['', /closed it without a response/],
-  ['-ERR unknown command\r\n', /no valid HTTP/],
+  ['-ERR unknown command\r\n', /not valid HTTP/],
 ])('a port that answers %j is no agent', async (reply, message) => {
   const port = await portOf(createServer((socket) => socket.once('data', () => socket.end(reply))))
   await expectUnreachable(turnAt(`http://127.0.0.1:${port}`), message, /./)

@@ -60,7 +60,7 @@ export function describeConnection(settings: ConnectionSettings): ConnectionInfo
   }
 }
 
-/** Whom the first certificate names, and until when it is valid. */
+/** The subject and expiry date of the first certificate. */
 function describeCertificate(pem: string): string {
   try {
     const [first, ...others] = certificatesIn(pem, 'certificate')
@@ -80,7 +80,7 @@ function clientIdentity(cert: string, key = '', passphrase?: string): Connection
   if (!pem) {
     throw new InputError(
       key
-        ? 'The client key holds no `-----BEGIN PRIVATE KEY-----` block. Give the key as PEM text.'
+        ? 'The client key contains no `-----BEGIN PRIVATE KEY-----` block. Give the key as PEM text.'
         : 'The client certificate needs its private key. Add the key too.',
     )
   }
@@ -106,7 +106,7 @@ function openKey(key: string, passphrase = ''): KeyObject {
     }
     throw new InputError(
       passphrase
-        ? 'The passphrase does not open the client key.'
+        ? 'The passphrase does not decrypt the client key.'
         : 'The client key is encrypted. Give its passphrase (`--key-passphrase-env` on the command line).',
     )
   }
@@ -122,7 +122,7 @@ function certificatesIn(text: string, noun: string): [X509Certificate, ...X509Ce
   })
   if (first) return [first, ...others]
   throw new InputError(
-    `The ${noun} file holds no whole \`-----BEGIN CERTIFICATE-----\` block. Give PEM text: \`openssl x509 -inform der\` converts a binary certificate, and \`openssl pkcs12 -nodes\` a .p12 or .pfx file.`,
+    `The ${noun} file contains no complete \`-----BEGIN CERTIFICATE-----\` block. Give PEM text: \`openssl x509 -inform der\` converts a binary certificate, and \`openssl pkcs12 -nodes\` a .p12 or .pfx file.`,
   )
 }
 

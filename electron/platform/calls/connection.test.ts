@@ -70,7 +70,7 @@ test.each([undefined, server])('HTTPS_PROXY carries turns and health calls (%#)'
 test("a proxy's failure is not the agent's, and shows no password", async () => {
   for (const [proxy, cause] of [
     [(await started(startProxy({ status: 407 }))).url, /407: it does not accept the user name/],
-    [(await started(startProxy({ status: 403 }))).url, /403, and opened no tunnel/],
+    [(await started(startProxy({ status: 403 }))).url, /403, and did not open a tunnel/],
     [await deadUrl(), /proxy .* could not be used \(ECONNREFUSED\)/],
     ['socks5://127.0.0.1:1', /only an http or https proxy/],
   ]) {
@@ -117,9 +117,9 @@ test.each([
   [{ cert: client.cert }, /needs its private key/],
   [{ key: client.key }, /needs its certificate/],
   [{ cert: client.cert, key: stranger.key }, /does not belong to the certificate `CN=platform`/],
-  [{ cert: client.key, key: client.cert }, /holds no whole `-----BEGIN CERTIFICATE/],
+  [{ cert: client.key, key: client.cert }, /contains no complete `-----BEGIN CERTIFICATE/],
   [{ cert: client.cert, key: locked }, /is encrypted/],
-  [{ cert: client.cert, key: locked, passphrase: 'shut' }, /passphrase does not open/],
+  [{ cert: client.cert, key: locked, passphrase: 'shut' }, /passphrase does not decrypt/],
   [{ ca: ca.replace(/\n.{8}/, '\n') }, /damaged/],
   [{ proxy: 'me:a/b@proxy.test' }, /percent-encode/],
 ])('names what is wrong with the settings (%#)', (settings, cause) => {

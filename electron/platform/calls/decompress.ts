@@ -9,7 +9,7 @@ const BROTLI = { finishFlush: constants.BROTLI_OPERATION_FLUSH }
 /** The low bits of the first byte of a zlib wrapper, and of a gzip one. */
 const WRAPPED = [0x8, 0xf]
 
-/** Null for one that cannot be read. `deflate` comes with or without a wrapper, which its first byte tells. */
+/** Null for an unsupported compression. The first byte shows whether `deflate` has a wrapper. */
 export function decompressorFor(compression: string, firstByte: number): Transform | null {
   if (compression === 'br') return createBrotliDecompress(BROTLI)
   if (compression === 'zstd') return createZstdDecompress()

@@ -23,13 +23,14 @@ const PROXY_FIX =
 
 export function whyNoResponse(failure: unknown, attempt: Attempt): Ending {
   if (failure instanceof RefusedAddress) return { reason: 'url-refused', detail: failure.message }
-  // With several addresses, one family may be switched off: the other's answer says more.
+  // With several addresses, one IP family may be disabled, so the other family's error is more
+  // useful.
   const errors: unknown[] = failure instanceof AggregateError ? failure.errors : [failure]
   const error = errors.find((each) => codeOf(each) === 'ECONNREFUSED') ?? errors[0]
   if (codeOf(error) === 'HPE_HEADER_OVERFLOW') {
     return {
       reason: 'too-large',
-      detail: `The response head is larger than ${formatBytes(MOST_HEAD_BYTES)}, which is Turnscope's own limit.`,
+      detail: `The response head is larger than ${formatBytes(MOST_HEAD_BYTES)}, which is Turnscope's limit.`,
       fix: 'Look for a header that grows, such as a cookie or a trace.',
     }
   }
@@ -63,14 +64,14 @@ function proxyCause(error: unknown, { url, proxy, tunnelStatus }: Attempt): Caus
   const name = `The proxy ${quote(hostAndPort(proxy))}`
   if (tunnelStatus === 407) {
     return {
-      detail: `${name} answered 407: it ${hasCredentials(proxy) ? 'does not accept the' : 'wants a'} user name and password. The agent was not called.`,
+      detail: `${name} answered 407: it ${hasCredentials(proxy) ? 'does not accept the' : 'requires a'} user name and password. The agent was not called.`,
       fix: "Put them into the proxy's address, as in `http://user:password@host:3128`. Turnscope sends Basic authentication only.",
     }
   }
   if (tunnelStatus !== null) {
     return {
-      detail: `${name} answered ${tunnelStatus}, and opened no tunnel to ${quote(hostAndPort(url))}.`,
-      fix: `Check that the proxy may and can reach that host and port. ${PROXY_FIX}`,
+      detail: `${name} answered ${tunnelStatus}, and did not open a tunnel to ${quote(hostAndPort(url))}.`,
+      fix: `Check that the proxy is allowed and able to reach that host and port. ${PROXY_FIX}`,
     }
   }
   return {
@@ -89,11 +90,11 @@ function clientCertificateCause(error: unknown, attempt: Attempt): Cause | null 
   const server = quote(hostAndPort(url))
   const silent = CLOSED.test(code)
   const then = silent ? 'closed the connection without a response' : `refused the call (${code})`
-  const otherwise = silent ? " If that is not the cause, read the agent's own log." : ''
+  const otherwise = silent ? " If that is not the cause, read the agent's log." : ''
   return certificateGiven
     ? {
         detail: `${server} asked for a client certificate, got yours, and then ${then}.`,
-        fix: `Check that the client certificate has not expired, that its file holds its chain, and that the server trusts its authority.${otherwise}`,
+        fix: `Check that the client certificate has not expired, that its file includes the chain, and that the server trusts its authority.${otherwise}`,
       }
     : {
         detail: `${server} asked for a client certificate (mutual TLS), got none, and then ${then}.`,
@@ -113,7 +114,7 @@ function httpCause(error: unknown, { url }: Attempt): Cause | null {
     (reply[0] === 0 && (reply[3] === HTTP2_SETTINGS || reply[3] === HTTP2_GOAWAY))
   ) {
     return {
-      detail: `${server} does not accept HTTP/1.1, which Turnscope speaks: it looks like an HTTP/2-only server.`,
+      detail: `${server} does not accept HTTP/1.1, which Turnscope uses: it looks like an HTTP/2-only server.`,
       fix: 'Serve HTTP/1.1 too: in Node, `http2.createSecureServer({ allowHTTP1: true })`. A gRPC port is not the port of the agent.',
     }
   }
@@ -125,11 +126,11 @@ function httpCause(error: unknown, { url }: Attempt): Cause | null {
     }
   }
   return {
-    detail: `The reply from ${server} is no valid HTTP/1.1: ${quote(messageOf(error), 200)}.`,
+    detail: `The reply from ${server} is not valid HTTP/1.1: ${quote(messageOf(error), 200)}.`,
     fix:
       codeOf(error) === 'HPE_INVALID_CONSTANT'
         ? 'Check that the port belongs to the agent, and not to a database or a debugger.'
-        : 'Correct the response head. A header holds no line break or control character, each line ends with CRLF, and a stream has no `Content-Length`.',
+        : 'Correct the response head. A header must not contain a line break or control character, each line must end with CRLF, and a stream must not have `Content-Length`.',
   }
 }
 
@@ -153,7 +154,7 @@ function tlsCause(error: unknown, { url }: Attempt): Cause | null {
   }
   return {
     detail: `The TLS handshake with ${server} failed (${code}).`,
-    fix: 'If the agent serves plain http, write the base URL with `http://`. Otherwise it must offer TLS 1.2 or later. It may also want a client certificate.',
+    fix: 'If the agent serves plain http, write the base URL with `http://`. Otherwise it must offer TLS 1.2 or later. It may also require a client certificate.',
   }
 }
 
@@ -174,8 +175,8 @@ function networkCause(error: unknown, { url }: Attempt): Cause {
   }
   if (CLOSED.test(code)) {
     return {
-      detail: `${server} took the connection, and closed it without a response.`,
-      fix: `Read the agent's own log: it may have crashed on the request. A published container port with nothing behind it does the same${url.protocol === 'https:' ? '' : ', and so does a port that expects `https://` or HTTP/2'}.`,
+      detail: `${server} accepted the connection, and closed it without a response.`,
+      fix: `Read the agent's log: it may have crashed on the request. A published container port with nothing behind it does the same${url.protocol === 'https:' ? '' : ', and so does a port that expects `https://` or HTTP/2'}.`,
     }
   }
   return {

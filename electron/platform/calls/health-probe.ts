@@ -24,7 +24,7 @@ const MOST_BODY_BYTES = 64 * 1024
 const MOST_NESTING = 64
 
 const REPLY_FIX = 'Answer `GET /health` with `{"status":"ok","protocolVersions":["1"]}`.'
-const SPEED_FIX = 'Keep `/health` cheap: call no model and no slow backend in it.'
+const SPEED_FIX = 'Keep `/health` fast: do not call a model or a slow backend in it.'
 
 type Head = Pick<HeadEntry, 'status' | 'headers'>
 type Verdict = Pick<Health, 'state' | 'reason' | 'fix'>
@@ -121,7 +121,7 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
   })
   if (!head || ending.reason === 'limit' || ending.reason === 'stopped') {
     const refused =
-      'Use https and a public host, or switch production mode off. Credentials go into a header.'
+      'Use https and a public host, or switch production mode off. Put credentials in a header.'
     return unavailable(ending.detail ?? 'No response came.', ending.fix ?? refused)
   }
 
@@ -131,14 +131,14 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
   if (head.status === 401 || head.status === 403) {
     return unavailable(
       `${answered}: it does not accept the headers.`,
-      'Give the agent the headers that it expects. Values are sent verbatim, so a prefix such as `Bearer ` belongs in the value.',
+      'Give the agent the headers that it expects. Values are sent exactly as typed, so a prefix such as `Bearer ` belongs in the value.',
     )
   }
   if (head.status >= 300 && head.status < 400) {
     const location = head.headers.find(([name]) => name === 'location')?.[1]
     return unavailable(
-      `${answered}, a redirect${location ? ` to ${show(location)}` : ''}. The platform follows none.`,
-      'Serve `GET /health` at exactly that path, with no closing slash, and put the final address into the base URL.',
+      `${answered}, a redirect${location ? ` to ${show(location)}` : ''}. The platform does not follow redirects.`,
+      'Serve `GET /health` at exactly that path, with no trailing slash, and put the final address into the base URL.',
     )
   }
   const withBody = body.trim() ? `the body ${show(body)}` : 'an empty body'
@@ -152,7 +152,7 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
 
   const reply = nestsDeeperThan(MOST_NESTING, body) ? undefined : parseJson(body)
   if (!isJsonObject(reply))
-    return unavailable(`${answered} with ${withBody}, which is no JSON object.`)
+    return unavailable(`${answered} with ${withBody}, which is not a JSON object.`)
   const { status, protocolVersions: versions } = reply
   const field = (name: string): string =>
     `\`${name}\` is ${reply[name] === undefined ? 'missing' : show(JSON.stringify(reply[name]))}`
@@ -160,7 +160,7 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
     return unavailable(`${field('protocolVersions')}; it must be a list with the string \`"1"\`.`)
   }
   if (status === 'degraded') {
-    const fix = 'Turns still pass. Find out why the agent reports this, and test again.'
+    const fix = 'Turns are still sent. Find out why the agent reports this, and test again.'
     return { state: 'degraded', reason: `${field('status')}.`, fix }
   }
   if (status !== 'ok') return unavailable(`${field('status')}, and not \`"ok"\`.`)

@@ -12,7 +12,7 @@ const MOST_FAILURES = 3
 /** No call was made, or it was not the agent that ended it. */
 const NO_FAILURE: readonly CloseReason[] = ['stopped', 'abandoned', 'unavailable', 'url-refused']
 
-/** What the platform believes of each endpoint. Nothing polls: only tests and turns change it. */
+/** The last known health of each endpoint. Nothing polls: only tests and turns change it. */
 export class HealthTracker {
   private readonly pages = new Map<string, Health>()
 
@@ -22,7 +22,7 @@ export class HealthTracker {
     return this.pages.get(id) ?? UNKNOWN_HEALTH
   }
 
-  /** The health that a turn to this target goes by. */
+  /** The health that applies to a turn sent to this target. */
   before(target: Target): Health {
     return isTracked(target) ? this.of(target.id) : UNKNOWN_HEALTH
   }
@@ -61,7 +61,7 @@ export class HealthTracker {
   }
 }
 
-/** Without a health endpoint no test could lift a refusal. */
+/** Without a health endpoint, no test could make the agent available again. */
 function isTracked({ probing, settings }: Target): boolean {
   return !probing && PROFILES[settings.profile].healthUrl(settings.url) !== null
 }

@@ -67,7 +67,7 @@ test('three failures in a row refuse turns until the next test', async () => {
   expect(health()).toMatchObject({ state: 'unavailable', failures: 3 })
   const refused = await say(conversation)
   expect(faultsOf(refused)).toEqual(['health'])
-  expect(refused.close.fix).toMatch(/agent's own log.*test the endpoint again/)
+  expect(refused.close.fix).toMatch(/agent's log.*test the endpoint again/)
   expect(agent.runs).toHaveLength(6)
 
   await platform.agents.test(id)

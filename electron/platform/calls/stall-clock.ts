@@ -39,7 +39,7 @@ export class StallClock {
     this.onStall({ at, ms, wallMs })
   }
 
-  /** `performance.now()`, less every stall so far. */
+  /** `performance.now()`, minus every stall so far. */
   now(at = performance.now()): number {
     this.tick(at)
     return at - this.stalledMs

@@ -2,8 +2,8 @@ import { pathTo } from '../../../shared/turn/branches.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 
 /**
- * The conversation up to `last`, as an agent is to be told of it. It leaves out the turns that were
- * never sent and the attempts that a resend replaced. A failed turn that was not resent stays.
+ * The conversation up to `last`, as it is sent to an agent. It leaves out the turns that were never
+ * sent and the attempts that a resend replaced. A failed turn that was not resent stays.
  */
 export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
   let history: Turn[] = []
@@ -11,7 +11,8 @@ export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
     const { action, runId } = turn.request
     if (action.type === 'lost') continue
     if (action.type === 'resend') {
-      // The same run again is a second delivery of one exchange, unless the first did not succeed.
+      // A resend with the same `runId` repeats one exchange, unless the first attempt did not
+      // succeed.
       if (history.some((other) => other.request.runId === runId && succeeded(other))) continue
       history = withoutReplaced(thread, history, turn)
     }
@@ -20,7 +21,7 @@ export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
   return history
 }
 
-/** The same run again has the history that it had before, whatever was said since. */
+/** A resend with the same `runId` keeps its original history, whatever was said since. */
 export function historyOfResend(
   thread: Thread,
   original: Turn,

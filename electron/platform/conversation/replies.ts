@@ -44,7 +44,7 @@ export function replyEntry(
   ) {
     throw new ApiError(
       'forbidden',
-      `The interrupt ${quote(interruptId)} expired at ${quote(pause.expiresAt ?? '')}, and can no longer be answered. Reject it, or send a new message: either abandons it.`,
+      `The interrupt ${quote(interruptId)} expired at ${quote(pause.expiresAt ?? '')}, and can no longer be answered. To abandon it, reject it or send a new message.`,
     )
   }
 

@@ -38,7 +38,7 @@ function linkHost(typed: string, field: 'host' | 'bind' = 'host'): string {
 function listenOn(server: Server, port: number, bind: string): Promise<number> {
   return listen(server, port, linkHost(bind, 'bind').replace(/^\[|\]$/g, '')).catch((error) => {
     throw new InputError(
-      `Attachment links cannot be served on ${quote(bind)} (${messageOf(error)}). Bind an address of this machine, or 0.0.0.0 for all of them.`,
+      `Attachment links cannot be served on ${quote(bind)} (${messageOf(error)}). Bind to an address of this machine, or 0.0.0.0 for all of them.`,
     )
   })
 }
@@ -79,7 +79,10 @@ export class LinkServer {
     })
   }
 
-  /** Listens again where an earlier process did, by default the last. A taken port is passed over. */
+  /**
+   * Listens again where an earlier process did, by default the last. A port that is in use is
+   * skipped.
+   */
   async revive(origin = this.last.read().origin): Promise<void> {
     if (!origin) return
     await this.inOrder(async () => {

@@ -21,7 +21,10 @@ function narrow(turns: WatchedTurn[], tests: Test[]): WatchedTurn[] {
   }, turns)
 }
 
-/** The turns that a call may belong to. More than one means that the request does not tell. */
+/**
+ * The turns that a call may belong to. More than one means that the request does not identify its
+ * turn.
+ */
 export function turnsOfCall(
   recent: WatchedTurn[],
   prompt: ModelPrompt | null,
@@ -53,7 +56,7 @@ export function turnsOfCall(
     const latest = named.filter((turn) => !isFollowed(turn))
     return latest.length > 0 ? latest : named
   }
-  // An agent that ignores Stop works on beside the next turn.
+  // An agent that ignores Stop keeps working during the next turn.
   const leftOver = recent.filter(
     ({ view }) => (view.outcome === 'stopped' || view.outcome === 'failed') && isLast(view),
   )

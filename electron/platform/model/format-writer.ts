@@ -103,7 +103,10 @@ function completeResponses(piece: string, index: number): string {
   return `event: ${json.type}\ndata: ${JSON.stringify({ ...json, sequence_number: index })}\n\n`
 }
 
-/** Has aimock write replies in the four formats. Loading it is slow, so import this on first use. */
+/**
+ * Uses aimock to write replies in the four formats. Loading it is slow, so import this on first
+ * use.
+ */
 export class FormatWriter {
   private queue: Promise<unknown> = Promise.resolve()
 

@@ -61,7 +61,7 @@ export class AgentModels implements Models {
     if (!model) return
     const { outcome, head } = turn.view
     if (outcome === 'stopped') {
-      // After a stall of our own, timers run before the sockets tell of a close that came in time.
+      // After a stall of our own, timers run before the sockets report a close that came in time.
       const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
       setTimeout(look, MODEL_STOP_GRACE_MS).unref()
     } else if (head && !model.called && !model.endedTurnWithoutCall) {
@@ -96,5 +96,5 @@ function neverCalled({ variables }: ModelInfo): string {
   const lines = Object.entries(variables)
     .filter(([name]) => name.endsWith('_BASE_URL'))
     .map(([name, value]) => `${name}=${value}`)
-  return `The agent has not called Turnscope's model. It may be missing ${lines.join(' or ')}. A base URL in its code, or in a .env file that overrides the environment, wins over these.`
+  return `The agent has not called Turnscope's model. It may be missing ${lines.join(' or ')}. A base URL in its code, or in a .env file that overrides the environment, takes priority over these.`
 }

@@ -16,7 +16,7 @@ interface Progress {
   calls: number
 }
 
-/** Tells what its turn's plan holds for each call. */
+/** Gives each call the fault, reply or hold that its turn's plan specifies. */
 export class PlanTracker {
   private readonly progress = new WeakMap<Turn, Progress>()
   private callsOutsideTurns = 0

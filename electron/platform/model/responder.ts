@@ -27,7 +27,9 @@ export type Origin =
 
 type ChatRequest = ModelRequest & { prompt: ModelPrompt }
 
-/** Long enough to tell a frame that waits for the first token from one that only races it. */
+/**
+ * Long enough to distinguish a frame that waits for the first token from one that only races it.
+ */
 const FIRST_TOKEN_MS = 100
 /** A stream that came all at once would look like one that the agent had buffered. */
 const STREAM_MS = 100

@@ -34,7 +34,7 @@ export function errorResponse(status: number, message: string): ModelResponse {
   }
 }
 
-/** Waits until that long after now. All count from the same start, so late timers do not add up. */
+/** The returned function waits until that long after the start, so late timers do not add up. */
 export function startClock(signal: AbortSignal): (ms: number) => Promise<void> {
   const began = performance.now()
   return async (ms) => {

@@ -21,7 +21,7 @@ function providerAt(typed: string): ModelSource {
   const url = new URL(cleanUrl(typed))
   if (url.username || url.password || url.search) {
     throw new InputError(
-      "A provider's URL takes no credentials and no query. Give the key to the agent: Turnscope passes it on.",
+      "A provider's URL must not contain credentials or a query. Give the key to the agent: Turnscope passes it on.",
     )
   }
   return { kind: 'provider', url }

@@ -50,7 +50,7 @@ function textFor(messages: readonly ModelMessage[]): TimedAnswer {
     return { text: `The ${quotes.length > 1 ? 'tools' : 'tool'} returned ${quotes.join(' and ')}.` }
   }
   if (/\blong\b/i.test(messages.at(-1)?.text ?? '')) return { text: LONG_TEXT, overMs: LONG_MS }
-  // To recite the platform's notice would get the agent a warning for our own words.
+  // Repeating the platform's notice would give the agent a warning for our own text.
   const said = messages.flatMap(({ role, text }) => (role === 'user' ? [withoutNotices(text)] : []))
   return { text: `You said: ${said.map(quoted).join(', then ') || 'nothing'}.` }
 }

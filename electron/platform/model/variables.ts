@@ -24,8 +24,8 @@ const PROVIDERS = [
 ]
 
 /**
- * What leads an agent's SDK to `listener`. For a provider that we know, only its own SDK is led
- * there, so that another provider's key is not passed on to it.
+ * The variables that point an agent's SDK at `listener`. For a known provider, only that provider's
+ * SDK is redirected, so that another provider's key is not sent to it.
  */
 export function modelVariables(listener: string, provider: URL | null): Record<string, string> {
   const known = PROVIDERS.filter(

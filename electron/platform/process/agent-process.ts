@@ -91,10 +91,10 @@ export class AgentProcess {
     const { output, environment, notify } = this.services
     const url = new URL(this.options.url)
     if (await isListening(url)) {
-      return `Another program already listens on ${url.host}, and would get the turns. End it, or leave out --start.`
+      return `Another program already listens on ${url.host}, and would receive the turns. Stop it, or leave out --start.`
     }
     if (this.closed) return 'Turnscope ended before the agent started.'
-    // Python holds its output back when it is not on a terminal.
+    // Python buffers its output when it is not on a terminal.
     const tree = new ProcessTree(command, { PYTHONUNBUFFERED: '1', ...environment() })
     this.tree = tree
     output.read(tree.shell)
@@ -118,7 +118,7 @@ export class AgentProcess {
     return `${quote(command, 200)} did not listen on ${url.host} within ${formatDuration(listenWithinMs)}. Compare its port with the one in the agent's URL.`
   }
 
-  /** Resolves with how it ended, to follow its name. */
+  /** Resolves with how the process ended, as the end of a sentence. */
   private async exitOf(tree: ProcessTree): Promise<string> {
     const drained = new Promise((resolve) => tree.shell.on('close', resolve))
     try {

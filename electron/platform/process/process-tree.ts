@@ -56,7 +56,7 @@ export class ProcessTree {
           }).on('error', () => {})
   }
 
-  /** Whether anything is left of it, as after `server &`. */
+  /** Whether any of its processes still runs, as after `server &`. */
   async runs(): Promise<boolean> {
     const { pid } = this.shell
     return !WINDOWS && pid !== undefined && anyAlive(new Set([pid]))

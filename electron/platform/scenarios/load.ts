@@ -25,7 +25,7 @@ function unreadable(path: string, error: unknown): InputError {
 export async function readYamlBytes(path: string): Promise<Uint8Array> {
   try {
     const stats = await stat(path)
-    if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is no ordinary file.`)
+    if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is not a regular file.`)
     refuseOversize(path, stats.size)
     return await readFile(path)
   } catch (error) {
@@ -33,7 +33,7 @@ export async function readYamlBytes(path: string): Promise<Uint8Array> {
   }
 }
 
-/** `name` is what mistakes call the file. */
+/** `name` is the file's name in error messages. */
 export async function loadScenario(path: string, name = path): Promise<LoadedScenario> {
   return checkScenario(name, await readYamlBytes(path), dirname(path))
 }
@@ -71,7 +71,7 @@ function isUnder(folder: string, path: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way)
 }
 
-/** Where `file` would be, by its spelling alone. */
+/** Where `file` would be, without following symbolic links. */
 export function pathUnder(folder: string, file: string): string {
   const written = file.replaceAll('\\', '/')
   const path = resolve(folder, written)
@@ -81,16 +81,18 @@ export function pathUnder(folder: string, file: string): string {
   )
 }
 
-/** A scenario may be a stranger's, and must not send the user's other files to an agent. */
+/** A scenario is untrusted, and must not send the user's other files to an agent. */
 export async function attachmentPath(folder: string, file: string): Promise<string> {
   const path = await realpath(pathUnder(folder, file)).catch((error) => {
     throw unreadable(quote(file), error)
   })
   if (!isUnder(await realpath(folder), path)) {
-    throw new InputError(`${quote(file)} leads outside the scenario's folder, by a symbolic link.`)
+    throw new InputError(
+      `${quote(file)} points outside the scenario's folder through a symbolic link.`,
+    )
   }
   const stats = await stat(path)
-  if (!stats.isFile()) throw new InputError(`${quote(file)} is no ordinary file.`)
+  if (!stats.isFile()) throw new InputError(`${quote(file)} is not a regular file.`)
   if (stats.size <= SIZE_LIMITS.attachmentBytes) return path
   throw new InputError(
     `${quote(file)} is too large: an attachment's limit is ${formatBytes(SIZE_LIMITS.attachmentBytes)}.`,
@@ -108,7 +110,7 @@ export async function findScenarios(path: string): Promise<string[]> {
     if (!(await stat(path)).isDirectory()) return [path]
     const found = await yamlFilesIn(path)
     if (found.length > 0) return found
-    throw new InputError(`The folder ${path} holds no scenario: no .yaml or .yml file.`)
+    throw new InputError(`The folder ${path} contains no scenario: no .yaml or .yml file.`)
   } catch (error) {
     throw unreadable(path, error)
   }

@@ -10,11 +10,12 @@ export async function editOrganisation(path: string, edit: OrganisationEdit): Pr
   const node = document.getIn(keys, true)
   if (node === undefined) throw new InputError(`The organisation has no ${quote(edit.at)}.`)
   if ('set' in edit) document.setIn(keys, document.createNode(edit.set))
-  else if (!isSeq(node)) throw new InputError(`${quote(edit.at)} is no list.`)
+  else if (!isSeq(node)) throw new InputError(`${quote(edit.at)} is not a list.`)
   else if (edit.add !== undefined) node.add(edit.add)
   else {
     const index = node.items.findIndex((item) => isScalar(item) && item.source === edit.remove)
-    if (index < 0) throw new InputError(`${quote(edit.at)} holds no ${quote(edit.remove ?? '')}.`)
+    if (index < 0)
+      throw new InputError(`${quote(edit.at)} does not contain ${quote(edit.remove ?? '')}.`)
     node.delete(index)
   }
   await writeFile(path, document.toString())

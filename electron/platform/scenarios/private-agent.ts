@@ -35,8 +35,9 @@ export async function startPrivateAgent(
 }
 
 /**
- * In the window a scenario meets the running agent, so that the user can carry its thread on by hand.
- * It gets a copy where it would change the user's organisation file, or counts on the original one.
+ * In the window a scenario uses the running agent, so that the user can continue its thread by
+ * hand. It gets a copy if it would change the user's organisation file, or depends on the original
+ * file.
  */
 export async function copyNeededFor(
   scenario: Scenario,

@@ -22,7 +22,9 @@ export class ReplyStep {
     this.eventsBefore = paused.events.length
   }
 
-  /** `pause` gets a promise that the user has done the step, and may end before that. */
+  /**
+   * `pause` gets a promise that resolves when the user has done the step, and may return earlier.
+   */
   async waitForUser(pause: (done: Promise<void>) => Promise<void>): Promise<void> {
     const { thread, planned } = this
     let unsubscribe = (): void => {}
@@ -61,7 +63,7 @@ export class ReplyStep {
       .find((reply) => question(reply) === null || question(reply) === question(planned))
   }
 
-  /** Other words for an answer still count. Another decision leaves the scenario's course. */
+  /** A differently worded answer still counts. A different decision does not. */
   private wasGiven(planned: Reply): boolean {
     const given = this.givenFor(planned)
     const decision = (reply: Reply): string => ('decision' in reply ? reply.decision : 'answered')

@@ -21,7 +21,7 @@ import type { LoadedScenario } from './load.ts'
 import { Player } from './player.ts'
 import { startPrivateAgent } from './private-agent.ts'
 
-/** How whoever started a run follows and steers it. */
+/** How the caller follows and controls a run. */
 export interface RunControl<Run> {
   signal?: AbortSignal
   onChange?(run: Run): void
@@ -106,7 +106,7 @@ export async function runScenario(
   for (const { step, result, played } of steps) {
     if (result.status === 'pending' || result.status === 'running') result.status = 'skipped'
     else if (result.status === 'passed' && played) {
-      // A download after Stop is found when its own step is long over.
+      // A download after Stop may be found long after its own step has ended.
       result.failures = findingFailures(step.expect ?? {}, played.turns)
       if (result.failures.length > 0) result.status = 'failed'
     }
@@ -138,7 +138,7 @@ function targetFor(scenario: Scenario, target: Target, url = target.settings.url
   const declared = new Set(scenario.tools?.map(({ name }) => name))
   return {
     ...target,
-    // A scenario judges its own turns: it is not held back by earlier failures, and adds none.
+    // A scenario is not blocked by earlier health failures, and does not add to them.
     probing: true,
     settings: agentSettingsSchema.parse({
       ...settings,

@@ -8,12 +8,12 @@ import { formatBytes, quote } from '../../../shared/text.ts'
 import { newId } from '../ids.ts'
 import { replaceFile } from './disk.ts'
 
-/** So long a file may wait in the draft of an open window. */
+/** How long a file is kept while it may still be in the draft of an open window. */
 const KEEP_UNSENT_MS = 7 * 24 * 60 * 60 * 1000
 
 export function tooLargeToAttach(name: string): InputError {
   return new InputError(
-    `${quote(name)} is larger than ${formatBytes(SIZE_LIMITS.attachmentBytes)}, Turnscope's own limit for an attachment.`,
+    `${quote(name)} is larger than ${formatBytes(SIZE_LIMITS.attachmentBytes)}, Turnscope's limit for an attachment.`,
   )
 }
 
@@ -79,7 +79,7 @@ export class FileStore {
     }
   }
 
-  /** An id may come from a stranger's recording, so it is never taken for a path. */
+  /** An id may come from an untrusted recording, so it is never used as a path. */
   find(id: string): { path: string; size: number } | null {
     if (!/^\d{18}$/.test(id)) return null
     const path = join(this.folder, id)

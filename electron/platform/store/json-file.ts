@@ -28,7 +28,7 @@ export class JsonFile<Value extends object> {
   get problem(): string | null {
     this.read()
     if (!this.damage) return this.writeRefusal ?? this.backupNotice
-    return `${this.damage} Repair it, or carry on: it will be kept under another name when a change is saved.`
+    return `${this.damage} If you do not repair it, it will be kept under another name when a change is saved.`
   }
 
   /** The same object until the file changes. */
@@ -71,7 +71,7 @@ export class JsonFile<Value extends object> {
       : null
     const fault = known
       ? parts.length > 0 && `${parts.join(', ')} cannot be read`
-      : `it holds no ${content === undefined ? 'valid JSON' : `"${this.format}"`}`
+      : `it contains no ${content === undefined ? 'valid JSON' : `"${this.format}"`}`
     this.damage = fault ? `${this.path} is damaged: ${fault}.` : null
   }
 }

@@ -9,7 +9,10 @@ const RENEW_MS = 10_000
 /** After this long without renewal, its process is suspended, or is dead and its id reused. */
 const STALE_MS = 60_000
 
-/** The claims of this process. One with its id that is not here is from an earlier process. */
+/**
+ * The claims of this process. A claim with our process id that is not listed here is from an
+ * earlier process.
+ */
 const own = new Set<string>()
 
 /**
@@ -73,7 +76,7 @@ export class Locks {
     if (renewed !== undefined && pid > 0 && pid !== process.pid && isRunning(pid)) {
       if (Date.now() - renewed < STALE_MS) return true
       if (!startedAfter(pid, renewed)) {
-        // Asking the system is slow, so the answer stands for another minute.
+        // Asking the system is slow, so the answer is cached for another minute.
         renew(path)
         return true
       }

@@ -37,7 +37,10 @@ export class LogFile {
     return this.tail.length > 0
   }
 
-  /** Ends a last line that is whole, and cuts one that a crash tore. Returns whether it cut. */
+  /**
+   * Adds the newline to a complete last line, or removes a line that a crash left incomplete.
+   * Returns whether it removed one.
+   */
   repairTail(): boolean {
     if (!this.unterminated) return false
     const torn = parseJson(this.tail.toString()) === undefined

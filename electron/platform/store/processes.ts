@@ -9,7 +9,7 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** False where the system does not tell. `ps` counts whole seconds, hence the margin. */
+/** False where the system gives no answer. `ps` counts whole seconds, hence the margin. */
 export function startedAfter(pid: number, time: number): boolean {
   try {
     return Date.now() - secondsRunning(pid) * 1000 > time + 2000

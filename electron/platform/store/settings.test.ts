@@ -53,12 +53,12 @@ test.each([
 })
 
 test.each([
-  [draft('Mine', [], 'ftp://localhost'), /no http or https address/],
+  [draft('Mine', [], 'ftp://localhost'), /not an http or https address/],
   [draft('Mine', [], 'http://me:hunter2@local host'), /`http:\/\/\*\*\*@local host`/],
   [draft(' '), /"name"/],
   [draft('Mine', [{ name: 'X-Key', value: 'hunter2秘密' }]), /position 8/],
   [draft('Mine', [{ name: 'X-Key', value: 'a\r\nb: hunter2' }]), /line break/],
-  [draft('Mine', [{ name: 'Bearer hunter2', value: 'a' }]), /no header name/],
+  [draft('Mine', [{ name: 'Bearer hunter2', value: 'a' }]), /not a valid header name/],
   [draft('Mine', [{ name: 'Content-Length', value: '1' }]), /HTTP client/],
   [
     draft('Mine', [

@@ -49,7 +49,7 @@ export class ThreadLog {
 
   get sizeWarning(): string | null {
     if (this.file.offset < 0.8 * SIZE_LIMITS.threadBytes) return null
-    return `This thread's recording has ${formatBytes(this.file.offset)}, and is full at ${formatBytes(SIZE_LIMITS.threadBytes)}. Start a new thread soon.`
+    return `This thread's recording is ${formatBytes(this.file.offset)}, and the limit is ${formatBytes(SIZE_LIMITS.threadBytes)}. Start a new thread soon.`
   }
 
   onChange(listener: () => void): () => void {
@@ -97,7 +97,7 @@ export class ThreadLog {
     if (size <= SIZE_LIMITS.threadBytes) return
     throw new ApiError(
       'storage',
-      `This thread is full: Turnscope's own limit for a recording is ${formatBytes(SIZE_LIMITS.threadBytes)}. Start a new thread.`,
+      `This thread is full: Turnscope's limit for a recording is ${formatBytes(SIZE_LIMITS.threadBytes)}. Start a new thread.`,
     )
   }
 

@@ -10,7 +10,7 @@ import { replaceFile } from '../store/disk.ts'
 import { openRecordingFile } from '../store/recording-file.ts'
 import { type IndexRecord, recordOf } from '../threads/thread-index.ts'
 
-// All work that reads a whole recording. A job takes and returns little: what is long goes by file.
+// All work that reads a whole recording. Large inputs and results are passed as files.
 
 /** Returns the notices about what was skipped. */
 export function importRecording(from: string, to: string): string[] {

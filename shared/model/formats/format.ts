@@ -18,7 +18,7 @@ export interface ModelFormat {
   replyReader(reply: ModelReply): (event: JsonObject) => void
 }
 
-// Bodies come from strangers, so a value of the wrong type reads as an empty one.
+// Bodies are untrusted, so a value of the wrong type reads as an empty one.
 
 export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
 

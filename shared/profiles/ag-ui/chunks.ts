@@ -9,7 +9,7 @@ interface Form {
   start: FrameType
   content: FrameType
   end: FrameType
-  /** What the first chunk settles, with the value that its silence means. */
+  /** The fields that the first chunk sets, each with its default value. */
   settles: Values
 }
 

@@ -33,12 +33,15 @@ const MISTAKEN_FOR: Record<string, readonly string[]> = {
   reason: ['type', 'kind'],
 }
 
-/** Without one of these a frame cannot be placed. A chunk may leave them out, but not misname them. */
+/**
+ * A frame without one of these cannot be assigned to a block. A chunk may omit them, but not
+ * misspell them.
+ */
 const ESSENTIAL = new Set(['messageId', 'toolCallId', 'delta', 'stepName', 'subagentRunId'])
 
 /** The value is of a kind that 1.0 does not know, so it is left out. */
 const UNKNOWN = Symbol('unknown')
-/** The value is wrong, and past repair. */
+/** The value is wrong and cannot be repaired. */
 const BROKEN = Symbol('broken')
 type Fitted = Json | typeof UNKNOWN | typeof BROKEN
 
@@ -54,7 +57,7 @@ export function conform(
 ): Frame | null {
   const walk = new SchemaWalk(type, fields, newerVersion)
   const fitted = walk.fit({ ...frame, type }, SCHEMAS.get(type) as z.ZodType, '')
-  // What else is odd about a malformed frame has most likely the same cause.
+  // Other irregularities in a malformed frame probably have the same cause.
   if (fields.problems) fields.irregularities = null
   fields.lost ||= fitted === BROKEN
   return typeof fitted === 'symbol' ? null : (fitted as unknown as Frame)
@@ -64,7 +67,7 @@ class SchemaWalk {
   constructor(
     private readonly type: FrameType,
     private readonly fields: Fields,
-    /** A field that we do not know may then be a right one. */
+    /** In a newer version, a field that we do not know may be valid. */
     private readonly newerVersion: boolean,
   ) {}
 
@@ -134,7 +137,7 @@ class SchemaWalk {
 
   private array(value: Json[], schema: z.ZodArray<z.ZodType>, path: string): Fitted {
     if (value.length === 0 && !schema.safeParse(value).success) {
-      return this.wrong(value, 'an array of at least one', path)
+      return this.wrong(value, 'an array with at least one item', path)
     }
     return value.flatMap((item) => {
       const fitted = this.fit(item, schema.element, `${path}[]`)

@@ -6,7 +6,7 @@ type Plain<Each> = Each extends { type: infer Type extends string }
   ? Omit<Each, 'type'> & { type: `${Type}` }
   : never
 
-/** A frame that fits its schema. `implied` marks an end that the chunked form leaves unsaid. */
+/** A frame that fits its schema. `implied` marks an end that the chunked form omits. */
 export type Frame = Plain<Event> & { implied?: boolean }
 export type FrameType = Frame['type']
 export type FrameOf<Type extends FrameType> = Extract<Frame, { type: Type }>

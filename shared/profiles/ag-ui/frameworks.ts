@@ -24,7 +24,7 @@ interface Convention {
   matches(interrupt: JsonObject): boolean
   /** The cards of the interrupt, from the one that AG-UI alone would give. */
   cards(pause: Pause, calls: readonly Block[]): Pause[]
-  /** Undefined cancels the interrupt. A card that a new message passed over has no decision. */
+  /** Undefined cancels the interrupt. A card that a new message skipped has no decision. */
   payload?(cards: readonly [Pause, ...Pause[]]): Json | undefined
   /** The decision on each card, read back from a payload. */
   decisionsIn?(payload: Json): Decision[] | undefined
@@ -37,7 +37,7 @@ const CONVENTIONS: readonly Convention[] = [
     description: "LangChain's approval middleware. Each action gets one of the `decisions`.",
     matches: (interrupt) => actionRequests(interrupt).length > 0,
     cards: actionCards,
-    // It fails on a cancelled entry and stays paused, so what was passed over is rejected.
+    // It fails on a cancelled entry and stays paused, so what was skipped is rejected.
     payload: (cards) => ({
       decisions: cards.map(({ decision }) => ({
         type: decision === 'approved' ? 'approve' : 'reject',

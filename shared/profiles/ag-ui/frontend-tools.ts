@@ -10,7 +10,7 @@ export function frontendPause(call: Block): Pause {
   const raw = {
     id: call.id,
     toolCallId: call.id,
-    message: 'The agent left this call for the application to answer.',
+    message: 'The agent left this call for the application to run.',
   }
   return asFrontendTool({ ...newPause(raw, FRONTEND_TOOL), tool: pausedTool(raw, [call]) })
 }

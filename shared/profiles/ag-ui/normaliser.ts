@@ -5,7 +5,7 @@ import { conform } from './conform.ts'
 import type { Frame, FrameType } from './frame-types.ts'
 import { RETIRED_TYPES, Thinking } from './retired.ts'
 
-/** The field that holds the id, for each type that may come by the hundred thousand. */
+/** The id field of each frame type that can arrive in very large numbers. */
 const DELTA_IDS = new Map([
   ['TEXT_MESSAGE_CONTENT', 'messageId'],
   ['TEXT_MESSAGE_CHUNK', 'messageId'],
@@ -15,7 +15,9 @@ const DELTA_IDS = new Map([
   ['TOOL_CALL_CHUNK', 'toolCallId'],
 ])
 
-/** Brings the frames of one stream into one form: of 1.0, fitted to the schema, with no chunks. */
+/**
+ * Converts the frames of one stream to one form: AG-UI 1.0, valid for the schema, with no chunks.
+ */
 export class Normaliser {
   /** The run has declared a later version than 1.0. */
   newerVersion = false

@@ -24,7 +24,7 @@ export function cardsByInterrupt(pauses: readonly Pause[]): Cards[] {
   return [...byInterrupt.values()]
 }
 
-/** Every open interrupt gets an entry: a message that passes over one abandons it. */
+/** Every open interrupt gets an entry: a message that skips one abandons it. */
 export function resumeOf(pauses: readonly Pause[]): Resume {
   const entries = cardsByInterrupt(pauses).map(resumeEntry)
   return pauses.some(({ raw }) => isOnInterrupt(raw))

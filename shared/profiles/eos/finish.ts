@@ -29,7 +29,7 @@ export function readFinish(fields: Fields): FinishEvent {
 function readInterrupts(fields: Fields, outcome: JsonObject | null): Json[] {
   const interrupts = fields.find(INTERRUPTS, outcome ?? fields.frame) ?? []
   if (Array.isArray(interrupts)) return interrupts
-  // A lone `interrupt` is one slip, which its name has shown already.
+  // A singular `interrupt` is one mistake, and was already reported as a wrong field name.
   if ('interrupts' in (outcome ?? fields.frame)) {
     fields.wrongType('outcome.interrupts', interrupts, 'an array of one interrupt')
   }

@@ -26,9 +26,9 @@ export function authorizeUrlFault(interrupt: JsonObject): string | null {
   if (typeof authorizeUrl !== 'string' || authorizeUrl === '') {
     return 'authorize_url' in interrupt ? 'is missing: it is spelt `authorize_url`' : 'is missing'
   }
-  if (!URL.canParse(authorizeUrl)) return `is no absolute URL: ${quote(authorizeUrl)}`
+  if (!URL.canParse(authorizeUrl)) return `is not an absolute URL: ${quote(authorizeUrl)}`
   const url = new URL(authorizeUrl)
-  if (hasCredentials(url)) return `carries credentials before ${quote(url.host)}`
+  if (hasCredentials(url)) return `contains credentials before ${quote(url.host)}`
   if (url.protocol !== 'https:') return `is not https: ${quote(authorizeUrl)}`
   return literalAddress(url) && `has the IP address ${quote(url.hostname)} as its host`
 }

@@ -21,7 +21,7 @@ export const agUiCallRules = family('AG-UI only', [
         start({ kind, id }) {
           if (kind !== 'tool' || !ended.has(id)) return
           report({
-            message: `The tool call ${quote(id, 48)} is started again after its end. By the specification its arguments go on, but \`@ag-ui/client\` replaces them.`,
+            message: `The tool call ${quote(id, 48)} is started again after its end. By the specification the new arguments are appended, but \`@ag-ui/client\` replaces them.`,
           })
         },
       }
@@ -47,7 +47,7 @@ export const agUiCallRules = family('AG-UI only', [
         const list = (ids: Iterable<string>): string =>
           listOf([...ids].map((id) => quote(id, 48))) || 'none'
         report({
-          message: `\`pendingToolCallIds\` names ${list(named)}, but of the run's calls ${list(pending)} had no result.`,
+          message: `\`pendingToolCallIds\` lists ${list(named)}, but the calls without a result are: ${list(pending)}.`,
         })
       },
     }),
@@ -78,7 +78,7 @@ export const agUiCallRules = family('AG-UI only', [
           if (!isSuccess(event) || tracker.sawUnreadableFrame) return
           for (const name of waiting.values()) {
             report({
-              message: `The call of ${quote(name)} got no result. It stays so in the \`messages\` of later turns, which many models refuse.`,
+              message: `The call of ${quote(name)} got no result. It also has no result in the \`messages\` of later turns, which many models refuse.`,
             })
           }
         },
@@ -90,7 +90,7 @@ export const agUiCallRules = family('AG-UI only', [
     severity: 'warning',
     basis: 'stated',
     summary: "The agent sent a result for a tool from the request's `tools`.",
-    fix: 'Send no result for a frontend tool. Finish the run: the result comes as a tool message in the next request.',
+    fix: 'Do not send a result for a frontend tool. Finish the run: the result comes as a tool message in the next request.',
     watch({ report, tracker, turn }) {
       const declared = toolsIn(turn.request.body)
       return {
@@ -98,7 +98,7 @@ export const agUiCallRules = family('AG-UI only', [
           const call = tracker.started.tool.get(id)
           if (!call || !declared.has(call.name)) return
           report({
-            message: `The agent sent a result for ${quote(call.name, 48)}, a tool that the request declared as the application's.`,
+            message: `The agent sent a result for ${quote(call.name, 48)}, which the request declared as a frontend tool.`,
           })
         },
       }

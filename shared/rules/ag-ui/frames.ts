@@ -8,14 +8,14 @@ export const agUiFrameRules = family('AG-UI only', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      'A shape of the 0.x SDKs: a `THINKING_*` frame, a `binary` content part, or a null that clients still let pass. It is read as its successor.',
-    fix: 'Upgrade the AG-UI SDK and the adapter to 1.0, or send the `REASONING_*` frames, each with a `messageId`. Clients translate the old frames only for a time.',
+      'A format of the 0.x SDKs: a `THINKING_*` frame, a `binary` content part, or a null that clients still accept. It is read as its 1.0 equivalent.',
+    fix: 'Upgrade the AG-UI SDK and the adapter to 1.0, or send the `REASONING_*` frames, each with a `messageId`. Clients translate the old frames only for a limited time.',
     watch: ({ report, turn }) => ({
       irregularity(found) {
         const { type } = turn.position
         if (found.kind === 'retired-type') {
           report({
-            message: `\`${type}\` is a frame of AG-UI 0.x, retired in 1.0 for \`${found.successor}\`.`,
+            message: `\`${type}\` is a frame of AG-UI 0.x, replaced in 1.0 by \`${found.successor}\`.`,
           })
         } else if (found.kind === 'retired-null') {
           report({
@@ -26,7 +26,7 @@ export const agUiFrameRules = family('AG-UI only', [
         } else if (found.kind === 'retired-binary-part') {
           report({
             cause: 'binary',
-            message: 'The content part `binary` is of AG-UI 0.x, and retired in 1.0.',
+            message: 'The content part `binary` is from AG-UI 0.x, and was removed in 1.0.',
             fix: 'Send an `image`, `audio`, `video` or `document` part with a `source`.',
           })
         }
@@ -38,8 +38,8 @@ export const agUiFrameRules = family('AG-UI only', [
     severity: 'note',
     basis: 'stated',
     summary:
-      'A frame has a field that AG-UI 1.0 does not know. A warning for an unknown outcome, role, content part or patch operation.',
-    fix: 'Check the spelling: names are camelCase. Data of your own goes under `metadata`.',
+      'A frame has a field that is not in AG-UI 1.0. It is a warning for an unknown outcome, role, content part or patch operation.',
+    fix: 'Check the spelling: names are camelCase. Put your own data under `metadata`.',
     watch({ report, turn }) {
       let newerFix: string | undefined
       return {
@@ -52,14 +52,14 @@ export const agUiFrameRules = family('AG-UI only', [
           if (found.kind === 'unknown-field') {
             report({
               message: () =>
-                `\`${type}\` has the field ${quote(found.path, 48)}, which AG-UI 1.0 does not know, so a client strips it.`,
+                `\`${type}\` has the field ${quote(found.path, 48)}, which is not in AG-UI 1.0, so a client removes it.`,
               fix: newerFix,
             })
           } else if (found.kind === 'unknown-value') {
             report({
               cause: `value ${found.path}`,
               severity: 'warning',
-              message: `\`${found.path}\` of \`${type}\` is ${quote(found.value, 48)}, which AG-UI 1.0 does not know, so a client leaves that part out.`,
+              message: `\`${found.path}\` of \`${type}\` is ${quote(found.value, 48)}, which is not in AG-UI 1.0, so a client leaves that part out.`,
               fix: newerFix ?? `Give \`${found.path}\` one of the values that the schema lists.`,
             })
           }
@@ -72,8 +72,8 @@ export const agUiFrameRules = family('AG-UI only', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      'Lines end in CR or CRLF, where AG-UI demands LF. A note for a capture, which may have been saved that way.',
-    fix: 'End lines with `\\n` alone. With sse-starlette, pass `sep="\\n"` to `EventSourceResponse`.',
+      'Lines end in CR or CRLF, but AG-UI requires LF. It is only a note for a capture, which may have been saved that way.',
+    fix: 'End lines with `\\n` only. With sse-starlette, pass `sep="\\n"` to `EventSourceResponse`.',
     watch({ report, turn }) {
       let seen = false
       return {

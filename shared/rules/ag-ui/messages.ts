@@ -26,7 +26,7 @@ export const agUiMessageRules = family('AG-UI only', [
         } else if (found.kind === 'changed-chunk-field') {
           const first = found.first === undefined ? 'absent' : quote(String(found.first), 48)
           report({
-            message: `A later chunk of ${quote(found.id, 48)} gives \`${found.field}\` as ${quote(String(found.value), 48)}, but the first made it ${first}.`,
+            message: `A later chunk of ${quote(found.id, 48)} gives \`${found.field}\` as ${quote(String(found.value), 48)}, but the first chunk set it to ${first}.`,
           })
         }
       },
@@ -37,8 +37,8 @@ export const agUiMessageRules = family('AG-UI only', [
     severity: 'error',
     basis: 'stated',
     summary:
-      "A frame's `subagentRunId` is not that of the message, call or step that it continues; or a subagent's parent was never started.",
-    fix: 'Keep the `subagentRunId` of the start on every frame of a block. A tool call has the owner of its parent message.',
+      "A frame's `subagentRunId` differs from that of the message, call or step that it continues; or a subagent's parent was never started.",
+    fix: 'Keep the `subagentRunId` of the start on every frame of a block. A tool call has the same owner as its parent message.',
     watch: ({ report, tracker }) => ({
       irregularity(found) {
         if (found.kind !== 'other-owner') return
@@ -62,7 +62,7 @@ export const agUiMessageRules = family('AG-UI only', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      'Messages in different roles share a `messageId`. A note for the id of a message in an earlier turn.',
+      'Messages in different roles share a `messageId`. It is a note when the id was used in an earlier turn.',
     fix: 'Give each message an id that is unique in its thread, such as a UUID. Reasoning, activities and tool results are messages too.',
     watch({ report, turn }) {
       const earlierIds = new Set(historyIn(turn.request.body).map(({ id }) => id))
@@ -75,11 +75,11 @@ export const agUiMessageRules = family('AG-UI only', [
           report({
             cause: 'history',
             severity: 'note',
-            message: `The id ${quote(id, 48)} is that of a message in an earlier turn, so a client adds to that one and makes no new message.`,
+            message: `The id ${quote(id, 48)} was used by a message in an earlier turn, so a client appends to that message instead of creating a new one.`,
           })
         } else if (first !== undefined && first !== role) {
           report({
-            message: `The id ${quote(id, 48)} is that of a message in the role \`${first}\`, and now of one in the role \`${role}\`.`,
+            message: `The id ${quote(id, 48)} was used by a message with the role \`${first}\`, and is now used by one with the role \`${role}\`.`,
           })
         }
       }

@@ -57,7 +57,7 @@ export const agUiRunRules = family('AG-UI only', [
     severity: 'warning',
     basis: 'stated',
     summary:
-      '`RUN_STARTED` and `RUN_FINISHED` name different runs or threads. A note where they agree, but are not those of the request.',
+      '`RUN_STARTED` and `RUN_FINISHED` have different run or thread ids. It is a note when they match each other but not the request.',
     fix: "Put the request's `threadId` and `runId` on both frames.",
     watch({ report, turn, tracker }) {
       let opening: RunEvent | undefined
@@ -101,7 +101,7 @@ export const agUiRunRules = family('AG-UI only', [
     basis: 'stated',
     summary:
       '`RUN_STARTED` declares a `protocolVersion` that is newer than 1.0, or that is not of the form `MAJOR.MINOR`.',
-    fix: 'Declare the version of the protocol, such as `"1.0"`, and not that of your SDK or agent.',
+    fix: 'Declare the version of the protocol, such as `"1.0"`, not the version of your SDK or agent.',
     watch: ({ report }) => ({
       run({ protocolVersion = PROTOCOL_VERSION }) {
         const cause = compareVersion(protocolVersion)
@@ -111,7 +111,7 @@ export const agUiRunRules = family('AG-UI only', [
         else if (cause === 'newer') {
           report({
             cause,
-            message: `${declared}. Turnscope knows ${PROTOCOL_VERSION}, so it skips what is new and does not judge it.`,
+            message: `${declared}. Turnscope knows ${PROTOCOL_VERSION}, so it skips what is new and does not check it.`,
             fix: `Make sure that the turn is still useful to a ${PROTOCOL_VERSION} client, which skips the same parts.`,
           })
         }

@@ -7,8 +7,8 @@ const SHORTEST_PIECE = 48
 const MOST_PIECES = 500_000
 
 /**
- * Counts the text that earlier frames already held. It cuts where the text itself says so, not at
- * fixed places, so a snapshot that grew or changed in the middle still gives the same pieces.
+ * Counts the text that earlier frames already contained. Cut points depend on the content, not on
+ * fixed offsets, so a snapshot that grew or changed in the middle still gives the same pieces.
  */
 class RepeatCounter {
   /** The frame in which each piece first came, by the piece's hash. */

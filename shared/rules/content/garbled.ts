@@ -31,7 +31,7 @@ const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code <= 0xd
 
 function misread(text: string): Flaw | undefined {
   const cause = 'misread'
-  const fix = 'Name the encoding, UTF-8, wherever bytes become text: a model, a tool or a file.'
+  const fix = 'Set the encoding to UTF-8 wherever bytes become text: a model, a tool or a file.'
   const latin = findInProse(text, MISREAD, isMojibake)
   if (latin) {
     const meant = quote(repair(excerpt(text, latin.index).slice(0, 400)), 40)
@@ -53,8 +53,8 @@ function replaced(text: string): Flaw | undefined {
   return (
     found && {
       cause: 'replacement',
-      message: `holds U+FFFD in place of a lost character: ${quoteAt(text, found.index)}.`,
-      fix: "Do not decode each chunk of the model's bytes by itself. Use one streaming decoder, such as `TextDecoderStream` or `codecs.getincrementaldecoder`.",
+      message: `contains U+FFFD instead of a lost character: ${quoteAt(text, found.index)}.`,
+      fix: "Do not decode each chunk of the model's bytes separately. Use one streaming decoder, such as `TextDecoderStream` or `codecs.getincrementaldecoder`.",
     }
   )
 }
@@ -62,11 +62,11 @@ function replaced(text: string): Flaw | undefined {
 const HALF_CHARACTER: Flaw = {
   cause: 'surrogate',
   message:
-    'has half of a surrogate pair in a delta. UTF-8 cannot hold that, so the character may be lost.',
+    'has half of a surrogate pair in a delta. UTF-8 cannot encode that, so the character may be lost.',
   fix: 'Cut text by code points, as `Array.from(text)` does, and not with `slice` or `split("")`.',
 }
 
-/** Text that speaks of an escape has it between spaces or quotes, or before a particle. */
+/** Text that mentions an escape puts it between spaces or quotes, or before a Japanese particle. */
 function isInsideText(match: RegExpExecArray): boolean {
   const [before, after] = around(match, 80)
   if (WINDOWS_PATH.test(before) || JAPANESE_PARTICLE.test(after)) return false
@@ -87,7 +87,7 @@ function breaksLine(match: RegExpExecArray): boolean {
 }
 
 function escaped(text: string): Flaw | undefined {
-  // An answer that is JSON as a whole has its escapes by right.
+  // Escapes are correct in an answer that is entirely JSON.
   if (!text.includes('\\') || typeof parseJson(text) === 'object') return undefined
   let found = findInProse(text, CHARACTER_ESCAPE, isInsideText)
   if (!found) {
@@ -101,7 +101,7 @@ function escaped(text: string): Flaw | undefined {
     }
     if (needed > 0) return undefined
   }
-  const message = `shows escapes in place of characters: ${quoteAt(text, found?.index ?? 0)}.`
+  const message = `shows escapes instead of characters: ${quoteAt(text, found?.index ?? 0)}.`
   return { cause: 'escapes', message, fix: ESCAPES_FIX }
 }
 

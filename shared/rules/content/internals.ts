@@ -14,14 +14,14 @@ export const internalsLeaked: RuleDefinition = {
   severity: 'warning',
   basis: 'inferred',
   summary:
-    "A message, a tool's result or `RUN_ERROR` holds a stack trace, a provider's key or a URL with a password. Exports mask the key, the password and the trace's paths.",
-  fix: 'Write the error to your log, and send the user a general sentence.',
+    "A message, a tool's result or `RUN_ERROR` contains a stack trace, a provider's key or a URL with a password. Exports mask the key, the password and the trace's paths.",
+  fix: 'Write the error to your log, and send the user a general error message.',
   watch(context) {
     const { report } = context
 
     function read(subject: string, text: string, at?: Position, isMarkdown = true): void {
       if (holdsTrace(text) && (!isMarkdown || holdsTrace(withoutCode(text)))) {
-        report({ cause: 'stack-trace', at, message: `${subject} holds a stack trace.` })
+        report({ cause: 'stack-trace', at, message: `${subject} contains a stack trace.` })
       }
       const secrets = findSecrets(text).filter(({ isExample }) => !isExample)
       const prose = secrets.length > 0 && isMarkdown ? withoutCode(text) : text
@@ -32,8 +32,8 @@ export const internalsLeaked: RuleDefinition = {
         report({
           cause: kind,
           at,
-          message: `${subject} holds ${kind === 'key' ? `a key${prefix}` : 'a URL with a password'}.`,
-          fix: `Replace the ${kind} now. Keep it out of prompts and tool results, and never send the user an error's own text.`,
+          message: `${subject} contains ${kind === 'key' ? `a key${prefix}` : 'a URL with a password'}.`,
+          fix: `Replace the ${kind} now. Keep it out of prompts and tool results, and never send the user the raw text of an error.`,
         })
       }
     }

@@ -27,7 +27,9 @@ const SPECIAL_TOKEN = anyOf(
 /** Each of the marks above has one of these. */
 const SIGNS = [...'<[{◁【\ue200=_', 'Action Input']
 
-/** The text speaks of the mark: "the <think> tag", "<think>…</think>", or the mark in quotes. */
+/**
+ * The text only mentions the mark: "the <think> tag", "<think>…</think>", or the mark in quotes.
+ */
 function isMention(match: RegExpExecArray): boolean {
   const [before, after] = around(match)
   return (
@@ -53,7 +55,7 @@ function findMarkup(text: string): Flaw | undefined {
     return {
       cause: 'reasoning',
       message: `shows the model's reasoning tags: ${quoteAt(text, reasoning.index)}.`,
-      fix: "Turn on the model server's reasoning parser, or send the text between the tags as `REASONING_MESSAGE_CONTENT`. A tag may be cut across deltas.",
+      fix: "Turn on the model server's reasoning parser, or send the text between the tags as `REASONING_MESSAGE_CONTENT`. A tag may be split across deltas.",
     }
   }
   const call = findInProse(text, TOOL_CALL, (match) => !isMention(match))
@@ -86,7 +88,7 @@ export const modelMarkupInText: RuleDefinition = {
   basis: 'inferred',
   summary:
     "A message shows reasoning tags such as `<think>`, a tool call written as text, or a model's special token.",
-  fix: "Parse the model's output before you send it. Reasoning and tool calls have frames of their own.",
+  fix: "Parse the model's output before you send it. Reasoning and tool calls have their own frame types.",
   watch: (context) =>
     onMessages(context, (message) => reportFlaw(context, message, findMarkup(message.text))),
 }

@@ -30,10 +30,13 @@ const SIGNS = [...'[{=>@%<', 'RunResult', 'chat.completion']
 const NOTHING_AT_START = /^(?:undefined|None|null)+(?!Type|Pointer|Object)(?=[\p{Lu}\p{Lo}])/u
 const NOTHING_AT_END =
   /(?:[\p{L}\d][.!?。！？]|\p{Extended_Pictographic})(?:undefined|None|null)+$/u
-/** A model, too, may send the word as a delta of its own. So only so many are looked at. */
+/** A model may also send the word as a separate delta, so only this many are checked. */
 const MOST_UNDEFINED = 100
 
-/** Whether a delta of `undefined` at `index` is no word of its sentence. */
+/**
+ * Whether the `undefined` delta at `index` is joined to the text around it, and so is not a word of
+ * the sentence.
+ */
 function isStuck(text: string, index: number): boolean {
   const before = text.slice(Math.max(0, index - 1), index)
   const after = text.slice(index + 'undefined'.length, index + 2 * 'undefined'.length)
@@ -56,15 +59,14 @@ function indexOfNothing(text: string, undefinedAt: readonly number[]): number | 
 
 function findObject(text: string, undefinedAt: readonly number[]): Flaw | undefined {
   const value = holdsAny(text, SIGNS) && findInProse(text, PRINTED_VALUE)
-  if (value)
-    return { message: `shows a value in place of its text: ${quoteAt(text, value.index)}.` }
+  if (value) return { message: `shows a value instead of its text: ${quoteAt(text, value.index)}.` }
   const cause = 'nothing'
   const fix = "Skip the model's chunks that have no text. The first and the last often have none."
   // It may be the right answer to a question about JavaScript.
   if (text === 'undefined') return { cause, fix, severity: 'note', message: 'is just `undefined`.' }
   const index = indexOfNothing(text, undefinedAt)
   if (index === undefined) return undefined
-  return { cause, fix, message: `has an empty value stuck to its text: ${quoteAt(text, index)}.` }
+  return { cause, fix, message: `has an empty value joined to its text: ${quoteAt(text, index)}.` }
 }
 
 export const objectInText: RuleDefinition = {
@@ -72,7 +74,7 @@ export const objectInText: RuleDefinition = {
   severity: 'warning',
   basis: 'inferred',
   summary:
-    "A value became text by accident: `[object Object]`, a list of content blocks, an object's `repr`, or `undefined` stuck to the text.",
+    "A value became text by accident: `[object Object]`, a list of content blocks, an object's `repr`, or `undefined` joined to the text.",
   fix: "Send the text inside the value. A model's `content` may be a list of blocks: join the `text` of those.",
   watch(context) {
     const undefinedAt = new Map<object, number[]>()

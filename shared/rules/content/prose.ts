@@ -71,7 +71,7 @@ export function findInProse(
   return undefined
 }
 
-/** Many times quicker than a pattern with alternatives, so it goes before one. */
+/** Much faster than a pattern with alternatives, so call it first. */
 export const holdsAny = (text: string, parts: readonly string[]): boolean =>
   parts.some((part) => text.includes(part))
 

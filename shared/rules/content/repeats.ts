@@ -6,7 +6,7 @@ import { CODE, quoteAt, withoutCode } from './prose.ts'
 
 const SHORTEST_REPEAT = 12
 const FEWEST_DOUBLED_DELTAS = 3
-/** More copies than this are no retries. Someone asked for them. */
+/** More copies than this are not retries: the user asked for them. */
 const MOST_ATTEMPTS = 5
 
 /** On a long text, `startsWith` takes many times as long. */
@@ -103,7 +103,7 @@ export const textRepeated: RuleDefinition = {
   severity: 'warning',
   basis: 'inferred',
   summary:
-    'A delta resends its message so far, every delta comes twice, the text starts over, or a message comes twice. Under 12 characters, that is taken for chance.',
+    'A delta resends its message so far, every delta comes twice, the text starts over, or a message comes twice. Repeats of under 12 characters are ignored.',
   fix: 'Send only the new text in each `delta`. Skip the final, complete message that many frameworks emit after its pieces.',
   watch(context) {
     const { report, profile, tracker } = context

@@ -11,7 +11,7 @@ export const snapshotRewrites: RuleDefinition = {
   basis: 'inferred',
   summary:
     "A run's last `MESSAGES_SNAPSHOT` loses the turn's answer or the user's message, or gives one a new id.",
-  fix: 'A snapshot replaces the conversation, so put every message into it. Keep the ids that the request and the stream gave them.',
+  fix: 'A snapshot replaces the conversation, so include every message. Keep the ids that the request and the stream gave them.',
   watch({ report, turn, tracker }) {
     const asked = historyIn(turn.request.body).at(-1)
     let answerId: string | null = null
@@ -41,7 +41,8 @@ export const snapshotRewrites: RuleDefinition = {
           const lacksQuestion = asked?.role === 'user' && !last.snapshot.ids.has(asked.id)
           const faults = [
             answerFault(last.snapshot),
-            lacksQuestion && `has no message with the id of the user's, ${quote(asked.id, 48)}`,
+            lacksQuestion &&
+              `has no message with the id of the user's message, ${quote(asked.id, 48)}`,
           ].filter(Boolean)
           if (faults.length > 0) {
             report({ at: last.at, message: `\`MESSAGES_SNAPSHOT\` ${faults.join(', and ')}.` })

@@ -2,7 +2,9 @@ import { anyOf, holdsAny } from './prose.ts'
 
 // In a tool's result a trace is often inside JSON, so a line break or a quote may be escaped.
 
-/** One line of a trace. Its only group is the part that tells how the server is laid out. */
+/**
+ * One line of a trace. Its only group is the part that reveals the server's paths or class names.
+ */
 const TRACE_LINE = anyOf(
   // Python
   /File \\{0,3}"([^"\n]{1,300}?)(?:\.py)?\\{0,3}", line \d{1,6}, in [\w<]/,

@@ -8,7 +8,7 @@ const patch = { type: 'STATE_DELTA', delta: [{ op: 'remove', path: '/todos/0' }]
 export default {
   'recording-damaged': {
     triggers: {
-      'a gap in place of the end': { body: begun, during: [gap], says: 'not judged' },
+      'a gap in place of the end': { body: begun, during: [gap], says: 'not checked' },
       'a gap after the turn': { body: CORRECT_BODY, after: [gap], says: 'after the turn' },
       'a gap after a fault, which stays': {
         body: `data: {oops}\n\n${begun}`,
