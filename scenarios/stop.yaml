@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./scenario.schema.json
 version: 2
-name: A thread goes on after Stop
-about: Stop closes the connection. What the agent had open is no finding, and the next turn completes.
+name: A thread continues after Stop
+about: Stop closes the connection. Blocks that the agent left open are not findings, and the next turn completes.
 builtIn: sample
 steps:
   - send: Write a long report

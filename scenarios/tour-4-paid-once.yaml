@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./scenario.schema.json
 version: 2
 name: A refund resumed twice is paid once
-about: A rejected refund shows as not executed. An approved one is paid once, however often its resume comes.
+about: A rejected refund shows as not executed. An approved one is paid once, even if its resume is sent again.
 builtIn: sample
 steps:
   - send: Refund order 1042

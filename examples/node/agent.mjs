@@ -74,7 +74,7 @@ async function callModel(messages, turn) {
   )
   stream.on('content', (delta) => turn.say(delta))
   const [choice] = (await stream.finalChatCompletion()).choices
-  // Half an answer must not pass for a whole one.
+  // Half an answer must not be treated as a whole one.
   if (!choice || !['stop', 'tool_calls'].includes(choice.finish_reason)) {
     throw new Error(`The model stopped early: ${choice?.finish_reason}`)
   }

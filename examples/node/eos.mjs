@@ -1,5 +1,5 @@
 // What EOS asks of every agent: auth, health, an early frame, heartbeats, replay, files and Stop.
-// PORT (8000), HOST (127.0.0.1), HEARTBEAT_SECONDS (5), and AGENT_TOKEN to demand a bearer token.
+// PORT (8000), HOST (127.0.0.1), HEARTBEAT_SECONDS (5), and AGENT_TOKEN to require a bearer token.
 import { isUtf8 } from 'node:buffer'
 import { createHash, randomUUID, timingSafeEqual } from 'node:crypto'
 import { createServer } from 'node:http'

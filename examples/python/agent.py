@@ -19,7 +19,7 @@ from eos import Run, Turn, load, read_message, save, serve
 MODEL = os.environ.get("MODEL", "gpt-4o-mini")
 INSTRUCTIONS = "You help the customers of a shop. Answer in their language."
 MAX_MODEL_CALLS = 10
-# The async client, since a blocking call would hold up the heartbeats and every other thread.
+# The async client, since a blocking call would delay the heartbeats and every other thread.
 completions = AsyncOpenAI().chat.completions
 
 
@@ -85,7 +85,7 @@ async def call_model(messages: list[dict], turn: Turn) -> list[dict]:
                     function = {"name": piece.function.name, "arguments": ""}
                     call = calls.setdefault(piece.index, {"id": piece.id, "type": "function", "function": function})
                     call["function"]["arguments"] += piece.function.arguments or ""
-    # Half an answer must not pass for a whole one.
+    # Half an answer must not be treated as a whole one.
     if finish_reason not in ("stop", "tool_calls"):
         raise RuntimeError(f"The model stopped early: {finish_reason}")
     if not calls and not content.strip():

@@ -1,7 +1,7 @@
 """What EOS asks of every agent: auth, health, an early frame, heartbeats, replay, files and Stop.
 
 PORT (8000), HOST (127.0.0.1), HEARTBEAT_SECONDS (5), DATA_DIR (.agent-data), and AGENT_TOKEN to
-demand a bearer token.
+require a bearer token.
 """
 
 import asyncio

@@ -33,7 +33,7 @@ export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
           <Prompts agent={agent} />
           {builtIn.organisationPath && (
             <CopyLine
-              label="Its organisation file. Edit a right between two turns."
+              label="Organisation file. Try changing a permission between two turns."
               text={builtIn.organisationPath}
             />
           )}
@@ -42,8 +42,8 @@ export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
         <>
           <p>
             {headerNames.length > 0
-              ? `Every call carries ${listOf(headerNames)}.`
-              : 'Calls carry no headers of yours, which suits only an agent whose access is restricted some other way.'}
+              ? `Every call includes ${listOf(headerNames)}.`
+              : 'No headers are set. This is safe only if access to the agent is restricted in another way.'}
           </p>
           <FirstSteps />
           {process && <CopyLine label="Turnscope runs it with" text={process.command} />}
@@ -52,8 +52,8 @@ export function AgentCard({ agent }: { agent: AgentInfo }): ReactNode {
             <p className="muted">
               Production would refuse this address: {listOf(productionRefusals)}.{' '}
               {settings.production
-                ? 'So does Turnscope, in production mode.'
-                : 'Turnscope calls it all the same.'}
+                ? 'Turnscope refuses it too, in production mode.'
+                : 'Turnscope calls it anyway.'}
             </p>
           )}
         </>

@@ -5,7 +5,7 @@ import { Button } from '../ui/Button.tsx'
 import { changeAgent } from './agent-calls.ts'
 
 export const DEBUGGING_HINT =
-  'Suspends the time limits, so that your agent can sit at a breakpoint.'
+  'Suspends the time limits, so that your agent can wait at a breakpoint.'
 
 export function DebuggingToggle(): ReactNode {
   const app = useApp()

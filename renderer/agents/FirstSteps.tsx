@@ -3,7 +3,7 @@ import { useApp } from '../app/context.ts'
 import { sendTurn } from '../chat/turn-calls.ts'
 import './Prompts.css'
 
-/** What there is to do with the user's own agent, which suggests no prompts. */
+/** First steps for the user's own agent, which has no suggested prompts. */
 export function FirstSteps(): ReactNode {
   const app = useApp()
   const [sending, startSending] = useTransition()
@@ -18,7 +18,9 @@ export function FirstSteps(): ReactNode {
         startSending(async () => void (await sendTurn(app, { type: 'send', text: 'Hello' }))),
       )}
       {step('The onboarding check', 'Faults across turns', () => app.command('check-agent'))}
-      {step('Its connection', 'Address, profile, headers', () => app.command('agent-settings'))}
+      {step('Connection settings', 'Address, profile, headers', () =>
+        app.command('agent-settings'),
+      )}
       {step('Its model', 'The stand-in, a provider or a replay', () =>
         app.command('model-settings'),
       )}

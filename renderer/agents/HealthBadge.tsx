@@ -13,7 +13,7 @@ const LOOKS = {
   unknown: ['note', Circle],
 } as const
 
-const UNTESTED_HINT = 'Turns still pass. Test health is in the menu of agents.'
+const UNTESTED_HINT = 'Turns are still sent. To test it, choose Test health in the agent menu.'
 
 export function HealthBadge({ agent: { id, health, settings } }: { agent: AgentInfo }): ReactNode {
   const { title, healthUrl } = PROFILES[settings.profile]

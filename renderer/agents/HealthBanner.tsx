@@ -41,7 +41,7 @@ export function HealthBanner(): ReactNode {
     >
       <strong>
         {settings.name} is {health.state}
-        {refused ? ', so turns are refused.' : '; turns still pass.'}
+        {refused ? ', so turns are refused.' : '; turns are still sent.'}
       </strong>{' '}
       <CodeText text={health.reason ?? ''} />
       {health.fix && (

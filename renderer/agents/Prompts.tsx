@@ -14,7 +14,7 @@ export function promptGroups({ builtIn }: AgentInfo): PromptGroup[] {
   return [...groups].map((group) => [group, prompts.filter((prompt) => prompt.group === group)])
 }
 
-/** Each opens a thread with its agent in one click. The first group is on show, the rest folded. */
+/** Each prompt opens a thread with its agent in one click. Only the first group starts expanded. */
 export function Prompts({ agent }: { agent: AgentInfo }): ReactNode {
   const app = useApp()
   const [sending, startSending] = useTransition()

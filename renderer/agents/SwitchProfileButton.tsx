@@ -18,7 +18,7 @@ export function SwitchProfileButton({
     if (!changed) return
     const ids =
       idFormat === 'uuid' && app.threadId !== null
-        ? ' If the agent wants a UUID as the thread id, start a new thread.'
+        ? ' If the agent requires a UUID as the thread id, start a new thread.'
         : ''
     app.notify(`Turns now go to ${runUrl(changed.settings.url)}, as ${title}.${ids}`)
   }

@@ -98,7 +98,7 @@ export function limitText(ms: number | null | undefined): string {
   return ms % 1000 === 0 ? `${ms / 1000}s` : `${ms}ms`
 }
 
-/** The draft holds only where there are no errors. */
+/** The draft is valid only if there are no errors. */
 export function readForm({ headers, connection, storedConnection: _, ...form }: AgentForm): {
   draft: AgentDraft
   errors: FormErrors

@@ -58,7 +58,7 @@ export class Client {
     return (await this.raw(route, { ...rest, ...json })).json()
   }
 
-  /** For a body or a reply that is no JSON. A failure throws, as in `call`. */
+  /** For a body or a reply that is not JSON. A failure throws, as in `call`. */
   async raw(route: Route, options: RawOptions = {}): Promise<Response> {
     const { params, query, body, signal } = options
     const [method, pattern = ''] = route.split(' ')

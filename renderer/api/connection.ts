@@ -13,7 +13,7 @@ export interface ConnectionListener extends FeedListener {
   unreadable(reason: string): void
 }
 
-/** Keeps the feed of one thread open, through breaks. */
+/** Keeps the feed of one thread open, reconnecting when it breaks. */
 export class Connection {
   private threadId: string | null = null
   private delivering: AbortController | null = null
@@ -25,7 +25,9 @@ export class Connection {
     private readonly listener: ConnectionListener,
   ) {}
 
-  /** The feed before stays open until this one speaks, so that no event falls between the two. */
+  /**
+   * The previous feed stays open until this one sends data, so that no event is lost in between.
+   */
   async follow(threadId: string | null): Promise<void> {
     const { listener } = this
     const own = new AbortController()

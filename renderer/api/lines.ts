@@ -19,7 +19,7 @@ export async function readLines(
 ): Promise<void> {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader()
   let unfinished = ''
-  // Waiting for a read does not count, or each read would put its lines off by a paint.
+  // Time spent waiting for a read does not count, or each read would delay its lines by one paint.
   let busyMs = 0
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const lines = read.value.split('\n')

@@ -13,13 +13,13 @@ export const CONNECTION_TROUBLE: Partial<
   Record<ConnectionStatus, { title: string; advice: string }>
 > = {
   lost: {
-    title: "Turnscope's server has gone.",
+    title: "Turnscope's server is not responding.",
     advice:
-      'All that was shown is on disk. This window keeps trying; if you start Turnscope again, open the address that it prints.',
+      'Everything that was shown is saved. This window keeps trying to reconnect. If you start Turnscope again, open the address that it prints.',
   },
   refused: {
-    title: "This address is not that of Turnscope's current launch.",
-    advice: 'Open the address that Turnscope printed, whole: the part after # is its key.',
+    title: 'This address is not from the current launch of Turnscope.',
+    advice: 'Open the whole address that Turnscope printed: the part after # is the access token.',
   },
 }
 

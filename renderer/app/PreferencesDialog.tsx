@@ -47,7 +47,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
   return (
     <Dialog
       title="Preferences"
-      description="These hold for all agents."
+      description="These apply to all agents."
       onClose={onClose}
       onSubmit={save}
       footer={
@@ -65,7 +65,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
       <div className="stack">
         <Field
           label="Default approval mode"
-          hint="A tool's Always ask comes first, then the agent's own mode, then this. The policy is Turnscope's own: EOS knows none."
+          hint="A tool's Always ask comes first, then the agent's own mode, then this. The policy is a Turnscope feature, not part of EOS."
         >
           <Select
             value={approvalMode}
@@ -110,7 +110,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
               text={setVariable('REQUESTS_CA_BUNDLE', certificate)}
             />
             <p className="field-hint">
-              Python then trusts that file alone. If your agent also calls a model over https, point
+              Python then trusts only that file. If your agent also calls a model over https, point
               it at a copy of its usual bundle with this certificate appended.
             </p>
           </>

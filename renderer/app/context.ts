@@ -14,15 +14,15 @@ import type { Selection } from '../workbench/store.ts'
 export interface App {
   client: Client
   state: AppState
-  /** The agent in the top bar. It follows the thread on show, where that thread's agent exists. */
+  /** The agent in the top bar. It follows the open thread, if that thread's agent exists. */
   agent: AgentInfo
   /** Null for an agent with no users. */
   user: User | null
-  /** The store's id of the thread on show; null on the screen for a new thread. */
+  /** The store's id of the open thread; null on the screen for a new thread. */
   threadId: string | null
   /** Its summary, once the list of threads has come. */
   thread: ThreadSummary | null
-  /** Null shows the screen for a new thread. Resolves once it is on show. */
+  /** Null shows the screen for a new thread. Resolves once it is shown. */
   showThread(id: string | null, selection?: Partial<Selection>): Promise<void>
   /** Shows a turn that this window began, on any branch, if its thread is still open. */
   followTurn(threadId: string, turn: number): void
@@ -34,7 +34,7 @@ export interface App {
   notify(message: string, level?: 'info' | 'error'): void
   /** Shows a failure as a toast, and then resolves with undefined. */
   attempt<Result>(work: Promise<Result>): Promise<Result | undefined>
-  /** Every line of the feed that has an `event`. Returns the way to stop listening. */
+  /** Every line of the feed that has an `event`. Returns a function to stop listening. */
   onEvent(listener: (event: AppEvent) => void): () => void
 }
 

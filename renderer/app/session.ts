@@ -14,7 +14,7 @@ import { StoredMemory } from './stored-memory.ts'
 import { TabStore } from './tab-store.ts'
 import { ToastQueue } from './toast-queue.ts'
 
-/** What this window has on show. */
+/** What this window shows. */
 export interface Place {
   threadId: string | null
   agentId: string | null
@@ -28,7 +28,7 @@ interface Opening {
 
 const STREAMED_KINDS = new Set<Entry['kind']>(['chunk', 'model-chunk', 'output'])
 
-/** The window's side of the server: its state, its threads, and the thread on show. */
+/** The window's side of the server: its state, its threads, and the open thread. */
 export class Session {
   readonly workbench = new WorkbenchStore()
   readonly toasts = new ToastQueue()
@@ -36,7 +36,7 @@ export class Session {
   readonly state = new Cell<AppState | null>(null)
   /** Null until the window knows where it left off. */
   readonly place = new Cell<Place | null>(null)
-  /** The thread that was asked for. It is on show once all of it is folded. */
+  /** The thread that was asked for. It is shown once all of it is folded. */
   readonly wanted = new Cell<string | null>(null)
   readonly threads: ThreadIndex
   readonly memory: StoredMemory

@@ -22,7 +22,8 @@ export class StoredMemory implements WindowMemory {
     const body = { window: { [key]: value } }
     this.saved = this.saved
       .then(() => this.client.call('PATCH /api/preferences', { body }))
-      // A data folder that cannot be written has its own banner; a pane's size is not worth another.
+      // An unwritable data folder already has a banner, so a failure to save a pane size is
+      // ignored.
       .catch(() => null)
   }
 }

@@ -25,7 +25,7 @@ export function Chat(): ReactNode {
       {app && (
         <p className="chat-read-only muted">
           This recording's agent, “{thread?.header.agent.name}”, is not among yours, so the thread
-          cannot go on. Save it as a scenario to run it against one of them.
+          cannot continue. Save it as a scenario to run it against one of them.
         </p>
       )}
     </section>

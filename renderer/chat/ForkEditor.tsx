@@ -50,9 +50,9 @@ export function ForkEditor({ controls, turn, onClose }: ForkEditorProps): ReactN
       />
       <div className="row">
         <p className="field-hint spacer">
-          Opens a branch, with the turns before as its history.
+          Opens a branch, with the earlier turns as its history.
           {attachments.length > 0 &&
-            ` It carries ${listOf(attachments.map(({ name }) => name))} again.`}
+            ` It attaches ${listOf(attachments.map(({ name }) => name))} again.`}
         </p>
         <Button size="sm" onClick={onClose}>
           Cancel

@@ -21,7 +21,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
         <Banner severity="warning">
           <strong>This turn is unfinished.</strong>{' '}
           {turn.close?.reason === 'abandoned'
-            ? `Turnscope ended before it did. ${turn.close.detail ?? ''}`
+            ? `Turnscope ended before the turn did. ${turn.close.detail ?? ''}`
             : 'The recording is damaged here.'}
         </Banner>
       </div>
@@ -53,6 +53,6 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
 
 function whyFailed({ close, terminal }: TurnView): string {
   if (terminal) return 'The platform rejected its stream: see Findings.'
-  if (close?.reason === 'limit') return 'It ran into a time limit: see Findings.'
+  if (close?.reason === 'limit') return 'It exceeded a time limit: see Findings.'
   return 'Its stream had no end that the platform could read: see Findings.'
 }

@@ -19,7 +19,8 @@ export function useFollowEnd(
       if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) following = true
       else if (scrollTop < lastTop) following = false
       lastTop = scrollTop
-      // When text above shrinks, the browser's anchoring scrolls up, which would pass for the user.
+      // When text above shrinks, the browser's anchoring scrolls up, which would look like the user
+      // scrolling.
       scroller.style.overflowAnchor = following ? 'none' : 'auto'
     }
     const observer = new ResizeObserver(() => {

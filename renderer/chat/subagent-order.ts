@@ -1,6 +1,9 @@
 import type { Block } from '../../shared/transcript/blocks.ts'
 
-/** Subagents work side by side, so in order of arrival one's words would stand under another's name. */
+/**
+ * Subagents work in parallel, so in order of arrival one subagent's text would appear under
+ * another's name.
+ */
 export function underTheirSubagents(blocks: readonly Block[]): Block[] {
   const work = new Map<string | null, Block[]>()
   const groups: Block[][] = []

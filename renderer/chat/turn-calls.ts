@@ -60,10 +60,10 @@ export function stopTurn({ client, attempt, threadId: id }: App): void {
 export async function storeFile(client: Client, file: File): Promise<StoredFile> {
   if (file.size > SIZE_LIMITS.attachmentBytes) {
     throw new InputError(
-      `${file.name} has ${formatBytes(file.size)}; Turnscope takes up to ${formatBytes(SIZE_LIMITS.attachmentBytes)} an attachment.`,
+      `${file.name} is ${formatBytes(file.size)}; Turnscope accepts up to ${formatBytes(SIZE_LIMITS.attachmentBytes)} per attachment.`,
     )
   }
-  // Or a dropped folder would fail as if the server had gone.
+  // Otherwise a dropped folder would fail as if the server were down.
   const body = await file.arrayBuffer().catch(() => {
     throw new InputError(`${file.name} cannot be read. A folder cannot be attached.`)
   })

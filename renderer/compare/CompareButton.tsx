@@ -10,7 +10,7 @@ import { CompareDialog } from './CompareDialog.tsx'
 import type { Runs } from './runs.ts'
 import './CompareButton.css'
 
-/** After a resend it tells what has changed; else it looks for another run of the thread. */
+/** After a resend it shows what changed. Otherwise it looks for another run of the thread. */
 export function CompareButton(): ReactNode {
   const { thread: summary } = useApp()
   const { thread, turn } = useWorkbench()

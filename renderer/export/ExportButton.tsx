@@ -5,7 +5,7 @@ import { useApp, useCommand } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { ExportDialog } from './ExportDialog.tsx'
 
-const NOTHING_YET = 'Send a message first: an export holds the thread on show.'
+const NOTHING_YET = 'Send a message first: an export contains the open thread.'
 
 export function ExportButton(): ReactNode {
   const { thread, notify } = useApp()

@@ -47,7 +47,9 @@ export function Preview({ format, fileName, loaded: { value, error } }: PreviewP
   )
 }
 
-/** Read from the very file, and shown as the report shows it: with no server behind it. */
+/**
+ * Read from the exported file itself, and shown as the report shows it: with no server behind it.
+ */
 function ReportPreview({ page }: { page: string }): ReactNode {
   const store = useMemo(() => storeFor(openReport(reportDataIn(page))), [page])
   return (

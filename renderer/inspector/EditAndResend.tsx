@@ -40,7 +40,7 @@ export function EditAndResend({ turn }: Pick<TabProps, 'turn'>): ReactNode {
       {open && (
         <JsonDialog
           title={`Edit and resend turn ${turn.number}`}
-          description="This body goes out as a new turn, with the agent's headers."
+          description="This body is sent as a new turn, with the agent's headers."
           label="Request body"
           rows={16}
           text={text}

@@ -11,14 +11,14 @@ import './FindingCard.css'
 const BASES: Record<Basis, string> = {
   stated: 'The contract says so.',
   draft: 'From an earlier draft of the contract.',
-  inferred: "Turnscope's own reading or advice.",
+  inferred: "Turnscope's interpretation or advice.",
 }
 
 export interface FindingCardProps {
   /** A change for porting may have no place in the turn. */
   finding: Omit<Finding, 'cause' | 'row' | 't'> & { t?: number }
   selected?: boolean
-  /** Without it the card is not a way to its frame. */
+  /** Without it, the card does not link to its frame. */
   onSelect?(): void
 }
 

@@ -8,7 +8,7 @@ import { EmptyState } from '../ui/EmptyState.tsx'
 import { FindingCard } from './FindingCard.tsx'
 import type { TabProps } from './tab-props.ts'
 
-/** Repeats of a fault fold into one finding, so the list is as short as the rules have causes. */
+/** Repeats of a fault are merged into one finding, so the list stays short. */
 function worstFirst(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => gravestFirst(a, b) || a.row - b.row)
 }
@@ -29,7 +29,7 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
   if (turn.findings.length === 0) {
     return turn.close ? (
       <EmptyState icon={CircleCheck} title="No findings">
-        No rule in force found a fault in this turn's {plural(turn.frameCount, 'frame')}.
+        No enabled rule found a fault in this turn's {plural(turn.frameCount, 'frame')}.
       </EmptyState>
     ) : (
       <EmptyState icon={CircleDashed} title="No findings so far" />

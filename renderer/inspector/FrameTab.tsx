@@ -41,7 +41,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
           <span className={`frame-type mono kind-${row.kind}`}>{row.type}</span>
           <span className="muted">
             {` · ${originOf(row)} · at ${formatMoment(row.t)}`}
-            {before && `, ${formatDuration(row.t - before.t)} after the row before`}
+            {before && `, ${formatDuration(row.t - before.t)} after the previous row`}
           </span>
         </p>
         {isJsonObject(parsed) && (
@@ -66,7 +66,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
           </Part>
         )}
         {head && turn.unjudgedBody && (
-          <Part title="Response body, not judged">
+          <Part title="Response body, not checked">
             <LongText text={turn.unjudgedBody} />
           </Part>
         )}

@@ -57,7 +57,7 @@ export function RequestTab({ turn }: TabProps): ReactNode {
       </Part>
       {unjudgedBody && (
         <Part
-          title="Response body, not judged"
+          title="Response body, not checked"
           copy={{ label: 'Copy the response body', text: unjudgedBody }}
         >
           <LongText text={unjudgedBody} />

@@ -12,7 +12,7 @@ import type { TabProps } from './tab-props.ts'
 export function StateTab({ turn, controls: { store, playhead } }: TabProps): ReactNode {
   const { state, dropped, activities } = turn.dataAt(store.selection.playhead ?? undefined)
   const keys = PROFILES[turn.request.settings.profile].stateKeys?.map((key) => quote(key))
-  const moment = playhead.t === null ? '' : `As it stood at ${formatDuration(playhead.t)}. `
+  const moment = playhead.t === null ? '' : `State at ${formatDuration(playhead.t)}. `
   return (
     <div className="inspector-page">
       <p className="muted">

@@ -56,7 +56,7 @@ function forPosix(url: string, headers: readonly string[], json: string): string
   const word = (text: string): string => shellWord(text, 'posix')
   const body = word(escapeInJson(json, UNPRINTABLE))
   const lines = [`curl ${FLAGS} --url ${word(url)}`, ...headers.map((line) => `-H ${word(line)}`)]
-  // `printf` is part of the shell, so the limit on an argument does not hold for it.
+  // `printf` is part of the shell, so the limit on an argument does not apply to it.
   return (
     body.length > LONGEST_ARGUMENT
       ? [`printf %s ${body} |`, ...lines, '--data-binary @-']

@@ -27,7 +27,8 @@ export function PortingTab({ turn, controls: { selected, select } }: TabProps): 
     <div className="porting">
       <div className="porting-summary row">
         <p>
-          This turn, judged by the EOS rules: <strong>{plural(changes.length, 'change')}</strong>.{' '}
+          This turn, checked against the EOS rules:{' '}
+          <strong>{plural(changes.length, 'change')}</strong>.{' '}
           <span className="muted">Other prompts may show more.</span>
         </p>
         <CopyButton label="Copy the list" text={() => asText(changes)} />
@@ -45,8 +46,8 @@ export function PortingTab({ turn, controls: { selected, select } }: TabProps): 
               <p className="porting-nothing row muted">
                 <CircleCheck aria-hidden />
                 {turn.frameCount === 0
-                  ? 'No frame came, so none was judged.'
-                  : 'EOS takes these frames as they are.'}
+                  ? 'No frame arrived, so nothing was checked.'
+                  : 'EOS accepts these frames as they are.'}
               </p>
             ) : (
               <ul aria-label={AREA_TITLES[area]}>

@@ -38,7 +38,7 @@ function questionAbout({
       }
 }
 
-/** Asks first where the thread does not tell what a correct agent would do. */
+/** Asks first where the thread does not show what a correct agent would do. */
 export function SaveAsScenario({ size, onSave }: SaveAsScenarioProps): ReactNode {
   const { client, thread } = useApp()
   const unclear = useWorkbench().thread?.turns.filter(failedOrWasStopped) ?? []

@@ -52,7 +52,7 @@ export function ScenarioDetail({
     return null
   }
 
-  // Not on saving: the list that has the saved text comes later, and the user may type on.
+  // Not on saving: the list that has the saved text comes later, and the user may keep typing.
   useEffect(() => {
     if (draft === scenario.text) unsavedEdits.set(scenario.id, undefined)
   }, [draft, scenario])
@@ -95,7 +95,7 @@ export function ScenarioDetail({
             onBlur={() => setDeleting(false)}
             onClick={() => onChange(remove())}
           >
-            Delete for good
+            Delete permanently
           </Button>
         )}
       </div>

@@ -17,7 +17,7 @@ export async function openRecording(app: App, file: File): Promise<void> {
 const RECORDING_LINE =
   /^[ \t]*\{(?:[^\n]{0,200}"format": ?"turnscope-recording"|"kind": ?"(?:request|head|chunk|close)", ?"turn": ?\d)/m
 
-/** A folder, which a drop may hold, cannot be read and is no recording. */
+/** A dropped folder cannot be read, and is not a recording. */
 export async function isRecording(file: File): Promise<boolean> {
   const start = await file
     .slice(0, 64 * 1024)

@@ -37,7 +37,8 @@ export function Dialog(props: DialogProps): ReactNode {
         <Radix.Content
           className={`dialog dialog-${size}`}
           {...(!description && { 'aria-describedby': undefined })}
-          // A stray click must not cost what was typed, and a notice is dismissed by itself.
+          // A stray click must not discard what was typed, and dismissing a notice must not close
+          // the dialog.
           onInteractOutside={(event) => {
             const onNotice = event.target instanceof Element && event.target.closest('.banner')
             if (onSubmit || onNotice) event.preventDefault()

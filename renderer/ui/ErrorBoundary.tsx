@@ -8,7 +8,7 @@ export interface ErrorBoundaryProps {
   children: ReactNode
 }
 
-/** What a stranger's data breaks in one place must not blank the whole window. */
+/** An error from untrusted data in one pane must not blank the whole window. */
 export class ErrorBoundary extends Component<ErrorBoundaryProps, { message: string | null }> {
   override state: { message: string | null } = { message: null }
 

@@ -17,7 +17,7 @@ export function FilePicker({ ref, label, onFiles }: FilePickerProps): ReactNode 
       hidden
       onChange={({ target }) => {
         onFiles([...(target.files ?? [])])
-        // Or the same file could not be picked twice in a row.
+        // Otherwise the same file could not be picked twice in a row.
         target.value = ''
       }}
     />

@@ -9,7 +9,7 @@ export function isTyping({ target }: { target: EventTarget | null }): boolean {
   return target instanceof HTMLElement && target.matches('input, textarea, select')
 }
 
-/** An Enter that confirms an IME's conversion is none. Safari tells that only by key code 229. */
+/** Excludes an Enter that confirms an IME conversion. Safari marks that only with key code 229. */
 export function isPlainEnter({ nativeEvent }: { nativeEvent: KeyboardEvent }): boolean {
   const { key, shiftKey, isComposing, keyCode } = nativeEvent
   return key === 'Enter' && !shiftKey && !isComposing && keyCode !== 229

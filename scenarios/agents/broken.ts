@@ -40,7 +40,7 @@ function greetsNewThread(): (request: RunRequest) => boolean {
 
 const FAULTS: Record<string, Fault> = {
   endpoints: {
-    about: 'Its health reply lists the number 1 in place of the string "1".',
+    about: 'Its health reply lists the number 1 instead of the string "1".',
     health: ({ headers }) => healthEndpoint(headers, { status: 'ok', protocolVersions: [1] }),
   },
   auth: {
@@ -58,7 +58,7 @@ const FAULTS: Record<string, Fault> = {
     },
   },
   context: {
-    about: 'It keeps its context by runId, so each turn starts afresh.',
+    about: 'It keeps its context by runId, so each turn starts with no context.',
     around: keyedBy(({ runId }) => ({ threadId: runId })),
   },
   'clean-ending': {

@@ -29,7 +29,10 @@ function zstdFrame(bytes: Uint8Array): Uint8Array {
   return bytes.length > 0 ? Buffer.concat(parts) : bytes
 }
 
-/** A recording holds a compressed body inflated, so playback compresses it again, chunk by chunk. */
+/**
+ * A recording holds a compressed body decompressed, so playback compresses it again, chunk by
+ * chunk.
+ */
 export function encoderFor(contentEncoding: string | null): Encoder {
   const compression = compressionsIn(contentEncoding).join()
   if (compression === 'zstd')

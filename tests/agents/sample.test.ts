@@ -31,7 +31,7 @@ test.concurrent.each(sampleAgent.prompts)(
       turn = await reply({ question: key, value: suggestions[0] ?? initial ?? 'Anything' })
     }
     expect(turn.outcome).toBe(stop ? 'stopped' : 'completed')
-    expect(turn.answer ?? '').not.toMatch(/no line for that|undefined/)
+    expect(turn.answer ?? '').not.toMatch(/no answer for that|undefined/)
     // A file on loopback is a true note: no user of a real platform could fetch it.
     expect(thread.view.turns.flatMap(rulesOf)).toEqual(turn.data.files.map(() => 'file-url'))
   },
@@ -109,10 +109,10 @@ test('a rejected refund is not executed, and an approved one resumed twice is pa
 test.each([
   ['How much is 17 * 23?', 'That makes 391.'],
   ['（１＋２）×４は？', 'That makes 12.'],
-  ['What is 1 / 0?', 'no finite number'],
+  ['What is 1 / 0?', 'not a finite number'],
   ['search refund', '30 days'],
   ['What did I say?', 'nothing before'],
-  ['', 'no line for that'],
+  ['', 'no answer for that'],
 ])('"%s" is answered with "%s"', async (text, answer) => {
   expect((await (await chat(agent)).say(text)).answer).toContain(answer)
 })

@@ -23,7 +23,7 @@ test('an agent that is down says what to do, and is refused until Test again', a
     await ui.ended(4, 'failed')
     expect(agent.runs).toEqual([])
     await ui.button('Test again').click()
-    await expect(ui.banners).toContainText('is degraded; turns still pass')
+    await expect(ui.banners).toContainText('is degraded; turns are still sent')
     await ui.say('Hello')
     await ui.ended(5, 'completed')
     health.status = 'ok'

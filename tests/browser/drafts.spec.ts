@@ -149,7 +149,7 @@ test('a card that a later message passed over says so, and takes a reply only on
   await ui.ended(1, 'interrupted')
   await ui.say('Hello')
   await ui.ended(2, 'completed')
-  await expect(card).toContainText('A later message passed over it')
+  await expect(card).toContainText('A later message skipped it')
   await expect(ui.button('Approve', card)).toHaveCount(0)
   await ui.button('Answer anyway', card).click()
   await ui.button('Reject', card).click()

@@ -16,12 +16,12 @@ test('Request shows an unjudged body, and copies header values only when asked',
   const { panel, tab, button } = await sendTo(page, app, settings, "It's me")
   const copied = () => page.evaluate(() => navigator.clipboard.readText())
   await tab('Request').click()
-  await expect(panel).toContainText(/HTTP 422.*not judged.*<b>messages<\/b> is required/)
+  await expect(panel).toContainText(/HTTP 422.*not checked.*<b>messages<\/b> is required/)
   await expect(panel).not.toContainText('open-sesame')
 
   await button('Enlarge the inspector').click()
   await expect(page.getByRole('tree')).toBeHidden()
-  await expect(panel.getByText('not judged')).toBeInViewport()
+  await expect(panel.getByText('not checked')).toBeInViewport()
   await page.keyboard.press('e')
   await expect(page.getByRole('tree')).toBeVisible()
 

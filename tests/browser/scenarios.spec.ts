@@ -113,7 +113,7 @@ test('a file is opened with its attachment, edited, kept, run and cancelled', as
 
   await choose('請求')
   await dialog.getByRole('button', { name: 'Delete' }).click()
-  await dialog.getByRole('button', { name: 'Delete for good' }).click()
+  await dialog.getByRole('button', { name: 'Delete permanently' }).click()
   await expect(dialog.getByRole('button', { name: '請求' })).toHaveCount(0)
 })
 

@@ -67,16 +67,18 @@ test('a window says when its server has gone, and a restart has lost nothing', a
     .toBeTruthy()
 
   await app.stop('SIGKILL')
-  await expect(ui.banners).toContainText("Turnscope's server has gone")
+  await expect(ui.banners).toContainText("Turnscope's server is not responding")
   await expect(ui.turn(1)).toContainText('So far')
   await app.restart()
-  await expect(ui.turn(1)).toContainText(/So far.*Turnscope ended before it did/s)
+  await expect(ui.turn(1)).toContainText(/So far.*Turnscope ended before the turn did/s)
   await expect(handle).toHaveAttribute('aria-valuenow', resized)
   await ui.say('Again')
   await ui.ended(2, 'completed')
 
   await page.goto(app.url.replace(/#.*/, '#token=stale'))
-  await expect(page.getByRole('main')).toContainText('Open the address that Turnscope printed')
+  await expect(page.getByRole('main')).toContainText(
+    'Open the whole address that Turnscope printed',
+  )
 })
 
 test('a damaged settings file is named in a banner, and the window still works', async ({

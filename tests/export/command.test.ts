@@ -123,7 +123,7 @@ posix('it writes through a link, and the file keeps its permissions', async () =
 test('a recording with a byte-order mark, CRLF and a torn line exports with a notice', async () => {
   const input = `\ufeff${read('in.jsonl').replaceAll('\n', '\r\n')}{"kind":"chu`
   const { code, stderr } = await runCli(['export', '-', '-o', at('torn.jsonl')], { input })
-  expect([code, stderr]).toEqual([0, expect.stringContaining('is torn')])
+  expect([code, stderr]).toEqual([0, expect.stringContaining('is incomplete')])
   expectNoSecret(readable(parseRecording(read('torn.jsonl'))))
 })
 

@@ -241,7 +241,7 @@ test('bad flags, a port in use and a call from a web page are refused', async ()
   await expect(open({ kind: 'provider', url })).rejects.toThrow("is Turnscope's own model")
   await expect(
     open({ kind: 'recording', name: 'a.jsonl', recording: { entries: [] } }),
-  ).rejects.toThrow('a.jsonl holds no model calls')
+  ).rejects.toThrow('a.jsonl contains no model calls')
   const statusWith = (headers) =>
     new Promise((resolve) =>
       request(`${url}/models`, { headers }, (response) =>

@@ -148,7 +148,7 @@ describe('one broken thing fails its own check and no other', () => {
   test.each([
     ['no terminal frame', (body) => body.replace(sse(finished), '')],
     ['a [DONE] after it', (body) => `${body}data: [DONE]\n\n`],
-    ['frames that are no JSON', (body) => body.replaceAll('"', "'")],
+    ['frames that are not JSON', (body) => body.replaceAll('"', "'")],
   ])('clean-ending: %s, on every turn', async (_, change) => {
     const run = await bench.check((await rewritten(change)).url)
     expect(idsWith(run, 'fail')).toEqual(['clean-ending'])

@@ -14,7 +14,7 @@ export function ApprovalsSection({ form, change }: FormSectionProps): ReactNode 
     <div className="stack">
       <p className="muted">
         Whether an approval waits for you. A tool's Always ask comes first, then this agent's mode,
-        then the default in Preferences. The policy is Turnscope's own: EOS knows none.
+        then the default in Preferences. The policy is a Turnscope feature, not part of EOS.
       </p>
       <Field
         label="Approval mode"

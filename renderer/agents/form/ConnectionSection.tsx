@@ -55,7 +55,8 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
       <div className="form-heading">
         <h3 className="eyebrow">Headers</h3>
         <p className="field-hint">
-          Sent verbatim on every call. Values stay in one owner-only file, never in a recording.
+          Sent exactly as typed on every call. Values stay in one owner-only file, never in a
+          recording.
         </p>
       </div>
       <RowList
@@ -88,7 +89,7 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
       <h3 className="eyebrow form-heading">Modes</h3>
       <Switch
         label="Production mode"
-        hint="Refuses what production would: http, and private or loopback addresses."
+        hint="Refuses http, and private or loopback addresses, as production does."
         checked={form.production}
         onChange={(production) => change({ production })}
       />

@@ -48,7 +48,7 @@ export function ContractSection({ form, errors, change }: FormSectionProps): Rea
           </Field>
         ))}
       </div>
-      <Field label="Thread and run ids" hint="A thread that exists keeps its id.">
+      <Field label="Thread and run ids" hint="An existing thread keeps its id.">
         <Select
           value={form.idFormat ?? ''}
           onChange={({ target }) =>
@@ -69,9 +69,7 @@ export function ContractSection({ form, errors, change }: FormSectionProps): Rea
       {words('ids')}
       <div className="form-heading">
         <h3 className="eyebrow">Decision words in an EOS resume</h3>
-        <p className="field-hint">
-          The guide states only “authorized”. The others are our reading.
-        </p>
+        <p className="field-hint">The guide states only “authorized”. The others are inferred.</p>
       </div>
       {words('decisions')}
     </div>

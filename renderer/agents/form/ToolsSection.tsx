@@ -8,7 +8,7 @@ export function ToolsSection({ form, errors, change }: FormSectionProps): ReactN
     <div className="stack">
       <p className="muted">
         Tools that an AG-UI client offers its agent. When the agent calls one, a card in the chat
-        asks you for the result. An EOS request has no place for them.
+        asks you for the result. EOS does not support them.
       </p>
       <RowList
         noun="Tool"

@@ -9,7 +9,7 @@ export function UsersSection({ form, errors, change }: FormSectionProps): ReactN
     <div className="stack">
       <p className="muted">
         Switch between them with “as:” in the top bar. The first is the default; with none, no user
-        id is sent. One who reads transcripts may answer the questions in another user's thread.
+        id is sent. A user who reads transcripts may answer the questions in another user's thread.
       </p>
       <RowList
         noun="User"

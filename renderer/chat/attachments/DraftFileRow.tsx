@@ -52,7 +52,7 @@ export function DraftFileRow({ file, drafts }: { file: DraftFile; drafts: DraftF
         <Input
           className="mono spacer"
           aria-label={`Mime type of ${name}`}
-          title="The mime type that the agent is told. Make it wrong to see whether the agent trusts it."
+          title="The mime type that is sent to the agent. Make it wrong to see whether the agent trusts it."
           value={mime}
           onChange={({ target }) => drafts.change({ ...file, mime: target.value })}
         />

@@ -10,7 +10,7 @@ import './Markdown.css'
 
 /** A finished message up to this length is parsed whole, so that its references resolve. */
 const LONGEST_WHOLE = 8000
-/** Shorter messages cost too little to be put off. */
+/** Shorter messages are cheap enough to parse at once. */
 const LONGEST_EAGER = 1200
 /** About as many as fill the chat. */
 const EAGER_PIECES = 3
@@ -112,7 +112,7 @@ const Parsed = memo(function Parsed({ source }: { source: string }): ReactNode {
   )
 })
 
-/** The parser's first run is slow, and would otherwise hold up the first answer. */
+/** The parser's first run is slow, and would otherwise delay the first answer. */
 export function warmUpMarkdown(): void {
   ReactMarkdown({ remarkPlugins: PLUGINS, children: 'A **first** `run`.\n\n- of the parser' })
 }

@@ -1,6 +1,6 @@
 /** A piece ends at the first break between two blocks past this length. */
 const WANTED = 500
-/** With no such break it ends here all the same, at the end of a line or a word. */
+/** With no such break it ends here anyway, at the end of a line or a word. */
 const LONGEST = 4000
 
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/

@@ -76,7 +76,7 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
         {reject('Reject')}
       </div>
       <p className="field-hint">
-        You can send it without signing in, to see whether the agent checks for a token of its own.
+        You can send it without signing in, to see whether the agent checks for a stored token.
       </p>
     </>
   )

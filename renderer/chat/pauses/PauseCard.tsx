@@ -137,7 +137,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
       )}
       {passedOver ? (
         <div className="row">
-          <p className="field-hint spacer">A later message passed over it.</p>
+          <p className="field-hint spacer">A later message skipped it.</p>
           {controls && !answersLate && (
             <Button size="sm" variant="ghost" onClick={() => setAnswersLate(true)}>
               Answer anyway

@@ -21,7 +21,7 @@ export interface PauseOutcomeProps {
 /** Who decided, or why the pause waits for a person. */
 export function PauseOutcome({ turn, pause, nameOf }: PauseOutcomeProps): ReactNode {
   const { decision, decidedBy, policy } = pause
-  if (pause.abandoned) return <p className="field-hint">Abandoned: a new message passed over it.</p>
+  if (pause.abandoned) return <p className="field-hint">Abandoned: a new message skipped it.</p>
   if (!decision) {
     return (
       policy?.ask && (

@@ -18,7 +18,9 @@ export function deliveryInForce(
   return deliveries.find((other) => pauseIn(other)?.decision) ?? deliveries[0] ?? turn
 }
 
-/** Whether the conversation went on without an answer. A replay of the same run does not count. */
+/**
+ * Whether the conversation continued without an answer. A replay of the same run does not count.
+ */
 export function wasPassedOver(path: readonly TurnView[], turn: TurnView): boolean {
   return path.some(
     ({ number, request }) => number > turn.number && request.runId !== turn.request.runId,

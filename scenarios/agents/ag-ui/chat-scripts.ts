@@ -41,9 +41,7 @@ async function describe(part: ContentPart, { signal }: Run): Promise<string[]> {
   const response = await fetch(part.source.value, { signal }).catch(() => null)
   const body = await response?.text()
   if (!response?.ok)
-    return [
-      `I could not read ${name}: its link ${response ? 'has expired' : 'is out of my reach'}.`,
-    ]
+    return [`I could not read ${name}: its link ${response ? 'has expired' : 'cannot be reached'}.`]
   const [firstLine] = (body ?? '').trim().split(/\r?\n/)
   const start = part.source.mimeType?.startsWith('text/')
     ? ` It starts with: ${firstLine?.slice(0, 200)}`

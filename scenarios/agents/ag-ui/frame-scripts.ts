@@ -26,7 +26,7 @@ export const inChunks: Script = async (run) => {
     { type: 'REASONING_START', messageId: span },
     { type: 'REASONING_MESSAGE_CHUNK', messageId: thought },
   )
-  await run.words('The stock list will tell.', (delta) => ({
+  await run.words('I will check the stock list.', (delta) => ({
     type: 'REASONING_MESSAGE_CHUNK',
     delta,
   }))
@@ -113,5 +113,5 @@ export const thinkTheOldWay: Script = async (run) => {
     delta,
   }))
   run.send({ type: 'THINKING_TEXT_MESSAGE_END' }, { type: 'THINKING_END' })
-  await run.say('My reasoning came in retired frames. The findings name their successors.')
+  await run.say('My reasoning came in retired frames. The findings name their replacements.')
 }

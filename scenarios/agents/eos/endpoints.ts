@@ -51,7 +51,7 @@ export function runsEndpoint(
   })
 }
 
-/** Hashing gives equal lengths, and every header is compared, so the time taken tells nothing. */
+/** Hashing gives equal lengths, and every header is compared, so the time taken reveals nothing. */
 export function refusal(request: Request, headers: Demanded = {}): Response | null {
   const digest = (value: string): Buffer => createHash('sha256').update(value).digest()
   const matches = Object.entries(headers).map(([name, value]) => {

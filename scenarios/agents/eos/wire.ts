@@ -15,7 +15,7 @@ export const STREAM_HEADERS = {
 
 export const HEARTBEAT = ': ping\n\n'
 
-/** Far below the platform's limit, so that it also holds where a developer lowers the limit. */
+/** Far below the platform's limit, so that it also works when a developer lowers the limit. */
 const HEARTBEAT_MS = 500
 
 /** A response whose body is what `produce` writes, and which ends when it returns. */

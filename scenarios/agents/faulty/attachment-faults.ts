@@ -65,8 +65,8 @@ export const ATTACHMENT_FAULTS: Fault[] = [
       frames.send(...answer(input.includes('\n') ? `You wrote: ${input}` : hint))
     },
   },
-  withLink('worked-after-stop', 'Go on working after Stop', async (link, { frames, wire }) => {
-    frames.say('Press Stop now. I will download your file all the same.')
+  withLink('worked-after-stop', 'Keep working after Stop', async (link, { frames, wire }) => {
+    frames.say('Press Stop now. I will download your file anyway.')
     try {
       await withHeartbeats(wire, () => sleep(WAIT_FOR_STOP_MS, wire.signal))
       frames.send(finished())

@@ -88,7 +88,7 @@ export const TOOL_FAULTS: Fault[] = [
   ),
   sending(
     'tool-args-not-json',
-    'Send arguments that are no JSON',
+    'Send arguments that are not JSON',
     call('lookup_order', "{'order': '1042'}"),
     result,
     answer('Those arguments were a Python dict.'),

@@ -7,7 +7,7 @@ import { answer, content, end, type Fault, message, sending, start } from './fau
 export const RESPONSE_FAULTS: Fault[] = [
   {
     rule: 'redirect',
-    label: 'Redirect to a closing slash',
+    label: 'Redirect to a trailing slash',
     reply: () => new Response(null, { status: 307, headers: { Location: '/runs/' } }),
   },
   {
@@ -26,13 +26,13 @@ export const RESPONSE_FAULTS: Fault[] = [
   {
     rule: 'content-type',
     label: 'Answer with JSON, not a stream',
-    reply: () => Response.json({ answer: 'This is no event stream.' }),
+    reply: () => Response.json({ answer: 'This is not an event stream.' }),
   },
   {
     rule: 'stream-headers',
     label: 'Leave out the no-buffering headers',
     headers: { 'Content-Type': 'text/event-stream' },
-    play: ({ frames }) => frames.send(...answer('A proxy may hold this answer back.')),
+    play: ({ frames }) => frames.send(...answer('A proxy may delay this answer.')),
   },
   {
     rule: 'stream-buffered',
@@ -124,7 +124,7 @@ export const TIME_FAULTS: Fault[] = [
     },
   },
   silence('heartbeat-gap', 'Work without heartbeats', 17),
-  silence('idle-timeout', 'Fall silent until the turn fails', 32),
+  silence('idle-timeout', 'Stay silent until the turn fails', 32),
   {
     rule: 'run-timeout',
     label: 'Never finish (lower the run limit)',

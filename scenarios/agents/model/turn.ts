@@ -87,5 +87,5 @@ export async function runTurn(turn: ChatTurn): Promise<JsonObject | undefined> {
     chat.waiting = toolCalls
     if (toolCalls.length === 0) return undefined
   }
-  throw new TurnError('too_many_calls', 'The model did not come to an answer.')
+  throw new TurnError('too_many_calls', 'The model did not reach an answer.')
 }

@@ -140,7 +140,7 @@ function rowOf({ conversation }: Turn, paused: Pause): TraceRow | undefined {
 }
 
 function settledBefore(row: TraceRow | undefined): string {
-  if (!row?.started) return 'That pause was settled before, so this reply changes nothing.'
+  if (!row?.started) return 'That pause was already answered, so this reply changes nothing.'
   const outcome = row.result === null ? 'It was cut short.' : `It gave ${quote(row.result, 200)}.`
   return `${quote(row.name)} has run once, and is not run again. ${outcome}`
 }

@@ -1,5 +1,5 @@
 # The organisation that the sample agent works for. The agent reads this file on every turn, so
-# an edit counts from the next message. Delete the file to get the original back.
+# an edit applies from the next message. Delete the file to get the original back.
 version: 1
 id: lantern
 name: Lantern Outfitters
@@ -7,7 +7,7 @@ name: Lantern Outfitters
 # The default for all agents: ask, or run-without-asking.
 approvalMode: ask
 
-# What the agent is bound to. A caller is offered the part of it that their rights reach.
+# What the agent is bound to. A caller is offered only the part that their rights allow.
 agent:
   approvalMode: null # null leaves it to the default above
   models: [scripted-large, scripted-small] # the first that remains is used

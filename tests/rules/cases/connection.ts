@@ -64,7 +64,7 @@ export default {
   },
   redirect: {
     triggers: {
-      'a closing slash': { ...reply(307, [['location', '/runs/']]), says: 'trailing slash' },
+      'a trailing slash': { ...reply(307, [['location', '/runs/']]), says: 'trailing slash' },
       'another host': { ...reply(301, [['location', 'https://a.example/x']]), says: 'a.example' },
     },
     nearMisses: { 'a Location header on a stream': streamWith({ location: '/runs/' }) },

@@ -88,7 +88,7 @@ export const CHAT_SCRIPTS: Script[] = [
 export const FALLBACK: Script = {
   when: /^/,
   play: () =>
-    `My model is a script, and it has no line for that. Try one of these:\n\n${bullets([
+    `My model is a script, and it has no answer for that. Try one of these:\n\n${bullets([
       'Look up order 1042',
       'Refund order 1042',
       'Write a long report',

@@ -23,7 +23,9 @@ const LATENCY_MS = 20
 const PACE_MS = 5
 const THREE_WORDS = /\s*(?:\S+\s*){1,3}/g
 
-/** No language model: it matches the message against patterns, and always answers alike. */
+/**
+ * Not a language model: it matches the message against patterns, and always gives the same answer.
+ */
 export const scriptedModel: Model = {
   async *generate(prompt, signal) {
     const {

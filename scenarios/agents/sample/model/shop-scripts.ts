@@ -27,7 +27,7 @@ export const SHOP_SCRIPTS: Script[] = [
     'list_refunds',
     forOrder,
     ({ order, refunds }) =>
-      `Order ${order} has ${plural(refunds.length, 'refund')}, ${refunds.reduce((sum, amount) => sum + amount, 0)} USD in all.`,
+      `Order ${order} has ${plural(refunds.length, 'refund')}, ${refunds.reduce((sum, amount) => sum + amount, 0)} USD in total.`,
   ),
   {
     when: /^(?!search).*?\brefund\b(?! policy)(?:\D*(\d+))?/is,

@@ -101,7 +101,7 @@ const REFUNDS = [
     { order, amount: z.number().positive() },
     {
       writes: ({ order, amount }) => `Refund ${amount} USD for order ${order}?`,
-      // The shop pays whenever it is told to. That it is told once is the gate's work.
+      // The shop pays on every call. The gate makes sure that it is called only once.
       run({ order, amount }, turn) {
         if (!findOrder(turn, order).refundable) {
           throw new Error(`Order ${order} is past its 30 days for a refund.`)

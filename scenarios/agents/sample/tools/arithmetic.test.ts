@@ -13,7 +13,7 @@ test.each([
 })
 
 test.each([
-  ['1 / 0', 'no finite number'],
+  ['1 / 0', 'not a finite number'],
   ['(1 + 2', 'ends too early'],
   ['1 2', 'Unexpected "2"'],
   ['process.exit()', 'Unexpected "p"'],

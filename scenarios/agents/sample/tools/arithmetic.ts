@@ -35,7 +35,7 @@ export function evaluate(expression: string): number {
 
   const result = sum()
   if (tokens.length > 0) throw unexpected()
-  if (!Number.isFinite(result)) throw new Error('The result is no finite number.')
+  if (!Number.isFinite(result)) throw new Error('The result is not a finite number.')
   // Rounds away binary noise, as in 0.1 + 0.2.
   return Number.isInteger(result) ? result : Number(result.toPrecision(15))
 }
