@@ -2,7 +2,12 @@ import { type ReactNode, useMemo } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { truncate } from '../../shared/text.ts'
 import type { SpanKind } from '../../shared/timeline/spans.ts'
-import { type TimeShare, timeShares, whereTimeWent } from '../../shared/timeline/time-shares.ts'
+import {
+  describeSplit,
+  type TimeShare,
+  timeShares,
+  whereTimeWent,
+} from '../../shared/timeline/time-shares.ts'
 import { type TimingPart, timingOf } from '../../shared/timeline/timing.ts'
 import { CodeText } from '../ui/CodeText.tsx'
 import type { TabProps } from './tab-props.ts'
@@ -61,7 +66,10 @@ export function TimingTab({ turn, controls: { now } }: TabProps): ReactNode {
   const share = (ms: number): string => `${(ms / extent) * 100}%`
   return (
     <div className="inspector-page">
-      <p className="timing-sentence">{whereTimeWent(turn, shares)}</p>
+      <div>
+        <p className="timing-sentence">{whereTimeWent(turn, shares)}</p>
+        <p className="muted">{describeSplit(shares)}</p>
+      </div>
       <table className="timing" aria-label="Phases">
         <thead>
           <tr>

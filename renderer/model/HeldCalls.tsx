@@ -1,5 +1,5 @@
 import { Hand, Play, Wrench, X } from 'lucide-react'
-import { type ReactNode, useEffect, useEffectEvent, useState, useTransition } from 'react'
+import { type ReactNode, useEffect, useRef, useState, useTransition } from 'react'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { exampleOf } from '../../shared/model/schema-example.ts'
@@ -58,12 +58,24 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
   const last = messages.at(-1)
   const ready = !sending && (text.trim() !== '' || drafts.length > 0)
 
-  const showTab = useEffectEvent(() => store.wantedTab.set({ id: 'model' }))
-  useEffect(() => showTab(), [])
+  const field = useRef<HTMLTextAreaElement>(null)
+  const enlarged = useRef(false)
+  useEffect(() => {
+    const messageBox = document.querySelector<HTMLTextAreaElement>('textarea[data-main]')
+    const idle = (): boolean => document.activeElement === document.body
+    if (idle() || (document.activeElement === messageBox && !messageBox?.value))
+      field.current?.focus()
+    store.inspectorRequest.set({ tab: 'model' })
+    return () => {
+      if (idle()) messageBox?.focus()
+      if (enlarged.current) store.inspectorRequest.set({ enlarged: false })
+    }
+  }, [store])
 
   function read(): void {
     store.select({ turn: turn.number, row: firstRowOf(call, turn.rows) })
-    store.wantedTab.set({ id: 'model' })
+    store.inspectorRequest.set({ tab: 'model', enlarged: true })
+    enlarged.current = true
   }
 
   function pick({ name, parameters }: ModelTool): void {
@@ -111,6 +123,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
           </div>
         )}
         <TextArea
+          ref={field}
           aria-label="The model's reply"
           placeholder={tools.length > 0 ? 'Type the reply, or call a tool' : 'Type the reply'}
           rows={1}

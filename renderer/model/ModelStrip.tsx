@@ -7,6 +7,7 @@ import { Select } from '../ui/Field.tsx'
 import { chosenFaults, setHold } from './model-controls.ts'
 import './ModelStrip.css'
 
+const FAULTS = Object.entries(MODEL_FAULTS).sort(([a], [b]) => a.localeCompare(b, 'en'))
 const SLOW_TIMES = ['2s', '5s', '20s', '1min', '5min']
 
 const kindOf = (fault: string): string => fault.replace(/=.*/, '')
@@ -41,7 +42,7 @@ export function ModelStrip({ app }: { app: App }): ReactNode {
         Hold
       </button>
       <span className="model-strip-divider" />
-      {Object.entries(MODEL_FAULTS).map(([fault, does]) => {
+      {FAULTS.map(([fault, does]) => {
         const on = active !== null && kindOf(active) === kindOf(fault)
         return (
           <span key={fault} className="model-strip-fault tone-warning">

@@ -111,24 +111,26 @@ function CallParts({ turn, call }: Pick<TabProps, 'turn'> & { call: ModelCall })
   const whole = said && !reply.error && (reply.finish !== null || close?.reason === 'ended')
   return (
     <>
-      <Part
-        title={close || !said ? 'Reply' : 'Reply so far'}
-        copy={reply.text ? { label: 'Copy the reply', text: reply.text } : undefined}
-      >
-        {(said || reply.reasoning) && (
-          <div className="model-messages">
-            {reply.reasoning && <Message label="reasoning" text={reply.reasoning} />}
-            {said && <Message label="assistant" text={reply.text} toolCalls={reply.toolCalls} />}
-          </div>
-        )}
-        {!close && !said && <p className="muted">{held ? 'The call is held.' : 'None yet'}</p>}
-        {close && !whole && (
-          <p>
-            <CodeText text={describeEnding(call)} />
-          </p>
-        )}
-        {rawReply && !prompt && <LongText text={rawReply} />}
-      </Part>
+      {!held && (
+        <Part
+          title={close || !said ? 'Reply' : 'Reply so far'}
+          copy={reply.text ? { label: 'Copy the reply', text: reply.text } : undefined}
+        >
+          {(said || reply.reasoning) && (
+            <div className="model-messages">
+              {reply.reasoning && <Message label="reasoning" text={reply.reasoning} />}
+              {said && <Message label="assistant" text={reply.text} toolCalls={reply.toolCalls} />}
+            </div>
+          )}
+          {!close && !said && <p className="muted">None yet</p>}
+          {close && !whole && (
+            <p>
+              <CodeText text={describeEnding(call)} />
+            </p>
+          )}
+          {rawReply && !prompt && <LongText text={rawReply} />}
+        </Part>
+      )}
       {prompt && <PromptParts turn={turn} call={call} prompt={prompt} />}
       {prompt ? (
         <Disclosure title="The request as it was sent" hint={`${request.method} ${request.path}`}>

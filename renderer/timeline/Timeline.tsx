@@ -13,6 +13,7 @@ import { runShortcut } from './shortcuts.ts'
 import { TurnPicker } from './TurnPicker.tsx'
 import { useKeptFocus } from './use-kept-focus.ts'
 import { useSize } from './use-size.ts'
+import { LINE_HEIGHT } from './VirtualList.tsx'
 import { Waterfall } from './waterfall/Waterfall.tsx'
 import './Timeline.css'
 
@@ -36,11 +37,14 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
   const ref = useRef<HTMLElement>(null)
   useKeptFocus(ref, controls.enlarged)
   const wide = useSize(ref).width >= WIDE
+  const sideTracks = [controls.index.track('model'), controls.index.track('output')].filter(
+    (rows) => rows.length > 0,
+  ).length
   const waterfall: Pane = {
     id: 'waterfall-pane',
     label: 'waterfall',
     size: '31%',
-    minSize: 136,
+    minSize: 136 + sideTracks * LINE_HEIGHT,
     content: (
       <Later paints={2}>
         <Waterfall controls={controls} />

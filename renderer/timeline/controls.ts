@@ -73,8 +73,16 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const [fields, setFields] = useStateFor(store.thread, NO_FILTER)
   const filter = useMemo(() => ({ ...fields, range }), [fields, range])
   const [tab, setTab] = useState('findings')
-  useEffect(() => store.wantedTab.subscribe(() => setTab(store.wantedTab.get().id)), [store])
   const [enlarged, setEnlarged] = useState(false)
+  useEffect(
+    () =>
+      store.inspectorRequest.subscribe(() => {
+        const asked = store.inspectorRequest.get()
+        if (asked.tab) setTab(asked.tab)
+        if (asked.enlarged !== undefined) setEnlarged(asked.enlarged)
+      }),
+    [store],
+  )
   const [showsChart, setShowsChart] = useState(false)
   const [showsRaw, setShowsRaw] = useStateFor(store.thread, false)
   const { selection } = store

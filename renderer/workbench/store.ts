@@ -20,8 +20,8 @@ export class WorkbenchStore {
   selection: Selection = { turn: null, row: null, playhead: null }
   readonly changes = new Cell(0)
   readonly everyPaint = new Cell(0)
-  /** The inspector's tab that the chat asked for last. */
-  readonly wantedTab = new Cell({ id: '' })
+  /** What the chat last asked of the inspector. */
+  readonly inspectorRequest = new Cell<{ tab?: string; enlarged?: boolean }>({})
   /** Set while the selected turn is one that a fork on show shares with another branch. */
   private branch: string | null = null
   /** A turn that this window began, and that has not arrived yet. */

@@ -54,7 +54,7 @@ const EXPLANATIONS: Record<SpanKind, (share: TimeShare) => string> = {
   'model-wait': () => "waiting for the model's first token",
   held: () => 'while a model call was held, which says nothing about the agent',
   'unassigned-model': () => 'in model calls that may belong to another turn',
-  agent: () => 'in the agent itself, with no model call or tool open',
+  agent: () => 'in the agent itself, with no model call or tool call open',
   closing: () => 'after the terminal frame, before the connection closed',
   arguments: (share) => `while the arguments of ${nameSpans(share, 'tool call')} streamed`,
   tool: (share) => `in ${nameSpans(share, 'tool call')}`,
@@ -73,6 +73,15 @@ function nameSpans({ spans }: TimeShare, noun: string): string {
   const name = truncate(longest.name, 48)
   if (spans.size === 1) return `the ${noun} ${name}`
   return `${plural(spans.size, noun)} (longest: ${name}, ${formatDuration(ms)})`
+}
+
+/** The turn as model, tools and the agent's own time. Null where the model was not seen. */
+export function describeSplit(shares: readonly TimeShare[]): string | null {
+  const sum = (...kinds: SpanKind[]): number =>
+    shares.reduce((total, { kind, ms }) => total + (kinds.includes(kind) ? ms : 0), 0)
+  const [model, agent] = [sum('model-wait', 'model-reply'), sum('agent')]
+  if (model + agent === 0) return null
+  return `Model ${formatDuration(model)} · tools ${formatDuration(sum('tool'))} · the agent's own time ${formatDuration(agent)}`
 }
 
 /** One sentence that names the largest share. */

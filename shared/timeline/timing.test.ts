@@ -9,7 +9,7 @@ import {
   sse,
 } from '../../tests/support/turns.ts'
 import { extentOf } from './spans.ts'
-import { timeShares, whereTimeWent } from './time-shares.ts'
+import { describeSplit, timeShares, whereTimeWent } from './time-shares.ts'
 import { timingOf } from './timing.ts'
 
 /** Each chunk is a time and the frames that came at it. */
@@ -253,5 +253,69 @@ describe('the phases', () => {
       { headers: 5, 'longest silence': 500, closed: 500 },
       {},
     ])
+  })
+})
+
+describe('a turn whose model was seen', () => {
+  const body = JSON.stringify({ model: 'm1', stream: true, messages: [] })
+  const token = 'data: {"choices":[{"index":0,"delta":{"content":"Hi"}}]}\n\n'
+  const modelCall = (call, [t, firstToken, end], more) => [
+    {
+      kind: 'model-request',
+      t,
+      call,
+      method: 'POST',
+      path: '/v1/chat/completions',
+      body,
+      source: 'provider',
+      ...more,
+    },
+    { kind: 'model-head', t: firstToken, call, status: 200, contentType: 'text/event-stream' },
+    { kind: 'model-chunk', t: firstToken, call, text: token },
+    { kind: 'model-close', t: end, call, reason: 'ended' },
+  ]
+  function sharesWith(...entries) {
+    const frames = [
+      [10, step],
+      [1000, call('t1', 'search')],
+      [3000, result('t1')],
+      [4990, answer],
+    ]
+    const spec = specOf(
+      frames,
+      5000,
+      entries.filter(({ t }) => t > 5000),
+    )
+    const during = [...spec.during, ...entries.filter(({ t }) => t <= 5000)]
+    return timeShares(judge({ ...spec, during: during.sort((a, b) => a.t - b.t) }), 0)
+  }
+  const totals = (shares) => Object.fromEntries(shares.map(({ kind, ms }) => [kind, ms]))
+
+  it('is split into model, tools and the agent, with each moment counted once', () => {
+    const shares = sharesWith(
+      ...modelCall(1, [100, 700, 1000], { held: true }),
+      { kind: 'model-release', t: 500, call: 1, byHand: false },
+      // The tool calls the model twice at once.
+      ...modelCall(2, [2000, 2200, 2400]),
+      ...modelCall(3, [2100, 2500, 2600]),
+      ...modelCall(4, [3200, 3300, 3500], { unassigned: true }),
+      // It goes on after the turn.
+      ...modelCall(5, [4500, 4900, 9000]),
+    )
+    expect(totals(shares)).toEqual({
+      held: 400,
+      'model-wait': 200 + 300 + 400,
+      'model-reply': 300 + 300 + 100,
+      tool: 1400,
+      'unassigned-model': 300,
+      agent: 100 + 200 + 1000,
+    })
+    expect(describeSplit(shares)).toBe("Model 1.6 s · tools 1.4 s · the agent's own time 1.3 s")
+  })
+
+  it('gives the agent no time of its own where only a plain call was seen', () => {
+    const shares = sharesWith(...modelCall(1, [100, 700, 1000], { path: '/v1/embeddings' }))
+    expect(totals(shares)).toEqual(totals(sharesWith()))
+    expect(describeSplit(shares)).toBeNull()
   })
 })

@@ -39,7 +39,9 @@ export function RowLine({ line: { first, last, count, role }, onToggle }: RowLin
       {first.origin === 'platform' && first.kind !== 'http' && (
         <span className="line-tag line-own">platform</span>
       )}
-      {first.id && <span className="line-id truncate">{truncate(first.id, 64)}</span>}
+      {first.id && first.kind !== 'model' && (
+        <span className="line-id truncate">{truncate(first.id, 64)}</span>
+      )}
       <span className="line-summary truncate">{summary}</span>
       {first.severity && <SeverityIcon severity={first.severity} />}
     </>

@@ -12,6 +12,7 @@ import './SideTracks.css'
 const MOST_LEVELS = 3
 const LEVEL_HEIGHT = 16
 const NARROWEST = 4
+const WIDEST_NOTE = 130
 const LETTER_WIDTH = 6
 
 interface CallBar extends CallTimes {
@@ -21,8 +22,9 @@ interface CallBar extends CallTimes {
   level: number
   left: number
   right: number
-  /** Up to the next bar of its level. */
-  room: number
+  /** Free for its note, on each side. */
+  roomBefore: number
+  roomAfter: number
 }
 
 /** The bars in view. Of those that would cover each other whole, only the first is kept. */
@@ -37,8 +39,18 @@ function placeCalls(calls: readonly ModelCall[], now: number, axis: Axis): CallB
     const level = free >= 0 ? free : Math.min(lastOfLevel.length, MOST_LEVELS - 1)
     const before = lastOfLevel[level]
     if (before && right - before.right < 1 && left - before.left < 1) return []
-    if (before) before.room = left - before.right
-    const bar = { ...times, call, number: index + 1, level, left, right, room: axis.width - right }
+    if (before) before.roomAfter = left - before.right
+    const roomBefore = before ? left - before.right - WIDEST_NOTE : left
+    const bar = {
+      ...times,
+      call,
+      number: index + 1,
+      level,
+      left,
+      right,
+      roomBefore,
+      roomAfter: axis.width - right,
+    }
     lastOfLevel[level] = bar
     return bar
   })
@@ -80,7 +92,7 @@ interface CallButtonProps {
 }
 
 function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNode {
-  const { call, number, from, released, firstToken, to, left, right, level, room } = bar
+  const { call, number, from, released, firstToken, to, left, right, level } = bar
   const remark = remarkOn(call)
   const took = [formatDuration(to - from), remark?.text].filter(Boolean).join(' · ')
   const wait = call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`
@@ -98,8 +110,7 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
       )
     )
   }
-  const noteFits = fits(took, room)
-  const unanswered = !noteFits && took
+  const side = fits(took, bar.roomAfter) ? 'after' : fits(took, bar.roomBefore) ? 'before' : null
   return (
     <>
       <button
@@ -116,14 +127,17 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
         aria-current={selected}
         onClick={onSelect}
       >
-        {part('held', from, released, 'held')}
-        {part('wait', released, firstToken, wait || unanswered)}
+        {part('held', from, released, `held ${formatDuration(released - from)}`)}
+        {part('wait', released, firstToken, wait || (!side && took))}
         {part('reply', firstToken, to, false)}
       </button>
-      {noteFits && (
+      {side && (
         <span
-          className={classNames('span-note', remark?.tone === 'error' && 'span-failed')}
-          style={{ left: right, top: 5 + level * LEVEL_HEIGHT }}
+          className={classNames(
+            `span-note span-note-${side}`,
+            remark?.tone === 'error' && 'span-failed',
+          )}
+          style={{ left: side === 'after' ? right : left, top: 5 + level * LEVEL_HEIGHT }}
         >
           {took}
         </span>

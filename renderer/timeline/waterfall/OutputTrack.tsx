@@ -1,11 +1,14 @@
 import type { ReactNode } from 'react'
+import { countWhile } from '../../../shared/binary-search.ts'
 import { formatDuration } from '../../../shared/duration.ts'
 import { truncate } from '../../../shared/text.ts'
 import { classNames } from '../../ui/class-names.ts'
 import type { PlotProps } from './Ruler.tsx'
 import './SideTracks.css'
 
+/** Lines that are closer than this share a tick. */
 const GAP = 8
+const MOST_LINES = 8
 /** With less room, a line is only a tick. */
 const LEAST_TEXT_WIDTH = 48
 
@@ -22,8 +25,12 @@ export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
           const next = shown[at + 1]
           const left = Math.round(axis.x(row.t))
           const room = (next ? axis.x(next.t) : axis.width) - left
-          const text = truncate(row.raw, 120)
-          const label = `At ${formatDuration(row.t)}, ${row.type}: ${text}`
+          const first = countWhile(rows, ({ index }) => index < row.index)
+          const lines = rows
+            .slice(first, first + MOST_LINES)
+            .filter(({ index }) => !next || index < next.index)
+            .map(({ raw }) => truncate(raw, 120))
+          const label = `At ${formatDuration(row.t)}, ${row.type}: ${lines.join('\n')}`
           return (
             <button
               key={row.index}
@@ -39,7 +46,7 @@ export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
                 controls.setTab('frame')
               }}
             >
-              {room >= LEAST_TEXT_WIDTH && text}
+              {room >= LEAST_TEXT_WIDTH && lines.join(' ↵ ')}
             </button>
           )
         })}

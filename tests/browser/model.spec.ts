@@ -1,0 +1,195 @@
+import { fileURLToPath, pathToFileURL } from 'node:url'
+import { makeTempDir, removeDir, startCli } from '../support/cli.ts'
+import { answer, deadUrl } from '../support/raw-agent.ts'
+import { test as base, expect } from './fixtures.ts'
+import { partsOf } from './timeline-page.ts'
+import { connect, expectAccessible, windowOf } from './window-page.ts'
+
+const test = base.extend({
+  /** Opens the window on a Node agent that Turnscope starts, with the stand-in as its model. */
+  launch: async ({ page }, use) => {
+    const dataDir = makeTempDir()
+    let server = null
+    await use(async (script) => {
+      const url = await deadUrl()
+      const { port } = new URL(url)
+      const path = fileURLToPath(new URL(script, import.meta.url))
+      const flags = ['--agent', url, '--model', 'stand-in']
+      const start = ['--start', `"${process.execPath}" "${path}" ${port}`]
+      const env = { HOST: '127.0.0.1', PORT: port, DATA_DIR: dataDir }
+      server = await startCli(['serve', '--port', '0', ...flags, ...start], { env })
+      await page.goto(server.url)
+    })
+    await server?.stop()
+    removeDir(dataDir)
+  },
+})
+
+function modelPartsOf(page) {
+  const parts = partsOf(page)
+  const strip = page.getByRole('group', { name: 'Model', exact: true })
+  return {
+    ...parts,
+    toggle: (name) => strip.getByRole('button', { name, exact: true }),
+    held: page.getByRole('group', { name: 'Held model call' }),
+    bars: parts.timeline.getByRole('button', { name: /^Model call \d/ }),
+    messages: (change) => parts.panel.locator(`[data-change="${change}"]`),
+  }
+}
+
+test('a held call is answered with a tool, approved, and found on the timeline and in the report', async ({
+  page,
+  launch,
+}) => {
+  await launch('../../examples/node/agent.mjs')
+  const ui = windowOf(page)
+  const { toggle, held, bars, messages, panel, tab, button, rows, selectedRow } = modelPartsOf(page)
+  await toggle('Hold').click()
+  await expect(toggle('Hold')).toHaveAttribute('aria-pressed', 'true')
+  await ui.say('注文を返金して')
+
+  await expect(held).toContainText('注文を返金して')
+  await expect(bars).toHaveAccessibleName(/held/)
+  await ui.button('Read the call').click()
+  await expect(panel).toContainText('You help the customers of a shop.')
+  await expect(panel).toContainText('2 tools offered')
+  await ui.choose(ui.button('Call a tool'), 'refund_order')
+  const input = held.getByLabel('Arguments of refund_order')
+  await expect(input).toHaveValue('{"order":1}')
+  await input.fill('{order: 7}')
+  await ui.button('Answer', held).click()
+  await expect(held.getByRole('alert')).toContainText('is not valid JSON')
+  await expectAccessible(page)
+  await input.fill('{"order": 1042}')
+  await ui.button('Answer', held).click()
+  await ui.ended(1, 'interrupted')
+  await expect(bars).toBeVisible()
+  await expect(panel).toContainText('answered by hand')
+  await expect(rows.filter({ hasText: 'refunded' })).toHaveCount(0)
+
+  await ui.button('Approve').click()
+  await expect(held).toContainText('{"order":1042,"refunded":true}')
+  await held.getByLabel("The model's reply").fill('Đã hoàn tiền.')
+  await page.keyboard.press('Enter')
+  await ui.ended(2, 'completed')
+  await expect(ui.turn(2)).toContainText('Đã hoàn tiền.')
+  await expect(ui.input).toBeFocused()
+
+  await button(/stdout: .*refunded: 1042/).click()
+  await expect(selectedRow).toContainText('stdout')
+  await expect(panel).toContainText('All output of this turnresume: approved refunded: 1042')
+  await bars.click()
+  await expect(selectedRow).toContainText('gpt-4o-mini, 3 messages, 2 tools')
+  await expect(panel).toContainText('Since call 1 of turn 12 new messages. The same system prompt')
+  await expect(messages('new')).toContainText([/refund_order.*"order":1042/, '"refunded":true'])
+  await expectAccessible(page)
+
+  await ui.button('Export').click()
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    ui.button('Save report').click(),
+  ])
+  const path = test.info().outputPath('report.html')
+  await download.saveAs(path)
+  await page.goto(pathToFileURL(path).href)
+  await bars.click()
+  await expect(panel).toContainText('Đã hoàn tiền.')
+  await expect(messages('new')).toHaveCount(2)
+  await tab('Timing').click()
+  await expect(panel).toContainText(/Model .+ · tools .+ · the agent's own time/)
+  await expect(panel.getByRole('rowheader', { name: 'model call held' })).toBeVisible()
+})
+
+test('an agent that exits is shown with its code and last lines, and restarts', async ({
+  page,
+  launch,
+}) => {
+  await launch('../model/agent.mjs')
+  const ui = windowOf(page)
+  const { bars, button } = modelPartsOf(page)
+  await ui.say('crash')
+  const banner = ui.banners.getByRole('alert')
+  await expect(banner).toContainText('exited with code 3')
+  await expect(banner.getByLabel('Its last lines', { exact: true })).toContainText('got crash')
+  await expectAccessible(page)
+  await ui.button('Restart', banner).click()
+  await expect(ui.notices).toContainText('has restarted')
+  await expect(banner).toHaveCount(0)
+  await ui.say('Hello')
+  await ui.ended(2, 'completed')
+  await expect(bars).toHaveAccessibleName(/first token/)
+  await expect(button(/earlier output: pids/)).toBeVisible()
+})
+
+test('the first screen holds a call in one click, and a fault stays on until it is pressed again', async ({
+  page,
+  app,
+}) => {
+  const ui = windowOf(page)
+  const { toggle, held, bars, panel } = modelPartsOf(page)
+  await ui.button('Answer as the model').click()
+  await ui.button('Let it go on', held).click()
+  await expect(ui.turn(1)).toContainText('You said: "Where is my order?"')
+  await toggle('Hold').click()
+  await expect(toggle('Hold')).toHaveAttribute('aria-pressed', 'false')
+
+  await ui.say('call refund_order {"order": 7}')
+  await ui.ended(2, 'interrupted')
+  await toggle('500').click()
+  await ui.button('Approve').click()
+  await ui.ended(3, 'failed')
+  await expect(bars.first()).toHaveAccessibleName(/HTTP 500/)
+  await toggle('500').click()
+  await ui.say('Hello')
+  await ui.ended(4, 'completed')
+
+  // The same thread, replayed for another message.
+  const [thread] = await app.api('GET', '/api/threads')
+  await toggle('Model').click()
+  await ui.dialog.getByRole('combobox', { name: 'Model' }).selectOption('recording')
+  await ui.dialog.getByLabel('Thread').selectOption(thread.id)
+  await ui.button('Save').click()
+  await expect(ui.dialog).toHaveCount(0)
+  await page.keyboard.press('Alt+n')
+  await expect(ui.turn(1)).toHaveCount(0)
+  await ui.say('Where is my parcel?')
+  await expect(ui.turn(1)).toContainText('You said: "Where is my order?"')
+  await bars.click()
+  await expect(panel).toContainText(/differs from the recorded one.*parcel.* in place of .*order/)
+})
+
+test("an agent's own model setting gives the lines to set, and a hint until a call comes", async ({
+  page,
+  app,
+  rawAgent,
+}) => {
+  let baseUrl = null
+  const agent = await rawAgent(async () => {
+    const body = JSON.stringify({ model: 'e1', input: 'a parcel' })
+    if (baseUrl) await (await fetch(`${baseUrl}/embeddings`, { method: 'POST', body })).text()
+    return answer('Hello')
+  })
+  const ui = await connect(page, app, { url: agent.url })
+  const { bars, panel } = modelPartsOf(page)
+  await ui.button('Its model').click()
+  await ui.dialog.getByRole('combobox', { name: 'Model' }).selectOption('provider')
+  await ui.dialog.getByLabel('Port').fill('80x')
+  await ui.button('Save').click()
+  await expect(ui.dialog).toContainText('Write a port from 1 to 65535')
+  await expect(ui.dialog).toContainText("Write the provider's base URL")
+  await ui.dialog.getByLabel('Port').fill('')
+  await ui.dialog.getByLabel("Provider's URL").fill(await deadUrl())
+  await ui.button('Save').click()
+  const lines = await ui.chat.getByText(/OPENAI_BASE_URL/).textContent()
+
+  await ui.say('Hello')
+  const [url] = /http:[^']+/.exec(lines)
+  await expect(ui.banners).toContainText(`It may be missing OPENAI_BASE_URL=${url}`)
+  baseUrl = url
+  await ui.say('Again')
+  await ui.ended(2, 'completed')
+  await expect(ui.banners).not.toContainText('has not called')
+  await expect(ui.banners.getByRole('alert')).toContainText('provider')
+  await bars.click()
+  await expect(panel).toContainText(/POST \/v1\/embeddings.*unreachable.*A plain call.*a parcel/)
+})
