@@ -1,13 +1,13 @@
 /** `message_id`, `MessageID` and `message-id` all become `messageid`. */
-export function squash(name: string): string {
+export function normaliseName(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '')
 }
 
 /** The candidate that `name` misspells: in another case style, or by a typo. */
 export function nearMiss(name: string, candidates: Iterable<string>): string | null {
-  const squashed = squash(name)
+  const normalised = normaliseName(name)
   const ranked = [...candidates]
-    .map((candidate) => ({ candidate, edits: editDistance(squashed, squash(candidate)) }))
+    .map((candidate) => ({ candidate, edits: editDistance(normalised, normaliseName(candidate)) }))
     .filter(({ candidate, edits }) => edits <= allowedEdits(candidate))
     .sort((a, b) => a.edits - b.edits)
   return ranked[0]?.candidate ?? null

@@ -4,19 +4,19 @@ import { messageOf } from '../../shared/input-error.ts'
 import { ApiError } from '../platform/api-error.ts'
 import type { RunControl } from '../platform/scenarios/runner.ts'
 
-interface Steering {
+interface RunControls {
   goOn(toEnd: boolean): void
   cancel(): void
 }
 
 /** The scenarios and checks that windows are running. */
 export class LiveRuns {
-  private readonly running = new Map<string, Steering>()
+  private readonly running = new Map<string, RunControls>()
 
-  get(id: string): Steering {
-    const steering = this.running.get(id)
-    if (!steering) throw new ApiError('missing', 'That run has ended.')
-    return steering
+  get(id: string): RunControls {
+    const controls = this.running.get(id)
+    if (!controls) throw new ApiError('missing', 'That run has ended.')
+    return controls
   }
 
   /** The response has a line for each change. Closing the window cancels its run. */

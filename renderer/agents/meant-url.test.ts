@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
-import { meantUrl } from './meant-url.ts'
+import { suggestedUrl } from './meant-url.ts'
 
 test.each([
   ['eos', 'localhost:8000', 'http://localhost:8000'],
@@ -12,5 +12,5 @@ test.each([
   ['eos', 'local', null],
   ['ag-ui', 'http://localhost:8000/runs', null],
 ])('under %s, "%s" suggests %s', (profile, typed, meant) => {
-  expect(meantUrl(typed, PROFILES[profile])).toBe(meant)
+  expect(suggestedUrl(typed, PROFILES[profile])).toBe(meant)
 })

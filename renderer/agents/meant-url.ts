@@ -1,7 +1,7 @@
 import type { Profile } from '../../shared/profiles/profile.ts'
 
 /** The URL that the user likely meant, where theirs lacks its scheme or ends in a fixed route. */
-export function meantUrl(typed: string, profile: Profile): string | null {
+export function suggestedUrl(typed: string, profile: Profile): string | null {
   const url = typed.trim()
   const whole = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(url) ? `http://${url}` : url
   if (!/^https?:/i.test(whole) || !URL.canParse(whole)) return null

@@ -5,7 +5,7 @@ import { nextTask } from './lines.ts'
 /** Past this, the window's clock is taken to be another machine's, as over SSH. */
 const LONGEST_DELIVERY_MS = 2000
 
-interface Watched {
+interface TimedTurn {
   turn: number
   /** The turn's zero, on this page's clock. */
   origin: number
@@ -15,7 +15,7 @@ interface Watched {
 
 /** Measures the window's phases of each turn that it sees live from its request on. */
 export class WindowTiming {
-  private watched: Watched | null = null
+  private watched: TimedTurn | null = null
 
   constructor(private readonly report: (turn: number, phases: WindowPhases) => void) {}
 

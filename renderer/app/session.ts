@@ -21,7 +21,7 @@ export interface Place {
   userId: string | null
 }
 
-interface Opening {
+interface PendingOpen {
   selection: Partial<Selection> | undefined
   done(): void
 }
@@ -45,7 +45,7 @@ export class Session {
   /** The `threadId` of the chosen branch, by the id of its thread. */
   private readonly branches = new TabStore<string>('branches')
   private openId: string | null = null
-  private opening: Opening | null = null
+  private opening: PendingOpen | null = null
   private timing: WindowTiming | null = null
 
   constructor(readonly client: Client) {

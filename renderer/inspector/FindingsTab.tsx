@@ -9,12 +9,12 @@ import { FindingCard } from './FindingCard.tsx'
 import type { TabProps } from './tab-props.ts'
 
 /** Repeats of a fault are merged into one finding, so the list stays short. */
-function worstFirst(findings: readonly Finding[]): Finding[] {
+function sortBySeverity(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => gravestFirst(a, b) || a.row - b.row)
 }
 
 export function FindingsBadge({ turn }: TabProps): ReactNode {
-  const [worst] = worstFirst(turn.findings)
+  const [worst] = sortBySeverity(turn.findings)
   return worst && <Badge tone={worst.severity}>{turn.findings.length}</Badge>
 }
 
@@ -37,7 +37,7 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
   }
   return (
     <ul ref={list} aria-label="Findings">
-      {worstFirst(turn.findings).map((finding) => (
+      {sortBySeverity(turn.findings).map((finding) => (
         <FindingCard
           key={turn.findings.indexOf(finding)}
           finding={finding}

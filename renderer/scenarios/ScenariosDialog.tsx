@@ -26,7 +26,7 @@ export interface ScenariosDialogProps {
   onClose(): void
 }
 
-const SHELVES: Record<ScenarioInfo['shelf'], string> = {
+const GROUP_TITLES: Record<ScenarioInfo['shelf'], string> = {
   saved: 'Yours',
   basics: 'Gallery',
   tour: 'A tour of the sample agent',
@@ -97,7 +97,7 @@ export function ScenariosDialog({
             />
           </div>
           <nav className="scenarios-list" aria-label="Scenarios">
-            {Object.entries(SHELVES).map(([shelf, title]) => {
+            {Object.entries(GROUP_TITLES).map(([shelf, title]) => {
               const members = scenarios.filter((scenario) => scenario.shelf === shelf)
               if (members.length === 0) return null
               return (

@@ -1,7 +1,7 @@
 import type { FieldProblem } from '../events/events.ts'
 import type { Irregularity } from '../events/irregularity.ts'
 import type { Json, JsonObject } from '../json.ts'
-import { nearMiss, squash } from '../spelling.ts'
+import { nearMiss, normaliseName } from '../spelling.ts'
 
 export interface Field {
   /** The right spellings. */
@@ -33,7 +33,8 @@ export class Fields {
     for (const name of names) if (source[name] != null) return source[name]
     for (const [found, value] of Object.entries(source)) {
       if (value === null) continue
-      const expected = nearMiss(found, names) ?? (mistakenFor?.includes(squash(found)) && names[0])
+      const expected =
+        nearMiss(found, names) ?? (mistakenFor?.includes(normaliseName(found)) && names[0])
       if (!expected) continue
       this.note({ cause: 'misspelt', found, expected })
       return value

@@ -4,7 +4,7 @@ import { describeJsonType, type JsonObject } from '../json.ts'
 import { listOf, quote } from '../text.ts'
 import { family, type RuleContext } from './rule.ts'
 
-interface Explained {
+interface Explanation {
   /** Problems with one cause, such as snake_case names, make one finding. */
   cause: string
   subject: string
@@ -12,7 +12,7 @@ interface Explained {
   fix?: string
 }
 
-function explain(problem: FieldProblem, type: string): Explained {
+function explain(problem: FieldProblem, type: string): Explanation {
   switch (problem.cause) {
     case 'no-type':
       return {
@@ -81,7 +81,7 @@ function explain(problem: FieldProblem, type: string): Explained {
 const MOST_SUBJECTS = 6
 
 /** Reports under one cause, and updates the finding's message to list each different subject. */
-function collecting({ report }: RuleContext): (explained: Explained, listsMany: boolean) => void {
+function collecting({ report }: RuleContext): (explained: Explanation, listsMany: boolean) => void {
   const subjectsByCause = new Map<string, Set<string>>()
   return ({ cause, subject, sentence, fix }, listsMany) => {
     const finding = report({ cause, fix, message: () => sentence(subject) })

@@ -4,7 +4,7 @@ import { listOf, plural, quote } from '../text.ts'
 import { nameBlock } from './block-tracker.ts'
 import { family, type Rule } from './rule.ts'
 
-function platformsOwn(type: string, when: string): Rule['watch'] {
+function platformFrameHooks(type: string, when: string): Rule['watch'] {
   return ({ report }) => ({
     frame(_frame, reading) {
       if (reading?.type !== type) return
@@ -20,7 +20,7 @@ export const runRules = family('Start and end', [
     basis: 'stated',
     summary: 'The agent sent `RUN_STARTED`, which only the platform sends.',
     fix: 'Leave out `RUN_STARTED`; an AG-UI adapter sends it unless you filter it. To send a frame early, use `STEP_STARTED`.',
-    watch: platformsOwn('RUN_STARTED', 'when it opens the turn'),
+    watch: platformFrameHooks('RUN_STARTED', 'when it opens the turn'),
   },
   {
     id: 'reasoning-end-sent',
@@ -28,7 +28,7 @@ export const runRules = family('Start and end', [
     basis: 'stated',
     summary: 'The agent sent `REASONING_END`, which only the platform sends.',
     fix: 'End reasoning with `REASONING_MESSAGE_END` only.',
-    watch: platformsOwn('REASONING_END', 'along with `REASONING_MESSAGE_END`'),
+    watch: platformFrameHooks('REASONING_END', 'along with `REASONING_MESSAGE_END`'),
   },
   {
     id: 'missing-terminal',

@@ -38,7 +38,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
         baseOf(url),
       )
     }
-    if (ASKS_FOR_MESSAGES.test(complaint(turn))) {
+    if (ASKS_FOR_MESSAGES.test(validationError(turn))) {
       return hint('The agent asks for the fields of an AG-UI request, such as `messages`.', url)
     }
     const first = turn.firstFrame
@@ -56,7 +56,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
       return hint(
         'No route accepts a POST at this URL. An EOS agent accepts it at `/runs` below its base URL.',
       )
-    if (ASKS_FOR_INPUT.test(complaint(turn)))
+    if (ASKS_FOR_INPUT.test(validationError(turn)))
       return hint('The agent asks for the fields of an EOS request, such as `input`.')
     const { firstFrame, lastFrame } = turn
     return lastFrame?.type === 'RUN_FINISHED' &&
@@ -79,7 +79,7 @@ function findsNoRoute({ head, request }: SeenTurn): boolean {
 }
 
 /** The fields that a validation error mentions, without Pydantic's echo of the whole request. */
-function complaint({ head, unjudgedBody }: SeenTurn): string {
+function validationError({ head, unjudgedBody }: SeenTurn): string {
   if (unjudgedBody === null || (head?.status !== 400 && head?.status !== 422)) return ''
   const places = unjudgedBody.match(/(?<="(?:loc|path)\\?": ?)\[[^\]]{0,200}\]/g)
   return places ? places.join(' ') : unjudgedBody

@@ -19,7 +19,7 @@ export type NotJsonCause =
   | 'plain-text'
 
 /** A mistake in how a frame was written to the stream. */
-export type FramingSlip =
+export type FramingFault =
   'shared-event' | 'spread-over-lines' | 'no-prefix' | 'unterminated' | 'cut'
 
 export interface WireFrame {
@@ -27,7 +27,7 @@ export interface WireFrame {
   /** As sent or as repaired; null where nothing could be made of it. */
   json: JsonObject | null
   notJson: NotJsonCause | null
-  framing: FramingSlip | null
+  framing: FramingFault | null
 }
 
 export function isIntact(frame: WireFrame): boolean {

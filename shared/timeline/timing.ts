@@ -16,10 +16,10 @@ export interface TimingPart {
   phases: TimedPhase[]
 }
 
-type Measured = [name: string, ms: number | null | undefined, from?: number]
+type Measurement = [name: string, ms: number | null | undefined, from?: number]
 
 /** A measure with a start is a length. What did not happen is left out. */
-function phasesOf(measures: Measured[]): TimedPhase[] {
+function phasesOf(measures: Measurement[]): TimedPhase[] {
   return measures.flatMap(([name, ms, from]) =>
     ms == null
       ? []
@@ -36,7 +36,9 @@ export function timingOf(turn: TurnView, now = turn.lastEntryAt): TimingPart[] {
   const byteWait = longestWaitForByte(turn, now)
   const hasHeartbeats = turn.rows.some(({ kind }) => kind === 'heartbeat')
   // The frame does not say whether a figure is a moment or a length, so each is drawn from zero.
-  const agent = Object.entries(marks.agentPhases ?? {}).map(([name, ms]): Measured => [name, ms, 0])
+  const agent = Object.entries(marks.agentPhases ?? {}).map(
+    ([name, ms]): Measurement => [name, ms, 0],
+  )
   return [
     { part: 'agent', phases: phasesOf(agent) },
     {

@@ -15,7 +15,7 @@ export function readAnswer(question: Question, text: string): Json {
 }
 
 export function assertAnswerFits({ key, schema, optional }: Question, value: Json): void {
-  if (holdsHugeNumber(value)) {
+  if (containsHugeNumber(value)) {
     throw new InputError(
       `The answer to ${quote(key)} cannot be sent exactly: a number above 2^53 may have lost digits, even if the agent proposed it. With raw JSON, you can send it as a string.`,
     )
@@ -25,9 +25,11 @@ export function assertAnswerFits({ key, schema, optional }: Question, value: Jso
   throw new InputError(`${refusal(key, wanted, asText(value))} Raw JSON can send it anyway.`)
 }
 
-function holdsHugeNumber(value: Json): boolean {
+function containsHugeNumber(value: Json): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER
-  return typeof value === 'object' && value !== null && Object.values(value).some(holdsHugeNumber)
+  return (
+    typeof value === 'object' && value !== null && Object.values(value).some(containsHugeNumber)
+  )
 }
 
 function parseAnswer({ key, type }: Question, text: string): Json {

@@ -78,14 +78,14 @@ export class Transcript {
     )
     for (const block of dropped) this.latest[block.kind].delete(block.id)
     const unclaimed = new Set(dropped)
-    const renamed = new Map<string, Block[]>(dropped.map((block) => [gist(block), []]))
-    for (const block of dropped) renamed.get(gist(block))?.push(block)
+    const renamed = new Map<string, Block[]>(dropped.map((block) => [comparisonKey(block), []]))
+    for (const block of dropped) renamed.get(comparisonKey(block))?.push(block)
     for (const stated of blocks) {
       const { kind, id, name, text } = stated
       let block = this.latest[kind].get(id)
       if (block?.end === null) continue
-      block ??= renamed.get(gist(stated))?.shift()
-      if (block && gist(block) === gist(stated)) unclaimed.delete(block)
+      block ??= renamed.get(comparisonKey(stated))?.shift()
+      if (block && comparisonKey(block) === comparisonKey(stated)) unclaimed.delete(block)
       else {
         if (block) unclaimed.add(block)
         block = Object.assign(this.add(kind, id, name, at), {
@@ -160,6 +160,6 @@ export function resultStatus(content: Json): ToolResult['status'] {
 }
 
 /** A framework prints a call's arguments anew for its snapshot, with other spacing. */
-function gist({ kind, name, text }: Pick<Block, 'kind' | 'name' | 'text'>): string {
+function comparisonKey({ kind, name, text }: Pick<Block, 'kind' | 'name' | 'text'>): string {
   return `${kind} ${name} ${kind === 'tool' ? text.replace(/\s/g, '') : text}`
 }

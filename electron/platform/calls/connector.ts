@@ -16,7 +16,7 @@ export interface Route {
 }
 
 /** What was seen on the way to the agent. It explains a failure. */
-export interface Attempt {
+export interface ConnectionAttempt {
   url: URL
   /** Null for a direct call. */
   proxy: URL | null
@@ -32,7 +32,7 @@ const KEEP_ALIVE_AFTER_MS = 60_000
 
 /** Opens one connection to an agent: through the proxy, if there is one, and then TLS. */
 export class Connector {
-  readonly attempt: Attempt
+  readonly attempt: ConnectionAttempt
   /** The top layer. Only it may be destroyed: doing so from below corrupts Node's HTTP parser. */
   private socket: Socket | null = null
   private closed = false

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { formatBytes, quote } from '../../../shared/text.ts'
 import { codeOf } from '../api-error.ts'
 import { RefusedAddress } from './address-guard.ts'
-import type { Attempt } from './connector.ts'
+import type { ConnectionAttempt } from './connector.ts'
 import { hostAndPort } from './proxy.ts'
 
 // Why a call failed, and what to do about it.
@@ -21,7 +21,7 @@ const TRUST_FIX =
 const PROXY_FIX =
   "Check the proxy in the agent's settings, `--proxy` or `HTTPS_PROXY`. To call the agent directly, list its host under No proxy for, in `--noproxy` or in `NO_PROXY`."
 
-export function whyNoResponse(failure: unknown, attempt: Attempt): Ending {
+export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): Ending {
   if (failure instanceof RefusedAddress) return { reason: 'url-refused', detail: failure.message }
   // With several addresses, one IP family may be disabled, so the other family's error is more
   // useful.
@@ -58,7 +58,7 @@ export function whyDropped(error: unknown, complete = false): Ending {
   }
 }
 
-function proxyCause(error: unknown, { url, proxy, tunnelStatus }: Attempt): Cause | null {
+function proxyCause(error: unknown, { url, proxy, tunnelStatus }: ConnectionAttempt): Cause | null {
   if (error instanceof InputError) return { detail: error.message, fix: PROXY_FIX }
   if (!proxy || (tunnelStatus !== null && tunnelStatus < 300)) return null
   const name = `The proxy ${quote(hostAndPort(proxy))}`
@@ -80,7 +80,7 @@ function proxyCause(error: unknown, { url, proxy, tunnelStatus }: Attempt): Caus
   }
 }
 
-function clientCertificateCause(error: unknown, attempt: Attempt): Cause | null {
+function clientCertificateCause(error: unknown, attempt: ConnectionAttempt): Cause | null {
   const { url, certificateAsked, certificateGiven } = attempt
   const code = tlsCodeOf(error)
   // The alerts that a server sends about the certificate of its client.
@@ -106,7 +106,7 @@ const HTTP2_SETTINGS = 4
 const HTTP2_GOAWAY = 7
 const TLS_ALERT = 21
 
-function httpCause(error: unknown, { url }: Attempt): Cause | null {
+function httpCause(error: unknown, { url }: ConnectionAttempt): Cause | null {
   const server = quote(hostAndPort(url))
   const { rawPacket: reply = Buffer.alloc(0) } = error as { rawPacket?: Buffer }
   if (
@@ -134,7 +134,7 @@ function httpCause(error: unknown, { url }: Attempt): Cause | null {
   }
 }
 
-function tlsCause(error: unknown, { url }: Attempt): Cause | null {
+function tlsCause(error: unknown, { url }: ConnectionAttempt): Cause | null {
   const code = tlsCodeOf(error)
   const server = quote(hostAndPort(url))
   if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code)) {
@@ -158,7 +158,7 @@ function tlsCause(error: unknown, { url }: Attempt): Cause | null {
   }
 }
 
-function networkCause(error: unknown, { url }: Attempt): Cause {
+function networkCause(error: unknown, { url }: ConnectionAttempt): Cause {
   const code = codeOf(error)
   const server = quote(hostAndPort(url))
   if (code === 'ECONNREFUSED') {

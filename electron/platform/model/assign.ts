@@ -2,7 +2,7 @@ import type { ModelPrompt } from '../../../shared/model/types.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { WatchedTurn } from '../recent-turns.ts'
 
-type Test = (turn: Turn) => boolean
+type TurnTest = (turn: Turn) => boolean
 
 /** What the user wrote on the turn's branch, newest first. A resume writes nothing. */
 function textsOf(turn: Turn): string[] {
@@ -14,7 +14,7 @@ function textsOf(turn: Turn): string[] {
 }
 
 /** Each test keeps the turns that pass it, if any does. */
-function narrow(turns: WatchedTurn[], tests: Test[]): WatchedTurn[] {
+function narrow(turns: WatchedTurn[], tests: TurnTest[]): WatchedTurn[] {
   return tests.reduce((left, test) => {
     const passed = left.filter(({ view }) => test(view))
     return passed.length > 0 ? passed : left
@@ -34,11 +34,11 @@ export function turnsOfCall(
   const last = said.at(-1) ?? ''
   const all = prompt ? said.join('\n') : body
   const textOf = (turn: Turn): string => textsOf(turn)[0] ?? ''
-  const isLast: Test = (turn) => textOf(turn) !== '' && last.includes(textOf(turn))
+  const isLast: TurnTest = (turn) => textOf(turn) !== '' && last.includes(textOf(turn))
   // A short id, such as `--thread a`, would be found by chance.
   const names = (id: string): boolean => id.length >= 8 && body.includes(id)
   const results = new Set(prompt?.messages.map(({ resultOf }) => resultOf?.id))
-  const tests: Test[] = [
+  const tests: TurnTest[] = [
     ({ request }) => names(request.runId),
     isLast,
     (turn) => textOf(turn) === last.trim(),

@@ -18,7 +18,7 @@ export interface Draft {
   fault?: 'length' | 'bad-args'
 }
 
-export interface Written {
+export interface FormattedReply {
   status: number
   headers: Record<string, string>
   /** The events of a stream, or else the whole body. */
@@ -126,7 +126,7 @@ export class FormatWriter {
     return new URL(this.aimock.url)
   }
 
-  async reply(prompt: ModelPrompt, draft: Draft, withUsage: boolean): Promise<Written> {
+  async reply(prompt: ModelPrompt, draft: Draft, withUsage: boolean): Promise<FormattedReply> {
     const fixture = { response: fixtureFor(prompt, draft), chunkSize: deltaSize(draft) }
     const written = await this.write(prompt, fixture, withUsage)
     if (prompt.format === 'openai-responses') written.pieces = written.pieces.map(completeResponses)
@@ -142,7 +142,7 @@ export class FormatWriter {
     return written
   }
 
-  error(prompt: ModelPrompt, status: 400 | 429 | 500, message: string): Promise<Written> {
+  error(prompt: ModelPrompt, status: 400 | 429 | 500, message: string): Promise<FormattedReply> {
     const code = status === 429 ? 'rate_limit_exceeded' : undefined
     const error = { message, type: ERROR_TYPES[prompt.format][status], code }
     return this.write(prompt, { response: { error, status } }, false)
@@ -157,7 +157,7 @@ export class FormatWriter {
     { format, model, streamed }: ModelPrompt,
     fixture: Omit<Fixture, 'match'>,
     withUsage: boolean,
-  ): Promise<Written> {
+  ): Promise<FormattedReply> {
     const method = streamed ? 'streamGenerateContent' : 'generateContent'
     const request = { model, stream: streamed, stream_options: { include_usage: withUsage } }
     const written = this.queue.then(async () => {

@@ -12,7 +12,7 @@ import type {
   ModelReply,
 } from '../../../shared/model/types.ts'
 import { quote, truncate } from '../../../shared/text.ts'
-import type { Draft, FormatWriter, Written } from './format-writer.ts'
+import type { Draft, FormattedReply, FormatWriter } from './format-writer.ts'
 import { callProvider } from './provider.ts'
 import { playCall, type RecordedCall } from './replay.ts'
 import { errorResponse, type ModelRequest, type ModelResponse, startClock } from './response.ts'
@@ -38,7 +38,7 @@ const REWRITING_FAULTS: readonly (ModelFault['kind'] | undefined)[] = ['cut', 'l
 
 const answerIn = ({ text, toolCalls }: ModelReply): ModelAnswer => ({ text, toolCalls })
 
-function whole({ pieces, ...head }: Written): ModelResponse {
+function whole({ pieces, ...head }: FormattedReply): ModelResponse {
   return { ...head, body: [Buffer.from(pieces.join(''))] }
 }
 
@@ -53,7 +53,11 @@ function draftOf({ text = '', toolCalls = [] }: ModelAnswer, { tools }: ModelPro
 }
 
 /** The pieces up to the middle of the reply's text, and never the one that ends it. */
-function firstHalf({ pieces, headers }: Written, draft: Draft, prompt: ModelPrompt): string[] {
+function firstHalf(
+  { pieces, headers }: FormattedReply,
+  draft: Draft,
+  prompt: ModelPrompt,
+): string[] {
   const [first = ''] = pieces
   if (!prompt.streamed) return [truncate(first, first.length >> 1).slice(0, -1)]
   const reader = new ReplyReader(prompt.format, headers['content-type'] ?? '')

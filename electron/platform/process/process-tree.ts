@@ -20,14 +20,14 @@ function signal(id: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
-interface Listed {
+interface ListedProcess {
   pid: number
   parent: number
   group: number
 }
 
 /** Without zombies, which a container may never reap. Null where there is no `ps`. */
-async function listProcesses(): Promise<Listed[] | null> {
+async function listProcesses(): Promise<ListedProcess[] | null> {
   const listing = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat=']).catch(() => null)
   if (!listing) return null
   return [...listing.stdout.matchAll(/(\d+) +(\d+) +(\d+) +[^Z\s]/g)].map((row) => ({

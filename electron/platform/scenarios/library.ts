@@ -128,7 +128,7 @@ export class Library {
     const saved = SAVED_ID.exec(id)
     const known: Pick<ScenarioInfo, 'id' | 'shelf' | 'savedFrom' | 'text'> = {
       id,
-      shelf: saved ? 'saved' : shelfOf(id),
+      shelf: saved ? 'saved' : groupOf(id),
       savedFrom: saved?.[1]?.replace(/-\d+$/, '') ?? null,
       text: await readFile(this.pathOf(id), 'utf8'),
     }
@@ -149,7 +149,7 @@ export class Library {
   }
 }
 
-function shelfOf(fileName: string): ScenarioInfo['shelf'] {
+function groupOf(fileName: string): ScenarioInfo['shelf'] {
   return (['tour', 'ag-ui'] as const).find((shelf) => fileName.startsWith(shelf)) ?? 'basics'
 }
 

@@ -8,7 +8,7 @@ const POLL_MS = 100
 /** A window paints far less often than a fast agent writes, so lines go out in batches. */
 const BATCH_MS = 3
 
-interface Source {
+interface FollowedFile {
   path: string
   /** Emits the path when this process has added to the file. */
   writes: EventEmitter
@@ -19,7 +19,7 @@ interface Source {
 }
 
 export async function* followRecording(
-  { path, writes, ...source }: Source,
+  { path, writes, ...source }: FollowedFile,
   signal: AbortSignal,
 ): AsyncIterable<Uint8Array | 'caught-up'> {
   let resume = (): void => {}

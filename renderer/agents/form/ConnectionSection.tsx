@@ -6,11 +6,11 @@ import { Field, Input, Select } from '../../ui/Field.tsx'
 import { Switch } from '../../ui/Switch.tsx'
 import type { AgentForm, FormSectionProps } from '../agent-form.ts'
 import { DEBUGGING_HINT } from '../DebuggingToggle.tsx'
-import { meantUrl } from '../meant-url.ts'
+import { suggestedUrl } from '../meant-url.ts'
 import { RowList } from './RowList.tsx'
 
 export function ConnectionSection({ form, errors, builtIn, change }: FormSectionProps): ReactNode {
-  const meant = meantUrl(form.url, PROFILES[form.profile])
+  const meant = suggestedUrl(form.url, PROFILES[form.profile])
   return (
     <div className="stack">
       <div className="form-columns">

@@ -17,7 +17,7 @@ import { Markdown } from '../markdown/Markdown.tsx'
 import { PauseActions } from './PauseActions.tsx'
 import { PausedCall } from './PausedCall.tsx'
 import { PauseOutcome } from './PauseOutcome.tsx'
-import { deliveryInForce, pauseAt, wasPassedOver } from './pause-standing.ts'
+import { deliveryInForce, pauseAt, wasSkipped } from './pause-standing.ts'
 import { Questions } from './Questions.tsx'
 import { RawAnswer } from './RawAnswer.tsx'
 import './PauseCard.css'
@@ -57,7 +57,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   const { title, Icon } = pause.kind === FRONTEND_TOOL ? FRONTEND_CALL : CARDS[pause.card]
   const open = pause.decision === null && !pause.abandoned
   // The profile may still take a reply, and an agent should be tested with one that comes late.
-  const passedOver = open && selection.playhead === null && wasPassedOver(path, turn)
+  const passedOver = open && selection.playhead === null && wasSkipped(path, turn)
   const waiting = open && (!passedOver || answersLate)
   const showsQuestions = pause.card === 'questions' || waiting || pause.answers.size > 0
   const { agent, user } = controls?.app ?? {}

@@ -21,7 +21,7 @@ export function deliveryInForce(
 /**
  * Whether the conversation continued without an answer. A replay of the same run does not count.
  */
-export function wasPassedOver(path: readonly TurnView[], turn: TurnView): boolean {
+export function wasSkipped(path: readonly TurnView[], turn: TurnView): boolean {
   return path.some(
     ({ number, request }) => number > turn.number && request.runId !== turn.request.runId,
   )

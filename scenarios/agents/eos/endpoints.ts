@@ -23,13 +23,13 @@ const requestSchema = z.object({
 
 export type RunRequest = z.output<typeof requestSchema>
 
-type Demanded = Record<string, string> | undefined
+type RequiredHeaders = Record<string, string> | undefined
 
 /** An msw path for that route on any host. */
 export const route = (path: string): string => `http://:host${path}`
 
 export function healthEndpoint(
-  headers: Demanded,
+  headers: RequiredHeaders,
   reply: JsonObject = { status: 'ok', protocolVersions: ['1'] },
 ): RequestHandler {
   return http.get(
@@ -39,7 +39,7 @@ export function healthEndpoint(
 }
 
 export function runsEndpoint(
-  headers: Demanded,
+  headers: RequiredHeaders,
   respond: (turn: RunRequest, request: Request) => Response,
 ): RequestHandler {
   return http.post(route('/runs'), async ({ request }) => {
@@ -52,7 +52,7 @@ export function runsEndpoint(
 }
 
 /** Hashing gives equal lengths, and every header is compared, so the time taken reveals nothing. */
-export function refusal(request: Request, headers: Demanded = {}): Response | null {
+export function refusal(request: Request, headers: RequiredHeaders = {}): Response | null {
   const digest = (value: string): Buffer => createHash('sha256').update(value).digest()
   const matches = Object.entries(headers).map(([name, value]) => {
     const given = request.headers.get(name)

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { finished } from '../eos/frames.ts'
 import { sleep, withHeartbeats } from '../eos/wire.ts'
-import { answer, type Fault, type Stage } from './fault.ts'
+import { answer, type Fault, type FaultContext } from './fault.ts'
 
 /** Those of any request. The others are the ones that the user set for this agent. */
 const ORDINARY_HEADER =
@@ -22,16 +22,16 @@ async function statusOf(link: string, headers: [string, string][] = []): Promise
 function withLink(
   rule: string,
   label: string,
-  play: (link: string, stage: Stage) => Promise<string | null> | string,
+  play: (link: string, context: FaultContext) => Promise<string | null> | string,
 ): Fault {
   return {
     rule,
     label,
     attaches: true,
-    async play(stage) {
-      const link = stage.turn.attachments[0]?.url
-      const text = link ? await play(link, stage) : 'Attach a file to this prompt.'
-      if (text) stage.frames.send(...answer(text))
+    async play(context) {
+      const link = context.turn.attachments[0]?.url
+      const text = link ? await play(link, context) : 'Attach a file to this prompt.'
+      if (text) context.frames.send(...answer(text))
     },
   }
 }

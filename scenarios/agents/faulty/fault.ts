@@ -3,7 +3,7 @@ import type { RunRequest } from '../eos/endpoints.ts'
 import { type Frames, finished } from '../eos/frames.ts'
 import type { Wire } from '../eos/wire.ts'
 
-export interface Stage {
+export interface FaultContext {
   turn: RunRequest
   request: Request
   wire: Wire
@@ -28,7 +28,7 @@ export type Fault = {
   | {
       /** In place of those of a correct stream. */
       headers?: Record<string, string>
-      play(stage: Stage): void | Promise<void>
+      play(context: FaultContext): void | Promise<void>
     }
   | { reply(): Response }
 )
@@ -54,5 +54,5 @@ export function sending(
   label: string,
   ...frames: (JsonObject | JsonObject[])[]
 ): Fault {
-  return { rule, label, play: (stage) => stage.frames.send(...frames.flat()) }
+  return { rule, label, play: (context) => context.frames.send(...frames.flat()) }
 }

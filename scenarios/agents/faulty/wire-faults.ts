@@ -47,35 +47,39 @@ export const RESPONSE_FAULTS: Fault[] = [
   },
 ]
 
-/** The second half of the message reaches the wire as `mangle` leaves it. */
-function mangling(rule: string, label: string, mangle: (json: string) => string | Buffer): Fault {
+/** The second half of the message reaches the wire as `corrupt` leaves it. */
+function corrupting(
+  rule: string,
+  label: string,
+  corrupt: (json: string) => string | Buffer,
+): Fault {
   return {
     rule,
     label,
     play({ frames, wire }) {
       frames.send(start(), content('The first half of this answer is fine, '))
-      wire.write(mangle(frames.seal(content('and the second is at the café.'))))
+      wire.write(corrupt(frames.seal(content('and the second is at the café.'))))
       frames.send(end(), finished())
     },
   }
 }
 
 export const FRAMING_FAULTS: Fault[] = [
-  mangling(
+  corrupting(
     'frame-not-json',
     'Print a Python dict',
     (json) => `data: ${json.replaceAll('"', "'")}\n\n`,
   ),
-  mangling('frame-separator', 'End a frame with one newline', (json) => `data: ${json}\n`),
-  mangling('frame-prefix-missing', 'Leave out the data: prefix', (json) => `${json}\n\n`),
-  mangling('stray-line', 'Print a debug line', (json) => `DEBUG model called\ndata: ${json}\n\n`),
-  mangling('not-utf8', 'Send Latin-1', (json) => Buffer.from(`data: ${json}\n\n`, 'latin1')),
-  mangling(
+  corrupting('frame-separator', 'End a frame with one newline', (json) => `data: ${json}\n`),
+  corrupting('frame-prefix-missing', 'Leave out the data: prefix', (json) => `${json}\n\n`),
+  corrupting('stray-line', 'Print a debug line', (json) => `DEBUG model called\ndata: ${json}\n\n`),
+  corrupting('not-utf8', 'Send Latin-1', (json) => Buffer.from(`data: ${json}\n\n`, 'latin1')),
+  corrupting(
     'frame-field',
     'Spell a field in snake_case',
     (json) => `data: ${json.replace('messageId', 'message_id')}\n\n`,
   ),
-  mangling(
+  corrupting(
     'envelope',
     'Leave out run_id',
     (json) => `data: ${json.replace(/,"run_id":"[^"]*"/, '')}\n\n`,

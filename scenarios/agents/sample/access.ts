@@ -13,7 +13,7 @@ export interface Withheld {
 
 export type Access = Record<Binding, string[]> & { caller: Member; withheld: Withheld[] }
 
-type Objection = Omit<Withheld, 'name'> | null
+type DenialReason = Omit<Withheld, 'name'> | null
 
 /**
  * Offered = the agent's bindings ∩ the caller's rights. Each list is the agent's own with some
@@ -29,7 +29,7 @@ export function resolveAccess(
     Object.values(users).find(({ id }) => id === userId) ?? users[organisation.defaultUser]
   if (!caller) throw new TurnError('no_user', 'The organisation has no default user.')
 
-  const objections: Record<Binding, (name: string) => Objection> = {
+  const denialReasons: Record<Binding, (name: string) => DenialReason> = {
     models(name) {
       const model = models[name]
       if (!model?.served) return { reason: 'it is not being served' }
@@ -59,12 +59,12 @@ export function resolveAccess(
     },
   }
 
-  function unconfigured(provider: string | undefined): Objection {
+  function unconfigured(provider: string | undefined): DenialReason {
     if (provider === undefined || Object.hasOwn(providers, provider)) return null
     return { reason: `its provider ${provider} is not configured` }
   }
 
-  const unconnected = (application: string, tool: string): Objection => {
+  const unconnected = (application: string, tool: string): DenialReason => {
     const connection = caller.connections[application]
     if (connection && !connection.permissions.includes(tool)) {
       return { reason: `${caller.name}'s connection to ${application} has its permission off` }
@@ -76,7 +76,7 @@ export function resolveAccess(
   const access: Access = { caller, models: [], skills: [], knowledge: [], tools: [], withheld: [] }
   for (const binding of BINDINGS) {
     for (const name of agent[binding]) {
-      const objection = objections[binding](name)
+      const objection = denialReasons[binding](name)
       if (objection) access.withheld.push({ name, ...objection })
       else access[binding].push(name)
     }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { JsonObject } from '../../../shared/json.ts'
 import { abandonPauses, admit, askToSignIn, resume } from './gate.ts'
 import { takeMessage } from './intake.ts'
-import type { Model, Prompt, Wish } from './model/model.ts'
+import type { Model, ModelAction, Prompt } from './model/model.ts'
 import { loadableSkills, registerTools } from './tools/register.ts'
 import type { Tool } from './tools/tool.ts'
 import type { Turn } from './turn.ts'
@@ -24,31 +24,35 @@ export async function runLoop(turn: Turn, model: Model): Promise<JsonObject | un
   for (let count = 1; count <= MOST_MODEL_CALLS; count++) {
     turn.signal.throwIfAborted()
     turn.mark(`model call ${count}`)
-    const wish = await callModel(turn, model, promptFor(turn, tools))
-    if (!wish) return undefined
-    if (wish.type === 'sign-in') return askToSignIn(turn, wish.application)
-    const interrupt = await admit(turn, tools, wish)
+    const action = await callModel(turn, model, promptFor(turn, tools))
+    if (!action) return undefined
+    if (action.type === 'sign-in') return askToSignIn(turn, action.application)
+    const interrupt = await admit(turn, tools, action)
     if (interrupt) return interrupt
   }
   throw new TurnError('loop_limit', `The model had no answer after ${MOST_MODEL_CALLS} calls.`)
 }
 
 /** Streams what the model says, and returns what it wants done. */
-async function callModel(turn: Turn, model: Model, prompt: Prompt): Promise<Wish | undefined> {
+async function callModel(
+  turn: Turn,
+  model: Model,
+  prompt: Prompt,
+): Promise<ModelAction | undefined> {
   let text = ''
-  let wish: Wish | undefined
+  let action: ModelAction | undefined
   for await (const event of model.generate(prompt, turn.signal)) {
     if (event.type === 'reasoning') turn.frames.delta('REASONING', event.delta)
     else if (event.type === 'text') {
       turn.mark('first text')
       turn.frames.delta('TEXT', event.delta)
       text += event.delta
-    } else wish = event
+    } else action = event
   }
   turn.frames.endMessage()
   if (text) turn.conversation.messages.push({ role: 'assistant', content: text })
-  else if (!wish) throw new TurnError('no_answer', 'The model had nothing to say.')
-  return wish
+  else if (!action) throw new TurnError('no_answer', 'The model had nothing to say.')
+  return action
 }
 
 function promptFor(turn: Turn, tools: Tool[]): Prompt {

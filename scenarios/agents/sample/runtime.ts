@@ -15,7 +15,7 @@ import { TurnError } from './turn-error.ts'
 /** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
 export type Run = (request: RunRequest, wire: Wire, origin: string) => Promise<void>
 
-type Opening = Pick<Turn, 'request' | 'origin' | 'signal' | 'frames' | 'mark'>
+type TurnInput = Pick<Turn, 'request' | 'origin' | 'signal' | 'frames' | 'mark'>
 
 const FLUSH_MS = 2
 const SWEEP_EVERY_MS = 60 * 60_000
@@ -25,21 +25,21 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
   const oneAtATime = createQueues()
   let sweptAt = 0
 
-  function open(opening: Opening): Turn {
-    const { threadId, userId, history } = opening.request
+  function open(input: TurnInput): Turn {
+    const { threadId, userId, history } = input.request
     const organisation = readOrganisation(join(dataDir, ORGANISATION_FILE))
     const access = resolveAccess(organisation, userId, (caller, application) =>
       Boolean(stores.tokens.read(tokenKey(threadId, caller.id, application))),
     )
     const conversation = stores.conversations.read(threadId) ?? startConversation(history)
-    return { ...opening, stores, organisation, access, conversation }
+    return { ...input, stores, organisation, access, conversation }
   }
 
-  async function answer(opening: Opening, timing: Record<string, number>): Promise<void> {
-    const { request, frames, signal } = opening
+  async function answer(input: TurnInput, timing: Record<string, number>): Promise<void> {
+    const { request, frames, signal } = input
     signal.throwIfAborted()
     const completed = stores.runs.read(request.runId)
-    const turn = completed ? null : open(opening)
+    const turn = completed ? null : open(input)
     frames.finishStep()
     if (!turn) return frames.send(...(completed ?? []))
 
@@ -61,11 +61,11 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
       }
       const frames = new Frames(wire, request.runId)
       frames.startStep('Resolve access')
-      const opening = { request, origin, signal: wire.signal, frames, mark }
+      const input = { request, origin, signal: wire.signal, frames, mark }
       try {
         // Lets that frame reach the socket before anything slow takes the event loop.
         await sleep(FLUSH_MS, wire.signal)
-        await oneAtATime(request.threadId, () => answer(opening, timing))
+        await oneAtATime(request.threadId, () => answer(input, timing))
       } catch (error) {
         frames.fail(error instanceof TurnError ? error.code : 'internal', messageOf(error))
       }

@@ -3,7 +3,7 @@ import { applyEdits, type Edit, pieceEditor } from './edits.ts'
 import { Aliases, maskLetters } from './letters.ts'
 import { messageMasker } from './message.ts'
 import { type MaskDelta, StreamMasker, type TokenMasker } from './stream.ts'
-import { COMPLAINT_WORDS, isBareWord, isFileName, isPointer } from './structure.ts'
+import { isBareWord, isFileName, isPointer, VALIDATION_WORDS } from './structure.ts'
 import { encode, type Token, tokensOf } from './tokens.ts'
 
 const DEEPEST_ENCODING = 4
@@ -74,8 +74,8 @@ export class Masker implements TokenMasker {
 }
 
 /** In the body of a 400 or a 422, puts back the words that tell which field the agent wants. */
-export function keepComplaint(text: string, edit: Edit): Edit {
-  const parts = text.slice(edit.start, edit.end).split(COMPLAINT_WORDS)
+export function keepValidationError(text: string, edit: Edit): Edit {
+  const parts = text.slice(edit.start, edit.end).split(VALIDATION_WORDS)
   if (parts.length === 1) return edit
   const masked = parts.map((part, index) => (index % 2 ? part : maskKeepingEscapes(part)))
   return { ...edit, text: masked.join('') }

@@ -3,7 +3,7 @@ import type { RecordingSource } from '../../formats/recording.ts'
 import { BodyEditor } from './body-editor.ts'
 import { applyEdits } from './edits.ts'
 import { maskLetters } from './letters.ts'
-import { keepComplaint, Masker } from './masker.ts'
+import { keepValidationError, Masker } from './masker.ts'
 import { maskModelEntries } from './model.ts'
 import { type MaskText, StreamMasker } from './stream.ts'
 import { isIdentifier } from './structure.ts'
@@ -59,7 +59,7 @@ export function maskRecording({ header, entries }: RecordingSource): RecordingSo
     const withMaskedBodies = edited((stream, turn) => {
       const mask = stream.start()
       return refused.has(turn)
-        ? (text) => mask(text).map((edit) => keepComplaint(text, edit))
+        ? (text) => mask(text).map((edit) => keepValidationError(text, edit))
         : mask
     })
     for (const entry of maskModelEntries(withMaskedBodies)) yield maskEntry(entry, masker)

@@ -1,4 +1,4 @@
-import { nearMiss, squash } from '../../spelling.ts'
+import { nearMiss, normaliseName } from '../../spelling.ts'
 import type { Token } from './tokens.ts'
 
 // What is structure and not message text. Whatever is not named here gets masked.
@@ -8,7 +8,7 @@ const BARE_WORD =
   /^(?:[dD]ata|DATA|event|id|retry|type|[tT]rue|[fF]alse|null|None|NaN|nan|Infinity|inf|DONE|[oO]bject|b|ping)$/
 
 /** In a refusal of the request, these tell which field the agent wants. */
-export const COMPLAINT_WORDS =
+export const VALIDATION_WORDS =
   /\b(messages|input|forwarded_?props|RunAgentInput|(?:agent|workspace|thread|run)_?id|body|field|is|required|missing|must)\b/i
 
 /** Fields of a frame or a request itself, or of an interrupt, message or call that it lists. */
@@ -70,7 +70,7 @@ export function isPointer(path: readonly string[]): boolean {
 function isOwnField(key: string): boolean {
   let verdict = verdicts.get(key)
   if (verdict === undefined) {
-    verdict = /ids?$/.test(squash(key)) || nearMiss(key, OWN_FIELDS) !== null
+    verdict = /ids?$/.test(normaliseName(key)) || nearMiss(key, OWN_FIELDS) !== null
     if (verdicts.size < 1000) verdicts.set(key, verdict)
   }
   return verdict

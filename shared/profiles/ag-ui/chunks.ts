@@ -47,7 +47,7 @@ const ENDS_NO_LANE = new Set([
 ])
 
 /** The item that the agent, or one subagent, is sending in chunks. */
-interface Lane {
+interface OpenItem {
   owner: string | undefined
   form: Form
   id: string
@@ -56,9 +56,9 @@ interface Lane {
 
 /** Expands chunk frames into the start, content and end that they stand for. */
 export class Chunks {
-  private readonly lanes = new Map<string | undefined, Lane>()
+  private readonly lanes = new Map<string | undefined, OpenItem>()
   private readonly byId = new Map(
-    Object.values(FORMS).map((form) => [form, new Map<unknown, Lane>()]),
+    Object.values(FORMS).map((form) => [form, new Map<unknown, OpenItem>()]),
   )
 
   expand(frame: Frame, fields: Fields): Frame[] {
@@ -113,13 +113,13 @@ export class Chunks {
     form: Form,
     id: string | undefined,
     fields: Fields,
-  ): Lane | undefined {
+  ): OpenItem | undefined {
     const tag = chunk.subagentRunId
     const own = this.lanes.get(tag)
     if (own?.form === form && (id === undefined || id === own.id)) return own
     if (id === undefined && tag !== undefined) return undefined
 
-    const lanes = this.byId.get(form) as Map<unknown, Lane>
+    const lanes = this.byId.get(form) as Map<unknown, OpenItem>
     const lane = id === undefined ? lanes.values().next().value : lanes.get(id)
     if (id === undefined && lanes.size > 1) {
       fields.noteIrregularity({ kind: 'ambiguous-chunk', idField: form.id, candidates: lanes.size })
@@ -135,7 +135,7 @@ export class Chunks {
     return lane
   }
 
-  private checkRepeat(chunk: Chunk & Values, lane: Lane, key: string, fields: Fields): void {
+  private checkRepeat(chunk: Chunk & Values, lane: OpenItem, key: string, fields: Fields): void {
     const [value, settled] = [chunk[key], lane.settled[key]]
     if (value === undefined || value === settled || settled === '') return
     fields.noteIrregularity({
@@ -158,7 +158,7 @@ export class Chunks {
 
 const TOOL_NAME = { names: ['toolCallName'], mistakenFor: ['toolname', 'name', 'tool'] } as const
 
-function content({ delta = '', metadata }: Chunk, { form, id }: Lane): Frame {
+function content({ delta = '', metadata }: Chunk, { form, id }: OpenItem): Frame {
   const type = form.content
   return (
     form.id === 'messageId'

@@ -4,11 +4,11 @@ import type { Fields } from '../fields.ts'
 import { callsIn } from './content.ts'
 import { type Frame, type FrameOf, tagOf } from './frame-types.ts'
 
-type Space = 'message' | 'reasoning' | 'tool call' | 'activity'
+type IdNamespace = 'message' | 'reasoning' | 'tool call' | 'activity'
 
 /** Who owns each message, call and step of a run, and whether later frames agree. */
 export class Owners {
-  private readonly owners: Record<Space, Map<string, Owner>> = {
+  private readonly owners: Record<IdNamespace, Map<string, Owner>> = {
     message: new Map(),
     reasoning: new Map(),
     'tool call': new Map(),
@@ -78,14 +78,14 @@ export class Owners {
   }
 
   /** A frame with no tag agrees with any owner. */
-  private agree(space: Space, id: string, tag: Owner, fields: Fields): Owner {
+  private agree(space: IdNamespace, id: string, tag: Owner, fields: Fields): Owner {
     if (tag === undefined) return tag
     const owners = this.owners[space]
     if (owners.has(id) && owners.get(id) !== tag) mismatch(tag, space, id, owners.get(id), fields)
     return tag
   }
 
-  private claim(space: Space, id: string, tag: Owner, fields: Fields): Owner {
+  private claim(space: IdNamespace, id: string, tag: Owner, fields: Fields): Owner {
     const owners = this.owners[space]
     if (owners.has(id)) this.agree(space, id, tag, fields)
     else owners.set(id, tag)

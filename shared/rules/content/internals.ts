@@ -7,7 +7,7 @@ import { nameBlock } from '../block-tracker.ts'
 import type { RuleDefinition } from '../rule.ts'
 import { isReply, onMessages } from './messages.ts'
 import { CODE, withoutCode } from './prose.ts'
-import { holdsTrace } from './stack-traces.ts'
+import { containsTrace } from './stack-traces.ts'
 
 export const internalsLeaked: RuleDefinition = {
   id: 'internals-leaked',
@@ -20,7 +20,7 @@ export const internalsLeaked: RuleDefinition = {
     const { report } = context
 
     function read(subject: string, text: string, at?: Position, isMarkdown = true): void {
-      if (holdsTrace(text) && (!isMarkdown || holdsTrace(withoutCode(text)))) {
+      if (containsTrace(text) && (!isMarkdown || containsTrace(withoutCode(text)))) {
         report({ cause: 'stack-trace', at, message: `${subject} contains a stack trace.` })
       }
       const secrets = findSecrets(text).filter(({ isExample }) => !isExample)

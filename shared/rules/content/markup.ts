@@ -1,6 +1,6 @@
 import type { RuleDefinition } from '../rule.ts'
 import { type Flaw, onMessages, reportFlaw } from './messages.ts'
-import { anyOf, around, findInProse, holdsAny, quoteAt } from './prose.ts'
+import { anyOf, around, containsAny, findInProse, quoteAt } from './prose.ts'
 
 const REASONING = anyOf(
   /<\/?(?:\w{1,12}:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|inner_monologue)>/,
@@ -49,7 +49,7 @@ function isReasoning(match: RegExpExecArray): boolean {
 }
 
 function findMarkup(text: string): Flaw | undefined {
-  if (!holdsAny(text, SIGNS)) return undefined
+  if (!containsAny(text, SIGNS)) return undefined
   const reasoning = findInProse(text, REASONING, isReasoning)
   if (reasoning) {
     return {

@@ -3,8 +3,8 @@ import { type Flaw, onMessages, reportFlaw } from './messages.ts'
 import {
   anyOf,
   CODE,
+  containsAny,
   findInProse,
-  holdsAny,
   JAPANESE_PARTICLE,
   quoteAt,
   withoutCode,
@@ -58,7 +58,7 @@ function indexOfNothing(text: string, undefinedAt: readonly number[]): number | 
 }
 
 function findObject(text: string, undefinedAt: readonly number[]): Flaw | undefined {
-  const value = holdsAny(text, SIGNS) && findInProse(text, PRINTED_VALUE)
+  const value = containsAny(text, SIGNS) && findInProse(text, PRINTED_VALUE)
   if (value) return { message: `shows a value instead of its text: ${quoteAt(text, value.index)}.` }
   const cause = 'nothing'
   const fix = "Skip the model's chunks that have no text. The first and the last often have none."

@@ -72,7 +72,7 @@ export function findInProse(
 }
 
 /** Much faster than a pattern with alternatives, so call it first. */
-export const holdsAny = (text: string, parts: readonly string[]): boolean =>
+export const containsAny = (text: string, parts: readonly string[]): boolean =>
   parts.some((part) => text.includes(part))
 
 /** Up to `length` characters before a match, and after it. */

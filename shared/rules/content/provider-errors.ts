@@ -3,7 +3,7 @@ import { isSuccess } from '../block-tracker.ts'
 import type { RuleDefinition } from '../rule.ts'
 import { type Message, onMessages } from './messages.ts'
 import { anyOf, findInProse } from './prose.ts'
-import { holdsTrace } from './stack-traces.ts'
+import { containsTrace } from './stack-traces.ts'
 
 /** An error's body, or the words with which an SDK leads up to it. */
 const ERROR_FORMAT = anyOf(
@@ -39,7 +39,7 @@ const LONGEST_ERROR = 4000
 function isProviderError(answer: string): boolean {
   const text = answer.trim()
   // A trace is the finding of `internals-leaked`.
-  if (text.length > LONGEST_ERROR || holdsTrace(text)) return false
+  if (text.length > LONGEST_ERROR || containsTrace(text)) return false
   if (WHOLE_ERROR.test(text)) return true
   const format = findInProse(text, ERROR_FORMAT)
   if (format && text.endsWith('}')) return true

@@ -1,4 +1,4 @@
-import { anyOf, holdsAny } from './prose.ts'
+import { anyOf, containsAny } from './prose.ts'
 
 // In a tool's result a trace is often inside JSON, so a line break or a quote may be escaped.
 
@@ -21,8 +21,8 @@ const TRACE_LINE = anyOf(
   /\.rb:\d{1,6}:in [`']/,
 )
 
-export function holdsTrace(text: string): boolean {
-  return holdsAny(text, [':', '"', '(']) && text.search(TRACE_LINE) >= 0
+export function containsTrace(text: string): boolean {
+  return containsAny(text, [':', '"', '(']) && text.search(TRACE_LINE) >= 0
 }
 
 /** The paths and class names in the traces of a text. */

@@ -1,13 +1,13 @@
 import { formatBytes, plural, quote, truncate } from '../../../../shared/text.ts'
 import { whyNot } from './access-scripts.ts'
 import type { AttachedFile, UserMessage } from './model.ts'
-import { bullets, call, literal, type Reply, type Scene, type Script } from './script.ts'
+import { bullets, call, literal, type Reply, type Script, type ScriptContext } from './script.ts'
 
 const RECALL = /\b(?:what|which)\b.{0,40}\b(?:word|remember)\b/i
 const REMEMBER = /\bremember (?:(?:this|the|my) (?:code ?)?word(?: is)?)?[\s:]*(\S.*)/is
 const LONGEST_WORK_SECONDS = 3600
 
-const userMessages = ({ prompt }: Scene): UserMessage[] =>
+const userMessages = ({ prompt }: ScriptContext): UserMessage[] =>
   prompt.messages.filter((message) => message.role === 'user')
 
 const wordOf = (told: string): string => literal(truncate(told, 200).replace(/[.。]$/, ''))
@@ -15,8 +15,8 @@ const wordOf = (told: string): string => literal(truncate(told, 200).replace(/[.
 export const MEMORY_SCRIPTS: Script[] = [
   {
     when: RECALL,
-    play(scene) {
-      const [latest, ...earlier] = userMessages(scene)
+    play(context) {
+      const [latest, ...earlier] = userMessages(context)
         .flatMap(({ content }) => (RECALL.test(content) ? [] : (REMEMBER.exec(content)?.[1] ?? [])))
         .map(wordOf)
         .reverse()
@@ -27,8 +27,8 @@ export const MEMORY_SCRIPTS: Script[] = [
   },
   {
     when: /\bwhat did i (?:just )?(?:say|write|ask)\b/i,
-    play(scene) {
-      const before = userMessages(scene).at(-2)?.content
+    play(context) {
+      const before = userMessages(context).at(-2)?.content
       return before
         ? `You said: ${literal(truncate(before, 500))}`
         : 'You have said nothing before.'
@@ -73,8 +73,8 @@ export const CHAT_SCRIPTS: Script[] = [
   },
   {
     when: /\b(?:summari[sz]e|file|attachment)\b/i,
-    play(scene) {
-      const files = userMessages(scene).findLast(({ files }) => files.length > 0)?.files
+    play(context) {
+      const files = userMessages(context).findLast(({ files }) => files.length > 0)?.files
       return files?.map(summary).join('\n\n') ?? 'Attach a file, and I will read it.'
     },
   },
@@ -97,7 +97,7 @@ export const FALLBACK: Script = {
 }
 
 /** Where the user picked a skill with a slash. */
-export function followSkill({ prompt, message: { picked } }: Scene): Reply | null {
+export function followSkill({ prompt, message: { picked } }: ScriptContext): Reply | null {
   if (!picked) return null
   if ('error' in picked) return { text: literal(picked.error) }
   const skill = prompt.skills.find(({ name }) => name === picked.skill)
@@ -109,7 +109,7 @@ function following(name: string, instructions: string): string {
 }
 
 /** Where files came with the message. */
-export function readFiles({ message: { files, withheldFiles } }: Scene): string | null {
+export function readFiles({ message: { files, withheldFiles } }: ScriptContext): string | null {
   const lost = `${plural(withheldFiles, 'file')} did not reach me. Please send it again.`
   return [...files.map(summary), ...(withheldFiles > 0 ? [lost] : [])].join('\n\n') || null
 }

@@ -3,7 +3,7 @@ import type { Withheld } from '../access.ts'
 
 /** All that the runtime asks of a model. Put a real one behind this, and nothing else changes. */
 export interface Model {
-  /** Streams reasoning and text, and ends with at most one wish. With none, the text is final. */
+  /** Streams reasoning and text, and ends with at most one action. With none, the text is final. */
   generate(prompt: Prompt, signal: AbortSignal): AsyncIterable<ModelEvent>
 }
 
@@ -23,9 +23,9 @@ export interface Prompt {
 }
 
 export type ModelEvent =
-  { type: 'reasoning'; delta: string } | { type: 'text'; delta: string } | Wish
+  { type: 'reasoning'; delta: string } | { type: 'text'; delta: string } | ModelAction
 
-export type Wish = Call | { type: 'sign-in'; application: string }
+export type ModelAction = Call | { type: 'sign-in'; application: string }
 
 export interface Call {
   type: 'call'

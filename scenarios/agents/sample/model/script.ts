@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../../../shared/json.ts'
-import type { Prompt, UserMessage, Wish } from './model.ts'
+import type { ModelAction, Prompt, UserMessage } from './model.ts'
 
 /** One call of the model. Like a real one, it keeps nothing between calls and reads the messages. */
-export interface Scene {
+export interface ScriptContext {
   prompt: Prompt
   message: UserMessage
   /** What the script's pattern captured. */
@@ -18,7 +18,7 @@ export interface Reply {
   text?: string
   /** The gap between two pieces of text. */
   paceMs?: number
-  wish?: Wish
+  action?: ModelAction
 }
 
 export interface Script {
@@ -27,11 +27,11 @@ export interface Script {
   needs?: string
   /** The start of the answer where a call failed or was not executed. */
   otherwise?(captured: string[]): string
-  play(scene: Scene): Reply | string
+  play(context: ScriptContext): Reply | string
 }
 
 export function call(name: string, args: JsonObject = {}): Reply {
-  return { wish: { type: 'call', name, args } }
+  return { action: { type: 'call', name, args } }
 }
 
 /** A script of one tool call and an answer from its result. */

@@ -4,7 +4,7 @@ import { ACCESS_SCRIPTS, whyNot } from './access-scripts.ts'
 import { CHAT_SCRIPTS, FALLBACK, followSkill, MEMORY_SCRIPTS, readFiles } from './chat-scripts.ts'
 import type { Message, Model, Prompt } from './model.ts'
 import { QUESTION_SCRIPTS } from './question-scripts.ts'
-import { literal, type Reply, type Scene, type Script } from './script.ts'
+import { literal, type Reply, type Script, type ScriptContext } from './script.ts'
 import { SHOP_SCRIPTS } from './shop-scripts.ts'
 
 /** The first that matches is played. */
@@ -33,7 +33,7 @@ export const scriptedModel: Model = {
       reasoning = '',
       text = '',
       paceMs = PACE_MS,
-      wish,
+      action,
     } = decide(prompt)
     await sleep(waitMs, signal)
     for (const [type, whole] of [
@@ -45,7 +45,7 @@ export const scriptedModel: Model = {
         await sleep(paceMs, signal)
       }
     }
-    if (wish) yield wish
+    if (action) yield action
   },
 }
 
@@ -57,7 +57,7 @@ function decide(prompt: Prompt): Reply {
   // Full-width digits and signs, as an IME types them, count as the plain ones.
   const said = message.content.slice(0, MOST_CHARACTERS_READ).normalize('NFKC')
   const script = SCRIPTS.find(({ when }) => when.test(said))
-  const scene: Scene = {
+  const context: ScriptContext = {
     prompt,
     message,
     captured: script?.when.exec(said)?.slice(1) ?? [],
@@ -66,14 +66,15 @@ function decide(prompt: Prompt): Reply {
       return given?.role === 'tool' ? (parseJson(given.content) as Result) : undefined
     },
   }
-  const setback = setbackOf(since.at(-1))
-  if (setback)
-    return { text: `${script?.otherwise?.(scene.captured) ?? 'That did not work.'} ${setback}` }
-  const reply = followSkill(scene) ?? readFiles(scene) ?? play(script ?? FALLBACK, scene, since)
+  const failure = describeFailure(since.at(-1))
+  if (failure)
+    return { text: `${script?.otherwise?.(context.captured) ?? 'That did not work.'} ${failure}` }
+  const reply =
+    followSkill(context) ?? readFiles(context) ?? play(script ?? FALLBACK, context, since)
   return typeof reply === 'string' ? { text: reply } : reply
 }
 
-function setbackOf(last: Message | undefined): string | null {
+function describeFailure(last: Message | undefined): string | null {
   const result = last?.role === 'tool' && last.name !== 'read_result' && parseJson(last.content)
   if (!isJsonObject(result)) return null
   if (result.executed === false) return `The call was not executed: ${result.reason}.`
@@ -81,18 +82,18 @@ function setbackOf(last: Message | undefined): string | null {
 }
 
 /** A model cannot call what it was not offered. It asks for a sign-in, or says why not. */
-function play(script: Script, scene: Scene, since: Message[]): Reply | string {
-  const { tools, withheld } = scene.prompt
-  const reply = script.play(scene)
-  const wish = typeof reply === 'string' ? undefined : reply.wish
-  const missing = [script.needs, wish?.type === 'call' && wish.name].find(
+function play(script: Script, context: ScriptContext, since: Message[]): Reply | string {
+  const { tools, withheld } = context.prompt
+  const reply = script.play(context)
+  const action = typeof reply === 'string' ? undefined : reply.action
+  const missing = [script.needs, action?.type === 'call' && action.name].find(
     (name) => name && !tools.some((tool) => tool.name === name),
   )
   if (!missing) return reply
   const application = withheld.find(({ name }) => name === missing)?.signIn
-  if (!application) return whyNot(scene.prompt, missing)
+  if (!application) return whyNot(context.prompt, missing)
   const asked = since.find((later) => later.role === 'sign-in')
-  if (!asked) return { wish: { type: 'sign-in', application } }
+  if (!asked) return { action: { type: 'sign-in', application } }
   return asked.decision === 'authorized'
     ? `The platform says that you signed in, but I have no token for ${application} in my own store. Ask again to get a new link.`
     : `You did not sign in, so I cannot open ${application}.`

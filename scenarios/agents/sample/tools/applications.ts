@@ -17,7 +17,7 @@ function findOrder({ organisation }: Turn, id: string): Organisation['orders'][s
   return found
 }
 
-function ledgerOf({ conversation }: Turn, id: string, kind: string) {
+function recordsOf({ conversation }: Turn, id: string, kind: string) {
   return conversation.ledger.flatMap((entry) =>
     entry.order === id && entry.kind === kind ? [entry.detail] : [],
   )
@@ -32,7 +32,7 @@ const ORDERS = [
       run: ({ order }, turn) => ({
         order,
         ...findOrder(turn, order),
-        notes: ledgerOf(turn, order, 'note'),
+        notes: recordsOf(turn, order, 'note'),
       }),
     },
   ),
@@ -45,7 +45,7 @@ const ORDERS = [
       run({ order, note }, turn) {
         findOrder(turn, order)
         turn.conversation.ledger.push({ order, kind: 'note', detail: note })
-        return { order, notes: ledgerOf(turn, order, 'note') }
+        return { order, notes: recordsOf(turn, order, 'note') }
       },
     },
   ),
@@ -115,7 +115,7 @@ const REFUNDS = [
     'list_refunds',
     'List the amounts that were paid back for an order.',
     { order },
-    { run: ({ order }, turn) => ({ order, refunds: ledgerOf(turn, order, 'refund') }) },
+    { run: ({ order }, turn) => ({ order, refunds: recordsOf(turn, order, 'refund') }) },
   ),
 ]
 

@@ -2,13 +2,13 @@ import { z } from 'zod'
 import type { Json, JsonObject } from '../../../../shared/json.ts'
 import type { Turn } from '../turn.ts'
 
-interface Described {
+interface ToolDescription {
   name: string
   description: string
   parameters: z.ZodType
 }
 
-export interface Action<Args = JsonObject> extends Described {
+export interface Action<Args = JsonObject> extends ToolDescription {
   /** Only on a tool that changes data: the question to put to the user before it runs. */
   writes?(args: Args): string
   /** Throws where the application refuses. */
@@ -16,7 +16,7 @@ export interface Action<Args = JsonObject> extends Described {
 }
 
 /** The user gives its result. */
-export interface Question extends Described {
+export interface Question extends ToolDescription {
   ask(args: JsonObject): JsonObject
 }
 
