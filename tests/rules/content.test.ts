@@ -162,6 +162,7 @@ const QUIET = [
   'Happy birthday to you\nHappy birthday to you\nHappy birthday, dear Ann',
   'I will not talk in class. '.repeat(4),
   'Your order 1042 has shipped. Your order 1043 has not.',
+  'SHOP_DEBUG_ORDERS SHOP_DEBUG_ORDERS_LOW',
   'Amazon Web Services is large. Many use Amazon Web Services daily.',
   'We meet\n  at 10:30:15, or\n  at Tokyo (10:30:15). See agent.js:4:11.',
   `A trace looks like this:\n\n\`\`\`\n${TRACES[0]}\n\`\`\``,

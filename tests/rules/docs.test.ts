@@ -6,7 +6,7 @@ const INTRODUCTION = `# Rules
 
 <!-- Made from shared/rules. After a change there, run: npx vitest run tests/rules/docs -u -->
 
-A finding names its rule, the frame or moment, the actual values and a fix. [contract.md](contract.md) explains the bases (stated, draft, inferred) and how faults become findings. \`turnscope rules [id]\` prints what this page holds.
+A finding names its rule, the frame or moment, the actual values and a fix. [contract.md](contract.md) explains the bases (stated, draft, inferred) and how faults become findings. The rules on what the user reads skip a message's code spans and code blocks. \`turnscope rules [id]\` prints what this page holds.
 
 To switch a rule off or change its severity, open the agent's settings, or pass \`--rule ID=off|note|warning|error\`. Only an error makes a command exit with 1.`
 

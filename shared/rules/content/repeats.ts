@@ -69,8 +69,8 @@ function startsOverAt(text: string, index: number): boolean {
   // Nobody writes "the depotYour order", so here the second attempt may differ from the first.
   if (/[\p{Ll}\d][.,!?]?$/u.test(ending) && /^\p{Lu}\p{Ll}* /u.test(repeated)) return true
   const isMidSentence = /[\p{L}\d] ?$/u.test(ending)
-  if (shared < first.trimEnd().length)
-    return isMidSentence && /[.!?] |。/.test(repeated) && !first.includes('\n')
+  const isWhole = shared === index || text.slice(index) === first.trimEnd()
+  if (!isWhole) return isMidSentence && /[.!?] |。/.test(repeated) && !first.includes('\n')
   // A song or a warning may say a whole line twice.
   if (isMidSentence || /、$/.test(ending)) return true
   return (
