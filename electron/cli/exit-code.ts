@@ -7,19 +7,24 @@ export interface StrictOption {
   strict?: true
 }
 
+export type JudgedTurn = Pick<Turn, 'number' | 'outcome' | 'close' | 'findings' | 'clientFindings'>
+
 export function strictOption(): Option {
   return new Option('--strict', 'also exit 1 for a failed turn or a warning')
 }
 
 /** Says why where only `--strict` fails the command, as the output then shows no error. */
-export function setExitCode(turns: readonly Turn[], { strict }: StrictOption): void {
+export function setExitCode(turns: readonly JudgedTurn[], { strict }: StrictOption): void {
   const hasError = turns.some(firstError)
   const [reason] = strict && !hasError ? turns.flatMap(strictFailure) : []
   if (reason) printAside(`--strict: ${reason}`)
   process.exitCode = hasError || reason ? EXIT.faults : EXIT.clean
 }
 
-function strictFailure({ number, outcome, findings, close }: Turn): string[] {
+function strictFailure({ number, outcome, findings, clientFindings, close }: JudgedTurn): string[] {
+  const ofClient = clientFindings.find(isFault)
+  if (ofClient)
+    return [`in turn ${number} the client has the ${ofClient.severity} ${ofClient.rule}.`]
   if (close?.reason === 'abandoned') return [`turn ${number} did not finish.`]
   if (outcome === 'failed') return [`turn ${number} failed.`]
   return findings.filter(isFault).map(({ rule }) => `turn ${number} has the warning ${rule}.`)

@@ -10,6 +10,7 @@ import { register as rules } from './commands/rules.ts'
 import { register as run } from './commands/run.ts'
 import { register as send } from './commands/send.ts'
 import { register as serve } from './commands/serve.ts'
+import { register as watch } from './commands/watch.ts'
 import { EXIT, printAside } from './output.ts'
 
 const program = new Command('turnscope')
@@ -24,6 +25,7 @@ const program = new Command('turnscope')
 
 serve(program)
 send(program)
+watch(program)
 lint(program)
 exportCommand(program)
 check(program)

@@ -16,6 +16,7 @@ import { InputError } from '../../shared/input-error.ts'
 import type { JsonObject } from '../../shared/json.ts'
 import { joinPatches } from '../../shared/merge-patch.ts'
 import type { PlatformOptions, Target } from '../platform/api.ts'
+import { COMMAND_LINE_ID } from '../platform/target.ts'
 import { cleanHeaders, cleanUrl } from '../platform/typed-input.ts'
 import {
   oneOf,
@@ -87,13 +88,19 @@ export function portOption(description: string): Option {
   return new Option('--port <port>', `${description}; 0 picks a free one`).argParser(parsePort)
 }
 
-export function addJudgingOptions(command: Command): Command {
+export function addRuleOptions(command: Command): Command {
   return command
     .option('--profile <id>', `the contract: ${PROFILE_IDS.join(' or ')} (default: eos)`, (text) =>
       oneOf(text, PROFILE_IDS, 'profile'),
     )
     .option('--rule <id=level>', 'set a rule to off, note, warning or error', repeated(parseRule))
-    .option('--production', 'refuse what production would: http and local addresses')
+}
+
+export function addJudgingOptions(command: Command): Command {
+  return addRuleOptions(command).option(
+    '--production',
+    'refuse what production would: http and local addresses',
+  )
 }
 
 export function addHeaderOptions(command: Command, purpose = 'send'): Command {
@@ -123,7 +130,7 @@ function passphraseIn(variable: string): string {
 }
 
 /** The names are those of curl. */
-function addConnectionOptions(command: Command): Command {
+export function addConnectionOptions(command: Command): Command {
   return command
     .option('--cacert <file>', 'trust this certificate authority (PEM), and no other')
     .option('--cert <file>', 'a client certificate (PEM), for mutual TLS')
@@ -133,15 +140,19 @@ function addConnectionOptions(command: Command): Command {
     .option('--noproxy <hosts>', 'hosts to call directly, like loopback (default: NO_PROXY)')
 }
 
-/** Every flag of a command that calls an agent, but for the approval policy. */
-export function addTargetOptions(command: Command): Command {
-  addJudgingOptions(addHeaderOptions(command))
+export function addLimitOptions(command: Command): Command {
+  return command
     .option(
       '--limit <name=time>',
       'first-frame, heartbeat, idle or run, such as idle=5s or idle=off',
       repeated(parseLimit),
     )
     .option('--debugging', 'suspend the time limits, for an agent at a breakpoint')
+}
+
+/** Every flag of a command that calls an agent, but for the approval policy. */
+export function addTargetOptions(command: Command): Command {
+  addLimitOptions(addJudgingOptions(addHeaderOptions(command)))
     .option(
       '--id-format <format>',
       'of thread and run ids: uuid or number (default: uuid under ag-ui, else number)',
@@ -201,7 +212,7 @@ export function targetFrom(url: string, options: TargetOptions, saved?: Target |
   const headers = overlay(saved?.headers ?? [], headersFrom(options), ({ name }) =>
     name.toLowerCase(),
   )
-  return { id: saved?.id ?? 'command-line', settings, headers }
+  return { id: saved?.id ?? COMMAND_LINE_ID, settings, headers }
 }
 
 function overlay<Item>(saved: Item[], given: Item[], keyOf: (item: Item) => string): Item[] {

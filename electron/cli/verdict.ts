@@ -1,9 +1,9 @@
-import { SEVERITIES } from '../../shared/contract/severity.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { endingOf } from '../../shared/export/heading.ts'
 import type { Outcome } from '../../shared/formats/entries.ts'
-import { countOf } from '../../shared/rules/finding.ts'
+import { describeCounts } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
+import { WATCH_ENDINGS } from '../../shared/turn/positions.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import { describeUsage } from '../../shared/turn/usage.ts'
 import { modelLines } from './model-lines.ts'
@@ -18,12 +18,8 @@ const OUTCOME_STYLES: Record<Outcome, Style> = {
 
 /** How a turn ended, and its findings. */
 export function verdictLines(turn: Turn): string[] {
-  const { error, findings, close, marks, request } = turn
+  const { error, findings, clientFindings, close, marks, request } = turn
   const timed = request.action.type !== 'capture'
-  const counts = SEVERITIES.flatMap((severity) => {
-    const count = countOf(severity, findings)
-    return count > 0 ? [plural(count, severity)] : []
-  })
   const facts = [
     plural(turn.frameCount, 'frame'),
     timed && marks.firstFrame !== null && `the first after ${formatDuration(marks.firstFrame)}`,
@@ -38,8 +34,15 @@ export function verdictLines(turn: Turn): string[] {
       ? [safeLine(`RUN_ERROR${error.code ? ` (${error.code})` : ''}: ${error.message}`)]
       : []),
     ...(close?.reason === 'abandoned' ? ['Turnscope ended before the turn did.'] : []),
-    `${ending}: ${facts.filter(Boolean).join(', ')}; ${counts.join(', ') || 'no findings'}`,
+    ...(close?.cause && close.cause in WATCH_ENDINGS && close.detail
+      ? [safeLine(close.detail)]
+      : []),
+    `${ending}: ${facts.filter(Boolean).join(', ')}; ${describeCounts(findings)}`,
     ...findings.flatMap(findingLines),
+    ...(clientFindings.length > 0
+      ? [`The client, not the agent: ${describeCounts(clientFindings)}`]
+      : []),
+    ...clientFindings.flatMap(findingLines),
   ]
 }
 

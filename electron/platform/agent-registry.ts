@@ -20,6 +20,7 @@ import { parseWith } from './parse.ts'
 import type { SettingsStore } from './store/settings-store.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
 import { cleanHeaders, cleanUrl } from './typed-input.ts'
+import type { Watches } from './watch/watches.ts'
 
 export interface RegistryServices {
   home: string
@@ -29,6 +30,7 @@ export interface RegistryServices {
   closing: AbortSignal
   models: Models
   processes: Processes
+  watches: Watches
   threads: ThreadStore
   changed(): void
   suspendLimits(agentId: string): void
@@ -109,6 +111,7 @@ export class AgentRegistry implements Agents {
     const { store, health, changed } = this.services
     this.info(id)
     if (this.builtIn.has(id)) throw new InputError('A built-in agent cannot be removed.')
+    await this.services.watches.stop(id)
     await store.change(() => {
       store.writeSecrets(id, { headers: [], connection: {} })
       const { agents, preferences } = store.settings.read()
@@ -164,6 +167,7 @@ export class AgentRegistry implements Agents {
       health: this.services.health.of(id),
       model: this.services.models.info(id),
       process: this.services.processes.info(id),
+      watch: this.services.watches.info(id),
       productionRefusals: productionRefusals(settings.url),
     }
   }

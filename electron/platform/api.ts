@@ -4,6 +4,7 @@ import type { Models, Processes } from './model/api.ts'
 import type { FileStore } from './store/file-store.ts'
 import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
+import type { Watches } from './watch/watches.ts'
 
 export type { Conversation, SendOptions } from './conversation/conversation.ts'
 export type { Target }
@@ -32,6 +33,7 @@ export interface Platform {
   readonly files: FileStore
   readonly models: Models
   readonly processes: Processes
+  readonly watches: Watches
   state(): AppState
   setPreferences(changes: Partial<Preferences>): Promise<Preferences>
   subscribe(listener: (event: AppEvent) => void): () => void

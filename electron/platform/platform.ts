@@ -21,6 +21,7 @@ import { defaultHome, prepareHome } from './store/home.ts'
 import { Locks } from './store/locks.ts'
 import { SettingsStore } from './store/settings-store.ts'
 import { ThreadStore } from './threads/thread-store.ts'
+import { Watches } from './watch/watches.ts'
 
 export async function createPlatform(options: PlatformOptions = {}): Promise<Platform> {
   const { home = defaultHome(), resolve = resolveHost } = options
@@ -65,7 +66,13 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     findAgent: (named) => agents.find(named),
     publish: (event) => hub.publish(event),
   })
+  const playsModel = (agentId: string): boolean => models.info(agentId) !== null
+  const watches = new Watches(
+    { threads, resolve, playsModel, notify: (message) => notify('info', message) },
+    changed,
+  )
   const agents = new AgentRegistry({
+    watches,
     home,
     store,
     health,
@@ -127,6 +134,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     threads,
     models,
     processes,
+    watches,
     state,
     setPreferences,
     subscribe: (listener) => hub.subscribe(listener),
@@ -136,7 +144,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
       closer.abort()
       hub.stopLooking()
       for (const { run } of threads.running) run?.abandon()
-      await Promise.all([links.close(), agents.close()])
+      await Promise.all([watches.close(), links.close(), agents.close()])
       // Before the processes, or a call that we end would be logged as the agent's doing.
       await models.close()
       await processes.close()

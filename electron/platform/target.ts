@@ -10,3 +10,6 @@ export interface Target {
   /** Its calls neither count towards the three failures nor are refused by them. */
   probing?: boolean
 }
+
+/** The id of every agent that a command was given by its URL. */
+export const COMMAND_LINE_ID = 'command-line'

@@ -9,6 +9,7 @@ import { scenarioRoutes } from './routes/scenarios.ts'
 import { settingsRoutes } from './routes/settings.ts'
 import { threadRoutes } from './routes/threads.ts'
 import { turnRoutes } from './routes/turns.ts'
+import { watchRoutes } from './routes/watch.ts'
 
 /**
  * The loopback API. Each call carries `Authorization: Bearer <token>`. A failure is `{ error }` with a
@@ -20,6 +21,7 @@ export function apiRoutes(platform: Platform) {
     .route('/', exportRoutes(platform))
     .route('/', settingsRoutes(platform))
     .route('/', modelRoutes(platform))
+    .route('/', watchRoutes(platform))
     .route('/', threadRoutes(platform))
     .route('/', turnRoutes(platform))
     .route('/', scenarioRoutes(platform))

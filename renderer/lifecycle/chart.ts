@@ -19,7 +19,9 @@ export const STATES: readonly ChartState[] = Object.values(lifecycleMachine.stat
 function readState(node: AnyStateNode): ChartState {
   const exits = new Map<Phase, Set<string>>()
   const stays = new Set<string>()
-  for (const { eventType, target, actions } of [...node.transitions.values()].flat()) {
+  for (const { eventType, target, actions, guard } of [...node.transitions.values()].flat()) {
+    // The chart shows what the platform does, and it ends a turn at these limits.
+    if (typeof guard === 'object' && guard.type === 'ranOutWatched') continue
     const event = eventType.replace(/^xstate\.after\.([^.]+)\..*/, 'after $1')
     const to = (target?.[0] ?? node).key as Phase
     if (to !== node.key) exits.set(to, (exits.get(to) ?? new Set<string>()).add(event))

@@ -1,6 +1,7 @@
 import type { Outcome } from '../formats/entries.ts'
 import type { AgentSettings, Preferences } from '../formats/settings.ts'
 import type { ModelInfo, ProcessInfo } from './model.ts'
+import type { WatchInfo } from './watch.ts'
 
 export type { AgentDraft, AttachmentDraft, ReplyCommand, TurnCommand } from './requests.ts'
 
@@ -13,6 +14,8 @@ export type AppEvent =
   | { event: 'state'; state: AppState }
   | { event: 'thread'; thread: ThreadSummary }
   | { event: 'thread-removed'; id: string }
+  /** A client began a turn through this agent's watch. */
+  | { event: 'watched'; agentId: string; threadId: string; turn: number }
   /** All that was on disk has been sent; later lines are live. */
   | { event: 'caught-up' }
   /** With `about`, it tells of an agent's process or model, for which the window has banners. */
@@ -69,6 +72,8 @@ export interface AgentInfo {
   model: ModelInfo | null
   /** Null unless Turnscope started it. */
   process: ProcessInfo | null
+  /** Null unless its traffic is being watched. */
+  watch: WatchInfo | null
   /** Why production would refuse the address; empty where it would not. */
   productionRefusals: string[]
 }

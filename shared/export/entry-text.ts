@@ -6,6 +6,7 @@ const TEXT_FIELDS: Partial<Record<Entry['kind'], readonly string[]>> = {
   title: ['title'],
   request: [
     'threadId',
+    'branch',
     'runId',
     'userId',
     'text',

@@ -13,7 +13,10 @@ export interface Heading {
 
 /** A turn has not failed if nobody saw its end: Turnscope abandoned it, or lost a line of it. */
 export function endingOf({ outcome, close, terminal, events }: Turn): Outcome | 'unfinished' {
-  const cut = close?.reason === 'abandoned' || events.some(({ kind }) => kind === 'gap')
+  const cut =
+    close?.reason === 'abandoned' ||
+    (close?.reason === 'too-large' && close.cause === 'passed-on') ||
+    events.some(({ kind }) => kind === 'gap')
   return outcome === null || (cut && !terminal) ? 'unfinished' : outcome
 }
 

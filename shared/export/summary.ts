@@ -43,7 +43,8 @@ function failedCheckText({ id, title, group, detail, fix }: ReportCheck): string
 function threadSections(recording: RecordingSource, thread: ThreadFold): string[] {
   const { agent } = thread.header
   const wrong = thread.turns.filter(
-    (turn) => endingOf(turn) === 'failed' || turn.findings.some(isFault),
+    (turn) =>
+      endingOf(turn) === 'failed' || [...turn.findings, ...turn.clientFindings].some(isFault),
   )
   const shown = wrong.length > 0 ? wrong.slice(0, MOST_TURNS) : thread.turns.slice(-1)
   const around = (turn: TurnFold): number[] =>
@@ -75,6 +76,9 @@ function turnSection(turn: TurnFold, rows: Position[]): string[] {
       .map(([name, value]) => `- ${name}: ${value}`)
       .join('\n'),
     ...turn.findings.toSorted(gravestFirst).map(findingText),
+    ...(turn.clientFindings.length > 0
+      ? ["These are the client's, not the agent's:", ...turn.clientFindings.map(findingText)]
+      : []),
     ...(rows.length > 0
       ? ['Frames around the fault:', codeBlock(excerpt(rows, faultyRows(turn)))]
       : []),

@@ -3,6 +3,7 @@ import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
 import { isJsonObject, type Json, type JsonObject } from '../json.ts'
+import { injectionSchema } from './injection.ts'
 import { modelEntrySchemas } from './model-entries.ts'
 import { turnEntry, turnNumber } from './turn-entry.ts'
 
@@ -119,7 +120,9 @@ function requestSchema() {
     /** Why the endpoint was degraded when the turn began. */
     degraded: text.optional(),
     /** Another client made the request. `bodyProblem` says why `body` is empty. */
-    observed: z.object({ bodyProblem: text.optional() }).optional(),
+    observed: z
+      .object({ bodyProblem: text.optional(), injected: injectionSchema().optional() })
+      .optional(),
   })
 }
 
@@ -156,8 +159,8 @@ export function createEntrySchema() {
         turnEntry('stall', { ms: amount, wallMs: amount }),
         /** A line was damaged here, and is gone. */
         turnEntry('gap', {}),
-        /** The user pressed Stop. */
-        turnEntry('stop', {}),
+        /** The user pressed Stop; with a `cause`, a watched connection was closed in that way. */
+        turnEntry('stop', { cause: text.optional() }),
         turnEntry('close', {
           reason: z.enum(CLOSE_REASONS),
           /** A fixed word for what `detail` explains, such as `no-health-route`. */

@@ -22,6 +22,8 @@ export interface Profile {
   /** The user's latest message in a request's body, which may hold anything. */
   userTextOf(body: JsonObject): string
   readRequest(body: JsonObject): RequestReading
+  /** What the contract does not allow in a request's body, each as a clause. */
+  requestProblems(body: JsonObject): string[]
   createReader(request: RequestEntry): FrameReader
   /** Null where the next request holds nothing of a turn but its answer. */
   createConversation(request: RequestEntry): ConversationReader | null
@@ -99,5 +101,7 @@ export interface RequestReading {
   attachments: Omit<SentAttachment, 'link' | 'external'>[]
   /** It is written as the answer to a pause. */
   resumes: boolean
+  /** The interrupts that it names. */
+  resumedIds: string[]
   repliesTo(pauses: readonly Pause[], words?: AgentSettings['decisions']): Reply[]
 }

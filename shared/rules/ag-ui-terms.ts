@@ -21,6 +21,8 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['not-utf8', {}],
   ['too-large', {}],
   ['recording-damaged', {}],
+  ['client-request', {}],
+  ['client-resume', {}],
   ['frame-not-json', {}],
   ['frame-separator', { summary: 'One event contains several frames, or only part of one.' }],
   ['frame-prefix-missing', {}],

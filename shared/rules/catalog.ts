@@ -7,6 +7,7 @@ import { AG_UI_FATAL_RULES, AG_UI_TERMS } from './ag-ui-terms.ts'
 import { answerRules } from './answer.ts'
 import { attachmentRules } from './attachments.ts'
 import { blockRules } from './blocks.ts'
+import { agUiClientRules, clientRules } from './client.ts'
 import { connectionRules } from './connection.ts'
 import { agUiContentRules, contentRules } from './content/content.ts'
 import { deliveryRules } from './delivery.ts'
@@ -37,6 +38,7 @@ export const EOS_RULES: readonly Rule[] = [
   ...interruptRules,
   ...recordingRules,
   ...modelRules,
+  ...clientRules,
 ]
 
 const AG_UI_ONLY_RULES = [
@@ -45,6 +47,7 @@ const AG_UI_ONLY_RULES = [
   ...agUiMessageRules,
   ...agUiCallRules,
   ...agUiContentRules,
+  ...agUiClientRules,
 ]
 
 export const RULES: readonly Rule[] = [...EOS_RULES, ...AG_UI_ONLY_RULES]

@@ -148,6 +148,10 @@ export const connectionRules = family('Connection', [
             : ' The request had no auth header.'
         report({
           message: `The agent answered ${status}.${turn.request.action.type === 'capture' ? '' : sent}`,
+          ...(turn.request.observed && {
+            ofClient: true,
+            fix: 'Make the client send the headers that the agent expects. Turnscope adds none to a request that it watches.',
+          }),
         })
       },
     }),
@@ -171,6 +175,7 @@ export const connectionRules = family('Connection', [
           at: turn.headPosition,
           message: `The agent answered ${status}${url && ` to ${quote(`POST ${url}`, 200)}`}.${explanation(turn)}`,
           fix: hint ? `${fix} Or ${switchAdvice(hint)}` : fix,
+          ofClient: status < 500 && ['client-request', 'client-resume', 'client-history'],
         })
       },
     }),

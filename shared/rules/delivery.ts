@@ -115,7 +115,9 @@ export const deliveryRules = family('Delivery', [
     fix: 'Look for a loop that never ends or a line that is never terminated. Deliver large content as a file with a URL.',
     watch: ({ report, turn }) => ({
       oversize(what) {
-        report({ message: `${what}, which is Turnscope's limit. The turn was cut.` })
+        report({
+          message: `${what}, which is Turnscope's limit. ${turn.request.observed ? 'Recording stopped here.' : 'The turn was cut.'}`,
+        })
       },
       close({ reason, detail, fix }) {
         if (reason !== 'too-large' || turn.oversize) return

@@ -1,4 +1,5 @@
 import { SEVERITIES, type Severity } from '../contract/severity.ts'
+import { plural } from '../text.ts'
 
 /** Whether the rule's source says so, an earlier draft does, or it is our own reading. */
 export type Basis = 'stated' | 'draft' | 'inferred'
@@ -18,6 +19,8 @@ export interface Finding {
   count: number
   message: string
   fix: string
+  /** Missing for the agent's. */
+  party?: 'client'
 }
 
 type Rated = Pick<Finding, 'severity'>
@@ -32,6 +35,15 @@ export function gravestFirst(a: Rated, b: Rated): number {
 
 export function countOf(severity: Severity, findings: readonly Rated[]): number {
   return findings.filter((finding) => finding.severity === severity).length
+}
+
+/** As in "1 error, 2 notes". */
+export function describeCounts(findings: readonly Rated[]): string {
+  const counts = SEVERITIES.flatMap((severity) => {
+    const count = countOf(severity, findings)
+    return count > 0 ? [plural(count, severity)] : []
+  })
+  return counts.join(', ') || 'no findings'
 }
 
 export function firstError({ findings }: { findings: readonly Finding[] }): Finding | undefined {

@@ -84,7 +84,12 @@ export const modelRules = family('The model', [
     watch: ({ report }) => ({
       model({ kind }, { prompt }) {
         const fault = kind === 'model-request' && prompt && historyFault(prompt)
-        if (fault) report({ cause: fault.cause, message: `The model was sent ${fault.what}.` })
+        if (fault)
+          report({
+            cause: fault.cause,
+            message: `The model was sent ${fault.what}.`,
+            ofClient: fault.cause === 'call-without-result' && ['client-history'],
+          })
       },
     }),
   },

@@ -11,6 +11,7 @@ type Hooks = { [Name in keyof Watcher]-?: NonNullable<Watcher[Name]>[] }
 /** Runs the rules in force over one turn, and merges their reports into findings. */
 export class RuleRunner {
   readonly findings: Finding[] = []
+  readonly clientFindings: Finding[] = []
   /** A rule that fails the turn has an error. */
   failsTurn = false
   /** The user has lowered the rule by which a frame after the run's end fails the turn. */
@@ -57,7 +58,7 @@ export class RuleRunner {
         id === 'frame-after-terminal' && failsTurn && (overrides[id] ?? 'error') !== 'error',
     )
     for (const rule of rules) {
-      if (overrides[rule.id] === 'off') continue
+      if (overrides[rule.id] === 'off' || (rule.party && !context.turn.request.observed)) continue
       const byCause = new Map<string, Finding>()
       const report = (report: Report): Finding => this.report(rule, byCause, report)
       for (const [name, hook] of Object.entries(
@@ -160,7 +161,14 @@ export class RuleRunner {
       fix: report.fix ?? rule.fix,
     }
     byCause.set(cause, finding)
-    this.findings.push(finding)
+    const { ofClient = rule.party === 'client' } = report
+    const origin =
+      typeof ofClient === 'object' &&
+      this.clientFindings.find(({ rule }) => ofClient.includes(rule))
+    if (origin) finding.fix = `Correct the client's request first: see \`${origin.rule}\`.`
+    if (origin || ofClient === true)
+      this.clientFindings.push(Object.assign(finding, { party: 'client' }))
+    else this.findings.push(finding)
     this.failsTurn ||= rule.failsTurn === true && finding.severity === 'error'
     this.onReport(at, finding)
     return finding

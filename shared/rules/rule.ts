@@ -43,6 +43,8 @@ export interface Rule {
   fix: string
   /** As an error it fails the turn, whatever the terminal frame says. */
   failsTurn?: boolean
+  /** It judges a request that another client made, and so is in force only for such a turn. */
+  party?: 'client'
   /** Called once for each turn. */
   watch(context: RuleContext): Watcher
 }
@@ -70,7 +72,16 @@ export interface ObservedTurn {
   readonly data: TurnData
 }
 
+/** What the client of a turn had been told before it. */
+export interface EarlierTurns {
+  /** Those that the agent waits for; null where that was not seen. */
+  pauses: readonly Pause[] | null
+  /** The agent made this call, ended its run, and has never sent the result. */
+  leftWithoutResult(callId: string): boolean
+}
+
 export interface RuleContext {
+  before: EarlierTurns
   turn: ObservedTurn
   profile: Profile
   /** As it stood before the event that a hook is given. */
@@ -94,6 +105,8 @@ export interface Report {
   severity?: Severity
   /** Set when this case has a weaker basis than the rule. */
   basis?: Basis | undefined
+  /** The finding is the client's: always, or if the client has broken one of these rules. */
+  ofClient?: boolean | readonly string[]
   /** By default the latest position. */
   at?: Position | null | undefined
 }

@@ -56,7 +56,8 @@ export const timeRules = family('Time', [
     fix: HEARTBEAT_FIX,
     watch: onLimit(
       'idle',
-      (limit) => `The stream was silent for ${limit}, so Turnscope ended the turn.`,
+      (limit, { request }) =>
+        `The stream was silent for ${limit}, so ${request.observed ? 'the platform would end' : 'Turnscope ended'} the turn.`,
     ),
   },
   {

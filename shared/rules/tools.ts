@@ -91,7 +91,8 @@ export const toolRules = family('Tool calls', [
     summary:
       'A `TOOL_CALL_RESULT` matches no call of this turn, nor of the paused turn that it resumes.',
     fix: "Give the result the `toolCallId` of its `TOOL_CALL_START`, not the id of the tool's message or run.",
-    watch({ report, tracker, earlierCalls, turn }) {
+    watch({ report, tracker, earlierCalls, turn, before }) {
+      const resumesUnseen = turn.request.observed && turn.request.body.resume && !before.pauses
       const sentCalls = new Set(
         historyIn(turn.request.body)
           .flatMap(callsIn)
@@ -110,7 +111,8 @@ export const toolRules = family('Tool calls', [
             sentCalls,
             ignoredCalls,
           ]
-          if (tracker.sawUnreadableFrame || known.some((calls) => calls.has(id))) return
+          if (tracker.sawUnreadableFrame || resumesUnseen || known.some((calls) => calls.has(id)))
+            return
           report({
             message: () =>
               `\`TOOL_CALL_RESULT\` is for ${quote(id)}, a call that was never started.`,

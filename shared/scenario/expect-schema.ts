@@ -13,7 +13,7 @@ import {
 import { RULES, ruleById } from '../rules/catalog.ts'
 import { PLACEHOLDER } from './values.ts'
 
-const RULE_IDS = RULES.map((rule) => rule.id)
+const RULE_IDS = RULES.filter(({ party }) => !party).map((rule) => rule.id)
 
 export function knownRule(id: string): string {
   if (ruleById(id)) return id

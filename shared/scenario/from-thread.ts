@@ -96,7 +96,9 @@ function settingsOf({ request }: Turn): JsonObject {
   const changed = LIMIT_NAMES.filter(
     (name) => !debugging && limits[name] !== PROFILES[profile].limits[name],
   ).map((name) => [name, limits[name] === null ? 'off' : `${limits[name]}ms`])
-  const rules = Object.entries(request.settings.rules).filter(([id]) => ruleById(id))
+  const rules = Object.entries(request.settings.rules).filter(
+    ([id]) => ruleById(id) && !ruleById(id)?.party,
+  )
   const { tools } = request.body
   return {
     profile,

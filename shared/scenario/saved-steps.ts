@@ -5,6 +5,7 @@ import type { ReplyEntry, SentAttachment } from '../formats/entries.ts'
 import type { Json, JsonObject } from '../json.ts'
 import { formatBytes } from '../text.ts'
 import type { Pause } from '../transcript/pauses.ts'
+import { branchIdOf } from '../turn/branches.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedExpectation } from './saved-expectations.ts'
 import { DECISION_OF } from './steps.ts'
@@ -40,7 +41,7 @@ export function savedSteps(
       if (attachments.length > 0) step.attach = attachments.map(save)
     }
     const before = thread.turns[turn.number - 2]
-    const leavesBranch = before && before.request.threadId !== turn.request.threadId
+    const leavesBranch = before && branchIdOf(before) !== branchIdOf(turn)
     if (leavesBranch && turn.parent && (action.type === 'send' || action.type === 'resume')) {
       step.branch = stepOf.get(turn.parent.number) ?? 'last'
     }
@@ -66,7 +67,10 @@ function byUserAction({ turns }: Thread): [Turn, ...Turn[]][] {
   for (const turn of turns) {
     const { request, resumed } = turn
     const byPolicy =
-      request.action.type === 'resume' && resumed && userReplies(resumed).length === 0
+      request.action.type === 'resume' &&
+      !request.observed &&
+      resumed &&
+      userReplies(resumed).length === 0
     if (byPolicy) groups.at(-1)?.push(turn)
     else groups.push([turn])
   }

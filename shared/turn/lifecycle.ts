@@ -13,6 +13,8 @@ import type { CloseReason, Outcome } from '../formats/entries.ts'
 export interface LifecycleInput {
   limits: Limits
   severalRuns: boolean
+  /** The connection is another client's, so a limit is reported and the turn goes on. */
+  watched?: boolean
   now(): number
   /**
    * Null before the response head. The machine asks when a timer is due and then sets the timer
@@ -69,6 +71,8 @@ const machine = setup({
   },
   guards: {
     ranOut: ({ context }, limit: LimitName) => remaining(context, limit) <= 0,
+    ranOutWatched: ({ context }, limit: LimitName) =>
+      context.watched === true && remaining(context, limit) <= 0,
     endedAs: ({ event }, outcome: Outcome) => event.type === 'CLOSED' && event.outcome === outcome,
     waitsNoLonger: ({ context }) => context.afterGrace !== null,
   },
@@ -84,6 +88,9 @@ const machine = setup({
       reason: context.afterGrace ?? 'lingered',
     })),
     noteSilence: assign({ reportedSilence: ({ context }) => context.lastByteAt() }),
+    dropLimit: assign(({ context }, limit: LimitName) => ({
+      limits: { ...context.limits, [limit]: null },
+    })),
     suspendLimits: assign({ limits: NO_LIMITS }),
     noteTerminal: assign(({ context, event }) =>
       context.severalRuns && !('last' in event && event.last)
@@ -103,8 +110,16 @@ const waitOn = (phase: Running) => ({ target: phase, reenter: true }) as const
 const closedAs = (outcome: Outcome) =>
   ({ guard: { type: 'endedAs', params: outcome }, target: outcome }) as const
 
+const goOnPast = (limit: LimitName, phase: Running) =>
+  ({
+    guard: { type: 'ranOutWatched', params: limit },
+    ...waitOn(phase),
+    actions: [report(limit), { type: 'dropLimit', params: limit }],
+  }) as const
+
 const failPast = (limit: LimitName, phase: Running) =>
   [
+    goOnPast(limit, phase),
     { guard: ranOut(limit), target: 'failed', actions: [report(limit), abort('limit')] },
     waitOn(phase),
   ] as const
@@ -117,7 +132,11 @@ const notePast = (phase: Running) =>
 
 /** Where several runs may share a stream, the limits also limit the wait for its close. */
 const cutPast = (limit: LimitName) =>
-  [{ guard: ranOut(limit), actions: [report(limit), abort('limit')] }, waitOn('closing')] as const
+  [
+    goOnPast(limit, 'closing'),
+    { guard: ranOut(limit), actions: [report(limit), abort('limit')] },
+    waitOn('closing'),
+  ] as const
 
 const STOP = { target: 'stopped', actions: abort('stopped') } as const
 

@@ -7,7 +7,9 @@ const LIFETIME_MS = 7 * 24 * 3_600_000
 export function linkSecrets(
   attachments: readonly SentAttachment[],
 ): [secret: string, name: string][] {
-  return attachments.flatMap(({ url, name }): [string, string][] => {
+  return attachments.flatMap(({ url, name, external }): [string, string][] => {
+    // The last part of another client's link may be just the file's name.
+    if (external) return url && /^https?:/i.test(url) ? [[url, name]] : []
     const secret = url?.slice(url.lastIndexOf('/') + 1)
     return secret ? [[secret, name]] : []
   })

@@ -11,6 +11,7 @@ import {
 import type { RequestReading } from '../profiles/profile.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { branchIdOf, pathTo } from './branches.ts'
+import { lastAccepted } from './earlier-turns.ts'
 import type { Turn } from './turn.ts'
 
 /** A request that another client made. */
@@ -60,8 +61,7 @@ export function observedEntries(
   const { threadId, runId, userId, notices } = reading
   const { action, parent, isNewMessage } = place(turns, reading, (turn) => read(turn.request.body))
 
-  // A request that got no frame has closed nothing.
-  const paused = pathTo(parent).findLast(({ frameCount }) => frameCount > 0)
+  const paused = lastAccepted(parent)
   const given =
     (action.type === 'send' && paused && reading.repliesTo(paused.agentWaitsFor, decisions)) || []
   const passesOver =

@@ -1,6 +1,7 @@
 import { formatDuration } from '../duration.ts'
 import type { Position } from '../events/position.ts'
 import type { CloseReason, TurnEntry } from '../formats/entries.ts'
+import { describeInjection } from '../formats/injection.ts'
 import { headerValue } from '../formats/response.ts'
 import { asText } from '../json.ts'
 import type { TurnObserver } from './observer.ts'
@@ -61,6 +62,14 @@ const CLOSE_SENTENCES: Record<CloseReason, string> = {
   abandoned: 'Turnscope ended before the turn did.',
 }
 
+/** How a watched turn can end where Turnscope's own cannot, by the close's `cause`. */
+export const WATCH_ENDINGS = {
+  'client-left': 'The client closed the connection.',
+  'injected-cut':
+    'Turnscope cut the connection, as it was asked to. This is no fault of the agent.',
+  'passed-on': 'Turnscope stopped recording here. The traffic went on.',
+} as const
+
 /** Null for an entry that has no position of its own. */
 export function labelOf(entry: TurnEntry): Label | null {
   const http = (type: string, raw: string): Label => ({
@@ -80,7 +89,12 @@ export function labelOf(entry: TurnEntry): Label | null {
       if (entry.action.type === 'lost') return null
       return entry.action.type === 'capture'
         ? http('capture', 'A captured stream.')
-        : http('POST', entry.url)
+        : http(
+            'POST',
+            [entry.url, describeInjection(entry.observed?.injected)]
+              .filter(Boolean)
+              .join(', and Turnscope injects '),
+          )
     case 'head':
       return {
         ...http(`HTTP ${entry.status}`, headerValue(entry, 'content-type') ?? ''),
@@ -94,6 +108,7 @@ export function labelOf(entry: TurnEntry): Label | null {
         `Turnscope did not run for ${formatDuration(entry.wallMs)}, for example because the machine slept. Time limits do not count this time.`,
       )
     case 'close':
+      if (entry.cause && entry.cause in WATCH_ENDINGS) return http('closed', entry.detail ?? '')
       return http('closed', [CLOSE_SENTENCES[entry.reason], entry.detail].filter(Boolean).join(' '))
     case 'download':
       return {
@@ -111,7 +126,8 @@ export function labelOf(entry: TurnEntry): Label | null {
     case 'gap':
       return http('damaged', 'A line of the recording is damaged here.')
     case 'stop':
-      return user('Stop', 'The user pressed Stop.')
+      if (entry.cause === 'injected-cut') return http('injected cut', WATCH_ENDINGS[entry.cause])
+      return user('Stop', entry.cause ? WATCH_ENDINGS['client-left'] : 'The user pressed Stop.')
     case 'expire':
       return user('link expired', entry.name)
     case 'reply': {

@@ -24,6 +24,7 @@ import type { Block } from '../transcript/blocks.ts'
 import { DataTracker, type TurnData } from '../transcript/data-tracker.ts'
 import { applyReply, type Pause } from '../transcript/pauses.ts'
 import { Transcript } from '../transcript/transcript.ts'
+import { earlierTurns } from './earlier-turns.ts'
 import { FIRST_TOKEN, modelCallId, modelLabelOf } from './model-positions.ts'
 import type { TurnObserver } from './observer.ts'
 import { labelOf, Positions } from './positions.ts'
@@ -96,6 +97,7 @@ export class TurnFold implements Turn {
       {
         turn: this,
         profile,
+        before: earlierTurns(request, parent, resumed),
         earlierCalls: this.earlierCalls,
         answeredPauses: resumed?.pauses ?? [],
         links,
@@ -105,7 +107,9 @@ export class TurnFold implements Turn {
     // A gap in an earlier turn may have held the call that this one ends, or a part of the state.
     this.followsGap = this.parent !== null && (this.parent.hasGap || this.parent.followsGap)
     if (this.resumed?.hasGap) this.rules.tracker.sawUnreadableFrame = true
-    if (this.followsGap && request.body.state === undefined) this.rules.hooks.patchFailed = []
+    const beganUnseen = request.observed && request.body.resume && !parent
+    if ((this.followsGap || beganUnseen) && request.body.state === undefined)
+      this.rules.hooks.patchFailed = []
     const { positions, rules, transcript, conversation, tracker } = this
     this.stream = new StreamFold({
       profile,
@@ -146,6 +150,10 @@ export class TurnFold implements Turn {
 
   get findings(): Finding[] {
     return this.rules.findings
+  }
+
+  get clientFindings(): Finding[] {
+    return this.rules.clientFindings
   }
 
   get answer(): string | null {

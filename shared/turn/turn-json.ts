@@ -16,6 +16,7 @@ export function turnJson(turn: Turn): object {
     answer: answerOf(turn),
     frames: turn.frameCount,
     findings: turn.findings.map(findingJson),
+    ...(turn.request.observed && { clientFindings: turn.clientFindings.map(findingJson) }),
     action: action.type,
     status: turn.head?.status ?? null,
     error: turn.error,

@@ -48,7 +48,10 @@ export interface Turn {
   /** No block is withdrawn or a subagent, so a view can show them without a walk through all. */
   readonly plainBlocks: boolean
   readonly model: ModelView
+  /** The agent's. */
   readonly findings: readonly Finding[]
+  /** Of a request that another client made. They never count against the agent. */
+  readonly clientFindings: readonly Finding[]
   readonly phases: readonly PhaseChange[]
   readonly pauses: readonly Pause[]
   /** `pauses`, and also those of a turn that a finding has failed, which get no card. */

@@ -59,7 +59,7 @@ test.concurrent.each(faultyAgent.prompts)(
 
 test('every rule has a prompt, but for those that no reply can trigger alone', () => {
   const prompted = faultyAgent.prompts.map(({ text }) => text)
-  const ofReplies = EOS_RULES.filter(({ family }) => family !== 'The model')
+  const ofReplies = EOS_RULES.filter(({ family, party }) => family !== 'The model' && !party)
   const others = ofReplies.map(({ id }) => id).filter((id) => !prompted.includes(id))
   expect(others).toEqual([
     'url-refused',

@@ -12,6 +12,8 @@ function judgeCase(given, rules = {}) {
   return judge(...earlier, { ...spec, settings: { ...spec.settings, rules } })
 }
 
+const findingsOf = (turn) => [...turn.findings, ...turn.clientFindings]
+
 const casesOf = (id, kind) =>
   Object.values(tables).flatMap((table) => Object.entries(table[id]?.[kind] ?? {}))
 
@@ -34,7 +36,7 @@ describe.each(RULES.map((rule) => [rule.id, rule]))('%s', (id, rule) => {
 
   test.each(triggers)('fires on %s', (_name, given) => {
     const turn = judgeCase(given)
-    const own = turn.findings.filter((finding) => finding.rule === id)
+    const own = findingsOf(turn).filter((finding) => finding.rule === id)
     expect(own).toHaveLength(1)
     expect(faultsOf(turn).filter((other) => other !== id)).toEqual(given.also ?? [])
     expect(`${own[0].message} ${own[0].fix}`).toContain(given.says ?? '')
@@ -43,14 +45,14 @@ describe.each(RULES.map((rule) => [rule.id, rule]))('%s', (id, rule) => {
 
   test.each(nearMisses)('is quiet on %s', (_name, given) => {
     const turn = judgeCase(given)
-    expect(turn.findings.map((finding) => finding.rule)).not.toContain(id)
+    expect(findingsOf(turn).map((finding) => finding.rule)).not.toContain(id)
     expect(faultsOf(turn)).toEqual(given.also ?? [])
   })
 
   test('can be switched off, or given another severity', () => {
     const severities = (override) =>
-      judgeCase(triggers[0][1], { [id]: override })
-        .findings.filter((finding) => finding.rule === id)
+      findingsOf(judgeCase(triggers[0][1], { [id]: override }))
+        .filter((finding) => finding.rule === id)
         .map(({ severity }) => severity)
     expect(severities('off')).toEqual([])
     expect(severities('note')).toEqual(['note'])

@@ -4,16 +4,20 @@ import type { ApprovalMode } from '../../../shared/contract/approval-policy.ts'
 import type {
   Entry,
   RecordingHeader,
+  RequestEntry,
   SentAttachment,
   WindowPhases,
 } from '../../../shared/formats/entries.ts'
-import type { Preferences } from '../../../shared/formats/settings.ts'
+import type { Injection } from '../../../shared/formats/injection.ts'
+import type { Header, Preferences } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
 import { abandonedCloses } from '../../../shared/turn/abandon.ts'
+import { type ObservedRequest, observedEntries } from '../../../shared/turn/observed-request.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import type { Resolve } from '../calls/address-guard.ts'
+import type { Ending } from '../calls/failures.ts'
 import { maskerFor } from '../calls/mask.ts'
 import type { LinkServer } from '../links/link-server.ts'
 import { linkHasExpired, linkOrigins } from '../links/link-state.ts'
@@ -29,7 +33,7 @@ import { ExchangeRecorder } from './exchange-recorder.ts'
 import { planResume, planTurn, type TurnPlan, turnOf } from './plan.ts'
 import { isAnswered, policyEntries, replyEntry, timeOn } from './replies.ts'
 import { buildRequest, issueLinks } from './request.ts'
-import { type StopAt, TurnRun } from './turn-run.ts'
+import { type Exchange, ownCall, type StopAt, TurnRun } from './turn-run.ts'
 
 export interface ThreadServices {
   locks: Locks
@@ -66,6 +70,15 @@ export interface SendOptions {
 
 type Sending = SendOptions & { target: Target }
 
+/** A run of another client's, which is already on its way to the agent. */
+export interface ObservedRun {
+  request: ObservedRequest
+  secrets: Header[]
+  injected: Injection | undefined
+  target: Target
+  exchange: Exchange
+}
+
 /** An agent that asks for approval on every turn would otherwise be resumed for ever. */
 const MAX_POLICY_RESUMES = 25
 
@@ -84,6 +97,7 @@ export class Conversation {
   replyOptions: SendOptions = {}
   private unlock: (() => void) | null = null
   private queue: Promise<unknown> = Promise.resolve()
+  private observing: Promise<unknown> = Promise.resolve()
   private waiting: (() => void)[] = []
   private failure: unknown
 
@@ -137,6 +151,25 @@ export class Conversation {
         ? this.begin(planResume(this.view, paused, settings), [], sending)
         : null
     })
+  }
+
+  /** Logs the run as a turn, after any that is running. Only its client answers its pauses. */
+  async observe(run: ObservedRun): Promise<Turn> {
+    const { secrets, injected, exchange } = run
+    const turn = this.observing.then(async () => {
+      await this.queue
+      while (this.run) await new Promise<void>((resolve) => this.waiting.push(resolve))
+      return this.exclusively(() => {
+        const { replies, request } = observedEntries(this.view.turns, run.request)
+        if (injected) request.observed = { ...request.observed, injected }
+        this.log.watchFor(secrets)
+        if (replies.length > 0) this.log.append(...replies)
+        const target = { ...run.target, headers: secrets, probing: true }
+        return this.startRun(request, exchange, { target, neverApprove: true }, 0, null)
+      })
+    })
+    this.observing = turn.catch(() => {})
+    return turn
   }
 
   /** The latest turn, once none runs. Rejects if it could not be logged, as on a full disk. */
@@ -257,15 +290,39 @@ export class Conversation {
     sending: Sending,
     resumes = 0,
   ): Turn {
-    const { log, services } = this
-    const { target, stop } = sending
-    if (services.closing.aborted) throw new ApiError('conflict', 'Turnscope is shutting down.')
+    const { services } = this
+    const { target } = sending
     const { state, reason, fix, endpointMissing } = services.health.before(target)
     const why = maskerFor(target.headers)(reason ?? '')
     const request = buildRequest(this.view, plan, attachments, target)
     if (state === 'degraded') request.entry.degraded = why
+    const detail = `The endpoint is unavailable. ${why}`
+    const advice = fix ? `${fix} Then test the endpoint again.` : undefined
+    const cause = endpointMissing ? 'no-health-route' : undefined
+    const refusal: Ending | null =
+      state === 'unavailable' ? { reason: 'unavailable', cause, detail, fix: advice } : null
+    const call = ownCall(request, services.resolve, sending)
+    return this.startRun(request.entry, call, sending, resumes, refusal)
+  }
+
+  private startRun(
+    request: RequestEntry,
+    exchange: Exchange,
+    sending: Sending,
+    resumes: number,
+    refusal: Ending | null,
+  ): Turn {
+    const { log, services } = this
+    const { target, stop } = sending
+    if (services.closing.aborted) throw new ApiError('conflict', 'Turnscope is shutting down.')
     log.file.keepOpen()
-    const recorder = new ExchangeRecorder(log, request.entry, target.headers, services.keys)
+    const recorder = new ExchangeRecorder(
+      log,
+      request,
+      target.headers,
+      services.keys,
+      exchange.began,
+    )
     const watched: WatchedTurn = {
       view: recorder.turn,
       agentId: target.id,
@@ -275,11 +332,8 @@ export class Conversation {
       log: (entries) => this.logBeside(recorder.turn, entries),
       suspendLimits: () => run.suspendLimits(),
     }
-    const run: TurnRun = new TurnRun(recorder, {
-      request,
+    const run: TurnRun = new TurnRun(recorder, exchange, {
       stop,
-      splitBody: sending.splitBody,
-      resolve: services.resolve,
       ended: (failure) => {
         services.turnEnded(watched)
         this.ended(run, failure, sending, resumes)
@@ -290,12 +344,7 @@ export class Conversation {
     this.failure = undefined
     services.turnBegan(watched)
     this.changed()
-    const detail = `The endpoint is unavailable. ${why}`
-    const advice = fix ? `${fix} Then test the endpoint again.` : undefined
-    const cause = endpointMissing ? 'no-health-route' : undefined
-    run.start(
-      state === 'unavailable' ? { reason: 'unavailable', cause, detail, fix: advice } : null,
-    )
+    run.start(refusal)
     return run.turn
   }
 

@@ -29,7 +29,7 @@ export class ExchangeRecorder {
   /** As an `activeTime`. */
   lastByteAt: number | null = null
   bodyBytes = 0
-  private readonly began = performance.now()
+  private pastMoment: number | undefined
   private lastStallAt = -Infinity
   private totalWriteMs = 0
   private slowestWriteMs = 0
@@ -40,6 +40,7 @@ export class ExchangeRecorder {
     request: RequestEntry,
     private readonly secrets: readonly Header[],
     private readonly keys: ProviderKeys,
+    private readonly began = performance.now(),
   ) {
     log.watchFor([...secrets, ...keys.known])
     this.write([request])
@@ -48,7 +49,7 @@ export class ExchangeRecorder {
   }
 
   /** Milliseconds since the request. */
-  now(at = performance.now()): number {
+  now(at = this.pastMoment ?? performance.now()): number {
     this.clock.tick(at)
     return round(at - this.began)
   }
@@ -56,6 +57,16 @@ export class ExchangeRecorder {
   /** The same, less Turnscope's own stalls: the time that counts for the limits. */
   activeTime(at?: number): number {
     return this.clock.now(at) - this.began
+  }
+
+  /** What `step` logs is stamped with this earlier moment. */
+  asOf(at: number, step: () => void): void {
+    this.pastMoment = at
+    try {
+      step()
+    } finally {
+      this.pastMoment = undefined
+    }
   }
 
   stamp(at?: number): { turn: number; t: number } {
@@ -116,7 +127,10 @@ export class ExchangeRecorder {
       close.detail =
         `${ending.detail ?? ''} Turnscope had just stalled, which can break a connection.`.trim()
     }
-    const stop: Entry[] = ending.reason === 'stopped' ? [{ kind: 'stop', ...stamp }] : []
+    const stop: Entry[] =
+      ending.reason === 'stopped'
+        ? [{ kind: 'stop', ...stamp, ...(ending.cause && { cause: ending.cause }) }]
+        : []
     const times = { totalMs: round(this.totalWriteMs), slowestMs: round(this.slowestWriteMs) }
     try {
       this.append(...stop, close, { kind: 'timing', ...stamp, part: 'store', ...times })

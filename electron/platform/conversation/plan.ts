@@ -5,7 +5,7 @@ import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import type { JsonObject } from '../../../shared/json.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
-import { branchesOf } from '../../../shared/turn/branches.ts'
+import { branchesOf, branchIdOf } from '../../../shared/turn/branches.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import { newBranchId, newIdFor } from '../ids.ts'
@@ -38,9 +38,9 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
     command.userId ?? turn?.request.userId ?? agent.users[0]?.id ?? null
 
   if (command.type === 'send') {
-    const threadId =
-      command.branch ?? thread.turns.at(-1)?.request.threadId ?? thread.header.threadId
-    const parent = lastOn(thread, threadId)
+    const parent =
+      command.branch === undefined ? (thread.turns.at(-1) ?? null) : lastOn(thread, command.branch)
+    const threadId = parent?.request.threadId ?? command.branch ?? thread.header.threadId
     if (!parent && threadId !== thread.header.threadId) {
       throw new ApiError('missing', `This thread has no branch ${quote(threadId)}.`)
     }
@@ -77,7 +77,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
   if (request.action.type === 'lost') {
     throw new ApiError('missing', `The request of turn ${command.of} is damaged in the recording.`)
   }
-  const parent = lastOn(thread, request.threadId)
+  const parent = lastOn(thread, branchIdOf(original))
   const plan: TurnPlan = {
     action: { type: 'resend', of: command.of, sameRunId: command.sameRunId },
     parent,
@@ -111,7 +111,7 @@ function withEditedBody(plan: TurnPlan, { request }: Turn, written: JsonObject):
 /** It goes out as the user who was asked, whoever answered. */
 export function planResume(thread: Thread, paused: Turn, agent: AgentSettings): TurnPlan {
   const { threadId, userId } = paused.request
-  const parent = lastOn(thread, threadId)
+  const parent = lastOn(thread, branchIdOf(paused))
   return {
     action: { type: 'resume', of: paused.number },
     parent,
@@ -133,6 +133,6 @@ export function opensBranch(thread: Thread, { threadId, earlier }: TurnPlan): bo
   )
 }
 
-function lastOn(thread: Thread, threadId: string): Turn | null {
-  return thread.turns.findLast(({ request }) => request.threadId === threadId) ?? null
+function lastOn(thread: Thread, branchId: string): Turn | null {
+  return thread.turns.findLast((turn) => branchIdOf(turn) === branchId) ?? null
 }

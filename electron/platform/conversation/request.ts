@@ -1,8 +1,8 @@
 import type { AttachmentDraft } from '../../../shared/api/types.ts'
 import { NO_LIMITS } from '../../../shared/contract/limits.ts'
 import { withheldNotice } from '../../../shared/contract/notice.ts'
-import type { RequestEntry, SentAttachment } from '../../../shared/formats/entries.ts'
-import type { Header } from '../../../shared/formats/settings.ts'
+import type { RequestEntry, SentAttachment, TurnSettings } from '../../../shared/formats/entries.ts'
+import type { AgentSettings, Header } from '../../../shared/formats/settings.ts'
 import type { JsonObject } from '../../../shared/json.ts'
 import { mergePatch } from '../../../shared/merge-patch.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
@@ -76,6 +76,7 @@ export function buildRequest(
   }
   const body =
     plan.edited?.body ?? patched(profile.buildRequest(draft), agent.body, earlier.length === 0)
+  const branch = plan.action.type !== 'fork' && plan.parent?.request.branch
   const entry: RequestEntry = {
     kind: 'request',
     turn: thread.turns.length + 1,
@@ -83,6 +84,7 @@ export function buildRequest(
     at: new Date().toISOString(),
     parent: plan.parent?.number ?? null,
     ...said,
+    ...(branch && { branch }),
     // The agent's frames are judged against the id that it was sent.
     runId: typeof body.runId === 'string' ? body.runId : runId,
     action: plan.action,
@@ -93,13 +95,13 @@ export function buildRequest(
       ...headers.map(({ name }): [string, null] => [name, null]),
     ],
     body,
-    settings: {
-      profile: agent.profile,
-      limits: agent.debugging ? NO_LIMITS : { ...profile.limits, ...agent.limits },
-      production: agent.production,
-      debugging: agent.debugging,
-      rules: agent.rules,
-    },
+    settings: turnSettingsOf(agent),
   }
   return { entry, url, headers: [...defaults, ...headers], connection }
+}
+
+export function turnSettingsOf(agent: AgentSettings): TurnSettings {
+  const { profile, production, debugging, rules } = agent
+  const limits = debugging ? NO_LIMITS : { ...PROFILES[profile].limits, ...agent.limits }
+  return { profile, limits, production, debugging, rules }
 }

@@ -12,11 +12,42 @@ import type { TurnRequest } from './request.ts'
 /** Presses Stop that long after the request, or as soon as that many frames have come. */
 export type StopAt = { afterMs: number } | { afterFrames: number }
 
+/** Where a turn's response comes from: our own call, or one that is being watched. */
+export interface Exchange {
+  /** When the request came, if that was before the turn could be logged. */
+  readonly began?: number
+  start(listener: CallListener, run: TurnRun): void
+  /** The turn has ended, and takes no more. Returns the ending to log. */
+  end(ending: Ending): Ending
+}
+
+export function ownCall(
+  request: TurnRequest,
+  resolve: Resolve,
+  { stop, splitBody }: { stop?: StopAt; splitBody?: boolean },
+): Exchange {
+  const { entry, url, headers, connection } = request
+  const { production } = entry.settings
+  const piecewise = stop && 'afterFrames' in stop
+  let call: Call | undefined
+  return {
+    start(listener) {
+      const body = JSON.stringify(entry.body)
+      call = new Call(
+        { url, headers, body, production, resolve, connection, piecewise, splitBody },
+        listener,
+      )
+      call.start()
+    },
+    end(ending) {
+      call?.abort()
+      return ending
+    },
+  }
+}
+
 interface RunOptions {
-  request: TurnRequest
-  resolve: Resolve
   stop: StopAt | undefined
-  splitBody?: boolean
   /** `failure` is what kept the turn from being logged to its end. */
   ended(failure: unknown): void
 }
@@ -24,12 +55,11 @@ interface RunOptions {
 /** How much is read of a reply that is not an event stream. */
 const MAX_NON_STREAM_BYTES = 64 * 1024
 
-/** Makes the call of one turn, passes what comes to the recorder, and obeys the lifecycle. */
+/** Passes the response of one turn to the recorder, and obeys the lifecycle. */
 export class TurnRun {
   readonly turn: Turn
   stopPressed = false
   private readonly lifecycle: Actor<typeof lifecycleMachine>
-  private readonly call: Call
   private phase: Phase = 'connecting'
   private terminal: Turn['terminal'] = null
   private stopTimer: NodeJS.Timeout | undefined
@@ -37,40 +67,24 @@ export class TurnRun {
 
   constructor(
     readonly recorder: ExchangeRecorder,
+    readonly exchange: Exchange,
     private readonly options: RunOptions,
   ) {
-    const { request, resolve, stop } = options
-    const { limits, profile, production } = request.entry.settings
+    const {
+      settings: { limits, profile },
+      observed,
+    } = recorder.turn.request
     this.turn = recorder.turn
     this.lifecycle = createActor(lifecycleMachine, {
       clock: recorder.clock,
       input: {
         limits,
         severalRuns: PROFILES[profile].severalRuns,
+        watched: observed !== undefined,
         now: () => recorder.activeTime(),
         lastByteAt: () => recorder.lastByteAt,
       },
     })
-    const { url, headers, connection } = request
-    const body = JSON.stringify(request.entry.body)
-    this.call = new Call(
-      {
-        url,
-        headers,
-        body,
-        production,
-        resolve,
-        connection,
-        splitBody: options.splitBody,
-        piecewise: stop && 'afterFrames' in stop,
-      },
-      {
-        sent: () => this.guard(() => this.sent()),
-        head: (head, at) => this.guard(() => this.head(head, at)),
-        chunk: (bytes, at) => this.guard(() => this.chunk(bytes, at)),
-        close: (ending) => this.end(ending),
-      },
-    )
   }
 
   /** With a `refusal`, the turn ends without a call. */
@@ -85,8 +99,14 @@ export class TurnRun {
     if (options.stop && 'afterMs' in options.stop) {
       this.stopTimer = setTimeout(() => this.stop(), options.stop.afterMs)
     }
+    const listener: CallListener = {
+      sent: () => this.guard(() => this.sent()),
+      head: (head, at) => this.guard(() => this.head(head, at)),
+      chunk: (bytes, at) => this.guard(() => this.chunk(bytes, at)),
+      close: (ending) => this.end(ending),
+    }
     if (refusal) this.end(refusal)
-    else this.guard(() => this.call.start())
+    else this.guard(() => this.exchange.start(listener, this))
   }
 
   stop(): void {
@@ -154,11 +174,11 @@ export class TurnRun {
   private end(ending: Ending, earlierFailure?: unknown): void {
     if (this.over) return
     this.over = true
-    this.call.abort()
+    const logged = this.exchange.end(ending)
     clearTimeout(this.stopTimer)
     let failure = earlierFailure
     try {
-      this.recorder.close(ending)
+      this.recorder.close(logged)
     } catch (error) {
       failure ??= error
     }

@@ -12,7 +12,7 @@ import { BUSY_ELSEWHERE, Conversation, type ThreadServices } from '../conversati
 import { isUuid, newId, newIdFor } from '../ids.ts'
 import { replaceFile } from '../store/disk.ts'
 import { withCopyOnDisk } from '../store/temporary-file.ts'
-import type { Target } from '../target.ts'
+import { COMMAND_LINE_ID, type Target } from '../target.ts'
 import { withoutCredentials } from '../typed-input.ts'
 import { runInWorker } from '../worker/run-in-worker.ts'
 import { followRecording } from './follow.ts'
@@ -137,6 +137,20 @@ export class ThreadStore {
       )
     }
     return this.open(id, target)
+  }
+
+  /** The thread of a client's run. Clients reuse an id such as "1", so another agent's is not it. */
+  async openWatched(threadId: string, target: Target): Promise<Conversation> {
+    const recording = emptyRecording(threadId || newIdFor(target.settings), target)
+    const { agent, threadId: key } = recording.header
+    const open = (id: string): Promise<Conversation> => {
+      if (!this.has(id)) this.write(id, recording)
+      return this.get(id)
+    }
+    const thread = await open(storeIdFor(key))
+    const { id, url } = thread.view.header.agent
+    const isOwn = url === agent.url || (id === agent.id && id !== COMMAND_LINE_ID)
+    return isOwn ? thread : open(storeIdFor(`${agent.url} ${key}`))
   }
 
   async import(upload: Upload): Promise<{ thread: ThreadSummary; notices: string[] }> {

@@ -4,7 +4,7 @@ import { historyIn, userTextOf } from './content.ts'
 import { Conversation } from './conversation.ts'
 import { createAgUiReader } from './frames.ts'
 import { conclude } from './pauses.ts'
-import { readRequest } from './read-request.ts'
+import { readRequest, requestProblems } from './read-request.ts'
 import { buildRequest } from './request.ts'
 
 export const agUi: Profile = {
@@ -18,6 +18,7 @@ export const agUi: Profile = {
   buildRequest,
   userTextOf,
   readRequest,
+  requestProblems,
   createReader: createAgUiReader,
   createConversation: ({ body }) => new Conversation(historyIn(body)),
   conclude,

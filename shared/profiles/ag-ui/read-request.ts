@@ -1,3 +1,4 @@
+import { RunAgentInputSchema } from '@ag-ui/core/schemas'
 import type { Reply } from '../../formats/entries.ts'
 import {
   isJsonObject,
@@ -7,6 +8,7 @@ import {
   objectsIn,
   stringOrNull,
 } from '../../json.ts'
+import { quote } from '../../text.ts'
 import type { Pause } from '../../transcript/pauses.ts'
 import type { RequestReading } from '../profile.ts'
 import { textIn } from './content.ts'
@@ -36,6 +38,7 @@ export function readRequest(body: JsonObject): RequestReading {
       .filter(({ type }) => type !== 'text')
       .map(attachmentOf),
     resumes: entries.length > 0 || command !== undefined || messages.at(-1)?.role === 'tool',
+    resumedIds: entries.flatMap(({ interruptId }) => stringOrNull(interruptId) ?? []),
     repliesTo(pauses) {
       const interrupts = cardsByInterrupt(pauses)
       return [
@@ -49,6 +52,25 @@ export function readRequest(body: JsonObject): RequestReading {
       ]
     },
   }
+}
+
+export function requestProblems(body: JsonObject): string[] {
+  const issues = RunAgentInputSchema.safeParse(body).error?.issues ?? []
+  return issues.flatMap((issue) => {
+    const value = issue.path.reduce<Json | undefined>(
+      (outer, key) => (outer as JsonObject | undefined)?.[String(key)],
+      body,
+    )
+    // The 0.x SDKs write null for an optional field, and have `binary` parts.
+    const isOldForm =
+      (value === null && !['threadId', 'runId', 'messages'].includes(issue.path.join())) ||
+      objectsIn(value).some(({ type }) => type === 'binary')
+    if (isOldForm && body.protocolVersion === undefined) return []
+    const field = quote(issue.path.join('.').replace(/\.(\d+)/g, '[$1]'))
+    if (value === undefined) return `${field} is missing`
+    const wanted = issue.code === 'invalid_type' ? `, but its type is ${issue.expected}` : ''
+    return `${field} is ${quote(JSON.stringify(value), 40)}${wanted}`
+  })
 }
 
 /** A media part of 1.0, or a `binary` part of the 0.x SDKs. */
@@ -65,7 +87,7 @@ function attachmentOf(part: JsonObject, index: number): RequestReading['attachme
   }
 }
 
-export function idsOf([{ interruptId, raw }]: Cards): (Json | undefined)[] {
+function idsOf([{ interruptId, raw }]: Cards): (Json | undefined)[] {
   return [interruptId, langGraphId(raw) ?? interruptId]
 }
 

@@ -1,7 +1,7 @@
 import type { Profile } from '../profile.ts'
 import { createEosReader } from './frames.ts'
 import { conclude } from './interrupts.ts'
-import { readRequest } from './read-request.ts'
+import { readRequest, requestProblems } from './read-request.ts'
 import { buildRequest } from './request.ts'
 
 export const eos: Profile = {
@@ -14,6 +14,7 @@ export const eos: Profile = {
   buildRequest,
   userTextOf: ({ input }) => (typeof input === 'string' ? input : ''),
   readRequest,
+  requestProblems,
   createReader: createEosReader,
   createConversation: () => null,
   conclude,

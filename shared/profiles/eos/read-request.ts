@@ -1,7 +1,14 @@
 import { splitNotices } from '../../contract/notice.ts'
 import type { Reply } from '../../formats/entries.ts'
 import type { AgentSettings } from '../../formats/settings.ts'
-import { isJsonObject, type Json, type JsonObject, objectsIn, stringOrNull } from '../../json.ts'
+import {
+  describeJsonType,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectsIn,
+  stringOrNull,
+} from '../../json.ts'
 import type { Pause } from '../../transcript/pauses.ts'
 import type { RequestReading } from '../profile.ts'
 import { reviewedArgs, SOLE_QUESTION } from './interrupts.ts'
@@ -31,9 +38,29 @@ export function readRequest(body: JsonObject): RequestReading {
       url: stringOrNull(url),
     })),
     resumes,
+    resumedIds: objectsIn([body.resume ?? null]).flatMap(
+      ({ interruptId }) => idOf(interruptId) ?? [],
+    ),
     repliesTo: ([pause], words) =>
       pause && isJsonObject(body.resume) ? repliesIn(body.resume, pause, words) : [],
   }
+}
+
+/** Only what no reading of the guide allows: the rest may be the platform's real form. */
+export function requestProblems(body: JsonObject): string[] {
+  const { input, history, attachments, resume } = body
+  const wrong = (field: string, value: Json | undefined, type: string): string[] =>
+    value == null || describeJsonType(value) === type
+      ? []
+      : [`\`${field}\` is ${describeJsonType(value)}, not ${type}`]
+  return [
+    ...['runId', 'threadId'].filter((id) => !idOf(body[id])).map((id) => `\`${id}\` is missing`),
+    ...(input == null && resume == null ? ['`input` is missing'] : []),
+    ...wrong('input', input, 'a string'),
+    ...wrong('history', history, 'an array'),
+    ...wrong('attachments', attachments, 'an array'),
+    ...wrong('resume', resume, 'an object'),
+  ]
 }
 
 function idOf(id: Json | undefined): string | null {
@@ -47,24 +74,30 @@ const USUAL_WORDS: [keyof DecisionWords, RegExp][] = [
   ['answered', /^(?:answer|submit|respon)/i],
 ]
 
+const CONSENT = { approval: 'approved', 'sign-in': 'authorized', questions: 'answered' } as const
+
 /** The platform's own words are not known, so their usual synonyms are read too. */
-export function meaningOf(resume: JsonObject, words?: DecisionWords): keyof DecisionWords | null {
+export function meaningOf(
+  resume: JsonObject,
+  words: DecisionWords | undefined,
+  pause: Pause | undefined,
+): keyof DecisionWords | null {
   const word = stringOrNull(resume.decision) ?? ''
-  const found =
+  const [meaning = null] =
     USUAL_WORDS.find(([meaning]) => words?.[meaning] === word) ??
-    USUAL_WORDS.find(([, pattern]) => pattern.test(word))
-  return found?.[0] ?? null
+    USUAL_WORDS.find(([, pattern]) => pattern.test(word)) ??
+    []
+  // One word may stand for yes on every kind of card.
+  return meaning && meaning !== 'rejected' && pause ? CONSENT[pause.card] : meaning
 }
 
 function repliesIn(resume: JsonObject, pause: Pause, words?: DecisionWords): Reply[] {
   const { interruptId, card, questions, raw } = pause
   if (resume.interruptId != null && raw.id != null && idOf(resume.interruptId) !== interruptId)
     return []
-  const decision = meaningOf(resume, words)
+  const decision = meaningOf(resume, words, pause)
   const { value } = resume
-  if (decision === 'rejected') return [{ interruptId, decision }]
-  if (card !== 'questions' && decision && decision !== 'answered')
-    return [{ interruptId, decision }]
+  if (decision && decision !== 'answered') return [{ interruptId, decision }]
   if (card !== 'questions' || value === undefined)
     return [{ interruptId, raw: true, value: value ?? resume }]
   if (!reviewedArgs(raw)) return [{ interruptId, question: SOLE_QUESTION, value }]

@@ -1,0 +1,49 @@
+import type { Command } from 'commander'
+import { parseDuration } from '../../../shared/duration.ts'
+import type { Injection } from '../../../shared/formats/injection.ts'
+import { InputError } from '../../../shared/input-error.ts'
+import { strictOption } from '../exit-code.ts'
+import { addModelOptions } from '../model-options.ts'
+import { addConnectionOptions, addLimitOptions, addRuleOptions, portOption } from '../options.ts'
+import { oneOf, parseWord, repeated } from '../values.ts'
+import type { WatchFlags } from '../watch.ts'
+
+function parseInjection(text: string): Injection {
+  const [name = '', value = ''] = text.split(/=(.*)/s)
+  const fault = oneOf(name, ['delay', 'cut', 'chunks'], 'fault')
+  if (fault === 'delay') {
+    if (!value.trim()) throw new InputError('--inject delay needs a time, as in delay=2s.')
+    return { delayMs: parseDuration(value) || undefined }
+  }
+  const count = /^\d{1,9}$/.test(value.trim()) ? Number(value) : -1
+  if (fault === 'cut' && count >= 0) return { cutAfterFrames: count }
+  if (fault === 'chunks' && count > 0) return { chunkBytes: count }
+  const unit = fault === 'cut' ? 'frames' : 'bytes above 0'
+  throw new InputError(`--inject ${fault} needs a number of ${unit}, as in ${fault}=3.`)
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('watch')
+    .description("pass another client's traffic on to an agent, and judge both sides")
+    .argument('<url>', "the agent's base URL, or the name of a saved agent")
+    .addOption(portOption('the port on 127.0.0.1'))
+    .option(
+      '--allow-host <name>',
+      "also answer to this name, such as a tunnel's",
+      repeated(parseWord('--allow-host')),
+    )
+    .option(
+      '--inject <fault>',
+      'on the way back: delay=TIME, cut=FRAMES or chunks=BYTES',
+      repeated(parseInjection),
+    )
+    .option('--take-over', "save the agent with the settings that the client's requests show (eos)")
+    .option('--record <file>', "write each thread's recording: FILE, then FILE-2 and so on")
+  addConnectionOptions(addLimitOptions(addRuleOptions(addModelOptions(command))))
+    .addOption(strictOption())
+    .action(async (url: string, flags: WatchFlags) => {
+      const { watch } = await import('../watch.ts')
+      await watch(url, flags)
+    })
+}

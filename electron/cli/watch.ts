@@ -1,0 +1,161 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { dirname, extname } from 'node:path'
+import { agentOfThread } from '../../shared/api/thread-agent.ts'
+import { describeInjection, type Injection } from '../../shared/formats/injection.ts'
+import { agentSettingsSchema, type Header } from '../../shared/formats/settings.ts'
+import { InputError, messageOf } from '../../shared/input-error.ts'
+import { type Difference, differencesOf, takeOver } from '../../shared/profiles/eos/differences.ts'
+import { describeCounts } from '../../shared/rules/finding.ts'
+import { plural, quote, truncate } from '../../shared/text.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
+import type { Conversation, Platform, Target } from '../platform/api.ts'
+import { writing } from '../platform/api-error.ts'
+import { maskerFor } from '../platform/calls/mask.ts'
+import { type JudgedTurn, type StrictOption, setExitCode } from './exit-code.ts'
+import { prepareAgent, printAgentNotices } from './model.ts'
+import type { ModelOptions } from './model-options.ts'
+import type { TargetOptions } from './options.ts'
+import { paint, print, printAside, safeLine } from './output.ts'
+import { recordTo } from './record.ts'
+import { aborted } from './signals.ts'
+import { resolveTarget } from './target.ts'
+import { turnHeading, verdictLines } from './verdict.ts'
+import { withPlatform } from './with-platform.ts'
+
+export interface WatchFlags extends TargetOptions, ModelOptions, StrictOption {
+  port?: number
+  allowHost?: string[]
+  inject?: Injection[]
+  takeOver?: true
+  record?: string
+}
+
+const LONGEST_TEXT = 200
+
+export async function watch(url: string, flags: WatchFlags): Promise<void> {
+  const target = await resolveTarget(url, flags)
+  if (flags.takeOver && target.settings.profile !== 'eos')
+    throw new InputError('--take-over is for the eos profile, whose requests are partly inferred.')
+  const injection: Injection = Object.assign({}, ...(flags.inject ?? []))
+  const judged: JudgedTurn[] = []
+  const recorder = flags.record === undefined ? null : threadRecorder(flags.record)
+
+  await withPlatform(flags, async (platform, quit) => {
+    if (!flags.start && !flags.model) printAgentNotices(platform)
+    await prepareAgent(platform, target, flags, quit)
+    const differences = new DifferenceReport(platform, target, flags)
+
+    function began(thread: Conversation, turn: Turn, secrets: Header[]): void {
+      const mask = maskerFor(secrets)
+      function conclude(): void {
+        if (!turn.close) return
+        unsubscribe()
+        const { number, outcome, close, findings, clientFindings } = turn
+        judged.push({ number, outcome, close, findings, clientFindings })
+        print('', ...[...turnLines(turn, mask), ...differences.add(turn)].map(mask))
+      }
+      const unsubscribe = thread.onChange(conclude)
+      conclude()
+    }
+
+    const settings = { port: flags.port ?? 0, allowedHosts: flags.allowHost ?? [], injection }
+    const info = await platform.watches.start(
+      { target: () => target, opened: recorder?.add, began },
+      settings,
+    )
+    print(info.url)
+    const injected = describeInjection(injection)
+    printAside(
+      `Give the client this address in place of the agent's.${injected && ` Each response gets ${injected}.`} Ctrl-C ends.`,
+    )
+    await aborted(quit)
+    await platform.watches.stop(target.id)
+    await differences.saved
+  })
+  recorder?.end()
+  const ofAgent = describeCounts(judged.flatMap(({ findings }) => findings))
+  const ofClient = describeCounts(judged.flatMap(({ clientFindings }) => clientFindings))
+  const verdict = `${plural(judged.length, 'turn')}. The agent: ${ofAgent}. The client: ${ofClient}.`
+  print('', judged.length > 0 ? verdict : 'No run was seen, so nothing was judged.')
+  setExitCode(judged, flags)
+}
+
+function turnLines(turn: Turn, mask: (text: string) => string): string[] {
+  const said = (sign: string, text: string | null): string[] =>
+    text ? [safeLine(`${sign} ${truncate(mask(text), LONGEST_TEXT)}`)] : []
+  return [
+    turnHeading(turn),
+    ...said('>', turn.request.text),
+    ...said('│', turn.answer),
+    ...verdictLines(turn),
+  ]
+}
+
+/** A recording holds one thread, so each further thread gets a file of its own. */
+function threadRecorder(path: string): { add(thread: Conversation): void; end(): void } {
+  // A path that cannot be written is refused now, and not at the first run.
+  writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true })
+    closeSync(openSync(path, 'a'))
+  })
+  const recorded = new Map<Conversation, () => void>()
+  const extension = extname(path)
+  const stem = path.slice(0, path.length - extension.length)
+  return {
+    add(thread) {
+      if (recorded.has(thread)) return
+      const file = recorded.size === 0 ? path : `${stem}-${recorded.size + 1}${extension}`
+      recorded.set(thread, recordTo(file, thread))
+      printAside(`Recording the thread ${quote(thread.view.header.threadId)} to ${file}`)
+    },
+    end() {
+      for (const end of recorded.values()) end()
+    },
+  }
+}
+
+/** Tells of each field that differs once, and with `--take-over` saves its setting. */
+class DifferenceReport {
+  saved: Promise<unknown> = Promise.resolve()
+  private readonly told = new Set<string>()
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly target: Target,
+    private readonly flags: WatchFlags,
+  ) {}
+
+  add(turn: Turn): string[] {
+    const all = differencesOf([turn], this.target.settings)
+    const fresh = all.filter(({ field }) => !this.told.has(field))
+    if (fresh.length === 0) return []
+    for (const { field } of fresh) this.told.add(field)
+    const settable = fresh.some((difference) => difference.takeOver)
+    if (settable && this.flags.takeOver) {
+      this.saved = this.saved
+        .then(() => this.save(fresh))
+        .catch((error) => printAside(`warning: The settings were not saved. ${messageOf(error)}`))
+    }
+    return [
+      paint('bold', 'This request differs from what Turnscope would send:'),
+      ...fresh.map(({ message }) => `  ${safeLine(message)}`),
+      ...(settable && !this.flags.takeOver
+        ? ['  To save these as settings, add --take-over.']
+        : []),
+    ]
+  }
+
+  /** Into the stored settings, which this command's other flags must not change. */
+  private async save(differences: Difference[]): Promise<void> {
+    const {
+      id,
+      settings: { name, url },
+    } = this.target
+    const stored = agentOfThread(this.platform.state().agents, { id, name, url })
+    const own = stored?.settings ?? agentSettingsSchema.parse({ name, url })
+    const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []
+    const settings = takeOver(own, differences)
+    await this.platform.agents.save(stored?.id ?? null, { settings, headers })
+    printAside(`Saved in the agent ${quote(own.name)}. Use that name in place of the URL.`)
+  }
+}

@@ -1,0 +1,99 @@
+import type { IncomingMessage } from 'node:http'
+import type { Transform } from 'node:stream'
+import { compressionsIn } from '../../../shared/contract/compression.ts'
+import type { HeadEntry } from '../../../shared/formats/entries.ts'
+import { messageOf } from '../../../shared/input-error.ts'
+import { quote } from '../../../shared/text.ts'
+import { decompressorFor } from './decompress.ts'
+import type { Ending } from './failures.ts'
+
+/** Times are those of `performance.now()`. Nothing is called after `close`, or after an abort. */
+export interface CallListener {
+  sent?(): void
+  head(head: Pick<HeadEntry, 'status' | 'headers'>, at: number): void
+  chunk(bytes: Uint8Array, at: number): void
+  close(ending: Ending): void
+}
+
+/** Tells a listener of a response: its head, and its body inflated, with the times of arrival. */
+export class ResponseReader {
+  over = false
+  private compression = ''
+  private decompressor: Transform | undefined
+  private pieces: Buffer[] = []
+  private arrivedAt = 0
+
+  /** With `piecewise`, each HTTP chunk is reported by itself, and not all that one read brought. */
+  constructor(
+    private readonly listener: CallListener,
+    private readonly piecewise = false,
+  ) {}
+
+  head({ statusCode: status = 0, rawHeaders, headers: byName }: IncomingMessage): void {
+    const at = performance.now()
+    this.compression = compressionsIn(byName['content-encoding']).join(', ')
+    const headers = rawHeaders.flatMap((name, index): [string, string][] =>
+      index % 2 === 0 ? [[name.toLowerCase(), rawHeaders[index + 1] ?? '']] : [],
+    )
+    if (!this.over) this.listener.head({ status, headers }, at)
+  }
+
+  data(bytes: Buffer): void {
+    if (this.over) return
+    if (this.compression) this.decompress(bytes)
+    else this.receive(bytes)
+  }
+
+  /** Closes once the decompressor has given all that it holds. */
+  finish(ending: Ending): void {
+    const { decompressor } = this
+    if (!decompressor || decompressor.readableEnded || this.over) this.close(ending)
+    else decompressor.on('end', () => this.close(ending)).end()
+  }
+
+  close(ending: Ending): void {
+    this.flush()
+    if (this.over) return
+    this.abort()
+    this.listener.close(ending)
+  }
+
+  abort(): void {
+    this.over = true
+    this.decompressor?.destroy()
+  }
+
+  private decompress(bytes: Buffer): void {
+    const { compression } = this
+    const fail = (detail: string): void => {
+      const fix = 'Send the stream uncompressed, with no `Content-Encoding`.'
+      this.close({ reason: 'dropped', detail, fix })
+    }
+    this.decompressor ??= decompressorFor(compression, bytes[0] ?? 0)
+      ?.on('data', (plain) => {
+        this.receive(plain)
+        this.flush()
+      })
+      .on('error', (error) =>
+        fail(`The body cannot be inflated as its \`Content-Encoding\` says: ${messageOf(error)}.`),
+      )
+    if (this.decompressor) this.decompressor.write(bytes)
+    else fail(`The body is compressed with ${quote(compression)}, which Turnscope cannot read.`)
+  }
+
+  /** A fast agent puts hundreds of HTTP chunks into one read. They arrived together, as one chunk. */
+  private receive(bytes: Buffer): void {
+    if (this.pieces.push(bytes) > 1) return
+    this.arrivedAt = performance.now()
+    if (this.piecewise) this.flush()
+    else queueMicrotask(() => this.flush())
+  }
+
+  private flush(): void {
+    const { pieces } = this
+    const [first] = pieces
+    this.pieces = []
+    if (!first || this.over) return
+    this.listener.chunk(pieces.length === 1 ? first : Buffer.concat(pieces), this.arrivedAt)
+  }
+}

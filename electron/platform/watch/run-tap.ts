@@ -1,0 +1,116 @@
+import type { IncomingMessage } from 'node:http'
+import { messageOf } from '../../../shared/input-error.ts'
+import { formatBytes } from '../../../shared/text.ts'
+import { WATCH_ENDINGS } from '../../../shared/turn/positions.ts'
+import type { Ending } from '../calls/failures.ts'
+import { type CallListener, ResponseReader } from '../calls/response-reader.ts'
+import type { Exchange, TurnRun } from '../conversation/turn-run.ts'
+
+export const MOST_REQUEST_BYTES = 64 * 1024 * 1024
+const MOST_WAITING_BYTES = 64 * 1024 * 1024
+
+interface TapOptions {
+  /** Logs the request as a turn that reads from this tap. */
+  beginTurn(body: Buffer): Promise<void>
+  /** Closes both connections, as Stop in the window does. */
+  cut(): void
+  notify(message: string): void
+}
+
+type Event = (listener: CallListener) => void
+
+/**
+ * What was seen of one run, on its way to the log. The traffic does not wait for the log, so
+ * whatever comes before the turn has begun is kept, with its time.
+ */
+export class RunTap implements Exchange {
+  readonly began = performance.now()
+  readonly at = new Date().toISOString()
+  /** Resolves once the turn has begun, or never will. */
+  readonly logged: Promise<void>
+  readonly reader = new ResponseReader({
+    head: (head, at) => this.tell((listener) => listener.head(head, at)),
+    chunk: (bytes, at) => {
+      this.tell((listener) => listener.chunk(bytes, at))
+      if (this.turn) return
+      this.waitingBytes += bytes.length
+      if (this.waitingBytes > MOST_WAITING_BYTES)
+        this.reader.close({
+          reason: 'abandoned',
+          detail: 'An earlier run of the thread was still open.',
+        })
+    },
+    close: (ending) => this.tell((listener) => listener.close(ending)),
+  })
+  private turn: { run: TurnRun; listener: CallListener } | null = null
+  private waiting: [at: number, event: Event][] = []
+  private waitingBytes = 0
+  private wasHeldUp = false
+
+  constructor(
+    request: IncomingMessage,
+    private readonly options: TapOptions,
+  ) {
+    this.logged = bodyOf(request)
+      .then((body) => (body ? options.beginTurn(body) : this.reader.abort()))
+      .catch((error) => {
+        this.reader.abort()
+        options.notify(`A run was passed on, but not recorded. ${messageOf(error)}`)
+      })
+  }
+
+  sent(): void {
+    this.tell((listener) => listener.sent?.())
+  }
+
+  /** The agent's silence is now the client's doing. */
+  heldUp(): void {
+    if (!this.wasHeldUp) this.tell(() => this.turn?.run.suspendLimits())
+    this.wasHeldUp = true
+  }
+
+  start(listener: CallListener, run: TurnRun): void {
+    this.turn = { run, listener }
+    for (const [at, event] of this.waiting.splice(0)) run.recorder.asOf(at, () => event(listener))
+  }
+
+  end(ending: Ending): Ending {
+    const leftOpen = !this.reader.over
+    this.reader.abort()
+    if (ending.reason === 'stopped' && !ending.cause) this.options.cut()
+    else if (ending.reason === 'too-large' && leftOpen)
+      this.options.notify(
+        "A run is past one of Turnscope's size limits. The rest of it is passed on, but not recorded.",
+      )
+    if (!['too-large', 'lingered', 'not-a-stream'].includes(ending.reason) || ending.fix)
+      return ending
+    const why = ending.detail?.replace(/ The turn was cut\.$/, ' ') ?? ''
+    return { ...ending, cause: 'passed-on', detail: why + WATCH_ENDINGS['passed-on'] }
+  }
+
+  private tell(event: Event): void {
+    if (this.turn) event(this.turn.listener)
+    else this.waiting.push([performance.now(), event])
+  }
+}
+
+/** Null where the client left before it had sent all of it. */
+function bodyOf(request: IncomingMessage): Promise<Buffer | null> {
+  return new Promise((resolve, reject) => {
+    const pieces: Buffer[] = []
+    let size = 0
+    request
+      .on('data', (bytes: Buffer) => {
+        size += bytes.length
+        if (size <= MOST_REQUEST_BYTES) pieces.push(bytes)
+        else
+          reject(
+            new Error(
+              `Its request is past Turnscope's limit of ${formatBytes(MOST_REQUEST_BYTES)}.`,
+            ),
+          )
+      })
+      .on('end', () => resolve(Buffer.concat(pieces)))
+      .on('close', () => resolve(null))
+  })
+}

@@ -1,0 +1,207 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { Duplex } from 'node:stream'
+import type { WatchInfo, WatchSettings } from '../../../shared/api/watch.ts'
+import { hasCredentials, localRange } from '../../../shared/contract/address.ts'
+import { describeInjection } from '../../../shared/formats/injection.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
+import { PROFILES } from '../../../shared/profiles/profiles.ts'
+import { quote } from '../../../shared/text.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import { closeServer, listen } from '../../listen.ts'
+import { codeOf } from '../api-error.ts'
+import type { Resolve } from '../calls/address-guard.ts'
+import { Connector } from '../calls/connector.ts'
+import { MOST_HEAD_BYTES } from '../calls/failures.ts'
+import { portOf } from '../calls/proxy.ts'
+import type { Conversation } from '../conversation/conversation.ts'
+import type { Target } from '../target.ts'
+import type { ThreadStore } from '../threads/thread-store.ts'
+import { type Run, relay, relayUpgrade } from './relay.ts'
+import { RunTap } from './run-tap.ts'
+import { readWatched } from './watched-request.ts'
+
+export interface WatchServices {
+  threads: ThreadStore
+  resolve: Resolve
+  playsModel(agentId: string): boolean
+  notify(message: string): void
+}
+
+export interface WatchOptions {
+  /** Asked for each request, since the agent's settings may change. */
+  target(): Target
+  /** Called before each turn is logged. */
+  opened?(thread: Conversation): void
+  began?(thread: Conversation, turn: Turn, secrets: Target['headers']): void
+}
+
+const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]']
+
+/** A name as people paste it: alone, with a port, or in a URL. */
+function hostIn(text: string): string | null {
+  const url = text.includes('://') ? text : `http://${text}`
+  return URL.canParse(url) ? new URL(url).hostname : null
+}
+
+const withoutClosingSlash = (path: string): string => path.replace(/\/+$/, '')
+
+/** A listener on loopback that passes all traffic on to one agent, and records the runs in it. */
+export class Watch {
+  private port = 0
+  private allowedHosts: string[] = []
+  private injection: WatchSettings['injection'] = {}
+  private readonly upgraded = new Set<Duplex>()
+  private readonly told = new Set<string>()
+  private readonly taps = new WeakSet<RunTap>()
+  // An upload may take long, and the agent decides how long a head may be.
+  private readonly server = createServer({
+    requestTimeout: 0,
+    keepAliveTimeout: 0,
+    maxHeaderSize: MOST_HEAD_BYTES,
+  })
+    .on('request', (request, response) => this.answer(request, response))
+    .on('upgrade', (request, socket, early) => this.upgrade(request, socket, early))
+
+  constructor(
+    private readonly options: WatchOptions,
+    private readonly services: WatchServices,
+  ) {
+    this.server.maxHeadersCount = 0
+  }
+
+  get info(): WatchInfo {
+    const { port, allowedHosts, injection } = this
+    const { pathname, search } = new URL(this.options.target().settings.url)
+    const path = pathname === '/' && !search ? '' : pathname + search
+    return { url: `http://127.0.0.1:${port}${path}`, port, allowedHosts, injection }
+  }
+
+  /** The port counts only the first time. The rest holds from the next request on. */
+  async apply({ port, allowedHosts, injection }: WatchSettings): Promise<void> {
+    this.allowedHosts = allowedHosts.map((typed) => {
+      const host = hostIn(typed.trim())
+      if (host && !host.includes('*')) return host
+      throw new InputError(`${quote(typed)} is not a host name. Write it like abc.example.com.`)
+    })
+    this.injection = injection
+    if (this.server.listening) return
+    const agent = new URL(this.options.target().settings.url)
+    if (hasCredentials(agent)) {
+      throw new InputError(
+        "The agent's URL carries credentials. Let the client send them in a header.",
+      )
+    }
+    if (localRange(agent) === 'loopback' && portOf(agent) === port) {
+      throw new InputError(
+        `Port ${port} is the agent's own. Choose another, or 0 for any free one.`,
+      )
+    }
+    this.port = await listen(this.server, port, '127.0.0.1').catch((error) => {
+      throw new InputError(
+        codeOf(error) === 'EADDRINUSE'
+          ? `Port ${port} is in use. Choose another, or 0 for any free one.`
+          : `Turnscope cannot listen on port ${port}: ${messageOf(error)}`,
+      )
+    })
+  }
+
+  close(): Promise<void> {
+    // Or the connections that we close would be logged as the client's doing.
+    for (const { run } of this.services.threads.running) {
+      if (run?.exchange instanceof RunTap && this.taps.has(run.exchange)) run.abandon()
+    }
+    for (const socket of this.upgraded) socket.destroy()
+    return closeServer(this.server)
+  }
+
+  /** Keeps out a site that points its own name at 127.0.0.1, and a client that takes us for a proxy. */
+  private refusal({ headers: { host = '' }, url = '' }: IncomingMessage): string | null {
+    if (!url.startsWith('/') && url !== '*')
+      return "Turnscope is not a proxy. Use its address in place of the agent's."
+    const name = /^[\w.:[\]-]+$/.test(host) ? hostIn(host) : null
+    if (name && [...LOOPBACK, ...this.allowedHosts].includes(name)) return null
+    return `Turnscope refused a request for the host ${quote(host)}. If that is your tunnel, allow it with --allow-host, or under Watch in the window.`
+  }
+
+  private connector({ settings, connection }: Target): Connector {
+    const { resolve } = this.services
+    return new Connector(new URL(settings.url), { production: false, resolve, connection })
+  }
+
+  private answer(request: IncomingMessage, response: ServerResponse): void {
+    const refusal = this.refusal(request)
+    if (refusal) {
+      this.notifyOnce(refusal)
+      const headers = {
+        'Content-Type': 'text/plain; charset=utf-8',
+        'X-Content-Type-Options': 'nosniff',
+      }
+      response.writeHead(403, headers).end(`${refusal}\n`)
+      return
+    }
+    try {
+      const target = this.options.target()
+      const run = this.isRun(request, target) ? this.tap(request, response, target) : null
+      relay(request, response, this.connector(target), run)
+    } catch (error) {
+      this.notifyOnce(`A request was not passed on. ${messageOf(error)}`)
+      response.destroy()
+    }
+  }
+
+  private upgrade(request: IncomingMessage, socket: Duplex, early: Buffer): void {
+    socket.on('error', () => {}).on('close', () => this.upgraded.delete(socket))
+    this.upgraded.add(socket)
+    try {
+      const refusal = this.refusal(request)
+      if (refusal) throw new InputError(refusal)
+      if (request.method === 'POST')
+        this.notifyOnce(
+          'A POST with `Upgrade` was passed on, but not recorded. Make the client use HTTP/1.1.',
+        )
+      relayUpgrade(request, socket, early, this.connector(this.options.target()))
+    } catch (error) {
+      this.notifyOnce(messageOf(error))
+      socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n')
+    }
+  }
+
+  private isRun({ method, url = '', headers }: IncomingMessage, { settings }: Target): boolean {
+    if (method !== 'POST') return false
+    const { title, runUrl } = PROFILES[settings.profile]
+    const runPath = new URL(runUrl(settings.url)).pathname
+    const path = url.replace(/\?.*/s, '')
+    if (withoutClosingSlash(path) === withoutClosingSlash(runPath)) return true
+    if (headers.accept?.includes('text/event-stream')) {
+      this.notifyOnce(
+        `${quote(`POST ${path}`, 120)} was passed on, but not recorded: under ${title} the runs go to ${quote(runPath, 120)}. Check the agent's URL and profile.`,
+      )
+    }
+    return false
+  }
+
+  private tap(incoming: IncomingMessage, response: ServerResponse, target: Target): Run {
+    const { injection, options, services } = this
+    const injected = describeInjection(injection) ? injection : undefined
+    const tap: RunTap = new RunTap(incoming, {
+      async beginTurn(bytes) {
+        const { request, secrets } = readWatched(incoming, bytes, tap.at, target)
+        const { mainThreadId } = PROFILES[target.settings.profile].readRequest(request.body.json)
+        const thread = await services.threads.openWatched(mainThreadId, target)
+        options.opened?.(thread)
+        const turn = await thread.observe({ request, secrets, injected, target, exchange: tap })
+        options.began?.(thread, turn, secrets)
+      },
+      cut: () => response.destroy(),
+      notify: services.notify,
+    })
+    this.taps.add(tap)
+    return { tap, injection, waitsForTurn: services.playsModel(target.id) }
+  }
+
+  private notifyOnce(message: string): void {
+    if (this.told.has(message) || this.told.size >= 20) return
+    this.told.add(message)
+    this.services.notify(message)
+  }
+}

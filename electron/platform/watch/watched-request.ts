@@ -1,0 +1,56 @@
+import type { IncomingMessage } from 'node:http'
+import { addressSecrets, urlSecretRanges } from '../../../shared/export/url-secrets.ts'
+import type { Header } from '../../../shared/formats/settings.ts'
+import {
+  isPlainHeader,
+  type ObservedRequest,
+  readBody,
+} from '../../../shared/turn/observed-request.ts'
+import { maskerFor } from '../calls/mask.ts'
+import { turnSettingsOf } from '../conversation/request.ts'
+import type { Target } from '../target.ts'
+
+/** They describe the connection to Turnscope, and would be wrong in a copied request. */
+const OF_THE_CONNECTION = /^(?:host|connection|content-length|transfer-encoding|expect)$/i
+
+/** Unlike a cookie or a trace id, these never hold the thread's own id or words. */
+const CREDENTIAL = /authorization|key|token|secret|password/i
+
+export interface WatchedRequest {
+  request: ObservedRequest
+  /** To be kept out of the log, and masked in exports wherever the agent repeats them. */
+  secrets: Header[]
+}
+
+export function readWatched(
+  { rawHeaders, url: path = '/' }: IncomingMessage,
+  bytes: Buffer,
+  at: string,
+  { settings }: Target,
+): WatchedRequest {
+  const headers = rawHeaders
+    .flatMap((name, index) => (index % 2 ? [] : [{ name, value: rawHeaders[index + 1] ?? '' }]))
+    .filter(({ name }) => !OF_THE_CONNECTION.test(name))
+  const address = new URL(settings.url).origin + path
+  const keys = [
+    ...addressSecrets(address),
+    ...urlSecretRanges(address).map((range) => address.slice(...range)),
+  ].filter(Boolean)
+  const url = address.replace(/([?&](?:[^&=]*=)?)([^&]+)/g, (whole, name, value) =>
+    keys.some((key) => value.startsWith(key)) ? `${name}***` : whole,
+  )
+  const secrets = [
+    // The page's address is not stored, but it is no secret where an answer names it.
+    ...headers.filter((header) => !isPlainHeader(header) && !/^referer$/i.test(header.name)),
+    ...keys.map((value) => ({ name: 'query', value })),
+  ]
+  const mask = maskerFor(
+    headers.filter(({ name }) => CREDENTIAL.test(name) && !/idempotency/i.test(name)),
+  )
+  const body = readBody(mask(new TextDecoder().decode(bytes)))
+  const { decisions } = settings
+  return {
+    request: { at, url, headers, body, settings: turnSettingsOf(settings), decisions },
+    secrets,
+  }
+}

@@ -1,0 +1,45 @@
+import { Radio } from 'lucide-react'
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import type { AppEvent } from '../../shared/api/types.ts'
+import { describeInjection } from '../../shared/formats/injection.ts'
+import { useApp } from '../app/context.ts'
+import { Badge } from '../ui/Badge.tsx'
+import { Button } from '../ui/Button.tsx'
+import { WatchDialog } from './WatchDialog.tsx'
+import './Watch.css'
+
+export function WatchButton(): ReactNode {
+  const { agent, threadId, showThread, followTurn, onEvent } = useApp()
+  const [open, setOpen] = useState(false)
+  const followed = useRef<string | null>(null)
+  // The window follows the client from thread to thread, until the user opens another one.
+  const follow = useEffectEvent((event: AppEvent) => {
+    if (event.event !== 'watched' || event.agentId !== agent.id) return
+    if (event.threadId === threadId) followTurn(threadId, event.turn)
+    else if (threadId === null || threadId === followed.current) showThread(event.threadId)
+    else return
+    followed.current = event.threadId
+  })
+  useEffect(() => onEvent((event) => follow(event)), [onEvent])
+
+  const injected = describeInjection(agent.watch?.injection)
+  return (
+    <>
+      <Button
+        variant="ghost"
+        icon={Radio}
+        className={agent.watch ? 'watch-on' : undefined}
+        title={agent.watch?.url ?? 'See the traffic of your own client'}
+        onClick={() => setOpen(true)}
+      >
+        {agent.watch ? 'Watching' : 'Watch'}
+        {injected && (
+          <Badge tone="warning" title={`Each response gets ${injected}.`}>
+            injecting
+          </Badge>
+        )}
+      </Button>
+      {open && <WatchDialog key={agent.id} onClose={() => setOpen(false)} />}
+    </>
+  )
+}

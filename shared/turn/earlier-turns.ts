@@ -1,0 +1,32 @@
+import type { RequestEntry } from '../formats/entries.ts'
+import type { EarlierTurns } from '../rules/rule.ts'
+import { pathTo } from './branches.ts'
+import type { Turn } from './turn.ts'
+
+/** The turn that a new request follows on. One that the agent refused has closed no pause. */
+export function lastAccepted(parent: Turn | null): Turn | undefined {
+  let turn = parent
+  while (turn && (turn.frameCount === 0 || turn.error)) turn = turn.parent
+  return turn ?? undefined
+}
+
+export function earlierTurns(
+  { action }: RequestEntry,
+  parent: Turn | null,
+  resumed: Turn | null,
+): EarlierTurns {
+  const last = resumed ?? (action.type === 'send' ? lastAccepted(parent) : undefined)
+  // A client may have left before a response that Turnscope held back had reached it.
+  const { delayMs, chunkBytes } = last?.request.observed?.injected ?? {}
+  const known = last?.terminal && (resumed || !(delayMs || chunkBytes))
+  return {
+    pauses: known ? last.agentWaitsFor : null,
+    leftWithoutResult(id) {
+      const isCall = (block: Turn['blocks'][number]): boolean =>
+        block.kind === 'tool' && block.id === id
+      const turns = pathTo(parent).filter(({ blocks }) => blocks.some(isCall))
+      const hasResult = turns.some(({ blocks }) => blocks.some((b) => isCall(b) && b.result))
+      return !hasResult && turns.some(({ outcome }) => outcome !== 'stopped')
+    },
+  }
+}
