@@ -6,6 +6,7 @@ import type { ConnectionStatus } from '../api/connection.ts'
 import { ModelBanner } from '../model/ModelBanner.tsx'
 import { Banner } from '../ui/Banner.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
+import { DifferencesBanner } from '../watch/DifferencesBanner.tsx'
 import { type Cell, useCell } from './cell.ts'
 import { useApp } from './context.ts'
 
@@ -41,6 +42,7 @@ export function Banners({ status }: { status: Cell<ConnectionStatus> }): ReactNo
           ))}
           <WrongProfileBanner />
           <HealthBanner />
+          <DifferencesBanner />
           <ProcessBanner />
           <ModelBanner />
         </>

@@ -10,6 +10,7 @@ import { CompareButton } from '../compare/CompareButton.tsx'
 import { ExportButton } from '../export/ExportButton.tsx'
 import { ScenariosButton } from '../scenarios/ScenariosButton.tsx'
 import { IconButton } from '../ui/Button.tsx'
+import { WatchButton } from '../watch/WatchButton.tsx'
 import { useCommand } from './context.ts'
 import { PreferencesDialog } from './PreferencesDialog.tsx'
 import { ShortcutsDialog } from './ShortcutsDialog.tsx'
@@ -30,6 +31,7 @@ export function TopBar(): ReactNode {
       <RestartButton variant="ghost" />
       <DebuggingToggle />
       <span className="spacer" />
+      <WatchButton />
       <CheckButton />
       <ScenariosButton />
       <CompareButton />

@@ -41,7 +41,7 @@ function BranchMenu(): ReactNode {
   const store = useWorkbench()
   const branches = store.thread ? branchesOf(store.thread) : []
   if (branches.length < 2) return null
-  const shown = store.path.at(-1)?.request.threadId
+  const shown = store.openBranch
   const position = branches.findIndex(({ threadId }) => threadId === shown) + 1
   return (
     <Menu

@@ -35,7 +35,7 @@ export const Composer = memo(function Composer({
   const picker = useRef<HTMLInputElement>(null)
   const ready =
     !running && !sending && drafts.ready && (text.trim() !== '' || drafts.files.length > 0)
-  const branch = (): string | undefined => store.path.at(-1)?.request.threadId
+  const branch = (): string | undefined => store.openBranch
   useEffect(() => {
     if (document.activeElement === document.body) input.current?.focus()
   }, [])

@@ -5,6 +5,7 @@ import { opensStream } from '../../shared/formats/response.ts'
 import { firstError } from '../../shared/rules/finding.ts'
 import { truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
+import { WATCH_ENDINGS } from '../../shared/turn/positions.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import './TurnEnding.css'
@@ -14,6 +15,13 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
     return <Ellipsis className="turn-working" role="img" aria-label="The agent is working" />
   if (turn.outcome === 'completed' && turn.blocks.length === 0 && firstError(turn))
     return <p className="field-hint">The user sees no answer: see Findings.</p>
+  if (
+    turn.close?.cause &&
+    turn.close.cause in WATCH_ENDINGS &&
+    !turn.terminal &&
+    turn.unjudgedBody === null
+  )
+    return <p className="field-hint">{turn.close.detail}</p>
   if (turn.outcome !== 'failed') return null
   if (endingOf(turn) === 'unfinished') {
     return (
@@ -29,11 +37,16 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
   }
   // With no stream there is nothing else to look at, so the cause and its fix are given here.
   const streamed = turn.head !== null && opensStream(turn.head)
-  const cause = streamed ? undefined : firstError(turn)
+  const cause = streamed
+    ? undefined
+    : (firstError(turn) ?? firstError({ findings: turn.clientFindings }))
   return (
     <div className="turn-failure">
       <Banner severity="error">
-        <strong>This turn failed.</strong> {turn.error && truncate(turn.error.message, 2000)}
+        <strong>
+          {cause?.party ? "The agent refused the client's request." : 'This turn failed.'}
+        </strong>{' '}
+        {turn.error && truncate(turn.error.message, 2000)}
         {!turn.error && !cause && whyFailed(turn)}
         {cause && (
           <>

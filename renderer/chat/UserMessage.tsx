@@ -5,6 +5,7 @@ import { truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { IconButton } from '../ui/Button.tsx'
 import { SentFile } from './attachments/SentFile.tsx'
+import { ClientNotes } from './ClientNotes.tsx'
 import { ChatControlsContext } from './chat-context.ts'
 import { ForkEditor } from './ForkEditor.tsx'
 import { Selectable } from './Selectable.tsx'
@@ -49,6 +50,7 @@ export function UserMessage({ turn, selected, onSelect }: UserMessageProps): Rea
           </Selectable>
         </div>
       )}
+      {turn.request.observed && <ClientNotes turn={turn} />}
     </div>
   )
 }

@@ -39,6 +39,11 @@ export function FindingCard({ finding, selected, onSelect }: FindingCardProps): 
           <span className="finding-rule mono">{rule}</span>
         )}
         <Badge tone={severity}>{severity}</Badge>
+        {finding.party && (
+          <Badge tone="accent" title="The client's request has this fault, not the agent.">
+            client
+          </Badge>
+        )}
         <Badge title={BASES[basis]}>{basis}</Badge>
         {count > 1 && <Badge>{count.toLocaleString('en-US')} times</Badge>}
         <span className="finding-where muted">{where}</span>

@@ -13,12 +13,18 @@ function sortBySeverity(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => gravestFirst(a, b) || a.row - b.row)
 }
 
+function findingsOf({ findings, clientFindings }: TabProps['turn']): Finding[] {
+  return [...findings, ...clientFindings]
+}
+
 export function FindingsBadge({ turn }: TabProps): ReactNode {
-  const [worst] = sortBySeverity(turn.findings)
-  return worst && <Badge tone={worst.severity}>{turn.findings.length}</Badge>
+  const findings = findingsOf(turn)
+  const [worst] = sortBySeverity(findings)
+  return worst && <Badge tone={worst.severity}>{findings.length}</Badge>
 }
 
 export function FindingsTab({ turn, controls: { selected, select, setTab } }: TabProps): ReactNode {
+  const findings = findingsOf(turn)
   const list = useRef<HTMLUListElement>(null)
   useEffect(() => {
     // The card that was just clicked stays under the pointer.
@@ -26,7 +32,7 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
     list.current?.querySelector('[data-selected="true"]')?.scrollIntoView({ block: 'nearest' })
   }, [selected])
 
-  if (turn.findings.length === 0) {
+  if (findings.length === 0) {
     return turn.close ? (
       <EmptyState icon={CircleCheck} title="No findings">
         No enabled rule found a fault in this turn's {plural(turn.frameCount, 'frame')}.
@@ -37,9 +43,9 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
   }
   return (
     <ul ref={list} aria-label="Findings">
-      {sortBySeverity(turn.findings).map((finding) => (
+      {sortBySeverity(findings).map((finding) => (
         <FindingCard
-          key={turn.findings.indexOf(finding)}
+          key={findings.indexOf(finding)}
           finding={finding}
           selected={selected?.findings?.includes(finding) ?? false}
           onSelect={() => {

@@ -32,7 +32,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
       {row.findings && (
         <ul aria-label="Findings on this row">
           {row.findings.map((finding) => (
-            <FindingCard key={turn.findings.indexOf(finding)} finding={finding} />
+            <FindingCard key={`${finding.rule} ${finding.cause}`} finding={finding} />
           ))}
         </ul>
       )}

@@ -10,7 +10,7 @@ export function BranchTree(): ReactNode {
   const store = useWorkbench()
   const branches = store.thread ? branchesOf(store.thread) : []
   if (branches.length < 2) return null
-  const shown = store.path.at(-1)?.request.threadId
+  const shown = store.openBranch
 
   function level(parent: string | null): ReactNode {
     const children = branches.filter(({ forkedFrom }) => forkedFrom === parent)
@@ -21,7 +21,7 @@ export function BranchTree(): ReactNode {
           <li key={branch.threadId}>
             <button
               type="button"
-              title={`threadId ${branch.threadId}`}
+              title={`threadId ${branch.first.request.threadId}`}
               aria-current={branch.threadId === shown}
               onClick={() => store.select({ turn: branch.last.number })}
             >

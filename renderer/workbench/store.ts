@@ -1,6 +1,6 @@
 import { createContext, useContext } from 'react'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
-import { pathTo } from '../../shared/turn/branches.ts'
+import { branchIdOf, pathTo } from '../../shared/turn/branches.ts'
 import { Cell, useCell } from '../app/cell.ts'
 
 const LONGEST_LAG_MS = 100
@@ -35,15 +35,15 @@ export class WorkbenchStore {
     return turns[(this.selection.turn ?? turns.length) - 1] ?? null
   }
 
-  /** The `threadId` that the next message goes to. */
+  /** The branch that the next message goes to. */
   get openBranch(): string | undefined {
-    return this.branch ?? this.turn?.request.threadId
+    return this.branch ?? branchIdOf(this.turn)
   }
 
   /** The conversation on show: the turns of the selected branch, after those that it forked from. */
   get path(): TurnView[] {
-    const threadId = this.openBranch
-    const own = this.thread?.turns.filter((turn) => turn.request.threadId === threadId) ?? []
+    const branch = this.openBranch
+    const own = this.thread?.turns.filter((turn) => branchIdOf(turn) === branch) ?? []
     return [...pathTo(own[0]?.parent ?? null), ...own]
   }
 
@@ -58,8 +58,8 @@ export class WorkbenchStore {
   turnBegan(): void {
     const turns = this.thread?.turns ?? []
     const shown = turns[(this.selection.turn ?? turns.length - 1) - 1]
-    const branch = this.branch ?? shown?.request.threadId
-    if (!shown || turns.length === this.awaitedTurn || turns.at(-1)?.request.threadId === branch) {
+    const branch = this.branch ?? branchIdOf(shown)
+    if (!shown || turns.length === this.awaitedTurn || branchIdOf(turns.at(-1)) === branch) {
       this.select({ turn: null })
     } else {
       this.selection = { ...this.selection, turn: shown.number }
@@ -68,14 +68,14 @@ export class WorkbenchStore {
   }
 
   followTurn(number: number): void {
-    const branch = this.thread?.turns[number - 1]?.request.threadId
+    const branch = branchIdOf(this.thread?.turns[number - 1])
     if (branch === undefined) this.awaitedTurn = number
     else if (branch !== this.openBranch) this.selectEndOf(branch)
   }
 
   private selectEndOf(branch: string | undefined): void {
     const turns = this.thread?.turns ?? []
-    const last = turns.findLast(({ request }) => request.threadId === branch)
+    const last = turns.findLast((turn) => branchIdOf(turn) === branch)
     this.branch = null
     this.selection = {
       turn: last && last !== turns.at(-1) ? last.number : null,
@@ -90,7 +90,7 @@ export class WorkbenchStore {
     if ('turn' in changes) {
       const { path } = this
       const onShow = path.some(({ number }) => number === changes.turn)
-      this.branch = onShow ? (path.at(-1)?.request.threadId ?? null) : null
+      this.branch = onShow ? (branchIdOf(path.at(-1)) ?? null) : null
     }
     const kept = 'turn' in changes ? { row: null, playhead: null } : this.selection
     this.selection = { turn: this.selection.turn, ...kept, ...changes }

@@ -10,8 +10,10 @@ export interface Branch<Each extends Turn = Turn> {
 }
 
 /** The turn's `threadId`, unless another client forked without changing that. */
-export function branchIdOf({ request }: Pick<Turn, 'request'>): string {
-  return request.branch ?? request.threadId
+export function branchIdOf(turn: Turn): string
+export function branchIdOf(turn: Turn | null | undefined): string | undefined
+export function branchIdOf(turn: Turn | null | undefined): string | undefined {
+  return turn?.request.branch ?? turn?.request.threadId
 }
 
 /** In the order in which they were opened. */

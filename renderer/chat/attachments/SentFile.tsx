@@ -26,7 +26,7 @@ export function SentFile({
   const passed = useHasPassed(deadline)
   // A report shows the link's state during the turn, however much later it is read.
   const dead = controls ? passed : deadline === 0
-  const { id, name, mime, sizeBytes, link } = attachment
+  const { id, name, mime, sizeBytes, link, external } = attachment
   const timed = typeof link === 'object' && `expires after ${formatDuration(link.expiresAfterMs)}`
 
   function expire({ client, attempt, threadId }: App): void {
@@ -44,10 +44,12 @@ export function SentFile({
       >
         {name}
       </span>
-      <Badge tone={dead ? 'warning' : 'note'}>
-        {link === 'withheld' ? 'link withheld' : dead ? 'link expired' : timed || 'link valid'}
-      </Badge>
-      {controls && (
+      {!external && (
+        <Badge tone={dead ? 'warning' : 'note'}>
+          {link === 'withheld' ? 'link withheld' : dead ? 'link expired' : timed || 'link valid'}
+        </Badge>
+      )}
+      {controls && !external && (
         <Menu
           align="end"
           trigger={<IconButton size="sm" icon={Ellipsis} label={`Actions for ${name}`} />}
