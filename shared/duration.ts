@@ -2,7 +2,7 @@ import { InputError } from './input-error.ts'
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 }
 
-/** Past this a timer overflows and fires at once. */
+/** Above this, a timer overflows and fires at once. */
 export const LONGEST_DURATION_MS = 2_000_000_000
 
 /** An IME types full-width digits and letters. */

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, jsonEquals, parseJson } from './json.ts'
 
-// For display only. `JSON.parse` rounds 731904482210563317, so such a number is held as a string
-// of its digits behind a mark. Unicode reserves the mark for a program's internal use.
+// For display only. `JSON.parse` rounds 731904482210563317, so such a number is stored as a marker
+// character followed by its digits. Unicode reserves that character for internal use.
 
 const MARK = '\ufdd0'
 const MARKED = /^\ufdd0-?\d{16,}$/

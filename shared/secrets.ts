@@ -68,7 +68,7 @@ export function findSecrets(text: string): FoundSecret[] {
   return found.sort((a, b) => a.start - b.start)
 }
 
-/** For a message. It hides examples too, since the start of a real key looks like one. */
+/** For a message. It also hides examples, since the start of a real key looks like one. */
 export function hideSecrets(text: string): string {
   let hidden = ''
   let read = 0

@@ -36,7 +36,7 @@ export interface RegistryServices {
   suspendLimits(agentId: string): void
 }
 
-/** The user's own agents have numbers for ids. Other stored settings are a built-in agent's. */
+/** The user's agents have numeric ids. Other stored settings belong to built-in agents. */
 export const isOwnAgent = (id: string): boolean => /^\d+$/.test(id)
 
 /** What a health test depends on. */

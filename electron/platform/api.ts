@@ -12,7 +12,7 @@ export type { Target }
 export interface PlatformOptions {
   /** The data folder. By default `TURNSCOPE_HOME`, or else the system's place for app data. */
   home?: string
-  /** Over the stored preferences, for this process only. */
+  /** Overrides the stored preferences, for this process only. */
   preferences?: Partial<Preferences>
   /** Resolves a host name to addresses, for the rules of production mode. */
   resolve?: (host: string) => Promise<string[]>
@@ -45,7 +45,9 @@ export interface Platform {
 }
 
 export interface Agents {
-  /** Starts the built-in agents, which the window lists first. The command line does without. */
+  /**
+   * Starts the built-in agents, which the window lists first. The command line does not need them.
+   */
   startBuiltIn(): Promise<void>
   /** Adds an agent where `id` is null. */
   save(id: string | null, draft: AgentDraft): Promise<AgentInfo>

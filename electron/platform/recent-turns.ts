@@ -3,7 +3,10 @@ import type { Header } from '../../shared/formats/settings.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import type { ModelPlan } from './model/api.ts'
 
-/** A turn of this process, as the agent's model and its output need it. It outlives the close. */
+/**
+ * A turn of this process, as seen by the agent's model and output log. It stays available after the
+ * turn closes.
+ */
 export interface WatchedTurn {
   readonly view: Turn
   readonly agentId: string

@@ -7,7 +7,7 @@ export interface Target {
   settings: AgentSettings
   headers: Header[]
   connection?: ConnectionSettings
-  /** Its calls neither count towards the three failures nor are refused by them. */
+  /** Its calls do not count towards the three-failure limit, and are not blocked by it. */
   probing?: boolean
 }
 

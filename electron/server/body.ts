@@ -12,7 +12,7 @@ export type JsonReply<Value> = Response & TypedResponse<Value, 200, 'json'>
 
 const MOST_JSON_BYTES = 16 * 1024 * 1024
 
-/** Null past `most` bytes. */
+/** Null if the body is larger than `most` bytes. */
 export async function bytesOf(context: Context, most: number): Promise<Buffer | null> {
   const { body } = context.req.raw
   if (Number(context.req.header('content-length')) > most) return null

@@ -42,7 +42,8 @@ export async function startServer({
     return context.json({ error: `Turnscope failed: ${error.message}` }, 500)
   })
 
-  // The built-in agents share this process, so its Request and Response must stay Node's own.
+  // The built-in agents share this process, so its Request and Response must stay Node's built-in
+  // classes.
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const headers = new Map(Object.entries(securityHeaders(rendererUrl)))
   const server = createServer((request, response) => answer(request, response.setHeaders(headers)))

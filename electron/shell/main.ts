@@ -1,4 +1,4 @@
 import { startShell } from './shell.ts'
 
-// No top-level await: Electron holds `ready` back until this module has been evaluated.
+// No top-level await: Electron delays `ready` until this module has been evaluated.
 startShell(process.argv)

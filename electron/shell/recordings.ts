@@ -13,7 +13,7 @@ export function recordingsIn(argv: string[]): string[] {
     .map((file) => (file.startsWith('file:///') ? fileURLToPath(file) : resolve(file)))
 }
 
-/** A page may open a picker only on a click of its own, so the menu uses the system's. */
+/** A page may open a picker only after a click in the page, so the menu uses the system's. */
 export async function chooseRecordings(window: BrowserWindow): Promise<string[]> {
   const { filePaths } = await dialog.showOpenDialog(window, {
     properties: ['openFile', 'multiSelections'],

@@ -21,7 +21,7 @@ export function FirstSteps(): ReactNode {
       {step('Connection settings', 'Address, profile, headers', () =>
         app.command('agent-settings'),
       )}
-      {step('Its model', 'The stand-in, a provider or a replay', () =>
+      {step('Model settings', 'The stand-in, a provider or a replay', () =>
         app.command('model-settings'),
       )}
     </div>

@@ -15,7 +15,7 @@ export function ProcessBanner(): ReactNode {
       severity="error"
       actions={
         <>
-          {lines && <CopyButton label="Copy its last lines" text={lines} />}
+          {lines && <CopyButton label="Copy the last output" text={lines} />}
           <RestartButton size="sm" />
         </>
       }
@@ -23,7 +23,7 @@ export function ProcessBanner(): ReactNode {
       <strong>{settings.name} is not running.</strong> <CodeText text={process.problem ?? ''} />
       {lines && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard.
-        <section className="last-lines code-block" aria-label="Its last lines" tabIndex={0}>
+        <section className="last-lines code-block" aria-label="Last output" tabIndex={0}>
           <pre>{lines}</pre>
         </section>
       )}

@@ -14,7 +14,7 @@ import { isJsonObject, parseJson } from '../../shared/json.ts'
 export interface HeaderRow {
   name: string
   value: string
-  /** The name under which a value is stored. The window is never told that value. */
+  /** The name under which a value is stored. The window never receives that value. */
   storedAs: string | null
 }
 

@@ -2,7 +2,7 @@ import type { Entry, WindowPhases } from '../../shared/formats/entries.ts'
 import type { ThreadView } from '../../shared/timeline/view.ts'
 import { nextTask } from './lines.ts'
 
-/** Past this, the window's clock is taken to be another machine's, as over SSH. */
+/** Above this, the window's clock is taken to be another machine's, as over SSH. */
 const LONGEST_DELIVERY_MS = 2000
 
 interface TimedTurn {

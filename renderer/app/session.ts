@@ -154,7 +154,7 @@ export class Session {
   private present(thread: ThreadView | null): void {
     const { opening, workbench } = this
     const threadId = this.wanted.get()
-    // With nothing being opened, this is the same thread again after a break.
+    // If no thread is being opened, this is the same thread after a reconnect.
     const selection = opening ? opening.selection : workbench.selection
     this.opening = null
     this.openId = threadId
@@ -196,7 +196,7 @@ export class Session {
     this.memory.set('place', place)
   }
 
-  /** A reload keeps this window's own place; a new launch takes that of the last window. */
+  /** A reload keeps this window's position. A new launch uses the last window's position. */
   private recall(): Place {
     const stored = parseJson(sessionStorage.getItem('place') ?? '') ?? this.memory.get('place')
     const { threadId, agentId, userId } = isJsonObject(stored) ? stored : {}

@@ -15,7 +15,10 @@ export interface PagedProps<Item> {
   children(item: Item, key: number): ReactNode
 }
 
-/** Draws the end of a long list, or the part around `focus`, so that a paint costs the same on any. */
+/**
+ * Draws the end of a long list, or the part around `focus`, so that paint time does not depend on
+ * the list's length.
+ */
 export function Paged<Item>({
   items,
   noun,

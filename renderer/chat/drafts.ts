@@ -35,7 +35,7 @@ export function moveDraft(from: string, to: string): void {
   drafts.set(from, undefined)
 }
 
-/** By part, so that typing does not draw the chat again. */
+/** Subscribes to one part of the draft, so that typing does not render the chat again. */
 export function useDraft<Part extends keyof Draft>(key: string, part: Part): Draft[Part] {
   return useSyncExternalStore(drafts.subscribe, () => draftAt(key)[part])
 }

@@ -28,8 +28,8 @@ export interface Runs {
 }
 
 /**
- * The run with the nearest thread of the same title, or else with whatever came
- * just before it. `threads` are newest first.
+ * Pairs the run with the nearest thread of the same title, or else with the thread just before it.
+ * `threads` are newest first.
  */
 export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
   const { thread, turn = 1 } = run

@@ -50,7 +50,7 @@ const PARTS: Record<TimingPart['part'], { title: string; kind: string; missing: 
 
 export function TimingTab({ turn, controls: { now } }: TabProps): ReactNode {
   const { version } = turn
-  // A turn changes in place, so only its version tells of a change.
+  // A turn changes in place, so only its version shows a change.
   const { shares, parts } = useMemo(
     () => ({
       shares: timeShares(turn, now),

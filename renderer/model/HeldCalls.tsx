@@ -182,7 +182,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
           disabled={sending}
           onClick={() => release()}
         >
-          Let it go on
+          Release the call
         </Button>
         <Button variant="primary" disabled={!ready} onClick={() => release(written)}>
           Answer

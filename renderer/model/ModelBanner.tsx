@@ -50,7 +50,7 @@ export function ModelBanner(): ReactNode {
       }
     >
       <strong>{settings.name} has not called Turnscope's model.</strong> <CodeText text={advice} />{' '}
-      A base URL in its code or its .env file may win over that.
+      A base URL in its code or its .env file may override that.
     </Banner>
   )
 }

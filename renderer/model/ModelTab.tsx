@@ -73,7 +73,7 @@ export function ModelTab({ turn, controls }: TabProps): ReactNode {
       {request.unassigned && (
         <Banner severity="note">
           <strong>This call is unassigned.</strong> It may belong to another turn: the request does
-          not tell. No rule reads it.
+          not identify its turn. No rule checks it.
         </Banner>
       )}
       {request.differences && (
@@ -98,7 +98,7 @@ function figuresOf(call: ModelCall, now: number): string {
     prompt ? FORMATS[prompt.format] : 'A plain call: Turnscope cannot show it as messages',
     released > from && `held ${formatDuration(released - from)}`,
     call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`,
-    close && `${formatDuration(to - from)} in all`,
+    close && `${formatDuration(to - from)} in total`,
     tokens && `${estimated ? 'about ' : ''}${tokens}`,
   ]
     .filter(Boolean)

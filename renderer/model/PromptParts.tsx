@@ -47,7 +47,8 @@ export function PromptParts({ turn, call, prompt }: PromptPartsProps): ReactNode
       <Part title={plural(prompt.messages.length, 'message')}>
         {storedHistory && (
           <p className="muted">
-            The provider holds the earlier ones, as <code>{truncate(storedHistory, 120)}</code>.
+            The provider stores the earlier messages, as <code>{truncate(storedHistory, 120)}</code>
+            .
           </p>
         )}
         <div className="model-messages">

@@ -18,7 +18,7 @@ export function firstRowOf(call: ModelCall, rows: readonly Row[]): number {
   return rows.find((row) => isRowOf(call, row))?.index ?? 0
 }
 
-/** What sets a call apart from one that ended with a whole reply; null where nothing does. */
+/** How a call differs from one that ended with a complete reply. Null if it does not. */
 export function remarkOn(call: ModelCall): { text: string; tone: Tone } | null {
   const { held, status, close, reply } = call
   if (held) return { text: 'held', tone: 'accent' }

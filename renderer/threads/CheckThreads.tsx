@@ -12,7 +12,7 @@ export interface CheckThreadsProps {
   setListed(listed: boolean): void
 }
 
-/** Each run of the check leaves several threads, which would bury the user's own. */
+/** Each run of the check leaves several threads, which would hide the user's threads. */
 export function CheckThreads({ threads, listed, setListed }: CheckThreadsProps): ReactNode {
   const { client, attempt } = useApp()
   const [deleting, setDeleting] = useState(false)

@@ -6,7 +6,7 @@ type Changes = Map<string, ThreadSummary | null>
 
 /** The stored threads, newest first; null until they have been listed. */
 export class ThreadIndex extends Cell<readonly ThreadSummary[] | null> {
-  /** What changed while a list was on its way, and is newer than that list. */
+  /** Changes that arrived while a list was being fetched, and so are newer than that list. */
   private sinceAsked: Changes | null = null
 
   constructor(private readonly client: Client) {

@@ -26,6 +26,6 @@ export interface ProcessInfo {
   state: 'starting' | 'running' | 'exited'
   /** Why it does not run: its exit code, or that it never listened. */
   problem: string | null
-  /** What it printed last, once it has exited. */
+  /** The last lines that it printed. Set once it has exited. */
   lastLines: string[]
 }

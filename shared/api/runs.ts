@@ -2,7 +2,7 @@ export type { CheckRequest, ScenarioRequest } from './requests.ts'
 
 export interface ScenarioInfo {
   id: string
-  /** All but `saved` are parts of the gallery. */
+  /** Every group except `saved` is part of the gallery. */
   shelf: 'saved' | 'basics' | 'tour' | 'ag-ui'
   name: string
   about: string
@@ -19,7 +19,7 @@ export interface ScenarioInfo {
 /** A run answers in JSON Lines, one of these for each change. Closing the response cancels it. */
 export interface RunUpdate<Run> {
   id: string
-  /** The run goes on when the user says so. */
+  /** The run continues when the user says so. */
   waiting: boolean
   run: Run
 }

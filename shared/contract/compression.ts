@@ -1,4 +1,4 @@
-/** As in a browser, a word that names no compression, such as `none`, leaves the body as it is. */
+/** As in a browser, a value that is not a compression, such as `none`, leaves the body as it is. */
 const COMPRESSION = /^(?:gzip|deflate|br|zstd|compress|dcb|dcz)$/
 
 /** The compressions that a `Content-Encoding` header names, in the order they were applied. */

@@ -1,4 +1,4 @@
-/** The line that names a file without a link. The platform's own wording is unknown. */
+/** The line that the platform adds for a file without a link. Its real wording is unknown. */
 export function withheldNotice(name: string): string {
   return `[System notice: no link could be issued for the attached file ${JSON.stringify(name)}.]`
 }

@@ -38,7 +38,7 @@ export interface StartEvent {
   id: string
   name: string
   subagent?: string | undefined
-  /** A message in another role than the assistant's, which is never the answer. */
+  /** The message has a role other than assistant, so it is never the answer. */
   aside?: boolean
 }
 
@@ -69,7 +69,7 @@ export interface ResultEvent {
 /** The conversation as a whole, which replaces what was streamed. */
 export interface MessagesEvent {
   op: 'messages'
-  /** Of every message and call in it. */
+  /** The ids of every message and call in the snapshot. */
   ids: ReadonlySet<string>
   /** Those that belong to this turn. */
   blocks: (StartEvent & { text: string })[]
@@ -97,7 +97,7 @@ export interface Usage {
 
 export interface FinishEvent {
   op: 'finish'
-  /** Where the profile names the run at its end. */
+  /** Set if the profile identifies the run in its last frame. */
   run?: { threadId: string; runId: string }
   usage?: Usage[] | undefined
   /** Null for a success. */
@@ -131,7 +131,10 @@ export type AgentEvent =
   | DataEvent
   | TerminalEvent
 
-/** Where runs may share a stream, a new one may follow either end, and a late error a success. */
+/**
+ * What may follow when runs can share a stream: a new run after either end, and a late error after
+ * a success.
+ */
 export function mayFollow(terminal: TerminalEvent, reading: Reading | null): boolean {
   const op = reading?.events.at(-1)?.op
   return op === 'run' || (op === 'error' && terminal.op === 'finish')
@@ -147,14 +150,14 @@ export type FieldProblem =
 
 /** The result of reading one frame under a profile. */
 export interface Reading {
-  /** In its right spelling. */
+  /** The frame's type, spelt correctly. */
   type: string
   kind: PositionKind
   /** Repaired, where there are problems. */
   events: AgentEvent[]
   /** The frame in the profile's own normal form. Only that profile's conversation reads it. */
   normalised: readonly object[]
-  /** With any, the platform cannot read the frame. */
+  /** If there are any, the platform cannot read the frame. */
   problems: FieldProblem[] | null
   irregularities: Irregularity[] | null
   /** Part of the frame cannot be repaired. */

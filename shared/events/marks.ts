@@ -3,7 +3,7 @@ export interface StreamMarks {
   firstByte: number | null
   firstFrame: number | null
   firstText: number | null
-  /** Between two reads, or between the request and the first. */
+  /** The longest wait between two reads, or between the request and the first read. */
   longestSilence: { from: number; to: number } | null
   /** From a `CUSTOM` frame named `turn-timing`. */
   agentPhases: Record<string, number> | null

@@ -13,7 +13,7 @@ export type PositionKind =
   /** The request, the response head, a limit, the close. */
   | 'http'
   | 'download'
-  /** A call of the agent's to its model. */
+  /** A call from the agent to its model. */
   | 'model'
   /** What a started agent printed, its exit or its restart. */
   | 'output'

@@ -111,7 +111,7 @@ function requestSchema() {
     body: z.custom<JsonObject>(isJsonObject),
     settings: z.object({
       profile: z.enum(PROFILE_IDS),
-      /** In force: all null while `debugging`. */
+      /** The limits that applied. All are null while `debugging`. */
       limits: z.record(z.enum(LIMIT_NAMES), amount.nullable()),
       production: z.boolean(),
       debugging: z.boolean(),

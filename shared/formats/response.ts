@@ -1,6 +1,6 @@
 import type { HeadEntry } from './entries.ts'
 
-/** Playback keeps the recorded bytes, and so names the run whose `run_id` they carry. */
+/** Playback keeps the recorded bytes, so this header gives the run whose `run_id` they contain. */
 export const PLAYED_RUN_HEADER = 'x-turnscope-played-run'
 
 export function headerValue({ headers }: HeadEntry, name: string): string | null {
@@ -12,7 +12,7 @@ export function isEventStream(head: HeadEntry): boolean {
   return /^\s*text\/event-stream\s*(?:[;,]|$)/i.test(headerValue(head, 'content-type') ?? '')
 }
 
-/** The body of any other response is shown, but not judged. */
+/** The body of any other response is shown, but not checked. */
 export function opensStream(head: HeadEntry): boolean {
   return head.status === 200 && isEventStream(head)
 }

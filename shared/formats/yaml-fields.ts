@@ -13,8 +13,8 @@ export interface Mistake {
   inKey?: boolean
 }
 
-// The loader hands over every value as text, so numbers and switches are read from text here. Each
-// `meta` tells an editor, which does see YAML's own types, what may stand in that place.
+// The loader returns every value as text, so numbers and switches are read from text here. Each
+// `meta` tells an editor, which does see YAML's own types, what is allowed there.
 
 export const text = z.string().meta({ type: ['string', 'number', 'boolean'] })
 
@@ -129,7 +129,7 @@ function parentOf({ path }: Mistake): string {
   return path.slice(0, -1).join('/')
 }
 
-/** The form that the writer meant is the one whose outer shape fits. */
+/** The alternative that the writer meant is the one whose outer shape matches. */
 function closest(forms: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
   const misfit = ({ code, path }: z.core.$ZodIssue): boolean =>
     path.length === 0 && code === 'invalid_type'

@@ -122,7 +122,7 @@ export class YamlFile {
     )
   }
 
-  /** Of the node at the path, or else of the nearest one above it. */
+  /** The offset of the node at the path, or else of its nearest ancestor. */
   private offsetOf({ path, inKey }: Mistake): number {
     let node: unknown = this.document.contents
     let offset = startOf(node) ?? 0

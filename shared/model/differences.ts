@@ -34,7 +34,9 @@ function messageDifferences(now: string[], before: string[]): string[] {
   ].filter((sentence) => typeof sentence === 'string')
 }
 
-/** How a request differs from another, in sentences. Of the messages, only the first change. */
+/**
+ * Describes how a request differs from another. For messages, only the first difference is given.
+ */
 export function promptDifferences(now: ModelPrompt, before: ModelPrompt): string[] {
   const only = (one: ModelPrompt, other: ModelPrompt): string[] =>
     one.tools.map(({ name }) => name).filter((name) => !other.tools.some((it) => it.name === name))

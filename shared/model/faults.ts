@@ -2,7 +2,7 @@ import { parseDuration } from '../duration.ts'
 import { InputError } from '../input-error.ts'
 import { quote } from '../text.ts'
 
-/** As they are typed, with what the model then does. `slow` takes any time. */
+/** Each fault as it is typed, with its effect. `slow` accepts any duration. */
 export const MODEL_FAULTS = {
   'slow=20s': 'waits that long before its first token',
   '429': 'refuses with a rate limit',

@@ -18,7 +18,7 @@ export interface ModelMessage {
   /** A part that is not text shows as its type, such as `[image]`. */
   text: string
   toolCalls: ModelToolCall[]
-  /** Of a tool's result: the call that it answers. */
+  /** For a tool result: the call that it answers. */
   resultOf: { id: string | null; name: string | null } | null
 }
 
@@ -38,7 +38,7 @@ export interface ModelPrompt {
   tools: ModelTool[]
   /** The JSON Schema that the reply's text must fit. */
   outputSchema: Json | null
-  /** Set where the provider holds a part of the history: the id that the request refers to. */
+  /** Set where the provider stores part of the history: the id that the request refers to. */
   storedHistory: string | null
 }
 
@@ -66,7 +66,7 @@ export interface ModelCall {
   readonly status: number | null
   /** The start of the response body, for a plain call or one that was refused. */
   readonly rawReply: string
-  /** It waits for the user now. */
+  /** The call is waiting for the user. */
   readonly held: boolean
   readonly releasedAt: number | null
   readonly byHand: boolean

@@ -14,7 +14,10 @@ export const PORTING_AREAS = ['stream', 'request', 'endpoint'] as const
 /** One thing that an AG-UI agent has to change for EOS. */
 export interface Change {
   area: (typeof PORTING_AREAS)[number]
-  /** In the stream, the EOS rule that the turn breaks, or what a slower turn would need. */
+  /**
+   * For a change to the stream: the EOS rule that the turn breaks, or what a slower turn would
+   * need.
+   */
   id: string
   severity: Severity
   basis: Basis

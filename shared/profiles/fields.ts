@@ -12,7 +12,7 @@ export interface Field {
 
 const NONE: readonly object[] = []
 
-/** Reads a frame's fields, noting each problem and repairing it where the intent is plain. */
+/** Reads a frame's fields, noting each problem and repairing it when the intent is clear. */
 export class Fields {
   problems: FieldProblem[] | null = null
   irregularities: Irregularity[] | null = null
@@ -21,14 +21,14 @@ export class Fields {
 
   constructor(readonly frame: JsonObject) {}
 
-  /** Undefined, and a problem, where the field is not there. */
+  /** If the field is missing, notes a problem and returns undefined. */
   value(field: Field, source: JsonObject = this.frame): Json | undefined {
     const found = this.find(field, source)
     if (found === undefined) this.note({ cause: 'missing', expected: field.names[0] })
     return found
   }
 
-  /** Like `value`, but its absence is no problem. */
+  /** Like `value`, but its absence is not a problem. */
   find({ names, mistakenFor }: Field, source: JsonObject = this.frame): Json | undefined {
     for (const name of names) if (source[name] != null) return source[name]
     for (const [found, value] of Object.entries(source)) {

@@ -35,7 +35,9 @@ const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind
 
 export function createFrameReader(vocabulary: Vocabulary): FrameReader {
   const intended = new Map<string, string | null>()
-  /** A run of deltas then needs no look-up, and its rows share one string. */
+  /**
+   * The last type seen. Consecutive deltas then need no look-up, and their rows share one string.
+   */
   let last: { type: string; shape: FrameShape } | undefined
 
   function intendedType(type: string): string | null {

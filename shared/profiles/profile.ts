@@ -9,7 +9,7 @@ import type { Block } from '../transcript/blocks.ts'
 import type { TurnData } from '../transcript/data-tracker.ts'
 import type { Pause } from '../transcript/pauses.ts'
 
-/** All that differs between two contracts. */
+/** Everything that differs between the contracts. */
 export interface Profile {
   id: ProfileId
   title: string
@@ -25,7 +25,7 @@ export interface Profile {
   /** What the contract does not allow in a request's body, each as a clause. */
   requestProblems(body: JsonObject): string[]
   createReader(request: RequestEntry): FrameReader
-  /** Null where the next request holds nothing of a turn but its answer. */
+  /** Null if the next request needs nothing from a turn except its answer. */
   createConversation(request: RequestEntry): ConversationReader | null
   /** `calls` are the tool calls of the turn, after those of the turns that it resumes. */
   conclude(finish: FinishEvent, calls: readonly Block[], request: RequestEntry): Conclusion
@@ -41,7 +41,7 @@ export interface Profile {
   abandonsPauses: boolean
   /** Whether a frame's JSON may be spread over several `data:` lines. */
   joinsDataLines: boolean
-  /** Whether a message or call that has ended may be started again, and then goes on. */
+  /** Whether a message or call that has ended may be started again, and then continues. */
   reopensBlocks: boolean
   /** Whether `RUN_ERROR` ends what is open, so that the agent need not. */
   errorClosesBlocks: boolean
@@ -58,7 +58,7 @@ export interface Conclusion {
   pauses: Pause[]
 }
 
-/** All that a request may take from a turn before it: no finding, and nothing of the timeline. */
+/** Everything that a request may use from an earlier turn. It has no findings and no timeline. */
 export interface EarlierTurn {
   readonly request: RequestEntry
   readonly frameCount: number
@@ -88,18 +88,18 @@ export interface RequestDraft {
 /** What the body of another client's request says. The body may hold anything. */
 export interface RequestReading {
   threadId: string
-  /** Of the thread that this one is a branch of, or else `threadId`. */
+  /** The `threadId` of the thread that this one branches from, or else its own. */
   mainThreadId: string
   runId: string
   userId: string | null
-  /** The user's latest, which an earlier request may have carried too. */
+  /** The user's latest message, which an earlier request may also have contained. */
   message: { id: string | null; text: string } | null
   /** What the user wrote before that, as far as the body holds it. */
   earlierMessages: string[]
   notices: string[]
-  /** Those of `message`. */
+  /** The attachments of `message`. */
   attachments: Omit<SentAttachment, 'link' | 'external'>[]
-  /** It is written as the answer to a pause. */
+  /** The request is an answer to a pause. */
   resumes: boolean
   /** The interrupts that it names. */
   resumedIds: string[]

@@ -4,7 +4,10 @@ import type { RuleTerms } from './rule.ts'
 const STATED: RuleTerms = { basis: 'stated' }
 const INFERRED: RuleTerms = { basis: 'inferred' }
 
-/** The shared rules that are in force, with what differs under AG-UI. `stated` here means: by its specification. */
+/**
+ * The shared rules that apply, with what differs under AG-UI. `stated` here means: by its
+ * specification.
+ */
 export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['wrong-profile', {}],
   ['url-refused', INFERRED],

@@ -33,7 +33,7 @@ export class BlockTracker {
   /** Ids that were used while not open, with where that first happened. */
   readonly orphans = mapByKind<Position>()
   readonly openSpans = new Set<string>()
-  /** A frame could not be read at all, so nobody can say what is missing. */
+  /** A frame could not be read at all, so it is unknown what is missing. */
   sawUnreadableFrame = false
   terminal: { event: TerminalEvent; at: Position } | null = null
   private readonly appender = new TextAppender()

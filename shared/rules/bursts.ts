@@ -36,7 +36,7 @@ export class BurstDetector {
     this.lastWasDelta = isDelta
   }
 
-  /** The usual pause between bursts; null unless such bursts hold most of the frames. */
+  /** The usual pause between bursts; null unless such bursts contain most of the frames. */
   regularPause(frameCount: number): number | null {
     const usual = this.cutInText.toSorted((a, b) => a.characters - b.characters)[
       this.cutInText.length >> 1

@@ -60,7 +60,7 @@ const IN_FORCE: Record<ProfileId, readonly Rule[]> = {
   }),
 }
 
-/** With the severity, basis and wording that each has under the profile. */
+/** The profile's rules, each with its severity, basis and wording under that profile. */
 export function rulesInForce(profile: ProfileId): readonly Rule[] {
   return IN_FORCE[profile]
 }

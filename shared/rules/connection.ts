@@ -17,7 +17,7 @@ function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
 }
 
 /** Enough to recognise a body that is not itself the explanation. */
-const GLIMPSE = 100
+const BODY_PREVIEW_LENGTH = 100
 
 function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
   const body = unjudgedBody?.trim()
@@ -27,7 +27,7 @@ function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
 function explanation(turn: ObservedTurn): string {
   const fields = refusedFields(turn.unjudgedBody ?? '')
   if (fields.length === 0) return bodyStart(turn, 400)
-  return ` It rejects ${listOf(fields)}.${bodyStart(turn, GLIMPSE)}`
+  return ` It rejects ${listOf(fields)}.${bodyStart(turn, BODY_PREVIEW_LENGTH)}`
 }
 
 function hasFixedPath({ runUrl }: Profile): boolean {
@@ -223,7 +223,7 @@ export const connectionRules = family('Connection', [
         const type = headerValue(turn.head, 'content-type')
         report({
           at: turn.headPosition,
-          message: `The content type is ${type === null ? 'missing' : quote(type)}; it must be \`text/event-stream\`.${bodyStart(turn, GLIMPSE)}`,
+          message: `The content type is ${type === null ? 'missing' : quote(type)}; it must be \`text/event-stream\`.${bodyStart(turn, BODY_PREVIEW_LENGTH)}`,
         })
       },
     }),

@@ -6,7 +6,9 @@ import { listOf, plural, quote } from '../text.ts'
 import { BurstDetector } from './bursts.ts'
 import { family } from './rule.ts'
 
-/** A model that is not streamed also gives its few frames at once, so those get more slack. */
+/**
+ * A model that is not streamed also gives its few frames at once, so those get a higher threshold.
+ */
 const BUFFERED = { burstMs: 50, silenceMs: 2000, fewFrames: 4, fewFramesSilenceMs: 5000 }
 
 /** nginx, and the servers built on it, remove `X-Accel-Buffering` from the response. */

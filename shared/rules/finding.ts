@@ -1,13 +1,15 @@
 import { SEVERITIES, type Severity } from '../contract/severity.ts'
 import { plural } from '../text.ts'
 
-/** Whether the rule's source says so, an earlier draft does, or it is our own reading. */
+/**
+ * Whether the rule is stated by its source, comes from an earlier draft, or is our interpretation.
+ */
 export type Basis = 'stated' | 'draft' | 'inferred'
 
 /** In `message` and `fix`, backticks mark code. Both may quote the agent, so they stay text. */
 export interface Finding {
   rule: string
-  /** Tells apart the findings of one rule. It stays the same when a message is reworded. */
+  /** Distinguishes the findings of one rule. It stays the same when a message is reworded. */
   cause: string
   severity: Severity
   basis: Basis
@@ -23,17 +25,17 @@ export interface Finding {
   party?: 'client'
 }
 
-type Rated = Pick<Finding, 'severity'>
+type HasSeverity = Pick<Finding, 'severity'>
 
-export function isFault({ severity }: Rated): boolean {
+export function isFault({ severity }: HasSeverity): boolean {
   return severity !== 'note'
 }
 
-export function gravestFirst(a: Rated, b: Rated): number {
+export function gravestFirst(a: HasSeverity, b: HasSeverity): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
 }
 
-export function countOf(severity: Severity, findings: readonly Rated[]): number {
+export function countOf(severity: Severity, findings: readonly HasSeverity[]): number {
   return findings.filter((finding) => finding.severity === severity).length
 }
 

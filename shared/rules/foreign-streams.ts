@@ -34,7 +34,7 @@ export function foreignStream({
   )
   // Up to version 4, its lines were a letter or digit, a colon and JSON.
   const oldForm = /^(?:f:\{"messageId"|0:")/.test(unjudgedBody ?? '')
-  // An agent that only kept the header is judged by its frames.
+  // An agent that only kept the header is checked by its frames.
   const opensLikeIt = ['start', 'start-step', 'text-start', 'text-delta'].includes(String(type))
   return opensLikeIt || oldForm || (marked && (!firstFrame || firstFrame.kind === 'unread'))
     ? VERCEL

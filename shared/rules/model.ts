@@ -6,7 +6,9 @@ import { quote } from '../text.ts'
 import { isSuccess } from './block-tracker.ts'
 import { family } from './rule.ts'
 
-/** A frame that was sent with the call may lose a race against a model that answers at once. */
+/**
+ * A frame sent at the same time as the model call may arrive after the reply of a very fast model.
+ */
 const SHORTEST_WAIT_MS = 50
 
 /**

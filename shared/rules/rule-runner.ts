@@ -4,9 +4,9 @@ import { hideSecrets } from '../secrets.ts'
 import { isIntact, type WireFrame } from '../stream/wire-frame.ts'
 import { BlockTracker } from './block-tracker.ts'
 import type { Finding } from './finding.ts'
-import type { Report, Rule, RuleContext, Watcher } from './rule.ts'
+import type { Report, Rule, RuleContext, RuleHooks } from './rule.ts'
 
-type Hooks = { [Name in keyof Watcher]-?: NonNullable<Watcher[Name]>[] }
+type Hooks = { [Name in keyof RuleHooks]-?: NonNullable<RuleHooks[Name]>[] }
 
 /** Runs the rules in force over one turn, and merges their reports into findings. */
 export class RuleRunner {
@@ -14,7 +14,10 @@ export class RuleRunner {
   readonly clientFindings: Finding[] = []
   /** A rule that fails the turn has an error. */
   failsTurn = false
-  /** The user has lowered the rule by which a frame after the run's end fails the turn. */
+  /**
+   * The user has lowered the severity of the rule that fails a turn for a frame after the run's
+   * end.
+   */
   readonly readsPastTerminal: boolean
   readonly tracker = new BlockTracker()
   /** Lists for each hook, so that a delta reaches only the few rules that read it. */
@@ -69,7 +72,9 @@ export class RuleRunner {
     }
   }
 
-  /** What follows a gap may only look wrong for what is missing, so it is not judged. */
+  /**
+   * After a gap, frames may look wrong only because others are missing, so they are not checked.
+   */
   gap(): void {
     for (const hook of this.hooks.gap) hook()
     for (const hooks of Object.values(this.hooks)) hooks.length = 0
@@ -81,8 +86,8 @@ export class RuleRunner {
       for (const hook of this.hooks.frameAfterTerminal) hook(frame, reading)
       if (!this.readsPastTerminal) return
     }
-    if (!isFlawlessDelta(frame, reading)) {
-      this.tracker.sawUnreadableFrame ||= isPastReading(frame, reading)
+    if (!isValidDelta(frame, reading)) {
+      this.tracker.sawUnreadableFrame ||= isUnreadable(frame, reading)
       for (const hook of this.hooks.frame) hook(frame, reading)
     }
     for (const hook of this.hooks.everyFrame) hook(frame, reading)
@@ -175,12 +180,12 @@ export class RuleRunner {
   }
 }
 
-function isFlawlessDelta(frame: WireFrame, reading: Reading | null): boolean {
+function isValidDelta(frame: WireFrame, reading: Reading | null): boolean {
   return reading?.events[0]?.op === 'delta' && !reading.problems && isIntact(frame)
 }
 
 /** A printed dict or a `NaN` is not JSON, even when we can guess what it means. */
-function isPastReading(frame: WireFrame, reading: Reading | null): boolean {
+function isUnreadable(frame: WireFrame, reading: Reading | null): boolean {
   // A log line without `data:` was never meant as a frame.
   if (frame.framing === 'no-prefix' && reading?.kind === 'unread') return false
   if (!reading || reading.lost) return true

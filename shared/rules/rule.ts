@@ -46,7 +46,7 @@ export interface Rule {
   /** It judges a request that another client made, and so is in force only for such a turn. */
   party?: 'client'
   /** Called once for each turn. */
-  watch(context: RuleContext): Watcher
+  watch(context: RuleContext): RuleHooks
 }
 
 export type RuleTerms = Partial<Pick<Rule, 'severity' | 'basis' | 'summary' | 'fix'>>
@@ -59,7 +59,7 @@ export interface ObservedTurn {
   readonly close: CloseEntry | null
   /** Every entry but the chunks. */
   readonly events: readonly TurnEntry[]
-  /** Of the frame or entry that a hook is called for. */
+  /** The position of the frame or entry that a hook is called for. */
   readonly position: Position
   readonly headPosition: Position | null
   readonly firstFrame: Position | null
@@ -84,7 +84,7 @@ export interface RuleContext {
   before: EarlierTurns
   turn: ObservedTurn
   profile: Profile
-  /** As it stood before the event that a hook is given. */
+  /** The tracker's state before the event that a hook is given. */
   tracker: BlockTracker
   /** The calls of the turns that this one resumes, by id. */
   earlierCalls: ReadonlyMap<string, Block>
@@ -112,7 +112,7 @@ export interface Report {
 }
 
 /** Events reach these hooks repaired, and only up to the terminal frame. */
-export interface Watcher {
+export interface RuleHooks {
   request?(request: RequestEntry): void
   head?(head: HeadEntry): void
   /** A piece of the body, cut anywhere. */

@@ -47,7 +47,7 @@ export const runRules = family('Start and end', [
           turn.unjudgedBody !== null
         )
           return
-        // A close with a fix of its own has a known cause.
+        // A close that has a specific fix has a known cause.
         const broke = fix ? 'Reading stopped' : 'The connection dropped'
         const how = reason === 'ended' ? 'The body ended' : broke
         const open = tracker.unclosed().map(nameBlock)

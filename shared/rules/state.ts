@@ -105,7 +105,7 @@ export const stateRules = family('State and files', [
           checked.push(file)
           check(file, turn.position)
         },
-        // Not before, since a later patch may still give an artifact its URL.
+        // Checked only at the end, since a later patch may still give an artifact its URL.
         terminal() {
           if (!lastChange) return
           for (const file of withoutFiles(turn.data.files, checked)) check(file, lastChange)

@@ -76,7 +76,7 @@ function repliesFor({ decide, raw, answer = '' }: StepReply, pause: Pause): Repl
   })
 }
 
-/** A scenario's values are text, and only the question tells whether `10` is a number. */
+/** A scenario's values are text, and only the question shows whether `10` is a number. */
 function typed(value: Json, question: Question): Json {
   if (typeof value !== 'string') return value
   // YAML has taken the quotes off a JSON string.

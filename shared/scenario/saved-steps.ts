@@ -122,7 +122,7 @@ function savedPolicy(turns: readonly Turn[]): JsonObject {
 function savedStop(turn: Turn, ending: ExpectedEnding): JsonObject {
   const { frameCount, close } = turn
   if (close?.reason !== 'stopped') return {}
-  // A count of frames repeats best, but it would stop before a silence that was the fault.
+  // A frame count is the most repeatable, but would stop before a silence that was the fault.
   const byTime = ending === 'success' || frameCount === 0 || seemsHung(turn)
   return { stop: byTime ? { after: `${Math.ceil(close.t)}ms` } : { afterFrames: frameCount } }
 }

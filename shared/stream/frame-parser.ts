@@ -7,8 +7,8 @@ const NEEDS_PARSING = /["\\\0-\x1f]/
 const LOOK_EVERY = 32
 
 /**
- * Gives what `parseJson` gives. Frames in a row mostly differ in a last `delta` alone, and comparing
- * the text before it with that of an earlier frame takes a fraction of the time that parsing does.
+ * Returns the same as `parseJson`. Consecutive frames usually differ only in a final `delta`, and
+ * comparing the text before it with an earlier frame is much faster than parsing.
  */
 export class FrameParser {
   private opening = ''

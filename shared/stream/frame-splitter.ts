@@ -7,7 +7,7 @@ import { joinContinued, splitEvent, unprefixedFrame } from './split-event.ts'
 import type { WireFrame } from './wire-frame.ts'
 
 export interface StreamListener {
-  /** The first line of the first frame is in, though perhaps not yet its blank line. */
+  /** The first line of the first frame has arrived, perhaps without its blank line. */
   firstFrameBegan(): void
   frame(frame: WireFrame): void
   heartbeat(comment: string): void
@@ -73,7 +73,7 @@ export class FrameSplitter {
     return rest.includes('\r') ? rest.replace(/\r\n?/g, '\n') : rest
   }
 
-  /** Blank lines past the first mean nothing, and no other limit would stop a flood of them soon. */
+  /** Extra blank lines mean nothing, and no other limit would stop a flood of them quickly. */
   private withoutBlankRun(text: string): string {
     if (!text.startsWith('\n\n\n')) return text
     const rest = text.replace(/^\n+/, '\n\n')

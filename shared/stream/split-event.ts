@@ -24,7 +24,7 @@ function readLine(line: string): WireFrame[] {
   return json ? [{ raw: line, json, notJson: null, framing: null }] : diagnose(line)
 }
 
-/** A debug print may come before the lines that continue a frame, but hardly more than this. */
+/** The most debug lines that are expected before the lines that continue a frame. */
 const MOST_PRINTS_BEFORE = 3
 
 /** A frame whose JSON runs on in lines without `data:`, and how many of the last lines it took. */

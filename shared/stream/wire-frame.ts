@@ -24,7 +24,7 @@ export type FramingFault =
 
 export interface WireFrame {
   raw: string
-  /** As sent or as repaired; null where nothing could be made of it. */
+  /** As sent or as repaired. Null if it could not be recovered. */
   json: JsonObject | null
   notJson: NotJsonCause | null
   framing: FramingFault | null

@@ -50,8 +50,8 @@ export function endedWell({ outcome }: TurnView): boolean {
 }
 
 /**
- * A call lasts until its result. One that never got a result lasts until the turn failed or was
- * stopped. In a turn that ended well it was paused or lost, and nothing shows that it ran.
+ * A call lasts until its result. Without a result, it lasts until the turn failed or was stopped.
+ * In a successful turn, such a call was paused or lost, and nothing shows that it ran.
  */
 export function extentOf(block: Block, turn: TurnView, now: number): TimeRange {
   const sent = block.end?.t ?? now
@@ -96,7 +96,8 @@ export function timesOfCall(call: ModelCall, now: number): CallTimes {
 export function spansOf(turn: TurnView, now: number): Span[] {
   const { calls, unassigned } = turn.model
   const streamed = streamSpans(turn, now)
-  // With plain calls alone, the model that writes the answer may be one that we do not see.
+  // If all calls are in formats that we cannot read, the answer may come from a model that we do
+  // not see.
   if (![...calls, ...unassigned].some(({ prompt }) => prompt)) return streamed
   const total = turn.close?.t ?? now
   const spans: Span[] = [

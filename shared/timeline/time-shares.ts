@@ -23,7 +23,8 @@ export function timeShares(turn: TurnView, now: number): TimeShare[] {
     while (waiting.at(-1)?.from === from) {
       const span = waiting.pop() as Span
       const stack = stacks[SPAN_KINDS.indexOf(span.kind)] as Span[]
-      // Steps nest, and the innermost says most. Work in parallel waits for what ends last.
+      // Among nested steps, the innermost is the most specific. Parallel work is attributed to what
+      // ends last.
       if (span.kind === 'step' || span.to > (stack.at(-1)?.to ?? 0)) stack.push(span)
     }
     for (const stack of stacks) while ((stack.at(-1)?.to ?? to) < to) stack.pop()

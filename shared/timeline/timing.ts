@@ -90,7 +90,10 @@ export function longestSilence({ rows, close }: TurnView, now: number): TimeRang
   return longer(longest, { from, to: close?.t ?? now })
 }
 
-/** What the time limits count. The fold knows the waits between reads, and not the last one. */
+/**
+ * The wait that the time limits count. The fold knows the waits between reads, but not the final
+ * wait.
+ */
 function longestWaitForByte({ marks, close, rows }: TurnView, now: number): TimeRange {
   const last = rows.findLast((row) => row.origin === 'agent' && row.kind !== 'download')
   const closing = { from: last?.t ?? 0, to: close?.t ?? now }

@@ -6,7 +6,9 @@ export const LONG_TEXT = 1024 * 1024
 export interface Block {
   kind: BlockKind
   id: string
-  /** Of the tool, step or subagent; the role of a message that is not the assistant's. */
+  /**
+   * The name of the tool, step or subagent, or the role of a message that is not the assistant's.
+   */
   name: string
   /** The message, the reasoning or the joined arguments. Read it sparingly: a read flattens it. */
   text: string
@@ -24,7 +26,7 @@ export interface Block {
   subagent: string | null
   /** Set where the block restates a call of the turn that this one resumes, to hold its result. */
   resumes: Block | null
-  /** The snapshot of the messages that dropped it, or gave it another text in a new block. */
+  /** The messages snapshot that removed this block, or replaced its text with a new block. */
   withdrawn?: Position
 }
 

@@ -73,7 +73,7 @@ export class DataTracker {
     return null
   }
 
-  /** A tracker that goes on from here by itself. */
+  /** An independent copy of this tracker. */
   fork(): DataTracker {
     const fork = new DataTracker(this.context)
     fork.state = this.state

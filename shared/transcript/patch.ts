@@ -22,7 +22,7 @@ export class Patcher {
   private writable = new WeakSet<Container>()
   /** What `copy` operations have added since the document was last measured. */
   private growth = 0
-  /** Takes back the changes in place of the current patch. */
+  /** Reverts the in-place changes of the current patch. */
   private undo: (() => void)[] = []
 
   /** The documents returned so far never change again. */

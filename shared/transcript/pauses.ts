@@ -24,7 +24,7 @@ export interface Pause {
   /** `answered` once every question is. */
   decision: Decision | 'answered' | null
   decidedBy: ReplyEntry['by'] | null
-  /** The framework's convention by which it was read, where the contract alone does not tell. */
+  /** The framework's convention by which it was read, where the contract alone is not enough. */
   readAs?: { id: string; text: string }
   /** A later message skipped it, so it can no longer be answered. */
   abandoned?: boolean

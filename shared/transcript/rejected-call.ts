@@ -1,8 +1,8 @@
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import { isJsonObject, type Json, nestsDeeperThan, parseJson } from '../json.ts'
 
-// Frameworks answer a rejected call with a result too, in any wording and language. So a result
-// counts as a run only on a clear sign, and any words that we cannot read leave it unclear.
+// Frameworks also give a rejected call a result, in any wording and language. So a result counts as
+// a run only with clear evidence, and text that we cannot interpret is unclear.
 
 /** `data` has no sign either way, and no words that could be a refusal. */
 export type RunEvidence = 'ran' | 'data' | 'unclear'

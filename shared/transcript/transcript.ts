@@ -70,7 +70,7 @@ export class Transcript {
     return block
   }
 
-  /** What was streamed stays where the snapshot agrees with it, under whichever id. */
+  /** Keeps each streamed block that matches the snapshot, even under another id. */
   replace({ ids, blocks, results }: MessagesEvent, at: Position): Block | null {
     let changed: Block | null = null
     const dropped = [...this.latest.text.values(), ...this.latest.tool.values()].filter(
@@ -159,7 +159,7 @@ export function resultStatus(content: Json): ToolResult['status'] {
   return value.error || value.isError === true ? 'failed' : 'ok'
 }
 
-/** A framework prints a call's arguments anew for its snapshot, with other spacing. */
+/** Frameworks serialise a call's arguments again for a snapshot, with different spacing. */
 function comparisonKey({ kind, name, text }: Pick<Block, 'kind' | 'name' | 'text'>): string {
   return `${kind} ${name} ${kind === 'tool' ? text.replace(/\s/g, '') : text}`
 }

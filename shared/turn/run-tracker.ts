@@ -56,7 +56,7 @@ export class RunTracker {
     this.run = run
     if (run.runId === this.requestedRunId && !this.sawRequestedRun) {
       this.sawRequestedRun = true
-      // What came before was a replay.
+      // The earlier runs were replays.
       this.usage = []
     }
     this.terminal = null

@@ -50,7 +50,7 @@ export class StreamFold implements StreamListener {
   private undecodable = 0
   private heartbeats = 0
   private strayLines = 0
-  /** False while reading the rest of a frame that the agent was not given the time to finish. */
+  /** False while reading the rest of a frame that we cut off before the agent could finish it. */
   private judging = true
 
   constructor(private readonly parts: StreamParts) {

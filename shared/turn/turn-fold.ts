@@ -104,7 +104,8 @@ export class TurnFold implements Turn {
       },
       (at, finding) => observer?.finding(at, finding),
     )
-    // A gap in an earlier turn may have held the call that this one ends, or a part of the state.
+    // A gap in an earlier turn may have contained the call that this one ends, or a part of the
+    // state.
     this.followsGap = this.parent !== null && (this.parent.hasGap || this.parent.followsGap)
     if (this.resumed?.hasGap) this.rules.tracker.sawUnreadableFrame = true
     const beganUnseen = request.observed && request.body.resume && !parent

@@ -43,7 +43,7 @@ function answerOf(turn: Turn): string | null {
   return flood ? textOf(flood, turn) : answer
 }
 
-/** Printing all of a flood would take several times the memory that reading it did. */
+/** Printing all of a very long text would take several times the memory that reading it did. */
 function textOf({ text, opening }: Block, { close }: Turn): string {
   return close?.reason === 'too-large' ? truncate(opening ?? text, LONG_TEXT) : text
 }

@@ -77,7 +77,7 @@ export interface Turn {
   readonly marks: StreamMarks
   /** The stream exceeded a Turnscope size limit, so the platform must cut it. */
   readonly oversize: boolean
-  /** The start of a body that is not judged, after a wrong status or content type. */
+  /** The start of a body that is not checked, after a wrong status or content type. */
   readonly unjudgedBody: string | null
 }
 

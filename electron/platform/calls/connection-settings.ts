@@ -14,9 +14,9 @@ export interface ConnectionSettings {
   cert?: string
   /** PEM, not encrypted. */
   key?: string
-  /** In place of `HTTPS_PROXY`. */
+  /** Overrides `HTTPS_PROXY`. */
   proxy?: string
-  /** In place of `NO_PROXY`. */
+  /** Overrides `NO_PROXY`. */
   noProxy?: string
 }
 

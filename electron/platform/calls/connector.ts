@@ -15,7 +15,7 @@ export interface Route {
   connection?: ConnectionSettings
 }
 
-/** What was seen on the way to the agent. It explains a failure. */
+/** What was observed while connecting, used to explain a failure. */
 export interface ConnectionAttempt {
   url: URL
   /** Null for a direct call. */
@@ -50,14 +50,14 @@ export class Connector {
     }
   }
 
-  /** `host` is a `Host` header of the user's own, which also names the server in TLS. */
+  /** `host` is the user's custom `Host` header, which is also the TLS server name. */
   async open(host?: string): Promise<Socket> {
     const { attempt } = this
     const { url } = attempt
     const { production, resolve, connection = {} } = this.route
     const lookup = guardedLookup(resolve, production)
     const proxy = proxyFor(url, connection)
-    // A proxy resolves the name by itself, so production's check needs a look-up of its own.
+    // A proxy resolves the name itself, so the production check needs a separate look-up.
     if (proxy && production && !literalAddress(url)) await promisify(lookup)(url.hostname, {})
     attempt.proxy = proxy
     const plain = await (proxy ? this.tunnel(proxy) : this.dial(url, lookup))

@@ -2,7 +2,7 @@ import { Transform } from 'node:stream'
 import { constants, createBrotliDecompress, createInflateRaw, createUnzip } from 'node:zlib'
 import { Decompress } from 'fzstd'
 
-/** With these options, a body that was cut off still gives all that it held. */
+/** With these options, a body that was cut off still returns everything that it contained. */
 const ZLIB = { finishFlush: constants.Z_SYNC_FLUSH }
 const BROTLI = { finishFlush: constants.BROTLI_OPERATION_FLUSH }
 

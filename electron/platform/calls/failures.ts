@@ -185,7 +185,7 @@ function networkCause(error: unknown, { url }: ConnectionAttempt): Cause {
   }
 }
 
-/** A TLS error that a write meets has the code `EPROTO`, and its reason only in the message. */
+/** A TLS error during a write has the code `EPROTO`, and its reason is only in the message. */
 function tlsCodeOf(error: unknown): string {
   const reason =
     codeOf(error) === 'EPROTO' && /SSL routines:\w*:([^:]+)/.exec(messageOf(error))?.[1]

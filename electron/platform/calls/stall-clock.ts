@@ -16,7 +16,7 @@ interface Timer {
 const TICK_MS = 100
 const SHORTEST_STALL_MS = 1000
 
-/** A clock that stands still while Turnscope does, so that no agent is blamed for that time. */
+/** A clock that stops while Turnscope is stalled, so that no agent is blamed for that time. */
 export class StallClock {
   private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref()
   private lastTick = performance.now()

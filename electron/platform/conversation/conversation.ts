@@ -51,16 +51,16 @@ export interface ThreadServices {
   publish(event: AppEvent): void
 }
 
-/** All but `stop` also hold for the turns that the approval policy resumes. */
+/** All except `stop` also apply to the turns that the approval policy resumes. */
 export interface SendOptions {
   stop?: StopAt
-  /** In place of the conversation's own. */
+  /** Overrides the conversation's target. */
   target?: Target
   /** The approval policy approves nothing. */
   neverApprove?: boolean
   /** A file goes out under the id that it is given, even if the thread has sent the same bytes. */
   exactFileIds?: boolean
-  /** In place of the preference. */
+  /** Overrides the preference. */
   defaultApprovalMode?: ApprovalMode
   /** It has no effect unless Turnscope plays the agent's model. */
   model?: ModelPlan
@@ -91,7 +91,7 @@ export class Conversation {
   run: TurnRun | null = null
   /** Where turns go. By default, to the stored agent that the recording names. */
   target: Target | undefined
-  /** Of the latest turn that this process sent. */
+  /** The target of the latest turn that this process sent. */
   lastTarget: Target | undefined
   /** Defaults for replies: those of a scenario's step, while it waits for the user. */
   replyOptions: SendOptions = {}
@@ -140,7 +140,7 @@ export class Conversation {
   async reply(command: ReplyCommand, options: SendOptions = {}): Promise<Turn | null> {
     const sending = this.withTarget({ ...this.replyOptions, ...options })
     const { settings, headers } = sending.target
-    // The second of two clicks is told that the pause is answered, not that its resume is running.
+    // After a double click, the second request gets "already answered", not "a turn is running".
     if (this.run) replyEntry(this.view, command, settings)
     return this.exclusively(async () => {
       await this.reviveLinks()
@@ -200,7 +200,7 @@ export class Conversation {
     })
   }
 
-  /** Of two windows, the first to report counts. */
+  /** With two windows, the first report is used. */
   noteWindowTiming(number: number, phases: WindowPhases): void {
     this.note((view) => {
       const turn = turnOf(view, number)
@@ -239,7 +239,7 @@ export class Conversation {
     if (target) return { ...options, target }
     throw new ApiError(
       'missing',
-      `This thread was recorded with ${quote(agent.name)}. To go on with it, add an agent at ${quote(agent.url)}.`,
+      `This thread was recorded with ${quote(agent.name)}. To continue it, add an agent at ${quote(agent.url)}.`,
     )
   }
 
@@ -264,7 +264,7 @@ export class Conversation {
     return result
   }
 
-  /** With the lock held, a turn that is still open has no process behind it. */
+  /** While we hold the lock, a turn that is still open belongs to a dead process. */
   private recover(): void {
     const { log } = this
     if (!existsSync(log.file.path)) throw noSuchThread(this.id)
@@ -272,7 +272,7 @@ export class Conversation {
     if (log.file.repairTail()) {
       this.notify(
         'info',
-        `The last line of the thread "${this.view.title}" was torn, as after a crash, and was skipped.`,
+        `The last line of the thread "${this.view.title}" was incomplete, as after a crash, and was skipped.`,
       )
     }
     log.catchUp()
@@ -348,7 +348,7 @@ export class Conversation {
     return run.turn
   }
 
-  /** Logs what the agent does behind a turn, also after its close. */
+  /** Logs the agent's model calls and output for a turn, also after its close. */
   private logBeside(turn: Turn, entries: Entry[]): void {
     const findings = turn.findings.length
     try {

@@ -54,7 +54,7 @@ export class ExchangeRecorder {
     return round(at - this.began)
   }
 
-  /** The same, less Turnscope's own stalls: the time that counts for the limits. */
+  /** The same, minus Turnscope's own stalls: the time that counts for the limits. */
   activeTime(at?: number): number {
     return this.clock.now(at) - this.began
   }
@@ -79,7 +79,7 @@ export class ExchangeRecorder {
     if (wasOpen && this.turn.close && !entries.includes(this.turn.close)) {
       throw new ApiError(
         'conflict',
-        'Another Turnscope took this one for dead, and closed its turn. Send the message again.',
+        'Another Turnscope assumed that this one had crashed, and closed its turn. Send the message again.',
       )
     }
   }
@@ -104,12 +104,12 @@ export class ExchangeRecorder {
     this.append({ kind: 'head', ...this.stamp(at), status, headers: masked })
   }
 
-  /** Past one of Turnscope's size limits, returns the ending to close with. */
+  /** Returns the ending to close with if a Turnscope size limit is exceeded. */
   chunk(bytes: Uint8Array, at: number): Ending | null {
     this.lastByteAt = this.activeTime(at)
     this.bodyBytes += bytes.length
     if (this.bodyBytes > SIZE_LIMITS.turnBytes) {
-      const detail = `The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}, which is Turnscope's own limit. The turn was cut.`
+      const detail = `The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}, which is Turnscope's limit. The turn was cut.`
       return { reason: 'too-large', detail }
     }
     this.append(...chunkEntries(this.turn.number, this.now(at), this.keys.maskBytes(bytes)))
@@ -151,7 +151,8 @@ export class ExchangeRecorder {
         wallMs: round(wallMs),
       })
     } catch {
-      // A timer has no caller to tell. The next entry meets the same full disk, and ends the turn.
+      // A timer has no caller to throw to. The next entry fails on the same full disk, and ends the
+      // turn.
     }
   }
 }

@@ -15,7 +15,7 @@ import { beforeAttempts, historyOfResend, historyUpTo } from './history.ts'
 export interface TurnPlan {
   action: TurnAction
   parent: Turn | null
-  /** The turns that the agent is to take as the conversation so far. */
+  /** The turns that are sent to the agent as the conversation so far. */
   earlier: Turn[]
   threadId: string
   runId: string
@@ -92,7 +92,9 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
   return command.body ? withEditedBody(plan, original, command.body) : plan
 }
 
-/** The body goes out as written, with its old links. Only a `runId` that was not edited is renewed. */
+/**
+ * The body is sent as written, with its old links. Only a `runId` that was not edited is renewed.
+ */
 function withEditedBody(plan: TurnPlan, { request }: Turn, written: JsonObject): TurnPlan {
   const body = written.runId === request.runId ? { ...written, runId: plan.runId } : written
   const json = JSON.stringify(body)
@@ -108,7 +110,7 @@ function withEditedBody(plan: TurnPlan, { request }: Turn, written: JsonObject):
   }
 }
 
-/** It goes out as the user who was asked, whoever answered. */
+/** A resume is sent as the user who was asked, even if another user answered. */
 export function planResume(thread: Thread, paused: Turn, agent: AgentSettings): TurnPlan {
   const { threadId, userId } = paused.request
   const parent = lastOn(thread, branchIdOf(paused))
@@ -125,7 +127,7 @@ export function planResume(thread: Thread, paused: Turn, agent: AgentSettings): 
   }
 }
 
-/** A fork's history goes out until a turn of that branch has reached the agent. */
+/** A fork's history is sent until a turn of that branch has reached the agent. */
 export function opensBranch(thread: Thread, { threadId, earlier }: TurnPlan): boolean {
   return (
     threadId !== thread.header.threadId &&

@@ -86,7 +86,7 @@ export function replyEntry(
   throw new InputError(`This pause has no question ${quote(command.question)}. ${asks}`)
 }
 
-/** A run that is replayed delivers its pause again, and that is still the one pause. */
+/** A replayed run delivers its pause again, and that counts as the same pause. */
 function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): boolean {
   return thread.turns.some(
     (turn) =>

@@ -38,7 +38,7 @@ export async function issueLinks(
     if (!file) {
       throw new ApiError(
         'missing',
-        `This data folder does not hold ${quote(name)}. Attach it again.`,
+        `This data folder does not contain ${quote(name)}. Attach it again.`,
       )
     }
     const url = link === 'withheld' ? null : origin + newLinkPath(threadId)

@@ -3,8 +3,8 @@ import type { SentAttachment } from '../../../shared/formats/entries.ts'
 import { linkDeadline } from '../../../shared/turn/links.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 
-// A link's path names its thread, and its state is read from that thread's log. So it needs no
-// memory of its own, and any process on the data folder gives the same answer.
+// A link's path names its thread, and its state is read from that thread's log. So links need no
+// other storage, and any process on the data folder gives the same answer.
 
 export interface Link {
   turn: Turn

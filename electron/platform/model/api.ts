@@ -19,7 +19,7 @@ export interface ModelSetup {
 
 /** What the model does in one turn, and in the resumes of the approval policy. */
 export interface ModelPlan {
-  /** Null switches the setup's own off. */
+  /** Null switches off the setup's fault. */
   fault?: ModelFault | null
   /** One for each call, in place of the source's. */
   replies?: readonly ModelAnswer[]
@@ -41,7 +41,7 @@ export interface Models {
 }
 
 export interface StartOptions {
-  /** Only ever from Turnscope's own command line. */
+  /** Always comes from Turnscope's command line, never from the API. */
   command: string
   url: string
   listenWithinMs?: number

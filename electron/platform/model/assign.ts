@@ -4,7 +4,7 @@ import type { WatchedTurn } from '../recent-turns.ts'
 
 type TurnTest = (turn: Turn) => boolean
 
-/** What the user wrote on the turn's branch, newest first. A resume writes nothing. */
+/** What the user wrote on the turn's branch, newest first. A resume has no text. */
 function textsOf(turn: Turn): string[] {
   const texts: string[] = []
   for (let at: Turn | null = turn; at; at = at.parent) {

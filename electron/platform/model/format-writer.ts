@@ -13,7 +13,7 @@ import { closeServer } from '../../listen.ts'
 export interface Draft {
   text: string
   toolCalls: { name: string; arguments: string }[]
-  /** Of a Responses reply, by which a later request may refer to it. */
+  /** The id of a Responses reply, which a later request may refer to. */
   responseId?: string
   fault?: 'length' | 'bad-args'
 }

@@ -40,7 +40,7 @@ export async function callProvider(provider: URL, request: ModelRequest): Promis
       createConnection: () => socket,
       method,
       path: pathAt(provider, request),
-      // A compressor would hold tokens back.
+      // Compression would delay tokens.
       headers: { host: provider.host, ...endToEnd(request.headers), 'accept-encoding': 'identity' },
     })
     // After the head, an error also reaches the reader of the body.

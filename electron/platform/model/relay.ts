@@ -26,7 +26,10 @@ export async function* splitCharacters(body: ModelResponse['body']): AsyncGenera
   }
 }
 
-/** Sends a response to the agent. Each piece leaves before it is logged, so the disk delays no token. */
+/**
+ * Sends a response to the agent. Each piece is sent before it is logged, so the disk does not delay
+ * tokens.
+ */
 export async function relay(
   coming: Promise<ModelResponse>,
   outgoing: ServerResponse,

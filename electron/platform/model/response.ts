@@ -24,7 +24,7 @@ export interface ModelResponse {
   unreachable?: string
 }
 
-/** An error of Turnscope's own, in a shape from which each provider's client reads the message. */
+/** A Turnscope error, in a format from which every provider's client can read the message. */
 export function errorResponse(status: number, message: string): ModelResponse {
   const error = { type: 'turnscope_error', code: status, message }
   return {

@@ -65,7 +65,7 @@ export class OutputLog {
   private add(stream: Line['stream'], printed: string[]): void {
     const texts = printed
       .map((line) => stripVTControlCharacters(truncate(line, LONGEST_LINE)).trimEnd())
-      // A progress bar draws over itself.
+      // A progress bar overwrites its own line.
       .map((line) => line.slice(line.lastIndexOf('\r') + 1))
       .filter(Boolean)
     this.last = [...this.last, ...texts].slice(-LAST_LINES)

@@ -5,7 +5,7 @@ import { renameWithRetries, replaceFile } from './disk.ts'
 
 const VERSION = 1
 
-/** Keeps what it can of the content, and calls `damaged` with each part that it cannot. */
+/** Keeps the valid parts of the content, and calls `damaged` for each other part. */
 export type ReadContent<Value> = (content: JsonObject, damaged: (part: string) => void) => Value
 
 /** A small file that other processes, and people, may change. Its content is never thrown away. */

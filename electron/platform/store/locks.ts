@@ -6,7 +6,10 @@ import { ApiError, writing } from '../api-error.ts'
 import { isRunning, startedAfter } from './processes.ts'
 
 const RENEW_MS = 10_000
-/** After this long without renewal, its process is suspended, or is dead and its id reused. */
+/**
+ * A claim that is not renewed for this long belongs to a suspended process, or to a dead one whose
+ * id was reused.
+ */
 const STALE_MS = 60_000
 
 /**

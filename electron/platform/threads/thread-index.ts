@@ -10,7 +10,10 @@ const VERSION = 2
 
 export interface IndexRecord {
   summary: ThreadSummary
-  /** Of the recording when the summary was made. With another size, it is out of date. */
+  /**
+   * The recording's size when the summary was made. A different size means that the summary is out
+   * of date.
+   */
   size: number
   /** The ids of its attachments. */
   files: string[]

@@ -29,7 +29,7 @@ export class ThreadLog {
     this.gaps = new GapMarker(fold.header)
   }
 
-  /** A little at a time, so that opening a long thread does not hold up a running turn. */
+  /** A little at a time, so that opening a long thread does not delay a running turn. */
   static async load(path: string): Promise<ThreadLog> {
     const file = new LogFile(path)
     const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []

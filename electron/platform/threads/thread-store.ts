@@ -58,7 +58,7 @@ export class ThreadStore {
     return [...this.loaded.values()].flatMap((held) => held.deref() ?? []).filter(({ run }) => run)
   }
 
-  /** An id comes from a caller, and must never pick a path of its own. */
+  /** An id comes from a caller, and must not be able to select another path. */
   pathOf(id: string): string {
     if (!STORE_ID.test(id)) throw noSuchThread(id)
     return join(this.folder, `${id}.jsonl`)
@@ -195,8 +195,8 @@ export class ThreadStore {
   }
 
   /**
-   * Whole lines of the recording, from its first and then as they are written, until `signal` or the
-   * thread's removal. A slow reader only falls behind: it holds up no turn.
+   * Whole lines of the recording, from its first and then as they are written, until `signal` or
+   * the thread's removal. A slow reader only falls behind: it does not delay any turn.
    */
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
     if (!this.has(id)) throw noSuchThread(id)
@@ -205,7 +205,7 @@ export class ThreadStore {
     return followRecording({ path: this.pathOf(id), writes: this.writes, unsaved, recover }, signal)
   }
 
-  /** Forgets all that is in memory of the thread, as a restart would. */
+  /** Drops the thread from memory, as a restart would. */
   async unload(id: string): Promise<void> {
     this.inMemory(id)?.run?.abandon()
     this.loaded.delete(id)
@@ -271,7 +271,7 @@ export class ThreadStore {
     if (current) return record.summary
     if (size !== undefined && size > LONG_RECORDING_BYTES && !this.inMemory(id)) {
       const made = await this.summariseOnce(id, size)
-      // A turn that is open may have to be closed, and a loaded thread may have gone on.
+      // A turn that is open may have to be closed, and a loaded thread may have new entries.
       if (!made.summary.running && !this.inMemory(id) && this.has(id)) return this.store(made)
     }
     return this.updateIndex(await this.get(id))

@@ -28,7 +28,7 @@ export function eventRoutes(platform: Platform) {
       }
     }
 
-    /** The window keeps its connection, for all the other events. */
+    /** Gives up on the thread, but keeps the window's connection for all other events. */
     function giveUp(thread: string, error: unknown): void {
       if (signal.aborted) return
       const missing = (error as { status?: number }).status === 404

@@ -6,7 +6,7 @@ import { Field, Input, Select } from '../../ui/Field.tsx'
 import { Switch } from '../../ui/Switch.tsx'
 import type { AgentForm, FormSectionProps } from '../agent-form.ts'
 import { DEBUGGING_HINT } from '../DebuggingToggle.tsx'
-import { suggestedUrl } from '../meant-url.ts'
+import { suggestedUrl } from '../suggested-url.ts'
 import { RowList } from './RowList.tsx'
 
 export function ConnectionSection({ form, errors, builtIn, change }: FormSectionProps): ReactNode {

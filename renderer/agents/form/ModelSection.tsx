@@ -7,7 +7,10 @@ import { Field, Input, Select } from '../../ui/Field.tsx'
 import type { FormSectionProps, ModelForm } from '../agent-form.ts'
 
 const SOURCES: Record<ModelForm['source'], { label: string; hint: string }> = {
-  '': { label: 'Not through Turnscope', hint: 'The agent calls its own provider, unseen.' },
+  '': {
+    label: 'Not through Turnscope',
+    hint: 'The agent calls its provider directly, and Turnscope does not see the calls.',
+  },
   'stand-in': {
     label: 'The stand-in',
     hint: 'It needs no key. A message such as: call refund {"order": 7} makes it call that tool.',

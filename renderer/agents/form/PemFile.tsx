@@ -7,7 +7,7 @@ const MOST_BYTES = 1024 * 1024
 
 export interface PemFileProps {
   label: string
-  /** What it means to have none. */
+  /** The text to show when there is no file. */
   blank: string
   /** Describes the stored one. */
   stored: string | null

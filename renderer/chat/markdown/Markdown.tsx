@@ -33,7 +33,7 @@ const COMPONENTS: Components = {
 }
 
 export interface MarkdownProps {
-  /** Over the component's life, always a beginning of the same message. */
+  /** During the component's life, always a prefix of the same message. */
   text: string
   streaming: boolean
   /** Its end is parsed at once. All else waits until it is about to be seen. */

@@ -20,7 +20,7 @@ interface Cut {
 export class MarkdownPieces {
   private readonly cuts: Cut[] = []
 
-  /** Every `text` must be a beginning of one and the same message. */
+  /** Every `text` must be a prefix of the same message. */
   of(text: string): string[] {
     for (let cut = nextCut(text, this.cuts.at(-1)); cut; cut = nextCut(text, cut)) {
       this.cuts.push(cut)

@@ -61,7 +61,7 @@ export const anthropic: ModelFormat = {
     const calls = new Map<number | null, ModelToolCall>()
     function readEnding(usage: JsonObject, stopReason: Json | undefined): void {
       const input = numberOf(usage.input_tokens)
-      // `input_tokens` leaves out what the cache held, which the other providers count.
+      // `input_tokens` leaves out cached tokens, which the other providers count.
       const cached =
         (numberOf(usage.cache_read_input_tokens) ?? 0) +
         (numberOf(usage.cache_creation_input_tokens) ?? 0)

@@ -10,7 +10,7 @@ import type {
 
 export interface ModelFormat {
   id: ModelFormatId
-  /** Matches the end of the path, since a gateway puts its own before it. */
+  /** Matches the end of the path, since a gateway puts a prefix before it. */
   path: RegExp
   /** Null where the body is not of this format. */
   readRequest(body: JsonObject, path: string): Omit<ModelPrompt, 'format'> | null

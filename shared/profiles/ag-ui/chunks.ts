@@ -71,7 +71,7 @@ export class Chunks {
     return this.mixesForms(frame, fields) ? [frame] : [...this.close(tagOf(frame)), frame]
   }
 
-  /** Repaired by taking the frame as a part of the chunked item. */
+  /** Repaired by treating the frame as part of the chunked item. */
   private mixesForms(frame: Frame & Values, fields: Fields): boolean {
     const form = Object.values(FORMS).find(
       ({ content, end }) => frame.type === content || frame.type === end,

@@ -39,7 +39,7 @@ const MISTAKEN_FOR: Record<string, readonly string[]> = {
  */
 const ESSENTIAL = new Set(['messageId', 'toolCallId', 'delta', 'stepName', 'subagentRunId'])
 
-/** The value is of a kind that 1.0 does not know, so it is left out. */
+/** The value is of a kind that is not in AG-UI 1.0, so it is left out. */
 const UNKNOWN = Symbol('unknown')
 /** The value is wrong and cannot be repaired. */
 const BROKEN = Symbol('broken')

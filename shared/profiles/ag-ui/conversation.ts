@@ -19,7 +19,7 @@ export class Conversation {
     this.hold(structuredClone(history))
   }
 
-  /** Models want each result right after the message that holds its call. */
+  /** Models require each result directly after the message that contains its call. */
   get messages(): Message[] {
     this.storeStreamed()
     const groups = this.list.map((message) => [message])

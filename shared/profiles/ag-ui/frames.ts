@@ -37,7 +37,9 @@ class AgUiReader {
   private runEnded = false
   /** The calls of this run that have no result. */
   private readonly pendingCalls = new Set<string>()
-  /** Those of this run that came as `on_interrupt`. They count where it ends with no outcome. */
+  /**
+   * This run's interrupts that came as `on_interrupt`. They apply if the run ends with no outcome.
+   */
   private customInterrupts: Json[] = []
 
   constructor(private readonly request: RequestEntry) {

@@ -22,7 +22,7 @@ interface Convention {
   /** For the card, after "Read as". */
   description: string
   matches(interrupt: JsonObject): boolean
-  /** The cards of the interrupt, from the one that AG-UI alone would give. */
+  /** Builds the interrupt's cards from the card that plain AG-UI would give. */
   cards(pause: Pause, calls: readonly Block[]): Pause[]
   /** Undefined cancels the interrupt. A card that a new message skipped has no decision. */
   payload?(cards: readonly [Pause, ...Pause[]]): Json | undefined
@@ -59,7 +59,7 @@ const CONVENTIONS: readonly Convention[] = [
       {
         ...pause,
         message: pause.message || asText(metadataOf(pause.raw, 'langgraph').raw ?? ''),
-        // LangGraph does not go on without a value.
+        // LangGraph does not continue without a value.
         questions: pause.questions.map((question) =>
           'responseSchema' in pause.raw ? question : { ...question, optional: false },
         ),

@@ -43,7 +43,7 @@ export class Normaliser {
   }
 }
 
-/** True only for a frame that its schema would pass unchanged, at a small part of the cost. */
+/** True only for a frame that its schema would accept unchanged. Much faster than the schema. */
 export function isGoodDelta(type: string, frame: JsonObject): boolean {
   const id = DELTA_IDS.get(type)
   if (id === undefined || frame.type !== type || typeof frame.delta !== 'string') return false

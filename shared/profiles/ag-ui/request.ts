@@ -12,7 +12,7 @@ const UNANSWERED = 'The user did not run this tool.'
 
 export function buildRequest(draft: RequestDraft): JsonObject {
   const { earlier, resumes } = draft
-  // A request that never reached the agent has closed nothing.
+  // A request that never reached the agent did not resolve any pause.
   const paused = resumes ?? earlier.findLast(({ frameCount }) => frameCount > 0)
   const pauses = paused?.agentWaitsFor ?? []
   const { entries, command } = resumeOf(pauses)

@@ -3,7 +3,7 @@ import type { Fields } from '../fields.ts'
 import { mediaType } from './content.ts'
 import type { FrameType } from './frame-types.ts'
 
-// Shapes of the 0.x SDKs, which a 1.0 client still translates.
+// Formats of the 0.x SDKs, which a 1.0 client still translates.
 
 export const RETIRED_TYPES = new Map<string, FrameType>([
   ['THINKING_START', 'REASONING_START'],
@@ -29,7 +29,7 @@ export class Thinking {
   }
 }
 
-/** The nulls that `@ag-ui/client` lets pass, by the frame's type and the field's path. */
+/** The nulls that `@ag-ui/client` accepts, by the frame's type and the field's path. */
 const TOLERATED_NULL = new RegExp(
   `^(?:${[
     String.raw`\w+ (?:rawEvent|subagentRunId|.*content\[\]\.metadata)`,

@@ -3,7 +3,7 @@ import type { AgentEvent, MessagesEvent } from '../../events/events.ts'
 import type { Json } from '../../json.ts'
 import { callsIn, shownContent } from './content.ts'
 
-/** What a snapshot of the conversation holds of this turn: all that is new since the user spoke. */
+/** The part of a snapshot that belongs to this turn: everything after the user's latest message. */
 export function snapshotEvents(
   messages: readonly Message[],
   history: readonly Message[],

@@ -46,7 +46,7 @@ function resumeOf(pause: Pause, agent: AgentSettings): JsonObject {
 }
 
 function historyOf({ request, answer }: EarlierTurn): JsonObject[] {
-  // A resume has no text of the user's, but its `input` holds a typed answer.
+  // A resume has no user message, but its `input` contains a typed answer.
   const said = request.action.type === 'resume' ? request.body.input : request.text
   return [
     ...(said ? [{ role: 'user', content: said }] : []),

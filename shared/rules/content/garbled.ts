@@ -1,7 +1,7 @@
 import { parseJson } from '../../json.ts'
 import { quote } from '../../text.ts'
 import type { RuleDefinition } from '../rule.ts'
-import { type Flaw, onMessages, reportFlaw } from './messages.ts'
+import { onMessages, reportTextFault, type TextFault } from './messages.ts'
 import { isMojibake, MISREAD, repair } from './mojibake.ts'
 import {
   around,
@@ -29,7 +29,7 @@ const ESCAPES_FIX =
 
 const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code <= 0xdbff
 
-function misread(text: string): Flaw | undefined {
+function misread(text: string): TextFault | undefined {
   const cause = 'misread'
   const fix = 'Set the encoding to UTF-8 wherever bytes become text: a model, a tool or a file.'
   const latin = findInProse(text, MISREAD, isMojibake)
@@ -48,7 +48,7 @@ function misread(text: string): Flaw | undefined {
   )
 }
 
-function replaced(text: string): Flaw | undefined {
+function replaced(text: string): TextFault | undefined {
   const found = findInProse(text, REPLACEMENT)
   return (
     found && {
@@ -59,7 +59,7 @@ function replaced(text: string): Flaw | undefined {
   )
 }
 
-const HALF_CHARACTER: Flaw = {
+const HALF_CHARACTER: TextFault = {
   cause: 'surrogate',
   message:
     'has half of a surrogate pair in a delta. UTF-8 cannot encode that, so the character may be lost.',
@@ -86,7 +86,7 @@ function breaksLine(match: RegExpExecArray): boolean {
   )
 }
 
-function escaped(text: string): Flaw | undefined {
+function escaped(text: string): TextFault | undefined {
   // Escapes are correct in an answer that is entirely JSON.
   if (!text.includes('\\') || typeof parseJson(text) === 'object') return undefined
   let found = findInProse(text, CHARACTER_ESCAPE, isInsideText)
@@ -114,21 +114,21 @@ export const textGarbled: RuleDefinition = {
   fix: 'Decode bytes once, as UTF-8, with a streaming decoder. Cut text between characters, and encode each frame as JSON once.',
   watch(context) {
     const cut = new Set<object>()
-    // Those are the finding of `not-utf8`.
+    // `not-utf8` already reports those.
     let sawInvalidBytes = false
     return {
       ...onMessages(context, (message) => {
         const { text } = message
         // A wrong decoder also leaves U+FFFD for the bytes that it does not know.
-        reportFlaw(
+        reportTextFault(
           context,
           message,
           misread(text) ?? (sawInvalidBytes ? undefined : replaced(text)),
         )
         if (cut.has(message) || findInProse(text, LONE_SURROGATE)) {
-          reportFlaw(context, message, HALF_CHARACTER)
+          reportTextFault(context, message, HALF_CHARACTER)
         }
-        reportFlaw(context, message, escaped(text))
+        reportTextFault(context, message, escaped(text))
       }),
       delta({ delta }, block) {
         if (block && delta !== '' && isHighSurrogate(delta.charCodeAt(delta.length - 1)))

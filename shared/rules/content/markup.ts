@@ -1,5 +1,5 @@
 import type { RuleDefinition } from '../rule.ts'
-import { type Flaw, onMessages, reportFlaw } from './messages.ts'
+import { onMessages, reportTextFault, type TextFault } from './messages.ts'
 import { anyOf, around, containsAny, findInProse, quoteAt } from './prose.ts'
 
 const REASONING = anyOf(
@@ -48,7 +48,7 @@ function isReasoning(match: RegExpExecArray): boolean {
   return /(?:^|\n|[.!?。] ?)$/.test(before) && !/^ ?(?:は|とは|is |là )/.test(after)
 }
 
-function findMarkup(text: string): Flaw | undefined {
+function findMarkup(text: string): TextFault | undefined {
   if (!containsAny(text, SIGNS)) return undefined
   const reasoning = findInProse(text, REASONING, isReasoning)
   if (reasoning) {
@@ -90,5 +90,5 @@ export const modelMarkupInText: RuleDefinition = {
     "A message shows reasoning tags such as `<think>`, a tool call written as text, or a model's special token.",
   fix: "Parse the model's output before you send it. Reasoning and tool calls have their own frame types.",
   watch: (context) =>
-    onMessages(context, (message) => reportFlaw(context, message, findMarkup(message.text))),
+    onMessages(context, (message) => reportTextFault(context, message, findMarkup(message.text))),
 }

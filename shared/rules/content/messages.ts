@@ -1,24 +1,24 @@
 import type { MessagesEvent, StartEvent } from '../../events/events.ts'
 import type { Position } from '../../events/position.ts'
 import { nameBlock, type TrackedBlock } from '../block-tracker.ts'
-import type { Report, RuleContext, Watcher } from '../rule.ts'
+import type { Report, RuleContext, RuleHooks } from '../rule.ts'
 
 export type Message = Pick<TrackedBlock, 'kind' | 'id' | 'text' | 'start'>
 
 /** What is wrong with a text. `message` continues "The message `a1` ". */
-export type Flaw = Pick<Report, 'cause' | 'fix' | 'severity'> & { message: string }
+export type TextFault = Pick<Report, 'cause' | 'fix' | 'severity'> & { message: string }
 
 export const isReply = ({ kind, aside }: StartEvent): boolean => kind === 'text' && !aside
 
 /**
- * Calls `read` once with the whole text of each message: at its end, or else at the turn's.
- * That includes a message that only a snapshot holds, but not one that Stop has cut.
+ * Calls `read` once with the whole text of each message, when the message or else the turn ends.
+ * This includes a message that is only in a snapshot, but not one that Stop interrupted.
  */
 export function onMessages(
   { tracker, turn }: RuleContext,
   read: (message: Message) => void,
   wanted = isReply,
-): Required<Pick<Watcher, 'start' | 'end' | 'messages' | 'terminal' | 'close'>> {
+): Required<Pick<RuleHooks, 'start' | 'end' | 'messages' | 'terminal' | 'close'>> {
   const unread = { text: new Set<string>(), reasoning: new Set<string>() }
   let snapshot: { event: MessagesEvent; start: Position } | null = null
 
@@ -60,7 +60,7 @@ export function onMessages(
   }
 }
 
-export function reportFlaw({ report }: RuleContext, message: Message, flaw?: Flaw): void {
+export function reportTextFault({ report }: RuleContext, message: Message, flaw?: TextFault): void {
   if (flaw)
     report({ ...flaw, at: message.start, message: `The ${nameBlock(message)} ${flaw.message}` })
 }

@@ -29,7 +29,7 @@ export function isMojibake(match: RegExpExecArray): boolean {
   const meant = decode(found)
   if (meant === null) return false
   if (/[\x80-\x9f]/.test(found) || [...meant].length > 1) return true
-  // One character alone may be chance: `2×½`, or French with a no-break space.
+  // One character alone may be a coincidence: `2×½`, or French with a no-break space.
   if (/^[\xc7-\xdf]|^[\xe0-\xf4]\xa0/.test(found)) return false
   if (!AFTER_A_LETTER.test(found)) return true
   const [before, after] = around(match, 1)

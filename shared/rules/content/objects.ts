@@ -1,5 +1,5 @@
 import type { RuleDefinition } from '../rule.ts'
-import { type Flaw, onMessages, reportFlaw } from './messages.ts'
+import { onMessages, reportTextFault, type TextFault } from './messages.ts'
 import {
   anyOf,
   CODE,
@@ -57,7 +57,7 @@ function indexOfNothing(text: string, undefinedAt: readonly number[]): number | 
   return indices.find((index) => prose[index] !== CODE)
 }
 
-function findObject(text: string, undefinedAt: readonly number[]): Flaw | undefined {
+function findObject(text: string, undefinedAt: readonly number[]): TextFault | undefined {
   const value = containsAny(text, SIGNS) && findInProse(text, PRINTED_VALUE)
   if (value) return { message: `shows a value instead of its text: ${quoteAt(text, value.index)}.` }
   const cause = 'nothing'
@@ -80,7 +80,7 @@ export const objectInText: RuleDefinition = {
     const undefinedAt = new Map<object, number[]>()
     return {
       ...onMessages(context, (message) =>
-        reportFlaw(context, message, findObject(message.text, undefinedAt.get(message) ?? [])),
+        reportTextFault(context, message, findObject(message.text, undefinedAt.get(message) ?? [])),
       ),
       delta({ delta }, block) {
         if (delta !== 'undefined' || !block) return

@@ -38,14 +38,14 @@ const LONGEST_ERROR = 4000
 
 function isProviderError(answer: string): boolean {
   const text = answer.trim()
-  // A trace is the finding of `internals-leaked`.
+  // `internals-leaked` already reports a stack trace.
   if (text.length > LONGEST_ERROR || containsTrace(text)) return false
   if (WHOLE_ERROR.test(text)) return true
   const format = findInProse(text, ERROR_FORMAT)
   if (format && text.endsWith('}')) return true
   const found = format ?? findInProse(text, ERROR_SENTENCE)
   if (!found || !LEAD_IN.test(text.slice(0, found.index))) return false
-  // An answer that quotes an error goes on to explain it.
+  // An answer that quotes an error also explains it.
   const rest = text.slice(found.index)
   const isQuoted = /["“「]$/.test(text.slice(0, found.index))
   return (

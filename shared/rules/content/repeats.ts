@@ -1,7 +1,7 @@
 import { quote } from '../../text.ts'
 import { nameBlock, type TrackedBlock } from '../block-tracker.ts'
 import type { RuleDefinition } from '../rule.ts'
-import { type Flaw, isReply, type Message, onMessages, reportFlaw } from './messages.ts'
+import { isReply, type Message, onMessages, reportTextFault, type TextFault } from './messages.ts'
 import { CODE, quoteAt, withoutCode } from './prose.ts'
 
 const SHORTEST_REPEAT = 12
@@ -12,7 +12,7 @@ const MOST_ATTEMPTS = 5
 /** On a long text, `startsWith` takes many times as long. */
 const opensWith = (text: string, start: string): boolean => text.slice(0, start.length) === start
 
-/** Rulers, numbers, laughter and masked text all repeat by nature. */
+/** Rulers, numbers, laughter and masked text all repeat normally. */
 const hasWords = (text: string): boolean => new Set(text.slice(0, 200).match(/\p{L}/gu)).size >= 6
 
 /** A Japanese character says about as much as two Latin letters. */
@@ -80,7 +80,7 @@ function startsOverAt(text: string, index: number): boolean {
   )
 }
 
-function findRestart(whole: string): Flaw | undefined {
+function findRestart(whole: string): TextFault | undefined {
   const text = whole.trimStart()
   const opening = text.slice(0, /^\p{Lo}/u.test(text) ? 8 : 16)
   const index = text.indexOf(opening, 1)
@@ -92,7 +92,7 @@ function findRestart(whole: string): Flaw | undefined {
   }
 }
 
-const doubled = ({ text }: Message): Flaw => ({
+const doubled = ({ text }: Message): TextFault => ({
   cause: 'doubled',
   message: `has every delta more than once: ${quote(text, 60)}.`,
   fix: 'Forward each delta from one place. Look for a listener that is added twice, or two stream modes that both carry the text.',
@@ -113,10 +113,10 @@ export const textRepeated: RuleDefinition = {
     let previous: Message | null = null
     const ofSubagents = new Set<string>()
 
-    function findCopy(message: Message): Flaw | undefined {
+    function findCopy(message: Message): TextFault | undefined {
       const text = message.text.trim()
       if (!previous || text !== previous.text.trim() || weightOf(text) < SHORTEST_REPEAT) return
-      // Under EOS that is the finding of `duplicate-id`.
+      // Under EOS, `duplicate-id` already reports this.
       if (previous.id === message.id && !profile.severalRuns) return
       if (ofSubagents.has(previous.id) || ofSubagents.has(message.id)) return
       return {
@@ -130,7 +130,7 @@ export const textRepeated: RuleDefinition = {
       patterns.delete(message)
       if (resent.has(message) || tracker.sawUnreadableFrame) return
       const flaw = cameTwice ? doubled(message) : (findCopy(message) ?? findRestart(message.text))
-      reportFlaw(context, message, flaw)
+      reportTextFault(context, message, flaw)
       previous = message
     })
 

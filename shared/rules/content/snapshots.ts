@@ -15,7 +15,7 @@ export const snapshotRewrites: RuleDefinition = {
   watch({ report, turn, tracker }) {
     const asked = historyIn(turn.request.body).at(-1)
     let answerId: string | null = null
-    /** Only the last counts: it puts back what an earlier one lacked. */
+    /** Only the last snapshot counts, since it restores what an earlier one left out. */
     let last: { snapshot: MessagesEvent; at: Position; answerId: string | null } | null = null
 
     function answerFault({ ids, blocks }: MessagesEvent): string | null {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
-import { suggestedUrl } from './meant-url.ts'
+import { suggestedUrl } from './suggested-url.ts'
 
 test.each([
   ['eos', 'localhost:8000', 'http://localhost:8000'],
