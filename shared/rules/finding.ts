@@ -40,7 +40,7 @@ export function countOf(severity: Severity, findings: readonly HasSeverity[]): n
 }
 
 /** As in "1 error, 2 notes". */
-export function describeCounts(findings: readonly Rated[]): string {
+export function describeCounts(findings: readonly HasSeverity[]): string {
   const counts = SEVERITIES.flatMap((severity) => {
     const count = countOf(severity, findings)
     return count > 0 ? [plural(count, severity)] : []
