@@ -2,71 +2,86 @@ import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HttpResponse, http, type RequestHandler } from 'msw'
 import { chunkBytes } from '../../shared/formats/chunk.ts'
-import type {
-  ChunkEntry,
-  CloseEntry,
-  CloseReason,
-  HeadEntry,
-} from '../../shared/formats/entries.ts'
+import type { ChunkEntry, CloseReason, HeadEntry } from '../../shared/formats/entries.ts'
 import type { Recording } from '../../shared/formats/recording.ts'
 import { PLAYED_RUN_HEADER } from '../../shared/formats/response.ts'
 import { InputError } from '../../shared/input-error.ts'
+import { readBody } from '../../shared/turn/observed-request.ts'
+import { foldRecording } from '../../shared/turn/thread-fold.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
+import { chooseTurn } from './playback-choice.ts'
 import { type Encoder, encoderFor } from './playback-encoding.ts'
+import { withRequestIds } from './playback-ids.ts'
 
 export interface PlaybackOptions {
   /** 2 halves every gap; `Infinity` leaves none. */
   speed?: number
+  /** Puts the request's ids in place of the recorded ones. */
+  requestIds?: boolean
+  /** Told of each turn as it is chosen. */
+  onPlay?(turn: number, matches: boolean): void
 }
 
-interface Take {
-  runId: string
-  head: HeadEntry | null
-  chunks: ChunkEntry[]
-  close: CloseEntry | null
+interface TimedBytes {
+  t: number
+  bytes: Uint8Array
 }
 
 /** The platform closed these, so the agent would have gone on holding the connection. */
 const LEFT_OPEN: readonly CloseReason[] = ['stopped', 'limit', 'lingered', 'too-large']
 const NEVER_CALLED: readonly CloseReason[] = ['url-refused', 'unavailable']
-/** They describe the recorded connection, not the reply. */
-const CONNECTION_HEADERS = /^(?:connection|keep-alive|transfer-encoding|content-length)$/
+/** They describe the recorded connection and who was allowed on it, not the reply. */
+const CONNECTION_HEADERS =
+  /^(?:connection|keep-alive|transfer-encoding|content-length|access-control-.*)$/
 const BODILESS_STATUSES = [204, 205, 304]
 /** Lets the last bytes leave before the socket is destroyed. */
 const DROP_DELAY_MS = 20
 
-/** Answers each POST with the next recorded turn, and starts over after the last. */
+/** Answers each POST with the recorded turn that matches it, or else with the next one. */
 export function playbackHandlers(
   recording: Recording,
-  { speed = 1 }: PlaybackOptions = {},
+  { speed = 1, requestIds = false, onPlay }: PlaybackOptions = {},
 ): RequestHandler[] {
-  const takes = takesOf(recording)
-  if (takes.length === 0) {
+  const turns = foldRecording(recording).turns.filter(
+    ({ close }) => !close || !NEVER_CALLED.includes(close.reason),
+  )
+  if (turns.length === 0) {
     throw new InputError('The recording holds no turn that reached its agent: nothing to play.')
   }
-  let played = 0
+  let next = 0
   return [
     http.get(/\/health$/, () => HttpResponse.json({ status: 'ok', protocolVersions: ['1'] })),
-    http.post('*', ({ request }) => play(takes[played++ % takes.length] as Take, speed, request)),
+    http.post('*', async ({ request }) => {
+      const body = readBody(await request.text()).json
+      const { index, matches } = chooseTurn(turns, body, next)
+      const turn = turns[index] as Turn
+      next = index + 1
+      onPlay?.(turn.number, matches)
+      const chunks = chunksOf(recording, turn)
+      const recorded = chunks.map(chunkBytes)
+      const sent = requestIds ? withRequestIds(recorded, turn.request, body) : recorded
+      const timed = chunks.map(({ t }, at) => ({ t, bytes: sent[at] as Uint8Array }))
+      return play(turn, timed, speed, request)
+    }),
   ]
 }
 
-function takesOf({ entries }: Recording): Take[] {
-  const takes: Take[] = []
+function chunksOf({ entries }: Recording, { number }: Turn): ChunkEntry[] {
+  const chunks: ChunkEntry[] = []
   for (const entry of entries) {
-    if (entry.kind === 'request') {
-      takes.push({ runId: entry.runId, head: null, chunks: [], close: null })
-    }
-    const take = entry.kind === 'title' ? undefined : takes[entry.turn - 1]
-    if (!take || take.close) continue
-    if (entry.kind === 'head') take.head = entry
-    else if (entry.kind === 'chunk') take.chunks.push(entry)
-    else if (entry.kind === 'close') take.close = entry
+    if (entry.kind === 'close' && entry.turn === number) break
+    if (entry.kind === 'chunk' && entry.turn === number) chunks.push(entry)
   }
-  return takes.filter(({ close }) => !close || !NEVER_CALLED.includes(close.reason))
+  return chunks
 }
 
-async function play(take: Take, speed: number, request: Request): Promise<Response> {
-  const { head, close } = take
+async function play(
+  turn: Turn,
+  recorded: readonly TimedBytes[],
+  speed: number,
+  request: Request,
+): Promise<Response> {
+  const { head, close } = turn
   const gone = new AbortController()
   request.signal.addEventListener('abort', () => gone.abort())
   const began = performance.now()
@@ -85,13 +100,13 @@ async function play(take: Take, speed: number, request: Request): Promise<Respon
     return HttpResponse.error()
   }
   await until(head.t)
-  const init = { status: head.status, headers: headersOf(head, take) }
+  const init = { status: head.status, headers: headersOf(head, turn.request.runId) }
   if (BODILESS_STATUSES.includes(head.status)) return new Response(null, init)
 
   async function* body(encoder: Encoder): AsyncGenerator<Uint8Array> {
-    for (const chunk of take.chunks) {
+    for (const chunk of recorded) {
       await until(chunk.t)
-      yield await encoder.write(chunkBytes(chunk))
+      yield await encoder.write(chunk.bytes)
     }
     await end()
     if (close?.reason === 'dropped') {
@@ -115,7 +130,7 @@ async function play(take: Take, speed: number, request: Request): Promise<Respon
   )
 }
 
-function headersOf(head: HeadEntry, { runId }: Take): Headers {
+function headersOf(head: HeadEntry, runId: string): Headers {
   const headers = new Headers()
   for (const [name, value] of [...head.headers, [PLAYED_RUN_HEADER, runId] as const]) {
     const sendable = /^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[\t -~\x80-\xff]*$/.test(value)

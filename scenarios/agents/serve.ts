@@ -10,10 +10,16 @@ import { getResponse, type RequestHandler } from 'msw'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import type { RunningAgent } from './built-in-agent.ts'
 
+type HeaderPairs = [string, string][]
+
 export interface ServeOptions {
   /** 0, the default, picks a free port. */
   port?: number
   host?: string
+  /** The origins whose pages may call the agent. */
+  origins?: readonly string[]
+  /** Told when a page of any other origin asks to. */
+  onRefusedOrigin?(origin: string): void
 }
 
 /**
@@ -22,14 +28,19 @@ export interface ServeOptions {
  */
 export async function serveHandlers(
   handlers: RequestHandler[],
-  { port = 0, host = '127.0.0.1' }: ServeOptions = {},
+  { port = 0, host = '127.0.0.1', origins = [], onRefusedOrigin }: ServeOptions = {},
 ): Promise<RunningAgent> {
   const app = new Hono<{ Bindings: HttpBindings }>().all('*', async ({ req, env }) => {
-    const response = await getResponse(handlers, req.raw)
-    if (!response) {
-      return Response.json({ error: `No route for ${req.method} ${req.path}.` }, { status: 404 })
+    const origin = req.header('origin') ?? ''
+    const cors = origins.includes(origin) ? corsHeaders(origin, req.raw.headers) : []
+    if (origin && req.method === 'OPTIONS') {
+      if (cors.length === 0) onRefusedOrigin?.(origin)
+      return new Response(null, { status: cors.length > 0 ? 204 : 403, headers: cors })
     }
-    void relay(response, env.outgoing)
+    const response =
+      (await getResponse(handlers, req.raw)) ??
+      Response.json({ error: `No route for ${req.method} ${req.path}.` }, { status: 404 })
+    void relay(response, cors, env.outgoing)
     return RESPONSE_ALREADY_SENT
   })
   // The platform shares this process, so its Request and Response must stay Node's own.
@@ -53,11 +64,25 @@ export async function serveHandlers(
   }
 }
 
+function corsHeaders(origin: string, request: Headers): HeaderPairs {
+  const asked = request.get('access-control-request-headers')
+  return Object.entries({
+    'access-control-allow-origin': origin,
+    'access-control-allow-credentials': 'true',
+    ...(asked && { 'access-control-allow-headers': asked }),
+    vary: 'Origin',
+  })
+}
+
 /** Hono's own relay holds the first chunks back, and logs a body that breaks on purpose. */
-async function relay(response: Response, outgoing: ServerResponse): Promise<void> {
+async function relay(
+  response: Response,
+  cors: HeaderPairs,
+  outgoing: ServerResponse,
+): Promise<void> {
   try {
     if (response.type === 'error') throw new Error('The handler asked for a network error.')
-    outgoing.writeHead(response.status, [...response.headers].flat()).flushHeaders()
+    outgoing.writeHead(response.status, [...response.headers, ...cors].flat()).flushHeaders()
     await pipeline(response.body ? Readable.fromWeb(response.body) : [], outgoing)
   } catch {
     outgoing.destroy()

@@ -9,7 +9,15 @@ import { agentSettingsSchema } from '../../shared/formats/settings.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import { makeTempDir, removeDir } from '../support/cli.ts'
 import { answer, startRawAgent } from '../support/raw-agent.ts'
-import { faultsOf, finished, message, recordingOf, STREAM_HEADERS, sse } from '../support/turns.ts'
+import {
+  faultsOf,
+  finished,
+  interrupted,
+  message,
+  recordingOf,
+  STREAM_HEADERS,
+  sse,
+} from '../support/turns.ts'
 import { bodyOf, chunksOf } from './support.ts'
 
 const cleanups = []
@@ -50,7 +58,8 @@ const observed = (recording) =>
     findings: findings.map(({ rule, frame, count }) => [rule, frame, count]),
   }))
 
-const post = (url) => fetch(`${url}/runs`, { method: 'POST', body: '{}' })
+const post = (url, body = {}) =>
+  fetch(`${url}/runs`, { method: 'POST', body: JSON.stringify(body) })
 
 describe('a played recording gives the same bytes and findings', () => {
   const opening = message('a1', 'Hi').slice(0, 2)
@@ -121,6 +130,49 @@ test('turns come in order, start over, and leave out those that were never sent'
   const url = await play(recordingOf(answer('one'), refused, answer('two')))
   const { turns } = foldRecording(await record(url, { turns: 3 }))
   expect(turns.map((turn) => turn.answer)).toEqual(['one', 'two', 'one'])
+})
+
+test('a request gets the turn with its message, or with its answer to the pause', async () => {
+  const asked = (body, request, stream) => ({ body: stream, request: { body, ...request } })
+  const decided = (decision) => ({ resume: { interruptId: 'i1', decision } })
+  const pause = sse(interrupted({ id: 'i1', reason: 'tool_approval', message: 'May I?' }))
+  const resume = (of) => ({ action: { type: 'resume', of } })
+  const played = []
+  const url = await play(
+    recordingOf(
+      asked({ input: 'Refund' }, {}, pause),
+      asked(decided('approved'), resume(1), answer('Paid')),
+      asked({ input: 'Refund' }, {}, pause),
+      asked(decided('rejected'), resume(3), answer('Not paid')),
+      asked({ input: 'Thanks' }, {}, answer('Bye')),
+    ),
+    { onPlay: (turn, matches) => played.push(matches ? turn : `next: ${turn}`) },
+  )
+  expect(await (await post(url, { input: 'Thanks' })).text()).toBe(answer('Bye'))
+  const refund = { input: 'Refund' }
+  for (const body of [refund, decided('rejected'), { input: '?' }, refund, refund, {}]) {
+    await (await post(url, body)).text()
+  }
+  expect(played).toEqual([5, 1, 4, 'next: 5', 1, 3, 'next: 4'])
+})
+
+test("the request's ids replace the recorded ones wherever the chunks are cut", async () => {
+  const ids = (threadId, runId, id) => ({ threadId, runId, messages: [{ id, role: 'user' }] })
+  const stream = ({ threadId, runId, messages }) =>
+    sse(
+      { type: 'RUN_STARTED', threadId, runId },
+      { type: 'MESSAGES_SNAPSHOT', run_id: runId, messages: [...messages, { id: '1' }] },
+      message('2', 'Số "runId":"2"'),
+    )
+  const [recorded, asked] = [ids('1', '2', 'u'), ids('chủ đề', 'a longer run', 'mine')]
+  const chunks = [...Buffer.from(stream(recorded))].map((byte) => Uint8Array.of(byte))
+  const request = { threadId: '1', runId: '2', body: recorded }
+  for (const parts of [chunks, [stream(recorded)]]) {
+    const recording = recordingOf({ chunks: parts, request, settings: { profile: 'ag-ui' } })
+    const url = await play(recording, { requestIds: true })
+    expect(await (await post(url, asked)).text()).toBe(stream(asked))
+    expect(await (await post(url)).text()).toBe(stream(recorded))
+  }
 })
 
 test('chunks keep their boundaries, and none comes before its time', async () => {

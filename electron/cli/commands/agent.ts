@@ -7,12 +7,14 @@ import { readInput } from '../../read-input.ts'
 import { addHeaderOptions, type HeaderOptions, headersFrom, portOption } from '../options.ts'
 import { print, printAside } from '../output.ts'
 import { aborted, quitSignal } from '../signals.ts'
-import { oneOf } from '../values.ts'
+import { oneOf, repeated } from '../values.ts'
 
 interface AgentOptions extends HeaderOptions {
   port?: number
   play?: string
   speed?: number
+  requestIds?: true
+  allowOrigin?: string[]
 }
 
 export function register(program: Command): void {
@@ -23,12 +25,18 @@ export function register(program: Command): void {
     .addOption(portOption('the port on 127.0.0.1'))
   addHeaderOptions(command, 'demand of every request')
     .addOption(
-      new Option('--play <recording>', 'answer with the recorded turns, in order').conflicts([
-        'header',
-        'headerEnv',
-      ]),
+      new Option(
+        '--play <recording>',
+        'answer with the recorded turn that matches, or the next one',
+      ).conflicts(['header', 'headerEnv']),
     )
     .option('--speed <factor>', 'of playback: 2 halves every gap, max leaves none', parseSpeed)
+    .option('--request-ids', "of playback: send the request's ids in place of the recorded ones")
+    .option(
+      '--allow-origin <origin>',
+      'answer the pages of this origin, such as http://localhost:5173',
+      repeated(parseOrigin),
+    )
     .action(serveAgent)
 }
 
@@ -40,16 +48,31 @@ function parseSpeed(text: string): number {
   throw new InputError(`${quote(text)} is no speed. Give a factor above 0, such as 4, or max.`)
 }
 
+function parseOrigin(text: string): string {
+  if (/^\s*https?:\/\/[^*]+$/i.test(text) && URL.canParse(text)) return new URL(text).origin
+  throw new InputError(
+    `${quote(text)} is not an origin. Give the scheme, host and port of your page, such as http://localhost:5173.`,
+  )
+}
+
 async function serveAgent(name: string | undefined, options: AgentOptions): Promise<void> {
   const { play, speed, port } = options
   if (play !== undefined && name)
     throw new InputError('Give the name of an agent or --play, not both.')
   if (play === undefined && speed) throw new InputError('--speed needs --play.')
+  if (play === undefined && options.requestIds) throw new InputError('--request-ids needs --play.')
   const handlers =
-    play === undefined ? await builtIn(name ?? 'sample', options) : await playback(play, speed)
+    play === undefined ? await builtIn(name ?? 'sample', options) : await playback(play, options)
   const { serveHandlers } = await import('../../../scenarios/agents/serve.ts')
   const quit = quitSignal()
-  const agent = await serveHandlers(handlers, { port })
+  const agent = await serveHandlers(handlers, {
+    port,
+    origins: options.allowOrigin,
+    onRefusedOrigin: (origin) =>
+      printAside(
+        `A page of ${quote(origin)} was refused. To answer it, name it in --allow-origin.`,
+      ),
+  })
   print(agent.url)
   await aborted(quit)
   await agent.close()
@@ -71,12 +94,24 @@ async function builtIn(name: string, options: HeaderOptions): Promise<RequestHan
   return agent.handlers({ dataDir, headers })
 }
 
-async function playback(path: string, speed: number | undefined): Promise<RequestHandler[]> {
+async function playback(
+  path: string,
+  { speed, requestIds }: AgentOptions,
+): Promise<RequestHandler[]> {
   const [{ parseRecording }, { playbackHandlers }] = await Promise.all([
     import('../../../shared/formats/recording.ts'),
     import('../../../scenarios/agents/playback.ts'),
   ])
   const recording = parseRecording(new TextDecoder().decode(await readInput(path)))
   for (const notice of recording.notices) printAside(`notice: ${notice}`)
-  return playbackHandlers(recording, { speed })
+  return playbackHandlers(recording, {
+    speed,
+    requestIds,
+    onPlay: (turn, matches) =>
+      printAside(
+        matches
+          ? `Playing turn ${turn}, which matches the request.`
+          : `Playing turn ${turn}, the next in order: no turn matches the request.`,
+      ),
+  })
 }

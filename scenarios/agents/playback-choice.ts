@@ -1,0 +1,38 @@
+import type { Reply } from '../../shared/formats/entries.ts'
+import { type Json, type JsonObject, jsonEquals } from '../../shared/json.ts'
+import type { RequestReading } from '../../shared/profiles/profile.ts'
+import { PROFILES } from '../../shared/profiles/profiles.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
+
+export interface Choice {
+  index: number
+  /** Otherwise it is only the next in order. */
+  matches: boolean
+}
+
+/** The turn that fits the request best. Among equals, or with no match, the first from `next` on. */
+export function chooseTurn(turns: readonly Turn[], body: JsonObject, next: number): Choice {
+  let best = { index: next % turns.length, fit: 0 }
+  for (let step = 0; step < turns.length; step++) {
+    const index = (next + step) % turns.length
+    const fit = fitOf(turns[index] as Turn, body)
+    if (fit > best.fit) best = { index, fit }
+  }
+  return { index: best.index, matches: best.fit > 0 }
+}
+
+/** 1 for the same message or the same answers to a pause, and 2 with the same history too. */
+function fitOf({ request, resumed }: Turn, body: JsonObject): number {
+  const { readRequest } = PROFILES[request.settings.profile]
+  const [recorded, asked] = [readRequest(request.body), readRequest(body)]
+  if (recorded.resumes !== asked.resumes) return 0
+  const answers = (reading: RequestReading): Reply[] =>
+    reading.repliesTo(resumed?.agentWaitsFor ?? [])
+  const text = asked.message?.text.trim()
+  const same =
+    answers(recorded).length > 0
+      ? jsonEquals(answers(recorded) as Json, answers(asked) as Json)
+      : Boolean(text) && text === recorded.message?.text.trim()
+  if (!same) return 0
+  return jsonEquals(recorded.earlierMessages, asked.earlierMessages) ? 2 : 1
+}
