@@ -16,6 +16,10 @@ files:
   - "!scenarios/agents/**"
   - "!scenarios/tsconfig.json"
 npmRebuild: false
+# What the worker thread loads. Electron does not promise it ES modules from inside the archive.
+asarUnpack:
+  - dist/node/**
+  - dist/report/**
 
 electronFuses:
   runAsNode: false
@@ -29,29 +33,26 @@ electronFuses:
   # Flipping a fuse breaks the signature that Apple silicon demands.
   resetAdHocDarwinSignature: true
 
-fileAssociations:
-  - ext: jsonl
-    name: Turnscope.Recording
-    description: Turnscope recording
-    mimeType: application/jsonl
-    role: Viewer
-    rank: Alternate
-
 mac:
   category: public.app-category.developer-tools
+  minimumSystemVersion: "13.0"
+  fileAssociations:
+    - ext: jsonl
+      name: Turnscope recording
+      role: Viewer
+      rank: Alternate
   target:
     - target: dmg
       arch: [arm64, x64]
   extendInfo:
     NSLocalNetworkUsageDescription: Turnscope calls the agents that you add.
 
+# No file association: NSIS would make Turnscope the default for every .jsonl file.
 win:
   target: nsis
 
 nsis:
   oneClick: false
-  # File associations need it.
-  perMachine: true
   allowToChangeInstallationDirectory: true
 
 linux:
@@ -60,9 +61,13 @@ linux:
   executableName: turnscope-desktop
   syncDesktopName: true
   category: Development
+  fileAssociations:
+    - ext: jsonl
+      description: JSON Lines
+      mimeType: application/jsonl
   maintainer: Turnscope
   synopsis: See, break and record an agent's turns
 
 appImage:
-  # The default is --no-sandbox.
+  # The default is --no-sandbox. The launcher still adds that where user namespaces are denied.
   executableArgs: []

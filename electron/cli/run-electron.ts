@@ -1,10 +1,13 @@
 import { spawn } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { messageOf } from '../../shared/input-error.ts'
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+/** Twice what the shell gives itself to close the turns. */
+const QUIT_LIMIT_MS = 10_000
+const ON_WINDOWS = process.platform === 'win32'
 const KEPT_ERROR_CHARACTERS = 16_384
 
 /** Runs the app in `root` until it quits. Resolves with the reason where Electron could not run it. */
@@ -19,16 +22,50 @@ export async function runElectron(
   const folder = electronPackage(root)
   if (!folder) return 'the electron package is not installed'
 
-  if (!binaryIn(folder, env)) {
-    // On a terminal only: a log gets the one line that tells how it ended.
-    if (process.stderr.isTTY) process.stderr.write('Downloading Electron…\r')
-    const failure = await run(process.execPath, [join(folder, 'install.js')], env)
-    if (failure) return `its binary could not be downloaded (${failure})`
-  }
+  // Electron's own entry point gets this name wrong on macOS and Windows, until a first download.
+  const binary = join(env.ELECTRON_OVERRIDE_DIST_PATH || join(folder, 'dist'), binaryName())
+  const problem = env.ELECTRON_OVERRIDE_DIST_PATH ? null : await download(folder, binary, env)
+  if (problem) return `its binary could not be downloaded (${problem})`
+
   // Editors built on Electron leave this in their terminals, and it would start a plain Node.
   const { ELECTRON_RUN_AS_NODE: _, ...desktopEnv } = env
-  const binary = binaryIn(folder, env)
-  return binary ? run(binary, [root, ...args], desktopEnv) : 'its binary is missing'
+  const failure = await run(binary, [root, ...args], desktopEnv, 'pipe')
+  return failure && /SUID sandbox|No usable sandbox/.test(failure) ? sandboxAdvice(binary) : failure
+}
+
+function binaryName(): string {
+  if (process.platform === 'darwin') return 'Electron.app/Contents/MacOS/Electron'
+  return ON_WINDOWS ? 'electron.exe' : 'electron'
+}
+
+/** Runs Electron's own installer, unless it has finished before. Resolves with the cause of a failure. */
+async function download(
+  folder: string,
+  binary: string,
+  env: NodeJS.ProcessEnv,
+): Promise<string | null> {
+  // The installer writes it last, so a binary without it is only partly unpacked.
+  const doneMark = join(folder, 'path.txt')
+  if (existsSync(doneMark) && existsSync(binary)) return null
+  try {
+    rmSync(doneMark, { force: true })
+  } catch (error) {
+    return messageOf(error)
+  }
+  // Its progress bar needs the terminal. A log gets only the line that tells how it ended.
+  const { isTTY } = process.stderr
+  if (isTTY) process.stderr.write('Downloading Electron, once. A progress bar comes after 30 s.\n')
+  // Without this, it ignores HTTPS_PROXY.
+  const hasProxy = Object.keys(env).some((name) => /^https?_proxy$/i.test(name))
+  const installerEnv = { ...env, ...(hasProxy && { ELECTRON_GET_USE_PROXY: 'true' }) }
+  const installer = join(folder, 'install.js')
+  return run(process.execPath, [installer], installerEnv, isTTY ? 'inherit' : 'pipe')
+}
+
+/** Ubuntu 24.04 denies user namespaces to unknown programs, and npm cannot install a setuid file. */
+function sandboxAdvice(binary: string): string {
+  const helper = `'${join(dirname(binary), 'chrome-sandbox').replaceAll("'", "'\\''")}'`
+  return `its sandbox needs a helper that belongs to root. For a window, run \`sudo chown root ${helper} && sudo chmod 4755 ${helper}\` and start again`
 }
 
 function electronPackage(root: string): string | null {
@@ -39,32 +76,40 @@ function electronPackage(root: string): string | null {
   }
 }
 
-/** Where the package's own entry would look. Importing that downloads, with pages of output. */
-function binaryIn(folder: string, env: NodeJS.ProcessEnv): string | null {
-  const pathFile = join(folder, 'path.txt')
-  const name = existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron'
-  if (env.ELECTRON_OVERRIDE_DIST_PATH) return join(env.ELECTRON_OVERRIDE_DIST_PATH, name)
-  const binary = join(folder, 'dist', name)
-  return existsSync(binary) ? binary : null
-}
-
-/** Resolves with the cause of a failure. A signal is passed on, and then ends this process too. */
-function run(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<string | null> {
-  const child = spawn(program, args, { env, stdio: ['ignore', 'inherit', 'pipe'] })
+/** Resolves with the cause of a failure. A signal is passed on once, and then ends this process too. */
+function run(
+  program: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  stderr: 'pipe' | 'inherit',
+): Promise<string | null> {
+  // A second signal would end Electron before it has closed its turns. So it gets a process group
+  // of its own, which the terminal's Ctrl-C does not reach.
+  const child = spawn(program, args, {
+    env,
+    stdio: ['ignore', 'inherit', stderr],
+    detached: !ON_WINDOWS,
+  })
+  let stopping = false
   const stop = (signal: NodeJS.Signals): void => {
+    // npm repeats the terminal's signal.
+    if (stopping) return
+    stopping = true
     child.once('exit', () => process.exit(0))
-    child.kill(signal)
+    // On Windows `kill` ends a process at once, and the console has already told it.
+    if (!ON_WINDOWS) child.kill(signal)
+    setTimeout(() => child.kill('SIGKILL'), QUIT_LIMIT_MS)
   }
   for (const signal of SIGNALS) process.on(signal, stop)
 
   let errors = ''
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
     errors = (errors + text).slice(-KEPT_ERROR_CHARACTERS)
   })
   return new Promise<string | null>((resolve) => {
     child.on('error', (error) => resolve(messageOf(error)))
     // A browser that a link opened inherits the pipe, and would hold it open long after the app.
-    child.on('exit', (code) => code === 0 && child.stderr.destroy())
+    child.on('exit', (code) => code === 0 && child.stderr?.destroy())
     child.on('close', (code, signal) =>
       resolve(code === 0 ? null : (causeIn(errors) ?? `it ended with ${signal ?? `code ${code}`}`)),
     )

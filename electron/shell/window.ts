@@ -1,6 +1,9 @@
 import { app, BrowserWindow, dialog, Menu, nativeTheme, shell, type WebContents } from 'electron'
 import { ICON } from './icon.ts'
 
+/** A reload, a download or closing the window has cut a load short. */
+const ERR_ABORTED = -3
+
 /** Opens the app's address in a window that can go nowhere else. */
 export function openWindow(url: string): BrowserWindow {
   const window = new BrowserWindow({
@@ -23,16 +26,15 @@ export function openWindow(url: string): BrowserWindow {
     },
   })
   const load = (): void => {
-    // It rejects when a reload or closing the window cuts the load short, which is not an error.
+    // `did-fail-load` reports a failure, also that of a reload.
     window.loadURL(url).catch(() => {})
   }
   confine(window.webContents, new URL(url))
   offerEditing(window)
-  window.webContents.on('render-process-gone', async (_event, { reason }) => {
-    if (reason === 'clean-exit') return
+  const offerReload = async (message: string): Promise<void> => {
     const { response } = await dialog.showMessageBox(window, {
       type: 'error',
-      message: `The window stopped (${reason}).`,
+      message,
       detail: 'Your threads are on disk, and running turns continue.',
       buttons: ['Reload', 'Close'],
       cancelId: 1,
@@ -40,6 +42,13 @@ export function openWindow(url: string): BrowserWindow {
     if (window.isDestroyed()) return
     if (response === 0) load()
     else window.close()
+  }
+  window.webContents.on('render-process-gone', (_event, { reason }) => {
+    if (reason !== 'clean-exit') void offerReload(`The window stopped (${reason}).`)
+  })
+  window.webContents.on('did-fail-load', (_event, code, cause, _url, isMainFrame) => {
+    if (!isMainFrame || code === ERR_ABORTED) return
+    void offerReload(`The window could not load ${new URL(url).origin} (${cause}).`)
   })
   load()
   return window

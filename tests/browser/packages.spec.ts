@@ -4,13 +4,17 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  renameSync,
+  rmSync,
   writeFileSync,
 } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
+import { parse } from 'yaml'
 import { CHECKOUT, expectWorkingPackage, expectWorkingWindow, test } from '../desktop/installed.ts'
 import { RECORDED_ANSWER } from '../desktop/recording.ts'
+import { apiClient } from '../support/api.ts'
 
 const FUSE_SENTINEL = 'dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX'
 const FUSES = [
@@ -64,7 +68,7 @@ test('the packed app is locked down, and opens a recording outside the checkout'
     'onlyLoadAppFromAsar',
   ])
 
-  const app = join(outside.dir, 'app')
+  const app = join(outside.dir, 'app.asar')
   const asar = createRequire(import.meta.resolve('app-builder-lib'))('@electron/asar')
   asar.extractAll(join(packed, 'resources', 'app.asar'), app)
   expect(readdirSync(app).sort()).toEqual(['dist', 'package.json', 'resources', 'scenarios'])
@@ -72,14 +76,28 @@ test('the packed app is locked down, and opens a recording outside the checkout'
   expect(notices('node')).toMatch(/^## xstate /m)
   expect(notices('renderer')).toMatch(/^## @fontsource-variable\/inter .*^## react /ms)
 
+  // Here the archive is a folder, so the worker must not be found in it.
+  renameSync(join(packed, 'resources', 'app.asar.unpacked'), `${app}.unpacked`)
+  rmSync(join(app, 'dist', 'node', 'worker.js'))
+  rmSync(join(outside.dir, 'package.json'))
+
   installFakeElectron(outside.dir)
   const { main } = JSON.parse(readFileSync(join(app, 'package.json'), 'utf8'))
   const { url } = await outside.serve([join(app, main), outside.recording])
   await expectWorkingWindow(page, url)
   await expect(page.getByText(RECORDED_ANSWER).first()).toBeVisible()
+  const api = apiClient(url)
+  const [{ id }] = await api('GET', '/api/threads')
+  const report = await api('POST', `/api/threads/${id}/export`, { format: 'html' })
+  expect(report.text).toContain(RECORDED_ANSWER)
   await page.getByRole('button', { name: 'Scenarios' }).click()
   await expect(page.getByText('A rejected refund is not paid').first()).toBeVisible()
   expect(existsSync(join(app, 'resources', 'icon.png'))).toBe(true)
+})
+
+test('the Windows installer takes no file type', () => {
+  const config = parse(readFileSync(join(CHECKOUT, 'electron-builder.yml'), 'utf8'))
+  expect(config.fileAssociations ?? config.win.fileAssociations).toBeUndefined()
 })
 
 /** Its window prints the address that it is given, for the test's browser to open. */

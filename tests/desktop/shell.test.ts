@@ -161,6 +161,16 @@ describe('the window', () => {
     expect(roles).toEqual([['copy'], ['cut', 'copy', 'paste', 'selectAll']])
   })
 
+  it('says why it did not load, without its token, and tries again', async () => {
+    const { window, url } = await open()
+    window.webContents.emit('did-fail-load', {}, -3, 'ERR_ABORTED', url.href, true)
+    window.webContents.emit('did-fail-load', {}, -102, 'ERR_CONNECTION_REFUSED', url.href, true)
+    await until(() => expect(window.loads).toEqual([url.href, url.href]))
+    expect(seen.messages).toMatchObject([
+      { message: `The window could not load ${url.origin} (ERR_CONNECTION_REFUSED).` },
+    ])
+  })
+
   it('reloads after its process has crashed', async () => {
     const { window, url } = await open()
     window.webContents.emit('render-process-gone', {}, { reason: 'oom' })

@@ -10,8 +10,11 @@ type Jobs = typeof jobs
 export type JobName = keyof Jobs
 export type JobOutcome = { result: unknown } | { refusal: string; status: number | null }
 
-/** Always the built one, since Node 20 cannot run the source. Electron starts it from the asar. */
-const WORKER = join(DIST_DIR, 'node', 'worker.js')
+/** Always the built one, since Node 20 cannot run the source. A packed app has it beside its archive. */
+const WORKER = join(DIST_DIR, 'node', 'worker.js').replace(
+  /app\.asar(?=[\\/]dist[\\/])/,
+  '$&.unpacked',
+)
 
 /**
  * Runs a job on a thread of its own, so that the arrival times of live turns stay true. A job that
