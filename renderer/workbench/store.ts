@@ -14,7 +14,7 @@ export interface Selection {
   playhead: number | null
 }
 
-/** The thread on show and what is selected in it, shared by the chat and the timeline. */
+/** The open thread and what is selected in it, shared by the chat and the timeline. */
 export class WorkbenchStore {
   thread: ThreadView | null = null
   selection: Selection = { turn: null, row: null, playhead: null }
@@ -22,7 +22,7 @@ export class WorkbenchStore {
   readonly everyPaint = new Cell(0)
   /** What the chat last asked of the inspector. */
   readonly inspectorRequest = new Cell<{ tab?: string; enlarged?: boolean }>({})
-  /** Set while the selected turn is one that a fork on show shares with another branch. */
+  /** Set while the selected turn is one that the open fork shares with another branch. */
   private branch: string | null = null
   /** A turn that this window began, and that has not arrived yet. */
   private awaitedTurn: number | null = null
@@ -40,7 +40,9 @@ export class WorkbenchStore {
     return this.branch ?? branchIdOf(this.turn)
   }
 
-  /** The conversation on show: the turns of the selected branch, after those that it forked from. */
+  /**
+   * The visible conversation: the turns of the selected branch, after those that it forked from.
+   */
   get path(): TurnView[] {
     const branch = this.openBranch
     const own = this.thread?.turns.filter((turn) => branchIdOf(turn) === branch) ?? []
@@ -99,7 +101,8 @@ export class WorkbenchStore {
 
   /**
    * Call after folding entries. However many arrive, React renders once per paint. While they are
-   * `onlyChunks`, most paints renew just the chat and the rows, and the rest catches up in between.
+   * `onlyChunks`, most paints update only the chat and the rows, and the rest catches up in
+   * between.
    */
   threadChanged(onlyChunks: boolean): void {
     if (!onlyChunks) this.notifiedAt = Number.NEGATIVE_INFINITY

@@ -112,7 +112,7 @@ export function observedEntries(
   }
 }
 
-interface Place {
+interface ThreadPosition {
   /** Never a resume: that depends on the pauses of the parent. */
   action: TurnAction
   parent: Turn | null
@@ -123,21 +123,21 @@ function place(
   turns: readonly Turn[],
   reading: RequestReading,
   readingOf: (turn: Turn) => RequestReading,
-): Place {
+): ThreadPosition {
   const { threadId, runId, message, earlierMessages, resumes } = reading
   const own = turns.filter(({ request }) => request.threadId === threadId)
   const last = own.at(-1)
-  const send = (parent: Turn | null, isNewMessage: boolean): Place => ({
+  const send = (parent: Turn | null, isNewMessage: boolean): ThreadPosition => ({
     action: { type: 'send' },
     parent,
     isNewMessage,
   })
-  const resend = (of: Turn, sameRunId: boolean): Place => ({
+  const resend = (of: Turn, sameRunId: boolean): ThreadPosition => ({
     action: { type: 'resend', of: of.number, sameRunId },
     parent: own.findLast((turn) => branchIdOf(turn) === branchIdOf(of)) ?? of,
     isNewMessage: false,
   })
-  const fork = (of: Turn): Place => ({
+  const fork = (of: Turn): ThreadPosition => ({
     action: { type: 'fork', of: of.number },
     parent: of.parent,
     isNewMessage: true,
