@@ -4,13 +4,10 @@ import { formatDuration } from '../../shared/duration.ts'
 import { redactorFor } from '../../shared/export/redact.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
-import {
-  DEFAULT_PROMPTS,
-  describeBudget,
-  describeVerdicts,
-  turnBudget,
-} from '../../shared/scenario/checks.ts'
+import { describePlan } from '../../shared/scenario/check-plan.ts'
+import { DEFAULT_PROMPTS } from '../../shared/scenario/checks.ts'
 import { parsePrompts } from '../../shared/scenario/prompts-file.ts'
+import { describeGap, describeVerdicts } from '../../shared/scenario/readiness.ts'
 import type { CheckRun } from '../../shared/scenario/results.ts'
 import { plural } from '../../shared/text.ts'
 import { runCheck } from '../platform/check/check.ts'
@@ -29,6 +26,7 @@ import { withPlatform } from './with-platform.ts'
 export interface CheckOptions extends TargetOptions, ModelOptions, ResultOptions, WaitOption {
   prompts?: string
   waitForRestart?: true
+  allowApprove?: true
 }
 
 export async function checkCommand(url: string, options: CheckOptions): Promise<void> {
@@ -36,9 +34,17 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
   const file = options.prompts
   const prompts =
     file === undefined ? DEFAULT_PROMPTS : parsePrompts(file, await readYamlBytes(file))
+  const allowApprove = options.allowApprove ?? false
   prepareResultFiles(options)
   printAside(
-    describeBudget(turnBudget(PROFILES[target.settings.profile], target.headers.length, prompts)),
+    describePlan({
+      profile: PROFILES[target.settings.profile],
+      headerCount: target.headers.length,
+      prompts,
+      model: options.model !== undefined,
+      started: options.start !== undefined,
+      allowApprove,
+    }),
   )
 
   await waitForAgent(target, options)
@@ -47,6 +53,7 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
     const { onThread, finish } = recorderFor(options)
     const run = await runCheck(platform, target, prompts, {
       signal,
+      allowApprove,
       onThread,
       onChange: progressPrinter(),
       pause: options.waitForRestart && (() => waitForEnter(signal)),
@@ -85,6 +92,7 @@ const INDENT = ' '.repeat(10)
 function resultLines(run: CheckRun, redact: (text: string) => string): string[] {
   const below = (text: string, label?: string): string =>
     `${INDENT}${label ? `${paint('dim', label)} ` : ''}${safeLine(redact(text))}`
+  const gap = describeGap(run)
   const byHand = run.checks.flatMap(({ id, byHand }) => (byHand ? [`  ${id}: ${byHand}`] : []))
   return [
     '',
@@ -100,6 +108,7 @@ function resultLines(run: CheckRun, redact: (text: string) => string): string[] 
     ]),
     ...(byHand.length > 0 ? ['', paint('bold', 'To check by hand'), ...byHand] : []),
     '',
+    ...(gap ? [gap] : []),
     `${describeVerdicts(run)} (${plural(run.turnsSent, 'turn')} in ${formatDuration(run.durationMs)})`,
   ]
 }

@@ -28,7 +28,7 @@ export function startWindowAgents(
       return {
         id,
         defaults: agentSettingsSchema.parse({ name, url, profile, users, frontendTools, model }),
-        about: { about, prompts, organisationPath },
+        about: { about, prompts, checkPrompts: agent.checkPrompts, organisationPath },
         close,
       }
     }),

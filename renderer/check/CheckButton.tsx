@@ -1,12 +1,12 @@
 import { ClipboardCheck } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { CheckRequest } from '../../shared/api/runs.ts'
-import type { CheckRun } from '../../shared/scenario/results.ts'
+import type { CheckRun, Need } from '../../shared/scenario/results.ts'
 import { useRun } from '../api/use-run.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
-import { CheckResults } from './CheckResults.tsx'
+import { CheckResults, iconOf } from './CheckResults.tsx'
 import { CheckSetup } from './CheckSetup.tsx'
 
 /** Each agent keeps its own run, which outlives the dialog and a change of agent. */
@@ -18,11 +18,17 @@ export function CheckButton(): ReactNode {
 function AgentCheck({ chosen }: { chosen: boolean }): ReactNode {
   const { client, attempt } = useApp()
   const [open, setOpen] = useState(false)
+  const [need, setNeed] = useState<Need>()
   const handle = useRun<CheckRun, CheckRequest>(client, 'POST /api/runs/check')
   const { update } = handle
   const close = (): void => setOpen(false)
   useCommand('check-agent', () => setOpen(chosen))
   if (!chosen) return null
+
+  function setUp(wanted?: Need): void {
+    setNeed(wanted)
+    handle.clear()
+  }
 
   return (
     <>
@@ -31,14 +37,20 @@ function AgentCheck({ chosen }: { chosen: boolean }): ReactNode {
         icon={update ? undefined : ClipboardCheck}
         onClick={() => setOpen(true)}
       >
-        {update && <VerdictIcon verdict={update.run.status} />}
+        {update && <VerdictIcon verdict={iconOf(update.run)} />}
         Check agent
       </Button>
-      {open && update && <CheckResults handle={handle} update={update} onClose={close} />}
+      {open && update && (
+        <CheckResults handle={handle} update={update} onSetUp={setUp} onClose={close} />
+      )}
       {open && !update && (
         <CheckSetup
+          need={need}
           starting={handle.running}
-          onStart={(request) => attempt(handle.start(request))}
+          onStart={(request) => {
+            setNeed(undefined)
+            attempt(handle.start(request))
+          }}
           onClose={close}
         />
       )}

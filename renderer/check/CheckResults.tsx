@@ -3,17 +3,20 @@ import type { ReactNode } from 'react'
 import { CHECK_FORMATS, type CheckFormat, type CheckRequest } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
-import { CHECKS, checksOf, describeVerdicts } from '../../shared/scenario/checks.ts'
-import type { CheckResult, CheckRun, TurnLink } from '../../shared/scenario/results.ts'
+import { CHECKS, checksOf } from '../../shared/scenario/checks.ts'
+import { describeGap, describeVerdicts } from '../../shared/scenario/readiness.ts'
+import type { CheckResult, CheckRun, Need, TurnLink } from '../../shared/scenario/results.ts'
 import { plural } from '../../shared/text.ts'
 import type { RunHandle } from '../api/use-run.ts'
 import { useApp } from '../app/context.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
+import { CodeText } from '../ui/CodeText.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckRow, type CheckRowProps } from './CheckRow.tsx'
+import { Offer } from './Offer.tsx'
 import './CheckResults.css'
 
 type Handle = RunHandle<CheckRun, CheckRequest>
@@ -21,6 +24,7 @@ type Handle = RunHandle<CheckRun, CheckRequest>
 export interface CheckResultsProps {
   handle: Handle
   update: NonNullable<Handle['update']>
+  onSetUp(need?: Need): void
   onClose(): void
 }
 
@@ -31,9 +35,14 @@ const FORMATS: Record<CheckFormat, { label: string; extension: string }> = {
   markdown: { label: 'Markdown', extension: 'md' },
 }
 
-export function CheckResults({ handle, update, onClose }: CheckResultsProps): ReactNode {
+/** Only a ready agent gets the green mark. */
+export const iconOf = ({ status, ready }: CheckRun): CheckRun['status'] | 'untested' =>
+  status === 'passed' && !ready ? 'untested' : status
+
+export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsProps): ReactNode {
   const { client, state, attempt, showThread } = useApp()
   const { id: runId, run, waiting, request } = update
+  const gap = describeGap(run)
   const active = run.status === 'running'
   const profile = state.agents.find(({ id }) => id === request.agentId)?.settings.profile ?? 'eos'
   const rows = active
@@ -69,7 +78,7 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
         </Button>
       ))}
       <span className="spacer" />
-      <Button onClick={handle.clear}>Change the prompts</Button>
+      <Button onClick={() => onSetUp()}>Change the prompts</Button>
       <Button
         variant="primary"
         icon={RotateCw}
@@ -85,7 +94,7 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
     <Dialog title={`Check ${run.agentName}`} size="lg" footer={footer} onClose={onClose}>
       <div className="check-summary">
         <div className="row" role="status">
-          <VerdictIcon verdict={run.status} />
+          <VerdictIcon verdict={iconOf(run)} />
           <strong className="spacer">{active ? `${run.activity}…` : describeVerdicts(run)}</strong>
           <span className="muted">
             {active
@@ -93,6 +102,11 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
               : `${plural(run.turnsSent, 'turn')} in ${formatDuration(run.durationMs)}`}
           </span>
         </div>
+        {gap && (
+          <p className="muted">
+            <CodeText text={gap} />
+          </p>
+        )}
         {active && <progress aria-label="Turns sent" value={run.turnsSent} max={run.mostTurns} />}
         {waiting && (
           <Banner
@@ -114,12 +128,24 @@ export function CheckResults({ handle, update, onClose }: CheckResultsProps): Re
       </div>
       <ul className="check-list" aria-label="Checks">
         {rows.map((row) => (
-          <CheckRow key={`${row.title} ${row.id}`} {...row} onShow={show} />
+          <CheckRow
+            key={`${row.title} ${row.id}`}
+            {...row}
+            offer={
+              !active &&
+              row.result?.needs && (
+                <Offer need={row.result.needs} onSetUp={onSetUp} onClose={onClose} />
+              )
+            }
+            onShow={show}
+          />
         ))}
       </ul>
     </Dialog>
   )
 }
+
+const ORDER = ['fail', 'untested', 'pass']
 
 function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, 'onShow'>[] {
   const errors = otherErrors.map(({ rule, message, fix, turn }): CheckResult => {
@@ -130,10 +156,11 @@ function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, '
       detail: message,
       fix,
       byHand: null,
+      needs: null,
       turns: [turn],
     }
   })
   return [...checks, ...errors]
-    .toSorted((a, b) => Number(b.verdict === 'fail') - Number(a.verdict === 'fail'))
+    .toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict))
     .map((result) => ({ id: result.id, title: result.title, result }))
 }

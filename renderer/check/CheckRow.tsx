@@ -11,12 +11,14 @@ export interface CheckRowProps {
   title: string
   /** Undefined until the check is decided. */
   result: Omit<CheckResult, 'id' | 'title'> | undefined
+  /** What would test it. */
+  offer?: ReactNode
   onShow(link: TurnLink): void
 }
 
 const TONES = { pass: 'success', fail: 'error', untested: 'note' } as const
 
-export function CheckRow({ id, title, result, onShow }: CheckRowProps): ReactNode {
+export function CheckRow({ id, title, result, offer, onShow }: CheckRowProps): ReactNode {
   return (
     <li className="check-row" aria-label={id} data-verdict={result?.verdict}>
       <VerdictIcon verdict={result?.verdict ?? 'pending'} />
@@ -38,6 +40,7 @@ export function CheckRow({ id, title, result, onShow }: CheckRowProps): ReactNod
             ))}
           </span>
         )}
+        {offer}
         {result && <Badge tone={TONES[result.verdict]}>{result.verdict}</Badge>}
       </div>
       {result && (

@@ -4,15 +4,20 @@ import type { CheckRequest } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import {
+  type CheckPlan,
+  describePlan,
+  lackOf,
+  type Requirement,
+} from '../../shared/scenario/check-plan.ts'
+import {
   CHECKS,
   checksOf,
   DEFAULT_PROMPTS,
-  describeBudget,
   type Prompts,
   promptMistakes,
-  turnBudget,
   WORD,
 } from '../../shared/scenario/checks.ts'
+import type { Need } from '../../shared/scenario/results.ts'
 import { useApp } from '../app/context.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
@@ -23,6 +28,8 @@ import { Switch } from '../ui/Switch.tsx'
 import './CheckSetup.css'
 
 export interface CheckSetupProps {
+  /** The field to begin at, or the switch to turn on. */
+  need: Need | undefined
   starting: boolean
   onStart(request: CheckRequest): void
   onClose(): void
@@ -35,20 +42,47 @@ const LABELS: Record<keyof Prompts, string> = {
   long: 'A long answer, to stop',
   attachment: 'Read an attached file',
   slow: 'Slow work (optional)',
+  tool: 'Run a harmless tool (optional)',
+  approval: 'Ask for an approval (optional)',
 }
 
-export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): ReactNode {
+const PLAIN_EXAMPLES = { tool: 'Look up order 1042', approval: 'Refund order 1042' }
+/** The stand-in calls only a tool that the message names. */
+const STAND_IN_EXAMPLES = { tool: 'call lookup_order', approval: 'call refund_order' }
+
+const LACKS: Record<Requirement, string> = {
+  model: 'the model',
+  start: 'a restart',
+  tool: 'a prompt',
+  approval: 'a prompt',
+  'allow-approve': 'approval',
+}
+
+export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps): ReactNode {
   const { agent } = useApp()
   const { settings } = agent
   const [edits, setEdits] = useRemembered<Record<string, string>>(`check-prompts-${agent.id}`, {})
   const [production, setProduction] = useState(settings.production)
-  const [waitForRestart, setWaitForRestart] = useState(false)
+  const [waitForRestart, setWaitForRestart] = useState(need === 'start')
+  const [allowApprove, setAllowApprove] = useState(need === 'allow-approve')
   const profile = PROFILES[settings.profile]
   const checks = checksOf(profile)
-  const prompts = { ...DEFAULT_PROMPTS, ...edits }
+  const prompts = { ...DEFAULT_PROMPTS, ...agent.builtIn?.checkPrompts, ...edits }
+  const plan: CheckPlan = {
+    profile,
+    headerCount: agent.headerNames.length,
+    prompts,
+    model: agent.model !== null,
+    started: agent.process !== null,
+    allowApprove,
+  }
   const mistakes = promptMistakes(prompts)
   const heartbeat =
     checks.includes('heartbeat') && { ...profile.limits, ...settings.limits }.heartbeat
+  const examples: Partial<Prompts> = {
+    slow: 'Work for 20 seconds',
+    ...(agent.model?.source === 'stand-in' ? STAND_IN_EXAMPLES : PLAIN_EXAMPLES),
+  }
   const keys = (Object.keys(LABELS) as (keyof Prompts)[]).filter(
     (key) => key !== 'slow' || heartbeat,
   )
@@ -61,7 +95,7 @@ export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): Rea
       onClose={onClose}
       onSubmit={() => {
         if (mistakes.length === 0 && !starting)
-          onStart({ agentId: agent.id, prompts, production, waitForRestart })
+          onStart({ agentId: agent.id, prompts, production, waitForRestart, allowApprove })
       }}
       footer={
         <>
@@ -77,7 +111,7 @@ export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): Rea
             type="submit"
             variant="primary"
             icon={Play}
-            autoFocus
+            autoFocus={!keys.some((key) => key === need)}
             disabled={starting || mistakes.length > 0}
           >
             Start the check
@@ -86,15 +120,19 @@ export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): Rea
       }
     >
       <div className="check-setup">
-        <Banner severity="note">
-          {describeBudget(turnBudget(profile, agent.headerNames.length, prompts))}
-        </Banner>
+        <Banner severity="note">{describePlan(plan)}</Banner>
         <div className="stack">
           <h3 className="eyebrow">What is checked</h3>
           <ul className="check-setup-list">
-            {checks.map((id) => (
-              <li key={id}>{CHECKS[id].title}</li>
-            ))}
+            {checks.map((id) => {
+              const lack = id === 'restart' && waitForRestart ? undefined : lackOf(id, plan)
+              return (
+                <li key={id} className={lack && 'muted'}>
+                  {CHECKS[id].title}
+                  {lack && <small> · needs {LACKS[lack]}</small>}
+                </li>
+              )
+            })}
           </ul>
           <Switch
             label="Production rules"
@@ -102,7 +140,7 @@ export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): Rea
             checked={production}
             onChange={setProduction}
           />
-          {!agent.builtIn && (
+          {!agent.builtIn && !agent.process && (
             <Switch
               label="Wait while I restart the agent"
               hint="Shows whether its context outlives a deploy."
@@ -120,16 +158,25 @@ export function CheckSetup({ starting, onStart, onClose }: CheckSetupProps): Rea
               error={mistakes.find((mistake) => mistake.key === key)?.message.replaceAll('`', '')}
               hint={
                 key === 'slow' &&
+                !plan.model &&
                 `Heartbeats are tested only by a turn of over ${formatDuration(heartbeat || 0)}.`
               }
             >
               <Input
                 value={prompts[key]}
-                placeholder={key === 'slow' ? 'Such as: Work for 20 seconds' : undefined}
+                autoFocus={key === need}
+                placeholder={examples[key] && `Such as: ${examples[key]}`}
                 onChange={(event) => setEdits({ ...edits, [key]: event.target.value })}
               />
             </Field>
           ))}
+          <Switch
+            label="Approve it once"
+            hint="The tool of the approval prompt then really runs."
+            checked={allowApprove}
+            disabled={!prompts.approval.trim()}
+            onChange={setAllowApprove}
+          />
         </div>
       </div>
     </Dialog>

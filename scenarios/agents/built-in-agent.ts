@@ -18,6 +18,8 @@ export interface BuiltInAgent {
   about: string
   profile: ProfileId
   prompts: SuggestedPrompt[]
+  /** For the onboarding check: the prompts that have no default. */
+  checkPrompts?: { slow?: string; tool: string; approval: string }
   users?: User[]
   callsModel?: true
   frontendTools?: FrontendTool[]

@@ -1,5 +1,5 @@
 import { agUiAgent } from './ag-ui/agent.ts'
-import { BROKEN_AGENTS } from './broken.ts'
+import { BROKEN_AGENTS } from './broken/agents.ts'
 import type { BuiltInAgent } from './built-in-agent.ts'
 import { faultyAgent } from './faulty/agent.ts'
 import { modelAgent } from './model/agent.ts'

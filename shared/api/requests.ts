@@ -78,9 +78,12 @@ export const checkRequestSchema = z.object({
     long: text,
     attachment: text,
     slow: text,
+    tool: text.default(''),
+    approval: text.default(''),
   }),
   production: z.boolean(),
   waitForRestart: z.boolean(),
+  allowApprove: z.boolean().default(false),
 })
 
 export type AgentDraft = z.input<typeof agentDraftSchema> &

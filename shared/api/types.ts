@@ -66,7 +66,12 @@ export interface AgentInfo {
   headerNames: string[]
   connection: ConnectionInfo
   /** Null for the user's own agents. */
-  builtIn: { about: string; prompts: SuggestedPrompt[]; organisationPath?: string } | null
+  builtIn: {
+    about: string
+    prompts: SuggestedPrompt[]
+    checkPrompts?: Record<string, string>
+    organisationPath?: string
+  } | null
   health: Health
   /** Null unless Turnscope plays its model, by its settings or by `--model`. */
   model: ModelInfo | null

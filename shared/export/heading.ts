@@ -54,12 +54,16 @@ const VERDICTS = [
   ['untested', 'untested', 'note'],
 ] as const
 
-export function checksHeading({ checks, cancelled }: ReportData): Heading[] {
+export function checksHeading({ checks, cancelled, readiness }: ReportData): Heading[] {
   const counts = VERDICTS.flatMap(([verdict, word, tone]) => {
     const count = checks.filter((check) => check.verdict === verdict).length
     return count > 0 ? [{ text: `${count} ${word}`, tone }] : []
   })
-  return cancelled ? [{ text: 'Cancelled', tone: 'warning' }, ...counts] : counts
+  if (cancelled) return [{ text: 'Cancelled', tone: 'warning' }, ...counts]
+  if (!readiness) return counts
+  const failed = checks.some(({ verdict }) => verdict === 'fail')
+  const tone = readiness.ready ? 'success' : failed ? 'error' : 'note'
+  return [{ text: readiness.conclusion, tone }, ...counts]
 }
 
 export function hasResults({ checks, cancelled }: ReportData): boolean {

@@ -16,6 +16,12 @@ export interface ReportCheck {
   turns?: { recording: number; turn: number }[]
 }
 
+/** What the onboarding check concludes. */
+export interface Readiness {
+  ready: boolean
+  conclusion: string
+}
+
 /** What the report's page reads from its own file. */
 export interface ReportData {
   /** Null takes the first thread's. */
@@ -26,6 +32,7 @@ export interface ReportData {
   textMasked: boolean
   /** The check or the run was cancelled, so its results are not complete. */
   cancelled: boolean
+  readiness?: Readiness
 }
 
 export const REPORT_DATA_ID = 'report-data'

@@ -1,11 +1,10 @@
 import type { Profile } from '../profiles/profile.ts'
-import { plural } from '../text.ts'
-import type { CheckRun, Verdict } from './results.ts'
 
 export interface CheckInfo {
   title: string
   /** The most turns that it sends of its own. */
   turns: number
+  needs?: readonly ('model' | 'start' | 'tool' | 'approval' | 'allow-approve')[]
   fix: string
   byHand?: string
 }
@@ -32,15 +31,12 @@ const CHECK_TABLE = {
     title: 'A thread keeps its context',
     turns: 2,
     fix: 'Store the conversation by `threadId`, outside the process, and load it on every turn: `history` is empty unless the user forks. Under AG-UI, read all of `messages`.',
-    byHand:
-      'The check cannot see how long context is kept. To test that it survives a deploy, restart the agent during the check.',
+    byHand: 'Make sure that context is kept for as long as you need it.',
   },
   'clean-ending': {
     title: 'Every turn ends cleanly',
     turns: 0,
     fix: 'On every path, close what is open, send one `RUN_FINISHED` or `RUN_ERROR`, and end the response.',
-    byHand:
-      'The check cannot make your model or tools fail. Make sure that an exception ends in `RUN_ERROR`.',
   },
   heartbeat: {
     title: 'Long work sends heartbeats',
@@ -51,8 +47,6 @@ const CHECK_TABLE = {
     title: 'A completed run is not run again',
     turns: 1,
     fix: "Store each completed run's frames by `runId`, and send them again when that `runId` comes back.",
-    byHand:
-      'The check sees only the answer. Make sure that a replayed run does not call its tools again.',
   },
   'thread-isolation': {
     title: 'Threads are kept apart',
@@ -73,17 +67,83 @@ const CHECK_TABLE = {
     title: 'A thread continues after Stop',
     turns: 2,
     fix: "When the connection closes, cancel the work and release the thread's lock, in a `finally`.",
-    byHand: "Confirm in the agent's log that no model or tool call follows the Stop.",
   },
   'expired-link': {
     title: 'An expired link is handled',
     turns: 1,
     fix: 'Catch a failed download. Tell the user that the file could not be read, or send `RUN_ERROR`, and end the turn as usual.',
   },
+  'fork-history': {
+    title: 'A branch knows its history',
+    turns: 1,
+    fix: 'Start a `threadId` that you do not know from the `history` of its request (under AG-UI, the `messages`).',
+  },
+  concurrency: {
+    title: 'Several users are served at once',
+    turns: 10,
+    fix: "Keep a turn's data in variables of that request, never in one that all requests share. Use the model's async client: a blocking call holds up every other user.",
+  },
+  unicode: {
+    title: 'Any language arrives intact',
+    turns: 1,
+    needs: ['model'],
+    fix: 'Decode bytes as UTF-8, with one decoder for the whole stream: a chunk may end inside a character. Node: `setEncoding("utf8")`, or `TextDecoder` with `stream: true`. Python: `iter_lines()` of httpx, or an incremental decoder.',
+  },
+  restart: {
+    title: 'Context survives a restart',
+    turns: 2,
+    needs: ['start'],
+    fix: 'Store each conversation in a database or in files, not in memory: every deploy restarts the agent.',
+  },
+  'stop-cancels': {
+    title: 'Stop cancels the model call',
+    turns: 1,
+    needs: ['model'],
+    fix: "When the connection closes, abort the model's call.",
+  },
+  'model-failure': {
+    title: 'A model failure is handled',
+    turns: 4,
+    needs: ['model'],
+    fix: "Catch every error of the model's call and of its stream. Log it, close what is open, and send `RUN_ERROR` in words of your own.",
+  },
+  'tool-call': {
+    title: 'A tool call works',
+    turns: 1,
+    needs: ['tool'],
+    fix: 'Run the tool, send its call and its `TOOL_CALL_RESULT`, give the result to the model, and then answer.',
+  },
+  'stop-in-tool': {
+    title: 'A thread continues after Stop in a tool',
+    turns: 2,
+    needs: ['tool'],
+    fix: 'Store a result for every call, also for one that Stop cut short. Providers refuse a history in which a call has none.',
+  },
+  reject: {
+    title: 'A rejected tool does not run',
+    turns: 3,
+    needs: ['approval'],
+    fix: 'Run the tool only if the resume approves it. Otherwise store a result that says that it was not executed, and let the model go on.',
+  },
+  'message-over-pause': {
+    title: 'A new message ends a pause',
+    turns: 2,
+    needs: ['approval'],
+    fix: 'When a message comes in place of a resume, drop the pause, store a result that says that the tool was not executed, and answer the message.',
+  },
+  'approve-once': {
+    title: 'An approved tool runs once',
+    turns: 4,
+    needs: ['approval', 'allow-approve'],
+    fix: 'Store that the interrupt is settled before you run the tool. A resume that is sent again has a new `runId`: tell it by the interrupt, and answer it with no new tool result.',
+  },
 } satisfies Record<string, CheckInfo>
 
 export type CheckId = keyof typeof CHECK_TABLE
 export const CHECKS: Record<CheckId, CheckInfo> = CHECK_TABLE
+
+/** The points of the vendor's guide. The other checks are our own. */
+export const GUIDE_POINTS = Object.keys(CHECKS).slice(0, 7)
 
 export function checksOf(profile: Profile): CheckId[] {
   return (Object.keys(CHECKS) as CheckId[]).filter((id) => profile.checks.includes(id))
@@ -97,8 +157,10 @@ export const DEFAULT_PROMPTS = {
   recall: 'What word did I ask you to remember?',
   long: 'Write a long report',
   attachment: 'Summarise the attached file',
-  /** Sent only where the user gives one. */
+  // Only the user knows which work is slow, and which tools are harmless.
   slow: '',
+  tool: '',
+  approval: '',
 }
 export type Prompts = typeof DEFAULT_PROMPTS
 
@@ -116,42 +178,6 @@ export function promptMistakes(prompts: Prompts): PromptMistake[] {
     if (key !== 'remember' && prompt.includes(WORD)) {
       return [{ key, message: `Only the prompt that gives the word may contain \`${WORD}\`.` }]
     }
-    return key === 'slow' || prompt.trim() ? [] : [{ key, message: 'This prompt is empty.' }]
+    return prompt.trim() || !DEFAULT_PROMPTS[key] ? [] : [{ key, message: 'This prompt is empty.' }]
   })
-}
-
-export interface TurnBudget {
-  most: number
-  /** Those with a missing or wrong header, which a correct agent refuses at no cost. */
-  refused: number
-}
-
-export function turnBudget(profile: Profile, headerCount: number, prompts: Prompts): TurnBudget {
-  const checks = checksOf(profile)
-  const refused = checks.includes('auth') ? 2 * headerCount : 0
-  const slow = checks.includes('heartbeat') && prompts.slow.trim() ? 1 : 0
-  // These two always run, as the others build on their turns.
-  const sending = new Set<CheckId>(['endpoints', 'context', ...checks])
-  const own = [...sending].reduce((sum, id) => sum + CHECKS[id].turns, 0)
-  // `long-ids` starts again with UUIDs where a number is refused.
-  const retry = profile.idFormat === 'uuid' ? 1 : 0
-  return { most: own + retry + slow + refused, refused }
-}
-
-export function describeBudget({ most, refused }: TurnBudget): string {
-  const free = refused > 0 ? `, ${refused} of them with a missing or wrong header` : ''
-  return `The check sends up to ${most} turns${free}. It never approves an interrupt.`
-}
-
-export function describeVerdicts({ status, checks, otherErrors }: CheckRun): string {
-  const count = (wanted: Verdict): number =>
-    checks.filter(({ verdict }) => verdict === wanted).length
-  const others = otherErrors.length > 0 ? `, ${plural(otherErrors.length, 'other error')}` : ''
-  const opening = {
-    running: 'So far',
-    cancelled: 'Cancelled',
-    failed: 'Not ready',
-    passed: 'No fault found',
-  }
-  return `${opening[status]}: ${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested${others}`
 }

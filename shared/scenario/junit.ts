@@ -1,4 +1,4 @@
-import type { ReportCheck } from '../export/report-data.ts'
+import type { Readiness, ReportCheck } from '../export/report-data.ts'
 
 /** The milliseconds that these results took together. */
 export type TimeOf = (results: readonly ReportCheck[]) => number
@@ -38,12 +38,17 @@ export function junitReport(
   title: string,
   results: readonly ReportCheck[],
   timeOf: TimeOf,
+  readiness?: Readiness,
 ): string {
+  const properties = readiness
+    ? [`    <properties><property name="ready" value="${readiness.ready}"/></properties>`]
+    : []
   const suites = [...new Set(results.map(({ group }) => group))].flatMap((group) => {
     const members = results.filter((result) => result.group === group)
     const name = group ?? title
     return [
       `  <testsuite name="${xml(name)}" ${totals(members)} skipped="${count(members, 'untested')}" ${time(timeOf(members))}>`,
+      ...properties,
       ...members.map((result) => testCase(result, name, timeOf([result]))),
       '  </testsuite>',
     ]

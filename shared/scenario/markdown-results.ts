@@ -1,5 +1,5 @@
 import { prose } from '../export/markdown.ts'
-import type { ReportCheck } from '../export/report-data.ts'
+import type { Readiness, ReportCheck } from '../export/report-data.ts'
 
 const MARKS = { pass: '✅ pass', fail: '❌ **FAIL**', untested: '➖ untested' }
 
@@ -21,7 +21,12 @@ function row({ id, title, group, verdict, detail, fix }: ReportCheck): string {
 }
 
 /** For the page of a CI job: a table for each group, those with a failure first. */
-export function markdownResults(title: string, results: readonly ReportCheck[]): string {
+export function markdownResults(
+  title: string,
+  results: readonly ReportCheck[],
+  readiness?: Readiness,
+): string {
+  const opening = readiness ? `${readiness.conclusion}: ` : ''
   const failed = (members: readonly ReportCheck[]): number =>
     Number(members.some(({ verdict }) => verdict === 'fail'))
   const tables = [...new Set(results.map(({ group }) => group))]
@@ -38,5 +43,5 @@ export function markdownResults(title: string, results: readonly ReportCheck[]):
       ...members.map(row),
       '',
     ])
-  return [`## ${prose(title)}`, '', `**${tally(results)}**`, '', ...tables, ''].join('\n')
+  return [`## ${prose(title)}`, '', `**${opening}${tally(results)}**`, '', ...tables, ''].join('\n')
 }

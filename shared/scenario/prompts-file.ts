@@ -12,6 +12,8 @@ const promptsSchema = z
     long: filledText,
     attachment: filledText,
     slow: text,
+    tool: text,
+    approval: text,
   })
   .partial()
 

@@ -23,6 +23,18 @@ export interface ScenarioRun {
 
 export type Verdict = 'pass' | 'fail' | 'untested'
 
+/** What the user can give so that a check is tested: a setting, a flag or a prompt. */
+export type Need =
+  | 'model'
+  | 'start'
+  | 'allow-approve'
+  | 'header'
+  | 'long'
+  | 'attachment'
+  | 'slow'
+  | 'tool'
+  | 'approval'
+
 export interface CheckResult {
   id: string
   title: string
@@ -32,6 +44,8 @@ export interface CheckResult {
   fix: string
   /** What cannot be seen from outside. */
   byHand: string | null
+  /** Null unless it is untested for lack of something. */
+  needs: Need | null
   turns: TurnLink[]
 }
 
@@ -46,6 +60,8 @@ export interface OtherError {
 export interface CheckRun {
   agentName: string
   status: 'running' | 'passed' | 'failed' | 'cancelled'
+  /** All seven points of the vendor's guide passed, and nothing failed. */
+  ready: boolean
   /** What is being tried at the moment. */
   activity: string | null
   turnsSent: number

@@ -13,9 +13,15 @@ import { asExactText, exactPart } from '../long-integers.ts'
 import { TextAppender } from '../text-appender.ts'
 import { type Block, LONG_TEXT, type ToolResult } from './blocks.ts'
 
+export interface StrayResult {
+  callId: string
+  content: string
+}
+
 /** The blocks of a turn as the platform read them. Each method returns the block of the frame. */
 export class Transcript {
   readonly blocks: Block[] = []
+  readonly strayResults: StrayResult[] = []
   lastMessage: Block | null = null
   plain = true
   private readonly appender = new TextAppender()
@@ -62,7 +68,17 @@ export class Transcript {
     return implied ? null : block
   }
 
-  result({ id, content }: ResultEvent, at: Position): Block | null {
+  result(event: ResultEvent, at: Position): Block | null {
+    const block = this.attachResult(event, at)
+    if (!block)
+      this.strayResults.push({
+        callId: event.id,
+        content: asExactText(exactPart(event.content, at.raw)),
+      })
+    return block
+  }
+
+  private attachResult({ id, content }: ResultEvent, at: Position): Block | null {
     const block = this.latest.tool.get(id) ?? this.restate(id, at)
     if (!block) return null
     const text = asExactText(exactPart(content, at.raw))
@@ -102,7 +118,8 @@ export class Transcript {
     this.plain &&= unclaimed.size === 0
     if (this.lastMessage?.withdrawn) this.lastMessage = null
     for (const result of results)
-      if (!this.latest.tool.get(result.id)?.result) changed = this.result(result, at) ?? changed
+      if (!this.latest.tool.get(result.id)?.result)
+        changed = this.attachResult(result, at) ?? changed
     return changed
   }
 

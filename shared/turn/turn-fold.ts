@@ -145,6 +145,10 @@ export class TurnFold implements Turn {
     return this.transcript.blocks
   }
 
+  get strayResults(): Turn['strayResults'] {
+    return this.transcript.strayResults
+  }
+
   get plainBlocks(): boolean {
     return this.transcript.plain
   }

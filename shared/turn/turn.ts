@@ -15,6 +15,7 @@ import type { Finding } from '../rules/finding.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { TurnData } from '../transcript/data-tracker.ts'
 import type { Pause } from '../transcript/pauses.ts'
+import type { StrayResult } from '../transcript/transcript.ts'
 
 // The result of folding a log. A thread and its turns are live: their lists only grow, so one more
 // frame costs the same on any turn, and `version` changes with each update.
@@ -47,6 +48,8 @@ export interface Turn {
   readonly blocks: readonly Block[]
   /** No block is withdrawn or a subagent, so a view can show them without a walk through all. */
   readonly plainBlocks: boolean
+  /** Results for calls that are neither of this turn nor of one that it resumes. */
+  readonly strayResults: readonly StrayResult[]
   readonly model: ModelView
   /** The agent's. */
   readonly findings: readonly Finding[]

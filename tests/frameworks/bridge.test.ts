@@ -2,7 +2,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { callsOf, rulesOf, startHarness } from '../agents/harness.ts'
 import { bridgeTo, startStarter } from '../agents/starters.ts'
 import { modelVariables, testWithTheModel } from '../agents/with-the-model.ts'
-import { idsWith, useBench } from '../scenarios/support.ts'
+import { fullCheck, notPassed } from '../scenarios/full-check.ts'
+import { useBench } from '../scenarios/support.ts'
 import { until } from '../support/platform.ts'
 import { startAgent } from './start-agent.ts'
 
@@ -13,10 +14,10 @@ const lookup = (order) => `call lookup {"order":${order}}`
 const refund = (order) => `call refund {"order":${order}}`
 
 // Neither adapter tells that the model hit its token limit. After a cut, Mastra calls the model again
-// and streams the new text after the old. LangChain retries a 500 for over a minute.
+// and streams the new text after the old.
 const FAULTS = {
   mastra: { 500: [], cut: ['text-repeated'], length: ['model-failure-hidden'] },
-  langgraph: { cut: [], length: ['model-failure-hidden'] },
+  langgraph: { 500: [], cut: [], length: ['model-failure-hidden'] },
   // It differs only in how it pauses.
   'langgraph-outcome': null,
 }
@@ -31,15 +32,17 @@ describe.each(Object.entries(FAULTS))('the bridge to %s', (name, faults) => {
   })
   afterAll(() => Promise.all([bridge.close?.(), agent?.close()]))
 
-  test.runIf(faults)('passes the onboarding check', async () => {
-    const run = await bench.check(bridge.url, {
+  test.runIf(faults)('is ready, with nothing untested', async () => {
+    async function start(variables) {
+      const behind = await startAgent(name, variables)
+      const front = await startStarter(bridgeTo(behind.url), { AGENT_TOKEN: 'sesame' })
+      return { ...front, close: () => Promise.all([front.close(), behind.close()]) }
+    }
+    const run = await fullCheck(bench.platform, start, {
       header: [{ name: 'Authorization', value: 'Bearer sesame' }],
-      limit: [{ heartbeat: 5000 }],
-      prompts: { slow: 'Write a long report' },
+      prompts: { tool: lookup(1), approval: refund(1) },
     })
-    expect(idsWith(run, 'fail')).toEqual([])
-    expect(idsWith(run, 'untested')).toEqual([])
-    expect(run.status).toBe('passed')
+    expect([notPassed(run), run.ready]).toEqual([[], true])
   })
 
   if (faults) testWithTheModel(harness, bridge, faults)

@@ -1,25 +1,51 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { rewriting } from '../../scenarios/agents/broken/fault.ts'
+import { HEARTBEAT } from '../../scenarios/agents/eos/wire.ts'
+import { modelAgent, modelHandlers } from '../../scenarios/agents/model/agent.ts'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { CHECKS } from '../../shared/scenario/checks.ts'
+import { describeVerdicts } from '../../shared/scenario/readiness.ts'
 import { STARTERS, startStarter } from '../agents/starters.ts'
 import { makeTempDir, removeDir } from '../support/cli.ts'
-import { builtIn, idsWith, useBench } from './support.ts'
+import { fullCheck, notPassed } from './full-check.ts'
+import { builtIn, idsWith, resultOf, useBench } from './support.ts'
 
+// These tests mostly wait.
+vi.setConfig({ maxConcurrency: 12 })
 const bench = useBench()
 
 const HEADERS = { Authorization: 'Bearer s3cret-token', 'X-Tenant': 'lantern-42' }
 const header = Object.entries(HEADERS).map(([name, value]) => ({ name, value }))
+const SHORT_HOLD = [{ 'first-frame': 3000, heartbeat: 2500 }]
+const NEED_MODEL = ['unicode', 'stop-cancels', 'model-failure']
 
-async function check(id, flags) {
+function check(
+  { handlers, callsModel = false, checkPrompts, profile },
+  { prompts, ...flags } = {},
+) {
   const dataDir = makeTempDir()
-  const agent = await serveHandlers(builtIn(id).handlers({ dataDir, headers: HEADERS }))
-  try {
-    return await bench.check(agent.url, { header, ...flags })
-  } finally {
-    await agent.close()
-    removeDir(dataDir)
+  async function start(variables) {
+    const serve = (port) =>
+      serveHandlers(handlers({ dataDir, headers: HEADERS, environment: () => variables }), { port })
+    let agent = await serve(0)
+    return {
+      url: agent.url,
+      async restart() {
+        await agent.close()
+        agent = await serve(Number(new URL(agent.url).port))
+      },
+      close: () => agent.close().then(() => removeDir(dataDir)),
+    }
   }
+  return fullCheck(bench.platform, start, {
+    header,
+    profile,
+    model: callsModel,
+    limit: callsModel ? SHORT_HOLD : [],
+    prompts: { ...checkPrompts, slow: '', ...prompts },
+    ...flags,
+  })
 }
 
 const SLOW_WORK = {
@@ -30,44 +56,124 @@ const SLOW_WORK = {
 /** The two faults of time are met with lower limits, so that nobody waits for the real ones. */
 const FLAGS = { 'first-frame': { limit: [{ 'first-frame': 3000 }] }, heartbeat: SLOW_WORK }
 
-test.concurrent('the sample agent passes all twelve checks', async () => {
-  const run = await check('sample', SLOW_WORK)
-  expect(idsWith(run, 'pass')).toEqual(Object.keys(CHECKS))
-  expect(run).toMatchObject({ status: 'passed', otherErrors: [], turnsSent: run.mostTurns })
-})
+const failures = (run) => notPassed(run).filter((line) => !line.startsWith('untested'))
 
-test.concurrent.for(Object.keys(CHECKS))('broken-%s fails that check and no other', async (id) => {
-  const run = await check(`broken-${id}`, FLAGS[id])
-  expect(idsWith(run, 'fail')).toEqual([id])
-  expect(run).toMatchObject({ status: 'failed', otherErrors: [] })
-  const dependents = {
-    context: ['thread-isolation', 'fork-isolation', 'long-ids'],
-    'thread-isolation': ['fork-isolation', 'long-ids'],
-  }
-  expect(idsWith(run, 'untested').filter((other) => other !== 'heartbeat')).toEqual(
-    dependents[id] ?? [],
-  )
-})
-
-test.concurrent.for(STARTERS)('the $name starter passes all twelve checks', async (starter) => {
-  const agent = await startStarter(starter, {
-    AGENT_TOKEN: 's3cret-token',
-    HEARTBEAT_SECONDS: '0.3',
-  })
-  const run = await bench
-    .check(agent.url, {
-      header: header.slice(0, 1),
-      ...SLOW_WORK,
-      prompts: { slow: 'Write a long report' },
+/** The agent with a model, with a fault that only a slow or watched model shows. */
+const HIDDEN_FAULTS = {
+  'first-frame': (run) => (request, wire, origin) => {
+    let kept = ''
+    let flowing = false
+    const late = rewriting(wire, (chunk) => {
+      if (chunk === HEARTBEAT) return chunk
+      flowing ||= !chunk.includes('"STEP_')
+      const due = kept + chunk
+      kept = flowing ? '' : due
+      return flowing ? due : ''
     })
-    .finally(agent.close)
-  expect(idsWith(run, 'pass')).toEqual(Object.keys(CHECKS))
-  expect(run.status).toBe('passed')
+    return run(request, late, origin)
+  },
+  heartbeat: (run) => (request, wire, origin) =>
+    run(
+      request,
+      rewriting(wire, (chunk) => (chunk === HEARTBEAT ? '' : chunk)),
+      origin,
+    ),
+  idempotency(run) {
+    const seen = new Set()
+    return async (request, wire, origin) => {
+      const again = { ...request, runId: crypto.randomUUID(), threadId: crypto.randomUUID() }
+      if (seen.has(request.runId))
+        await run(
+          again,
+          rewriting(wire, () => HEARTBEAT),
+          origin,
+        )
+      seen.add(request.runId)
+      await run(request, wire, origin)
+    }
+  },
+  concurrency(run) {
+    let queue = Promise.resolve()
+    return (...turn) => {
+      queue = queue.then(() => run(...turn))
+      return queue
+    }
+  },
+}
+
+test.concurrent.for(STARTERS)(
+  'the $name starter is ready, with nothing untested',
+  async (starter) => {
+    const env = { AGENT_TOKEN: 's3cret-token', HEARTBEAT_SECONDS: '0.3' }
+    const run = await fullCheck(
+      bench.platform,
+      (variables) => startStarter(starter, { ...env, ...variables }),
+      { header: header.slice(0, 1), limit: SHORT_HOLD, prompts: modelAgent.checkPrompts },
+    )
+    expect(notPassed(run)).toEqual([])
+    expect(run).toMatchObject({ ready: true, turnsSent: run.mostTurns })
+    expect(describeVerdicts(run)).toBe('Ready: 23 passed, 0 failed, 0 untested')
+  },
+)
+
+test.concurrent('the agent with a model is ready, with nothing untested', async () => {
+  const run = await check(modelAgent)
+  expect([notPassed(run), run.ready]).toEqual([[], true])
 })
 
-test.concurrent('under AG-UI the checks that do not apply are left out, not passed', async () => {
-  const run = await check('ag-ui', { profile: 'ag-ui' })
+test.concurrent.for(Object.keys(HIDDEN_FAULTS))(
+  'with the model, %s finds what a quick one hides',
+  async (id) => {
+    const handlers = (options) => modelHandlers(options, HIDDEN_FAULTS[id])
+    const run = await check({ ...modelAgent, handlers }, { prompts: { tool: '', approval: '' } })
+    expect(failures(run)).toEqual([
+      expect.stringMatching(`^fail ${id}: .*(model|silent|did not start)`),
+    ])
+  },
+)
+
+test.concurrent.for(Object.keys(CHECKS).reverse())(
+  'broken-%s fails that check and no other',
+  async (id) => {
+    const agent = builtIn(`broken-${id}`)
+    const run = await check(agent, FLAGS[id])
+    expect(failures(run)).toEqual([expect.stringMatching(`^fail ${id}:`)])
+    expect(run).toMatchObject({ status: 'failed', ready: false })
+    const dependents = {
+      context: [
+        'thread-isolation',
+        'fork-isolation',
+        'long-ids',
+        'fork-history',
+        'concurrency',
+        'restart',
+      ],
+      'thread-isolation': ['fork-isolation', 'long-ids', 'concurrency'],
+      'stop-recovery': ['stop-in-tool'],
+      'tool-call': ['stop-in-tool', 'approve-once'],
+    }
+    const unmade = agent.callsModel ? [] : ['heartbeat', ...NEED_MODEL]
+    expect(idsWith(run, 'untested').filter((other) => !unmade.includes(other))).toEqual(
+      dependents[id] ?? [],
+    )
+  },
+)
+
+test.concurrent('the sample agent is ready, and passes all that needs no model', async () => {
+  const run = await check(builtIn('sample'), SLOW_WORK)
+  expect(idsWith(run, 'untested')).toEqual(NEED_MODEL)
+  expect(resultOf(run, 'unicode')).toMatchObject({
+    needs: 'model',
+    detail: expect.stringContaining('--model'),
+  })
+  expect(run).toMatchObject({ ready: true, otherErrors: [], turnsSent: run.mostTurns })
+})
+
+test.concurrent('under AG-UI the checks that do not apply are left out, so it is not ready', async () => {
+  const prompts = { tool: 'Look up order 1042', approval: 'Refund order 1042' }
+  const run = await check(builtIn('ag-ui'), { prompts })
   expect(run.checks.map(({ id }) => id)).toEqual(PROFILES['ag-ui'].checks)
-  expect(idsWith(run, 'pass')).toEqual(PROFILES['ag-ui'].checks)
-  expect(run).toMatchObject({ status: 'passed', turnsSent: run.mostTurns })
+  expect(failures(run)).toEqual([])
+  expect(idsWith(run, 'untested')).toEqual([...NEED_MODEL, 'approve-once'])
+  expect(run).toMatchObject({ status: 'passed', ready: false })
 })

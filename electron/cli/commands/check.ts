@@ -12,6 +12,7 @@ export function register(program: Command): void {
     .argument('<url>', "the agent's base URL, or the name of a saved agent")
     .option('--prompts <file>', 'a YAML or JSON file of prompts to send in place of the defaults')
     .option('--wait-for-restart', 'pause so that you can restart the agent, to test its context')
+    .option('--allow-approve', 'approve what the `approval` prompt asks for, so that its tool runs')
     .addOption(waitOption())
   addResultOptions(addTargetOptions(addModelOptions(command))).action(
     async (url: string, options: CheckOptions) => {

@@ -4,7 +4,7 @@ import type { OtherError } from '../../../shared/scenario/results.ts'
 import { plural } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import { cutBy, endingFaults, wasNotReached } from './reading.ts'
-import { type Evidence, fail, pass, type Session, untested } from './session.ts'
+import { type Evidence, fail, lacking, pass, type Session, untested } from './session.ts'
 
 // The checks that send no turn of their own, and judge those of the others.
 
@@ -12,11 +12,11 @@ const SWITCHED_OFF = 'The limit is switched off for this agent.'
 
 const firstFrameMs = (turn: Turn): number => activeBetween(turn, 0, turn.marks.firstFrame ?? 0)
 
-function startedLate(turn: Turn, limit: number | null): boolean {
+export function startedLate(turn: Turn, limit: number | null): boolean {
   return cutBy(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
 }
 
-export function judgeFirstFrame({ ordinary, limits }: Session): Evidence {
+export function judgeFirstFrame({ ordinary, held, limits }: Session): Evidence {
   const limit = limits['first-frame']
   if (limit === null) return untested(SWITCHED_OFF)
   const late = ordinary.filter(({ turn }) => startedLate(turn, limit))
@@ -26,6 +26,12 @@ export function judgeFirstFrame({ ordinary, limits }: Session): Evidence {
       late,
     )
   }
+  if (held && startedLate(held.turn, limit)) {
+    return fail(
+      `While the model was held, no frame came within ${formatDuration(limit)}: the first frame waits for the model.`,
+      [held],
+    )
+  }
   const timed = ordinary
     .flatMap((probe) =>
       probe.turn.marks.firstFrame === null ? [] : [{ probe, ms: firstFrameMs(probe.turn) }],
@@ -33,9 +39,13 @@ export function judgeFirstFrame({ ordinary, limits }: Session): Evidence {
     .sort((a, b) => b.ms - a.ms)
   const [slowest] = timed
   if (!slowest) return untested('No turn sent a frame.')
+  const sentWhileHeld = held !== null && held.turn.marks.firstFrame !== null
+  const withSlowModel = sentWhileHeld
+    ? 'It also came in time while the model was held.'
+    : 'Whether it waits for a slow model is seen only with `--model`.'
   return pass(
-    `The slowest first frame of ${plural(timed.length, 'turn')} came after ${formatDuration(slowest.ms)}; the limit is ${formatDuration(limit)}.`,
-    [slowest.probe],
+    `The slowest first frame of ${plural(timed.length, 'turn')} came after ${formatDuration(slowest.ms)}; the limit is ${formatDuration(limit)}. ${withSlowModel}`,
+    sentWhileHeld ? [slowest.probe, held] : [slowest.probe],
   )
 }
 
@@ -59,7 +69,7 @@ export function judgeEndings({ ordinary }: Session): Evidence {
     : untested('No turn was seen to its end.')
 }
 
-export function judgeHeartbeat({ probes, blamed, limits }: Session): Evidence {
+export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
   const limit = limits.heartbeat
   if (limit === null) return untested(SWITCHED_OFF)
   const spans = probes
@@ -76,7 +86,7 @@ export function judgeHeartbeat({ probes, blamed, limits }: Session): Evidence {
           event.t > start &&
           event.t <= end,
       )
-      return { probe, ms: end - start, silent }
+      return { probe, ms: activeBetween(probe.turn, start, end), silent }
     })
     .sort((a, b) => b.ms - a.ms)
   const silent = spans.filter((span) => span.silent).map(({ probe }) => probe)
@@ -88,27 +98,39 @@ export function judgeHeartbeat({ probes, blamed, limits }: Session): Evidence {
     )
   }
   const [longest] = spans
-  return longest && longest.ms > limit
-    ? pass(
-        `A turn ran for ${formatDuration(longest.ms)}, and was never silent for more than ${allowed}.`,
-        [longest.probe],
-      )
-    : untested(
-        `No turn outlasted the limit of ${allowed}. Give a \`slow\` prompt that makes the agent work for longer.`,
-      )
+  if (longest && longest.ms > limit) {
+    return pass(
+      `A turn ran for ${formatDuration(longest.ms)}, and was never silent for more than ${allowed}.`,
+      [longest.probe],
+    )
+  }
+  const tooShort = `No turn outlasted the limit of ${allowed}.`
+  if (held && cutBy(held.turn) === 'first-frame') {
+    return untested(`${tooShort} It needs a turn that starts: see \`first-frame\`.`, [held])
+  }
+  const orModel = held ? '' : ', or let Turnscope play the model with `--model`'
+  return lacking(
+    'slow',
+    `${tooShort} Give a \`slow\` prompt that makes the agent work for longer${orModel}.`,
+  )
 }
 
 /** One for each rule. Checks that pass must not hide that the agent's frames are wrong. */
-export function otherErrors({ probes }: Session, found: readonly Evidence[]): OtherError[] {
+export function otherErrors(
+  { probes, blamed }: Session,
+  found: readonly Evidence[],
+  startsLate: boolean,
+): OtherError[] {
   const failures = found.filter(({ verdict }) => verdict === 'fail')
   const accounted = new Set(failures.flatMap((failure) => failure.probes))
   const told = new Set(failures.map(({ fix }) => fix))
   const errors = new Map<string, OtherError>()
   for (const probe of probes) {
-    if (probe.role === 'refusal' || accounted.has(probe)) continue
+    if (probe.role === 'refusal' || accounted.has(probe) || blamed.has(probe)) continue
     if (failures.length > 0 && wasNotReached(probe.turn)) continue
     for (const { rule, severity, message, fix } of probe.turn.findings) {
       if (severity !== 'error' || errors.has(rule) || told.has(fix)) continue
+      if (startsLate && rule === 'first-frame-late') continue
       errors.set(rule, { rule, message, fix, turn: probe.link })
     }
   }

@@ -3,7 +3,15 @@ import type { Header } from '../../../shared/formats/settings.ts'
 import { listOf, plural, quote } from '../../../shared/text.ts'
 import type { HealthReply } from '../api.ts'
 import { probeHealth } from './endpoints.ts'
-import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+import {
+  type Evidence,
+  fail,
+  lacking,
+  type Probe,
+  pass,
+  type Session,
+  untested,
+} from './session.ts'
 
 interface Trial {
   what: string
@@ -38,8 +46,9 @@ function variations(headers: readonly Header[]): { how: string; headers: Header[
 export async function checkAuth(session: Session, health: HealthReply | null): Promise<Evidence> {
   const { target, prompts } = session
   if (target.headers.length === 0) {
-    return untested(
-      'No header is set. That suits only an agent whose access is restricted some other way.',
+    return lacking(
+      'header',
+      'No header is set: give one with `-H`. Having none suits only an agent whose access is restricted some other way.',
     )
   }
   // These refusals are asked for, so they are no finding.
@@ -52,7 +61,10 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
       const failsAnyway = health?.status !== 200 && reply.status === health?.status
       trials.push({ what: `health ${how}`, status: failsAnyway ? null : reply.status })
     }
-    const probe = await session.send({ send: prompts.hello, thread: 'auth' }, 'refusal', altered)
+    const probe = await session.send(
+      { send: prompts.hello, thread: 'auth' },
+      { role: 'refusal', target: altered },
+    )
     const dropped = probe.turn.close?.reason === 'unreachable'
     trials.push({
       what: `a run ${how}`,

@@ -1,6 +1,6 @@
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { MAIN, type Memory } from './memory.ts'
-import { answered, brokeDown, describeEnd, quoteAnswer, says } from './reading.ts'
+import { answered, brokeDown, chatCalls, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
 /**
@@ -26,14 +26,24 @@ export async function checkIdempotency(
   if (!original)
     return untested('No run completed with an answer, so there was none to resend.', [hello])
 
-  const text = session.telling(RANDOM.word())
+  const otherWord = RANDOM.word()
+  const text = session.telling(otherWord)
   const again = await session.send({ resend: original.id, sameRunId: true, text, thread: MAIN })
   const probes = [original.probe, again]
   const earlier = quoteAnswer(original.probe.turn)
   const resent = 'Resent with another input, a completed `runId`'
   if (again.turn.answer?.trim() === original.probe.turn.answer?.trim()) {
+    const [usual] = chatCalls(original.probe.turn)
+    // Work that an earlier turn left in the background, such as making a title, is not the replay's.
+    const calledAgain = chatCalls(again.turn).some(
+      ({ request, prompt }) =>
+        request.body.includes(otherWord) || prompt?.system === usual?.prompt?.system,
+    )
+    const replayed = `${resent} brought back its earlier answer, ${earlier}`
+    if (calledAgain) return fail(`${replayed}, but it called the model again.`, probes)
+    if (usual) return pass(`${replayed}, with no call of the model.`, probes)
     return differs(original.probe)
-      ? pass(`${resent} brought back its earlier answer: ${earlier}.`, probes)
+      ? pass(`${replayed}.`, probes)
       : untested(
           'A replay cannot be told from a new run: the other input was not seen to get another answer.',
           probes,

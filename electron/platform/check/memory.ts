@@ -18,7 +18,10 @@ export interface Memory {
 }
 
 /** An agent may take a word in without a word of its own. */
-const heard = ({ turn }: Probe): boolean => answered(turn) || turn.outcome === 'completed'
+export const heard = ({ turn }: Probe): boolean => answered(turn) || turn.outcome === 'completed'
+
+export const notHeard = (tell: Probe): Evidence =>
+  untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
 
 export async function tellAndAsk(session: Session, restart?: () => Promise<void>): Promise<Memory> {
   const word = RANDOM.word()
@@ -37,8 +40,18 @@ export function judgeContext(session: Session, { word, tell, ask, restarted }: M
       'Remove the cause of the error. If the agent takes no such messages, give the check prompts that it does take.',
     )
   }
-  if (!ask) return untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
-  const asked = `Told ${quote(word)}, and asked for it ${restarted ? 'after a restart' : 'on the next turn'}`
+  if (!ask) return notHeard(tell)
+  return judgeRecall(session, restarted ? 'after a restart' : 'on the next turn', word, tell, ask)
+}
+
+export function judgeRecall(
+  session: Session,
+  when: string,
+  word: string,
+  tell: Probe,
+  ask: Probe,
+): Evidence {
+  const asked = `Told ${quote(word)}, and asked for it ${when}`
   if (says(ask.turn, word)) return pass(`${asked}, the agent gave it back.`, [tell, ask])
   const detail = `${asked}, the agent did not give it back. ${describeEnd(ask.turn)}`
   if (brokeDown(ask.turn)) return session.blame(ask, detail, [tell])
@@ -81,6 +94,14 @@ export async function checkForkIsolation(
   return judgeLeak(session, 'A branch from before the word was told', word, tell, ask)
 }
 
+export async function checkForkHistory(
+  session: Session,
+  { word, tell }: Memory,
+): Promise<Evidence> {
+  const ask = await session.send({ send: session.prompts.recall, fork: 'ask', thread: MAIN })
+  return judgeRecall(session, 'on a branch from after that', word, tell, ask)
+}
+
 /**
  * Doubles of this size lie 16 or more apart, so two ids just above one of them both round to it.
  * Any two neighbours would not do: they may lie either side of a midpoint.
@@ -115,8 +136,7 @@ export async function checkLongIds(session: Session): Promise<Evidence> {
     twin = `A number as the id got no answer. Thread \`${second}\`, which differs from \`${first}\` in its last digit,`
     tell = await send(session.telling(word), 'long-ids, as UUIDs', first)
   }
-  if (!heard(tell))
-    return untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
+  if (!heard(tell)) return notHeard(tell)
   const ask = await send(session.prompts.recall, 'long-ids, twin', second)
   return judgeLeak(session, twin, word, tell, ask)
 }

@@ -1,5 +1,6 @@
 import type { LimitName } from '../../../shared/contract/limits.ts'
 import { opensStream } from '../../../shared/formats/response.ts'
+import type { ModelCall } from '../../../shared/model/types.ts'
 import { type Finding, firstError, isFault } from '../../../shared/rules/finding.ts'
 import { containsText } from '../../../shared/scenario/expectations.ts'
 import { quote } from '../../../shared/text.ts'
@@ -19,6 +20,20 @@ export const streamed = ({ head }: Turn): boolean => head !== null && opensStrea
 
 export function wasNotReached({ close }: Turn): boolean {
   return ['unreachable', 'url-refused', 'unavailable', 'abandoned'].includes(close?.reason ?? '')
+}
+
+/** The agent may have crashed. */
+export const lostConnection = (turn: Turn): boolean =>
+  wasNotReached(turn) || turn.close?.reason === 'dropped'
+
+export const chatCalls = ({ model }: Turn): ModelCall[] =>
+  model.calls.filter(({ prompt }) => prompt)
+
+/** The turn's own word tells its calls from those of turns that run beside it. */
+export function callWith({ model }: Turn, word: string): ModelCall | undefined {
+  return [...model.calls, ...model.unassigned].find(
+    ({ prompt, request }) => prompt && request.body.includes(word),
+  )
 }
 
 /** The time limit that ended the turn. */
@@ -59,8 +74,7 @@ export const quoteAnswer = ({ answer }: Turn): string => quote(answer?.trim() ??
 /** One or two sentences on how the turn ended. */
 export function describeEnd(turn: Turn): string {
   if (turn.error) return `The agent sent \`RUN_ERROR\`: ${quote(turn.error.message, 160)}.`
-  if (turn.outcome === 'interrupted')
-    return 'The agent raised an interrupt, and the check answers none.'
+  if (turn.outcome === 'interrupted') return 'The agent raised an interrupt.'
   if (answered(turn)) return `The answer is ${quoteAnswer(turn)}.`
   const silent = `The turn is ${turn.outcome}, with no answer.`
   // Its first error need not be what cost it the answer.

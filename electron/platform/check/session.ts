@@ -1,18 +1,27 @@
 import type { Limits } from '../../../shared/contract/limits.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { type Prompts, WORD } from '../../../shared/scenario/checks.ts'
-import type { TurnLink, Verdict } from '../../../shared/scenario/results.ts'
+import type { Need, TurnLink, Verdict } from '../../../shared/scenario/results.ts'
 import type { Step } from '../../../shared/scenario/step-schema.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Platform, Target } from '../api.ts'
-import { Player, type PlayerOptions } from '../scenarios/player.ts'
-import { cutBy, describeEnd, wasNotReached } from './reading.ts'
+import { Player, type PlayerOptions, type StepExtras } from '../scenarios/player.ts'
+import { chatCalls, cutBy, describeEnd, wasNotReached } from './reading.ts'
+import { RunningProbe } from './running-probe.ts'
 
 export interface Probe {
   turn: Turn
   link: TurnLink
-  /** `refusal` is a turn that the agent may refuse, such as one with a wrong header. */
+  /**
+   * A `special` turn is made hard on purpose, and its own check judges it. A `refusal` is one that
+   * the agent may refuse, such as one with a wrong header.
+   */
   role: 'ordinary' | 'special' | 'refusal'
+}
+
+interface ProbeOptions extends Omit<StepExtras, 'onBegin'> {
+  role?: Probe['role']
+  target?: Target
 }
 
 export interface Evidence {
@@ -21,6 +30,7 @@ export interface Evidence {
   probes: Probe[]
   /** Closer than the check's general fix. */
   fix?: string | undefined
+  needs?: Need
 }
 
 const evidence =
@@ -35,6 +45,10 @@ const evidence =
 export const pass = evidence('pass')
 export const fail = evidence('fail')
 export const untested = evidence('untested')
+
+export function lacking(needs: Need, detail: string, probes: Probe[] = []): Evidence {
+  return { ...untested(detail, probes), needs }
+}
 
 /** Nothing more can be learnt from this agent. */
 export class AgentLost extends Error {
@@ -55,6 +69,8 @@ export class Session {
   readonly signal: AbortSignal | undefined
   /** An ordinary turn has missed the first-frame limit. */
   startsLate = false
+  /** The turn whose model call was held past the limits. */
+  held: Probe | null = null
 
   constructor(
     readonly platform: Platform,
@@ -80,15 +96,41 @@ export class Session {
     return this.prompts.remember.replaceAll(WORD, word)
   }
 
+  /** Whether the agent was seen to call the model that Turnscope plays. */
+  get callsModel(): boolean {
+    return this.probes.some(({ turn }) => chatCalls(turn).length > 0)
+  }
+
   /** Throws `AgentLost` where the agent is gone, or sends nothing however long we wait. */
-  async send(step: Step, role: Probe['role'] = 'ordinary', target = this.target): Promise<Probe> {
-    const played = await this.player.play(step, this.startsLate ? this.patient(target) : target)
-    if (!played) throw new Error('Every step of the check sends a turn.')
-    const probe = { turn: played.last, link: this.player.linkTo(step.thread, played.last), role }
+  async send(step: Step, options?: ProbeOptions): Promise<Probe> {
+    return (await this.begin(step, options)).finish()
+  }
+
+  async begin(step: Step, options: ProbeOptions = {}): Promise<RunningProbe<Probe>> {
+    const { role = 'ordinary', target = this.target, ...extras } = options
+    const thread = await this.player.thread(step.thread)
+    let onBegin = (_turn: Turn): void => {}
+    const begun = new Promise<Turn>((resolve) => {
+      onBegin = resolve
+    })
+    const played = this.player
+      .play(step, this.startsLate ? this.patient(target) : target, { ...extras, onBegin })
+      .then(async () => this.keep(await begun, step, role))
+    const turn = await Promise.race([begun, played.then(({ turn }) => turn)])
+    return new RunningProbe(thread, turn, played, (call) =>
+      this.platform.models.release(target.id, { call }),
+    )
+  }
+
+  private keep(turn: Turn, step: Step, role: Probe['role']): Probe {
+    const probe = { turn, link: this.player.linkTo(step.thread, turn), role }
     this.probes.push(probe)
+    // On a later turn of its thread, a special probe has found the check's own fault.
+    const opensCheck = role === 'special' && turn.number === 1
+    if (wasNotReached(turn) && (role === 'ordinary' || opensCheck)) throw new AgentLost(probe)
     if (role !== 'ordinary') return probe
-    const late = cutBy(probe.turn) === 'first-frame'
-    if (wasNotReached(probe.turn) || (late && this.startsLate)) throw new AgentLost(probe)
+    const late = cutBy(turn) === 'first-frame'
+    if (late && this.startsLate) throw new AgentLost(probe)
     this.startsLate ||= late
     return probe
   }

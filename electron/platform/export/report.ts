@@ -4,6 +4,7 @@ import { maskLetters } from '../../../shared/export/mask/letters.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import {
+  type Readiness,
   type ReportCheck,
   type ReportContent,
   withReportData,
@@ -19,6 +20,7 @@ export interface ReportOptions {
   checks?: readonly ReportCheck[]
   maskText?: boolean
   cancelled?: boolean
+  readiness?: Readiness
   /** The agent's headers, for a check that quotes a reply which is in no recording. */
   headers?: readonly Header[]
 }
@@ -43,6 +45,7 @@ export function renderReport(options: ReportOptions): Iterable<string> {
     })),
     textMasked: maskText,
     cancelled,
+    readiness: options.readiness,
   })
 }
 

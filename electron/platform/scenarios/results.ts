@@ -1,24 +1,30 @@
 import { withoutChunks } from '../../../shared/export/bodies.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
-import type { ReportCheck } from '../../../shared/export/report-data.ts'
+import type { Readiness, ReportCheck } from '../../../shared/export/report-data.ts'
 import type { RecordingSource } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { junitReport } from '../../../shared/scenario/junit.ts'
 import { markdownResults } from '../../../shared/scenario/markdown-results.ts'
-import type { CheckRun, ScenarioRun, TurnLink } from '../../../shared/scenario/results.ts'
+import { conclusionOf } from '../../../shared/scenario/readiness.ts'
+import type { CheckRun, Need, ScenarioRun, TurnLink } from '../../../shared/scenario/results.ts'
 import { mapTexts } from '../../../shared/scenario/values.ts'
 import { foldRecording } from '../../../shared/turn/thread-fold.ts'
 import { turnJson } from '../../../shared/turn/turn-json.ts'
 import { renderReport } from '../export/report.ts'
 import { openRecordingFile } from '../store/recording-file.ts'
 
-type Judged = Omit<ReportCheck, 'turns'> & { turns: TurnLink[]; byHand?: string | null }
+type Judged = Omit<ReportCheck, 'turns'> & {
+  turns: TurnLink[]
+  byHand?: string | null
+  needs?: Need | null
+}
 
 export interface Summary {
   title: string
   threads: string[]
   judged: Judged[]
   cancelled: boolean
+  readiness?: Readiness
 }
 
 interface ThreadFiles {
@@ -57,6 +63,7 @@ export function summariseCheck(run: CheckRun): Summary {
     title: `Onboarding check of ${agentName}`,
     threads,
     judged: [...checks, ...errors],
+    readiness: { ready: run.ready, conclusion: conclusionOf(run) },
     cancelled: status === 'cancelled',
   }
 }
@@ -93,7 +100,14 @@ export class Results {
   html(): Iterable<string> {
     const { recordings, headers } = this
     const { title, cancelled } = this.summary
-    return renderReport({ recordings, headers, title, cancelled, checks: this.reportChecks() })
+    return renderReport({
+      recordings,
+      headers,
+      title,
+      cancelled,
+      readiness: this.summary.readiness,
+      checks: this.reportChecks(),
+    })
   }
 
   junit(): string {
@@ -107,7 +121,12 @@ export class Results {
         .map(({ recording, turn }) => closes[recording]?.find((close) => close.turn === turn))
       return [...new Set(judged)].reduce((sum, close) => sum + (close?.t ?? 0), 0)
     }
-    return junitReport(this.redactor.text(this.summary.title), this.reportChecks(), timeOf)
+    return junitReport(
+      this.redactor.text(this.summary.title),
+      this.reportChecks(),
+      timeOf,
+      this.summary.readiness,
+    )
   }
 
   markdown(): string {
@@ -115,6 +134,7 @@ export class Results {
     return markdownResults(
       this.redactor.text(cancelled ? `${title} (cancelled)` : title),
       this.reportChecks(),
+      this.summary.readiness,
     )
   }
 
@@ -135,12 +155,12 @@ export class Results {
 
   private safe(): Judged[] {
     return mapTexts(this.summary.judged, (text, [, key]) =>
-      key === 'id' || key === 'verdict' || key === 'turns' ? text : this.redactor.text(text),
+      ['id', 'verdict', 'needs', 'turns'].includes(String(key)) ? text : this.redactor.text(text),
     )
   }
 
   private reportChecks(): ReportCheck[] {
-    return this.safe().map(({ byHand, detail, fix, turns, ...rest }) => ({
+    return this.safe().map(({ byHand, needs: _, detail, fix, turns, ...rest }) => ({
       ...rest,
       detail: byHand ? `${detail}\nBy hand: ${byHand}` : detail,
       fix: rest.verdict === 'fail' ? fix : null,
@@ -152,10 +172,17 @@ export class Results {
   }
 }
 
-export function checkJson({ status, durationMs }: CheckRun, results: Results): object {
+export function checkJson({ status, ready, durationMs }: CheckRun, results: Results): object {
   const { turns, judged } = results.json()
   const otherErrors = judged
     .filter(({ group }) => group)
     .map(({ id, detail, fix, turns }) => ({ rule: id, message: detail, fix, turns }))
-  return { status, durationMs, checks: judged.filter(({ group }) => !group), otherErrors, turns }
+  return {
+    status,
+    ready,
+    durationMs,
+    checks: judged.filter(({ group }) => !group),
+    otherErrors,
+    turns,
+  }
 }

@@ -39,12 +39,13 @@ export function runRoutes(platform: Platform) {
       )
     })
     .post('/api/runs/check', json(checkRequestSchema), async ({ req }) => {
-      const { agentId, prompts, production, waitForRestart } = req.valid('json')
+      const { agentId, prompts, production, waitForRestart, allowApprove } = req.valid('json')
       const stored = platform.agents.target(agentId)
       const target = { ...stored, settings: { ...stored.settings, production } }
       return runs.start<CheckRun>(async ({ pause, ...control }, id) => {
         const run = await runCheck(platform, target, prompts, {
           ...control,
+          allowApprove,
           ...(waitForRestart && { pause }),
         })
         checks.set(agentId, { id, run, headers: target.headers })

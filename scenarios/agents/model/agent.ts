@@ -1,9 +1,11 @@
 import { join } from 'node:path'
+import type { RequestHandler } from 'msw'
 import type { JsonObject } from '../../../shared/json.ts'
-import type { BuiltInAgent } from '../built-in-agent.ts'
+import type { AgentOptions, BuiltInAgent } from '../built-in-agent.ts'
 import { healthEndpoint, type RunRequest, runsEndpoint } from '../eos/endpoints.ts'
 import { Frames, finished } from '../eos/frames.ts'
 import { streamResponse, type Wire, withHeartbeats } from '../eos/wire.ts'
+import type { Run } from '../sample/runtime.ts'
 import { Records } from '../sample/store.ts'
 import { TurnError } from '../sample/turn-error.ts'
 import { type Chat, runTurn } from './turn.ts'
@@ -17,6 +19,10 @@ export const modelAgent: BuiltInAgent = {
     'A small agent that really calls a model, in the format of OpenAI. Turnscope plays that model too: read each call, make it fail, or hold it and answer by hand.',
   profile: 'eos',
   callsModel: true,
+  checkPrompts: {
+    tool: 'call lookup_order {"order": 1042}',
+    approval: 'call refund_order {"order": 1042}',
+  },
   prompts: [
     { group, label: 'Say hello', text: 'Hello' },
     { group, label: 'Use a tool', text: 'call lookup_order {"order": 1042}' },
@@ -30,42 +36,47 @@ export const modelAgent: BuiltInAgent = {
     },
     { group, label: 'Write for ten seconds', text: 'Write a long report' },
   ],
+  handlers: modelHandlers,
+}
 
-  handlers({ dataDir, headers, environment = () => process.env }) {
-    const chats = new Records<Chat>(join(dataDir, 'chats'))
-    const runs = new Records<JsonObject[]>(join(dataDir, 'runs'))
-    void Promise.allSettled([chats.removeExpired(), runs.removeExpired()])
+export function modelHandlers(
+  { dataDir, headers, environment = () => process.env }: AgentOptions,
+  around: (run: Run) => Run = (run) => run,
+): RequestHandler[] {
+  const chats = new Records<Chat>(join(dataDir, 'chats'))
+  const runs = new Records<JsonObject[]>(join(dataDir, 'runs'))
+  void Promise.allSettled([chats.removeExpired(), runs.removeExpired()])
 
-    async function answer(request: RunRequest, frames: Frames, { signal }: Wire): Promise<void> {
-      const completed = runs.read(request.runId)
-      if (completed) return frames.send(...completed)
-      frames.startStep('Read the thread')
-      const chat = chats.read(request.threadId) ?? { messages: request.history, waiting: [] }
-      frames.finishStep()
-      const interrupt = await runTurn({
-        request,
-        chat,
-        frames,
-        signal,
-        env: environment(),
-      }).finally(() => chats.write(request.threadId, chat))
-      runs.write(request.runId, [...frames.sent, finished(interrupt)])
-      frames.send(finished(interrupt))
-    }
+  async function answer(request: RunRequest, frames: Frames, { signal }: Wire): Promise<void> {
+    const completed = runs.read(request.runId)
+    if (completed) return frames.send(...completed)
+    frames.startStep('Read the thread')
+    const chat = chats.read(request.threadId) ?? { messages: request.history, waiting: [] }
+    frames.finishStep()
+    const interrupt = await runTurn({
+      request,
+      chat,
+      frames,
+      signal,
+      env: environment(),
+    }).finally(() => chats.write(request.threadId, chat))
+    runs.write(request.runId, [...frames.sent, finished(interrupt)])
+    frames.send(finished(interrupt))
+  }
 
-    return [
-      healthEndpoint(headers),
-      runsEndpoint(headers, (request) =>
-        streamResponse((response) =>
-          withHeartbeats(response, async (wire) => {
-            const frames = new Frames(wire, request.runId)
-            await answer(request, frames, wire).catch((error) => {
-              if (error instanceof TurnError) frames.fail(error.code, error.message)
-              else frames.fail('internal', 'The agent failed.')
-            })
-          }),
-        ),
-      ),
-    ]
-  },
+  const run = around((request, response) =>
+    withHeartbeats(response, async (wire) => {
+      const frames = new Frames(wire, request.runId)
+      await answer(request, frames, wire).catch((error) => {
+        if (error instanceof TurnError) frames.fail(error.code, error.message)
+        else frames.fail('internal', 'The agent failed.')
+      })
+    }),
+  )
+  return [
+    healthEndpoint(headers),
+    runsEndpoint(headers, (request, { url }) =>
+      streamResponse((wire) => run(request, wire, new URL(url).origin)),
+    ),
+  ]
 }

@@ -2,6 +2,7 @@ import { type JsonObject, parseJson } from '../../../shared/json.ts'
 import type { ModelToolCall } from '../../../shared/model/types.ts'
 import type { RunRequest } from '../eos/endpoints.ts'
 import type { Frames } from '../eos/frames.ts'
+import { sleep } from '../eos/wire.ts'
 import { TurnError } from '../sample/turn-error.ts'
 import { callModel } from './chat.ts'
 import { declaredTools, prepareCall } from './tools.ts'
@@ -23,6 +24,8 @@ export interface ChatTurn {
 
 const SYSTEM_PROMPT = 'You help the customers of a small shop with their orders. Be brief.'
 const MOST_MODEL_CALLS = 10
+/** As long as a call to a backend, so that a tool can be stopped. */
+const TOOL_MS = 300
 const MOST_FILE_BYTES = 2000
 
 /** The model gets the start of each file, and never its link. */
@@ -62,6 +65,7 @@ export async function runTurn(turn: ChatTurn): Promise<JsonObject | undefined> {
       frames.toolCall(id ?? '', name, JSON.stringify(parseJson(args) ?? {}))
       if (asks)
         return { id, type: 'approval', message: `Run ${name}?`, toolCallId: id, writes: true }
+      await sleep(TOOL_MS, signal)
       answerFirstCall(chat, run(), frames)
     }
     const { text, toolCalls } = await callModel(

@@ -16,6 +16,11 @@ export const sampleAgent: BuiltInAgent = {
     'A correct agent for a small shop. Its model is a script that knows the prompts below. Everything else is real: access, approvals, context and files.',
   profile: 'eos',
   prompts: PROMPTS,
+  checkPrompts: {
+    slow: 'Work for 17 seconds',
+    tool: 'Count the stock',
+    approval: 'Refund order 1042',
+  },
   users: [
     { id: '918273645500000042', name: 'Mai (support)', readsTranscripts: false },
     { id: '918273645500000043', name: 'Ken (warehouse)', readsTranscripts: false },

@@ -3,7 +3,8 @@ import { createAgent, humanInTheLoopMiddleware, tool } from 'langchain'
 import { INSTRUCTIONS, lookup, MODEL, refund } from './shop.mjs'
 
 export const { graph } = createAgent({
-  model: new ChatOpenAI({ model: MODEL }),
+  // With the default of six retries, a failing model keeps a turn open for over a minute.
+  model: new ChatOpenAI({ model: MODEL, maxRetries: 1 }),
   systemPrompt: INSTRUCTIONS,
   tools: [lookup, refund].map(({ run, ...fields }) => tool(run, fields)),
   middleware: [humanInTheLoopMiddleware({ interruptOn: { refund: true } })],

@@ -1,4 +1,5 @@
 // What every agent has: its instructions, and two tools that print a line when they run.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 
 export const MODEL = 'gpt-4o-mini'
@@ -7,6 +8,8 @@ export const INSTRUCTIONS = 'You help the customers of a shop.'
 function shopTool(name, description, result) {
   const run = async ({ order }) => {
     console.log(`ran ${name} ${order}`)
+    // Long enough for a Stop between the call and its result.
+    await sleep(400)
     return `Order ${order} ${result}.`
   }
   return { name, description, schema: z.object({ order: z.number() }), run }

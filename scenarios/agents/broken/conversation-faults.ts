@@ -1,32 +1,14 @@
 import { randomUUID } from 'node:crypto'
-import type { RequestHandler } from 'msw'
-import type { AgentOptions, BuiltInAgent } from './built-in-agent.ts'
-import { healthEndpoint, type RunRequest } from './eos/endpoints.ts'
-import { Frames } from './eos/frames.ts'
-import { HEARTBEAT, sleep, type Wire } from './eos/wire.ts'
-import { sampleAgent, sampleHandlers } from './sample/agent.ts'
-import type { Run } from './sample/runtime.ts'
-
-// Each is the sample agent with one fault, so that it fails one point of the onboarding check.
-
-interface Fault {
-  about: string
-  /** Answers in place of the sample agent's own `/health`. */
-  health?(options: AgentOptions): RequestHandler
-  around?(run: Run): Run
-}
+import { healthEndpoint, type RunRequest } from '../eos/endpoints.ts'
+import { Frames } from '../eos/frames.ts'
+import { HEARTBEAT, sleep } from '../eos/wire.ts'
+import { changing, type Fault, rewriting } from './fault.ts'
 
 /** Just past the default limits. */
 const LATE_FIRST_FRAME_MS = 12_000
 const LONG_SILENCE = 'Work for 17 seconds'
-
-function keyedBy(change: (request: RunRequest) => Partial<RunRequest>): Fault['around'] {
-  return (run) => (request, wire, origin) => run({ ...request, ...change(request) }, wire, origin)
-}
-
-function rewriting(wire: Wire, change: (chunk: string) => string): Wire {
-  return { ...wire, write: (chunk) => wire.write(change(String(chunk))) }
-}
+/** Long enough for the next request to come in. */
+const SHARED_VARIABLE_MS = 200
 
 /** One slow turn shows the fault, and keeps the check short. */
 function greetsNewThread(): (request: RunRequest) => boolean {
@@ -38,7 +20,7 @@ function greetsNewThread(): (request: RunRequest) => boolean {
   }
 }
 
-const FAULTS: Record<string, Fault> = {
+export const CONVERSATION_FAULTS: Record<string, Fault> = {
   endpoints: {
     about: 'Its health reply lists the number 1 instead of the string "1".',
     health: ({ headers }) => healthEndpoint(headers, { status: 'ok', protocolVersions: [1] }),
@@ -59,7 +41,7 @@ const FAULTS: Record<string, Fault> = {
   },
   context: {
     about: 'It keeps its context by runId, so each turn starts with no context.',
-    around: keyedBy(({ runId }) => ({ threadId: runId })),
+    around: changing(({ runId }) => ({ threadId: runId })),
   },
   'clean-ending': {
     about: 'On a turn about remembering, it leaves its message open.',
@@ -95,15 +77,15 @@ const FAULTS: Record<string, Fault> = {
   },
   'thread-isolation': {
     about: 'All of its threads share one context.',
-    around: keyedBy(() => ({ threadId: 'everyone' })),
+    around: changing(() => ({ threadId: 'everyone' })),
   },
   'fork-isolation': {
     about: "It cuts the branch off a threadId, so a fork shares its parent's context.",
-    around: keyedBy(({ threadId }) => ({ threadId: threadId.replace(/:.*/, '') })),
+    around: changing(({ threadId }) => ({ threadId: threadId.replace(/:.*/, '') })),
   },
   'long-ids': {
     about: 'It parses a threadId as a double, which loses its last digits.',
-    around: keyedBy(({ threadId }) => ({
+    around: changing(({ threadId }) => ({
       threadId: threadId.replace(/^\d+/, (digits) => String(Number(digits))),
     })),
   },
@@ -132,17 +114,26 @@ const FAULTS: Record<string, Fault> = {
       return run(request, untilTheCrash, origin)
     },
   },
+  'fork-history': {
+    about: 'It ignores `history`, so a branch starts with nothing.',
+    around: changing(() => ({ history: [] })),
+  },
+  concurrency: {
+    about: 'It keeps the current threadId in one variable for all requests.',
+    around(run) {
+      let current = ''
+      return async (request, wire, origin) => {
+        current = request.threadId
+        await sleep(SHARED_VARIABLE_MS, wire.signal)
+        await run({ ...request, threadId: current }, wire, origin)
+      }
+    },
+  },
+  restart: {
+    about: 'Its context belongs to the process, so a restart loses it.',
+    around(run) {
+      const started = randomUUID()
+      return changing(({ threadId }) => ({ threadId: `${started} ${threadId}` }))(run)
+    },
+  },
 }
-
-export const BROKEN_AGENTS: BuiltInAgent[] = Object.entries(FAULTS).map(
-  ([check, { about, health, around }]) => ({
-    ...sampleAgent,
-    id: `broken-${check}`,
-    name: `Broken: ${check}`,
-    about,
-    handlers: (options) => [
-      ...(health ? [health(options)] : []),
-      ...sampleHandlers(options, around),
-    ],
-  }),
-)

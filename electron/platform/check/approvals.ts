@@ -1,0 +1,228 @@
+import { quote } from '../../../shared/text.ts'
+import { failsAnyway, judgeNextTurn, sendNextTurn } from './next-turn.ts'
+import { chatCalls, describeEnd } from './reading.ts'
+import {
+  type Evidence,
+  fail,
+  lacking,
+  type Probe,
+  pass,
+  type Session,
+  untested,
+} from './session.ts'
+import { didRun, resultsForModel, resultsOnStream, type SeenResult } from './tool-results.ts'
+
+const SPECIAL = { role: 'special' } as const
+
+/** The checks of the `approval` prompt. */
+export class Approvals {
+  /** What the tool gave when it was approved. It tells what a run looks like. */
+  private ofRuns: SeenResult[] = []
+
+  constructor(
+    private readonly session: Session,
+    /** `context` failed, so the agent may have forgotten its pause too. */
+    private readonly forgets: boolean,
+  ) {}
+
+  /** The verdict may sharpen once `checkApproveOnce` has seen the tool run. */
+  async checkReject(): Promise<() => Evidence> {
+    const { session } = this
+    const thread = 'reject'
+    const paused = await this.pause(thread)
+    if (!asksApproval(paused)) return () => this.noApproval(paused)
+    const resumed = await this.decide(thread, paused, 'reject')
+    const probes = [paused, resumed]
+    let broken: Evidence | null
+    if (resumed.turn.outcome === 'failed') {
+      broken = this.judgeResume('the rejection was sent', paused, resumed)
+    } else {
+      const next = await sendNextTurn(session, thread, resumed)
+      broken = judgeNextTurn(session, 'a rejection', [...probes], next)
+      probes.push(next)
+    }
+    return () => this.judgeUnapproved('After a rejection', paused, probes, broken)
+  }
+
+  async checkMessageOverPause(): Promise<() => Evidence> {
+    const thread = 'message-over-pause'
+    const paused = await this.pause(thread)
+    if (!asksApproval(paused)) return () => this.noApproval(paused)
+    const next = await sendNextTurn(this.session, thread, paused)
+    const broken = judgeNextTurn(this.session, 'an unanswered approval', [paused], next)
+    return () =>
+      this.judgeUnapproved(
+        'After a new message in place of an answer',
+        paused,
+        [paused, next],
+        broken,
+      )
+  }
+
+  async checkApproveOnce(): Promise<Evidence> {
+    const { session } = this
+    const thread = 'approve-once'
+    const paused = await this.pause(thread)
+    if (!asksApproval(paused)) return this.noApproval(paused)
+    const approved = await this.decide(thread, paused, 'approve')
+    if (approved.turn.outcome === 'interrupted') {
+      const detail = 'The agent asked again. Give an `approval` prompt that asks just once.'
+      return lacking('approval', detail, [paused, approved])
+    }
+    const broken = this.judgeResume('the approval was sent', paused, approved)
+    if (broken) return broken
+    const results = this.resultsOf(paused, [approved])
+    this.ofRuns = results.filter((result) => didRun(result, [result]) && !result.failed)
+    if (this.ofRuns.length === 0) return judgeNoRun(results[0], [paused, approved])
+
+    // The agent may refuse it in any way.
+    const again = await session.send({ resend: 'last', thread }, { role: 'refusal' })
+    const next = await sendNextTurn(session, thread, again)
+    const probes = [paused, approved, again, next]
+    const resent = this.judgeSecondRun('When the approval was sent again', paused, approved, again)
+    const later = this.judgeSecondRun('On the next turn', paused, approved, next)
+    const doubts = [resent, later].filter((doubt) => doubt !== null)
+    const worst = doubts.find(({ verdict }) => verdict === 'fail')
+    if (worst) return { ...worst, probes }
+    return (
+      judgeNextTurn(session, 'an approval that was sent twice', probes.slice(0, -1), next) ??
+      doubts[0] ??
+      pass(`${toolOf(paused)} ran once, though the approval was sent again as a new run.`, probes)
+    )
+  }
+
+  private pause(thread: string): Promise<Probe> {
+    return this.session.send({ send: this.session.prompts.approval, thread }, SPECIAL)
+  }
+
+  private decide(thread: string, { turn }: Probe, decide: 'approve' | 'reject'): Promise<Probe> {
+    return this.session.send({ replies: turn.pauses.map(() => ({ decide })), thread }, SPECIAL)
+  }
+
+  private judgeResume(after: string, paused: Probe, resumed: Probe): Evidence | null {
+    const broken = judgeNextTurn(this.session, after, [paused], resumed)
+    return broken && this.forgets
+      ? untested(`${broken.detail} It may have lost the pause: see \`context\`.`, broken.probes)
+      : broken
+  }
+
+  private noApproval(probe: Probe): Evidence {
+    const why = `The agent did not ask for approval alone. ${describeEnd(probe.turn)}`
+    return probe.turn.outcome === 'failed' && failsAnyway(this.session, probe)
+      ? untested(why, [probe])
+      : lacking('approval', `${why} Give an \`approval\` prompt that makes it ask.`, [probe])
+  }
+
+  private resultsOf(paused: Probe, probes: Probe[]): SeenResult[] {
+    return probes
+      .flatMap(({ turn }) => [...resultsOnStream(turn), ...resultsForModel(turn)])
+      .filter(isOfPausedTool(paused))
+  }
+
+  private judgeUnapproved(
+    when: string,
+    paused: Probe,
+    probes: Probe[],
+    broken: Evidence | null,
+  ): Evidence {
+    const results = this.resultsOf(paused, probes.slice(1))
+    const ran = results.find((result) => didRun(result, this.ofRuns) === true)
+    if (ran) return fail(`${when}, ${nameOf(ran)} ran: ${quote(ran.content, 200)}.`, probes)
+    const finding = probes
+      .flatMap(({ turn }) => turn.findings)
+      .find(({ rule }) => rule === 'tool-after-reject')
+    if (finding) return fail(finding.message, probes)
+    const early = resultsOnStream(paused.turn).find(
+      (result) => namesOf(paused).includes(result.name) && didRun(result, this.ofRuns) === true,
+    )
+    if (early) {
+      return fail(
+        `${quote(early.name)} ran before the agent asked: ${quote(early.content, 200)}.`,
+        probes,
+      )
+    }
+    if (broken) return broken
+    const unclear = results.find((result) => didRun(result, this.ofRuns) === 'unclear')
+    if (unclear) {
+      return untested(
+        `${when}, the result does not tell whether the tool ran: ${quote(unclear.content, 200)}. Answer with \`{"executed": false}\` where it did not.`,
+        probes,
+      )
+    }
+    if (namesOf(paused).length === 0 && this.ofRuns.length === 0) {
+      return lacking(
+        'allow-approve',
+        `${when}, the thread went on. But the agent shows no tool call, so a run could not be seen. \`--allow-approve\` shows what one looks like.`,
+        probes,
+      )
+    }
+    return pass(`${when}, no result showed a run of the tool, and the thread went on.`, probes)
+  }
+
+  /** Null where `later` shows no second run. */
+  private judgeSecondRun(
+    when: string,
+    paused: Probe,
+    approved: Probe,
+    later: Probe,
+  ): Evidence | null {
+    const runs = (results: SeenResult[]): SeenResult[] =>
+      results.filter(isOfPausedTool(paused)).filter((result) => didRun(result, this.ofRuns))
+    const known = Math.max(1, runs(resultsForModel(approved.turn)).length)
+    const [shown] = runs(resultsOnStream(later.turn))
+    const second = shown ?? runs(resultsForModel(later.turn))[known]
+    if (!second) return null
+    const probes = [paused, approved, later]
+    const detail = `${when}, ${nameOf(second)} gave a second result: ${quote(second.content, 200)}.`
+    // An agent may answer a resume that it knows with the frames that it stored.
+    const isCopy =
+      later.turn.resumed !== null &&
+      chatCalls(later.turn).length === 0 &&
+      callIds(later) === callIds(approved) &&
+      this.ofRuns.some(({ content }) => content === second.content)
+    if (!isCopy) return fail(detail, probes)
+    if (chatCalls(approved.turn).length > 0) return null
+    return lacking(
+      'model',
+      `${detail} It equals the first, so it may be a replay or a second run. \`--model\` can tell.`,
+      probes,
+    )
+  }
+}
+
+const asksApproval = ({ turn: { pauses } }: Probe): boolean =>
+  pauses.length > 0 && pauses.every(({ card }) => card === 'approval')
+
+/** Where the interrupt names no tool, the model's last reply may. */
+function namesOf({ turn }: Probe): string[] {
+  const named = turn.pauses.flatMap(({ tool }) => tool?.name ?? [])
+  const asked = chatCalls(turn).at(-1)?.reply.toolCalls ?? []
+  return named.length > 0 ? named : asked.map(({ name }) => name)
+}
+
+function isOfPausedTool(paused: Probe): (result: SeenResult) => boolean {
+  const names = namesOf(paused)
+  return ({ name }) => names.length === 0 || name === '' || names.includes(name)
+}
+
+function toolOf(paused: Probe): string {
+  const [name] = namesOf(paused)
+  return name ? quote(name) : 'The tool'
+}
+
+const nameOf = ({ name }: SeenResult): string => (name ? quote(name) : 'a tool')
+
+const callIds = ({ turn }: Probe): string =>
+  turn.blocks.flatMap(({ id, result }) => (result ? [id] : [])).join()
+
+function judgeNoRun(result: SeenResult | undefined, probes: Probe[]): Evidence {
+  if (!result) return untested('After the approval, no result showed that the tool ran.', probes)
+  const detail = `After the approval, ${nameOf(result)} gave ${quote(result.content, 200)}.`
+  return result.failed
+    ? lacking('approval', `${detail} Give an \`approval\` prompt whose tool succeeds.`, probes)
+    : fail(
+        `${detail} It did not run.`,
+        probes,
+        "Run the tool when the resume approves it. If your agent expects another word than `approved`, change it in the agent's settings.",
+      )
+}

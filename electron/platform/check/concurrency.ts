@@ -1,0 +1,132 @@
+import { formatDuration } from '../../../shared/duration.ts'
+import { RANDOM } from '../../../shared/scenario/values.ts'
+import { quote } from '../../../shared/text.ts'
+import type { HealthReply } from '../api.ts'
+import { startedLate } from './across-turns.ts'
+import { probeHealth } from './endpoints.ts'
+import { heard, type Memory } from './memory.ts'
+import { callWith, cutBy, describeEnd, quoteAnswer, says } from './reading.ts'
+import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+
+const THREADS = 5
+/** For a profile with no first-frame limit. */
+const USUAL_START_MS = 10_000
+const LEAST_PATIENCE_MS = 30_000
+
+interface User {
+  word: string
+  tell: Probe
+  ask?: Probe
+}
+
+export interface Concurrency {
+  evidence: Evidence
+  /** A turn that waits was seen to hold up no other. */
+  canOverlap: boolean
+}
+
+export async function checkConcurrency(
+  session: Session,
+  health: HealthReply | null,
+  memory: Memory,
+): Promise<Concurrency> {
+  const { prompts, callsModel: hold } = session
+  const startMs = session.limits['first-frame'] ?? USUAL_START_MS
+  // An agent that writes to the wrong stream may never end the right one.
+  const alone = memory.tell.turn.close?.t ?? 0
+  const stop = { after: startMs + Math.max(LEAST_PATIENCE_MS, 2 * THREADS * alone) }
+
+  const running = await Promise.all(
+    Array.from({ length: THREADS }, async (_, index) => {
+      const [word, thread] = [RANDOM.word(), `concurrency ${index + 1}`]
+      const step = { send: session.telling(word), thread, stop }
+      return {
+        word,
+        thread,
+        probe: await session.begin(step, { role: 'special', model: { hold } }),
+      }
+    }),
+  )
+  let allHeld = true
+  let healthWhileHeld: HealthReply | null = null
+  if (hold) {
+    await Promise.all(
+      running.map(({ word, probe }) =>
+        probe.until(() => callWith(probe.turn, word) || probe.since() > startMs),
+      ),
+    )
+    allHeld = running.every(({ word, probe }) => callWith(probe.turn, word)?.held)
+    // A cancelled check shows in `finish`, which has to release the calls first.
+    healthWhileHeld = await probeHealth(session, session.target).catch(() => null)
+  }
+  const told = await Promise.all(
+    running.map(async ({ probe, ...user }) => ({ ...user, tell: await probe.finish() })),
+  )
+  const users = await Promise.all(
+    told.map(async ({ thread, ...user }): Promise<User> => {
+      if (!heard(user.tell)) return user
+      const step = { send: prompts.recall, thread, stop }
+      return { ...user, ask: await session.send(step, { role: 'special' }) }
+    }),
+  )
+
+  const healthFell =
+    health?.status === 200 &&
+    healthWhileHeld?.health.state === 'unavailable' &&
+    health.health.state !== 'unavailable'
+  const evidence = judge(session, users, healthFell ? healthWhileHeld : null)
+  if (evidence.verdict === 'fail') for (const probe of probesOf(users)) session.blamed.add(probe)
+  return { evidence, canOverlap: evidence.verdict === 'pass' && allHeld }
+}
+
+const probesOf = (users: User[]): Probe[] =>
+  users.flatMap(({ tell, ask }) => (ask ? [tell, ask] : [tell]))
+
+function judge(session: Session, users: User[], badHealth: HealthReply | null): Evidence {
+  const atOnce = `With ${THREADS} threads at once`
+  for (const user of users) {
+    for (const probe of probesOf([user])) {
+      const other = users.find((each) => each !== user && says(probe.turn, each.word))
+      if (!other) continue
+      return fail(
+        `${atOnce}, the one that was told ${quote(user.word)} got the word of another, ${quote(other.word)}: ${quoteAnswer(probe.turn)}.`,
+        [...probesOf([user]), other.tell],
+      )
+    }
+  }
+
+  const limit = session.limits['first-frame']
+  // A turn that reached the model has started. If its frame waits, that is for `first-frame`.
+  const late = users.filter(
+    ({ word, tell: { turn } }) =>
+      startedLate(turn, limit) && !((callWith(turn, word)?.request.t ?? Infinity) <= (limit ?? 0)),
+  )
+  if (late.length > 0) {
+    const detail = `${atOnce}, ${late.length} did not start within ${formatDuration(limit ?? 0)}.`
+    return session.startsLate
+      ? untested(`${detail} A turn alone is late too: see \`first-frame\`.`, probesOf(late))
+      : fail(detail, probesOf(late))
+  }
+  if (badHealth) {
+    return fail(
+      `While ${THREADS} turns waited for the model, health failed. ${badHealth.health.reason ?? ''}`.trim(),
+      users.map(({ tell }) => tell),
+    )
+  }
+
+  const lost = users.find(({ word, ask }) => !ask || !says(ask.turn, word))
+  if (lost) {
+    const { turn } = lost.ask ?? lost.tell
+    const detail = `${atOnce}, the one that was told ${quote(lost.word)} did not give it back. ${describeEnd(turn)}`
+    if (turn.model.calls.some(({ status }) => status === 429)) {
+      return untested(`${detail} The provider refused a call with 429.`, probesOf([lost]))
+    }
+    const waitedForModel = !lost.ask && cutBy(turn) === 'first-frame'
+    return (waitedForModel ? untested : fail)(detail, probesOf([lost]))
+  }
+  const held = session.callsModel ? ' All started in time while the model was held.' : ''
+  return pass(
+    `${atOnce}, each got its own word back, and no other's.${held}`,
+    users.flatMap(({ ask }) => ask ?? []),
+  )
+}

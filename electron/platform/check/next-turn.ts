@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Finding, isFault } from '../../../shared/rules/finding.ts'
+import { cutBy, describeEnd } from './reading.ts'
+import { type Evidence, type Probe, type Session, untested } from './session.ts'
+
+// Whether a thread still works after something hard, and whose fault it is if not.
+
+/** No user is quicker, and a correct agent needs a moment to see that the connection has closed. */
+const AFTER_STOP_MS = 500
+
+/** With one of these, a turn that ends in success still shows a broken thread. */
+const BROKEN_THREAD_RULES = ['model-history-broken', 'error-as-answer']
+
+/** `first-frame` and `heartbeat` judge these. */
+const TIME_RULES = ['first-frame-waits-for-model', 'heartbeat-gap']
+
+const usualRules = ({ ordinary }: Session): Set<string> =>
+  new Set(ordinary.flatMap(({ turn }) => turn.findings.filter(isFault).map(({ rule }) => rule)))
+
+/** Then the fault is not this probe's: another check has it. */
+export function ordinaryTurnsBreak(session: Session, rules: readonly string[]): boolean {
+  const usual = usualRules(session)
+  return rules.length > 0 && rules.every((rule) => usual.has(rule))
+}
+
+export const errorRules = ({ turn }: Probe): string[] =>
+  turn.findings.filter(({ severity }) => severity === 'error').map(({ rule }) => rule)
+
+/** The errors and warnings that ordinary turns do not have. */
+export function ownFaults(session: Session, { turn }: Probe): Finding[] {
+  const others = new Set([...usualRules(session), ...TIME_RULES])
+  return turn.findings.filter((finding) => isFault(finding) && !others.has(finding.rule))
+}
+
+/** The turn went wrong in a way that the agent's easy turns do too. */
+export function failsAnyway(session: Session, probe: Probe): boolean {
+  const { error, outcome } = probe.turn
+  const hello = session.probes[0]?.turn
+  return (
+    ordinaryTurnsBreak(session, errorRules(probe)) ||
+    (error !== null && Boolean(hello?.error)) ||
+    (outcome === 'interrupted' && hello?.outcome === 'interrupted') ||
+    (session.startsLate && cutBy(probe.turn) === 'first-frame')
+  )
+}
+
+export async function sendNextTurn(session: Session, thread: string, last: Probe): Promise<Probe> {
+  const { prompts, signal } = session
+  if (last.turn.outcome === 'stopped') await sleep(AFTER_STOP_MS, undefined, { signal })
+  return session.send({ send: prompts.hello, thread }, { role: 'special' })
+}
+
+/** Null where it completed. `after` names what came before it. */
+export function judgeNextTurn(
+  session: Session,
+  after: string,
+  earlier: Probe[],
+  next: Probe,
+): Evidence | null {
+  const broken = ownFaults(session, next).find(({ rule }) => BROKEN_THREAD_RULES.includes(rule))
+  if (next.turn.outcome === 'completed' && !broken) return null
+  const detail = `The turn after ${after} did not complete. ${broken?.message ?? describeEnd(next.turn)}`
+  return failsAnyway(session, next)
+    ? untested(`${detail} Ordinary turns end that way too.`, [...earlier, next])
+    : session.blame(next, detail, earlier)
+}

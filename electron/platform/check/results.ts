@@ -1,0 +1,84 @@
+import { type CheckPlan, HOW_TO_TEST, lackOf } from '../../../shared/scenario/check-plan.ts'
+import { CHECKS, type CheckId, checksOf } from '../../../shared/scenario/checks.ts'
+import type { CheckResult, Verdict } from '../../../shared/scenario/results.ts'
+import { type Evidence, lacking, type Session, untested } from './session.ts'
+
+/** A function is asked anew each time, since later turns may sharpen its verdict. */
+export type Judgement = Evidence | (() => Evidence)
+
+const NEED_CONTEXT: readonly CheckId[] = [
+  'thread-isolation',
+  'fork-isolation',
+  'long-ids',
+  'fork-history',
+  'concurrency',
+  'restart',
+]
+
+/** Where the named check failed, this one would only find the same fault again. */
+const SHARES_FAULT_OF: Partial<Record<CheckId, readonly CheckId[]>> = {
+  'fork-isolation': ['thread-isolation'],
+  'long-ids': ['thread-isolation'],
+  concurrency: ['thread-isolation'],
+  'stop-in-tool': ['tool-call', 'stop-recovery'],
+}
+
+/** What the checks of one run have found so far. */
+export class CheckResults {
+  readonly ids: CheckId[]
+  private readonly found = new Map<CheckId, Judgement>()
+
+  constructor(
+    private readonly session: Session,
+    private readonly plan: CheckPlan,
+  ) {
+    this.ids = checksOf(plan.profile)
+  }
+
+  set(id: CheckId, judgement: Judgement): void {
+    this.found.set(id, judgement)
+  }
+
+  get(id: CheckId): Evidence | undefined {
+    const judgement = this.found.get(id)
+    return typeof judgement === 'function' ? judgement() : judgement
+  }
+
+  verdictOf(id: CheckId): Verdict | undefined {
+    return this.get(id)?.verdict
+  }
+
+  get evidence(): Evidence[] {
+    return this.ids.flatMap((id) => this.get(id) ?? [])
+  }
+
+  /** Why the check cannot be made, if so. */
+  obstacleTo(id: CheckId): Evidence | null {
+    const lack = lackOf(id, this.plan)
+    if (lack) return lacking(lack, HOW_TO_TEST[lack])
+    if (CHECKS[id].needs?.includes('model') && !this.session.callsModel) {
+      return lacking(
+        'model',
+        "The agent did not call Turnscope's model. If it has a model, start it with the variables that Turnscope gives, such as `OPENAI_BASE_URL`.",
+      )
+    }
+    if (NEED_CONTEXT.includes(id) && this.verdictOf('context') !== 'pass') {
+      return untested('It needs `context` to pass: it asks the agent for a word.')
+    }
+    const failed = SHARES_FAULT_OF[id]?.find((other) => this.verdictOf(other) === 'fail')
+    return failed
+      ? untested(`It needs \`${failed}\` to pass, or it would find the same fault.`)
+      : null
+  }
+
+  list(): CheckResult[] {
+    return this.ids.flatMap((id) => {
+      const evidence = this.get(id)
+      if (!evidence) return []
+      const { title, byHand = null } = CHECKS[id]
+      const { verdict, detail, probes, fix = CHECKS[id].fix, needs = null } = evidence
+      const turns = probes.map(({ link }) => link)
+      return [{ id, title, verdict, detail, fix, byHand, needs, turns }]
+    })
+  }
+}

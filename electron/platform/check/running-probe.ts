@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { activeBetween } from '../../../shared/events/stalls.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { Conversation } from '../api.ts'
+
+const POLL_MS = 10
+
+/** A turn of the check that has begun, for a check that acts while it runs. */
+export class RunningProbe<Result> {
+  constructor(
+    private readonly thread: Conversation,
+    readonly turn: Turn,
+    private readonly result: Promise<Result>,
+    private readonly releaseCall: (call: number) => void,
+  ) {}
+
+  /** Milliseconds since that moment of the turn, without our own stalls. */
+  since(t = 0): number {
+    return activeBetween(this.turn, t, this.thread.stamp(this.turn).t)
+  }
+
+  /** False where the turn closed first. */
+  async until(condition: () => unknown): Promise<boolean> {
+    while (this.thread.run?.turn === this.turn) {
+      if (condition()) return true
+      await sleep(POLL_MS)
+    }
+    return false
+  }
+
+  stop(): void {
+    this.thread.stop()
+  }
+
+  /** Lets each held model call go on, until the turn has closed. */
+  async finish(): Promise<Result> {
+    const timer = setInterval(() => this.release(), POLL_MS)
+    try {
+      return await this.result
+    } finally {
+      clearInterval(timer)
+      this.release()
+    }
+  }
+
+  private release(): void {
+    const { calls, unassigned } = this.turn.model
+    for (const { held, close, request } of [...calls, ...unassigned]) {
+      try {
+        if (held && !close) this.releaseCall(request.call)
+      } catch {
+        // The user has let it go on in the window, or removed the model.
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react'
+import type { Need } from '../../shared/scenario/results.ts'
+import { useApp } from '../app/context.ts'
+import { Button } from '../ui/Button.tsx'
+
+const LABELS: Record<Need, string> = {
+  model: 'Choose a model',
+  header: 'Add a header',
+  start: 'Check with a restart',
+  'allow-approve': 'Allow the approval',
+  long: 'Change the long prompt',
+  attachment: 'Change the file prompt',
+  slow: 'Set the slow prompt',
+  tool: 'Set the tool prompt',
+  approval: 'Set the approval prompt',
+}
+
+export interface OfferProps {
+  need: Need
+  /** Goes back to the check's setup, at that field. */
+  onSetUp(need: Need): void
+  onClose(): void
+}
+
+/** Leads to what would test an untested check. */
+export function Offer({ need, onSetUp, onClose }: OfferProps): ReactNode {
+  const { agent, command } = useApp()
+  const inSettings = need === 'model' || need === 'header'
+  // A built-in agent runs inside the app, and has no use for these.
+  if (agent.builtIn && (inSettings || need === 'start')) return null
+
+  function follow(): void {
+    if (inSettings) {
+      onClose()
+      command(need === 'model' ? 'model-settings' : 'agent-settings')
+    } else onSetUp(need)
+  }
+
+  return (
+    <Button size="sm" onClick={follow}>
+      {LABELS[need]}
+    </Button>
+  )
+}
