@@ -5,7 +5,15 @@ import {
   describeMasked,
   EXPORT_FORMATS,
   type ExportFormat,
+  holdsWholeLog,
 } from '../../shared/export/formats.ts'
+import {
+  describeOutput,
+  describePrompts,
+  describeUnassigned,
+  type PrivateChoices,
+  type PrivateParts,
+} from '../../shared/export/private-parts.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { formatBytes } from '../../shared/text.ts'
 import { writing } from '../platform/api-error.ts'
@@ -18,7 +26,7 @@ import { withCopyOnDisk } from '../platform/store/temporary-file.ts'
 import { streamInput } from '../read-input.ts'
 import { print, printAside, printJson, safeLine } from './output.ts'
 
-export interface ExportOptions {
+export interface ExportOptions extends PrivateChoices {
   output: string
   maskText?: true
   json?: true
@@ -31,7 +39,7 @@ const OTHER_SPELLINGS = new Map([
 ])
 
 export async function exportFile(input: string, options: ExportOptions): Promise<void> {
-  const { output, maskText = false, json } = options
+  const { output, maskText = false, modelPrompts = true, agentOutput = false, json } = options
   const format = formatOf(output)
   // The input may be a pipe, or a file that another process is changing.
   const result = await withCopyOnDisk(streamInput(input), async (copy) => {
@@ -42,22 +50,53 @@ export async function exportFile(input: string, options: ExportOptions): Promise
     const platform = await createPlatform()
     const local = localData(platform, recording.header.agent.id)
     await platform.close()
-    const { pieces, facts } = exportRecording(recording, { format, maskText }, local)
+    const { pieces, facts } = exportRecording(
+      recording,
+      { format, maskText, modelPrompts, agentOutput },
+      local,
+    )
     const bytes = writeOutput(output, pieces)
     return { ...facts(), bytes, notices: recording.notices }
   })
-  const { masked, changedRules, bytes, notices } = result
+  const { masked, privateParts, changedRules, bytes, notices } = result
 
   for (const notice of notices) printAside(`notice: ${notice}`)
   if (changedRules.length > 0) printAside(`warning: ${describeChangedRules(changedRules)}`)
-  if (json) printJson({ file: output, format, bytes, masked, maskText, changedRules, notices })
-  else {
+  if (json) {
+    printJson({
+      file: output,
+      format,
+      bytes,
+      masked,
+      maskText,
+      modelPrompts,
+      agentOutput,
+      privateParts,
+      changedRules,
+      notices,
+    })
+  } else {
     const lines = [...masked.map(describeMasked), ...(maskText ? ['All message text'] : [])]
     print(
       `Wrote ${safeLine(output)} (${formatBytes(bytes)}).`,
       ...(lines.length > 0 ? ['Masked:', ...lines.map((line) => `  ${safeLine(line)}`)] : []),
+      ...(holdsWholeLog(format) ? privateLines(privateParts, { modelPrompts, agentOutput }) : []),
     )
   }
+}
+
+function privateLines(
+  parts: PrivateParts,
+  { modelPrompts, agentOutput }: PrivateChoices,
+): string[] {
+  const state = (included?: boolean): string => (included ? 'Included' : 'Left out')
+  return [
+    parts.modelCalls > 0 &&
+      `${state(modelPrompts)}: ${describePrompts(parts)}${modelPrompts ? '. --no-model-prompts leaves them out' : ''}.`,
+    parts.outputLines > 0 &&
+      `${state(agentOutput)}: ${describeOutput(parts)}${agentOutput ? '' : '. --agent-output includes it'}.`,
+    parts.unassignedCalls > 0 && `Left out: ${describeUnassigned(parts)}.`,
+  ].filter((line) => line !== false)
 }
 
 function formatOf(path: string): ExportFormat {

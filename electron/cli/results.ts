@@ -38,10 +38,8 @@ export function prepareResultFiles({ junit, summary, report, record }: ResultOpt
   }
 }
 
-export async function writeResultFiles(
-  results: Results,
-  { junit, summary, report }: ResultOptions,
-): Promise<void> {
+export async function writeResultFiles(results: Results, options: ResultOptions): Promise<void> {
+  const { junit, summary, report } = options
   if (junit) writeOutput(junit, results.junit())
   // Every command of a CI step adds to the same file.
   if (summary) writing(summary, () => appendFileSync(summary, results.markdown()))

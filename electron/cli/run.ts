@@ -10,8 +10,9 @@ import type { Scenario } from '../../shared/scenario/schema.ts'
 import { plural } from '../../shared/text.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
+import { type Opponent, refuseUnplayable } from '../platform/scenarios/requirements.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
-import { type Opponent, refuseUnplayable, runScenario } from '../platform/scenarios/runner.ts'
+import { runScenario } from '../platform/scenarios/runner.ts'
 import type { StrictOption } from './exit-code.ts'
 import { prepareAgent } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
@@ -93,7 +94,8 @@ async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
     try {
       const { scenario, folder } = await loadScenario(file)
       const opponent = await opponentFor(scenario, options)
-      refuseUnplayable(scenario, opponent)
+      const model = options.model === undefined ? null : { hold: false }
+      refuseUnplayable(scenario, opponent, { model, started: options.start !== undefined })
       jobs.push({ file, opponent, loaded: { folder, scenario: withFlags(scenario, options) } })
     } catch (error) {
       if (!(error instanceof InputError)) throw error

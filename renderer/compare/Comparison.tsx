@@ -1,21 +1,21 @@
-import { createElement, type ReactNode, useMemo } from 'react'
-import { compareFindings, compareText, type TextPart } from '../../shared/export/compare.ts'
+import type { ReactNode } from 'react'
+import { compareFindings } from '../../shared/export/compare.ts'
 import { resultText } from '../../shared/export/compare-threads.ts'
 import type { Finding } from '../../shared/rules/finding.ts'
-import { truncate } from '../../shared/text.ts'
 import { FindingCard } from '../inspector/FindingCard.tsx'
 import { FrameChanges } from './FrameChanges.tsx'
+import { ModelChanges } from './ModelChanges.tsx'
 import { Section } from './Section.tsx'
 import type { ComparisonProps, Side } from './sides.ts'
+import { TextChange } from './TextChange.tsx'
 import { TimeChanges } from './TimeChanges.tsx'
-
-const LONGEST_ANSWER = 100_000
 
 export function Comparison(props: ComparisonProps): ReactNode {
   return (
     <>
       <Findings {...props} />
       <Answers {...props} />
+      <ModelChanges {...props} />
       <TimeChanges {...props} />
       <FrameChanges {...props} />
     </>
@@ -58,26 +58,9 @@ function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
 
 function Answers({ before, after }: ComparisonProps): ReactNode {
   const [earlier, later] = [resultText(before), resultText(after)]
-  const parts = useMemo(
-    () => compareText(truncate(earlier, LONGEST_ANSWER), truncate(later, LONGEST_ANSWER)),
-    [earlier, later],
-  )
-  const marked = (text: TextPart[], mark: 'del' | 'ins'): ReactNode =>
-    text.length === 0 ? (
-      <p className="compare-box compare-answer muted">No answer</p>
-    ) : (
-      createElement(
-        'p',
-        { className: 'compare-box compare-answer', tabIndex: 0 },
-        ...text.map((part) => (part.changed ? createElement(mark, null, part.text) : part.text)),
-      )
-    )
   return (
     <Section title="Answer" note={earlier === later ? 'the same' : 'changed'}>
-      <div className="compare-sides">
-        {marked(parts.before, 'del')}
-        {marked(parts.after, 'ins')}
-      </div>
+      <TextChange before={earlier} after={later} empty="No answer" />
     </Section>
   )
 }

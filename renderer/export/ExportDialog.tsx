@@ -2,7 +2,17 @@ import { Download } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import type { ThreadSummary } from '../../shared/api/types.ts'
-import { EXPORT_FORMATS, type Exported, type ExportFormat } from '../../shared/export/formats.ts'
+import {
+  EXPORT_FORMATS,
+  type Exported,
+  type ExportFormat,
+  holdsWholeLog,
+} from '../../shared/export/formats.ts'
+import {
+  describeOutput,
+  describePrompts,
+  type PrivateParts,
+} from '../../shared/export/private-parts.ts'
 import { plural } from '../../shared/text.ts'
 import { useApp } from '../app/context.ts'
 import { SaveAsScenario } from '../scenarios/SaveAsScenario.tsx'
@@ -23,15 +33,28 @@ export interface ExportDialogProps {
   onClose(): void
 }
 
+function promptsHint(parts: PrivateParts, format: ExportFormat, included: boolean): string {
+  if (!included) return 'Only the times and endings of the model calls are in the file.'
+  return holdsWholeLog(format)
+    ? `${describePrompts(parts)} are in the file, so that it can be replayed offline.`
+    : 'This format holds no prompt, but it may quote a reply.'
+}
+
 export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode {
   const { client, attempt, notify } = useApp()
   const [format, setFormat] = useState<ExportFormat>('html')
   const [maskText, setMaskText] = useRemembered('export.maskText', false)
+  const [modelPrompts, setModelPrompts] = useRemembered('export.modelPrompts', true)
+  const [agentOutput, setAgentOutput] = useState(false)
+  const choices = { maskText, modelPrompts, agentOutput }
   const params = { id: thread.id }
   const exportAs = (format: ExportFormat, signal?: AbortSignal): Promise<Exported> =>
-    client.call('POST /api/threads/:id/export', { params, body: { format, maskText }, signal })
-  const loaded = useLoaded(`${format} ${maskText}`, (signal) => exportAs(format, signal))
+    client.call('POST /api/threads/:id/export', { params, body: { format, ...choices }, signal })
+  const loaded = useLoaded(JSON.stringify([format, choices]), (signal) => exportAs(format, signal))
   const exported = loaded.value
+  // Kept while the next preview loads, so that a switch does not vanish under the pointer.
+  const [parts, setParts] = useState(exported?.privateParts)
+  if (exported && exported.privateParts !== parts) setParts(exported.privateParts)
   const fileName = fileNameFor(maskText ? 'masked thread' : (exported?.title ?? ''), format)
 
   function save(): void {
@@ -98,6 +121,22 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
             checked={maskText}
             onChange={setMaskText}
           />
+          {parts && parts.modelCalls > 0 && (
+            <Switch
+              label="Include prompts and replies"
+              hint={promptsHint(parts, format, modelPrompts)}
+              checked={modelPrompts}
+              onChange={setModelPrompts}
+            />
+          )}
+          {parts && parts.outputLines > 0 && (
+            <Switch
+              label="Include the agent's output"
+              hint={`${describeOutput(parts)}. It may tell of other threads.`}
+              checked={agentOutput}
+              onChange={setAgentOutput}
+            />
+          )}
           {exported && <MaskedList exported={exported} maskText={maskText} />}
         </div>
         <Preview format={format} fileName={fileName} loaded={loaded} />

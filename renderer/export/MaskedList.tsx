@@ -1,6 +1,7 @@
 import { ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeChangedRules, describeMasked, type Exported } from '../../shared/export/formats.ts'
+import { describeUnassigned } from '../../shared/export/private-parts.ts'
 import { Banner } from '../ui/Banner.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 
@@ -10,10 +11,13 @@ export interface MaskedListProps {
 }
 
 export function MaskedList({ exported, maskText }: MaskedListProps): ReactNode {
+  const { privateParts } = exported
   const lines = [
     "The request's header values",
     ...exported.masked.map(describeMasked),
     ...(maskText ? ['Messages, tool data and file names'] : []),
+    ...(maskText && privateParts.modelCalls > 0 ? ["The model's prompts and replies"] : []),
+    ...(privateParts.unassignedCalls > 0 ? [`Left out: ${describeUnassigned(privateParts)}`] : []),
   ]
   return (
     <section className="export-masked" aria-label="Masked">

@@ -15,6 +15,9 @@ export const CLOSE_GRACE_MS = 2000
 /** How long after Stop an agent may take to end its call of the model. */
 export const MODEL_STOP_GRACE_MS = 2000
 
+/** How long the links and the model stay up after Stop, to see whether the agent works on. */
+export const WATCH_AFTER_STOP_MS = 4000
+
 const MIB = 1024 * 1024
 
 /** Turnscope's own limits. The platform's size caps are unknown. */

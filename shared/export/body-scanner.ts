@@ -14,8 +14,11 @@ interface Piece {
   offset: number
 }
 
+const MODEL_DELTA_KEYS = ['partial_json', 'thinking', 'reasoning', 'reasoning_content', 'refusal']
+const KEYS = [...DELTA_KEYS, ...MODEL_DELTA_KEYS].join('|')
+
 // Text is searched and never parsed: that is faster, and it works on broken frames too.
-const DELTA = new RegExp(String.raw`["'](${DELTA_KEYS.join('|')})\\*["'] ?: ?(\\*)(["'])`, 'g')
+const DELTA = new RegExp(String.raw`["'](${KEYS})\\*["'] ?: ?(\\*)(["'])`, 'g')
 const BLOCK_ID = /(?:message|call)_?id\\*["'] ?: ?\\*["']?([^"',}\\]*)/i
 /** How far from a delta its block's id is looked for, since a line may hold many frames. */
 const ID_REACH = 512

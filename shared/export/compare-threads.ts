@@ -1,6 +1,7 @@
 import { isFault } from '../rules/finding.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { compareFindings } from './compare.ts'
+import { compareModelCalls } from './compare-model.ts'
 import { align, type Pair } from './diff.ts'
 
 /** Pairs the turns in which the user did the same. A turn that one run lacks stands alone. */
@@ -47,6 +48,12 @@ export function differInResult(before: Turn, after: Turn): boolean {
   return resultText(before) !== resultText(after) || calls(before) !== calls(after)
 }
 
+function differInPrompts(before: Turn, after: Turn): boolean {
+  return compareModelCalls(before, after).some(
+    (change) => !change.before || !change.after || change.differences?.length,
+  )
+}
+
 /** A changed verdict comes first, since a model words its answers anew in every run. */
 export function firstDifference<Each extends Turn>(pairs: Pair<Each>[]): Pair<Each> | undefined {
   const firstThat = (differs: typeof differInResult): Pair<Each> | undefined =>
@@ -54,6 +61,7 @@ export function firstDifference<Each extends Turn>(pairs: Pair<Each>[]): Pair<Ea
   return (
     firstThat(differInVerdict) ??
     firstThat(differInResult) ??
+    firstThat(differInPrompts) ??
     pairs.find(({ before, after }) => !before || !after) ??
     pairs[0]
   )

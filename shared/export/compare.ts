@@ -103,7 +103,11 @@ export function compareTiming(before: TurnView, after: TurnView): TimeChange[] {
 }
 
 function timesOf(turn: TurnView): Map<string, number | null | undefined> {
-  const { head, marks, close, lastEntryAt } = turn
+  const { head, marks, close, model, lastEntryAt } = turn
+  const inModel = model.calls.reduce(
+    (sum, call) => sum + (call.close?.t ?? lastEntryAt) - call.request.t,
+    0,
+  )
   const silence = longestSilence(turn, lastEntryAt)
   return new Map([
     ['headers', head?.t],
@@ -111,6 +115,7 @@ function timesOf(turn: TurnView): Map<string, number | null | undefined> {
     ['first text', marks.firstText],
     ['longest silence', silence.to - silence.from || null],
     ['closed', close?.t],
+    ['model calls, added up', inModel || null],
     ...Object.entries(marks.agentPhases ?? {}).map(([name, ms]) => [`agent: ${name}`, ms] as const),
   ])
 }

@@ -21,7 +21,6 @@ const TEXT_FIELDS: Partial<Record<Entry['kind'], readonly string[]>> = {
   download: ['name'],
   expire: ['name'],
   'model-request': ['path', 'body', 'differences'],
-  'model-chunk': ['text'],
   'model-close': ['detail'],
   output: ['text'],
   policy: ['interruptId'],

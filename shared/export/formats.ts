@@ -1,9 +1,14 @@
 import { listOf, plural, quote } from '../text.ts'
+import type { PrivateChoices, PrivateParts } from './private-parts.ts'
 import type { Masked } from './redactor.ts'
 
 /** Each is also the file's extension. */
 export const EXPORT_FORMATS = ['html', 'md', 'jsonl', 'yaml'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
+
+/** A summary and a scenario hold no prompt, and only some of the model's replies. */
+export const holdsWholeLog = (format: ExportFormat): boolean =>
+  format === 'html' || format === 'jsonl'
 
 export const EXPECTED_ENDINGS = ['success', 'as-recorded'] as const
 export type ExpectedEnding = (typeof EXPECTED_ENDINGS)[number]
@@ -11,7 +16,7 @@ export type ExpectedEnding = (typeof EXPECTED_ENDINGS)[number]
 /** The user's choices, by the number of the turn. */
 export type ExpectedEndings = Record<string, ExpectedEnding>
 
-export interface ExportRequest {
+export interface ExportRequest extends PrivateChoices {
   format: ExportFormat
   maskText: boolean
   /** For a scenario: what to expect of the turns that failed or were stopped. */
@@ -24,7 +29,8 @@ export interface Exported {
   /** The thread's, redacted, since a file's name leaves too. */
   title: string
   masked: Masked[]
-  /** The rules whose findings masking has changed. As a rule, none. */
+  privateParts: PrivateParts
+  /** The rules whose findings the export has changed. As a rule, none. */
   changedRules: string[]
 }
 
@@ -40,5 +46,5 @@ export function describeMasked({ kind, name, count }: Masked): string {
 }
 
 export function describeChangedRules(rules: readonly string[]): string {
-  return `Masking changed the findings of ${listOf(rules.map((rule) => quote(rule)))}.`
+  return `What was masked or left out changed the findings of ${listOf(rules.map((rule) => quote(rule)))}.`
 }

@@ -7,7 +7,7 @@ import type { Turn } from '../turn/turn.ts'
 import { bodiesOf, withoutChunks } from './bodies.ts'
 import { secretsIn } from './echoes.ts'
 import { mapEntryText } from './entry-text.ts'
-import { leaksIn } from './leaks.ts'
+import { leaksIn, wholeTexts } from './leaks.ts'
 import { addressSecrets, urlSecretRanges } from './url-secrets.ts'
 import { canBeSecret } from './vocabulary.ts'
 
@@ -85,7 +85,10 @@ export function echoedValues({ entries }: RecordingSource): Learnt[] {
       return text
     })
   }
-  const inBodies = rest.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
+  // In a model's reply only the start of a value shows, which may be a common word.
+  const inBodies = rest
+    .filter((entry) => entry.kind === 'echo')
+    .filter(({ field, call }) => !field && !call)
   const bodies = inBodies.length > 0 ? bodiesOf(entries) : undefined
   for (const { turn, ranges, header } of inBodies) {
     const bytes = bodies?.get(turn)
@@ -99,9 +102,8 @@ export function echoedValues({ entries }: RecordingSource): Learnt[] {
 /** Only a block's whole text shows a URL that was cut across deltas. */
 function secretsInUrls(agentUrl: string, turns: readonly Turn[]): Learnt[] {
   const addresses = [agentUrl, ...turns.map(({ request }) => request.url)]
-  const streamed = turns
-    .flatMap(({ blocks }) => blocks)
-    .flatMap(({ text }) => urlSecretRanges(text).map((range) => text.slice(...range)))
+  const streamed = wholeTexts(turns)
+    .flatMap((text) => urlSecretRanges(text).map((range) => text.slice(...range)))
     .filter((secret) => secret.length >= 8)
   return [...addresses.flatMap(addressSecrets), ...streamed]
     .map(unescaped)

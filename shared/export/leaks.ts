@@ -31,12 +31,24 @@ export function leaksInPlace(text: string, offset = 0): { secret: Leak; ranges: 
   }))
 }
 
-/** By their text, which only a whole block shows. */
-export function leaksIn(turns: readonly Turn[]): [string, Leak][] {
-  const texts = turns.flatMap(({ blocks, error }) => [
+/** What came in pieces, put together, and what the model was sent. */
+export function wholeTexts(turns: readonly Turn[]): string[] {
+  return turns.flatMap(({ blocks, error, model }) => [
     ...blocks.flatMap(({ text, result }) => [text, result?.content ?? '']),
     error?.message ?? '',
+    ...model.calls.flatMap(({ prompt, reply }) => [
+      ...(prompt?.messages.map(({ text }) => text) ?? []),
+      reply.text,
+      reply.reasoning,
+      ...reply.toolCalls.map((call) => call.arguments),
+    ]),
+    model.output.map(({ text }) => text).join('\n'),
   ])
+}
+
+/** By their text, which only a whole block shows. */
+export function leaksIn(turns: readonly Turn[]): [string, Leak][] {
+  const texts = wholeTexts(turns)
   const secrets = new Map(texts.flatMap(realSecrets).map((found) => [found.text, leakOf(found)]))
   const places = new Set(
     texts

@@ -1,9 +1,16 @@
-import { chunkBytes, chunkEntry } from '../formats/chunk.ts'
 import type { EchoEntry, Entry, RequestEntry } from '../formats/entries.ts'
 import type { RecordingSource } from '../formats/recording.ts'
 import type { Header } from '../formats/settings.ts'
 import { blank } from './blank.ts'
-import { bodiesOf, bodyCursor, withoutChunks } from './bodies.ts'
+import {
+  bodiesOf,
+  bodyCursor,
+  bodyKey,
+  bytesOf,
+  isChunk,
+  withBytes,
+  withoutChunks,
+} from './bodies.ts'
 import { BodyScanner, type Range, type Sighting } from './body-scanner.ts'
 import { mapEntryText } from './entry-text.ts'
 import {
@@ -76,11 +83,13 @@ export class Redactor {
     const rest = withoutChunks(entries)
     const echoes = rest.filter((entry) => entry.kind === 'echo').filter(({ field }) => !field)
     const closed = new Set(rest.flatMap((entry) => (wasSearchedWhole(entry) ? [entry.turn] : [])))
-    for (const request of rest.filter((entry) => entry.kind === 'request')) {
-      const body = bodies.get(request.turn)
-      const noted = echoes.filter(({ turn }) => turn === request.turn).map(placeOf)
-      const isCut = hasHeaders(request) && !closed.has(request.turn)
-      if (body && !this.maskBytes(body, noted, isCut)) bodies.delete(request.turn)
+    const requests = rest.filter((entry) => entry.kind === 'request')
+    const cut = new Set(
+      requests.filter((it) => hasHeaders(it) && !closed.has(it.turn)).map(bodyKey),
+    )
+    for (const [key, body] of bodies) {
+      const noted = echoes.filter((echo) => bodyKey(echo) === key).map(placeOf)
+      if (!this.maskBytes(body, noted, cut.has(key))) bodies.delete(key)
     }
 
     const inTexts = echoesByEntry(rest)
@@ -91,11 +100,11 @@ export class Redactor {
       const next = bodyCursor(bodies)
       let index = 0
       for (const entry of entries) {
-        if (entry.kind !== 'chunk') {
+        if (!isChunk(entry)) {
           const masked = maskedRest[index++]
           if (masked) yield masked
-        } else if (!bodies.has(entry.turn)) yield entry
-        else yield chunkEntry(entry.turn, entry.t, next(entry.turn, chunkBytes(entry).length))
+        } else if (!bodies.has(bodyKey(entry))) yield entry
+        else yield withBytes(entry, next(bodyKey(entry), bytesOf(entry).length))
       }
     }
     const { agent, threadId } = header

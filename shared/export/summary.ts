@@ -1,6 +1,8 @@
 import { formatDuration } from '../duration.ts'
 import type { Position } from '../events/position.ts'
 import type { RecordingSource } from '../formats/recording.ts'
+import { describeEnding, describeRequest } from '../model/describe.ts'
+import type { ModelCall } from '../model/types.ts'
 import { type Finding, gravestFirst, isFault } from '../rules/finding.ts'
 import { plural, truncate } from '../text.ts'
 import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
@@ -14,6 +16,7 @@ import type { ReportCheck, ReportData } from './report-data.ts'
 const ROWS_AROUND = 2
 const MOST_TURNS = 10
 const MOST_EXCERPTS = 5
+const MOST_MODEL_CALLS = 10
 
 /** Markdown to paste into an issue: the turns that went wrong, or else the last one. */
 export function markdownSummary(
@@ -75,6 +78,7 @@ function turnSection(turn: TurnFold, rows: Position[]): string[] {
     factsOf(turn)
       .map(([name, value]) => `- ${name}: ${value}`)
       .join('\n'),
+    ...modelSection(turn.model.calls),
     ...turn.findings.toSorted(gravestFirst).map(findingText),
     ...(turn.clientFindings.length > 0
       ? ["These are the client's, not the agent's:", ...turn.clientFindings.map(findingText)]
@@ -101,6 +105,27 @@ function factsOf({ request, head, close, error, frameCount }: Turn): string[][] 
     ...(error ? [['Error', codeSpan(truncate(error.message, 300))]] : []),
     ...(error?.code ? [['Error code', codeSpan(truncate(error.code, 80))]] : []),
   ]
+}
+
+function modelSection(calls: readonly ModelCall[]): string[] {
+  if (calls.length === 0) return []
+  const shown = calls.slice(-MOST_MODEL_CALLS)
+  const skipped = calls.length - shown.length
+  return [
+    `${plural(calls.length, 'model call')}${skipped > 0 ? `, of which the last ${shown.length}` : ''}:`,
+    shown.map((call, index) => `${skipped + index + 1}. ${modelCallText(call)}`).join('\n'),
+  ]
+}
+
+function modelCallText(call: ModelCall): string {
+  const { request, firstTokenAt, close } = call
+  const times = [
+    `at ${formatDuration(request.t)}`,
+    firstTokenAt !== null && `first token after ${formatDuration(firstTokenAt - request.t)}`,
+    close ? `ended after ${formatDuration(close.t - request.t)}` : 'still open',
+  ]
+  const ending = close ? `: ${codeSpan(truncate(describeEnding(call), 300))}` : ''
+  return `${codeSpan(describeRequest(call))} ${times.filter(Boolean).join(', ')}${ending}`
 }
 
 function findingText({ rule, severity, basis, frame, t, count, message, fix }: Finding): string {

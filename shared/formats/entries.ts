@@ -194,6 +194,8 @@ export function createEntrySchema() {
            * echo.
            */
           field: text.optional(),
+          /** With it, `ranges` are offsets into the reply of that model call. */
+          call: z.int().positive().optional(),
         }),
         ...modelEntrySchemas(),
         z.discriminatedUnion('part', [

@@ -35,6 +35,10 @@ export function modelEntrySchemas() {
       fault: text.optional(),
       /** It waits until a `model-release`. */
       held: flag,
+      /** A scenario wrote its reply. */
+      scripted: flag,
+      /** An export left out its body and its reply. */
+      leftOut: flag,
       /** The request does not identify its turn, so each turn that it may belong to logs it. */
       unassigned: flag,
       /** How the request differs from the recorded one whose reply it gets. */
@@ -43,7 +47,7 @@ export function modelEntrySchemas() {
     /** With `byHand`, the user wrote the reply. */
     turnEntry('model-release', { call, byHand: z.boolean() }),
     turnEntry('model-head', { call, status: z.int(), contentType: text }),
-    /** What the agent was sent: whole characters of a text body, or the bytes of any other. */
+    /** What the agent was sent: whole lines of a text body, or the bytes of any other. */
     turnEntry('model-chunk', { call, text: text.optional(), base64: z.base64().optional() }),
     /** The call was still open when the grace after Stop ran out. */
     turnEntry('model-open', { call }),

@@ -11,6 +11,8 @@ export function describeRequest({ prompt, request }: ModelCall): string {
     ...asked,
     request.fault && `fault ${request.fault}`,
     request.held && 'held',
+    request.scripted && 'scripted',
+    request.leftOut && 'prompt and reply left out',
     request.differences && 'differs from the recording',
     request.unassigned && 'unassigned',
   ]
@@ -18,14 +20,21 @@ export function describeRequest({ prompt, request }: ModelCall): string {
     .join(', ')
 }
 
-/** How a closed call ended, and what the model said. */
-export function describeEnding({ prompt, reply, status, close }: ModelCall): string {
+/** How a closed call ended, where its reply does not tell. */
+export function describeFailure({ prompt, reply, status, close }: ModelCall): string | null {
   if (close?.reason === 'cancelled' && !reply.finish) return 'The agent closed the connection.'
   if (close?.reason === 'abandoned') return 'Turnscope ended before the call did.'
   if (close?.detail) return close.detail
   if (reply.error) return `HTTP ${status}: ${truncate(reply.error, LONGEST)}`
-  if (!prompt || status !== 200) return `HTTP ${status}`
-  const calls = reply.toolCalls.map((call) => `${call.name}(${truncate(call.arguments, LONGEST)})`)
+  return !prompt || status !== 200 ? `HTTP ${status}` : null
+}
+
+/** How a closed call ended, and what the model said. */
+export function describeEnding(call: ModelCall): string {
+  const failure = describeFailure(call)
+  if (failure) return failure
+  const { reply } = call
+  const calls = reply.toolCalls.map((it) => `${it.name}(${truncate(it.arguments, LONGEST)})`)
   const said = [truncate(reply.text, LONGEST), ...calls].filter(Boolean).join(' ')
   return reply.finish === 'length' ? `${said} (token limit)` : said || 'The model said nothing.'
 }

@@ -41,6 +41,21 @@ const textExpectation = z
   .partial()
   .meta({ id: 'textExpectation' })
 
+const modelExpectation = z
+  .strictObject({
+    calls: z
+      .string()
+      .regex(/^\d{1,9}$/, 'must be a whole number.')
+      .transform(Number)
+      .meta({ type: 'integer', minimum: 0 }),
+    system: textExpectation.describe('The system prompt.'),
+    messages: textExpectation.describe(
+      "A call's messages, tool calls and results, joined as lines.",
+    ),
+    tools: z.strictObject({ offered: texts, notOffered: texts }).partial(),
+  })
+  .partial()
+
 export const expectationSchema = z
   .strictObject({
     outcome: z
@@ -61,6 +76,7 @@ export const expectationSchema = z
         failed: texts.describe('Its result is an error.'),
       })
       .partial(),
+    model: modelExpectation.describe('What the agent sent to its model.'),
     policy: z
       .enum(['tool', 'agent', 'default'])
       .describe('The setting of the approval policy that decided.'),
@@ -86,4 +102,5 @@ export const expectationSchema = z
   .partial()
 
 export type Expectation = z.output<typeof expectationSchema>
+export type ModelExpectation = z.output<typeof modelExpectation>
 export type TextExpectation = z.output<typeof textExpectation>

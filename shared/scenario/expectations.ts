@@ -5,6 +5,7 @@ import { listOf, quote } from '../text.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { Expectation, TextExpectation } from './expect-schema.ts'
+import { modelFailures } from './model-expectations.ts'
 import { openPauses, openQuestions } from './replies.ts'
 
 /** The result of playing a step. */
@@ -55,6 +56,7 @@ export function failuresOf(expect: Expectation, played: Played, matches: Matcher
     ...textFailures('error', expect.error, last.error?.message ?? null, matches),
     ...pauseFailures(expect, played),
     ...toolFailures(expect, turns),
+    ...modelFailures(expect.model, turns, (wanted, text) => unmetBy(text, wanted, matches)),
     ...turns.flatMap((turn) => timingFailures(expect, turn)),
     ...findingFailures(expect, turns),
     ...downloadFailures(expect, turns),
@@ -71,11 +73,15 @@ function textFailures(
   text: string | null,
   matches: Matcher,
 ): string[] {
-  if (!expect) return []
+  const faults = expect ? unmetBy(text ?? '', expect, matches) : []
+  const seen = text === null ? 'There is none.' : `It is ${quote(text, 200)}.`
+  return faults.length > 0 ? [`The ${what} should ${listOf(faults)}. ${seen}`] : []
+}
+
+function unmetBy(actual: string, expect: TextExpectation, matches: Matcher): string[] {
   const { contains = [], notContains = [], equals, matches: pattern } = expect
-  const actual = text ?? ''
   const whole = (value: string): string => value.normalize().replaceAll('\r\n', '\n').trim()
-  const faults = [
+  return [
     ...contains
       .filter((part) => !containsText(actual, part))
       .map((part) => `contain ${quote(part)}`),
@@ -85,8 +91,6 @@ function textFailures(
     ...(equals === undefined || whole(actual) === whole(equals) ? [] : [`be ${quote(equals)}`]),
     ...(pattern === undefined || matches(pattern, actual) ? [] : [`match ${quote(pattern)}`]),
   ]
-  const seen = text === null ? 'There is none.' : `It is ${quote(text, 200)}.`
-  return faults.length > 0 ? [`The ${what} should ${listOf(faults)}. ${seen}`] : []
 }
 
 function pauseFailures({ questions, policy }: Expectation, { turns, last }: Played): string[] {

@@ -26,6 +26,7 @@ const ON_ONE_LINE = new Set([
   'interrupt',
   'approval',
   'alwaysAsk',
+  'arguments',
 ])
 
 /** Faults that depend on how the agent is called, which a scenario does not specify. */

@@ -2,10 +2,11 @@ import { YamlFile } from '../formats/yaml-file.ts'
 import { mistakesAcrossSteps } from './references.ts'
 import { SCENARIO_VERSION, type Scenario, scenarioSchema } from './schema.ts'
 
-/** JSON belongs in a tool's parameters, in a value for the organisation, and inside an answer. */
+/** JSON belongs in a tool's parameters and arguments, in a value for the organisation, and inside an answer. */
 function keepsType(keys: string[], value: unknown): boolean {
   const path = keys.join('/')
   if (/^(?:tools\/-\/parameters|steps\/-\/organisation\/set)(?:\/|$)/.test(path)) return true
+  if (/^steps\/-\/model\/replies\/-\/toolCalls\/(?:-\/)?arguments\//.test(path)) return true
   const [, belowKey] = /^steps\/-\/(?:replies\/-\/)?answer\/[^/]*(\/?)/.exec(path) ?? []
   return belowKey === '/' || (belowKey === '' && value === null)
 }

@@ -2,6 +2,7 @@ import type { ExpectedEnding } from '../export/formats.ts'
 import type { JsonObject } from '../json.ts'
 import { isFault } from '../rules/finding.ts'
 import type { Turn } from '../turn/turn.ts'
+import { modelWasMadeToFail } from './saved-model.ts'
 
 /**
  * The expectations that a fixed agent would also meet. The answer is left out, since a model words
@@ -20,6 +21,11 @@ export function savedExpectation(
   const findings = !sound && { findings: { absent } }
   // The fixed agent may answer, or ask the user first.
   if (ending === 'success') return { outcome: ['completed', 'interrupted'], ...findings }
+  // The fixed agent may report the model's failure, or recover from it.
+  const ended = last.outcome === 'completed' || last.outcome === 'failed'
+  if (!sound && ended && modelWasMadeToFail(last)) {
+    return { outcome: ['completed', 'failed'], ...findings }
+  }
   // A fault may have decided the outcome. A failure has to be named, or it fails the step.
   const outcomeStands =
     sound ||

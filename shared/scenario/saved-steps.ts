@@ -8,6 +8,7 @@ import type { Pause } from '../transcript/pauses.ts'
 import { branchIdOf } from '../turn/branches.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedExpectation } from './saved-expectations.ts'
+import { savedModel } from './saved-model.ts'
 import { DECISION_OF } from './steps.ts'
 import { expectedEnding, seemsHung } from './unfinished-turns.ts'
 
@@ -52,6 +53,7 @@ export function savedSteps(
     steps.push({
       ...step,
       ...savedPolicy(turns),
+      ...savedModel(turns),
       ...savedStop(last, ending),
       ...(Object.keys(expect).length > 0 && { expect }),
     })

@@ -1,6 +1,16 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../contract/approval-policy.ts'
-import { count, duration, filledText, flag, listOrOne, text } from '../formats/yaml-fields.ts'
+import {
+  count,
+  duration,
+  filledText,
+  flag,
+  listOrOne,
+  parsed,
+  text,
+} from '../formats/yaml-fields.ts'
+import type { JsonObject } from '../json.ts'
+import { MODEL_FAULTS, parseModelFault } from '../model/faults.ts'
 import { listOf, quote } from '../text.ts'
 import { expectationSchema } from './expect-schema.ts'
 
@@ -63,10 +73,43 @@ const replyKeys = {
   ),
 }
 
+const modelReplySchema = z.union([
+  text.transform((text) => ({ text })),
+  z
+    .strictObject({
+      text,
+      toolCalls: listOrOne(
+        z.strictObject({
+          name: filledText,
+          arguments: z
+            .record(z.string(), z.unknown())
+            .transform((values) => values as JsonObject)
+            .optional()
+            .describe("Without them, they come from the tool's schema."),
+        }),
+      ),
+    })
+    .partial(),
+])
+
+const modelSchema = z
+  .strictObject({
+    fault: parsed(parseModelFault).meta({
+      type: ['string', 'number'],
+      examples: Object.keys(MODEL_FAULTS),
+    }),
+    replies: z
+      .array(modelReplySchema)
+      .min(1)
+      .describe("One for each call, in order. Later calls get the model's own reply."),
+  })
+  .partial()
+  .refine((model) => Object.keys(model).length > 0, 'needs `fault` or `replies`.')
+
 const stepReference = (what: string): typeof filledText =>
   filledText.describe(`${what}: a step's id, its number, or "last" for the latest turn.`)
 
-const SENDING = ['user', 'thread', 'approval', 'stop', 'expect'] as const
+const SENDING = ['user', 'thread', 'approval', 'stop', 'model', 'expect'] as const
 
 /** What a step can do, and the keys that go with it. Any step may have `id` and `name`. */
 const VERBS: Record<string, readonly string[]> = {
@@ -94,7 +137,9 @@ export const stepSchema = oneKeyOf(
         .describe('Replies to several pauses at once.'),
       expire: filledText.describe('The name of a file whose latest link expires now.'),
       wait: duration,
-      restart: z.enum(['platform']).describe('Discards everything that is not on disk.'),
+      restart: z
+        .enum(['platform', 'agent'])
+        .describe('The platform forgets all that is not on disk. The agent needs --start.'),
       organisation: oneKeyOf(
         z
           .strictObject({ add: filledText, remove: filledText, set: z.unknown() })
@@ -116,6 +161,7 @@ export const stepSchema = oneKeyOf(
         .strictObject({ afterFrames: count, after: duration })
         .partial()
         .refine((stop) => Object.keys(stop).length === 1, 'needs either `afterFrames` or `after`.'),
+      model: modelSchema.describe("What the agent's model does in this step."),
       expect: expectationSchema,
     })
     .partial()

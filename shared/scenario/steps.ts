@@ -31,10 +31,11 @@ const nameTurn = (reference: string): string =>
 /** What the step does, on one line. */
 export function describeStep(step: Step): string {
   if (step.name) return step.name
-  const { stop, user } = step
+  const { stop, user, model } = step
   const stopAfter =
     stop && (stop.afterFrames ? plural(stop.afterFrames, 'frame') : formatDuration(stop.after ?? 0))
-  return `${describeAction(step)}${user ? ` as ${user}` : ''}${stopAfter ? `, and stop after ${stopAfter}` : ''}`
+  const fault = model?.fault ? ` (model fault ${model.fault.text})` : ''
+  return `${describeAction(step)}${user ? ` as ${user}` : ''}${fault}${stopAfter ? `, and stop after ${stopAfter}` : ''}`
 }
 
 function describeAction(step: Step): string {
@@ -46,7 +47,7 @@ function describeAction(step: Step): string {
     return `Resend ${nameTurn(step.resend)}${step.sameRunId ? ' with its runId' : ''}`
   if (step.expire) return `Expire the link to ${step.expire}`
   if (step.wait !== undefined) return `Wait ${formatDuration(step.wait)}`
-  if (step.restart) return 'Restart the platform'
+  if (step.restart) return `Restart the ${step.restart}`
   if (!step.organisation) return repliesOf(step).map(describeReply).join('; ')
   const { at, add, remove } = step.organisation
   return add ? `Add ${add} to ${at}` : remove ? `Remove ${remove} from ${at}` : `Set ${at}`

@@ -1,5 +1,6 @@
 import type { ExpectedEnding, ExpectedEndings } from '../export/formats.ts'
 import type { Turn } from '../turn/turn.ts'
+import { modelWasMadeToFail } from './saved-model.ts'
 
 // A thread does not show whether a failure or a Stop was the bug, or the behaviour to test.
 
@@ -18,8 +19,6 @@ export function seemsHung({ close, lastFrame, events }: Turn): boolean {
 
 export function expectedEnding(turn: Turn, chosen: ExpectedEndings): ExpectedEnding {
   if (!failedOrWasStopped(turn)) return 'as-recorded'
-  return (
-    chosen[turn.number] ??
-    (turn.outcome === 'failed' || seemsHung(turn) ? 'success' : 'as-recorded')
-  )
+  const seemsWrong = turn.outcome === 'failed' ? !modelWasMadeToFail(turn) : seemsHung(turn)
+  return chosen[turn.number] ?? (seemsWrong ? 'success' : 'as-recorded')
 }

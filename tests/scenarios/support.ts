@@ -47,7 +47,7 @@ export function opponent(agent) {
   const target = targetFrom('http://127.0.0.1', { profile })
   return {
     builtIn: builtIn(agent),
-    target: { ...target, settings: { ...target.settings, users, frontendTools } },
+    target: { ...target, id: agent, settings: { ...target.settings, users, frontendTools } },
   }
 }
 

@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
 import type { ExportOptions } from '../export-file.ts'
 import { jsonOption } from '../options.ts'
+import { addPrivateChoices } from '../result-options.ts'
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('export')
     .description('make a redacted report, summary, scenario or recording of a recording')
     .argument('<recording>', 'the file, or - for standard input')
@@ -12,6 +13,7 @@ export function register(program: Command): void {
       '.html (report), .md (summary), .yaml (scenario) or .jsonl (recording)',
     )
     .option('--mask-text', 'mask all message text as well')
+  addPrivateChoices(command, 'the file')
     .addOption(jsonOption())
     .action(async (input: string, options: ExportOptions) => {
       const { exportFile } = await import('../export-file.ts')

@@ -1,10 +1,9 @@
+import { WATCH_AFTER_STOP_MS } from '../../../shared/contract/limits.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation } from '../../platform/api.ts'
 import type { ModelOptions } from '../model-options.ts'
 import { aborted } from '../signals.ts'
 
-/** How long the links and the model stay up after Stop, to see whether the agent works on. */
-const WATCH_AFTER_STOP_MS = 4000
 /** A started agent's exit is known a moment after its connection broke. */
 const WATCH_FOR_EXIT_MS = 500
 

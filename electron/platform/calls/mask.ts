@@ -4,7 +4,7 @@ import { SecretSearch } from '../../../shared/export/secret-search.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 
 /** A shorter value, such as a tenant's name, is more likely to be a word of the text. */
-const SHORTEST_MASKED = 8
+export const SHORTEST_MASKED = 8
 
 /**
  * Hides header values in a text that, unlike a response body, need not be kept byte for byte: also

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { withoutChunks } from '../../../shared/export/bodies.ts'
 import type { Exported, ExportRequest } from '../../../shared/export/formats.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
+import { withoutPrivateParts } from '../../../shared/export/private-parts.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import { markdownSummary } from '../../../shared/export/summary.ts'
 import type { Entry } from '../../../shared/formats/entries.ts'
@@ -37,13 +38,14 @@ export interface Export {
 /** Blocks its thread for as long as the recording takes, so a server runs it in a worker. */
 export function exportRecording(
   original: RecordingSource,
-  { format, maskText, endings }: ExportRequest,
+  { format, maskText, endings, modelPrompts = true, agentOutput }: ExportRequest,
   { headers, attachmentFolder }: LocalData,
 ): Export {
   const redactor = new Redactor([original], headers)
-  const redacted = redactor.recording(original)
+  const leaving = withoutPrivateParts(original, { modelPrompts, agentOutput })
+  const redacted = redactor.recording(leaving)
   // Before the export's own fold, so that one fold is in memory at a time.
-  const untouched = redactor.masked.length === 0 && !maskText
+  const untouched = redactor.masked.length === 0 && !maskText && modelPrompts
   const before = untouched ? null : findingPlaces(foldRecording(original))
   const recording = maskText ? maskRecording(redacted) : redacted
   const { header } = recording
@@ -81,6 +83,7 @@ export function exportRecording(
     facts: () => ({
       title: thread.title,
       masked: redactor.masked,
+      privateParts: leaving.parts,
       changedRules: before ? changedRules(before, findingPlaces(thread)) : [],
     }),
   }
@@ -105,8 +108,8 @@ function attachedFiles(
 function findingPlaces({ turns }: Thread): Map<string, string> {
   return new Map(
     turns.flatMap(({ number, findings }) =>
-      findings.map(({ rule, severity, row, count }) => [
-        [number, rule, severity, row, count].join(),
+      findings.map(({ rule, severity, frame, t, count }) => [
+        [number, rule, severity, frame, t, count].join(),
         rule,
       ]),
     ),

@@ -203,6 +203,7 @@ export class AgentModel {
       source: source.kind,
       fault: plan?.fault?.text,
       held: held || undefined,
+      scripted: plan?.answer && true,
       unassigned: turns.length > 1 || undefined,
       differences: match?.differences.length ? match.differences : undefined,
     })

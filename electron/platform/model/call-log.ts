@@ -1,17 +1,22 @@
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
+import type { EchoEntry } from '../../../shared/formats/entries.ts'
 import type { ModelCloseReason, ModelEntry } from '../../../shared/formats/model-entries.ts'
 import type { WatchedTurn } from '../recent-turns.ts'
-import type { ProviderKeys } from './keys.ts'
+import { maskKeyShapes, type ProviderKeys } from './keys.ts'
+import { ReplyMasker } from './reply-masker.ts'
 
-type Fact<Each = ModelEntry> = Each extends ModelEntry ? Omit<Each, 'turn' | 't' | 'call'> : never
+type Fact<Each = ModelEntry | EchoEntry> = Each extends unknown
+  ? Omit<Each, 'turn' | 't' | 'call'>
+  : never
 
 /** Logs one call in each turn that it may belong to. */
 export class CallLog {
   private closed = false
   private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true })
   private binary = false
-  /** An error's body is logged whole, since it may quote the key across two reads. */
-  private errorBody: string | null = null
+  /** Text is logged in whole lines, since a read may end inside a key. */
+  private unfinishedLine = ''
+  private masker: ReplyMasker | undefined
   private bytes = 0
 
   constructor(
@@ -33,7 +38,6 @@ export class CallLog {
 
   head(status: number, contentType: string): void {
     this.binary = !/^text\/|json|^$/i.test(contentType)
-    if (status >= 400) this.errorBody = ''
     this.write({ kind: 'model-head', status, contentType })
   }
 
@@ -47,14 +51,25 @@ export class CallLog {
       return
     }
     const text = this.decoder.decode(bytes, { stream: true })
-    if (this.errorBody !== null) this.errorBody += text
-    else if (text) this.write({ kind: 'model-chunk', text: this.mask(text) })
+    const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1
+    if (end > 0) {
+      this.writeLines(this.unfinishedLine + text.slice(0, end))
+      this.unfinishedLine = ''
+    }
+    this.unfinishedLine += text.slice(end)
   }
 
   /** Only the first counts. */
   close(reason: ModelCloseReason, detail?: string): void {
-    if (this.errorBody) this.write({ kind: 'model-chunk', text: this.mask(this.errorBody) })
+    if (this.unfinishedLine && !this.closed) this.writeLines(this.unfinishedLine)
     this.write({ kind: 'model-close', reason, detail: detail && this.mask(detail) })
     this.closed = true
+  }
+
+  private writeLines(lines: string): void {
+    this.masker ??= new ReplyMasker([...this.keys.known, ...(this.turns[0]?.headers ?? [])])
+    const { text, echoes } = this.masker.mask(lines)
+    this.write({ kind: 'model-chunk', text: maskKeyShapes(text) })
+    for (const echo of echoes) this.write({ kind: 'echo', ...echo })
   }
 }

@@ -10,6 +10,9 @@ const KEY_VARIABLES = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$/
 /** An agent may print its key, read from a file, before any call has shown it to us. */
 const KEY_SHAPES = /\b(?:sk-[\w-]{20,}|AIza[\w-]{30,})/g
 
+export const maskKeyShapes = (text: string): string =>
+  text.replace(KEY_SHAPES, (key) => '*'.repeat(key.length))
+
 /** The providers' keys that this process has seen. They stay in memory, to be masked. */
 export class ProviderKeys {
   /** A new list after each change. */
@@ -34,7 +37,7 @@ export class ProviderKeys {
   mask(text: string, headers: readonly Header[]): string {
     const maskHeaders = this.maskers.get(headers) ?? maskerFor(headers)
     this.maskers.set(headers, maskHeaders)
-    return maskHeaders(this.maskKnown(text)).replace(KEY_SHAPES, (key) => '*'.repeat(key.length))
+    return maskKeyShapes(maskHeaders(this.maskKnown(text)))
   }
 
   /** For bytes of the agent's stream, of which all else must stay as it came. */

@@ -32,7 +32,7 @@ function recordedCalls(entries: Recording['entries']): RecordedCall[] {
     if (entry.kind === 'model-head') recorded.head = entry
     if (entry.kind === 'model-chunk') recorded.chunks.push(entry)
   }
-  return [...calls.values()]
+  return [...calls.values()].filter(({ call }) => !call.request.leftOut)
 }
 
 /** Finds the recorded reply for each request. */
@@ -44,7 +44,7 @@ export class Replay {
     this.calls = recordedCalls(entries)
     if (this.calls.length > 0) return
     throw new InputError(
-      `${name} holds no model calls. Record a turn with --model stand-in or a provider's URL, and export it with its prompts.`,
+      `${name} holds no model calls with their replies. Record a turn with --model stand-in or a provider's URL, and export it with its prompts.`,
     )
   }
 

@@ -85,6 +85,7 @@ export class Player {
     signal?.throwIfAborted()
     this.steps++
     if (step.wait !== undefined) await sleep(step.wait, undefined, { signal })
+    else if (step.restart === 'agent') await this.restartAgent()
     else if (step.restart) await this.restart()
     else if (step.expire !== undefined) this.expire(await this.thread(step.thread), step.expire)
     else if (step.organisation && organisationPath) {
@@ -103,6 +104,15 @@ export class Player {
     for (const [name, { id }] of this.threads) {
       await this.platform.threads.unload(id)
       this.hold(name, await this.platform.threads.open(id, this.target))
+    }
+  }
+
+  private async restartAgent(): Promise<void> {
+    const { platform, target, options } = this
+    await platform.processes.restart(target.id)
+    const { state, reason } = (await platform.agents.probe(target, options.signal)).health
+    if (state === 'unavailable') {
+      throw new InputError(`The agent is not healthy after its restart. ${reason ?? ''}`.trim())
     }
   }
 
@@ -142,7 +152,7 @@ export class Player {
     return { turns, last: turns.at(-1) ?? turn }
   }
 
-  private sendOptions({ stop, approval = {} }: Step, target: Target): SendOptions {
+  private sendOptions({ stop, model, approval = {} }: Step, target: Target): SendOptions {
     const settings = {
       ...target.settings,
       approvalMode: approval.agent ?? null,
@@ -154,6 +164,7 @@ export class Player {
       neverApprove: this.options.neverApprove,
       // A scenario says `again` for a file that is to keep its id.
       exactFileIds: true,
+      model,
       stop:
         stop &&
         (stop.afterFrames ? { afterFrames: stop.afterFrames } : { afterMs: stop.after ?? 0 }),

@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { runInNewContext } from 'node:vm'
-import type { BuiltInAgent } from '../../../scenarios/agents/built-in-agent.ts'
+import { WATCH_AFTER_STOP_MS } from '../../../shared/contract/limits.ts'
 import { agentSettingsSchema } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { expectationOf } from '../../../shared/scenario/default-expectations.ts'
@@ -9,10 +10,11 @@ import {
   findingFailures,
   type Played,
 } from '../../../shared/scenario/expectations.ts'
+import { promptsOf } from '../../../shared/scenario/model-expectations.ts'
 import type { ScenarioRun, StepResult } from '../../../shared/scenario/results.ts'
 import type { Scenario } from '../../../shared/scenario/schema.ts'
 import type { Step } from '../../../shared/scenario/step-schema.ts'
-import { describeStep, editsOrganisation } from '../../../shared/scenario/steps.ts'
+import { describeStep } from '../../../shared/scenario/steps.ts'
 import { drawValues, fillIn } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Conversation, Platform, Target } from '../api.ts'
@@ -20,6 +22,9 @@ import { ApiError } from '../api-error.ts'
 import type { LoadedScenario } from './load.ts'
 import { Player } from './player.ts'
 import { startPrivateAgent } from './private-agent.ts'
+import { type Opponent, refuseUnplayable, setupOf } from './requirements.ts'
+
+export { refuseUnplayable }
 
 /** How the caller follows and controls a run. */
 export interface RunControl<Run> {
@@ -35,26 +40,13 @@ export interface ScenarioControl extends RunControl<ScenarioRun> {
   strict?: boolean
 }
 
-export interface Opponent {
-  target: Target
-  /** A private copy of it is started, and takes the place of the target's address. */
-  builtIn?: BuiltInAgent
-}
-
-export function refuseUnplayable(scenario: Scenario, { builtIn }: Opponent): void {
-  if (!editsOrganisation(scenario) || builtIn?.organisationFile) return
-  throw new InputError(
-    `${quote(scenario.name)} edits the sample agent's organisation, so it runs against the built-in sample agent only.`,
-  )
-}
-
 export async function runScenario(
   platform: Platform,
   { scenario, folder }: LoadedScenario,
   opponent: Opponent,
   control: ScenarioControl = {},
 ): Promise<ScenarioRun> {
-  refuseUnplayable(scenario, opponent)
+  refuseUnplayable(scenario, opponent, setupOf(platform, opponent.target))
   const started = performance.now()
   const steps = stepsOf(scenario, control.strict).map(({ step, label }) => {
     const result: StepResult = { label, status: 'pending', failures: [], turns: [] }
@@ -84,6 +76,8 @@ export async function runScenario(
       changed()
     },
   })
+  const hasModel = platform.models.info(opponent.target.id) !== null
+  const watchModel = hasModel ? modelWatcher(control.signal) : null
   try {
     for (const [index, item] of steps.entries()) {
       const { step, result } = item
@@ -91,7 +85,7 @@ export async function runScenario(
       if (control.signal?.aborted) break
       result.status = 'running'
       changed()
-      const { played, failures, onCourse } = await attempt(player, step)
+      const { played, failures, onCourse } = await attempt(player, step, watchModel)
       if (control.signal?.aborted) break
       item.played = played
       if (played?.turns.length)
@@ -100,6 +94,7 @@ export async function runScenario(
       changed()
       if (!onCourse) break
     }
+    await watchModel?.finish()
   } finally {
     await copy?.close()
   }
@@ -153,6 +148,37 @@ function targetFor(scenario: Scenario, target: Target, url = target.settings.url
   }
 }
 
+interface ModelWatcher {
+  after(step: Step, played: Played): Promise<void>
+  finish(): Promise<void>
+}
+
+/**
+ * `model-after-stop` shows only seconds after Stop. A step that expects it waits. For one that must
+ * not have it the run waits at its end, so that the next step still follows Stop at once.
+ */
+function modelWatcher(signal?: AbortSignal): ModelWatcher {
+  const rule = 'model-after-stop'
+  let until = 0
+  const finish = (): Promise<void> =>
+    sleep(Math.max(0, until - performance.now()), undefined, { signal }).catch(() => {})
+  async function after({ expect = {} }: Step, { last }: Played): Promise<void> {
+    const { present, absent } = expect.findings ?? {}
+    const matters = expect.clean || present?.length === 0 || absent?.includes(rule)
+    if (last.outcome !== 'stopped' || !(matters || present?.includes(rule))) return
+    until = performance.now() + WATCH_AFTER_STOP_MS
+    if (present?.includes(rule)) await finish()
+  }
+  return { after, finish }
+}
+
+/** A step that passed without its fault or its replies would have tested nothing. */
+function unusedModelFailures({ model, expect }: Step, { turns, last }: Played): string[] {
+  const excused = turns.length === 0 || last.outcome === 'stopped' || expect?.model
+  if (!model || excused || promptsOf(turns).length > 0) return []
+  return ["The agent did not call Turnscope's model, so this step's `model` had no effect."]
+}
+
 interface Attempt {
   played: Played | null
   failures: string[]
@@ -160,7 +186,11 @@ interface Attempt {
   onCourse: boolean
 }
 
-async function attempt(player: Player, step: Step): Promise<Attempt> {
+async function attempt(
+  player: Player,
+  step: Step,
+  watchModel: ModelWatcher | null,
+): Promise<Attempt> {
   const expect = step.expect ?? {}
   let played: Played | null = null
   try {
@@ -168,7 +198,11 @@ async function attempt(player: Player, step: Step): Promise<Attempt> {
     if (!played) return { played, failures: [], onCourse: true }
     if (expect.refused)
       return { played, failures: ['The platform should refuse this step.'], onCourse: false }
-    const failures = failuresOf(expect, played, matchesInTime)
+    await watchModel?.after(step, played)
+    const failures = [
+      ...failuresOf(expect, played, matchesInTime),
+      ...unusedModelFailures(step, played),
+    ]
     const broke = failures.length > 0 && played.last.outcome === 'failed'
     return { played, failures, onCourse: !broke && courseFailures(expect, played).length === 0 }
   } catch (error) {

@@ -10,6 +10,8 @@ import { fileReply, temporaryJsonReply } from '../file-reply.ts'
 const requestSchema = z.object({
   format: z.enum(EXPORT_FORMATS),
   maskText: z.boolean().default(false),
+  modelPrompts: z.boolean().default(true),
+  agentOutput: z.boolean().default(false),
 })
 
 export function exportRoutes(platform: Platform) {

@@ -7,6 +7,8 @@ import { maskLetters } from './letters.ts'
 /** The fields that the formats are read by: kinds, ids, and the names of the model and its tools. */
 const STRUCTURE =
   /^(?:role|type|object|status|model|name|id|\w+_id|cachedContent|conversation|(?:finish_|stop_)?reason|finishReason)$/
+/** A plain call may use those fields for anything, and a person's name has a space. */
+const ONE_WORD = /^[\w./:@-]*$/
 const DEEPEST = 256
 
 /** A tool's arguments or result, where every field is the user's own. */
@@ -16,14 +18,20 @@ function isData(key: string, value: Json, parentKey: string): boolean {
 }
 
 function maskValue(value: Json, key: string, inData: boolean): Json {
-  if (typeof value === 'string') return !inData && STRUCTURE.test(key) ? value : maskLetters(value)
+  if (typeof value === 'string') {
+    return !inData && STRUCTURE.test(key) && ONE_WORD.test(value) ? value : maskLetters(value)
+  }
   if (typeof value === 'number') return inData ? 0 : value
   if (Array.isArray(value)) return value.map((item) => maskValue(item, key, inData))
   if (!isJsonObject(value)) return value
   return Object.fromEntries(
     Object.entries(value).map(([name, item]) => [
       name,
-      maskValue(item, name, inData || isData(name, item, key)),
+      maskValue(
+        item,
+        name,
+        inData || isData(name, item, key) || (name === 'name' && value.role === 'user'),
+      ),
     ]),
   )
 }

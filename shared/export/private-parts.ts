@@ -1,0 +1,74 @@
+import type { Entry } from '../formats/entries.ts'
+import { isModelEntry } from '../formats/model-entries.ts'
+import type { RecordingSource } from '../formats/recording.ts'
+import { plural } from '../text.ts'
+import { type BodyKey, bodyKey } from './bodies.ts'
+
+/** What is seen behind the agent may be private, so the user chooses whether it leaves. */
+export interface PrivateChoices {
+  /** What the model was sent, and its replies, which may quote that. Included unless false. */
+  modelPrompts?: boolean
+  /** What the agent printed. Left out unless true. */
+  agentOutput?: boolean
+}
+
+/** How much of each the original holds. */
+export interface PrivateParts {
+  /** Those that still have their prompt. */
+  modelCalls: number
+  outputLines: number
+  unassignedCalls: number
+}
+
+/**
+ * The recording without what is not to leave. An unassigned call never does, as it may be another
+ * thread's. `parts` is complete after one pass over the entries.
+ */
+export function withoutPrivateParts(
+  { header, entries }: RecordingSource,
+  { modelPrompts = true, agentOutput = false }: PrivateChoices,
+): RecordingSource & { parts: PrivateParts } {
+  const parts: PrivateParts = { modelCalls: 0, outputLines: 0, unassignedCalls: 0 }
+
+  function* leaving(): Generator<Entry> {
+    const counts: PrivateParts = { modelCalls: 0, outputLines: 0, unassignedCalls: 0 }
+    // Not a list of the unassigned: a damaged line may have held the request that says so.
+    const assigned = new Set<BodyKey>()
+    let lastIsWhole = true
+
+    function copyOf(entry: Entry): Entry | null {
+      if (entry.kind === 'output') {
+        counts.outputLines++
+        return agentOutput ? entry : null
+      }
+      if (entry.kind === 'echo' && entry.field) return lastIsWhole ? entry : null
+      if (entry.kind === 'model-request') {
+        if (entry.unassigned) counts.unassignedCalls++
+        else assigned.add(bodyKey(entry))
+        if (!entry.unassigned && !entry.leftOut) counts.modelCalls++
+      }
+      if (!isModelEntry(entry)) return entry
+      if (!assigned.has(bodyKey(entry))) return null
+      if (modelPrompts) return entry
+      if (entry.kind !== 'model-request') return entry.kind === 'model-chunk' ? null : entry
+      return { ...entry, body: '', differences: undefined, leftOut: true }
+    }
+
+    for (const entry of entries) {
+      const copy = copyOf(entry)
+      if (entry.kind !== 'echo') lastIsWhole = copy === entry
+      if (copy) yield copy
+    }
+    Object.assign(parts, counts)
+  }
+  return { header, entries: { [Symbol.iterator]: leaving }, parts }
+}
+
+export const describePrompts = ({ modelCalls }: PrivateParts): string =>
+  `The prompts and replies of ${plural(modelCalls, 'model call')}`
+
+export const describeOutput = ({ outputLines }: PrivateParts): string =>
+  `${plural(outputLines, 'line')} of the agent's output`
+
+export const describeUnassigned = ({ unassignedCalls }: PrivateParts): string =>
+  `${plural(unassignedCalls, 'model call')} that may belong to another thread`

@@ -1,0 +1,74 @@
+import type { ModelPrompt } from '../model/types.ts'
+import { listOf, plural, quote } from '../text.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { ModelExpectation, TextExpectation } from './expect-schema.ts'
+
+/** What the expectation asks of the text and does not get, each as the end of "It should …". */
+type Unmet = (expect: TextExpectation, text: string) => string[]
+
+const messagesText = ({ messages }: ModelPrompt): string =>
+  messages
+    .flatMap(({ text, toolCalls }) => [
+      text,
+      ...toolCalls.map((call) => `${call.name}(${call.arguments})`),
+    ])
+    .filter(Boolean)
+    .join('\n')
+
+export const promptsOf = (turns: readonly Turn[]): ModelPrompt[] =>
+  turns.flatMap(({ model }) => model.calls.flatMap(({ prompt }) => prompt ?? []))
+
+/**
+ * An agent may make side calls, such as for a title. So what must be there may be in any call, and
+ * what must not be there is in none. No failure quotes a prompt, which may be private.
+ */
+export function modelFailures(
+  expect: ModelExpectation | undefined,
+  turns: readonly Turn[],
+  unmet: Unmet,
+): string[] {
+  if (!expect) return []
+  if (turns.some(({ model }) => model.unassigned.length > 0)) {
+    return ['A model call may belong to this turn or to another, so the calls cannot be judged.']
+  }
+  const { calls, system, messages, tools } = expect
+  const prompts = promptsOf(turns)
+  const failures =
+    calls === undefined || calls === prompts.length
+      ? []
+      : [`Expected ${plural(calls, 'model call')}, and got ${prompts.length}.`]
+  if (!system && !messages && !tools) return failures
+  if (prompts.length === 0) return [...failures, 'The agent sent the model no prompt to judge.']
+
+  function textFailures(
+    what: string,
+    wanted: TextExpectation = {},
+    texts: string[] = [],
+  ): string[] {
+    const { notContains, ...rest } = wanted
+    const [closest = []] = texts
+      .map((text) => unmet(rest, text))
+      .sort((a, b) => a.length - b.length)
+    const faults = new Set([...closest, ...texts.flatMap((text) => unmet({ notContains }, text))])
+    return faults.size > 0 ? [`The ${what} should ${listOf([...faults])}.`] : []
+  }
+  const offered = new Set(prompts.flatMap(({ tools }) => tools.map(({ name }) => name)))
+  const hidden = messages && prompts.some(({ storedHistory }) => storedHistory !== null)
+  return [
+    ...failures,
+    ...textFailures(
+      'system prompt',
+      system,
+      prompts.map((prompt) => prompt.system),
+    ),
+    ...(hidden
+      ? ['The provider stores a part of the history, so the messages cannot be judged.']
+      : textFailures('messages to the model', messages, prompts.map(messagesText))),
+    ...(tools?.offered ?? [])
+      .filter((name) => !offered.has(name))
+      .map((name) => `The model should be offered the tool ${quote(name)}.`),
+    ...(tools?.notOffered ?? [])
+      .filter((name) => offered.has(name))
+      .map((name) => `The model should not be offered the tool ${quote(name)}.`),
+  ]
+}

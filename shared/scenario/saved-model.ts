@@ -1,0 +1,34 @@
+import { isJsonObject, type Json, type JsonObject, parseJson } from '../json.ts'
+import type { ModelCall } from '../model/types.ts'
+import type { Turn } from '../turn/turn.ts'
+
+export function modelFaultOf({ model }: Turn): string | undefined {
+  return model.calls.find(({ request }) => request.fault)?.request.fault
+}
+
+/** After these a correct agent may fail its turn. A slow model must only be waited for. */
+export function modelWasMadeToFail(turn: Turn): boolean {
+  return /^(?!slow=)./.test(modelFaultOf(turn) ?? '')
+}
+
+/** The step's `model`: its fault, and the replies up to the last that the user wrote. */
+export function savedModel(turns: readonly Turn[]): JsonObject {
+  const fault = turns.map(modelFaultOf).find(Boolean)
+  // A refused call takes no reply from the script.
+  const answered = turns
+    .flatMap(({ model }) => model.calls)
+    .filter(({ prompt, status }) => prompt && status === 200)
+  const written = answered.findLastIndex(({ byHand, request }) => byHand || request.scripted)
+  const replies = answered.slice(0, written + 1).map(savedReply)
+  if (!fault && replies.length === 0) return {}
+  return { model: { ...(fault && { fault }), ...(replies.length > 0 && { replies }) } }
+}
+
+function savedReply({ reply: { text, toolCalls } }: ModelCall): Json {
+  if (toolCalls.length === 0) return text
+  const calls = toolCalls.map((call) => {
+    const args = parseJson(call.arguments)
+    return { name: call.name, ...(isJsonObject(args) && { arguments: args }) }
+  })
+  return { ...(text && { text }), toolCalls: calls }
+}
