@@ -15,9 +15,21 @@ const LOOKS = {
 
 const UNTESTED_HINT = 'Turns are still sent. To test it, choose Test health in the agent menu.'
 
-export function HealthBadge({ agent: { id, health, settings } }: { agent: AgentInfo }): ReactNode {
+export function HealthBadge({
+  agent: { id, health, settings, process },
+}: {
+  agent: AgentInfo
+}): ReactNode {
   const { title, healthUrl } = PROFILES[settings.profile]
   const testing = useCell(agentsUnderTest).includes(id)
+  if (process?.state === 'exited') {
+    return (
+      <Badge tone="error">
+        <CircleX aria-hidden />
+        exited
+      </Badge>
+    )
+  }
   if (health.state === 'unknown' && healthUrl(settings.url) === null)
     return <Badge title="This profile has no health endpoint.">{title}</Badge>
   if (testing) {

@@ -35,9 +35,9 @@ export function ModelBanner(): ReactNode {
   const urls = Object.entries(model.variables)
     .filter(([name]) => name.endsWith('_BASE_URL'))
     .map(([name, value]) => `\`${name}=${value}\``)
-    .join(' or ')
+    .join(process ? ', ' : ' or ')
   const advice = process
-    ? `It was started with ${urls}.`
+    ? `Turnscope sets ${urls} when it starts the agent, so press Restart after a change of the model.`
     : `It may be missing ${urls}. Set it, and start the agent again.`
   return (
     <Banner

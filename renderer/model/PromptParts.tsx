@@ -59,7 +59,7 @@ export function PromptParts({ turn, call, prompt }: PromptPartsProps): ReactNode
           </Paged>
         </div>
       </Part>
-      <Part title={`${plural(tools.length, 'tool')} offered`}>
+      <Part title={`${tools.length > 0 ? plural(tools.length, 'tool') : 'No tools'} offered`}>
         {[...tools.entries()].map(([position, { name, description, parameters }]) => (
           <Disclosure key={position} title={<code>{truncate(name, 120)}</code>} hint={description}>
             {description && <LongText text={description} />}

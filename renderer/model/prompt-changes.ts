@@ -51,10 +51,8 @@ export function describeChanges(
     return count > 0 ? `${plural(count, `${kind} message`)}.` : []
   })
   const others = promptDifferences(now, { ...before, messages: now.messages })
-  if (others.length > 0) return [...counts, ...others]
-  return [
-    [...counts, `The same ${counts.length > 0 ? '' : 'messages, '}system prompt and tools.`].join(
-      ' ',
-    ),
-  ]
+  if (others.length === 0) {
+    counts.push(`The same ${counts.length > 0 ? '' : 'messages, '}system prompt and tools.`)
+  }
+  return [counts.join(' '), ...others].filter(Boolean)
 }

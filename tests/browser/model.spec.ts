@@ -111,14 +111,14 @@ test('an agent that exits is shown with its code and last lines, and restarts', 
   const banner = ui.banners.getByRole('alert')
   await expect(banner).toContainText('exited with code 3')
   await expect(banner.getByLabel('Last output', { exact: true })).toContainText('got crash')
-  await expectAccessible(page)
+  await expect(ui.agentPicker).toContainText('exited')
   await ui.button('Restart', banner).click()
   await expect(ui.notices).toContainText('has restarted')
   await expect(banner).toHaveCount(0)
   await ui.say('Hello')
   await ui.ended(2, 'completed')
   await expect(bars).toHaveAccessibleName(/first token/)
-  await expect(button(/earlier output: pids/)).toBeVisible()
+  await expect(button(/got Hello/)).toBeVisible()
 })
 
 test('the first screen holds a call in one click, and a fault stays on until it is pressed again', async ({

@@ -13,7 +13,7 @@ const SOURCES: Record<ModelForm['source'], { label: string; hint: string }> = {
   },
   'stand-in': {
     label: 'The stand-in',
-    hint: 'It needs no key. A message such as: call refund {"order": 7} makes it call that tool.',
+    hint: 'It needs no key. To make it call a tool, send "call" and the name of the tool.',
   },
   provider: {
     label: 'A provider',

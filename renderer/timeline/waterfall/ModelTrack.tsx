@@ -100,12 +100,17 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
     .filter(Boolean)
     .join(' · ')
   const fits = (text: string, width: number): boolean => text.length * LETTER_WIDTH + 8 < width
-  const part = (name: string, start: number, end: number, text: string | false): ReactNode => {
+  const part = (
+    name: string,
+    start: number,
+    end: number,
+    ...texts: (string | false)[]
+  ): ReactNode => {
     const width = axis.clampedX(end) - axis.clampedX(start)
     return (
       end > start && (
         <span className={`call-${name}`} style={{ flexGrow: Math.max(width, 1) }}>
-          {text && fits(text, width) && text}
+          {texts.find((text) => text && fits(text, width))}
         </span>
       )
     )
@@ -127,8 +132,8 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
         aria-current={selected}
         onClick={onSelect}
       >
-        {part('held', from, released, `held ${formatDuration(released - from)}`)}
-        {part('wait', released, firstToken, wait || (!side && took))}
+        {part('held', from, released, `held ${formatDuration(released - from)}`, 'held')}
+        {part('wait', released, firstToken, wait, !side && took)}
         {part('reply', firstToken, to, false)}
       </button>
       {side && (

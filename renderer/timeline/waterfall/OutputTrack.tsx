@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react'
 import { countWhile } from '../../../shared/binary-search.ts'
 import { formatDuration } from '../../../shared/duration.ts'
-import { truncate } from '../../../shared/text.ts'
+import { plural, truncate } from '../../../shared/text.ts'
+import type { Row } from '../../../shared/timeline/view.ts'
+import { EARLIER_OUTPUT } from '../../../shared/turn/positions.ts'
 import { classNames } from '../../ui/class-names.ts'
 import type { PlotProps } from './Ruler.tsx'
 import './SideTracks.css'
@@ -11,6 +13,18 @@ const GAP = 8
 const MOST_LINES = 8
 /** With less room, a line is only a tick. */
 const LEAST_TEXT_WIDTH = 48
+
+/** What came before the turn is only counted: it is mostly the agent's start. */
+function linesOf(rows: readonly Row[], first: number, end: number): string[] {
+  const own = Math.max(
+    first,
+    countWhile(rows, ({ type }) => type === EARLIER_OUTPUT),
+  )
+  const lines = rows
+    .slice(own, Math.min(end, own + MOST_LINES))
+    .map(({ raw }) => truncate(raw, 120))
+  return own > first ? [plural(own - first, 'earlier line'), ...lines] : lines
+}
 
 /** What a started agent printed: a tick for each line, and its text as far as there is room. */
 export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
@@ -26,10 +40,8 @@ export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
           const left = Math.round(axis.x(row.t))
           const room = (next ? axis.x(next.t) : axis.width) - left
           const first = countWhile(rows, ({ index }) => index < row.index)
-          const lines = rows
-            .slice(first, first + MOST_LINES)
-            .filter(({ index }) => !next || index < next.index)
-            .map(({ raw }) => truncate(raw, 120))
+          const end = next ? countWhile(rows, ({ index }) => index < next.index) : rows.length
+          const lines = linesOf(rows, first, end)
           const label = `At ${formatDuration(row.t)}, ${row.type}: ${lines.join('\n')}`
           return (
             <button

@@ -102,6 +102,12 @@ describe('the limit lines', () => {
     expect(lines(indexOf([chunk(100, start)], { t: 200 }))).toContain('first-frame 10000 met')
   })
 
+  it('are left out while Hold suspends them, and a late first frame is not called in time', () => {
+    const held = { kind: 'model-request', t: 50, call: 1, path: '/', body: '', held: true }
+    expect(lines(indexOf([held]))).toEqual([])
+    expect(lines(indexOf([held, chunk(15_000, start)], { t: 15_100 }))).toEqual([])
+  })
+
   it('show a limit that ran out once, where it did', () => {
     const limit = { kind: 'limit', limit: 'first-frame', ms: 10_000, t: 10_002 }
     expect(lines(indexOf([limit], { reason: 'limit', t: 10_003 }))).toEqual([

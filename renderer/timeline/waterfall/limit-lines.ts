@@ -13,7 +13,7 @@ export interface LimitLine {
 
 /** Every limit that ran out, and the deadlines of the others, in the order of their times. */
 export function limitLines(index: TurnIndex): LimitLine[] {
-  const { request, events, marks, close, terminal } = index.turn
+  const { request, events, marks, close, terminal, model } = index.turn
   const lines: LimitLine[] = events
     .filter((entry) => entry.kind === 'limit')
     .map(({ limit, ms, t }) => ({ name: limit, ms, t, verdict: 'ran out' }))
@@ -25,6 +25,8 @@ export function limitLines(index: TurnIndex): LimitLine[] {
     idle: listening && marks.firstFrame !== null ? lastByte : null,
     run: 0,
   }
+  // Hold suspends the limits of its turn.
+  const held = [...model.calls, ...model.unassigned].some((call) => call.request.held)
   for (const name of LIMIT_NAMES) {
     const ms = request.settings.limits[name]
     const from = countsFrom[name]
@@ -32,14 +34,11 @@ export function limitLines(index: TurnIndex): LimitLine[] {
     if (lines.some((line) => line.name === name && line.t >= from)) continue
     const met = name === 'first-frame' && marks.firstFrame !== null
     // While the turn runs, a line ahead of it reads as a deadline.
-    if (met && !close) continue
+    if (met ? !close : held) continue
     const until = met ? (marks.firstFrame ?? 0) : Infinity
-    lines.push({
-      name,
-      ms,
-      t: from + ms + stalledBetween(index.turn, from, until),
-      verdict: met ? 'met' : null,
-    })
+    const t = from + ms + stalledBetween(index.turn, from, until)
+    // A first frame that came late while the limits were suspended did not meet its limit.
+    if (!met || until <= t) lines.push({ name, ms, t, verdict: met ? 'met' : null })
   }
   return lines.sort((a, b) => a.t - b.t)
 }
