@@ -1,12 +1,12 @@
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
-import { readCapture } from '../shared/formats/capture.ts'
 import { parseRecording, serializeRecording } from '../shared/formats/recording.ts'
+import { readThreads } from '../shared/import/read-file.ts'
 import { foldRecording } from '../shared/turn/thread-fold.ts'
 import { CORRECT_BODY, faultsOf, recordingOf } from './support/turns.ts'
 
 const lint = (input) =>
-  foldRecording(readCapture(Buffer.from(input), { profile: 'eos', production: false, rules: {} }))
+  foldRecording(readThreads(Buffer.from(input), { production: false, rules: {} }).threads[0])
     .turns[0]
 
 const HEAD =

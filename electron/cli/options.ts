@@ -4,7 +4,6 @@ import { ID_FORMATS, type IdFormat } from '../../shared/contract/id-format.ts'
 import type { Limits } from '../../shared/contract/limits.ts'
 import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile-id.ts'
 import type { RuleOverrides } from '../../shared/contract/severity.ts'
-import type { CaptureSettings } from '../../shared/formats/capture.ts'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import {
@@ -12,6 +11,7 @@ import {
   type FrontendTool,
   preferencesSchema,
 } from '../../shared/formats/settings.ts'
+import type { Judging } from '../../shared/import/threads.ts'
 import { InputError } from '../../shared/input-error.ts'
 import type { JsonObject } from '../../shared/json.ts'
 import { joinPatches } from '../../shared/merge-patch.ts'
@@ -179,9 +179,9 @@ export function headersFrom({ header = [], headerEnv = [] }: HeaderOptions): Hea
   return cleanHeaders([...header, ...headerEnv])
 }
 
-export function judgingFrom(options: JudgingOptions): CaptureSettings {
+export function judgingFrom(options: JudgingOptions): Judging {
   return {
-    profile: options.profile ?? 'eos',
+    profile: options.profile,
     production: options.production ?? false,
     rules: Object.assign({}, ...(options.rule ?? [])),
   }

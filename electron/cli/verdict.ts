@@ -1,6 +1,7 @@
 import { formatDuration } from '../../shared/duration.ts'
 import { endingOf } from '../../shared/export/heading.ts'
 import type { Outcome } from '../../shared/formats/entries.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { describeCounts } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import { WATCH_ENDINGS } from '../../shared/turn/positions.ts'
@@ -19,7 +20,7 @@ const OUTCOME_STYLES: Record<Outcome, Style> = {
 /** How a turn ended, and its findings. */
 export function verdictLines(turn: Turn): string[] {
   const { error, findings, clientFindings, close, marks, request } = turn
-  const timed = request.action.type !== 'capture'
+  const timed = !isImported(request)
   const facts = [
     plural(turn.frameCount, 'frame'),
     timed && marks.firstFrame !== null && `the first after ${formatDuration(marks.firstFrame)}`,

@@ -21,7 +21,7 @@ export function installMenus(actions: MenuActions): void {
   const newThread = item('New Thread', 'N', 'new-thread')
   const preferences = item(mac ? 'Settings…' : 'Preferences…', ',', 'preferences')
   const openRecording: Item = {
-    label: 'Open Recording…',
+    label: 'Open Recording or Capture…',
     accelerator: 'CmdOrCtrl+O',
     click: () => actions.chooseRecordings(),
   }

@@ -1,9 +1,16 @@
+import { createReadStream } from 'node:fs'
 import { basename, resolve } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { app, type BrowserWindow, dialog } from 'electron'
+import { opensRecording } from '../../shared/formats/recording.ts'
+import { captureKind, OPENING_BYTES } from '../../shared/import/capture-kind.ts'
 import { messageOf } from '../../shared/input-error.ts'
-import { streamInput } from '../read-input.ts'
+import { readInput, streamInput } from '../read-input.ts'
 import type { Relay } from './relay.ts'
+
+/** A capture goes to the page whole, on one line of its feed. */
+const MOST_CAPTURE_BYTES = 256 * 1024 * 1024
 
 /** The files among the arguments. Linux desktops pass `file:` URLs. */
 export function recordingsIn(argv: string[]): string[] {
@@ -18,15 +25,30 @@ export async function chooseRecordings(window: BrowserWindow): Promise<string[]>
   const { filePaths } = await dialog.showOpenDialog(window, {
     properties: ['openFile', 'multiSelections'],
     filters: [
-      { name: 'Recordings', extensions: ['jsonl'] },
+      {
+        name: 'Recordings and captures',
+        extensions: ['jsonl', 'har', 'json', 'sse', 'txt', 'log'],
+      },
       { name: 'All files', extensions: ['*'] },
     ],
   })
   return filePaths
 }
 
+/** A file that cannot be read is none, and the import names the cause. */
+async function isCapture(path: string): Promise<boolean> {
+  const opening = await text(createReadStream(path, { end: OPENING_BYTES })).catch(() => '')
+  return !opensRecording(opening) && captureKind(opening) !== null
+}
+
 export async function openRecording(path: string, relay: Relay): Promise<void> {
   try {
+    // The page asks for its profile and its request.
+    if (await isCapture(path)) {
+      const base64 = (await readInput(path, MOST_CAPTURE_BYTES)).toString('base64')
+      relay.send({ event: 'open-file', name: basename(path), base64 })
+      return
+    }
     const { thread, notices } = await relay.platform.threads.import(streamInput(path))
     relay.send({ event: 'command', command: 'show-thread', threadId: thread.id })
     for (const message of notices) relay.send({ event: 'notice', level: 'info', message })

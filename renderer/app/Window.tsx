@@ -1,6 +1,7 @@
 import { memo, type ReactNode, useEffect } from 'react'
 import { OtherAgents } from '../agents/OtherAgents.tsx'
 import { nextTask } from '../api/lines.ts'
+import { OpenCaptures } from '../threads/OpenCaptureDialog.tsx'
 import { openRecording } from '../threads/open-recording.ts'
 import { ThreadList } from '../threads/ThreadList.tsx'
 import { useFileDrop } from '../ui/file-drop.ts'
@@ -41,7 +42,10 @@ export function Window({ session }: { session: Session }): ReactNode {
       <main className="window-panes">
         <Panes session={session} />
       </main>
-      {drop.over && <div className="drop-hint">Drop a recording to open it</div>}
+      {drop.over && (
+        <div className="drop-hint">Drop a recording, a HAR file or a capture to open it</div>
+      )}
+      <OpenCaptures />
       <Toasts queue={session.toasts} />
     </div>
   )

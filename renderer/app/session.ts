@@ -1,5 +1,6 @@
 import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import type { AppCommand, AppEvent, AppState } from '../../shared/api/types.ts'
+import { fromBase64 } from '../../shared/formats/chunk.ts'
 import type { Entry } from '../../shared/formats/entries.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { isJsonObject, parseJson, stringOrNull } from '../../shared/json.ts'
@@ -7,6 +8,7 @@ import type { ThreadView } from '../../shared/timeline/view.ts'
 import type { Client } from '../api/client.ts'
 import { Connection, type ConnectionStatus } from '../api/connection.ts'
 import { WindowTiming } from '../api/window-timing.ts'
+import { offerCapture } from '../threads/open-recording.ts'
 import { ThreadIndex } from '../threads/thread-index.ts'
 import { type Selection, WorkbenchStore } from '../workbench/store.ts'
 import { Cell } from './cell.ts'
@@ -127,7 +129,9 @@ export class Session {
       this.threads.update(event.id, null)
       if (event.id === this.wanted.get()) this.showThread(null)
     } else if (event.event === 'notice' && !event.about) this.toasts.add(event.message, event.level)
-    else if (event.event === 'command') {
+    else if (event.event === 'open-file') {
+      void offerCapture(new File([fromBase64(event.base64)], event.name))
+    } else if (event.event === 'command') {
       if (event.command === 'new-thread') this.showThread(null)
       if (event.command === 'show-thread' && event.threadId) this.showThread(event.threadId)
     }

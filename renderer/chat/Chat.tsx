@@ -3,7 +3,7 @@ import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import { AgentCard } from '../agents/AgentCard.tsx'
 import { type App, useOptionalApp } from '../app/context.ts'
 import { HeldCalls } from '../model/HeldCalls.tsx'
-import { isRecording, openRecording } from '../threads/open-recording.ts'
+import { kindOf, openRecording } from '../threads/open-recording.ts'
 import { useFileDrop } from '../ui/file-drop.ts'
 import { useWorkbench } from '../workbench/store.ts'
 import { useDraftFiles } from './attachments/draft-files.ts'
@@ -41,7 +41,7 @@ function LiveChat({ app }: { app: App }): ReactNode {
   const controls = useMemo(() => ({ app, running, attachAgain }), [app, running, attachAgain])
   const drop = useFileDrop(async (files) => {
     for (const file of files) {
-      if (await isRecording(file)) await openRecording(app, file)
+      if (await kindOf(file)) await openRecording(app, file)
       else drafts.add([file])
     }
   })

@@ -2,6 +2,7 @@ import { Repeat2, RotateCw } from 'lucide-react'
 import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { endingOf } from '../../shared/export/heading.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { countOf, gravestFirst, isFault } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { describeUsage } from '../../shared/turn/usage.ts'
@@ -27,7 +28,7 @@ export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNod
   const { findings, number, close, request } = turn
   const ending = close && endingOf(turn)
   const [worst] = findings.filter(isFault).sort(gravestFirst)
-  const timed = close && request.action.type !== 'capture'
+  const timed = close && !isImported(request)
   const usage = describeUsage(turn.usage)
   return (
     <div className="turn-footer">

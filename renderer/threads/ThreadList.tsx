@@ -88,7 +88,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
         <h2 className="eyebrow spacer">Threads</h2>
         <IconButton
           icon={FolderOpen}
-          label="Open a recording"
+          label="Open a recording or capture"
           onClick={() => picker.current?.click()}
         />
         <IconButton icon={SquarePen} label="New thread" onClick={() => app.command('new-thread')} />

@@ -1,8 +1,28 @@
+import { type CaptureKind, captureKind, OPENING_BYTES } from '../../shared/import/capture-kind.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import type { Reply } from '../api/client.ts'
+import { Cell } from '../app/cell.ts'
 import type { App } from '../app/context.ts'
 
+export interface WaitingCapture {
+  key: number
+  file: File
+  kind: CaptureKind
+}
+
+/** The files that wait for the user to say how they are to be read. */
+export const waitingCaptures = new Cell<WaitingCapture[]>([])
+let lastKey = 0
+
+export async function offerCapture(file: File): Promise<void> {
+  const found = await kindOf(file)
+  // The server says best why a file of no known kind cannot be read.
+  const kind = found === null || found === 'recording' ? 'stream' : found
+  waitingCaptures.set([...waitingCaptures.get(), { key: ++lastKey, file, kind }])
+}
+
 export async function openRecording(app: App, file: File): Promise<void> {
+  if ((await kindOf(file)) !== 'recording') return offerCapture(file)
   try {
     const response = await app.client.raw('POST /api/threads/receive', { body: file })
     const { id, notices }: Reply<'POST /api/threads/receive'> = await response.json()
@@ -17,11 +37,11 @@ export async function openRecording(app: App, file: File): Promise<void> {
 const RECORDING_LINE =
   /^[ \t]*\{(?:[^\n]{0,200}"format": ?"turnscope-recording"|"kind": ?"(?:request|head|chunk|close)", ?"turn": ?\d)/m
 
-/** A dropped folder cannot be read, and is not a recording. */
-export async function isRecording(file: File): Promise<boolean> {
-  const start = await file
-    .slice(0, 64 * 1024)
+/** Null for any other file, and for a folder, which a drop may contain. */
+export async function kindOf(file: File): Promise<CaptureKind | 'recording' | null> {
+  const opening = await file
+    .slice(0, OPENING_BYTES)
     .text()
     .catch(() => '')
-  return RECORDING_LINE.test(start)
+  return RECORDING_LINE.test(opening) ? 'recording' : captureKind(opening)
 }

@@ -20,6 +20,8 @@ export type AppEvent =
   | { event: 'caught-up' }
   /** With `about`, it tells of an agent's process or model, for which the window has banners. */
   | { event: 'notice'; level: 'info' | 'error'; message: string; about?: 'agent' }
+  /** A capture that was opened from the desktop. */
+  | { event: 'open-file'; name: string; base64: string }
   /** From the native menu, or a recording opened from the desktop. */
   | { event: 'command'; command: AppCommand; threadId?: string }
 

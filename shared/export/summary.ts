@@ -101,7 +101,10 @@ function factsOf({ request, head, close, error, frameCount }: Turn): string[][] 
     ['Profile', settings.profile],
     ...('of' in action ? [['Action', `${action.type} of turn ${action.of}`]] : []),
     ...(text.trim() ? [['Message', codeSpan(truncate(text, 300))]] : []),
-    ['Response', `${status}${frames}${close ? `, closed after ${formatDuration(close.t)}` : ''}`],
+    [
+      'Response',
+      `${status}${frames}${close && !request.imported ? `, closed after ${formatDuration(close.t)}` : ''}`,
+    ],
     ...(error ? [['Error', codeSpan(truncate(error.message, 300))]] : []),
     ...(error?.code ? [['Error code', codeSpan(truncate(error.code, 80))]] : []),
   ]

@@ -15,17 +15,25 @@ export function chunkBytes(chunk: ChunkEntry): Uint8Array {
   return 'text' in chunk ? utf8.encode(chunk.text) : fromBase64(chunk.base64)
 }
 
-export function toBase64(bytes: Uint8Array): string {
-  let binary = ''
+/** One character for each byte, so that an index into the text is one into the bytes. */
+export function toByteText(bytes: Uint8Array): string {
+  let text = ''
   for (let at = 0; at < bytes.length; at += 8192) {
-    binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 8192))
+    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 8192))
   }
-  return btoa(binary)
+  return text
 }
 
-export function fromBase64(base64: string): Uint8Array {
-  const binary = atob(base64)
-  const bytes = new Uint8Array(binary.length)
-  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at)
+export function fromByteText(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(text.length)
+  for (let at = 0; at < bytes.length; at++) bytes[at] = text.charCodeAt(at)
   return bytes
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  return btoa(toByteText(bytes))
+}
+
+export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
+  return fromByteText(atob(base64))
 }

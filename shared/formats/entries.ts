@@ -117,6 +117,8 @@ function requestSchema() {
       debugging: z.boolean(),
       rules: z.record(text, z.enum([...SEVERITIES, 'off'])),
     }),
+    /** It was read from another program's file, which has no times for the frames: every `t` is 0. */
+    imported: z.enum(['har', 'capture']).optional(),
     /** Why the endpoint was degraded when the turn began. */
     degraded: text.optional(),
     /** Another client made the request. `bodyProblem` says why `body` is empty. */

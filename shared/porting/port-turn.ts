@@ -1,6 +1,7 @@
 import { HEARTBEAT_GRACE, type LimitName } from '../contract/limits.ts'
 import { stalledBetween } from '../events/stalls.ts'
 import type { RequestEntry, TurnEntry } from '../formats/entries.ts'
+import { isImported } from '../formats/unknown-request.ts'
 import { parseJson } from '../json.ts'
 import { eos } from '../profiles/eos/profile.ts'
 import { TimelineTurn } from '../timeline/timeline-fold.ts'
@@ -31,7 +32,7 @@ export function portTurn(turn: TurnView): PortedTurn {
   const headRow = turn.rows.find(isHead)
   if (turn.head) push(turn.head, headRow)
 
-  const timed = turn.request.action.type !== 'capture' && !turn.request.settings.debugging
+  const timed = !isImported(turn.request) && !turn.request.settings.debugging
   const firstFrame = firstEosFrame(turn)
   let lastByte = turn.head?.t ?? 0
   let started = false

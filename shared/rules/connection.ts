@@ -1,5 +1,6 @@
 import type { CloseReason } from '../formats/entries.ts'
 import { headerValue, isEventStream } from '../formats/response.ts'
+import { isImported } from '../formats/unknown-request.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { listOf, quote } from '../text.ts'
 import { foreignStream } from './foreign-streams.ts'
@@ -147,7 +148,7 @@ export const connectionRules = family('Connection', [
             ? ` The request included ${listOf(names)}.`
             : ' The request had no auth header.'
         report({
-          message: `The agent answered ${status}.${turn.request.action.type === 'capture' ? '' : sent}`,
+          message: `The agent answered ${status}.${isImported(turn.request) ? '' : sent}`,
           ...(turn.request.observed && {
             ofClient: true,
             fix: 'Make the client send the headers that the agent expects. Turnscope adds none to a request that it watches.',

@@ -11,6 +11,14 @@ export const recordingRules = family('Recording', [
     fix: 'Open an undamaged copy of the recording, or send the message again.',
     watch: ({ report, turn }) => ({
       gap() {
+        if (turn.request.imported === 'har') {
+          report({
+            cause: 'not-saved',
+            message: `The HAR file lacks ${turn.frameCount > 0 ? 'the end of ' : ''}this response, which is not the agent's fault. The rest of the turn is not checked.`,
+            fix: 'Save the file after the response has ended. Chrome keeps the events of a broken or stopped stream only in a HAR file "with sensitive data". `turnscope watch` records every byte.',
+          })
+          return
+        }
         const what = turn.request.action.type === 'lost' ? 'The request' : 'A line'
         const effect = turn.close
           ? 'Something that happened after the turn is missing.'

@@ -1,4 +1,5 @@
 import { formatDuration } from '../duration.ts'
+import { isImported } from '../formats/unknown-request.ts'
 import { plural, truncate } from '../text.ts'
 import { SPAN_KINDS, type Span, type SpanKind, spansOf, type TimeRange } from './spans.ts'
 import type { TurnView } from './view.ts'
@@ -87,7 +88,7 @@ export function describeSplit(shares: readonly TimeShare[]): string | null {
 
 /** One sentence that names the largest share. */
 export function whereTimeWent(turn: TurnView, shares: readonly TimeShare[]): string {
-  if (turn.request.action.type === 'capture') return 'A capture has no times.'
+  if (isImported(turn.request)) return 'A capture has no times.'
   const [largest] = shares
   const total = shares.reduce((sum, { ms }) => sum + ms, 0)
   const whole = formatDuration(total)

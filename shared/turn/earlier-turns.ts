@@ -6,8 +6,13 @@ import type { Turn } from './turn.ts'
 /** The turn that a new request follows on. One that the agent refused has closed no pause. */
 export function lastAccepted(parent: Turn | null): Turn | undefined {
   let turn = parent
-  while (turn && (turn.frameCount === 0 || turn.error)) turn = turn.parent
+  while (turn && (turn.error || (turn.frameCount === 0 && !hasGap(turn)))) turn = turn.parent
   return turn ?? undefined
+}
+
+/** Its frames may be lost, and with them a pause. */
+function hasGap({ events }: Turn): boolean {
+  return events.some(({ kind }) => kind === 'gap')
 }
 
 export function earlierTurns(

@@ -87,7 +87,7 @@ export function labelOf(entry: TurnEntry): Label | null {
   switch (entry.kind) {
     case 'request':
       if (entry.action.type === 'lost') return null
-      return entry.action.type === 'capture'
+      return entry.action.type === 'capture' || entry.imported === 'capture'
         ? http('capture', 'A captured stream.')
         : http(
             'POST',

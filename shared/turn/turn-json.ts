@@ -1,3 +1,4 @@
+import { isImported } from '../formats/unknown-request.ts'
 import { modelCallJson } from '../model/describe.ts'
 import type { Finding } from '../rules/finding.ts'
 import { truncate } from '../text.ts'
@@ -32,8 +33,8 @@ export function turnJson(turn: Turn): object {
     ),
     modelCalls: turn.model.calls.map(modelCallJson),
     unassignedModelCalls: turn.model.unassigned.map(modelCallJson),
-    firstFrameMs: action.type === 'capture' ? null : turn.marks.firstFrame,
-    durationMs: action.type === 'capture' ? null : (turn.close?.t ?? null),
+    firstFrameMs: isImported(turn.request) ? null : turn.marks.firstFrame,
+    durationMs: isImported(turn.request) ? null : (turn.close?.t ?? null),
   }
 }
 

@@ -124,7 +124,7 @@ test('recordings open by button and by drop, with notices, and are renamed and d
 }) => {
   const ui = windowOf(page)
   const chooser = page.waitForEvent('filechooser')
-  await ui.button('Open a recording').click()
+  await ui.button('Open a recording or capture').click()
   const buffer = Buffer.from(`\ufeff${recording('Torn').replaceAll('\n', '\r\n')}{"kind":"chu`)
   await (await chooser).setFiles({ name: 'torn.jsonl', mimeType: 'text/plain', buffer })
   await expect(ui.turn(1)).toContainText('Re: Torn')

@@ -239,11 +239,19 @@ describe('a recording', () => {
     await until(() => expect(page.commands()).toEqual(shown(1)))
   })
 
+  it('of another program goes to the page, which asks how to read it', async () => {
+    const [path, text] = [join(home, 'curl.txt'), 'data: {"type":"RUN_FINISHED"}\n\n']
+    writeFileSync(path, text)
+    const page = await listen((await open({ argv: ['turnscope-desktop', path] })).url)
+    const event = { event: 'open-file', name: 'curl.txt', base64: btoa(text) }
+    await until(() => expect(page.all()).toContainEqual(event))
+  })
+
   it('chosen from the menu is shown, and a file that is none is named', async () => {
     const page = await listen((await open()).url)
     writeFileSync(join(home, 'notes.txt'), 'milk, eggs')
     seen.chosenFiles = [join(home, 'notes.txt'), join(home, 'gone.jsonl'), saveRecording()]
-    await click('Open Recording…')
+    await click('Open Recording or Capture…')
     await until(() => expect(page.commands()).toEqual(shown(1)))
     expect(page.notices()).toMatchObject([
       { level: 'error', message: expect.stringMatching(/^notes.txt was not opened. .*recording/) },

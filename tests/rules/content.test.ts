@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { readCapture } from '../../shared/formats/capture.ts'
+import { readThreads } from '../../shared/import/read-file.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import { readable, redactRecording } from '../export/support.ts'
 import { judgeAgUi, run } from '../support/ag-ui.ts'
@@ -19,7 +19,7 @@ const read = (name) => readFileSync(new URL(`../cases/content/${name}`, import.m
 
 test.each(Object.entries(JSON.parse(String(read('expected.json')))))('%s.sse', (name, verdict) => {
   const settings = { profile: verdict.profile ?? 'eos', production: false, rules: {} }
-  const [turn] = foldRecording(readCapture(read(`${name}.sse`), settings)).turns
+  const [turn] = foldRecording(readThreads(read(`${name}.sse`), settings).threads[0]).turns
   expect(faultsOf(turn)).toEqual(verdict.expect)
 })
 

@@ -13,11 +13,20 @@ import {
 import { EXIT, print, printAside, printJson } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
+interface LintOptions extends JudgingOptions, StrictOption {
+  json?: true
+  porting?: true
+  request?: string
+  jsonl?: true
+}
+
 export function register(program: Command): void {
   const command = program
     .command('lint')
-    .description('judge a captured stream (curl -N, curl -i) or a recording')
+    .description("judge a recording, a browser's HAR file, curl's output or a list of events")
     .argument('<file>', 'the file, or - for standard input')
+    .option('--request <file>', 'the JSON body of the request that a capture answers')
+    .option('--jsonl', 'the file is a log with one event on each line, not what the agent sent')
   addJudgingOptions(command)
     .addOption(strictOption())
     .addOption(portingOption())
@@ -25,58 +34,64 @@ export function register(program: Command): void {
     .action(lint)
 }
 
-async function lint(
-  file: string,
-  options: JudgingOptions & StrictOption & { json?: true; porting?: true },
-): Promise<void> {
-  const [{ readCapture }, { foldRecording }, porting] = await Promise.all([
-    import('../../../shared/formats/capture.ts'),
+async function lint(file: string, options: LintOptions): Promise<void> {
+  const [{ readThreads }, { foldRecording }, porting] = await Promise.all([
+    import('../../../shared/import/read-file.ts'),
     import('../../../shared/turn/thread-fold.ts'),
     import('../porting.ts'),
   ])
-  const recording = readCapture(await readInput(file), judgingFrom(options))
-  const thread = foldRecording(recording)
-  const { turns } = thread
-  // As when the thread is opened in the window.
-  for (const close of abandonedCloses(thread)) {
-    thread.push(close)
-    recording.entries.push(close)
-  }
+  const { kind, threads, notices } = readThreads(await readInput(file), {
+    ...judgingFrom(options),
+    jsonl: options.jsonl,
+    request: options.request === undefined ? undefined : await readInput(options.request),
+  })
+  const judged = threads.map((recording) => {
+    const thread = foldRecording(recording)
+    // As when the thread is opened in the window.
+    for (const close of abandonedCloses(thread)) {
+      thread.push(close)
+      recording.entries.push(close)
+    }
+    return { turns: thread.turns, changes: porting.changesByTurn(options, () => recording) }
+  })
+  const all = judged.flatMap(({ turns }) => turns)
+  const profiles = all.map(({ request }) => request.settings.profile)
+  porting.assertPortable(options, profiles)
 
-  porting.assertPortable(
-    options,
-    turns.map(({ request }) => request.settings.profile),
-  )
-  const { notices } = recording
-  const recorded = turns[0]?.request.settings.profile
-  if (options.profile && recorded && recorded !== options.profile) {
+  if (options.profile && profiles[0] && profiles[0] !== options.profile) {
     notices.push(
-      `A recording is judged by its own profile, here ${recorded}, whatever --profile says.`,
+      `A recording is judged by its own profile, here ${profiles[0]}, whatever --profile says.`,
     )
   }
-  for (const notice of notices) printAside(`notice: ${notice}`)
-  const mask = await maskerOfEchoes(recording)
-  const changes = porting.changesByTurn(options, () => recording)
-  if (options.json) printJson({ turns: porting.turnsJson(turns, changes), notices }, mask)
-  else if (turns.length === 0) print('The recording has no turn that can be read.')
-  else {
-    for (const turn of turns) {
-      if (turn.number > 1) print('')
-      if (turn.request.action.type !== 'capture') print(turnHeading(turn))
-      print(mask(verdictLines(turn).join('\n')))
-    }
-    porting.printChanges(turns, changes, mask)
+  if (kind === 'lines' && !options.jsonl) {
+    notices.push('If this file is a log of events, and not what the agent sent, add --jsonl.')
   }
-  setExitCode(turns, options)
+  for (const notice of notices) printAside(`notice: ${notice}`)
+  const mask = await maskerOfEchoes(threads)
+  if (options.json) {
+    const turns = judged.flatMap(({ turns, changes }) => porting.turnsJson(turns, changes))
+    printJson({ turns, notices }, mask)
+  } else if (all.length === 0) print('The recording has no turn that can be read.')
+  else {
+    for (const { turns, changes } of judged) {
+      for (const turn of turns) {
+        if (turn !== all[0]) print('')
+        if (turn.request.action.type !== 'capture') print(turnHeading(turn))
+        print(mask(verdictLines(turn).join('\n')))
+      }
+      porting.printChanges(turns, changes, mask)
+    }
+  }
+  setExitCode(all, options)
   // What could not be judged has not passed.
-  const hasGap = recording.entries.some(({ kind }) => kind === 'gap')
-  const unjudged = hasGap || (turns.length === 0 && notices.length > 0)
+  const hasGap = all.some(({ events }) => events.some((entry) => entry.kind === 'gap'))
+  const unjudged = hasGap || (all.length === 0 && notices.length > 0)
   if (unjudged && process.exitCode === EXIT.clean) process.exitCode = EXIT.misuse
 }
 
 /** Hides what `send` hid: the header values that the recording notes as echoed. */
-async function maskerOfEchoes(recording: Recording): Promise<(text: string) => string> {
-  if (!recording.entries.some(({ kind }) => kind === 'echo')) return (text) => text
+async function maskerOfEchoes([recording]: Recording[]): Promise<(text: string) => string> {
+  if (!recording?.entries.some(({ kind }) => kind === 'echo')) return (text) => text
   const [{ echoedValues }, { maskerFor }] = await Promise.all([
     import('../../../shared/export/known-secrets.ts'),
     import('../../platform/calls/mask.ts'),

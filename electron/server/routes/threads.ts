@@ -1,8 +1,11 @@
 import { type Context, Hono } from 'hono'
 import { z } from 'zod'
+import { PROFILE_IDS } from '../../../shared/contract/profile-id.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { formatBytes } from '../../../shared/text.ts'
 import type { Platform } from '../../platform/api.ts'
+import { parseWith } from '../../platform/parse.ts'
+import { openCapture } from '../../platform/threads/open-capture.ts'
 import { atMost, MOST_RECORDING_BYTES } from '../../read-at-most.ts'
 import { json, reply } from '../body.ts'
 
@@ -11,6 +14,13 @@ function recordingOf({ req }: Context): AsyncIterable<Uint8Array> {
   if (Number(req.header('content-length')) > MOST_RECORDING_BYTES) throw new InputError(refusal)
   return atMost(req.raw.body ?? [], MOST_RECORDING_BYTES, refusal)
 }
+
+const captureQuery = z.object({
+  name: z.string().max(255).default('Capture'),
+  profile: z.enum(PROFILE_IDS).optional(),
+  jsonl: z.stringbool().optional(),
+  requestBytes: z.coerce.number().int().nonnegative().optional(),
+})
 
 export function threadRoutes({ threads, agents }: Platform) {
   return (
@@ -28,6 +38,10 @@ export function threadRoutes({ threads, agents }: Platform) {
       .post('/api/threads/receive', async (context) =>
         reply(await threads.receive(recordingOf(context))),
       )
+      .post('/api/threads/capture', async (context) => {
+        const options = parseWith(captureQuery, context.req.query(), 'The query')
+        return reply(await openCapture(threads, recordingOf(context), options))
+      })
       .patch('/api/threads/:id', json(z.object({ title: z.string() })), async ({ req }) => {
         const { title } = req.valid('json')
         return reply(await threads.rename(req.param('id'), title))

@@ -86,7 +86,9 @@ export const agUiFrameRules = family('AG-UI only', [
             at: turn.firstFrame,
             message:
               'Lines end in CR or CRLF. Turnscope reads them, but `@ag-ui/client` cannot split such a stream.',
-            ...(turn.request.action.type === 'capture' && { severity: 'note' }),
+            ...((turn.request.action.type === 'capture' || turn.request.imported === 'capture') && {
+              severity: 'note',
+            }),
           })
         },
       }

@@ -15,12 +15,15 @@ const AFTER_A_LETTER = /^.[\xa0\xad…“”‘’«»‹›–—•™®´·¹
 
 const utf8 = new TextDecoder()
 
-function decode(misread: string): string | null {
-  const bytes = Uint8Array.from(misread, (character) => {
+export function misreadBytes(misread: string): Uint8Array {
+  return Uint8Array.from(misread, (character) => {
     const index = WINDOWS_1252.indexOf(character)
     return index < 0 ? character.charCodeAt(0) : 0x80 + index
   })
-  const text = utf8.decode(bytes)
+}
+
+function decode(misread: string): string | null {
+  const text = utf8.decode(misreadBytes(misread))
   return /[\ufffd\p{Cn}\p{Co}]/u.test(text) ? null : text
 }
 

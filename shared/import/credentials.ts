@@ -1,0 +1,31 @@
+import { Redactor } from '../export/redactor.ts'
+import type { Recording } from '../formats/recording.ts'
+import type { Header } from '../formats/settings.ts'
+import type { SavedExchange } from './exchange.ts'
+
+const CREDENTIAL_NAME =
+  /cookie|authorization|(?:^|-)(?:auth|(?:api)?key|token|secret|session|password|signature|jwt|[cx]srf)/i
+
+/**
+ * Masks the credentials of the headers and the address, also where a body repeats them. The values
+ * of other request headers were never taken over.
+ */
+export function withoutCredentials(
+  recording: Recording,
+  exchanges: readonly SavedExchange[],
+): Recording {
+  const credentials = exchanges
+    .flatMap(({ requestHeaders = [], head }): Header[] => [
+      ...requestHeaders,
+      ...(head?.headers ?? []).map(([name, value]) => ({
+        name,
+        // A cookie's attributes, such as its domain, are no secret.
+        value: name === 'set-cookie' ? value.replace(/;.*/g, '') : value,
+      })),
+    ])
+    .filter(({ name }) => CREDENTIAL_NAME.test(name))
+  if (credentials.length === 0 && exchanges.every(({ url }) => !url)) return recording
+
+  const { header, entries } = new Redactor([recording], credentials).recording(recording)
+  return { header, entries: [...entries] }
+}

@@ -1,0 +1,99 @@
+import type { ProfileId } from '../contract/profile-id.ts'
+import { chunkEntry } from '../formats/chunk.ts'
+import {
+  type Entry,
+  RECORDING_VERSION,
+  type RecordingHeader,
+  type TurnSettings,
+} from '../formats/entries.ts'
+import type { Recording } from '../formats/recording.ts'
+import { NO_TIME, unknownRequest } from '../formats/unknown-request.ts'
+import { PROFILES } from '../profiles/profiles.ts'
+import { observedEntries } from '../turn/observed-request.ts'
+import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
+import { withoutCredentials } from './credentials.ts'
+import type { SavedExchange } from './exchange.ts'
+
+/** With no profile, the request tells it, and else it is EOS. */
+export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
+  profile?: ProfileId
+}
+
+const CHUNK_BYTES = 64 * 1024
+
+/** A thread for each `threadId`, and one for each response whose request is unknown. */
+export function threadsOf(exchanges: readonly SavedExchange[], judging: Judging): Recording[] {
+  const threads = new Map<unknown, SavedExchange[]>()
+  for (const exchange of exchanges) {
+    const key = threadIdOf(exchange, judging) || exchange
+    threads.set(key, [...(threads.get(key) ?? []), exchange])
+  }
+  return [...threads.values()].map((own) => withoutCredentials(recordingOf(own, judging), own))
+}
+
+function profileOf({ requestBody, from, body }: SavedExchange, { profile }: Judging): ProfileId {
+  if (profile) return profile
+  if (requestBody) return 'messages' in requestBody.json ? 'ag-ui' : 'eos'
+  const opening = from === 'har' ? new TextDecoder().decode(body.subarray(0, 1024)) : ''
+  return opening.includes('"RUN_STARTED"') && opening.includes('"threadId"') ? 'ag-ui' : 'eos'
+}
+
+function threadIdOf(exchange: SavedExchange, judging: Judging): string {
+  const { readRequest } = PROFILES[profileOf(exchange, judging)]
+  return readRequest(exchange.requestBody?.json ?? {}).mainThreadId
+}
+
+function headerOf(first: SavedExchange, judging: Judging): RecordingHeader {
+  const { url = '', at = NO_TIME } = first
+  return {
+    format: 'turnscope-recording',
+    version: RECORDING_VERSION,
+    threadId: threadIdOf(first, judging),
+    createdAt: at,
+    agent: {
+      id: 'capture',
+      name: URL.canParse(url) ? new URL(url).host : 'Capture',
+      url: profileOf(first, judging) === 'eos' ? url.replace(/\/runs\/?(?=$|\?)/, '') : url,
+    },
+  }
+}
+
+function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
+  const header = headerOf(exchanges[0] as SavedExchange, judging)
+  const entries: Entry[] = []
+  const thread = foldRecording({ header, entries })
+  // Only a HAR file needs to know what its turns hold, and a capture may be long.
+  const add = (exchange: SavedExchange, added: Entry[]): void => {
+    for (const entry of added) {
+      entries.push(entry)
+      if (exchange.from === 'har') thread.push(entry)
+    }
+  }
+  for (const [index, exchange] of exchanges.entries()) {
+    const stamp = { turn: index + 1, t: 0 }
+    const { head, body, close, mayBeCut } = exchange
+    add(exchange, requestEntries(exchange, thread, judging))
+    if (head) add(exchange, [{ kind: 'head', ...stamp, ...head }])
+    for (let at = 0; at < body.length; at += CHUNK_BYTES) {
+      add(exchange, [chunkEntry(stamp.turn, 0, body.subarray(at, at + CHUNK_BYTES))])
+    }
+    const turn = thread.turns[index]
+    if (mayBeCut && !turn?.terminal && turn?.unjudgedBody === null) {
+      add(exchange, [{ kind: 'gap', ...stamp }])
+    }
+    add(exchange, [{ kind: 'close', ...stamp, reason: 'ended', ...close }])
+  }
+  return { header, entries }
+}
+
+function requestEntries(exchange: SavedExchange, { turns }: ThreadFold, judging: Judging): Entry[] {
+  const { from, at = NO_TIME, url = '', requestHeaders: headers = [], requestBody: body } = exchange
+  const { production, rules } = judging
+  const profile = profileOf(exchange, judging)
+  if (!body) return [{ ...unknownRequest({ profile, production, rules }), at, url, imported: from }]
+
+  const { limits } = PROFILES[profile]
+  const settings = { profile, production, rules, limits, debugging: false }
+  const { replies, request } = observedEntries(turns, { at, url, headers, body, settings })
+  return [...replies.map((reply) => ({ ...reply, t: 0 })), { ...request, imported: from }]
+}

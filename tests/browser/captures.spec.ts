@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs'
+import { run, toolResult } from '../support/ag-ui.ts'
+import { message } from '../support/turns.ts'
+import { expect, test } from './fixtures.ts'
+import { expectAccessible, giveFile, windowOf } from './window-page.ts'
+
+const sample = (name) => readFileSync(new URL(`../import/samples/${name}`, import.meta.url), 'utf8')
+const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) })
+
+test('a HAR file, a capture and a log with its request open as threads', async ({ page, app }) => {
+  const ui = windowOf(page)
+  const open = ui.button('Open', ui.dialog)
+  await giveFile(ui.chat, 'drop', { name: 'shop.har', text: sample('chrome.har') })
+  await open.click()
+  await expect(ui.turn(2)).toContainText('Xin chào 世界')
+  await expect(ui.notices).toContainText('4 threads were added')
+  await expect(
+    ui.turn(2).getByRole('button', { name: 'Turn 2 completed', exact: true }),
+  ).toBeVisible()
+
+  // As the desktop's Open hands a file over.
+  const base64 = Buffer.from(sample('curl-verbose-meter.sse')).toString('base64')
+  const event = JSON.stringify({ event: 'open-file', name: 'curl.txt', base64 })
+  const state = await app.api('GET', '/api/state')
+  const body = `${JSON.stringify({ event: 'state', state })}\n${event}\n`
+  await page.route('**/api/events*', (route) => route.fulfill({ body }), { times: 1 })
+  await page.reload()
+  await ui.dialog.getByLabel('Profile').selectOption('eos')
+  await open.click()
+  await expect(page).toHaveTitle(/^curl.txt/)
+  await ui.ended(1, 'completed')
+  await expect(ui.notices).toContainText('progress meter')
+
+  const events = run(toolResult('c1'), message('a2', 'Refunded'))
+  const log = events.map((event) => JSON.stringify(event)).join('\n')
+  await page.getByLabel('Recording to open').setInputFiles(file('events.jsonl', log))
+  const requestFile = ui.dialog.getByLabel('Request file')
+  await requestFile.setInputFiles(file('wrong.json', 'curl -d'))
+  await open.click()
+  await expect(ui.dialog.getByRole('alert')).toContainText('cannot be read as JSON')
+  await expectAccessible(page)
+  const messages = [
+    { id: 'u', role: 'user', content: '返金して' },
+    { id: 'a', role: 'assistant', toolCalls: [{ id: 'c1', function: { name: 'refund' } }] },
+  ]
+  await requestFile.setInputFiles(file('request.json', JSON.stringify({ ...events[0], messages })))
+  await open.click()
+  await expect(ui.turn(1)).toContainText(/返金して.*Refunded/s)
+  await expect(
+    ui.turn(1).getByRole('button', { name: 'Turn 1 completed', exact: true }),
+  ).toBeVisible()
+})
