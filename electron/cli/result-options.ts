@@ -23,5 +23,5 @@ export function addResultOptions(command: Command): Command {
     .option('--summary <file>', 'append the result as Markdown, such as to $GITHUB_STEP_SUMMARY')
     .option('--report <file>', 'write the HTML report')
     .option('--record <file>', 'write the recording of each thread')
-  return command
+  return addPrivateChoices(command, 'the report')
 }

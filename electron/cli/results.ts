@@ -43,7 +43,7 @@ export async function writeResultFiles(results: Results, options: ResultOptions)
   if (junit) writeOutput(junit, results.junit())
   // Every command of a CI step adds to the same file.
   if (summary) writing(summary, () => appendFileSync(summary, results.markdown()))
-  if (report) writeOutput(report, results.html())
+  if (report) writeOutput(report, results.html(options))
 }
 
 export interface Recorder {

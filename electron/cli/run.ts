@@ -70,7 +70,10 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     const failed = runs.filter(({ status }) => status === 'failed')
     let report = options.report === undefined ? null : resolve(options.report)
     if (report === null && failed.length > 0) {
-      report = writeFailureReport(await Results.of(platform, summariseScenarios(failed), headers))
+      report = writeFailureReport(
+        await Results.of(platform, summariseScenarios(failed), headers),
+        options,
+      )
     }
     if (options.json) {
       const { turns, judged } = results.json()
@@ -153,9 +156,9 @@ function withFlags(scenario: Scenario, options: RunOptions): Scenario {
 }
 
 /** Nobody asked for this file, so a folder that refuses it does not change the exit code. */
-function writeFailureReport(results: Results): string | null {
+function writeFailureReport(results: Results, options: RunOptions): string | null {
   try {
-    writeOutput(FAILURE_REPORT, results.html())
+    writeOutput(FAILURE_REPORT, results.html(options))
     return resolve(FAILURE_REPORT)
   } catch (error) {
     printAside(`No report was written. ${messageOf(error)} Choose a place with --report.`)

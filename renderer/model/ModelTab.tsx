@@ -95,7 +95,11 @@ function figuresOf(call: ModelCall, now: number): string {
   ])
   const estimated = request.source === 'stand-in' || call.byHand
   return [
-    prompt ? FORMATS[prompt.format] : 'A plain call: Turnscope cannot show it as messages',
+    request.leftOut
+      ? 'The export left out its prompt and its reply'
+      : prompt
+        ? FORMATS[prompt.format]
+        : 'A plain call: Turnscope cannot show it as messages',
     released > from && `held ${formatDuration(released - from)}`,
     call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`,
     close && `${formatDuration(to - from)} in total`,

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { maskLetters } from '../../../shared/export/mask/letters.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
+import { type PrivateChoices, withoutPrivateParts } from '../../../shared/export/private-parts.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import {
   type Readiness,
@@ -13,7 +14,7 @@ import type { RecordingSource } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { DIST_DIR } from '../../dist.ts'
 
-export interface ReportOptions {
+export interface ReportOptions extends PrivateChoices {
   /** As they are on disk: they are redacted here, and the title and the checks with them. */
   recordings: readonly RecordingSource[]
   title?: string
@@ -29,7 +30,9 @@ export interface ReportOptions {
 export function renderReport(options: ReportOptions): Iterable<string> {
   const { recordings, title, checks = [], maskText = false, cancelled = false, headers } = options
   const redactor = new Redactor(recordings, headers)
-  const redacted = recordings.map((recording) => redactor.recording(recording))
+  const redacted = recordings.map((recording) =>
+    redactor.recording(withoutPrivateParts(recording, options)),
+  )
   // Any of these may quote the conversation.
   const safe = (text: string): string =>
     maskText ? maskLetters(redactor.text(text)) : redactor.text(text)

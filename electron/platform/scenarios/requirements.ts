@@ -22,18 +22,13 @@ export function setupOf({ models, processes }: Platform, { id }: Target): AgentS
 }
 
 /** Before the first turn is sent, since turns cost money. */
-export function refuseUnplayable(
-  scenario: Scenario,
-  { builtIn }: Opponent,
-  has?: AgentSetup,
-): void {
+export function refuseUnplayable(scenario: Scenario, { builtIn }: Opponent, has: AgentSetup): void {
   const { name, steps } = scenario
   if (editsOrganisation(scenario) && !builtIn?.organisationFile) {
     throw new InputError(
       `${quote(name)} edits the sample agent's organisation, so it runs against the built-in sample agent only.`,
     )
   }
-  if (!has) return
   const modelStep = steps.findIndex(({ model, expect }) => model ?? expect?.model) + 1
   if (modelStep > 0 && !(builtIn ? builtIn.callsModel : has.model)) {
     throw new InputError(

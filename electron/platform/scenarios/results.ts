@@ -1,4 +1,5 @@
 import { withoutChunks } from '../../../shared/export/bodies.ts'
+import type { PrivateChoices } from '../../../shared/export/private-parts.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
 import type { Readiness, ReportCheck } from '../../../shared/export/report-data.ts'
 import type { RecordingSource } from '../../../shared/formats/recording.ts'
@@ -97,7 +98,7 @@ export class Results {
     return new Results(summary, await recordingPaths(threads, summary.threads), headers)
   }
 
-  html(): Iterable<string> {
+  html({ modelPrompts, agentOutput }: PrivateChoices = {}): Iterable<string> {
     const { recordings, headers } = this
     const { title, cancelled } = this.summary
     return renderReport({
@@ -107,6 +108,8 @@ export class Results {
       cancelled,
       readiness: this.summary.readiness,
       checks: this.reportChecks(),
+      modelPrompts,
+      agentOutput,
     })
   }
 

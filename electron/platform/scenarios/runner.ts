@@ -24,8 +24,6 @@ import { Player } from './player.ts'
 import { startPrivateAgent } from './private-agent.ts'
 import { type Opponent, refuseUnplayable, setupOf } from './requirements.ts'
 
-export { refuseUnplayable }
-
 /** How the caller follows and controls a run. */
 export interface RunControl<Run> {
   signal?: AbortSignal

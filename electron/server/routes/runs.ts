@@ -9,8 +9,9 @@ import { ApiError } from '../../platform/api-error.ts'
 import { runCheck } from '../../platform/check/check.ts'
 import { Library } from '../../platform/scenarios/library.ts'
 import { copyNeededFor } from '../../platform/scenarios/private-agent.ts'
+import { refuseUnplayable, setupOf } from '../../platform/scenarios/requirements.ts'
 import { recordingPaths } from '../../platform/scenarios/results.ts'
-import { refuseUnplayable, runScenario } from '../../platform/scenarios/runner.ts'
+import { runScenario } from '../../platform/scenarios/runner.ts'
 import { runInWorker } from '../../platform/worker/run-in-worker.ts'
 import { json, reply } from '../body.ts'
 import { temporaryJsonReply } from '../file-reply.ts'
@@ -33,7 +34,7 @@ export function runRoutes(platform: Platform) {
         platform.state().agents.find(({ id }) => id === agentId),
       )
       const opponent = { target: platform.agents.target(agentId), builtIn }
-      refuseUnplayable(loaded.scenario, opponent)
+      refuseUnplayable(loaded.scenario, opponent, setupOf(platform, opponent.target))
       return runs.start<ScenarioRun>(({ pause, ...control }) =>
         runScenario(platform, loaded, opponent, { ...control, ...(stepByStep && { pause }) }),
       )
