@@ -13,7 +13,9 @@ export function strictOption(): Option {
   return new Option('--strict', 'also exit 1 for a failed turn or a warning')
 }
 
-/** Says why where only `--strict` fails the command, as the output then shows no error. */
+/**
+ * Prints the reason when only `--strict` fails the command, since the output then shows no error.
+ */
 export function setExitCode(turns: readonly JudgedTurn[], { strict }: StrictOption): void {
   const hasError = turns.some(firstError)
   const [reason] = strict && !hasError ? turns.flatMap(strictFailure) : []

@@ -105,7 +105,7 @@ function formatOf(path: string): ExportFormat {
   const format = EXPORT_FORMATS.find((known) => known === spelt)
   if (format) return format
   throw new InputError(
-    `The extension of ${path} does not tell what to write. Use .html (report), .md (summary), .yaml (scenario) or .jsonl (recording).`,
+    `The extension of ${path} is not a known format. Use .html (report), .md (summary), .yaml (scenario) or .jsonl (recording).`,
   )
 }
 

@@ -12,7 +12,7 @@ export async function launchDesktop(
   const args: string[] = []
   if (Object.keys(flags).length > 0) {
     const { LAUNCH_ARGUMENT, readLaunch } = await import('../platform/launch.ts')
-    // A mistake is told here, in the terminal where it was typed.
+    // Report a mistake here, in the terminal where it was typed.
     await readLaunch(flags)
     args.push(LAUNCH_ARGUMENT + encodeURIComponent(JSON.stringify(flags)))
   }

@@ -14,7 +14,9 @@ import { register as watch } from './commands/watch.ts'
 import { EXIT, printAside } from './output.ts'
 
 const program = new Command('turnscope')
-  .description("Plays a chat platform, so that you can see, break and record your agent's turns.")
+  .description(
+    "Emulates a chat platform, so that you can see, break and record your agent's turns.",
+  )
   .version(VERSION)
   .addHelpText(
     'after',
@@ -42,7 +44,7 @@ process.stdout.on('error', ({ code = '', message }: NodeJS.ErrnoException) => {
   process.on('exit', outputWasLost)
 })
 
-/** At the exit, or the command's verdict would replace it. */
+/** Set at exit, or the command's verdict would overwrite the exit code. */
 function outputWasLost(): void {
   process.exitCode = EXIT.misuse
 }

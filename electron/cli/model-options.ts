@@ -7,10 +7,10 @@ export type ModelOptions = Omit<LaunchFlags, 'agent' | 'profile'>
 
 export function addModelOptions(command: Command): Command {
   return command
-    .option('--start <command>', 'start the agent, and end it afterwards', parseWord('--start'))
+    .option('--start <command>', 'start the agent, and stop it afterwards', parseWord('--start'))
     .option(
       '--model <source>',
-      "play the agent's model: stand-in, a provider's URL or a recording",
+      "emulate the agent's model: stand-in, a provider's URL or a recording",
       parseWord('--model'),
     )
     .option('--model-port <port>', "the model's port on 127.0.0.1 (default: a free one)", parsePort)

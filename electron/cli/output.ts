@@ -5,7 +5,7 @@ import type { Finding } from '../../shared/rules/finding.ts'
 /** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
 export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
 
-/** Control characters but for tab and newline, and those that reorder the text around them. */
+/** Control characters except tab and newline, and those that reorder the text around them. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
 /**
@@ -23,12 +23,12 @@ export function escapeCiCommands(lines: string): string {
   return lines.replace(CI_COMMAND, escaped)
 }
 
-/** Text from an agent or a file, which a terminal will show and not obey. */
+/** Escapes text from an agent or a file, so that a terminal shows it and does not interpret it. */
 export function safeText(text: string): string {
   return escapeUnsafe(text.replaceAll('\r\n', '\n'))
 }
 
-/** The same on one line, so that it cannot pass for a line of ours. */
+/** The same on one line, so that it cannot look like one of our lines. */
 export function safeLine(text: string): string {
   return safeText(text).replaceAll('\n', '↵')
 }

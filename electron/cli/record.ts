@@ -11,7 +11,7 @@ import { readSlice } from '../platform/store/disk.ts'
  */
 export function recordTo(path: string, conversation: Conversation): () => void {
   if (resolve(path) === conversation.path) {
-    throw new InputError(`${path} is the thread's own file. Record to another.`)
+    throw new InputError(`${path} is where the thread is stored. Record to another file.`)
   }
   const fd = writing(path, () => {
     mkdirSync(dirname(path), { recursive: true })

@@ -14,7 +14,7 @@ import { cleanHeader } from '../platform/typed-input.ts'
 
 const MOST_CHOICES_SHOWN = 8
 
-/** `listing` tells where to find the choices when they are too many to show. */
+/** `listing` says where to find the choices when they are too many to show. */
 export function oneOf<Choice extends string>(
   typed: string,
   choices: readonly Choice[],
@@ -32,7 +32,11 @@ export function oneOf<Choice extends string>(
     choices.length > MOST_CHOICES_SHOWN
       ? listing
       : `Choose from ${listOf(choices, MOST_CHOICES_SHOWN)}.`
-  const parts = [`${quote(typed)} is no ${noun}.`, near && `Did you mean ${quote(near)}?`, known]
+  const parts = [
+    `${quote(typed)} is not a valid ${noun}.`,
+    near && `Did you mean ${quote(near)}?`,
+    known,
+  ]
   throw new InputError(parts.filter(Boolean).join(' '))
 }
 
@@ -79,7 +83,9 @@ export function parseHeaderEnv(text: string): Header {
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text)
-  throw new InputError(`${quote(text)} is no port. Give 1 to 65535, or 0 for any free one.`)
+  throw new InputError(
+    `${quote(text)} is not a valid port. Give 1 to 65535, or 0 for any free one.`,
+  )
 }
 
 export function parseWord(flag: string): (text: string) => string {
@@ -102,6 +108,6 @@ export function parseTool(text: string): FrontendTool {
   )
   if (tool.success) return tool.data
   throw new InputError(
-    `${quote(text)} is no tool. Give a name, or a JSON object with \`name\` and, if you like, \`description\` and \`parameters\`.`,
+    `${quote(text)} is not a valid tool. Give a name, or a JSON object with \`name\` and, optionally, \`description\` and \`parameters\`.`,
   )
 }

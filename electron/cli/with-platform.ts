@@ -4,7 +4,9 @@ import { type ApprovalOptions, type LinkOptions, platformOptionsFrom } from './o
 import { printAside } from './output.ts'
 import { quitSignal } from './signals.ts'
 
-/** A platform for the length of a command. `quit` aborts on Ctrl-C, and `use` should then wind up. */
+/**
+ * A platform for the length of a command. `quit` aborts on Ctrl-C, and `use` should then finish.
+ */
 export async function withPlatform<Result>(
   options: LinkOptions & ApprovalOptions,
   use: (platform: Platform, quit: AbortSignal) => Promise<Result>,

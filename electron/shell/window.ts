@@ -15,7 +15,7 @@ export function openWindow(url: string): BrowserWindow {
     height: 860,
     minWidth: 900,
     minHeight: 600,
-    // The page's own surface, so that nothing flashes before its first paint.
+    // The page's background colour, so that nothing flashes before its first paint.
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171c' : '#ffffff',
     webPreferences: {
       contextIsolation: true,

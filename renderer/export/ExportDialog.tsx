@@ -73,7 +73,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
   return (
     <Dialog
       title="Export"
-      description={`${plural(thread.turns, 'turn')} of “${thread.title}”. The preview shows the file as it will leave.`}
+      description={`${plural(thread.turns, 'turn')} of “${thread.title}”. The preview shows the file exactly as it will be saved.`}
       size="xl"
       onClose={onClose}
       footer={

@@ -24,19 +24,19 @@ export interface Controls {
   turn: TurnView
   index: TurnIndex
   selected: Row | null
-  /** The turn is running. A report may hold a turn with no end, which is not. */
+  /** The turn is running. False for an unfinished turn in a report. */
   live: boolean
   /** The latest moment of the turn. */
   now: number
   scale: TimeScale
   playhead: Playhead
-  /** The part of the axis on show; null is all of it. */
+  /** The visible part of the axis; null for all of it. */
   view: TimeRange | null
   setView(view: TimeRange | null): void
   /** Keeps the playhead where it is, if it is in view. */
   zoom(factor: number): void
-  foldsSilences: boolean
-  setFoldsSilences(folds: boolean): void
+  collapsesSilences: boolean
+  setCollapsesSilences(on: boolean): void
   filter: Filter
   setFilter(changes: Partial<Filter>): void
   showsRaw: boolean
@@ -63,9 +63,12 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const live = useOptionalApp() !== null && !turn.close
   const lastTime = turn.rows.at(-1)?.t ?? 0
   const now = Math.max(lastTime, useClock(turn, live))
-  const [foldsSilences, setFoldsSilences] = useRemembered<boolean>('timeline.foldsSilences', true)
+  const [collapsesSilences, setCollapsesSilences] = useRemembered<boolean>(
+    'timeline.foldsSilences',
+    true,
+  )
   // In a turn with no frame, the silence is all there is to see.
-  const silences = foldsSilences && turn.frameCount > 0 ? index.silences : []
+  const silences = collapsesSilences && turn.frameCount > 0 ? index.silences : []
   const scale = new TimeScale(live ? withHeadroom(now, silences) : Math.max(now, 1), silences)
   const playhead = usePlayhead(store, turn, scale)
   const [view, setView] = useStateFor<TimeRange | null>(turn, null)
@@ -94,7 +97,7 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
     setRange(null)
     if (!rowTest(NO_FILTER, showsRaw)(row)) setShowsRaw(true)
   }
-  // The chat selects rows too. The playhead passes over hidden rows, and leaves them hidden.
+  // The chat selects rows too. The playhead skips hidden rows, and leaves them hidden.
   const revealSelected = useEffectEvent(() => {
     if (selection.row !== selection.playhead) reveal(selected)
   })
@@ -116,8 +119,8 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
       const anchor = playhead.t === null ? -1 : (scale.place(playhead.t) - start) / size
       setView(scale.zoom(view, factor, anchor >= 0 && anchor <= 1 ? anchor : 0.5))
     },
-    foldsSilences,
-    setFoldsSilences,
+    collapsesSilences,
+    setCollapsesSilences,
     filter,
     setFilter(changes) {
       setFields({ ...fields, ...changes })
@@ -156,9 +159,9 @@ function useClock(turn: TurnView, running: boolean): number {
   return (running && Date.now() - Date.parse(turn.request.at)) || 0
 }
 
-/** A live axis grows in steps, so that its spans hold still in between. */
+/** A live axis grows in steps, so that its spans do not move in between. */
 function withHeadroom(now: number, silences: readonly TimeRange[]): number {
-  const unfolded = silences.reduce((rest, { from, to }) => rest - (to - from), now)
-  const step = roundStep(Math.max(unfolded / 4, 1000))
+  const uncollapsed = silences.reduce((rest, { from, to }) => rest - (to - from), now)
+  const step = roundStep(Math.max(uncollapsed / 4, 1000))
   return Math.ceil(now / step + 0.1) * step
 }

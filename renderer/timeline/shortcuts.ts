@@ -19,9 +19,12 @@ export const ZOOM_STEP = 1.6
 const direction = (which: number): number => (which === 0 ? -1 : 1)
 
 const SHORTCUTS: readonly Shortcut[] = [
-  { keys: ['↑', '↓'], does: 'Select the row before or after, in a list' },
-  { keys: ['←', '→'], does: 'Close or open a run of deltas; on the ruler, move the playhead' },
-  { keys: [',', '.'], does: 'Go one row back or on in time', run: stepPlayhead },
+  { keys: ['↑', '↓'], does: 'Select the previous or next row in a list' },
+  {
+    keys: ['←', '→'],
+    does: 'Collapse or expand a group of deltas; on the ruler, move the playhead',
+  },
+  { keys: [',', '.'], does: 'Move the playhead one row back or forward', run: stepPlayhead },
   { keys: ['Space'], does: 'Play or pause', run: ({ playhead }) => playhead.togglePlay() },
   {
     keys: ['<', '>'],
@@ -31,14 +34,14 @@ const SHORTCUTS: readonly Shortcut[] = [
   },
   {
     keys: ['Escape'],
-    does: 'Go back to now; once there, clear the filters',
+    does: 'Go back to now; press again to clear the filters',
     run: ({ selected, playhead, setFilter }) =>
       selected ? playhead.toNow() : setFilter(NO_FILTER),
   },
-  { keys: ['P', 'N'], does: 'Select the finding before or after', run: stepFinding },
+  { keys: ['P', 'N'], does: 'Select the previous or next finding', run: stepFinding },
   {
     keys: ['[', ']'],
-    does: 'Show the turn before or after',
+    does: 'Show the previous or next turn',
     run: ({ turn, showTurn }, which) => showTurn(turn.number + direction(which)),
   },
   {
@@ -55,8 +58,8 @@ const SHORTCUTS: readonly Shortcut[] = [
   { keys: ['I', 'O'], does: 'Filter from, or up to, the playhead', run: boundRange },
   {
     keys: ['F'],
-    does: 'Fold or unfold long silences',
-    run: ({ foldsSilences, setFoldsSilences }) => setFoldsSilences(!foldsSilences),
+    does: 'Collapse or expand long silences',
+    run: ({ collapsesSilences, setCollapsesSilences }) => setCollapsesSilences(!collapsesSilences),
   },
   { keys: ['/'], does: 'Filter by text', run: focusSearch },
   { keys: ['S'], does: 'Show the statechart', run: ({ setShowsChart }) => setShowsChart(true) },

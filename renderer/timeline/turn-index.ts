@@ -24,7 +24,7 @@ const LONG_SILENCE_MS = 2000
 const MOST_SILENCES = 5
 const MOST_NAMES = 200
 
-/** What the waterfall and the filters need to know of a turn, kept up as its rows arrive. */
+/** What the waterfall and the filters need to know of a turn, updated as its rows arrive. */
 export class TurnIndex {
   readonly types = new Set<string>()
   readonly ids = new Set<string>()
@@ -49,7 +49,7 @@ export class TurnIndex {
       if (this.types.size < MOST_NAMES) this.types.add(type)
       if (id && this.ids.size < MOST_NAMES) this.ids.add(id)
       if (kind === 'heartbeat') continue
-      // The wait for the user's decision is no part of the turn, however short it is.
+      // The wait for the user's decision is not part of the turn, however short it is.
       const afterClose = close && this.lastActivity >= close.t && t > this.lastActivity
       if (afterClose || t - this.lastActivity >= LONG_SILENCE_MS) {
         this.silences = [...this.silences, { from: this.lastActivity, to: t }]

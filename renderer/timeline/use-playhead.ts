@@ -8,8 +8,8 @@ import type { TimeScale } from './waterfall/time-scale.ts'
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8]
 
-/** How long playback takes to cross a folded silence at 1×. */
-const FOLD_PLAY_MS = 800
+/** How long playback takes to cross a collapsed silence at 1×. */
+const COLLAPSED_PLAY_MS = 800
 
 export interface Playhead {
   /** Null is now. */
@@ -24,7 +24,7 @@ export interface Playhead {
 }
 
 /** The workbench knows the playhead's row only. Between two rows, its time is kept here. */
-interface Between {
+interface TimeBetweenRows {
   row: number
   t: number
   playing: boolean
@@ -33,14 +33,14 @@ interface Between {
 export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeScale): Playhead {
   const [remembered, setSpeed] = useRemembered<number>('timeline.speed', 1)
   const speed = SPEEDS.includes(remembered) ? remembered : 1
-  const [held, setHeld] = useStateFor<Between | null>(turn, null)
+  const [held, setHeld] = useStateFor<TimeBetweenRows | null>(turn, null)
   const { playhead } = store.selection
   const between = held?.row === playhead ? held : null
   const playing = between?.playing ?? false
   const t = playhead === null ? null : (between?.t ?? turn.rows[playhead]?.t ?? null)
   const lastTime = turn.rows.at(-1)?.t ?? 0
 
-  function move(next: Between): void {
+  function move(next: TimeBetweenRows): void {
     setHeld(next)
     if (next.row === store.selection.playhead && next.row === store.selection.row) return
     store.select({ turn: turn.number, row: next.row, playhead: next.row })
@@ -54,7 +54,9 @@ export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeSc
   const advance = useEffectEvent((elapsed: number) => {
     if (t === null || !playing) return
     const segment = scale.segments.find(({ to }) => t < to)
-    const rate = segment?.folded ? Math.max(1, (segment.to - segment.from) / FOLD_PLAY_MS) : 1
+    const rate = segment?.collapsed
+      ? Math.max(1, (segment.to - segment.from) / COLLAPSED_PLAY_MS)
+      : 1
     const next = Math.min(t + elapsed * speed * rate, segment?.to ?? lastTime)
     if (next >= lastTime) toNow()
     else move({ row: rowAtTime(turn.rows, next), t: next, playing: true })

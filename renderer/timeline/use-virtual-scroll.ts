@@ -7,7 +7,7 @@ export interface ScrollInput {
   count: number
   itemHeight: number
   viewport: number
-  /** While it holds, the end stays in view until the user scrolls away from it. */
+  /** While true, the end stays in view until the user scrolls away from it. */
   growing: boolean
   /** The item to bring into view whenever `revealKey` changes; -1 for none. */
   reveal: number

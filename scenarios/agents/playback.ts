@@ -46,7 +46,9 @@ export function playbackHandlers(
     ({ close }) => !close || !NEVER_CALLED.includes(close.reason),
   )
   if (turns.length === 0) {
-    throw new InputError('The recording holds no turn that reached its agent: nothing to play.')
+    throw new InputError(
+      'The recording contains no turn that reached its agent, so there is nothing to play.',
+    )
   }
   let next = 0
   return [

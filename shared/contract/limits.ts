@@ -32,7 +32,9 @@ export const SIZE_LIMITS = {
   strayLines: 100_000,
   /** Only `copy` operations can make a state larger than the stream that built it. */
   stateBytes: 16 * MIB,
-  /** Of its recording. It stays under the 500 MiB that can be read as one string. */
+  /**
+   * The size of a thread's recording. It stays under the 500 MiB that can be read as one string.
+   */
   threadBytes: 480 * MIB,
   attachmentBytes: 100 * MIB,
   scenarioBytes: MIB,

@@ -1,8 +1,8 @@
 const ESCAPE_OR_CHARACTER = /(\\+u)[\da-f]{4}|(%)[\da-f]{2}|./gis
 
 /**
- * What takes the place of a secret as it was written, `before` being the text that leads up to it.
- * It is just as long, and leaves the JSON or the URL around it as valid as it was.
+ * The mask for a secret as it was written; `before` is the text in front of it. The mask has the
+ * same length, and keeps the surrounding JSON or URL valid.
  */
 export function blank(written: string, before: string, standIn?: string): string {
   if (standIn !== undefined) return spellLike(written, standIn)

@@ -4,7 +4,7 @@ import { DELTA_KEYS } from './vocabulary.ts'
 export type Range = [start: number, end: number]
 
 /** Where a secret shows: one range, or one for each delta that holds a piece of it. */
-export interface Sighting {
+export interface Occurrence {
   secret: string
   ranges: Range[]
 }
@@ -29,11 +29,11 @@ export class BodyScanner {
   private unfinished = ''
   /** For each block whose text so far ends inside a secret, the deltas since it began. */
   private readonly begun = new Map<string, Piece[]>()
-  private sightings: Sighting[] = []
+  private sightings: Occurrence[] = []
 
   constructor(private readonly search: SecretSearch) {}
 
-  feed(bytes: Uint8Array): Sighting[] {
+  feed(bytes: Uint8Array): Occurrence[] {
     const text = byteText(bytes).replaceAll('\r', '\n')
     const lineStart = text.lastIndexOf('\n') + 1
     if (lineStart > 0) {
@@ -44,7 +44,7 @@ export class BodyScanner {
     return this.sightings.splice(0)
   }
 
-  finish(): Sighting[] {
+  finish(): Occurrence[] {
     this.scan(this.unfinished)
     this.unfinished = ''
     return this.sightings.splice(0)

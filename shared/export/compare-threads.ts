@@ -31,7 +31,7 @@ export function pairTurns<Each extends Turn>(
   return pairs
 }
 
-/** What the user is left with: the answer, and the error or the question after it. */
+/** What the user sees at the end: the answer, and any error or question after it. */
 export function resultText({ answer, error, pauses }: Turn): string {
   const asked = pauses.map(({ kind, message }) => `[${kind}] ${message}`)
   return [answer, error && `[error] ${error.message}`, ...asked].filter(Boolean).join('\n\n')

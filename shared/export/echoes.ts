@@ -1,7 +1,7 @@
 import { chunkBytes, fromBase64 } from '../formats/chunk.ts'
 import type { EchoEntry, Entry, TurnEntry } from '../formats/entries.ts'
 import type { Header } from '../formats/settings.ts'
-import { BodyScanner, type Range, type Sighting } from './body-scanner.ts'
+import { BodyScanner, type Occurrence, type Range } from './body-scanner.ts'
 import { mapEntryText } from './entry-text.ts'
 import { SecretSearch } from './secret-search.ts'
 import { canBeSecret } from './vocabulary.ts'
@@ -26,12 +26,12 @@ export function createEchoFinder(headers: readonly Header[]): FindEchoes {
   /** Where the latest sighting across deltas began and ended. */
   let growing: Range = [-1, -1]
 
-  function echo({ turn, t }: TurnEntry, { secret, ranges }: Sighting): EchoEntry {
+  function echo({ turn, t }: TurnEntry, { secret, ranges }: Occurrence): EchoEntry {
     return { kind: 'echo', turn, t, header: headerOf.get(secret) ?? '', ranges }
   }
 
   // A long value that comes a few letters at a time is sighted anew with each delta.
-  function newPart({ secret, ranges }: Sighting): Sighting {
+  function newPart({ secret, ranges }: Occurrence): Occurrence {
     const [start, end] = [ranges[0]?.[0] ?? 0, ranges.at(-1)?.[1] ?? 0]
     if (ranges.length === 1) return { secret, ranges }
     const logged = start === growing[0] ? growing[1] : 0
@@ -59,7 +59,7 @@ export function createEchoFinder(headers: readonly Header[]): FindEchoes {
   }
 }
 
-/** What must not leave: a header's value without its scheme, and any part that is a key by itself. */
+/** The secrets in a header: its value without the scheme, and any part that is a key by itself. */
 export function secretsIn(value: string): string[] {
   const [, scheme = '', rest = ''] = /^(?:(bearer|basic|token) +)?(.*)$/is.exec(value.trim()) ?? []
   const parts = rest.split(/[\s;,="]+/).filter((part) => part.length >= (/\d/.test(part) ? 8 : 16))

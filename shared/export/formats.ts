@@ -26,7 +26,7 @@ export interface ExportRequest extends PrivateChoices {
 export interface Exported {
   /** The whole file. */
   text: string
-  /** The thread's, redacted, since a file's name leaves too. */
+  /** The thread's title, redacted, since it becomes the file name. */
   title: string
   masked: Masked[]
   privateParts: PrivateParts

@@ -25,7 +25,7 @@ export interface Secret extends SecretSource {
 export const IN_URL: SecretSource = { kind: 'url', name: '' }
 
 /** Each one slows the search, and its own place is masked in any case. */
-const MOST_LEARNT = 64
+const MOST_SECRETS = 64
 const utf8 = new TextDecoder()
 
 /** All that must be masked wherever it shows, by its text. */
@@ -33,14 +33,14 @@ export function knownSecrets(
   recordings: readonly RecordingSource[],
   headers: readonly Header[],
 ): Map<string, Secret> {
-  const inUrls: Learnt[] = []
+  const inUrls: SecretWithSource[] = []
   const leaks: [string, Secret][] = []
   for (const recording of recordings) {
     const { turns } = foldRecording(recording)
-    inUrls.push(...mostTelling(secretsInUrls(recording.header.agent.url, turns)))
+    inUrls.push(...longestSecrets(secretsInUrls(recording.header.agent.url, turns)))
     leaks.push(...leaksIn(turns))
   }
-  const learnt = mostTelling([...inUrls, ...recordings.flatMap(echoedValues)])
+  const learnt = longestSecrets([...inUrls, ...recordings.flatMap(echoedValues)])
   const echoed = learnt.filter(([, { kind }]) => kind === 'header')
   const secrets = new Map<string, Secret>([...learnt, ...leaks, ...echoed])
   for (const { name, value } of headers) {
@@ -72,9 +72,9 @@ export function echoesByEntry(entries: readonly Entry[]): Map<Entry, EchoEntry[]
   return echoes
 }
 
-type Learnt = [text: string, source: SecretSource]
+type SecretWithSource = [text: string, source: SecretSource]
 
-export function echoedValues({ entries }: RecordingSource): Learnt[] {
+export function echoedValues({ entries }: RecordingSource): SecretWithSource[] {
   const values = new Map<string, string>()
   const rest = withoutChunks(entries)
   for (const [entry, echoes] of echoesByEntry(rest)) {
@@ -95,12 +95,14 @@ export function echoedValues({ entries }: RecordingSource): Learnt[] {
     values.set(ranges.map((range) => utf8.decode(bytes?.subarray(...range))).join(''), header)
   }
   return [...values].flatMap(([written, name]) =>
-    secretsIn(unescaped(written)).map((secret): Learnt => [secret, { kind: 'header', name }]),
+    secretsIn(unescaped(written)).map(
+      (secret): SecretWithSource => [secret, { kind: 'header', name }],
+    ),
   )
 }
 
 /** Only a block's whole text shows a URL that was cut across deltas. */
-function secretsInUrls(agentUrl: string, turns: readonly Turn[]): Learnt[] {
+function secretsInUrls(agentUrl: string, turns: readonly Turn[]): SecretWithSource[] {
   const addresses = [agentUrl, ...turns.map(({ request }) => request.url)]
   const streamed = wholeTexts(turns)
     .flatMap((text) => urlSecretRanges(text).map((range) => text.slice(...range)))
@@ -120,11 +122,12 @@ function unescaped(written: string): string {
 }
 
 /** The longest, without the pieces of them that were noted while they were still arriving. */
-function mostTelling(learnt: Learnt[]): Learnt[] {
-  const kept: Learnt[] = []
-  const rank = ([text, { kind }]: Learnt): number => text.length + (kind === 'header' ? 1e6 : 0)
+function longestSecrets(learnt: SecretWithSource[]): SecretWithSource[] {
+  const kept: SecretWithSource[] = []
+  const rank = ([text, { kind }]: SecretWithSource): number =>
+    text.length + (kind === 'header' ? 1e6 : 0)
   for (const secret of learnt.sort((a, b) => rank(b) - rank(a))) {
-    if (kept.length < MOST_LEARNT && !kept.some(([text]) => text.includes(secret[0]))) {
+    if (kept.length < MOST_SECRETS && !kept.some(([text]) => text.includes(secret[0]))) {
       kept.push(secret)
     }
   }

@@ -1,6 +1,6 @@
-// Text from an agent or a user, written so that Markdown shows it and does not obey it.
+// Text from an agent or a user, written so that Markdown shows it and does not interpret it.
 
-/** Control characters but for the line feed, and those that reorder the text around them. */
+/** Control characters except the line feed, and those that reorder the text around them. */
 const INVISIBLE = /[^\P{Cc}\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu
 
 function visible(text: string): string {

@@ -11,7 +11,7 @@ import {
   withBytes,
   withoutChunks,
 } from './bodies.ts'
-import { BodyScanner, type Range, type Sighting } from './body-scanner.ts'
+import { BodyScanner, type Occurrence, type Range } from './body-scanner.ts'
 import { mapEntryText } from './entry-text.ts'
 import {
   echoesByEntry,
@@ -29,7 +29,7 @@ export interface Masked extends SecretSource {
   count: number
 }
 
-interface Place {
+interface SecretLocation {
   secret: Secret
   ranges: Range[]
 }
@@ -45,7 +45,7 @@ export class Redactor {
   private readonly search: SecretSearch
   private readonly tally = new Map<string, Masked>()
 
-  /** What one of the recordings gives away is masked in all. `headers` add to what they tell. */
+  /** A secret found in one recording is masked in all of them. `headers` adds more secrets. */
   constructor(recordings: readonly RecordingSource[], headers: readonly Header[] = []) {
     this.secrets = knownSecrets(recordings, headers)
     this.search = new SecretSearch(this.secrets.keys())
@@ -55,7 +55,7 @@ export class Redactor {
     return [...this.tally.values()]
   }
 
-  text(text: string, noted: Place[] = []): string {
+  text(text: string, noted: SecretLocation[] = []): string {
     const found = this.search
       .find(text)
       .filter(({ certain }) => certain)
@@ -137,11 +137,15 @@ export class Redactor {
    * Returns whether it masked anything. A last line that never ended was never searched for echoes,
    * so all of it goes.
    */
-  private maskBytes(bytes: Uint8Array, noted: Place[], maskUnfinishedLine: boolean): boolean {
+  private maskBytes(
+    bytes: Uint8Array,
+    noted: SecretLocation[],
+    maskUnfinishedLine: boolean,
+  ): boolean {
     const read = (start: number, end: number): string => byteText(bytes.subarray(start, end))
     const scanner = new BodyScanner(this.search)
-    const sightings: Sighting[][] = []
-    const shaped: Place[][] = []
+    const sightings: Occurrence[][] = []
+    const shaped: SecretLocation[][] = []
     for (let start = 0, end = 0; start < bytes.length; start = end) {
       end = bytes.indexOf(LINE_FEED, start + SLICE_BYTES) + 1 || bytes.length
       if (this.secrets.size > 0) sightings.push(scanner.feed(bytes.subarray(start, end)))
@@ -165,11 +169,11 @@ export class Redactor {
   /** Where places overlap the first wins, so those that know a link's stand-in go first. */
   private edits(
     read: (...range: Range) => string,
-    places: Place[],
+    places: SecretLocation[],
   ): [start: number, mask: string][] {
     const counted = new Set<number>()
     return places
-      .flatMap(({ secret, ranges }: Place) => {
+      .flatMap(({ secret, ranges }: SecretLocation) => {
         const pieces = ranges.map((range) => read(...range))
         const first = ranges[0]?.[0] ?? 0
         const before = read(Math.max(0, first - LONGEST_ESCAPE), first)
@@ -186,7 +190,7 @@ export class Redactor {
       .reverse()
   }
 
-  private place(secret: string, ranges: Range[]): Place {
+  private place(secret: string, ranges: Range[]): SecretLocation {
     return { secret: this.secrets.get(secret) ?? IN_URL, ranges }
   }
 
@@ -196,9 +200,9 @@ export class Redactor {
   }
 }
 
-function byShape(text: string, offset = 0): Place[] {
+function byShape(text: string, offset = 0): SecretLocation[] {
   const inUrls = urlSecretRanges(text).map(
-    ([start, end]): Place => ({
+    ([start, end]): SecretLocation => ({
       secret: IN_URL,
       ranges: [[offset + start, offset + end]],
     }),
@@ -206,7 +210,7 @@ function byShape(text: string, offset = 0): Place[] {
   return [...leaksInPlace(text, offset), ...inUrls]
 }
 
-function placeOf({ header, ranges }: EchoEntry): Place {
+function placeOf({ header, ranges }: EchoEntry): SecretLocation {
   return { secret: { kind: 'header', name: header }, ranges }
 }
 

@@ -2,14 +2,14 @@ export interface SecretMatch {
   secret: string
   start: number
   end: number
-  /** Enough of the secret is there to tell it from chance. */
+  /** Enough of the secret matched to rule out chance. */
   certain: boolean
   /** The text ends inside the secret, so more text may continue it. */
   open: boolean
 }
 
 /** A secret that is cut short is still found from this length on. */
-const TELLING_LENGTH = 12
+const MIN_PARTIAL_LENGTH = 12
 const CUT_ESCAPE = String.raw`(?:\\{1,8}(?:u[\da-fA-F]{0,3})?|%[\da-fA-F]?)?`
 const END_OF_TEXT = `${CUT_ESCAPE}$`
 const END_OF_STRING = String.raw`${CUT_ESCAPE}\\{0,8}["'](?!:)`
@@ -35,7 +35,7 @@ export class SecretSearch {
     this.secrets = [...secrets].map((text) => {
       const characters = [...text].map(patternFor)
       // Long ids share their first digits.
-      const telling = /^\d+$/.test(text) ? text.length : TELLING_LENGTH
+      const telling = /^\d+$/.test(text) ? text.length : MIN_PARTIAL_LENGTH
       return { text, characters, telling: Math.min(telling, characters.length) }
     })
     this.candidate = this.openings(END_OF_TEXT)

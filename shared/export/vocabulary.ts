@@ -14,7 +14,7 @@ const PROTOCOL_WORDS = `
 
 const SHORTEST_SECRET = 4
 
-/** A value such as `1` or `text` hides nothing, and masking it would take the frames apart. */
+/** A value such as `1` or `text` hides nothing, and masking it would break the frames. */
 export function canBeSecret(value: string): boolean {
   return value.length >= SHORTEST_SECRET && !PROTOCOL_WORDS.includes(value)
 }

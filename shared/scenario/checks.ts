@@ -2,7 +2,7 @@ import type { Profile } from '../profiles/profile.ts'
 
 export interface CheckInfo {
   title: string
-  /** The most turns that it sends of its own. */
+  /** The most turns that this check itself sends. */
   turns: number
   needs?: readonly ('model' | 'start' | 'tool' | 'approval' | 'allow-approve')[]
   fix: string

@@ -10,7 +10,7 @@ import { openPauses, openQuestions } from './replies.ts'
 
 /** The result of playing a step. */
 export interface Played {
-  /** More than one where the approval policy resumed; none while a pause waits for more. */
+  /** Several if the approval policy resumed the turn. None while a pause waits for more replies. */
   turns: Turn[]
   /** The last of them, or else the turn that is still paused. */
   last: Turn
@@ -19,7 +19,7 @@ export interface Played {
 /** The caller bounds its time, as the pattern is untrusted. */
 export type Matcher = (pattern: string, text: string) => boolean
 
-/** In any letter case, at any width and however its accents are composed. */
+/** Ignores letter case, character width and Unicode composition. */
 export function containsText(text: string, part: string): boolean {
   const fold = (value: string): string => value.normalize('NFKC').toLowerCase()
   return fold(text).includes(fold(part))

@@ -42,7 +42,7 @@ export interface CheckResult {
   /** The evidence. Backticks mark code, as in a finding. */
   detail: string
   fix: string
-  /** What cannot be seen from outside. */
+  /** What must be checked by hand. */
   byHand: string | null
   /** Null unless it is untested for lack of something. */
   needs: Need | null

@@ -86,7 +86,7 @@ test('a bubble, a span, a row and a finding select each other', async ({ page, a
 
 test('the axis folds, zooms and pans, and the rows filter', async ({ page, app }) => {
   const { timeline, rows, ruler, button } = await openTurns(page, app, REFUND_TURN)
-  await expect(ruler.getByTitle('Folded: no frame for 12 s')).toBeVisible()
+  await expect(ruler.getByTitle('Collapsed: no frame for 12 s')).toBeVisible()
   await ruler.press('f')
   await expect(ruler).toContainText(/^0.*10 s/)
   await expect(timeline.getByText('first-frame 10 s')).toBeVisible()
@@ -146,7 +146,7 @@ test('a live turn advances in silence, and the list follows it until the user sc
   agent.runs[0].write(...calls(30, 10))
   await expect(clock).toContainText('120 frames')
   await expect(rows.first()).toContainText('POST')
-  await button('Follow the tail').click()
+  await button('Follow new rows').click()
   agent.runs[0].end(message('a1', 'Done'), finished)
   await expect(state).toHaveText('completed')
   await expect(rows.last()).toContainText('closed')
@@ -160,7 +160,7 @@ test('the list reaches every row of a turn that is taller than an element may be
   const body = sse(':\n'.repeat(400_000), '\n', message('a1', 'Done'), finished)
   const { list, rows, selectedRow, button } = await openTurns(page, app, body)
   await expect(rows.filter({ hasText: 'heartbeat' })).toContainText('×400,000')
-  await button('Fold runs').click()
+  await button('Group consecutive').click()
   expect(await list.evaluate((element) => element.scrollHeight)).toBeLessThan(400_000 * 24)
   await list.evaluate((element) => element.scrollTo(0, element.scrollHeight))
   await expect(rows.last()).toHaveAttribute('aria-posinset', '400008')

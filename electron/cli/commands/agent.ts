@@ -23,14 +23,14 @@ export function register(program: Command): void {
     .description('serve a built-in agent or a recording, and print its address')
     .argument('[name]', 'sample (the default), faulty, ag-ui, or broken-<check>')
     .addOption(portOption('the port on 127.0.0.1'))
-  addHeaderOptions(command, 'demand of every request')
+  addHeaderOptions(command, 'require on every request')
     .addOption(
       new Option(
         '--play <recording>',
         'answer with the recorded turn that matches, or the next one',
       ).conflicts(['header', 'headerEnv']),
     )
-    .option('--speed <factor>', 'of playback: 2 halves every gap, max leaves none', parseSpeed)
+    .option('--speed <factor>', 'playback speed: 2 is twice as fast, max has no delays', parseSpeed)
     .option('--request-ids', "of playback: send the request's ids in place of the recorded ones")
     .option(
       '--allow-origin <origin>',
@@ -45,7 +45,9 @@ function parseSpeed(text: string): number {
     ? Number.POSITIVE_INFINITY
     : Number(text.replace(/[x×]$/i, ''))
   if (speed > 0) return speed
-  throw new InputError(`${quote(text)} is no speed. Give a factor above 0, such as 4, or max.`)
+  throw new InputError(
+    `${quote(text)} is not a valid speed. Give a factor above 0, such as 4, or max.`,
+  )
 }
 
 function parseOrigin(text: string): string {
@@ -90,7 +92,7 @@ async function builtIn(name: string, options: HeaderOptions): Promise<RequestHan
   const headers = Object.fromEntries(headersFrom(options).map((it) => [it.name, it.value]))
   printAside(`${agent.name} (profile ${agent.profile}): ${agent.about}`)
   if (agent.organisationFile)
-    printAside(`Its organisation: ${join(dataDir, agent.organisationFile)}`)
+    printAside(`Organisation file: ${join(dataDir, agent.organisationFile)}`)
   return agent.handlers({ dataDir, headers })
 }
 

@@ -8,9 +8,9 @@ import { waitOption } from '../wait-for-agent.ts'
 export function register(program: Command): void {
   const command = program
     .command('check')
-    .description('tell whether an agent is ready for onboarding')
+    .description('check whether an agent is ready for onboarding')
     .argument('<url>', "the agent's base URL, or the name of a saved agent")
-    .option('--prompts <file>', 'a YAML or JSON file of prompts to send in place of the defaults')
+    .option('--prompts <file>', 'a YAML or JSON file of prompts to send instead of the defaults')
     .option('--wait-for-restart', 'pause so that you can restart the agent, to test its context')
     .option('--allow-approve', 'approve what the `approval` prompt asks for, so that its tool runs')
     .addOption(waitOption())

@@ -6,7 +6,7 @@ import { addPrivateChoices } from '../result-options.ts'
 export function register(program: Command): void {
   const command = program
     .command('export')
-    .description('make a redacted report, summary, scenario or recording of a recording')
+    .description('export a recording as a redacted report, summary, scenario or recording')
     .argument('<recording>', 'the file, or - for standard input')
     .requiredOption(
       '-o, --output <file>',

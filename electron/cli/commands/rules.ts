@@ -49,6 +49,6 @@ function table(rules: readonly Rule[]): string[] {
       ...rules.filter(({ family }) => family === name).map(line),
       '',
     ]),
-    '`turnscope rules <id>` gives the fix for one.',
+    '`turnscope rules <id>` shows the fix for a rule.',
   ]
 }

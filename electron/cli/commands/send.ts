@@ -17,26 +17,30 @@ function parseLink(text: string): LinkState {
 export function register(program: Command): void {
   const command = program
     .command('send')
-    .description('send one turn to an agent, and judge it')
+    .description('send one turn to an agent, and check the response')
     .argument('<url>', "the agent's base URL, or the name of a saved agent")
-    .argument('[text]', 'the message; leave it out to answer the pause that --thread waits on')
+    .argument('[text]', 'the message; leave it out to answer the open pause of --thread')
     .option(
       '--thread <id>',
       'continue this thread, or start one under this id',
       parseWord('--thread'),
     )
     .option('--attach <file>', 'a file to send', repeated(String))
-    .option('--link <state>', 'valid, expired, withheld, or a time until they expire', parseLink)
+    .option(
+      '--link <state>',
+      'valid, expired, withheld, or the time until the links expire',
+      parseLink,
+    )
     .option('--stop-after <time>', 'press Stop after a time such as 500ms', parseDuration)
     .option(
       '--decide <decision>',
-      'answer an interrupt: approve, reject or authorize; once for each',
+      'answer an interrupt: approve, reject or authorize; repeat for each one',
       repeated((text) => oneOf(text, VERBS, 'decision')),
     )
-    .option('--answer <[key=]value>', 'answer a question; once for each', repeated(String))
+    .option('--answer <[key=]value>', 'answer a question; repeat for each one', repeated(String))
     .option(
       '--raw <json>',
-      'answer any pause with this JSON value, unchecked; once for each',
+      'answer any pause with this JSON value, unchecked; repeat for each one',
       repeated((text) => readExactJson(text, '--raw')),
     )
     .option(

@@ -8,7 +8,7 @@ import { oneOf } from '../values.ts'
 
 function addLaunchOptions(command: Command): Command {
   command
-    .option('--agent <url>', 'open on the agent at this base URL, and add it if it is new')
+    .option('--agent <url>', 'select the agent at this base URL, and add it if it is new')
     .option('--profile <id>', `its contract: ${PROFILE_IDS.join(' or ')}`, (text) =>
       oneOf(text, PROFILE_IDS, 'profile'),
     )

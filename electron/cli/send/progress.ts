@@ -7,9 +7,12 @@ export type Step =
   | { type: 'snapshot' | 'start' | 'text' | 'call' | 'result'; block: Block }
   | { type: 'entry'; entry: TurnEntry }
 
-type Placed = [at: Pick<Position, 't' | 'index'>, step: Step]
+type PositionedStep = [at: Pick<Position, 't' | 'index'>, step: Step]
 
-/** Tells what a turn has done since the last look. It reads the transcript, so it needs no timeline. */
+/**
+ * Reports what a turn has done since the last call. It reads the transcript, so it needs no
+ * timeline.
+ */
 export class Progress {
   private blocks = 0
   private entries = 0
@@ -25,7 +28,7 @@ export class Progress {
       .map(([, step]) => step)
   }
 
-  private *newBlocks(): Generator<Placed> {
+  private *newBlocks(): Generator<PositionedStep> {
     const { blocks } = this.turn
     for (; this.blocks < blocks.length; this.blocks++) {
       const block = blocks[this.blocks] as Block
@@ -40,7 +43,7 @@ export class Progress {
     }
   }
 
-  private *changedBlocks(): Generator<Placed> {
+  private *changedBlocks(): Generator<PositionedStep> {
     for (const [block, length] of this.textLengths) {
       if (block.text.length === length) continue
       this.textLengths.set(block, block.text.length)
@@ -55,7 +58,7 @@ export class Progress {
     }
   }
 
-  private *newEntries(): Generator<Placed> {
+  private *newEntries(): Generator<PositionedStep> {
     for (const entry of this.turn.events.slice(this.entries)) {
       this.entries++
       yield [

@@ -6,7 +6,10 @@ import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Verb } from './flags.ts'
 
-/** Spends the values of `--raw`, `--decide` and `--answer`, in their order, on the pauses that come. */
+/**
+ * Uses the values of `--raw`, `--decide` and `--answer`, in their order, for the pauses that
+ * arrive.
+ */
 export class ReplyScript {
   constructor(
     private readonly verbs: Verb[],
@@ -22,7 +25,9 @@ export class ReplyScript {
     ]
   }
 
-  /** Where a turn has more pauses than decisions are left, the last one goes for the rest. */
+  /**
+   * If a turn has more pauses than there are decisions left, the last decision applies to the rest.
+   */
   repliesTo(turn: Turn): Reply[] {
     let last: Verb | undefined
     const answeredWhole = new Set<Pause['raw']>()

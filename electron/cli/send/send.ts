@@ -25,7 +25,7 @@ import type { SendFlags } from './flags.ts'
 import { ReplyScript } from './reply-script.ts'
 import { TurnPrinter } from './turn-printer.ts'
 
-interface Errand {
+interface SendContext {
   platform: Platform
   conversation: Conversation
   /** Null where a stored pause is to be answered. */
@@ -64,7 +64,9 @@ export async function send(
     let endRecording: (() => void) | undefined
     const before = view.turns.length
     if (before > 0 && flags.body?.some(({ state }) => state != null)) {
-      printAside('notice: `state` in --body only starts a thread. This one keeps its own state.')
+      printAside(
+        'notice: `state` in --body applies only to a new thread. This thread keeps its current state.',
+      )
     }
     const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
     const changes = (): ChangesByTurn =>
@@ -96,8 +98,8 @@ export async function send(
   })
 }
 
-async function converse(errand: Errand): Promise<void> {
-  const { conversation, flags, quit } = errand
+async function converse(context: SendContext): Promise<void> {
+  const { conversation, flags, quit } = context
   const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [], flags.raw ?? [])
   let options: SendOptions =
     flags.stopAfter === undefined ? {} : { stop: { afterMs: flags.stopAfter } }
@@ -110,9 +112,9 @@ async function converse(errand: Errand): Promise<void> {
   }
 
   let turn: Turn
-  if (errand.text === null) turn = waitingTurn(errand)
+  if (context.text === null) turn = waitingTurn(context)
   else {
-    await sendText(errand, errand.text, options)
+    await sendText(context, context.text, options)
     turn = await settle()
   }
   while (turn.pauses.length > 0 && !quit.aborted) {
@@ -126,30 +128,32 @@ async function converse(errand: Errand): Promise<void> {
     if (!resumed) break
     turn = await settle()
   }
-  if (script.unused.length > 0) printAside(`notice: No pause took ${listOf(script.unused)}.`)
-  else if (errand.text === null && turn.pauses.length > 0 && !flags.json) {
+  if (script.unused.length > 0) printAside(`notice: No pause used ${listOf(script.unused)}.`)
+  else if (context.text === null && turn.pauses.length > 0 && !flags.json) {
     printAside('notice: The thread waits for another answer.')
   }
   await watchAfterTurn(conversation, turn, flags, quit)
 }
 
 /** `--thread` may name one branch of a forked thread. */
-function branchOf({ conversation: { view }, flags }: Errand): string {
+function branchOf({ conversation: { view }, flags }: SendContext): string {
   const named = view.turns.find(({ request }) => request.threadId === flags.thread)
   return named?.request.threadId ?? view.header.threadId
 }
 
-function waitingTurn(errand: Errand): Turn {
-  const branch = branchOf(errand)
-  const turn = errand.conversation.view.turns.findLast(({ request }) => request.threadId === branch)
+function waitingTurn(context: SendContext): Turn {
+  const branch = branchOf(context)
+  const turn = context.conversation.view.turns.findLast(
+    ({ request }) => request.threadId === branch,
+  )
   if (turn?.pauses.some(({ decision }) => !decision)) return turn
-  throw new InputError(`The thread ${quote(branch)} waits on no pause. Give a text to send.`)
+  throw new InputError(`The thread ${quote(branch)} has no open pause. Give the text to send.`)
 }
 
-async function sendText(errand: Errand, text: string, options: SendOptions): Promise<void> {
-  const { platform, conversation, files, flags } = errand
+async function sendText(context: SendContext, text: string, options: SendOptions): Promise<void> {
+  const { platform, conversation, files, flags } = context
   const stored = await Promise.all(files.map((file) => platform.files.add(file)))
   const attachments = stored.map((file) => ({ ...file, link: flags.link ?? 'valid' }))
-  const branch = branchOf(errand)
+  const branch = branchOf(context)
   await conversation.send({ type: 'send', text, attachments, branch, userId: flags.user }, options)
 }

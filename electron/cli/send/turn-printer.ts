@@ -62,7 +62,9 @@ export class TurnPrinter {
       if (entry.kind === 'download') this.aside(`↓ ${entry.name}: download ${entry.status}`)
       else if (entry.kind === 'stop') this.aside('■ Stop')
       else if (entry.kind === 'stall')
-        this.aside(`· Turnscope stalled for ${formatDuration(entry.wallMs)}, which no limit counts`)
+        this.aside(
+          `· Turnscope stalled for ${formatDuration(entry.wallMs)}, which time limits do not count`,
+        )
       return
     }
     const { block } = step

@@ -104,7 +104,7 @@ function attachedFiles(
   return files
 }
 
-/** The rule of each finding, by all that an export must keep of it. */
+/** The rule of each finding, keyed by everything about it that an export must keep. */
 function findingPlaces({ turns }: Thread): Map<string, string> {
   return new Map(
     turns.flatMap(({ number, findings }) =>

@@ -40,7 +40,7 @@ interface OpenCall {
 }
 
 const MOST_REQUEST_BYTES = 64 * 1024 * 1024
-/** Docker Desktop leads its name to this machine's loopback. */
+/** Docker Desktop maps its host name to this machine's loopback. */
 const LOCAL_HOST = /^(?:127\.0\.0\.1|localhost|host\.docker\.internal)(?::\d+)?$/i
 
 const isListener = (url: URL, port: number): boolean =>
@@ -99,7 +99,7 @@ export class AgentModel {
     this.fault = fault ?? null
   }
 
-  /** Turning it off lets the calls go on that it held. */
+  /** Turning it off releases the held calls. */
   hold(on: boolean): void {
     this.holding = on
     if (!on) for (const { release } of this.open.values()) release?.(undefined)
@@ -173,7 +173,7 @@ export class AgentModel {
     const turns = turnsOfCall(recentTurns(), prompt, text)
     const log = new CallLog(++this.callCount, turns, keys)
     const plan = prompt ? this.plans.next(turns, this.fault) : null
-    // A call that no turn shows could never be answered.
+    // Do not hold a call that belongs to no turn: nobody could release it.
     const heldByUser = this.holding && plan !== null && turns.length > 0
     const held = heldByUser || plan?.hold === true
     const logged = {

@@ -5,7 +5,7 @@ import type { WatchedTurn } from '../recent-turns.ts'
 import { maskKeyShapes, type ProviderKeys } from './keys.ts'
 import { ReplyMasker } from './reply-masker.ts'
 
-type Fact<Each = ModelEntry | EchoEntry> = Each extends unknown
+type CallEntry<Each = ModelEntry | EchoEntry> = Each extends unknown
   ? Omit<Each, 'turn' | 't' | 'call'>
   : never
 
@@ -29,7 +29,7 @@ export class CallLog {
     return this.keys.mask(text, this.turns[0]?.headers ?? [])
   }
 
-  write(fact: Fact): void {
+  write(fact: CallEntry): void {
     if (this.closed) return
     for (const turn of this.turns) {
       turn.log([{ ...fact, turn: turn.view.number, t: turn.now(), call: this.call }])
@@ -44,7 +44,7 @@ export class CallLog {
   chunk(bytes: Uint8Array): void {
     this.bytes += bytes.length
     if (this.bytes > SIZE_LIMITS.turnBytes) {
-      throw new Error("The reply is larger than Turnscope's own limit for a turn.")
+      throw new Error("The reply is larger than Turnscope's limit for a turn.")
     }
     if (this.binary) {
       this.write({ kind: 'model-chunk', base64: Buffer.from(bytes).toString('base64') })
@@ -59,7 +59,7 @@ export class CallLog {
     this.unfinishedLine += text.slice(end)
   }
 
-  /** Only the first counts. */
+  /** Only the first call has an effect. */
   close(reason: ModelCloseReason, detail?: string): void {
     if (this.unfinishedLine && !this.closed) this.writeLines(this.unfinishedLine)
     this.write({ kind: 'model-close', reason, detail: detail && this.mask(detail) })

@@ -7,7 +7,7 @@ const SHORTEST_KEY = 16
 const MOST_KEYS = 64
 const KEY_HEADERS = /^authorization$|api-?key$/
 const KEY_VARIABLES = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$/
-/** An agent may print its key, read from a file, before any call has shown it to us. */
+/** An agent may print a key that it read from a file before we have seen that key in a call. */
 const KEY_SHAPES = /\b(?:sk-[\w-]{20,}|AIza[\w-]{30,})/g
 
 export const maskKeyShapes = (text: string): string =>
@@ -40,7 +40,7 @@ export class ProviderKeys {
     return maskKeyShapes(maskHeaders(this.maskKnown(text)))
   }
 
-  /** For bytes of the agent's stream, of which all else must stay as it came. */
+  /** For bytes of the agent's stream: everything else must stay unchanged. */
   maskBytes(bytes: Uint8Array): Uint8Array {
     let masked = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
     for (const { value } of this.known) {

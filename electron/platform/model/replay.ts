@@ -44,11 +44,14 @@ export class Replay {
     this.calls = recordedCalls(entries)
     if (this.calls.length > 0) return
     throw new InputError(
-      `${name} holds no model calls with their replies. Record a turn with --model stand-in or a provider's URL, and export it with its prompts.`,
+      `${name} contains no model calls with their replies. Record a turn with --model stand-in or a provider's URL, and export it with its prompts.`,
     )
   }
 
-  /** The same request's, played before or not. Without one, the next that was not played. */
+  /**
+   * Prefers the recorded call with the same request, even if already played. Otherwise takes the
+   * next unplayed call.
+   */
   match(request: { path: string; body: string }): ReplayMatch {
     const prompt = readPrompt(request)
     const matches = this.calls.flatMap((recorded) => {

@@ -13,7 +13,7 @@ import { editOrganisation } from './organisation.ts'
 import { ReplyStep } from './reply-step.ts'
 
 export interface PlayerOptions {
-  /** Of its threads. */
+  /** The title of its threads. */
   title: string
   by?: 'check'
   signal?: AbortSignal
@@ -38,7 +38,7 @@ export class Player {
   /** The turn that each step began, by the step's id and by its number. */
   private readonly turnOfStep = new Map<string, number>()
   private readonly attachments: Attachments
-  /** Planned before a wait, since the user may reply during it. */
+  /** Planned before a wait, since the user may reply during the wait. */
   private readonly offered = new WeakMap<Step, ReplyStep>()
   private steps = 0
 
@@ -72,7 +72,7 @@ export class Player {
   /** Waits before a step. The user may end the wait by giving the step's replies in the chat. */
   async waitBefore(step: Step, pause: (done?: Promise<void>) => Promise<void>): Promise<void> {
     if (repliesOf(step).length === 0) return pause()
-    // A step that fits no pause says so when it is played.
+    // A step that matches no pause reports that when it is played.
     const replies = await this.replyStep(step, this.target).catch(() => null)
     if (!replies) return pause()
     this.offered.set(step, replies)

@@ -61,7 +61,7 @@ test('quitting abandons a running turn, which is no fault of the agent', async (
 })
 
 test.each([
-  ['torn', '{"kind":"chunk","turn":1,"t":9,"te', 'Hello', [expect.stringMatching(/torn/)]],
+  ['torn', '{"kind":"chunk","turn":1,"t":9,"te', 'Hello', [expect.stringMatching(/incomplete/)]],
   ['whole', '{"kind":"title","title":"Kept"}', 'Kept', []],
 ])('a %s last line without its newline does not damage the next', async (_, tail, title, told) => {
   const { platform, target, conversation, say: first } = await talkTo()
@@ -120,7 +120,7 @@ test('an import is judged, closed where it was cut off, and may come twice', asy
   ]
   expect(first).toMatchObject({
     thread: { turns: 2, running: false, errors: 1 },
-    notices: [expect.stringMatching(/torn/)],
+    notices: [expect.stringMatching(/incomplete/)],
   })
   expect(second.thread).toEqual({ ...first.thread, id: expect.not.stringMatching(first.thread.id) })
   await expect(say(await threads.open(first.thread.id))).rejects.toThrow(/add an agent at/)

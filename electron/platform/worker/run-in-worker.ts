@@ -17,7 +17,7 @@ const WORKER = join(DIST_DIR, 'node', 'worker.js').replace(
 )
 
 /**
- * Runs a job on a thread of its own, so that the arrival times of live turns stay true. A job that
+ * Runs a job in a worker thread, so that the arrival times of live turns stay accurate. A job that
  * runs out of memory ends only that thread.
  */
 export async function runInWorker<Name extends JobName>(

@@ -7,11 +7,11 @@ import { type Filter, isFiltering, NO_FILTER } from './filter.ts'
 
 export interface FilterBarProps {
   controls: Controls
-  foldsDeltas: boolean
-  setFoldsDeltas(folds: boolean): void
+  groupsDeltas: boolean
+  setGroupsDeltas(on: boolean): void
 }
 
-export function FilterBar({ controls, foldsDeltas, setFoldsDeltas }: FilterBarProps): ReactNode {
+export function FilterBar({ controls, groupsDeltas, setGroupsDeltas }: FilterBarProps): ReactNode {
   const { index, filter, setFilter, searchField } = controls
   const idList = useId()
   const types = [...new Set([...index.types, filter.type])].filter(Boolean).sort()
@@ -62,9 +62,9 @@ export function FilterBar({ controls, foldsDeltas, setFoldsDeltas }: FilterBarPr
       <IconButton
         size="sm"
         icon={FoldVertical}
-        label="Fold runs of deltas and heartbeats"
-        aria-pressed={foldsDeltas}
-        onClick={() => setFoldsDeltas(!foldsDeltas)}
+        label="Group consecutive deltas and heartbeats"
+        aria-pressed={groupsDeltas}
+        onClick={() => setGroupsDeltas(!groupsDeltas)}
       />
       <IconButton
         size="sm"

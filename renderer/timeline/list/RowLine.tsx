@@ -14,10 +14,10 @@ export interface RowLineProps {
 
 export function RowLine({ line: { first, last, count, role }, onToggle }: RowLineProps): ReactNode {
   const summary = useMemo(() => summaryOf(first, last), [first, last])
-  const isRun = role === 'folded' || role === 'opened'
+  const isRun = role === 'collapsed' || role === 'opened'
   const Icon = isRun ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
   const toggle = isRun && {
-    title: role === 'opened' ? 'Close the run' : 'Open the run',
+    title: role === 'opened' ? 'Collapse the group' : 'Expand the group',
     onClick(event: MouseEvent) {
       event.stopPropagation()
       onToggle()

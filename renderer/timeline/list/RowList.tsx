@@ -18,23 +18,33 @@ import './RowList.css'
 const NONE: ReadonlySet<number> = new Set()
 
 export function RowList({ controls }: { controls: Controls }): ReactNode {
-  const [foldsDeltas, setFoldsDeltas] = useRemembered<boolean>('timeline.foldsDeltas', true)
+  const [groupsDeltas, setGroupsDeltas] = useRemembered<boolean>('timeline.foldsDeltas', true)
   const digits = Math.max(2, String(controls.turn.frameCount).length)
   return (
     <div className="timeline-pane" style={{ '--frame-digits': digits } as CSSProperties}>
-      <FilterBar controls={controls} foldsDeltas={foldsDeltas} setFoldsDeltas={setFoldsDeltas} />
-      <Rows controls={controls} foldsDeltas={foldsDeltas} />
+      <FilterBar
+        controls={controls}
+        groupsDeltas={groupsDeltas}
+        setGroupsDeltas={setGroupsDeltas}
+      />
+      <Rows controls={controls} groupsDeltas={groupsDeltas} />
     </div>
   )
 }
 
-function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: boolean }): ReactNode {
+function Rows({
+  controls,
+  groupsDeltas,
+}: {
+  controls: Controls
+  groupsDeltas: boolean
+}): ReactNode {
   const { turn, filter, selected, playhead, showsRaw } = controls
   const store = useLiveWorkbench()
   const [openRuns, setOpenRuns] = useStateFor(turn, NONE)
   const lines = useMemo(
-    () => new RowLines(turn, filter, foldsDeltas, showsRaw),
-    [turn, filter, foldsDeltas, showsRaw],
+    () => new RowLines(turn, filter, groupsDeltas, showsRaw),
+    [turn, filter, groupsDeltas, showsRaw],
   ).update(openRuns)
   const rawCount = controls.index.track('raw').length
   const cursor = selected ? lines.find(selected.index) : -1
@@ -50,7 +60,7 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
 
   function select(index: number, backward = false): void {
     const line = lines.at(index)
-    // The heading of an open run is no row of its own, so the arrow keys step over it.
+    // The heading of an expanded group is not a row, so the arrow keys step over it.
     const target =
       line?.role === 'opened' ? lines.at(index + (backward && index > 0 ? -1 : 1)) : line
     if (!target) return
@@ -60,11 +70,11 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const key = current?.role === 'folded' ? 'ArrowRight' : 'ArrowLeft'
+    const key = current?.role === 'collapsed' ? 'ArrowRight' : 'ArrowLeft'
     if (!current || event.shiftKey || (event.key !== key && event.key !== 'Enter')) return
     event.preventDefault()
     toggle(current)
-    if (current.role === 'folded') playhead.toRow(current.first.index)
+    if (current.role === 'collapsed') playhead.toRow(current.first.index)
   }
 
   function item(index: number): Item {
@@ -77,7 +87,7 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
         first.severity && first.severity !== 'note' && `line-flagged tone-${first.severity}`,
         at !== null && first.index > at && 'line-future',
       ),
-      expanded: role === 'folded' ? false : role === 'opened' || undefined,
+      expanded: role === 'collapsed' ? false : role === 'opened' || undefined,
       level: role === 'member' ? 2 : 1,
       content: <RowLine line={line} onToggle={() => toggle(line)} />,
     }
@@ -92,7 +102,7 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
           count={lines.length}
           itemHeight={LINE_HEIGHT}
           growing={controls.live}
-          followLabel="Follow the tail"
+          followLabel="Follow new rows"
           content={lines}
           revealKey={selected}
           selected={showsSelected ? cursor : -1}
@@ -104,7 +114,7 @@ function Rows({ controls, foldsDeltas }: { controls: Controls; foldsDeltas: bool
       ) : (
         <div className="row-list-empty">
           <EmptyState
-            title="No row passes the filters"
+            title="No row matches the filters"
             action={
               <Button size="sm" onClick={() => controls.setFilter(NO_FILTER)}>
                 Show all rows

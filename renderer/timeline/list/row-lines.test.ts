@@ -30,7 +30,7 @@ const turn = judge(
 )
 
 describe('the lines of the list', () => {
-  it('fold a run of deltas into one line, which opens', () => {
+  it('group a run of deltas into one line, which opens', () => {
     const type = 'TEXT_MESSAGE_CONTENT'
     expect(said(linesOf(turn, { type }))).toEqual(['Your Refund is (1+1) paid'])
     const run = turn.rows.find((row) => row.type === type).index
@@ -49,9 +49,9 @@ describe('the lines of the list', () => {
     )
     const lines = all(linesOf(resent, { type: 'TEXT_MESSAGE_CONTENT' }))
     expect(lines.map(({ role, first }) => [role, first.severity])).toEqual([
-      ['folded', null],
+      ['collapsed', null],
       ['row', 'warning'],
-      ['folded', null],
+      ['collapsed', null],
     ])
   })
 

@@ -11,7 +11,7 @@ export interface Line {
   last: Row
   /** How many rows it stands for. */
   count: number
-  role: 'row' | 'folded' | 'opened' | 'member'
+  role: 'row' | 'collapsed' | 'opened' | 'member'
   /** The first row of the run that the line heads or belongs to. */
   run: Row | null
 }
@@ -36,7 +36,7 @@ export class RowLines {
   constructor(
     turn: TurnView,
     filter: Filter,
-    private readonly folds: boolean,
+    private readonly groupsDeltas: boolean,
     showsRaw: boolean,
   ) {
     this.scan = new RowScan(turn, rowTest(filter, showsRaw))
@@ -64,7 +64,7 @@ export class RowLines {
       const row = matches[this.read] as Row
       // A run goes on across hidden `RAW` frames, but not across what a filter took out.
       const follows = before && (!this.filtered || before.index === row.index - 1)
-      const joins = this.folds && follows && continues(before, row)
+      const joins = this.groupsDeltas && follows && continues(before, row)
       if (!joins) this.starts.push(this.read)
     }
     this.opened = [...openRuns]
@@ -89,7 +89,7 @@ export class RowLines {
     }
     if (position < 0 || position >= this.starts.length) return null
     const { start, end } = this.groupAt(position)
-    return this.lineOf(start, end, end - start > 1 ? 'folded' : 'row')
+    return this.lineOf(start, end, end - start > 1 ? 'collapsed' : 'row')
   }
 
   /** The line that shows a row, or the one before where it is filtered out; -1 with none before. */

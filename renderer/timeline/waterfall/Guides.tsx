@@ -9,15 +9,15 @@ import './Guides.css'
 
 const LABEL_WIDTH = 130
 
-/** Behind the lanes: the grid and the folded silences. */
+/** Behind the lanes: the grid and the collapsed silences. */
 export function Grid({ axis }: Pick<PlotProps, 'axis'>): ReactNode {
   return (
     <>
       {axis.ticks().map(({ x, label }) => (
         <span key={label} className="guide guide-tick" style={{ left: x }} />
       ))}
-      {axis.folds().map(({ from, left, right }) => (
-        <span key={from} className="guide guide-fold" style={{ left, width: right - left }} />
+      {axis.collapsedRanges().map(({ from, left, right }) => (
+        <span key={from} className="guide guide-collapsed" style={{ left, width: right - left }} />
       ))}
     </>
   )

@@ -64,12 +64,12 @@ export function Ruler({ controls, axis }: PlotProps): ReactNode {
           {label}
         </span>
       ))}
-      {axis.folds().map(({ from, to, left, right }) => (
+      {axis.collapsedRanges().map(({ from, to, left, right }) => (
         <span
           key={from}
-          className="ruler-fold"
+          className="ruler-collapsed"
           style={{ left, width: right - left }}
-          title={`Folded: no frame for ${formatDuration(to - from)}`}
+          title={`Collapsed: no frame for ${formatDuration(to - from)}`}
         >
           {formatDuration(to - from)}
         </span>

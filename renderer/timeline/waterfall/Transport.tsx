@@ -10,14 +10,14 @@ import { ZOOM_STEP } from '../shortcuts.ts'
 import { SPEEDS } from '../use-playhead.ts'
 
 export function Transport({ controls }: { controls: Controls }): ReactNode {
-  const { turn, playhead, now, live, zoom, foldsSilences } = controls
+  const { turn, playhead, now, live, zoom, collapsesSilences } = controls
   const length = formatDuration(turn.close?.t ?? now)
   return (
     <div className="pane-bar timeline-tools">
       <IconButton
         size="sm"
         icon={playhead.playing ? Pause : Play}
-        label={playhead.playing ? 'Pause the playback' : 'Play the turn back'}
+        label={playhead.playing ? 'Pause the playback' : 'Play back the turn'}
         onClick={playhead.togglePlay}
       />
       <Select
@@ -49,9 +49,9 @@ export function Transport({ controls }: { controls: Controls }): ReactNode {
       <IconButton
         size="sm"
         icon={FoldHorizontal}
-        label="Fold long silences"
-        aria-pressed={foldsSilences}
-        onClick={() => controls.setFoldsSilences(!foldsSilences)}
+        label="Collapse long silences"
+        aria-pressed={collapsesSilences}
+        onClick={() => controls.setCollapsesSilences(!collapsesSilences)}
       />
       <IconButton size="sm" icon={ZoomOut} label="Zoom out" onClick={() => zoom(ZOOM_STEP)} />
       <IconButton size="sm" icon={ZoomIn} label="Zoom in" onClick={() => zoom(1 / ZOOM_STEP)} />

@@ -13,7 +13,7 @@ const indexOf = (during, close = null) =>
 const [start, delta] = message('a1', 'x')
 
 describe('the time axis', () => {
-  it('folds a long silence, heartbeats and all, and keeps the rest in proportion', () => {
+  it('collapses a long silence, heartbeats and all, and keeps the rest in proportion', () => {
     const { silences } = indexOf([
       chunk(100, start),
       chunk(9000, ': ping\n\n'),
@@ -21,7 +21,7 @@ describe('the time axis', () => {
     ])
     expect(silences).toEqual([{ from: 100, to: 20_100 }])
     const axis = new Axis(new TimeScale(20_400, silences), null, 1020)
-    expect(axis.folds().map(({ left, right }) => Math.round(right - left))).toEqual([120])
+    expect(axis.collapsedRanges().map(({ left, right }) => Math.round(right - left))).toEqual([120])
     expect(axis.x(20_400) - axis.x(20_100)).toBeCloseTo(3 * (axis.x(100) - axis.x(0)))
   })
 
@@ -30,7 +30,7 @@ describe('the time axis', () => {
     ['is the whole turn', 3000],
   ])('leaves alone a silence that %s', (_, duration) => {
     expect(new TimeScale(duration, [{ from: 0, to: 3000 }]).segments).toEqual([
-      { from: 0, to: duration, start: 0, end: 1, folded: false },
+      { from: 0, to: duration, start: 0, end: 1, collapsed: false },
     ])
   })
 

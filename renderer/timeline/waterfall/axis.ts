@@ -8,7 +8,7 @@ export interface Tick {
   label: string
 }
 
-export interface Fold extends TimeRange {
+export interface CollapsedRange extends TimeRange {
   left: number
   right: number
 }
@@ -68,9 +68,9 @@ export class Axis {
     }
   }
 
-  folds(): Fold[] {
+  collapsedRanges(): CollapsedRange[] {
     return this.scale.segments
-      .filter(({ folded }) => folded)
+      .filter(({ collapsed }) => collapsed)
       .map(({ from, to }) => ({ from, to, left: this.clampedX(from), right: this.clampedX(to) }))
       .filter(({ left, right }) => right > 0 && left < this.width)
   }
@@ -78,7 +78,7 @@ export class Axis {
   ticks(): Tick[] {
     const ticks: Tick[] = []
     for (const segment of this.scale.segments) {
-      if (segment.folded) continue
+      if (segment.collapsed) continue
       const perMs = (this.x(segment.to) - this.x(segment.from)) / (segment.to - segment.from)
       // Far into a turn, a fine step makes long labels.
       const digits = tickLabel(segment.to, roundStep(TICK_GAP / perMs)).length
@@ -87,7 +87,7 @@ export class Axis {
       const last = segment === this.scale.segments.at(-1)
       const room = Math.min(last ? this.width : this.x(segment.to), this.width) - LABEL_WIDTH
       const start = this.x(segment.from)
-      // Between two folds there may be no round time, and a stretch with no label says nothing.
+      // Between two collapsed silences there may be no round time, but a label is still needed.
       if (start >= 0 && start <= room && this.x(first * step) > room) {
         ticks.push({ x: start, label: tickLabel(segment.from, step / 10) })
       }

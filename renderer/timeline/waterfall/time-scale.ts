@@ -5,37 +5,37 @@ export interface Segment extends TimeRange {
   /** Its place on the whole axis, from 0 to 1. */
   start: number
   end: number
-  folded: boolean
+  collapsed: boolean
 }
 
-const FOLD_SHARE = 0.12
+const COLLAPSED_SHARE = 0.12
 const SHORTEST_VIEW_MS = 0.5
 
-/** Maps a turn's time onto an axis from 0 to 1, on which each folded silence takes a fixed share. */
+/** Maps a turn's time onto an axis from 0 to 1, on which each collapsed silence takes a fixed share. */
 export class TimeScale {
   readonly segments: Segment[] = []
 
-  /** `silences` come longest first. One that folding would not shrink by half stays as it is. */
+  /** `silences` come longest first. One that collapsing would not shrink by half stays as it is. */
   constructor(
     readonly duration: number,
     silences: readonly TimeRange[],
   ) {
-    const folds = [...silences]
-    const unfolded = (): number =>
-      folds.reduce((rest, { from, to }) => rest - (to - from), duration)
-    const perMs = (): number => (1 - folds.length * FOLD_SHARE) / unfolded()
-    for (let last = folds.at(-1); last; last = folds.at(-1)) {
-      const shrinks = (last.to - last.from) * perMs() >= 2 * FOLD_SHARE
-      if (shrinks && unfolded() >= SHORTEST_VIEW_MS) break
-      folds.pop()
+    const collapsedRanges = [...silences]
+    const uncollapsed = (): number =>
+      collapsedRanges.reduce((rest, { from, to }) => rest - (to - from), duration)
+    const perMs = (): number => (1 - collapsedRanges.length * COLLAPSED_SHARE) / uncollapsed()
+    for (let last = collapsedRanges.at(-1); last; last = collapsedRanges.at(-1)) {
+      const shrinks = (last.to - last.from) * perMs() >= 2 * COLLAPSED_SHARE
+      if (shrinks && uncollapsed() >= SHORTEST_VIEW_MS) break
+      collapsedRanges.pop()
     }
     const slope = perMs()
-    const extend = (to: number, folded: boolean): void => {
+    const extend = (to: number, collapsed: boolean): void => {
       const { to: from, end: start } = this.segments.at(-1) ?? { to: 0, end: 0 }
-      const end = start + (folded ? FOLD_SHARE : (to - from) * slope)
-      if (to > from) this.segments.push({ from, to, start, end, folded })
+      const end = start + (collapsed ? COLLAPSED_SHARE : (to - from) * slope)
+      if (to > from) this.segments.push({ from, to, start, end, collapsed })
     }
-    for (const { from, to } of folds.sort((a, b) => a.from - b.from)) {
+    for (const { from, to } of collapsedRanges.sort((a, b) => a.from - b.from)) {
       extend(from, false)
       extend(to, true)
     }

@@ -3,11 +3,11 @@ import type { Token } from './tokens.ts'
 
 // What is structure and not message text. Whatever is not named here gets masked.
 
-/** The words of SSE, JSON and Python by which a fault is told. */
+/** The words of SSE, JSON and Python that identify a fault. */
 const BARE_WORD =
   /^(?:[dD]ata|DATA|event|id|retry|type|[tT]rue|[fF]alse|null|None|NaN|nan|Infinity|inf|DONE|[oO]bject|b|ping)$/
 
-/** In a refusal of the request, these tell which field the agent wants. */
+/** In a refusal of the request, these show which field the agent wants. */
 export const VALIDATION_WORDS =
   /\b(messages|input|forwarded_?props|RunAgentInput|(?:agent|workspace|thread|run)_?id|body|field|is|required|missing|must)\b/i
 
