@@ -1,0 +1,218 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { HttpAgent } from '@ag-ui/client'
+import { expect, test } from 'vitest'
+import { exportJob } from '../../electron/platform/export/export-job.ts'
+import { exportText } from '../../electron/platform/worker/jobs.ts'
+import { differencesOf, takeOver } from '../../shared/profiles/eos/differences.ts'
+import { branchesOf } from '../../shared/turn/branches.ts'
+import { startCli } from '../support/cli.ts'
+import { rawAgent, say, tempDir } from '../support/platform.ts'
+import { answer } from '../support/raw-agent.ts'
+import { interrupted, message, sse, call as toolCall } from '../support/turns.ts'
+import { call, eosBody, rulesOf, watching } from './support.ts'
+
+const exported = async ({ platform }, { id }, format) =>
+  exportText(await exportJob(platform, id, { format }))
+
+const shape = ({ request: { action, parent, text } }) => [action.type, action.of, parent, text]
+
+const eosAgent = () =>
+  rawAgent(({ body }) =>
+    body.input === 'Refund'
+      ? sse(
+          toolCall('c1', 'refund', '{}'),
+          interrupted({ id: 'i1', type: 'approval', message: 'May I?' }),
+        )
+      : answer('Done'),
+  )
+
+test('@ag-ui/client holds a conversation with an approval, an edit and a file, which the user carries on', async () => {
+  const agent = await rawAgent(({ body: { threadId, runId, messages, resume }, index }) => {
+    const run = { threadId, runId }
+    const asks = messages.at(-1).content === 'Refund'
+    const interrupts = [{ id: 'i1', reason: 'tool_call', toolCallId: 'c1' }]
+    const result = { type: 'TOOL_CALL_RESULT', messageId: 'r1', toolCallId: 'c1', content: 'ok' }
+    return sse(
+      { type: 'RUN_STARTED', ...run },
+      resume ? [result] : [],
+      asks ? toolCall('c1', 'refund', '{}') : message(`a${index}`, 'Do', 'ne'),
+      { type: 'RUN_FINISHED', ...run, ...(asks && { outcome: { type: 'interrupt', interrupts } }) },
+    )
+  })
+  const watch = await watching(`${agent.url}/agent`, {
+    profile: 'ag-ui',
+    approvalMode: 'run-without-asking',
+  })
+  const client = new HttpAgent({ url: watch.url, threadId: 'chat:1' })
+  const send = (content, keep = client.messages.length) => {
+    client.setMessages([
+      ...client.messages.slice(0, keep),
+      { id: crypto.randomUUID(), role: 'user', content },
+    ])
+    return client.runAgent()
+  }
+  await send('Hello')
+  await send('Refund')
+  await client.runAgent({
+    resume: [{ interruptId: 'i1', status: 'resolved', payload: { approved: true } }],
+  })
+  const image = { type: 'image', source: { type: 'data', value: 'AAAA', mimeType: 'image/png' } }
+  await send([{ type: 'text', text: 'Look' }, image], 2)
+  client.setMessages(client.messages.slice(0, -1))
+  await client.runAgent()
+  await watch.turn(5)
+
+  const { thread } = await watch.began(1)
+  const { turns } = thread.view
+  expect(turns.map(shape)).toEqual([
+    ['send', undefined, null, 'Hello'],
+    ['send', undefined, 1, 'Refund'],
+    ['resume', 2, 2, ''],
+    ['fork', 2, 1, 'Look'],
+    ['resend', 4, 4, 'Look'],
+  ])
+  expect(turns[1].pauses).toMatchObject([{ decision: 'approved', policy: null }])
+  expect(turns[3].request.attachments).toMatchObject([{ mime: 'image/png', sizeBytes: 3 }])
+  expect(turns.flatMap((turn) => rulesOf([...turn.findings, ...turn.clientFindings]))).toEqual([])
+  expect(await exported(watch, thread, 'yaml')).toMatch(
+    /send: Refund.*decide: approve.*send: Look\s+fork: 2/s,
+  )
+
+  const [main, edit] = branchesOf(thread.view)
+  for (const [branch, roles] of [
+    [edit, 5],
+    [main, 7],
+  ]) {
+    await say(
+      thread,
+      { type: 'send', text: 'More', branch: branch.threadId },
+      { target: watch.target },
+    )
+    expect(agent.runs.at(-1).body).toMatchObject({
+      threadId: 'chat:1',
+      messages: { length: roles },
+    })
+  }
+  expect(branchesOf(thread.view).map(({ last }) => last.number)).toEqual([7, 6])
+})
+
+test('EOS runs are grouped by threadId, and their differences can be taken over', async () => {
+  const agent = await eosAgent()
+  const watch = await watching(agent.url)
+  const own = { agentId: 'a-9', locale: 'ja', workspaceId: undefined }
+  const file = {
+    id: 'f1',
+    url: 'https://files.test/Done',
+    name: 'Done',
+    mime: 'text/plain',
+    sizeBytes: 4,
+    sha: 'x',
+  }
+  const history = [
+    { role: 'user', content: 'Hello' },
+    { role: 'assistant', content: 'Done' },
+  ]
+  for (const fields of [
+    { attachments: [file] },
+    { threadId: '78' },
+    { input: 'Refund' },
+    { input: '', resume: { interruptId: 'i1', decision: 'accept' } },
+    { threadId: '77:b', input: 'Edited', history },
+    { threadId: '77:b', input: 'Next' },
+  ])
+    await call(`${watch.url}/runs`, { body: eosBody({ ...own, ...fields }) })
+  await watch.turn(6)
+  const { thread } = await watch.began(1)
+  const { turns } = thread.view
+  expect(await watch.platform.threads.list()).toHaveLength(2)
+  expect(turns.map(shape)).toEqual([
+    ['send', undefined, null, 'Hello'],
+    ['send', undefined, 1, 'Refund'],
+    ['resume', 2, 2, ''],
+    ['fork', 2, 1, 'Edited'],
+    ['send', undefined, 4, 'Next'],
+  ])
+  expect(turns[0].request.attachments).toMatchObject([{ name: 'Done', external: true }])
+  expect(rulesOf(turns[0].findings)).toEqual([])
+
+  const differences = differencesOf(turns, watch.target.settings)
+  expect(differences.map(({ message }) => message)).toEqual([
+    '`agentId` is `"a-9"`; Turnscope sends `"918273645500000017"`.',
+    '`workspaceId` is left out; Turnscope sends `"918273645500000003"`.',
+    '`locale` is `"ja"`; Turnscope leaves it out.',
+    '`attachments[].sha` is sent; Turnscope leaves it out.',
+    '`resume.decision` is `"accept"`, read as approved; Turnscope sends `"approved"`.',
+  ])
+  const target = { ...watch.target, settings: takeOver(watch.target.settings, differences) }
+  expect(differencesOf(turns, target.settings).map(({ field }) => field)).toEqual([
+    'attachments[].sha',
+  ])
+  const paused = await say(thread, 'Refund', { target })
+  await thread.reply({ turn: paused.number, interruptId: 'i1', decision: 'approved' }, { target })
+  await thread.settled()
+  const { body } = agent.runs.at(-1)
+  expect(body).toMatchObject({
+    threadId: '77:b',
+    agentId: 'a-9',
+    locale: 'ja',
+    resume: { decision: 'accept' },
+  })
+  expect(body).not.toHaveProperty('workspaceId')
+})
+
+test("a client's credentials are passed on, never stored, and masked where the agent repeats them", async () => {
+  const [token, cookie, key] = ['tok-4f9a1c77e2b0', 'c00kie-8d3b55aa', 'qk-77aa01bc93']
+  const agent = await rawAgent(({ body, headers, path }) =>
+    answer(body.input === 'Echo' ? `${headers.authorization} ${headers.cookie} ${path}` : 'Hi'),
+  )
+  const watch = await watching(agent.url)
+  const headers = { Authorization: `Bearer ${token}`, Cookie: `theme=dark; session=${cookie}` }
+  const send = (input) =>
+    call(`${watch.url}/runs?v=1&code=${key}`, { headers, body: eosBody({ input, token }) })
+  await send('Hello')
+  expect((await watch.turn(1)).request.url).toBe(`${agent.url}/runs?v=1&code=***`)
+  const { home } = watch.platform
+  const stored = readdirSync(home, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'))
+  const secrets = new RegExp([token, cookie, key].join('|'), 'g')
+  expect(stored.join()).toContain('Authorization')
+  expect(stored.join()).not.toMatch(secrets)
+  expect(agent.runs[0].body.token).toBe(token)
+
+  expect((await send('Echo')).text.match(secrets)).toHaveLength(3)
+  await watch.turn(2)
+  expect(await exported(watch, (await watch.began(1)).thread, 'jsonl')).not.toMatch(secrets)
+})
+
+test("the command prints an address, records, and keeps the client's faults apart", async () => {
+  const agent = await rawAgent(({ body, response }) =>
+    body.input ? answer('Hi') : void response.writeHead(422).end('No input.'),
+  )
+  const home = tempDir()
+  const record = join(home, 'seen.jsonl')
+  async function session(...flags) {
+    const cli = await startCli(['watch', agent.url, '--rule', 'envelope=off', ...flags], {
+      env: { TURNSCOPE_HOME: home },
+    })
+    await call(`${cli.url}/runs`, { body: eosBody({ locale: 'vi' }) })
+    await call(`${cli.url}/runs`, { body: eosBody({ threadId: '78', input: undefined }) })
+    await cli.printed(/The client, not the agent: 2 errors/)
+    return cli.stop()
+  }
+  const { code, stdout } = await session('--record', record, '--take-over')
+  expect(stdout).toMatch(/^http:\/\/127\.0\.0\.1:\d+\n.*> Hello\n│ Hi\n.*`locale` is/s)
+  expect(stdout).toContain('2 turns. The agent: no findings. The client: 2 errors.')
+  expect(code).toBe(0)
+  expect(readFileSync(record, 'utf8')).toContain('"text":"Hello"')
+  expect(readFileSync(join(home, 'seen-2.jsonl'), 'utf8')).toContain('No input.')
+  const { agents } = JSON.parse(readFileSync(join(home, 'settings.json'), 'utf8'))
+  expect(Object.values(agents)).toMatchObject([
+    { url: agent.url, body: { locale: 'vi' }, rules: {} },
+  ])
+
+  const strict = await session('--strict')
+  expect(strict.code).toBe(1)
+  expect(strict.stderr).toContain('the client has the error client-request')
+})
