@@ -9,6 +9,7 @@ const PARTS = [
   'many-turns',
   'export-memory',
   'model',
+  'watch',
   'window',
   'start-up',
   'check',

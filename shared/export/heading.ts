@@ -21,10 +21,16 @@ export function endingOf({ outcome, close, terminal, events }: Turn): Outcome | 
 }
 
 export function faultsHeading(turns: readonly Turn[]): Heading | null {
-  const findings = turns.flatMap((turn) => turn.findings)
-  const found = (['error', 'warning'] as const).filter((kind) => countOf(kind, findings) > 0)
-  const text = found.map((kind) => plural(countOf(kind, findings), kind)).join(', ')
-  return found[0] ? { text, tone: found[0] } : null
+  const ofAgent = turns.flatMap((turn) => turn.findings)
+  const ofClient = turns.flatMap((turn) => turn.clientFindings)
+  const found = (['error', 'warning'] as const).flatMap((tone) =>
+    [
+      { tone, count: countOf(tone, ofAgent), noun: tone },
+      { tone, count: countOf(tone, ofClient), noun: `client ${tone}` },
+    ].filter(({ count }) => count > 0),
+  )
+  const text = found.map(({ count, noun }) => plural(count, noun)).join(', ')
+  return found[0] ? { text, tone: found[0].tone } : null
 }
 
 /** A success only where every turn was seen to end well. */

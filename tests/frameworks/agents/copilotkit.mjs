@@ -60,7 +60,7 @@ const factory = async ({ input, abortSignal }) =>
 export function createListener({ useFactory }) {
   const shop = new BuiltInAgent(useFactory ? { type: 'aisdk', factory } : classic)
   const runtime = new CopilotRuntime({ agents: { shop } })
-  const listener = createCopilotNodeListener({ runtime, basePath: '/' })
+  const listener = createCopilotNodeListener({ runtime, basePath: '/', cors: true })
   // Every agent here answers at `/`.
   return (request, response) =>
     listener(Object.assign(request, { url: '/agent/shop/run' }), response)
