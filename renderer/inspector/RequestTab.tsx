@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import type { AgentInfo } from '../../shared/api/types.ts'
 import { useOptionalApp } from '../app/context.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
@@ -16,6 +17,7 @@ const UNKNOWN_REQUESTS: Record<string, string> = {
 export function RequestTab({ turn }: TabProps): ReactNode {
   const { request, head, close, unjudgedBody } = turn
   const facts = operatorFacts(turn)
+  const agent = useAgentAt(request.url)
   const whyUnknown = UNKNOWN_REQUESTS[request.action.type]
   return (
     <div className="inspector-page">
@@ -28,7 +30,7 @@ export function RequestTab({ turn }: TabProps): ReactNode {
             <CopyButton
               showLabel
               label="Copy as curl"
-              text={() => curlCommand(request, usersShell())}
+              text={() => curlCommand(request, usersShell(), undefined, agent?.connection)}
             />
             <CopyWithValues turn={turn} />
             <CopyButton
@@ -83,13 +85,18 @@ export function RequestTab({ turn }: TabProps): ReactNode {
   )
 }
 
-/** Offered only while the agent is at the request's origin: a recording may name any address. */
-function CopyWithValues({ turn: { request } }: Pick<TabProps, 'turn'>): ReactNode {
+/** The thread's agent, only while it is at that origin: a recording may name any address. */
+function useAgentAt(url: string): AgentInfo | undefined {
   const app = useOptionalApp()
   const agent = app?.state.agents.find(({ id }) => id === app.thread?.agentId)
   const origin = agent && URL.parse(agent.settings.url)?.origin
-  if (!app || !origin || !hasSecrets(request) || origin !== URL.parse(request.url)?.origin)
-    return null
+  return origin && origin === URL.parse(url)?.origin ? agent : undefined
+}
+
+function CopyWithValues({ turn: { request } }: Pick<TabProps, 'turn'>): ReactNode {
+  const app = useOptionalApp()
+  const agent = useAgentAt(request.url)
+  if (!app || !agent || !hasSecrets(request)) return null
   const params = { id: agent.id }
   return (
     <CopyButton
@@ -100,6 +107,7 @@ function CopyWithValues({ turn: { request } }: Pick<TabProps, 'turn'>): ReactNod
           request,
           usersShell(),
           await app.client.call('GET /api/agents/:id/headers', { params }),
+          agent.connection,
         )
       }
     />

@@ -74,6 +74,19 @@ describe.each(Object.keys(SHELLS))('Copy as curl, for %s', (shell) => {
     },
   )
 
+  it("names the agent's certificates, and its proxy unless the agent is on loopback", () => {
+    const connection = { ca: 'CA', cert: 'me', proxy: 'http://***@p.test:1', noProxy: '*.a.test b' }
+    const command = (url) => curlCommand(requestOf({ url }), shell, undefined, connection)
+    expect(
+      command('https://agent.test/runs')
+        .replace(/--|["']| =/g, '')
+        .replaceAll('\n', ' '),
+    ).toContain(
+      'cacert <ca.pem> cert <client.pem> key <client.key> proxy http://<user>:<password>@p.test:1 noproxy .a.test,b',
+    )
+    expect(command('https://localhost/runs')).not.toContain('proxy')
+  })
+
   it('never lets a recording name a file for curl to read', () => {
     expect(curlCommand(requestOf({ headers: [['@notes.txt', 'x']] }), shell)).toMatch(
       /["']notes.txt: x/,

@@ -1,3 +1,5 @@
+import type { ConnectionInfo } from '../../shared/api/types.ts'
+import { localRange } from '../../shared/contract/address.ts'
 import type { RequestEntry } from '../../shared/formats/entries.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
@@ -7,18 +9,37 @@ import { type Shell, shellWord, UNPRINTABLE } from '../ui/shell.ts'
 const LONGEST_ARGUMENT = 40_000
 const FLAGS = "-i -N --globoff --proto '=http,https'"
 
+type Option = [name: string, value: string]
+
 /** Without `secrets`, the agent's own headers and the values in its address get a placeholder. */
 export function curlCommand(
   request: RequestEntry,
   shell: Shell,
   secrets?: readonly Header[],
+  connection?: ConnectionInfo,
 ): string {
   const url = secrets ? request.url : withoutValues(request.url)
   const headers = headerLines(request, secrets ?? [])
   const body = JSON.stringify(request.body)
   // For a large body curl would first ask `Expect: 100-continue`, which the request did not.
   if (body.length > LONGEST_ARGUMENT) headers.push('Expect:')
-  return shell === 'posix' ? forPosix(url, headers, body) : forPowerShell(url, headers, body)
+  const options: Option[] = [['url', url], ...connectionOptions(request.url, connection)]
+  return (shell === 'posix' ? forPosix : forPowerShell)(options, headers, body)
+}
+
+/** We keep a certificate's text and not its file, so the user fills in the paths. */
+function connectionOptions(url: string, connection?: ConnectionInfo): Option[] {
+  if (!connection) return []
+  const { ca, cert, proxy, noProxy } = connection
+  const isLoopback = URL.canParse(url) && localRange(new URL(url)) === 'loopback'
+  const options = {
+    cacert: ca && '<ca.pem>',
+    cert: cert && '<client.pem>',
+    key: cert && '<client.key>',
+    proxy: !isLoopback && proxy.replace('***@', '<user>:<password>@'),
+    noproxy: !isLoopback && noProxy.replace(/[\s,;、，]+/g, ',').replaceAll('*.', '.'),
+  }
+  return Object.entries(options).filter((option): option is Option => Boolean(option[1]))
 }
 
 export function hasSecrets({ url, headers }: RequestEntry): boolean {
@@ -52,10 +73,11 @@ function escapeInJson(json: string, characters: RegExp): string {
   )
 }
 
-function forPosix(url: string, headers: readonly string[], json: string): string {
+function forPosix(options: readonly Option[], headers: readonly string[], json: string): string {
   const word = (text: string): string => shellWord(text, 'posix')
   const body = word(escapeInJson(json, UNPRINTABLE))
-  const lines = [`curl ${FLAGS} --url ${word(url)}`, ...headers.map((line) => `-H ${word(line)}`)]
+  const flags = options.map(([name, value]) => `--${name} ${word(value)}`).join(' ')
+  const lines = [`curl ${FLAGS} ${flags}`, ...headers.map((line) => `-H ${word(line)}`)]
   // `printf` is part of the shell, so the limit on an argument does not apply to it.
   return (
     body.length > LONGEST_ARGUMENT
@@ -68,14 +90,18 @@ function forPosix(url: string, headers: readonly string[], json: string): string
  * Windows PowerShell loses the double quotes in a program's arguments and pipes only ASCII. So
  * curl reads the request as a config file, with the body's other characters escaped.
  */
-function forPowerShell(url: string, headers: readonly string[], json: string): string {
+function forPowerShell(
+  options: readonly Option[],
+  headers: readonly string[],
+  json: string,
+): string {
   const option = (name: string, value: string): string =>
     `${name} = "${value.replace(UNPRINTABLE, ' ').replace(/["\\]/g, '\\$&')}"`
   // curl limits a line's length, joins the pieces again, and takes one that starts with @ for a file.
   const pieces = escapeInJson(json, /[^ -~]|@/g).match(/.{1,40000}/g) ?? []
   return [
     "@'",
-    option('url', url),
+    ...options.map(([name, value]) => option(name, value)),
     ...headers.map((line) => option('header', line)),
     ...pieces.map((piece) => option('json', piece)),
     `'@ | curl.exe ${FLAGS} --config -`,
