@@ -6,7 +6,7 @@ import { parseRecording, serializeRecording } from '../../shared/formats/recordi
 import { agUiContentRules, contentRules } from '../../shared/rules/content/content.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import * as agUi from '../ag-ui/streams.ts'
-import { agUiTurn } from '../support/ag-ui.ts'
+import { agUiTurn, run } from '../support/ag-ui.ts'
 import { anyBody, correctStream, cutAt } from '../support/streams.ts'
 import { call, finished, interrupted, message, recordingOf, result, sse } from '../support/turns.ts'
 import { bodyOf, chunksOf, readable, redactRecording, verdictsOf } from './support.ts'
@@ -202,4 +202,17 @@ test('no word of the user or the agent is left, wherever it stood', () => {
     name: 'lookup',
   })
   expect(turn.answer).toBe('Xxxxx')
+})
+
+test.each([
+  [['Your order ', 'has shipped.']],
+  [['ha', 'ha', '!']],
+  [['{"total":', ' 42}']],
+  [['https://shop.test', '/42']],
+])("a snapshot's copy of the answer %j stays the same answer", (deltas) => {
+  const copy = { id: 'a1', role: 'assistant', content: deltas.join('') }
+  const frames = run(message('a1', ...deltas), { type: 'MESSAGES_SNAPSHOT', messages: [copy] })
+  const [turn] = foldRecording(masked(recordingOf(agUiTurn(frames)))).turns
+  expect(turn.blocks).toHaveLength(1)
+  expect(turn.answer).toMatch(/^[^a-w\d]+$/)
 })

@@ -1,17 +1,19 @@
 import { parseJson } from '../../json.ts'
 import { applyEdits, type Edit, pieceEditor } from './edits.ts'
 import { Aliases, maskLetters } from './letters.ts'
-import { messageMasker } from './message.ts'
+import { maskMessage, messageMasker } from './message.ts'
 import { type MaskDelta, StreamMasker, type TokenMasker } from './stream.ts'
 import { isBareWord, isFileName, isPointer, VALIDATION_WORDS } from './structure.ts'
 import { encode, type Token, tokensOf } from './tokens.ts'
 
 const DEEPEST_ENCODING = 4
+const MESSAGE_TEXT = /^(?:messages|history)\/content$/
 const URL_START = /^(?:https?:\/\/[^/?#\s]*)(?=\S*$)/i
 
 /** Masks the message text in JSON, and leaves its structure and its faults. */
 export class Masker implements TokenMasker {
   readonly aliases = new Aliases()
+  private readonly deltaLengths = new Map<string, readonly number[]>()
 
   /** A request or a frame, whose own fields stay. */
   frames(text: string): Edit[] {
@@ -32,8 +34,16 @@ export class Masker implements TokenMasker {
 
   token(token: Token): string {
     const { kind, path, text, quote } = token
+    // A snapshot or a later request repeats a streamed message, and the two must stay equal.
+    const isMessage = kind === 'string' && MESSAGE_TEXT.test(path.join('/'))
+    const lengths = isMessage && this.deltaLengths.get(text)
+    if (lengths) return encode(maskMessage(text, lengths), quote)
     const isPath = kind === 'string' && isPointer(path) && text.startsWith('/')
     return isPath ? encode(this.pointer(text), quote) : this.value(token, 0)
+  }
+
+  streamed(text: string, lengths: readonly number[]): void {
+    if (!this.deltaLengths.has(text)) this.deltaLengths.set(text, lengths)
   }
 
   block(text: string, isArguments: boolean): MaskDelta {

@@ -25,3 +25,15 @@ export function messageMasker(text: string): (delta: string) => string {
     return mask
   }
 }
+
+/** The mask of a whole message that came in deltas of these lengths. */
+export function maskMessage(text: string, lengths: readonly number[]): string {
+  const mask = messageMasker(text)
+  let at = 0
+  return lengths
+    .map((length) => {
+      at += length
+      return mask(text.slice(at - length, at))
+    })
+    .join('')
+}

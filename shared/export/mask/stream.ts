@@ -10,12 +10,15 @@ export type MaskDelta = (delta: string) => string
 export interface TokenMasker {
   token(token: Token): string
   block(text: string, isArguments: boolean): MaskDelta
+  /** Tells it of a message that came in deltas of these lengths. */
+  streamed(text: string, lengths: readonly number[]): void
 }
 
 interface Block {
   isArguments: boolean
   text: string
-  deltas: number
+  /** Of its deltas. */
+  lengths: number[]
 }
 
 interface Place {
@@ -42,19 +45,25 @@ export class StreamMasker {
       const block = index === null ? undefined : this.blocks[index]
       if (block) {
         this.appender.append(block, token.text)
-        block.deltas++
+        block.lengths.push(token.text.length)
       } else this.masker.token(token)
     }
     if (!isLast) return
-    for (const { text, isArguments } of this.blocks) if (isArguments) this.masker.block(text, true)
+    for (const { text, isArguments, lengths } of this.blocks) {
+      if (isArguments) this.masker.block(text, true)
+      else this.masker.streamed(text, lengths)
+    }
   }
 
   start(): (text: string) => Edit[] {
     const read = this.reader()
     const begun = new Map<number, { mask: MaskDelta; left: number }>()
     const maskDelta = (index: number, delta: string): string => {
-      const { text, isArguments, deltas } = this.blocks[index] as Block
-      const block = begun.get(index) ?? { mask: this.masker.block(text, isArguments), left: deltas }
+      const { text, isArguments, lengths } = this.blocks[index] as Block
+      const block = begun.get(index) ?? {
+        mask: this.masker.block(text, isArguments),
+        left: lengths.length,
+      }
       if (--block.left > 0) begun.set(index, block)
       else begun.delete(index)
       return block.mask(delta)
@@ -95,7 +104,7 @@ export class StreamMasker {
           if (isTiming && token.kind === 'number') continue
           const isStreamed = streams && isDelta(token)
           if (isStreamed && !open.has(id)) {
-            blocks[opened] ??= { isArguments, text: '', deltas: 0 }
+            blocks[opened] ??= { isArguments, text: '', lengths: [] }
             open.set(id, opened++)
           }
           yield { token, block: isStreamed ? (open.get(id) ?? null) : null }
