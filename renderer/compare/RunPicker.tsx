@@ -1,9 +1,10 @@
 import { ArrowUpRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
+import { endingOf } from '../../shared/export/heading.ts'
 import { plural } from '../../shared/text.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
-import { OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
+import { OUTCOME_LOOKS, standingOf } from '../lifecycle/outcomes.ts'
 import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { IconButton } from '../ui/Button.tsx'
@@ -32,8 +33,8 @@ export function RunPicker(props: RunPickerProps): ReactNode {
         <h3 className="eyebrow">{name}</h3>
         {turn && (
           <>
-            <Badge tone={turn.outcome ? OUTCOME_LOOKS[turn.outcome]?.tone : 'accent'}>
-              {turn.outcome ?? 'running'}
+            <Badge tone={turn.outcome ? OUTCOME_LOOKS[endingOf(turn)]?.tone : 'accent'}>
+              {standingOf(turn)}
             </Badge>
             <span className="spacer truncate muted">
               {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name} ·{' '}

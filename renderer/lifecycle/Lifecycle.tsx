@@ -1,6 +1,7 @@
 import { ChevronRight, Workflow } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
+import { endingOf } from '../../shared/export/heading.ts'
 import type { Controls } from '../timeline/controls.ts'
 import { IconButton } from '../ui/Button.tsx'
 import { classNames } from '../ui/class-names.ts'
@@ -15,16 +16,21 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
   const { store, turn, playhead, showsChart, setShowsChart } = controls
   const path = pathOf(turn, store.selection.playhead)
   const shown = STATES.filter(({ phase, final }) => !final || phase === turn.outcome)
+  const ending = endingOf(turn)
+  // The chart has no state for an end that nobody saw.
+  const charted =
+    ending === 'unfinished' ? path.filter(({ phase }) => phase !== turn.outcome) : path
   return (
     <>
       <ol className="lifecycle" aria-label="Lifecycle">
-        {shown.map(({ phase }, index) => {
+        {shown.map(({ phase, final }, index) => {
+          const name = final ? ending : phase
           const entered = turn.phases.find((change) => change.phase === phase)
           const current = path.at(-1)?.phase === phase
-          const Icon = OUTCOME_LOOKS[phase]?.icon
+          const Icon = OUTCOME_LOOKS[name]?.icon
           const className = classNames(
             'lifecycle-state',
-            toneOf(phase),
+            toneOf(name),
             path.some((change) => change.phase === phase) && 'lifecycle-passed',
             !entered && turn.close && 'lifecycle-skipped',
           )
@@ -39,11 +45,11 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
                   onClick={() => playhead.toRow(entered.row)}
                 >
                   {Icon && <Icon aria-hidden />}
-                  <span className="truncate">{phase}</span>
+                  <span className="truncate">{name}</span>
                 </button>
               ) : (
                 <span className={className}>
-                  <span className="truncate">{phase}</span>
+                  <span className="truncate">{name}</span>
                 </span>
               )}
             </li>
@@ -63,7 +69,7 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
           size="lg"
           onClose={() => setShowsChart(false)}
         >
-          <Statechart path={path} />
+          <Statechart path={charted} />
         </Dialog>
       )}
     </>

@@ -1,14 +1,30 @@
-import { CircleCheck, CirclePause, CircleStop, CircleX, type LucideIcon } from 'lucide-react'
-import type { Phase } from '../../shared/formats/entries.ts'
+import {
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CircleStop,
+  CircleX,
+  type LucideIcon,
+} from 'lucide-react'
+import { endingOf } from '../../shared/export/heading.ts'
+import type { Outcome, Phase } from '../../shared/formats/entries.ts'
+import type { Turn } from '../../shared/turn/turn.ts'
 import type { Tone } from '../ui/Badge.tsx'
 
-export const OUTCOME_LOOKS: Partial<Record<Phase, { icon: LucideIcon; tone: Tone }>> = {
+export type Ending = Outcome | 'unfinished'
+
+export const OUTCOME_LOOKS: Partial<Record<Phase | Ending, { icon: LucideIcon; tone: Tone }>> = {
   completed: { icon: CircleCheck, tone: 'success' },
   interrupted: { icon: CirclePause, tone: 'accent' },
   failed: { icon: CircleX, tone: 'error' },
   stopped: { icon: CircleStop, tone: 'note' },
+  unfinished: { icon: CircleDashed, tone: 'note' },
 }
 
-export function toneOf(phase: Phase): string {
+export function toneOf(phase: Phase | Ending): string {
   return `tone-${OUTCOME_LOOKS[phase]?.tone ?? 'accent'}`
+}
+
+export function standingOf(turn: Turn): Ending | 'running' {
+  return turn.outcome ? endingOf(turn) : 'running'
 }

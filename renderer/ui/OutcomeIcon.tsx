@@ -1,9 +1,8 @@
 import { CircleDashed, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Outcome } from '../../shared/formats/entries.ts'
-import { OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
+import { type Ending, OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
 
-export function OutcomeIcon({ outcome }: { outcome: Outcome | 'running' | null }): ReactNode {
+export function OutcomeIcon({ outcome }: { outcome: Ending | 'running' | null }): ReactNode {
   if (outcome === 'running') {
     return <LoaderCircle role="img" aria-label="running" className="spin" color="var(--accent)" />
   }

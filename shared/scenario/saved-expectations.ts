@@ -1,4 +1,5 @@
 import type { ExpectedEnding } from '../export/formats.ts'
+import { endingOf } from '../export/heading.ts'
 import type { JsonObject } from '../json.ts'
 import { isFault } from '../rules/finding.ts'
 import type { Turn } from '../turn/turn.ts'
@@ -14,7 +15,7 @@ export function savedExpectation(
   ending: ExpectedEnding,
 ): JsonObject {
   const last = turns.at(-1)
-  if (!last || last.close?.reason === 'abandoned') return {}
+  if (!last || endingOf(last) === 'unfinished') return {}
   const faults = turns.flatMap(({ findings }) => findings.filter(isFault))
   const absent = [...new Set(faults.map(({ rule }) => rule))]
   const sound = absent.length === 0

@@ -1,4 +1,5 @@
 import type { ExpectedEnding, ExpectedEndings } from '../export/formats.ts'
+import { endingOf } from '../export/heading.ts'
 import type { Turn } from '../turn/turn.ts'
 import { modelWasMadeToFail } from './saved-model.ts'
 
@@ -7,9 +8,9 @@ import { modelWasMadeToFail } from './saved-model.ts'
 /** A Stop after this much silence more likely ended a hang than an answer. */
 const HUNG_AFTER_MS = 1000
 
-export function failedOrWasStopped({ outcome, close }: Turn): boolean {
-  if (close?.reason === 'abandoned') return false
-  return outcome === 'failed' || (outcome === 'stopped' && close?.reason === 'stopped')
+export function failedOrWasStopped(turn: Turn): boolean {
+  const ending = endingOf(turn)
+  return ending === 'failed' || (ending === 'stopped' && turn.close?.reason === 'stopped')
 }
 
 export function seemsHung({ close, lastFrame, events }: Turn): boolean {
