@@ -11,9 +11,16 @@ export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
 
 function markLongIntegers(text: string): string {
   if (!MAY_HOLD_LONG_INTEGER.test(text)) return text
-  return text.replace(STRING_OR_NUMBER, (token) =>
-    /^-?\d{16,}$/.test(token) && String(Number(token)) !== token ? `"${MARK}${token}"` : token,
-  )
+  return text.replace(STRING_OR_NUMBER, (token) => (isLong(token) ? `"${MARK}${token}"` : token))
+}
+
+function isLong(token: string): boolean {
+  return /^-?\d{16,}$/.test(token) && String(Number(token)) !== token
+}
+
+/** The integers in this JSON that `JSON.parse` would change. */
+export function longIntegersIn(text: string): string[] {
+  return MAY_HOLD_LONG_INTEGER.test(text) ? (text.match(STRING_OR_NUMBER) ?? []).filter(isLong) : []
 }
 
 export function parseExact(text: string): Json | undefined {

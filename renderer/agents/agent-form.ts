@@ -9,7 +9,6 @@ import {
   type User,
 } from '../../shared/formats/settings.ts'
 import { messageOf } from '../../shared/input-error.ts'
-import { isJsonObject, parseJson } from '../../shared/json.ts'
 
 export interface HeaderRow {
   name: string
@@ -205,10 +204,13 @@ function readUsers(rows: User[], errors: FormErrors): User[] {
 function readTools(rows: ToolRow[], errors: FormErrors): AgentSettings['frontendTools'] {
   return rows.flatMap((row, index) => {
     const name = row.name.trim()
-    const parameters = parseJson(row.parameters)
-    if (name === '') errors[`frontendTools.${index}`] = 'Give the tool a name.'
-    else if (isJsonObject(parameters)) return [{ name, description: row.description, parameters }]
-    else errors[`frontendTools.${index}`] = 'The parameters must be a JSON Schema: one JSON object.'
-    return []
+    try {
+      if (name === '') throw new Error('Give the tool a name.')
+      const parameters = readExactObject(row.parameters, 'The JSON Schema of the parameters')
+      return [{ name, description: row.description, parameters }]
+    } catch (error) {
+      errors[`frontendTools.${index}`] = messageOf(error).replaceAll('`', '')
+      return []
+    }
   })
 }

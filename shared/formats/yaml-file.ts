@@ -34,6 +34,8 @@ export function refuseOversize(name: string, sizeBytes: number): void {
 /** A file that people write by hand. Every mistake is reported with its line and column. */
 export class YamlFile {
   readonly text: string
+  /** Numbers where JSON belongs that are too large to keep their digits. They were read as text. */
+  readonly hugeNumbers: { keys: string[]; offset: number }[] = []
   private readonly lines = new LineCounter()
   private readonly document: Document
 
@@ -68,9 +70,9 @@ export class YamlFile {
           isPair(node) ? [String(node.key)] : isSeq(node) ? ['-'] : [],
         )
         const exact = typeof scalar.value !== 'number' || Math.abs(scalar.value) < 2 ** 53
-        if (role === 'key' || !exact || !keepsType(keys, scalar.value)) {
-          scalar.value = scalar.source ?? ''
-        }
+        const isJson = role !== 'key' && keepsType(keys, scalar.value)
+        if (isJson && !exact) this.hugeNumbers.push({ keys, offset: startOf(scalar) ?? 0 })
+        if (!isJson || !exact) scalar.value = scalar.source ?? ''
       },
     })
   }
@@ -138,7 +140,7 @@ export class YamlFile {
     return offset
   }
 
-  private at(offset: number | undefined, message: string): string {
+  at(offset: number | undefined, message: string): string {
     const { line, col } = this.lines.linePos(offset ?? 0)
     return `${this.name}:${Math.max(line, 1)}:${Math.max(col, 1)}: ${message}`
   }

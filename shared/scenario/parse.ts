@@ -1,6 +1,10 @@
 import { YamlFile } from '../formats/yaml-file.ts'
+import { InputError } from '../input-error.ts'
 import { mistakesAcrossSteps } from './references.ts'
 import { SCENARIO_VERSION, type Scenario, scenarioSchema } from './schema.ts'
+
+const HUGE_NUMBER =
+  'A number above 2^53 cannot be sent exactly. Put it in quotes to send it as a string.'
 
 /** JSON belongs in a tool's parameters and arguments, in a value for the organisation, and inside an answer. */
 function keepsType(keys: string[], value: unknown): boolean {
@@ -19,6 +23,9 @@ export function parseScenario(
   const file = new YamlFile(name, bytes, keepsType)
   const fileName = name.replace(/^.*[/\\]|\.ya?ml$/gi, '')
   const scenario = { name: fileName, ...file.read(scenarioSchema, SCENARIO_VERSION) }
+  // In the organisation such a number is an id, which is text.
+  const huge = file.hugeNumbers.find(({ keys }) => keys[2] !== 'organisation')
+  if (huge && scenario.version > 1) throw new InputError(file.at(huge.offset, HUGE_NUMBER))
   const mistakes = mistakesAcrossSteps(scenario)
   if (mistakes.length > 0) file.refuse(mistakes)
   return { scenario, file }

@@ -211,3 +211,15 @@ describe('a file of prompts', () => {
     expect(() => parsePrompts('p', bytes(text))).toThrow(message)
   })
 })
+
+test.each([
+  'steps: [{ send: Hi }, { answer: { who: { id: ID } } }]',
+  'steps: [{ send: Hi }, { replies: [{ answer: { ids: [ID] } }] }]',
+  'steps: [{ send: Hi }]\ntools: [{ name: a, parameters: { maximum: ID } }]',
+])('a long integer does not silently become a string: %s', (text) => {
+  const read = (version, id) => () =>
+    parseScenario('a.yaml', Buffer.from(`version: ${version}\n${text.replace('ID', id)}`))
+  expect(read(2, '918273645500000043')).toThrow(/^a.yaml:[23]:\d+: A number above 2\^53/)
+  expect(read(2, '"918273645500000043"')).not.toThrow()
+  expect(read(1, '918273645500000043')).not.toThrow()
+})

@@ -2,6 +2,7 @@ import { family } from '../rule.ts'
 import { streamBloat } from './bloat.ts'
 import { textGarbled } from './garbled.ts'
 import { internalsLeaked } from './internals.ts'
+import { stateNumberRounded } from './long-integers.ts'
 import { modelMarkupInText } from './markup.ts'
 import { objectInText } from './objects.ts'
 import { errorAsAnswer } from './provider-errors.ts'
@@ -21,4 +22,4 @@ export const contentRules = family('What the user reads', [
   streamBloat,
 ])
 
-export const agUiContentRules = family('AG-UI only', [snapshotRewrites])
+export const agUiContentRules = family('AG-UI only', [snapshotRewrites, stateNumberRounded])

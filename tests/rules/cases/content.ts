@@ -148,6 +148,23 @@ export default {
       'repeats under 1 MB': [...times(20, () => state(rows(100))), ...answered],
     },
   },
+  'state-number-rounded': table(
+    {
+      'a snapshot': {
+        ...asked('data: {"type":"STATE_SNAPSHOT","snapshot":{"id":731904482210563317}}\n\n'),
+        says: '731904482210563300',
+      },
+      'a patch': asked(
+        'data: {"type":"STATE_DELTA","delta":[{"op":"add","path":"/id","value":-9007199254740993}]}\n\n',
+      ),
+    },
+    {
+      'a string, and a number that fits': asked({
+        type: 'STATE_SNAPSHOT',
+        snapshot: { id: 'order 731904482210563317', at: 1_700_000_000_000_000 },
+      }),
+    },
+  ),
   'snapshot-rewrites': table(
     {
       'a new id': {
