@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./scenario.schema.json
 version: 2
-name: A thread outlives a failing model
-about: A rate limit is retried, a reply that breaks off is not passed on as whole, and the next turn works.
+name: A thread survives a failing model
+about: A rate limit is retried, a reply that breaks off is not passed on as complete, and the next turn works.
 builtIn: model
 steps:
   - send: Where is order 1042?

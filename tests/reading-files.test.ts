@@ -57,7 +57,7 @@ describe('a recording', () => {
   test('loses only a torn last line, with a notice', () => {
     const { entries, notices } = parseRecording(text.slice(0, -9))
     expect(entries).toEqual(recording.entries.slice(0, -1))
-    expect(notices).toEqual([expect.stringContaining('torn')])
+    expect(notices).toEqual([expect.stringContaining('incomplete')])
   })
 
   test('names a damaged line inside, and keeps the rest', () => {

@@ -99,7 +99,7 @@ export function addRuleOptions(command: Command): Command {
 export function addJudgingOptions(command: Command): Command {
   return addRuleOptions(command).option(
     '--production',
-    'refuse what production would: http and local addresses',
+    'refuse http and local addresses, as production does',
   )
 }
 
@@ -108,7 +108,7 @@ export function addHeaderOptions(command: Command, purpose = 'send'): Command {
     .option('-H, --header <"Name: value">', `a header to ${purpose}`, repeated(parseHeader))
     .option(
       '--header-env <Name=VARIABLE>',
-      'the same, with its value from the environment',
+      'like -H, with the value from an environment variable',
       repeated(parseHeaderEnv),
     )
 }
@@ -116,8 +116,12 @@ export function addHeaderOptions(command: Command, purpose = 'send'): Command {
 export function addLinkOptions(command: Command): Command {
   return command
     .option('--link-host <host>', 'the host name in attachment links', parseWord('--link-host'))
-    .option('--link-bind <address>', 'the address that serves them', parseWord('--link-bind'))
-    .option('--link-https', 'serve them over https, with a local certificate')
+    .option(
+      '--link-bind <address>',
+      'the address that serves attachment links',
+      parseWord('--link-bind'),
+    )
+    .option('--link-https', 'serve attachment links over https, with a local certificate')
 }
 
 function passphraseIn(variable: string): string {
@@ -134,28 +138,35 @@ export function addConnectionOptions(command: Command): Command {
   return command
     .option('--cacert <file>', 'trust this certificate authority (PEM), and no other')
     .option('--cert <file>', 'a client certificate (PEM), for mutual TLS')
-    .option('--key <file>', 'its private key (PEM), if that is in another file')
-    .option('--key-passphrase-env <VARIABLE>', "holds the key's passphrase", passphraseIn)
+    .option('--key <file>', 'the private key (PEM) of --cert, if it is in another file')
+    .option(
+      '--key-passphrase-env <VARIABLE>',
+      "the environment variable with the key's passphrase",
+      passphraseIn,
+    )
     .option('--proxy <url>', 'an http or https proxy (default: HTTPS_PROXY, for https)')
-    .option('--noproxy <hosts>', 'hosts to call directly, like loopback (default: NO_PROXY)')
+    .option(
+      '--noproxy <hosts>',
+      'hosts to call without the proxy; loopback never uses it (default: NO_PROXY)',
+    )
 }
 
 export function addLimitOptions(command: Command): Command {
   return command
     .option(
       '--limit <name=time>',
-      'first-frame, heartbeat, idle or run, such as idle=5s or idle=off',
+      'set the first-frame, heartbeat, idle or run limit, such as idle=5s or idle=off',
       repeated(parseLimit),
     )
     .option('--debugging', 'suspend the time limits, for an agent at a breakpoint')
 }
 
-/** Every flag of a command that calls an agent, but for the approval policy. */
+/** Every flag of a command that calls an agent, except the approval policy. */
 export function addTargetOptions(command: Command): Command {
   addLimitOptions(addJudgingOptions(addHeaderOptions(command)))
     .option(
       '--id-format <format>',
-      'of thread and run ids: uuid or number (default: uuid under ag-ui, else number)',
+      'format of thread and run ids: uuid or number (default: uuid under ag-ui, else number)',
       (text) => oneOf(text, ID_FORMATS, 'id format'),
     )
     .option('--user <id>', 'the userId to send', parseWord('--user'))
@@ -170,9 +181,13 @@ export function addTargetOptions(command: Command): Command {
 export function addApprovalOptions(command: Command): Command {
   const mode = (text: string): ApprovalMode => oneOf(text, APPROVAL_MODES, 'approval mode')
   return command
-    .option('--always-ask <tool>', 'a tool that always asks', repeated(parseWord('--always-ask')))
+    .option(
+      '--always-ask <tool>',
+      'a tool that always needs approval',
+      repeated(parseWord('--always-ask')),
+    )
     .option('--approval-mode <mode>', `this agent's mode: ${APPROVAL_MODES.join(' or ')}`, mode)
-    .option('--default-approval-mode <mode>', 'the default for all agents', mode)
+    .option('--default-approval-mode <mode>', 'the default approval mode for all agents', mode)
 }
 
 export function headersFrom({ header = [], headerEnv = [] }: HeaderOptions): Header[] {
@@ -223,7 +238,7 @@ function overlay<Item>(saved: Item[], given: Item[], keyOf: (item: Item) => stri
 /** For `createPlatform`. */
 export function platformOptionsFrom(options: LinkOptions & ApprovalOptions): PlatformOptions {
   const { linkBind: bind, linkHttps: https, defaultApprovalMode } = options
-  // Links that are served on one address only can be fetched from no other.
+  // Links that are served on one address cannot be fetched from any other.
   const host = options.linkHost ?? (bind === '0.0.0.0' || bind === '::' ? undefined : bind)
   const { links } = preferencesSchema.parse({ links: { host, bind, https } })
   return {

@@ -23,7 +23,7 @@ export function mark(verdict: string, width: number): string {
   return paint(style, word.padEnd(width))
 }
 
-/** A path that cannot be written is found before any turn is paid for. */
+/** Finds a path that cannot be written before any turn costs money. */
 export function prepareResultFiles({ junit, summary, report, record }: ResultOptions): void {
   for (const path of [junit, summary, report, record]) {
     if (path === undefined) continue

@@ -10,7 +10,7 @@ import type { Scenario } from '../../shared/scenario/schema.ts'
 import { plural } from '../../shared/text.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
-import { type Opponent, refuseUnplayable } from '../platform/scenarios/requirements.ts'
+import { type AgentUnderTest, refuseUnplayable } from '../platform/scenarios/requirements.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
 import { runScenario } from '../platform/scenarios/runner.ts'
 import type { StrictOption } from './exit-code.ts'
@@ -36,7 +36,7 @@ export interface RunOptions
 interface Job {
   file: string
   loaded: LoadedScenario
-  opponent: Opponent
+  opponent: AgentUnderTest
 }
 
 const FAILURE_REPORT = 'turnscope-report.html'
@@ -96,7 +96,7 @@ async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   for (const file of new Set((await Promise.all(paths.map(findScenarios))).flat())) {
     try {
       const { scenario, folder } = await loadScenario(file)
-      const opponent = await opponentFor(scenario, options)
+      const opponent = await agentUnderTest(scenario, options)
       const model = options.model === undefined ? null : { hold: false }
       refuseUnplayable(scenario, opponent, { model, started: options.start !== undefined })
       jobs.push({ file, opponent, loaded: { folder, scenario: withFlags(scenario, options) } })
@@ -109,13 +109,13 @@ async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   return jobs
 }
 
-async function opponentFor(scenario: Scenario, options: RunOptions): Promise<Opponent> {
+async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<AgentUnderTest> {
   const name = options.agent ?? scenario.builtIn
   const wanted = options.profile ?? scenario.profile
   const builtIn = BUILT_IN_AGENTS.find(({ id, profile }) =>
     name === undefined ? profile === (wanted ?? 'eos') : id === name,
   )
-  // Only the user names a saved agent: a scenario may come from a stranger.
+  // Only the user names a saved agent: a scenario is untrusted.
   if (!builtIn && options.agent !== undefined && savedAgent(options.agent)) {
     return { target: await resolveTarget(options.agent, options) }
   }
@@ -123,7 +123,7 @@ async function opponentFor(scenario: Scenario, options: RunOptions): Promise<Opp
   if (!builtIn && name !== 'localhost' && /^[\w-]+$/.test(name ?? '')) {
     const known = BUILT_IN_AGENTS.map(({ id }) => id)
     throw new InputError(
-      `${unknownName('built-in agent', name ?? '', known)} For your own, give its URL or its saved name.`,
+      `${unknownName('built-in agent', name ?? '', known)} For your own agent, give its URL or its saved name.`,
     )
   }
   if (!builtIn) return { target: await resolveTarget(name ?? '', { ...options, profile: wanted }) }
@@ -155,7 +155,7 @@ function withFlags(scenario: Scenario, options: RunOptions): Scenario {
   }
 }
 
-/** Nobody asked for this file, so a folder that refuses it does not change the exit code. */
+/** The user did not ask for this file, so a failure to write it does not change the exit code. */
 function writeFailureReport(results: Results, options: RunOptions): string | null {
   try {
     writeOutput(FAILURE_REPORT, results.html(options))

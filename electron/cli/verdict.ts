@@ -24,7 +24,7 @@ export function verdictLines(turn: Turn): string[] {
   const facts = [
     plural(turn.frameCount, 'frame'),
     timed && marks.firstFrame !== null && `the first after ${formatDuration(marks.firstFrame)}`,
-    timed && close && `${formatDuration(close.t)} in all`,
+    timed && close && `${formatDuration(close.t)} in total`,
     describeUsage(turn.usage),
   ]
   const outcome = endingOf(turn)

@@ -35,7 +35,7 @@ export async function chooseRecordings(window: BrowserWindow): Promise<string[]>
   return filePaths
 }
 
-/** A file that cannot be read is none, and the import names the cause. */
+/** False for a file that cannot be read; the import then reports the cause. */
 async function isCapture(path: string): Promise<boolean> {
   const opening = await text(createReadStream(path, { end: OPENING_BYTES })).catch(() => '')
   return !opensRecording(opening) && captureKind(opening) !== null

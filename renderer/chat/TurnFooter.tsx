@@ -3,7 +3,7 @@ import { type ReactNode, useContext } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
 import { endingOf } from '../../shared/export/heading.ts'
 import { isImported } from '../../shared/formats/unknown-request.ts'
-import { countOf, gravestFirst, isFault } from '../../shared/rules/finding.ts'
+import { bySeverity, countOf, isFault } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { describeUsage } from '../../shared/turn/usage.ts'
 import { WhatChanged } from '../compare/WhatChanged.tsx'
@@ -27,7 +27,7 @@ export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNod
   const controls = useContext(ChatControlsContext)
   const { findings, number, close, request } = turn
   const ending = close && endingOf(turn)
-  const [worst] = findings.filter(isFault).sort(gravestFirst)
+  const [worst] = findings.filter(isFault).sort(bySeverity)
   const timed = close && !isImported(request)
   const usage = describeUsage(turn.usage)
   return (

@@ -86,7 +86,7 @@ function CallPair({
 function timesOf({ request, firstTokenAt, close }: ModelCall): string {
   return [
     firstTokenAt !== null && `first token ${formatDuration(firstTokenAt - request.t)}`,
-    close && `${formatDuration(close.t - request.t)} in all`,
+    close && `${formatDuration(close.t - request.t)} in total`,
   ]
     .filter(Boolean)
     .join(', ')

@@ -37,7 +37,7 @@ function promptsHint(parts: PrivateParts, format: ExportFormat, included: boolea
   if (!included) return 'Only the times and endings of the model calls are in the file.'
   return holdsWholeLog(format)
     ? `${describePrompts(parts)} are in the file, so that it can be replayed offline.`
-    : 'This format holds no prompt, but it may quote a reply.'
+    : 'This format contains no prompts, but it may quote a reply.'
 }
 
 export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode {
@@ -132,7 +132,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
           {parts && parts.outputLines > 0 && (
             <Switch
               label="Include the agent's output"
-              hint={`${describeOutput(parts)}. It may tell of other threads.`}
+              hint={`${describeOutput(parts)}. It may include output from other threads.`}
               checked={agentOutput}
               onChange={setAgentOutput}
             />

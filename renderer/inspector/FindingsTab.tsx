@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
-import { type Finding, gravestFirst } from '../../shared/rules/finding.ts'
+import { bySeverity, type Finding } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import { isHead } from '../../shared/timeline/view.ts'
 import { Badge } from '../ui/Badge.tsx'
@@ -10,7 +10,7 @@ import type { TabProps } from './tab-props.ts'
 
 /** Repeats of a fault are merged into one finding, so the list stays short. */
 function sortBySeverity(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted((a, b) => gravestFirst(a, b) || a.row - b.row)
+  return findings.toSorted((a, b) => bySeverity(a, b) || a.row - b.row)
 }
 
 function findingsOf({ findings, clientFindings }: TabProps['turn']): Finding[] {

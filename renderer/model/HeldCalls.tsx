@@ -109,7 +109,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
       <div className="row">
         <Hand aria-hidden />
         <h3 className="truncate">You are the model</h3>
-        {count > 1 && <Badge>{count} calls wait</Badge>}
+        {count > 1 && <Badge>{count} calls waiting</Badge>}
         {call.request.unassigned && <Badge>unassigned</Badge>}
         <span className="spacer" />
         <Button size="sm" variant="ghost" onClick={read}>

@@ -9,7 +9,7 @@ import { useStateFor } from '../ui/use-state-for.ts'
 import { useWorkbench } from '../workbench/store.ts'
 import { variableLines } from './ModelVariables.tsx'
 
-/** Tells of an agent that does not call our model, and of a provider that we cannot reach. */
+/** Reports an agent that does not call our model, or a provider that we cannot reach. */
 export function ModelBanner(): ReactNode {
   const { agent, command } = useApp()
   const lastCall = useWorkbench().thread?.turns.at(-1)?.model.calls.at(-1)

@@ -34,7 +34,7 @@ export function ModelStrip({ app }: { app: App }): ReactNode {
       <button
         type="button"
         className="tone-accent"
-        title="Each call waits until you answer it or let it go on"
+        title="Each call waits until you answer it or release it"
         aria-pressed={model.hold}
         onClick={() => setHold(app, !model.hold)}
       >

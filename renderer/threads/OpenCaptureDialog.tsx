@@ -88,9 +88,9 @@ function OpenCaptureDialog({
         </>
       }
     >
-      <Field label="Profile" hint="The contract to judge it by.">
+      <Field label="Profile" hint="The contract to check it against.">
         <Select value={profile} onChange={({ target }) => setChosen(target.value)}>
-          {hasRequest && <option value="">As the request is written</option>}
+          {hasRequest && <option value="">Detect from the request</option>}
           {PROFILE_IDS.map((id) => (
             <option key={id} value={id}>
               {PROFILES[id].title}

@@ -16,7 +16,7 @@ let lastKey = 0
 
 export async function offerCapture(file: File): Promise<void> {
   const found = await kindOf(file)
-  // The server says best why a file of no known kind cannot be read.
+  // The server gives the best error message for a file of an unknown kind.
   const kind = found === null || found === 'recording' ? 'stream' : found
   waitingCaptures.set([...waitingCaptures.get(), { key: ++lastKey, file, kind }])
 }

@@ -86,7 +86,7 @@ export function WatchDialog({ onClose }: { onClose(): void }): ReactNode {
   return (
     <Dialog
       title={`Watch ${agent.settings.name}`}
-      description="Point your frontend, or a tunnel from the real platform, at Turnscope. All traffic goes on to the agent unchanged, and each run shows here as a turn."
+      description="Point your frontend, or a tunnel from the real platform, at Turnscope. All traffic is forwarded to the agent unchanged, and each run shows here as a turn."
       onSubmit={submit}
       onClose={onClose}
       footer={
@@ -110,7 +110,7 @@ export function WatchDialog({ onClose }: { onClose(): void }): ReactNode {
           <Field label="A tunnel's host names">{input('hosts', 'None')}</Field>
         </div>
         <fieldset>
-          <legend>To test the client, inject on the way back</legend>
+          <legend>To test the client, add faults to each response</legend>
           <div className="watch-fields">
             <Field label="Delay" hint="Such as 2s">
               {input('delay', 'None')}

@@ -18,7 +18,7 @@ export type AppEvent =
   | { event: 'watched'; agentId: string; threadId: string; turn: number }
   /** All that was on disk has been sent; later lines are live. */
   | { event: 'caught-up' }
-  /** With `about`, it tells of an agent's process or model, for which the window has banners. */
+  /** With `about`, it is about an agent's process or model, for which the window has banners. */
   | { event: 'notice'; level: 'info' | 'error'; message: string; about?: 'agent' }
   /** A capture that was opened from the desktop. */
   | { event: 'open-file'; name: string; base64: string }
@@ -124,7 +124,7 @@ export interface ThreadSummary {
   agentName: string
   updatedAt: string
   turns: number
-  /** Of the latest turn; null while it runs, or with no turn. */
+  /** The outcome of the latest turn. Null while it runs, or if there is no turn. */
   outcome: Outcome | null
   running: boolean
   errors: number

@@ -30,7 +30,7 @@ export interface Exported {
   title: string
   masked: Masked[]
   privateParts: PrivateParts
-  /** The rules whose findings the export has changed. As a rule, none. */
+  /** The rules whose findings the export has changed. Usually none. */
   changedRules: string[]
 }
 

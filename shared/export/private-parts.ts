@@ -4,7 +4,7 @@ import type { RecordingSource } from '../formats/recording.ts'
 import { plural } from '../text.ts'
 import { type BodyKey, bodyKey } from './bodies.ts'
 
-/** What is seen behind the agent may be private, so the user chooses whether it leaves. */
+/** Model calls and agent output may be private, so the user chooses whether to export them. */
 export interface PrivateChoices {
   /** What the model was sent, and its replies, which may quote that. Included unless false. */
   modelPrompts?: boolean
@@ -21,8 +21,8 @@ export interface PrivateParts {
 }
 
 /**
- * The recording without what is not to leave. An unassigned call never does, as it may be another
- * thread's. `parts` is complete after one pass over the entries.
+ * The recording without the parts that must not be exported. An unassigned call is never exported,
+ * since it may belong to another thread. `parts` is complete after one pass over the entries.
  */
 export function withoutPrivateParts(
   { header, entries }: RecordingSource,

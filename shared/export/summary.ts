@@ -3,7 +3,7 @@ import type { Position } from '../events/position.ts'
 import type { RecordingSource } from '../formats/recording.ts'
 import { describeEnding, describeRequest } from '../model/describe.ts'
 import type { ModelCall } from '../model/types.ts'
-import { type Finding, gravestFirst, isFault } from '../rules/finding.ts'
+import { bySeverity, type Finding, isFault } from '../rules/finding.ts'
 import { plural, truncate } from '../text.ts'
 import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
 import type { Turn } from '../turn/turn.ts'
@@ -68,7 +68,7 @@ function threadSections(recording: RecordingSource, thread: ThreadFold): string[
 
 /** For a turn that failed with no fault, its last row. */
 function faultyRows({ findings, position }: TurnFold): number[] {
-  const faults = findings.filter(isFault).toSorted(gravestFirst)
+  const faults = findings.filter(isFault).toSorted(bySeverity)
   return faults.length > 0 ? faults.slice(0, MOST_EXCERPTS).map(({ row }) => row) : [position.index]
 }
 
@@ -79,7 +79,7 @@ function turnSection(turn: TurnFold, rows: Position[]): string[] {
       .map(([name, value]) => `- ${name}: ${value}`)
       .join('\n'),
     ...modelSection(turn.model.calls),
-    ...turn.findings.toSorted(gravestFirst).map(findingText),
+    ...turn.findings.toSorted(bySeverity).map(findingText),
     ...(turn.clientFindings.length > 0
       ? ["These are the client's, not the agent's:", ...turn.clientFindings.map(findingText)]
       : []),

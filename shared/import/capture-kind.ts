@@ -1,6 +1,6 @@
 export type CaptureKind = 'har' | 'array' | 'lines' | 'stream'
 
-/** How much of a file tells its kind. */
+/** How much of a file is needed to detect its kind. */
 export const OPENING_BYTES = 64 * 1024
 
 export const EVENT_TYPE = /"type"\s*:\s*"[A-Z]+(?:_[A-Z]+)+"/
@@ -12,7 +12,7 @@ const SHAPES: [CaptureKind, RegExp][] = [
   ['stream', /^\s*(?:HTTP\/[\d.]+ \d{3}|% Total +% Received)|^< HTTP\/[\d.]+ \d{3}|^data: ?\{/m],
 ]
 
-/** What the start of a file looks like, if it is no recording. Null for any other file. */
+/** What the start of a file looks like, if it is not a recording. Null for any other file. */
 export function captureKind(opening: string): CaptureKind | null {
   const needsEvents = (kind: CaptureKind): boolean => kind === 'array' || kind === 'lines'
   const found = SHAPES.find(

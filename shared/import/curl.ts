@@ -59,7 +59,7 @@ function withoutMeter(text: string): string {
   const clean = pieces.join('') + last
   if (pieces.length > 0 && !/--:--:--|% Total +% Received/.test(clean)) return clean
   throw new InputError(
-    `curl's progress meter is mixed into the capture, and cannot be told from the stream. ${CAPTURE_AGAIN}`,
+    `curl's progress meter is mixed into the capture, and cannot be separated from the stream. ${CAPTURE_AGAIN}`,
   )
 }
 

@@ -6,7 +6,7 @@ import type { SavedFile } from './exchange.ts'
 
 export function readEventArray(text: string): SavedFile {
   if (nestsDeeperThan(SIZE_LIMITS.nesting + 1, text)) {
-    throw new InputError(`An event nests deeper than ${SIZE_LIMITS.nesting} levels.`)
+    throw new InputError(`An event is nested deeper than ${SIZE_LIMITS.nesting} levels.`)
   }
   const events = parseExact(text)
   if (Array.isArray(events)) return fileOf(events.map((event) => stringifyExact(event)))
@@ -23,6 +23,6 @@ function fileOf(events: string[]): SavedFile {
   const body = new TextEncoder().encode(events.map((event) => `data: ${event.trim()}\n\n`).join(''))
   return {
     exchanges: [{ from: 'capture', body }],
-    notices: ['The file has only the events, so the way that they were framed is not judged.'],
+    notices: ['The file has only the events, so the way that they were framed is not checked.'],
   }
 }

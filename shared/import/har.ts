@@ -65,7 +65,7 @@ export function readHar(text: string): SavedFile {
     'Damaged, and left out': log.entries.length - entries.length,
     'Left out, with no response or only a redirect': candidates.length - answered.length,
     "Left out, with a stream that has no agent's events": read.length - runs.length,
-    "Rebuilt from Chrome's list of events, so the framing is not judged": runs.filter(
+    "Rebuilt from Chrome's list of events, so the framing is not checked": runs.filter(
       ({ entry }) => !entry.response.content.text && eventsOf(entry).length > 0,
     ).length,
   }

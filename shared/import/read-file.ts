@@ -9,7 +9,7 @@ import { readHar } from './har.ts'
 import { type Judging, threadsOf } from './threads.ts'
 
 export interface ReadOptions extends Judging {
-  /** The file has one event on each line, and that is no fault of the agent's. */
+  /** The file has one event on each line, and that is not the agent's fault. */
   jsonl?: boolean
   /** The body of the request that a capture answers. */
   request?: Uint8Array
@@ -31,7 +31,7 @@ export function readThreads(bytes: Uint8Array, options: ReadOptions): ReadFile {
   const kind = opensRecording(opening) ? 'recording' : (captureKind(opening) ?? 'stream')
   if (options.request && (kind === 'recording' || kind === 'har')) {
     const name = kind === 'har' ? 'A HAR file' : 'A recording'
-    throw new InputError(`${name} holds its own requests, so none can be added to it.`)
+    throw new InputError(`${name} already contains its requests, so no request can be added.`)
   }
   if (kind === 'recording') {
     const { notices, ...recording } = parseRecording(utf8.decode(bytes))
@@ -54,7 +54,7 @@ function readRequest(bytes: Uint8Array): ObservedBody {
   const body = readBody(utf8.decode(bytes))
   if (!body.problem) return body
   throw new InputError(
-    `The request's file ${body.problem}. It must hold the JSON body that was sent, in UTF-8.`,
+    `The request's file ${body.problem}. It must contain the JSON body that was sent, in UTF-8.`,
   )
 }
 

@@ -14,7 +14,7 @@ import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
 import { withoutCredentials } from './credentials.ts'
 import type { SavedExchange } from './exchange.ts'
 
-/** With no profile, the request tells it, and else it is EOS. */
+/** Without a profile, it is detected from the request, and defaults to EOS. */
 export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
   profile?: ProfileId
 }

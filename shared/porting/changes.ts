@@ -4,7 +4,7 @@ import { isJsonObject } from '../json.ts'
 import { historyIn, toolsIn } from '../profiles/ag-ui/content.ts'
 import { isFrontendCall } from '../profiles/ag-ui/pauses.ts'
 import { eos } from '../profiles/eos/profile.ts'
-import { type Basis, type Finding, gravestFirst } from '../rules/finding.ts'
+import { type Basis, bySeverity, type Finding } from '../rules/finding.ts'
 import { listOf, plural, quote } from '../text.ts'
 import type { TurnView } from '../timeline/view.ts'
 import { firstEosFrame, portTurn } from './port-turn.ts'
@@ -48,7 +48,7 @@ export function changesForEos(turn: TurnView): Change[] {
     ...slowTurnChanges(turn, stream),
     ...requestChanges(turn),
     ...endpointChanges(turn),
-  ].sort((a, b) => place(a) - place(b) || gravestFirst(a, b))
+  ].sort((a, b) => place(a) - place(b) || bySeverity(a, b))
 }
 
 const IGNORED_FIXES: [RegExp, string][] = [

@@ -34,7 +34,7 @@ export const clientRules = ofClient([
     severity: 'error',
     basis: 'stated',
     summary: "The client's request leaves out an open interrupt, or answers one that is not open.",
-    fix: 'Answer each open interrupt in `resume`, by its id. Under AG-UI a new message needs that too: give an interrupt that the user passed over the status `cancelled`.',
+    fix: 'Answer each open interrupt in `resume`, by its id. Under AG-UI a new message needs that too: give an interrupt that the user skipped the status `cancelled`.',
     watch: ({ report, profile, before }) => ({
       request({ body }) {
         if (!before.pauses) return
@@ -68,7 +68,7 @@ export const agUiClientRules = ofClient([
     severity: 'warning',
     basis: 'inferred',
     summary:
-      "The client's `messages` have a tool call without its result. A call that the agent itself left so does not count.",
+      "The client's `messages` have a tool call without its result. A call that the agent itself left without a result does not count.",
     fix: 'Providers refuse such a history. Keep each `TOOL_CALL_RESULT` as a tool message, and add one for each frontend tool that was called. After a broken stream, drop the call or give it a result.',
     watch: ({ report, before }) => ({
       request({ body }) {

@@ -31,7 +31,7 @@ export function isFault({ severity }: HasSeverity): boolean {
   return severity !== 'note'
 }
 
-export function gravestFirst(a: HasSeverity, b: HasSeverity): number {
+export function bySeverity(a: HasSeverity, b: HasSeverity): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
 }
 

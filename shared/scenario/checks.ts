@@ -81,7 +81,7 @@ const CHECK_TABLE = {
   concurrency: {
     title: 'Several users are served at once',
     turns: 10,
-    fix: "Keep a turn's data in variables of that request, never in one that all requests share. Use the model's async client: a blocking call holds up every other user.",
+    fix: "Keep a turn's data in variables of that request, never in one that all requests share. Use the model's async client: a blocking call delays every other user.",
   },
   unicode: {
     title: 'Any language arrives intact',
@@ -105,7 +105,7 @@ const CHECK_TABLE = {
     title: 'A model failure is handled',
     turns: 4,
     needs: ['model'],
-    fix: "Catch every error of the model's call and of its stream. Log it, close what is open, and send `RUN_ERROR` in words of your own.",
+    fix: "Catch every error of the model's call and of its stream. Log it, close what is open, and send `RUN_ERROR` with your own message.",
   },
   'tool-call': {
     title: 'A tool call works',
@@ -123,19 +123,19 @@ const CHECK_TABLE = {
     title: 'A rejected tool does not run',
     turns: 3,
     needs: ['approval'],
-    fix: 'Run the tool only if the resume approves it. Otherwise store a result that says that it was not executed, and let the model go on.',
+    fix: 'Run the tool only if the resume approves it. Otherwise store a result that says that it was not executed, and let the model continue.',
   },
   'message-over-pause': {
     title: 'A new message ends a pause',
     turns: 2,
     needs: ['approval'],
-    fix: 'When a message comes in place of a resume, drop the pause, store a result that says that the tool was not executed, and answer the message.',
+    fix: 'When a message comes instead of a resume, drop the pause, store a result that says that the tool was not executed, and answer the message.',
   },
   'approve-once': {
     title: 'An approved tool runs once',
     turns: 4,
     needs: ['approval', 'allow-approve'],
-    fix: 'Store that the interrupt is settled before you run the tool. A resume that is sent again has a new `runId`: tell it by the interrupt, and answer it with no new tool result.',
+    fix: 'Store that the interrupt is answered before you run the tool. A resume that is sent again has a new `runId`: recognise it by its interrupt id, and answer it with no new tool result.',
   },
 } satisfies Record<string, CheckInfo>
 

@@ -32,7 +32,7 @@ const quoted = (names: readonly string[]): string =>
  * After one of these failures the conversation differs from the scenario, so later steps cannot be
  * tested.
  */
-export function courseFailures({ outcome, interrupt }: Expectation, { last }: Played): string[] {
+export function blockingFailures({ outcome, interrupt }: Expectation, { last }: Played): string[] {
   if (last.close?.reason === 'abandoned') {
     return [`Turnscope abandoned the turn. ${last.close.detail ?? ''}`.trim()]
   }
@@ -51,7 +51,7 @@ export function courseFailures({ outcome, interrupt }: Expectation, { last }: Pl
 export function failuresOf(expect: Expectation, played: Played, matches: Matcher): string[] {
   const { last, turns } = played
   return [
-    ...courseFailures(expect, played),
+    ...blockingFailures(expect, played),
     ...textFailures('answer', expect.answer, last.answer, matches),
     ...textFailures('error', expect.error, last.error?.message ?? null, matches),
     ...pauseFailures(expect, played),

@@ -29,7 +29,7 @@ export function modelFailures(
 ): string[] {
   if (!expect) return []
   if (turns.some(({ model }) => model.unassigned.length > 0)) {
-    return ['A model call may belong to this turn or to another, so the calls cannot be judged.']
+    return ['A model call may belong to this turn or to another, so the calls cannot be checked.']
   }
   const { calls, system, messages, tools } = expect
   const prompts = promptsOf(turns)
@@ -38,7 +38,7 @@ export function modelFailures(
       ? []
       : [`Expected ${plural(calls, 'model call')}, and got ${prompts.length}.`]
   if (!system && !messages && !tools) return failures
-  if (prompts.length === 0) return [...failures, 'The agent sent the model no prompt to judge.']
+  if (prompts.length === 0) return [...failures, 'The agent sent the model no prompt to check.']
 
   function textFailures(
     what: string,
@@ -62,7 +62,7 @@ export function modelFailures(
       prompts.map((prompt) => prompt.system),
     ),
     ...(hidden
-      ? ['The provider stores a part of the history, so the messages cannot be judged.']
+      ? ['The provider stores a part of the history, so the messages cannot be checked.']
       : textFailures('messages to the model', messages, prompts.map(messagesText))),
     ...(tools?.offered ?? [])
       .filter((name) => !offered.has(name))

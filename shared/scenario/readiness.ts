@@ -9,7 +9,7 @@ export function isReady(run: CheckRun): boolean {
   return run.status === 'passed' && unpassedPoints(run).length === 0
 }
 
-/** A run with no failure may still have seen too little, so only a ready one gets a good word. */
+/** A run with no failure may still have tested too little, so only a ready run is called ready. */
 export function conclusionOf({ status, ready, checks }: CheckRun): string {
   if (ready) return 'Ready'
   const passed = checks.every(({ verdict }) => verdict === 'pass') ? 'Passed' : 'Not fully tested'
@@ -28,7 +28,7 @@ export function describeVerdicts(run: CheckRun): string {
 export function describeGap(run: CheckRun): string | null {
   if (run.status !== 'passed') return null
   const untested = run.checks.some(({ verdict }) => verdict === 'untested')
-  if (run.ready) return untested ? 'A fault may still hide in what is untested.' : null
+  if (run.ready) return untested ? 'The untested checks may still hide a fault.' : null
   const points = unpassedPoints(run)
   const names = listOf(points.map((id) => `\`${id}\``))
   return points.every((point) => run.checks.some(({ id }) => id === point))

@@ -139,7 +139,7 @@ export const stepSchema = oneKeyOf(
       wait: duration,
       restart: z
         .enum(['platform', 'agent'])
-        .describe('The platform forgets all that is not on disk. The agent needs --start.'),
+        .describe('The platform discards everything that is not on disk. The agent needs --start.'),
       organisation: oneKeyOf(
         z
           .strictObject({ add: filledText, remove: filledText, set: z.unknown() })

@@ -66,8 +66,8 @@ const CLOSE_SENTENCES: Record<CloseReason, string> = {
 export const WATCH_ENDINGS = {
   'client-left': 'The client closed the connection.',
   'injected-cut':
-    'Turnscope cut the connection, as it was asked to. This is no fault of the agent.',
-  'passed-on': 'Turnscope stopped recording here. The traffic went on.',
+    "Turnscope cut the connection, as it was asked to. This is not the agent's fault.",
+  'passed-on': 'Turnscope stopped recording here. The traffic continued.',
 } as const
 
 /** Null for an entry that has no position of its own. */

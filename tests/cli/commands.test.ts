@@ -22,7 +22,7 @@ test.concurrent.for([
   [['send', url, 'Hi', '--rule', 'unclosed-blok=off'], /Did you mean `unclosed-block`/],
   [['send', url, 'Hi', '--header-env', 'X-Key=TURNSCOPE_TEST_UNSET'], /is not set/],
   [['send', url, 'Hi', '--attach', 'missing.txt'], /Cannot read missing.txt/],
-  [['lint', 'package.json'], /no stream.*JSON document/],
+  [['lint', 'package.json'], /not a stream.*JSON document/],
   [['serve', '--port', '80a'], /not a valid port/],
 ])('wrong use exits 2 with its cause: %j', async ([args, cause], { expect }) => {
   expect(await runCli(args)).toMatchObject({

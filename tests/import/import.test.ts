@@ -107,7 +107,9 @@ describe('a request beside a capture', () => {
 
   test('must be an object, and a HAR file takes none', () => {
     expect(() => read(CORRECT_BODY, { request: [] })).toThrow("request's file is an array")
-    expect(() => read(sample('chrome.har'), { request: {} })).toThrow('its own requests')
+    expect(() => read(sample('chrome.har'), { request: {} })).toThrow(
+      'already contains its requests',
+    )
   })
 })
 

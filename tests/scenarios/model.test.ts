@@ -59,7 +59,7 @@ test('a step does not pass on a model that was never called', async () => {
   )
   expect(run.steps.map(({ failures }) => failures.join())).toEqual([
     expect.stringContaining("did not call Turnscope's model"),
-    expect.stringContaining('no prompt to judge'),
+    expect.stringContaining('no prompt to check'),
     '',
   ])
 })

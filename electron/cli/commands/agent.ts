@@ -31,10 +31,10 @@ export function register(program: Command): void {
       ).conflicts(['header', 'headerEnv']),
     )
     .option('--speed <factor>', 'playback speed: 2 is twice as fast, max has no delays', parseSpeed)
-    .option('--request-ids', "of playback: send the request's ids in place of the recorded ones")
+    .option('--request-ids', "in playback, send the request's ids instead of the recorded ones")
     .option(
       '--allow-origin <origin>',
-      'answer the pages of this origin, such as http://localhost:5173',
+      'allow requests from pages of this origin, such as http://localhost:5173',
       repeated(parseOrigin),
     )
     .action(serveAgent)
@@ -71,9 +71,7 @@ async function serveAgent(name: string | undefined, options: AgentOptions): Prom
     port,
     origins: options.allowOrigin,
     onRefusedOrigin: (origin) =>
-      printAside(
-        `A page of ${quote(origin)} was refused. To answer it, name it in --allow-origin.`,
-      ),
+      printAside(`A request from ${quote(origin)} was refused. To allow it, use --allow-origin.`),
   })
   print(agent.url)
   await aborted(quit)

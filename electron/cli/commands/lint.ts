@@ -23,7 +23,7 @@ interface LintOptions extends JudgingOptions, StrictOption {
 export function register(program: Command): void {
   const command = program
     .command('lint')
-    .description("judge a recording, a browser's HAR file, curl's output or a list of events")
+    .description("check a recording, a browser's HAR file, curl's output or a list of events")
     .argument('<file>', 'the file, or - for standard input')
     .option('--request <file>', 'the JSON body of the request that a capture answers')
     .option('--jsonl', 'the file is a log with one event on each line, not what the agent sent')
@@ -60,7 +60,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
 
   if (options.profile && profiles[0] && profiles[0] !== options.profile) {
     notices.push(
-      `A recording is judged by its own profile, here ${profiles[0]}, whatever --profile says.`,
+      `A recording is checked with the profile that it was recorded with (${profiles[0]}), so --profile is ignored.`,
     )
   }
   if (kind === 'lines' && !options.jsonl) {
@@ -83,7 +83,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
     }
   }
   setExitCode(all, options)
-  // What could not be judged has not passed.
+  // A turn that could not be checked does not pass.
   const hasGap = all.some(({ events }) => events.some((entry) => entry.kind === 'gap'))
   const unjudged = hasGap || (all.length === 0 && notices.length > 0)
   if (unjudged && process.exitCode === EXIT.clean) process.exitCode = EXIT.misuse

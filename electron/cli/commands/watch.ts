@@ -25,17 +25,17 @@ function parseInjection(text: string): Injection {
 export function register(program: Command): void {
   const command = program
     .command('watch')
-    .description("pass another client's traffic on to an agent, and judge both sides")
+    .description("forward another client's traffic to an agent, and check both sides")
     .argument('<url>', "the agent's base URL, or the name of a saved agent")
     .addOption(portOption('the port on 127.0.0.1'))
     .option(
       '--allow-host <name>',
-      "also answer to this name, such as a tunnel's",
+      "also accept this host name, such as a tunnel's",
       repeated(parseWord('--allow-host')),
     )
     .option(
       '--inject <fault>',
-      'on the way back: delay=TIME, cut=FRAMES or chunks=BYTES',
+      'a fault to add to each response: delay=TIME, cut=FRAMES or chunks=BYTES',
       repeated(parseInjection),
     )
     .option('--take-over', "save the agent with the settings that the client's requests show (eos)")

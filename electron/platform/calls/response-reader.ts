@@ -15,7 +15,7 @@ export interface CallListener {
   close(ending: Ending): void
 }
 
-/** Tells a listener of a response: its head, and its body inflated, with the times of arrival. */
+/** Reports a response to a listener: its head and its decompressed body, with arrival times. */
 export class ResponseReader {
   over = false
   private compression = ''
@@ -23,7 +23,9 @@ export class ResponseReader {
   private pieces: Buffer[] = []
   private arrivedAt = 0
 
-  /** With `piecewise`, each HTTP chunk is reported by itself, and not all that one read brought. */
+  /**
+   * With `piecewise`, each HTTP chunk is reported separately, instead of everything from one read.
+   */
   constructor(
     private readonly listener: CallListener,
     private readonly piecewise = false,

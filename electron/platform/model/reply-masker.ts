@@ -11,8 +11,9 @@ export interface MaskedLines {
 }
 
 /**
- * Hides keys and header values in a model's reply before it is logged. One that comes token by token
- * is hidden from where it can be told from chance, since to wait for that would delay other tokens.
+ * Hides keys and header values in a model's reply before it is logged. A secret that arrives token
+ * by token is hidden only from the point where it cannot be a coincidence, since waiting would
+ * delay other tokens.
  */
 export class ReplyMasker {
   private readonly headerOf: Map<string, string>

@@ -5,13 +5,13 @@ import { editsOrganisation } from '../../../shared/scenario/steps.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Platform, Target } from '../api.ts'
 
-export interface Opponent {
+export interface AgentUnderTest {
   target: Target
   /** A private copy of it is started, and takes the place of the target's address. */
   builtIn?: BuiltInAgent
 }
 
-/** What Turnscope does for an agent, other than to call it. */
+/** What Turnscope does for an agent, other than calling it. */
 export interface AgentSetup {
   model: { hold: boolean } | null
   started: boolean
@@ -22,7 +22,11 @@ export function setupOf({ models, processes }: Platform, { id }: Target): AgentS
 }
 
 /** Before the first turn is sent, since turns cost money. */
-export function refuseUnplayable(scenario: Scenario, { builtIn }: Opponent, has: AgentSetup): void {
+export function refuseUnplayable(
+  scenario: Scenario,
+  { builtIn }: AgentUnderTest,
+  has: AgentSetup,
+): void {
   const { name, steps } = scenario
   if (editsOrganisation(scenario) && !builtIn?.organisationFile) {
     throw new InputError(

@@ -14,7 +14,7 @@ import { turnJson } from '../../../shared/turn/turn-json.ts'
 import { renderReport } from '../export/report.ts'
 import { openRecordingFile } from '../store/recording-file.ts'
 
-type Judged = Omit<ReportCheck, 'turns'> & {
+type CheckWithTurns = Omit<ReportCheck, 'turns'> & {
   turns: TurnLink[]
   byHand?: string | null
   needs?: Need | null
@@ -23,7 +23,7 @@ type Judged = Omit<ReportCheck, 'turns'> & {
 export interface Summary {
   title: string
   threads: string[]
-  judged: Judged[]
+  judged: CheckWithTurns[]
   cancelled: boolean
   readiness?: Readiness
 }
@@ -37,7 +37,7 @@ const STEP_VERDICTS = { passed: 'pass', failed: 'fail' } as const
 
 export function summariseScenarios(runs: readonly ScenarioRun[]): Summary {
   const judged = runs.flatMap(({ name, steps }, scenario) =>
-    steps.map(({ label, status, failures, turns }, step): Judged => {
+    steps.map(({ label, status, failures, turns }, step): CheckWithTurns => {
       const ran = status === 'passed' || status === 'failed'
       return {
         id: `${scenario + 1}.${step + 1}`,
@@ -56,7 +56,7 @@ export function summariseScenarios(runs: readonly ScenarioRun[]): Summary {
 
 export function summariseCheck(run: CheckRun): Summary {
   const { agentName, threads, checks, otherErrors, status } = run
-  const errors = otherErrors.map(({ rule, message, fix, turn }): Judged => {
+  const errors = otherErrors.map(({ rule, message, fix, turn }): CheckWithTurns => {
     const group = 'Other errors'
     return { id: rule, group, verdict: 'fail', detail: message, fix, turns: [turn] }
   })
@@ -69,7 +69,9 @@ export function summariseCheck(run: CheckRun): Summary {
   }
 }
 
-/** Asking for a thread's summary refuses one that is gone, and closes a turn that was left open. */
+/**
+ * Asking for a thread's summary throws if the thread is gone, and closes a turn that was left open.
+ */
 export async function recordingPaths(threads: ThreadFiles, ids: string[]): Promise<string[]> {
   await Promise.all(ids.map((id) => threads.summary(id)))
   return ids.map((id) => threads.pathOf(id))
@@ -142,7 +144,7 @@ export class Results {
   }
 
   /** Each of `judged` names its turns by their index in `turns`. */
-  json(): { turns: object[]; judged: (Omit<Judged, 'turns'> & { turns: number[] })[] } {
+  json(): { turns: object[]; judged: (Omit<CheckWithTurns, 'turns'> & { turns: number[] })[] } {
     const threads = this.recordings.map(
       (recording) => foldRecording(this.redactor.recording(recording)).turns,
     )
@@ -156,7 +158,7 @@ export class Results {
     }
   }
 
-  private safe(): Judged[] {
+  private safe(): CheckWithTurns[] {
     return mapTexts(this.summary.judged, (text, [, key]) =>
       ['id', 'verdict', 'needs', 'turns'].includes(String(key)) ? text : this.redactor.text(text),
     )

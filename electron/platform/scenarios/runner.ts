@@ -5,7 +5,7 @@ import { agentSettingsSchema } from '../../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { expectationOf } from '../../../shared/scenario/default-expectations.ts'
 import {
-  courseFailures,
+  blockingFailures,
   failuresOf,
   findingFailures,
   type Played,
@@ -22,7 +22,7 @@ import { ApiError } from '../api-error.ts'
 import type { LoadedScenario } from './load.ts'
 import { Player } from './player.ts'
 import { startPrivateAgent } from './private-agent.ts'
-import { type Opponent, refuseUnplayable, setupOf } from './requirements.ts'
+import { type AgentUnderTest, refuseUnplayable, setupOf } from './requirements.ts'
 
 /** How the caller follows and controls a run. */
 export interface RunControl<Run> {
@@ -41,10 +41,10 @@ export interface ScenarioControl extends RunControl<ScenarioRun> {
 export async function runScenario(
   platform: Platform,
   { scenario, folder }: LoadedScenario,
-  opponent: Opponent,
+  agentUnderTest: AgentUnderTest,
   control: ScenarioControl = {},
 ): Promise<ScenarioRun> {
-  refuseUnplayable(scenario, opponent, setupOf(platform, opponent.target))
+  refuseUnplayable(scenario, agentUnderTest, setupOf(platform, agentUnderTest.target))
   const started = performance.now()
   const steps = stepsOf(scenario, control.strict).map(({ step, label }) => {
     const result: StepResult = { label, status: 'pending', failures: [], turns: [] }
@@ -62,8 +62,9 @@ export async function runScenario(
     run.durationMs = performance.now() - started
     control.onChange?.(run)
   }
-  const copy = opponent.builtIn && (await startPrivateAgent(opponent.builtIn, platform.models))
-  const player = new Player(platform, targetFor(scenario, opponent.target, copy?.url), {
+  const copy =
+    agentUnderTest.builtIn && (await startPrivateAgent(agentUnderTest.builtIn, platform.models))
+  const player = new Player(platform, targetFor(scenario, agentUnderTest.target, copy?.url), {
     title: scenario.name,
     signal: control.signal,
     onThread: control.onThread,
@@ -74,7 +75,7 @@ export async function runScenario(
       changed()
     },
   })
-  const hasModel = platform.models.info(opponent.target.id) !== null
+  const hasModel = platform.models.info(agentUnderTest.target.id) !== null
   const watchModel = hasModel ? modelWatcher(control.signal) : null
   try {
     for (const [index, item] of steps.entries()) {
@@ -83,14 +84,14 @@ export async function runScenario(
       if (control.signal?.aborted) break
       result.status = 'running'
       changed()
-      const { played, failures, onCourse } = await attempt(player, step, watchModel)
+      const { played, failures, canContinue } = await attempt(player, step, watchModel)
       if (control.signal?.aborted) break
       item.played = played
       if (played?.turns.length)
         result.turns = played.turns.map((turn) => player.linkTo(step.thread, turn))
       Object.assign(result, { failures, status: failures.length > 0 ? 'failed' : 'passed' })
       changed()
-      if (!onCourse) break
+      if (!canContinue) break
     }
     await watchModel?.finish()
   } finally {
@@ -177,35 +178,39 @@ function unusedModelFailures({ model, expect }: Step, { turns, last }: Played): 
   return ["The agent did not call Turnscope's model, so this step's `model` had no effect."]
 }
 
-interface Attempt {
+interface StepAttempt {
   played: Played | null
   failures: string[]
   /** Later steps still make sense. */
-  onCourse: boolean
+  canContinue: boolean
 }
 
 async function attempt(
   player: Player,
   step: Step,
   watchModel: ModelWatcher | null,
-): Promise<Attempt> {
+): Promise<StepAttempt> {
   const expect = step.expect ?? {}
   let played: Played | null = null
   try {
     played = await player.play(step)
-    if (!played) return { played, failures: [], onCourse: true }
+    if (!played) return { played, failures: [], canContinue: true }
     if (expect.refused)
-      return { played, failures: ['The platform should refuse this step.'], onCourse: false }
+      return { played, failures: ['The platform should refuse this step.'], canContinue: false }
     await watchModel?.after(step, played)
     const failures = [
       ...failuresOf(expect, played, matchesInTime),
       ...unusedModelFailures(step, played),
     ]
     const broke = failures.length > 0 && played.last.outcome === 'failed'
-    return { played, failures, onCourse: !broke && courseFailures(expect, played).length === 0 }
+    return {
+      played,
+      failures,
+      canContinue: !broke && blockingFailures(expect, played).length === 0,
+    }
   } catch (error) {
     const expected = Boolean(expect.refused) && error instanceof ApiError
-    return { played, failures: expected ? [] : [messageOf(error)], onCourse: expected }
+    return { played, failures: expected ? [] : [messageOf(error)], canContinue: expected }
   }
 }
 

@@ -139,7 +139,10 @@ export class ThreadStore {
     return this.open(id, target)
   }
 
-  /** The thread of a client's run. Clients reuse an id such as "1", so another agent's is not it. */
+  /**
+   * The thread of a client's run. Clients reuse ids such as "1", so another agent's thread with
+   * that id does not match.
+   */
   async openWatched(threadId: string, target: Target): Promise<Conversation> {
     const recording = emptyRecording(threadId || newIdFor(target.settings), target)
     const { agent, threadId: key } = recording.header

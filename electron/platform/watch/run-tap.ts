@@ -80,7 +80,7 @@ export class RunTap implements Exchange {
     if (ending.reason === 'stopped' && !ending.cause) this.options.cut()
     else if (ending.reason === 'too-large' && leftOpen)
       this.options.notify(
-        "A run is past one of Turnscope's size limits. The rest of it is passed on, but not recorded.",
+        'A run exceeded a Turnscope size limit. The rest of it is passed on, but not recorded.',
       )
     if (!['too-large', 'lingered', 'not-a-stream'].includes(ending.reason) || ending.fix)
       return ending
@@ -106,7 +106,7 @@ function bodyOf(request: IncomingMessage): Promise<Buffer | null> {
         else
           reject(
             new Error(
-              `Its request is past Turnscope's limit of ${formatBytes(MOST_REQUEST_BYTES)}.`,
+              `Its request is larger than Turnscope's limit of ${formatBytes(MOST_REQUEST_BYTES)}.`,
             ),
           )
       })

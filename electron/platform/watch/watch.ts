@@ -76,7 +76,7 @@ export class Watch {
     return { url: `http://127.0.0.1:${port}${path}`, port, allowedHosts, injection }
   }
 
-  /** The port counts only the first time. The rest holds from the next request on. */
+  /** The port counts only the first time. The rest applies from the next request on. */
   async apply({ port, allowedHosts, injection }: WatchSettings): Promise<void> {
     this.allowedHosts = allowedHosts.map((typed) => {
       const host = hostIn(typed.trim())
@@ -88,12 +88,12 @@ export class Watch {
     const agent = new URL(this.options.target().settings.url)
     if (hasCredentials(agent)) {
       throw new InputError(
-        "The agent's URL carries credentials. Let the client send them in a header.",
+        "The agent's URL contains credentials. Let the client send them in a header.",
       )
     }
     if (localRange(agent) === 'loopback' && portOf(agent) === port) {
       throw new InputError(
-        `Port ${port} is the agent's own. Choose another, or 0 for any free one.`,
+        `Port ${port} is the agent's port. Choose another, or 0 for any free one.`,
       )
     }
     this.port = await listen(this.server, port, '127.0.0.1').catch((error) => {
@@ -106,7 +106,7 @@ export class Watch {
   }
 
   close(): Promise<void> {
-    // Or the connections that we close would be logged as the client's doing.
+    // Otherwise the connections that we close would be logged as closed by the client.
     for (const { run } of this.services.threads.running) {
       if (run?.exchange instanceof RunTap && this.taps.has(run.exchange)) run.abandon()
     }

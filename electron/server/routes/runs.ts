@@ -33,10 +33,10 @@ export function runRoutes(platform: Platform) {
         loaded.scenario,
         platform.state().agents.find(({ id }) => id === agentId),
       )
-      const opponent = { target: platform.agents.target(agentId), builtIn }
-      refuseUnplayable(loaded.scenario, opponent, setupOf(platform, opponent.target))
+      const agentUnderTest = { target: platform.agents.target(agentId), builtIn }
+      refuseUnplayable(loaded.scenario, agentUnderTest, setupOf(platform, agentUnderTest.target))
       return runs.start<ScenarioRun>(({ pause, ...control }) =>
-        runScenario(platform, loaded, opponent, { ...control, ...(stepByStep && { pause }) }),
+        runScenario(platform, loaded, agentUnderTest, { ...control, ...(stepByStep && { pause }) }),
       )
     })
     .post('/api/runs/check', json(checkRequestSchema), async ({ req }) => {

@@ -7,7 +7,7 @@ export const MODEL_FAULTS: Record<string, Fault> = {
     around: changing(({ input }) => ({ input: Buffer.from(input).toString('latin1') })),
   },
   'stop-cancels': {
-    about: 'It lets the model call run on after Stop.',
+    about: 'It lets the model call continue after Stop.',
     callsModel: true,
     around: (run) => (request, wire, origin) =>
       run(request, { ...wire, signal: new AbortController().signal }, origin),

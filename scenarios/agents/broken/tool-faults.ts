@@ -40,11 +40,11 @@ export const TOOL_FAULTS: Record<string, Fault> = {
     },
   },
   reject: {
-    about: 'It takes any resume for an approval.',
+    about: 'It treats any resume as an approval.',
     around: changing(({ resume }) => ({ resume: resume && { ...resume, decision: 'approved' } })),
   },
   'message-over-pause': {
-    about: 'It takes any message after a pause for an approval.',
+    about: 'It treats any message after a pause as an approval.',
     around(run) {
       const paused = new Set<string>()
       return (request, wire, origin) => {
