@@ -133,8 +133,8 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
         onClick={onSelect}
       >
         {part('held', from, released, `held ${formatDuration(released - from)}`, 'held')}
-        {part('wait', released, firstToken, wait, !side && took)}
-        {part('reply', firstToken, to, false)}
+        {part('wait', released, firstToken, wait || (!side && took))}
+        {part('reply', firstToken, to, !side && took)}
       </button>
       {side && (
         <span
