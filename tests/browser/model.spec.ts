@@ -2,6 +2,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { makeTempDir, removeDir, startCli } from '../support/cli.ts'
 import { answer, deadUrl } from '../support/raw-agent.ts'
 import { test as base, expect } from './fixtures.ts'
+import { scenarioParts } from './scenario-page.ts'
 import { partsOf } from './timeline-page.ts'
 import { connect, expectAccessible, windowOf } from './window-page.ts'
 
@@ -192,4 +193,46 @@ test("an agent's own model setting gives the lines to set, and a hint until a ca
   await expect(ui.banners.getByRole('alert')).toContainText('provider')
   await bars.click()
   await expect(panel).toContainText(/POST \/v1\/embeddings.*unreachable.*A plain call.*a parcel/)
+})
+
+test('a scenario scripts the model, Compare shows what it was given, and Export can leave that out', async ({
+  page,
+  launch,
+}) => {
+  await launch('../model/agent.mjs')
+  const ui = windowOf(page)
+  await ui.say('Hello')
+  await ui.ended(1, 'completed')
+  await ui.button('Export').click()
+  const dialog = page.getByRole('dialog', { name: 'Export' })
+  const file = dialog.getByLabel("The file's text")
+  await dialog.getByRole('radio', { name: /^Recording/ }).check()
+  await expect(dialog).toContainText('The prompts and replies of 1 model call are in the file')
+  await expect(file).toHaveValue(/model-chunk/)
+  await expect(file).not.toHaveValue(/got Hello/)
+  await dialog.getByRole('switch', { name: "Include the agent's output" }).click()
+  await expect(file).toHaveValue(/got Hello/)
+  await dialog.getByRole('switch', { name: 'Include prompts and replies' }).click()
+  await expect(file).toHaveValue(/"leftOut":true/)
+  await expect(file).not.toHaveValue(/model-chunk/)
+  await page.keyboard.press('Escape')
+
+  const scenarios = scenarioParts(page)
+  await scenarios.run('The model is told of a rejection')
+  await expect(scenarios.status).toContainText(/passed/i)
+  await expect(scenarios.chat).toContainText('I have not refunded order 1042.')
+  await ui.say('call lookup_order {"order": 7}')
+  await ui.ended(3, 'completed')
+  await page.getByRole('button', { name: 'Resend', exact: true }).last().click()
+  await page.getByRole('menuitem', { name: 'As a new run' }).click()
+  await ui.ended(4, 'completed')
+  await ui.button('What changed').click()
+  const compare = page.getByRole('dialog', { name: 'Compare runs' })
+  const calls = compare.getByRole('region', { name: 'Model calls' })
+  await expect(calls).toContainText('2 before, 2 after')
+  await expect(calls).toContainText('It has 9 messages instead of 5.')
+  await expect(calls).toContainText('lookup_order({"order":7})')
+  await expectAccessible(page)
+  await calls.getByRole('button', { name: /^Call 2/ }).first().click()
+  await expect(partsOf(page).selectedRow).toContainText('model call')
 })
