@@ -233,6 +233,9 @@ test('a scenario scripts the model, Compare shows what it was given, and Export 
   await expect(calls).toContainText('It has 9 messages instead of 5.')
   await expect(calls).toContainText('lookup_order({"order":7})')
   await expectAccessible(page)
-  await calls.getByRole('button', { name: /^Call 2/ }).first().click()
+  await calls
+    .getByRole('button', { name: /^Call 2/ })
+    .first()
+    .click()
   await expect(partsOf(page).selectedRow).toContainText('model call')
 })
