@@ -156,7 +156,7 @@ test('the first screen holds a call in one click, and a fault stays on until it 
   await ui.say('Where is my parcel?')
   await expect(ui.turn(1)).toContainText('You said: "Where is my order?"')
   await bars.click()
-  await expect(panel).toContainText(/differs from the recorded one.*parcel.* in place of .*order/)
+  await expect(panel).toContainText(/differs from the recorded one.*parcel.* instead of .*order/)
 })
 
 test("an agent's own model setting gives the lines to set, and a hint until a call comes", async ({

@@ -42,7 +42,7 @@ test('the first screen offers the sample and the faulty agent in one click', asy
   await expect(ui.threads.getByRole('img', { name: '1 error' })).toBeVisible()
 })
 
-test('a window says when its server has gone, and a restart has lost nothing', async ({
+test('a window says when its server is not responding, and a restart has lost nothing', async ({
   page,
   app,
   rawAgent,
@@ -104,7 +104,7 @@ test("the window obeys the native menu's commands, and connects again after a br
   await page.route('**/api/events?*', (route) => route.abort(), { times: 1 })
   await ui.threads.getByText('From the desktop').click()
   await expect(ui.turn(1)).toContainText('Re: From the desktop')
-  await expect(ui.banners).not.toContainText('has gone')
+  await expect(ui.banners).not.toContainText('is not responding')
 
   await feedOnce(
     page,

@@ -4,8 +4,9 @@ import { maskLetters } from './letters.ts'
 const CAPITALS: Record<string, string> = { x: 'X', 𝗑: '𝖷' }
 
 /**
- * Takes the deltas of the message `text` in turn, and gives their masks. One that resends earlier
- * text still does so. No other comes to, since only the message's first letter is a capital.
+ * Takes the deltas of the message `text` in order, and returns their masks. A delta that resends
+ * earlier text still does so after masking. No other delta starts to, since only the message's
+ * first letter is a capital.
  */
 export function messageMasker(text: string): (delta: string) => string {
   const plain = maskLetters(text).replace(/\p{L}/u, (first) => CAPITALS[first] ?? first)

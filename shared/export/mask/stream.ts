@@ -21,7 +21,7 @@ interface Block {
   lengths: number[]
 }
 
-interface Place {
+interface TokenLocation {
   token: Token
   /** For a delta, the index of its block. */
   block: number | null
@@ -80,7 +80,7 @@ export class StreamMasker {
   }
 
   /** Finds the tokens to mask. Every reader numbers the blocks alike. */
-  private reader(): (text: string) => Generator<Place> {
+  private reader(): (text: string) => Generator<TokenLocation> {
     const { blocks } = this
     const open = new Map<string, number>()
     let opened = 0
