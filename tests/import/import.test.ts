@@ -191,7 +191,7 @@ describe('a HAR file', () => {
 
   test('says what it leaves out', () => {
     const har = edited((entries) => {
-      entries.splice(1, 4, { request: 1 }, { ...entries[0], response: {} })
+      entries.splice(1, 4, { request: 1 }, { ...structuredClone(entries[0]), response: {} })
       Object.assign(entries[0].request, { method: 'GET', postData: undefined })
       entries[0].response.content.text = 'data: {"action":"reload"}\n\n'
     })
