@@ -24,8 +24,9 @@ export function Chat(): ReactNode {
       <Conversation key={app?.threadId ?? thread?.header.threadId} />
       {app && (
         <p className="chat-read-only muted">
-          This recording's agent, “{thread?.header.agent.name}”, is not among yours, so the thread
-          cannot continue. Save it as a scenario to run it against one of them.
+          {thread?.turns[0]?.request.action.type === 'capture'
+            ? 'This capture has no request, so the thread cannot continue.'
+            : `This recording's agent, “${thread?.header.agent.name}”, is not among yours, so the thread cannot continue. Save it as a scenario to run it against one of them.`}
         </p>
       )}
     </section>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { compareFindings } from '../../shared/export/compare.ts'
 import { resultText } from '../../shared/export/compare-threads.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import type { Finding } from '../../shared/rules/finding.ts'
 import { FindingCard } from '../inspector/FindingCard.tsx'
 import { FrameChanges } from './FrameChanges.tsx'
@@ -16,7 +17,9 @@ export function Comparison(props: ComparisonProps): ReactNode {
       <Findings {...props} />
       <Answers {...props} />
       <ModelChanges {...props} />
-      <TimeChanges {...props} />
+      {![props.before, props.after].some(({ request }) => isImported(request)) && (
+        <TimeChanges {...props} />
+      )}
       <FrameChanges {...props} />
     </>
   )

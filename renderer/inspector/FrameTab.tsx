@@ -1,6 +1,7 @@
 import { MousePointerClick } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { isJsonObject } from '../../shared/json.ts'
 import { parseExact } from '../../shared/long-integers.ts'
 import { type BlockMoment, blockAt } from '../../shared/timeline/moment.ts'
@@ -26,6 +27,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
     )
   }
   const head = isHead(row) ? turn.head : null
+  const timed = !isImported(turn.request)
   const before = turn.rows[row.index - 1]
   return (
     <>
@@ -40,8 +42,9 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
         <p>
           <span className={`frame-type mono kind-${row.kind}`}>{row.type}</span>
           <span className="muted">
-            {` · ${originOf(row)} · at ${formatMoment(row.t)}`}
-            {before && `, ${formatDuration(row.t - before.t)} after the previous row`}
+            {` · ${originOf(row)}`}
+            {timed && ` · at ${formatMoment(row.t)}`}
+            {timed && before && `, ${formatDuration(row.t - before.t)} after the previous row`}
           </span>
         </p>
         {isJsonObject(parsed) && (

@@ -1,6 +1,7 @@
 import { ListOrdered } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import { formatDuration } from '../../shared/duration.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { truncate } from '../../shared/text.ts'
 import { describeItem, Trace, type TraceItem, type TraceLine } from '../../shared/timeline/trace.ts'
 import { VirtualList } from '../timeline/VirtualList.tsx'
@@ -103,7 +104,9 @@ function Cells({ number, item }: { number: number; item: TraceItem }): ReactNode
       <span {...CELL}>
         <Badge tone={TONES[tone]}>{status}</Badge>
       </span>
-      <span {...CELL}>{durationMs !== null && formatDuration(durationMs)}</span>
+      <span {...CELL}>
+        {durationMs !== null && !isImported(item.turn.request) && formatDuration(durationMs)}
+      </span>
     </>
   )
 }

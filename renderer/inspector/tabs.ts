@@ -1,4 +1,5 @@
 import type { ComponentType } from 'react'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { needsPorting } from '../../shared/porting/changes.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { callsOf } from '../model/calls.ts'
@@ -28,7 +29,12 @@ export const INSPECTOR_TABS: readonly InspectorTab[] = [
   { id: 'request', label: 'Request', Panel: RequestTab },
   { id: 'state', label: 'State', Panel: StateTab },
   { id: 'trace', label: 'Trace', Panel: TraceTab },
-  { id: 'timing', label: 'Timing', Panel: TimingTab },
+  {
+    id: 'timing',
+    label: 'Timing',
+    Panel: TimingTab,
+    appliesTo: ({ request }) => !isImported(request),
+  },
   { id: 'porting', label: 'Porting', Panel: PortingTab, appliesTo: needsPorting },
 ]
 

@@ -56,7 +56,7 @@ function OpenCaptureDialog({
         body: new Blob(request ? [request, file] : [file]),
         query: {
           name: file.name,
-          jsonl: String(jsonl),
+          jsonl: String(jsonl && kind === 'lines'),
           ...(profile && { profile }),
           ...(request && { requestBytes: String(request.size) }),
         },
@@ -88,46 +88,52 @@ function OpenCaptureDialog({
         </>
       }
     >
-      <Field label="Profile" hint="The contract to check it against.">
-        <Select value={profile} onChange={({ target }) => setChosen(target.value)}>
-          {hasRequest && <option value="">Detect from the request</option>}
-          {PROFILE_IDS.map((id) => (
-            <option key={id} value={id}>
-              {PROFILES[id].title}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      {kind !== 'har' && (
-        <div className="row">
-          <div className="field spacer">
-            <strong>Request</strong>
-            <p className="field-hint">
-              {request?.name ?? 'Optional: the JSON body that was sent. A resume needs it.'}
-            </p>
+      <div className="stack">
+        <Field label="Profile" hint="The contract to check it against.">
+          <Select value={profile} onChange={({ target }) => setChosen(target.value)}>
+            {hasRequest && <option value="">Detect from the request</option>}
+            {PROFILE_IDS.map((id) => (
+              <option key={id} value={id}>
+                {PROFILES[id].title}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        {kind !== 'har' && (
+          <div className="row">
+            <div className="field spacer">
+              <strong>Request</strong>
+              <p className="field-hint">
+                {request?.name ?? 'Optional: the JSON body that was sent. A resume needs it.'}
+              </p>
+            </div>
+            {request && (
+              <IconButton
+                icon={X}
+                label="Remove the request"
+                onClick={() => setRequest(undefined)}
+              />
+            )}
+            <Button size="sm" icon={FileUp} onClick={() => picker.current?.click()}>
+              Choose file…
+            </Button>
+            <FilePicker ref={picker} label="Request file" onFiles={([one]) => setRequest(one)} />
           </div>
-          {request && (
-            <IconButton icon={X} label="Remove the request" onClick={() => setRequest(undefined)} />
-          )}
-          <Button size="sm" icon={FileUp} onClick={() => picker.current?.click()}>
-            Choose file…
-          </Button>
-          <FilePicker ref={picker} label="Request file" onFiles={([one]) => setRequest(one)} />
-        </div>
-      )}
-      {kind === 'lines' && (
-        <Switch
-          label="This is a log of events"
-          hint="Turn it off if the agent itself sent these lines. That is a fault."
-          checked={jsonl}
-          onChange={setJsonl}
-        />
-      )}
-      {error && (
-        <Banner severity="error">
-          <CodeText text={error} />
-        </Banner>
-      )}
+        )}
+        {kind === 'lines' && (
+          <Switch
+            label="This is a log of events"
+            hint="Turn it off if the agent itself sent these lines. That is a fault."
+            checked={jsonl}
+            onChange={setJsonl}
+          />
+        )}
+        {error && (
+          <Banner severity="error">
+            <CodeText text={error} />
+          </Banner>
+        )}
+      </div>
     </Dialog>
   )
 }

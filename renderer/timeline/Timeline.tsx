@@ -1,5 +1,6 @@
 import { ChartGantt } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { Inspector } from '../inspector/Inspector.tsx'
 import { Lifecycle } from '../lifecycle/Lifecycle.tsx'
@@ -78,7 +79,8 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
     minSize: 200,
     content: <Split id="timeline-details" panes={[rows, inspector]} />,
   }
-  const layout = wide ? 'timeline-wide' : 'timeline'
+  const timed = !isImported(turn.request)
+  const layout = `${wide ? 'timeline-wide' : 'timeline'}${timed ? '' : '-untimed'}`
   return (
     <section
       ref={ref}
@@ -89,14 +91,20 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
     >
       <div className="pane-bar timeline-bar">
         <TurnPicker controls={controls} />
-        <Lifecycle controls={controls} />
+        {timed ? (
+          <Lifecycle controls={controls} />
+        ) : (
+          <span className="muted truncate timeline-untimed">
+            Read from a file that has no times
+          </span>
+        )}
       </div>
       <div className="timeline-panes" data-enlarged={controls.enlarged}>
         <Split
           key={layout}
           id={layout}
           orientation="vertical"
-          panes={wide ? [waterfall, beside] : [waterfall, rows, inspector]}
+          panes={[...(timed ? [waterfall] : []), ...(wide ? [beside] : [rows, inspector])]}
         />
       </div>
     </section>

@@ -28,7 +28,8 @@ const utf8 = new TextDecoder()
 /** Reads a recording, a HAR file, a list of events, or what curl printed. */
 export function readThreads(bytes: Uint8Array, options: ReadOptions): ReadFile {
   const opening = utf8.decode(bytes.subarray(0, OPENING_BYTES))
-  const kind = opensRecording(opening) ? 'recording' : (captureKind(opening) ?? 'stream')
+  const fallback = options.jsonl && /^\s*\{/.test(opening) ? 'lines' : 'stream'
+  const kind = opensRecording(opening) ? 'recording' : (captureKind(opening) ?? fallback)
   if (options.request && (kind === 'recording' || kind === 'har')) {
     const name = kind === 'har' ? 'A HAR file' : 'A recording'
     throw new InputError(`${name} already contains its requests, so no request can be added.`)

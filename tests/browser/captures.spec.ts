@@ -18,6 +18,10 @@ test('a HAR file, a capture and a log with its request open as threads', async (
     ui.turn(2).getByRole('button', { name: 'Turn 2 completed', exact: true }),
   ).toBeVisible()
 
+  const timeline = page.getByRole('region', { name: 'Timeline' })
+  await expect(timeline).toContainText(/no times.*RUN_STARTED/s)
+  await expect(timeline).not.toContainText('0 ms')
+
   // As the desktop's Open hands a file over.
   const base64 = Buffer.from(sample('curl-verbose-meter.sse')).toString('base64')
   const event = JSON.stringify({ event: 'open-file', name: 'curl.txt', base64 })

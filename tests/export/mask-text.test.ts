@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { readCapture } from '../../shared/formats/capture.ts'
 import { parseRecording, serializeRecording } from '../../shared/formats/recording.ts'
+import { readThreads } from '../../shared/import/read-file.ts'
 import { agUiContentRules, contentRules } from '../../shared/rules/content/content.ts'
 import { foldRecording } from '../../shared/turn/thread-fold.ts'
 import * as agUi from '../ag-ui/streams.ts'
@@ -29,7 +29,7 @@ describe('the findings stay, with and without masked text', () => {
   const cases = new URL('../cases/', import.meta.url)
   test.each(readdirSync(cases).filter((name) => name.endsWith('.sse')))('in %s', (name) => {
     const settings = { profile: 'eos', production: false, rules: {} }
-    const recording = readCapture(readFileSync(new URL(name, cases)), settings)
+    const [recording] = readThreads(readFileSync(new URL(name, cases)), settings).threads
     expectSameVerdicts(recording)
     expect(readable(masked(recording))).not.toMatch(/shipped|Your order/)
   })

@@ -47,6 +47,12 @@ describe("curl's output", () => {
     expect([turn.close.reason, ...faultsOf(turn)]).toEqual(['dropped', 'missing-terminal'])
   })
 
+  test('may have trailing spaces, as from a terminal', () => {
+    const { turn, stored } = read(sample('curl-verbose.sse').replace(/(?<=.)\r?\n/g, '  \n'))
+    expect([turn.answer, ...faultsOf(turn)]).toEqual([ANSWER])
+    expect(stored).not.toContain('SECRET')
+  })
+
   test('does not blame the agent for --max-time', () => {
     const { turn } = read(sample('curl-cut.sse').replace(/\(18\).*/, '(28) Operation timed out'))
     expect([turn.outcome, ...faultsOf(turn)]).toEqual(['stopped'])
@@ -94,7 +100,9 @@ describe('a request beside a capture', () => {
     const resume = [{ interruptId: 'i1', status: 'resolved', payload: true }]
     const request = { threadId, runId, messages, resume, tools: [], context: [] }
     const capture = sse(run(toolResult('c1')))
-    expect(faultsOf(read(capture, { profile: 'ag-ui' }).turn)).toEqual(['tool-result-unknown'])
+    expect(read(capture, { profile: 'ag-ui' }).turn.findings).toMatchObject([
+      { rule: 'tool-result-unknown' },
+    ])
     expect(read(capture, { request }).turn).toMatchObject({ findings: [], clientFindings: [] })
   })
 

@@ -9,10 +9,15 @@ import { summaryOf } from './row-summary.ts'
 
 export interface RowLineProps {
   line: Line
+  timed: boolean
   onToggle(): void
 }
 
-export function RowLine({ line: { first, last, count, role }, onToggle }: RowLineProps): ReactNode {
+export function RowLine({
+  line: { first, last, count, role },
+  timed,
+  onToggle,
+}: RowLineProps): ReactNode {
   const summary = useMemo(() => summaryOf(first, last), [first, last])
   const isRun = role === 'collapsed' || role === 'opened'
   const Icon = isRun ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
@@ -26,7 +31,7 @@ export function RowLine({ line: { first, last, count, role }, onToggle }: RowLin
   return (
     <>
       <span className="line-frame">{first.frame}</span>
-      <span className="line-time">+{formatMoment(first.t)}</span>
+      {timed && <span className="line-time">+{formatMoment(first.t)}</span>}
       <span className="line-icon" {...toggle}>
         <Icon aria-hidden />
       </span>

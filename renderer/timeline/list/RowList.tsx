@@ -1,4 +1,5 @@
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useMemo } from 'react'
+import { isImported } from '../../../shared/formats/unknown-request.ts'
 import { plural } from '../../../shared/text.ts'
 import { Button } from '../../ui/Button.tsx'
 import { classNames } from '../../ui/class-names.ts'
@@ -89,7 +90,9 @@ function Rows({
       ),
       expanded: role === 'collapsed' ? false : role === 'opened' || undefined,
       level: role === 'member' ? 2 : 1,
-      content: <RowLine line={line} onToggle={() => toggle(line)} />,
+      content: (
+        <RowLine line={line} timed={!isImported(turn.request)} onToggle={() => toggle(line)} />
+      ),
     }
   }
 
