@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto'
 import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { Hono } from 'hono'
-import { InputError, messageOf } from '../../shared/input-error.ts'
-import { closeServer, listen } from '../listen.ts'
+import { InputError } from '../../shared/input-error.ts'
+import { closeServer, listenOnLoopback } from '../listen.ts'
 import type { Platform } from '../platform/api.ts'
-import { ApiError, codeOf } from '../platform/api-error.ts'
+import { ApiError } from '../platform/api-error.ts'
 import { apiRoutes } from './api.ts'
 import { sameOriginOnly, securityHeaders, tokenOnly } from './guard.ts'
 import { builtRenderer, rendererFrom } from './renderer.ts'
@@ -47,13 +47,7 @@ export async function startServer({
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const headers = new Map(Object.entries(securityHeaders(rendererUrl)))
   const server = createServer((request, response) => answer(request, response.setHeaders(headers)))
-  const bound = await listen(server, port, '127.0.0.1').catch((error) => {
-    throw new InputError(
-      codeOf(error) === 'EADDRINUSE'
-        ? `Port ${port} is in use. Choose another, or 0 for any free one.`
-        : `Turnscope cannot listen on port ${port}: ${messageOf(error)}`,
-    )
-  })
+  const bound = await listenOnLoopback(server, port)
   await platform.reviveLinks()
   return { url: `http://127.0.0.1:${bound}/#token=${token}`, close: () => closeServer(server) }
 }

@@ -46,7 +46,12 @@ function useAppOf(session: Session): App | null {
     const agent = state?.agents.find(({ id }) => id === place?.agentId) ?? state?.agents[0]
     if (!state || !place || !agent) return null
     const { users } = agent.settings
-    const user = users.find(({ id }) => id === place.userId) ?? users[0] ?? null
+    // A watched thread goes on as its client's user, whom the settings do not list.
+    const ofClient = (session.workbench.thread?.turns ?? []).flatMap(
+      ({ request: { observed, userId } }) =>
+        observed && userId ? { id: userId, name: userId, readsTranscripts: false } : [],
+    )
+    const user = [...users, ...ofClient].find(({ id }) => id === place.userId) ?? users[0] ?? null
     const { client, showThread, chooseAgent, chooseUser, command, attempt, onEvent } = session
     const actions = { showThread, chooseAgent, chooseUser, command, attempt, onEvent }
     return {

@@ -25,7 +25,7 @@ export const AG_UI_TERMS = new Map<string, RuleTerms>([
   ['too-large', {}],
   ['recording-damaged', {}],
   ['client-request', {}],
-  ['client-resume', {}],
+  ['client-resume', STATED],
   ['frame-not-json', {}],
   ['frame-separator', { summary: 'One event contains several frames, or only part of one.' }],
   ['frame-prefix-missing', {}],

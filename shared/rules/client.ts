@@ -32,7 +32,7 @@ export const clientRules = ofClient([
   {
     id: 'client-resume',
     severity: 'error',
-    basis: 'stated',
+    basis: 'draft',
     summary: "The client's request leaves out an open interrupt, or answers one that is not open.",
     fix: 'Answer each open interrupt in `resume`, by its id. Under AG-UI a new message needs that too: give an interrupt that the user skipped the status `cancelled`.',
     watch: ({ report, profile, before }) => ({

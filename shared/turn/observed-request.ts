@@ -156,8 +156,9 @@ function place(
     message.id !== null &&
     (earlierMessages.length > 0 || message.id === before.message.id)
   if (resumes) {
-    const again = last.resumed && last.agentWaitsFor.length === 0 && last.outcome !== 'completed'
-    if (again && (repeatsMessage || !message)) return resend(last, runId === last.request.runId)
+    const sameRunId = runId === last.request.runId
+    const unsettled = last.agentWaitsFor.length === 0 && (sameRunId || last.outcome !== 'completed')
+    if (last.resumed && unsettled && (repeatsMessage || !message)) return resend(last, sameRunId)
     return send(last, message !== null && !repeatsMessage)
   }
   // Under EOS the id alone decides. An AG-UI client that reuses one still sends a new message.

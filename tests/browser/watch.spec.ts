@@ -41,7 +41,12 @@ test("a client's runs show live, with its faults and differences, and the user c
   await expect(banners).not.toContainText('differ')
   await say('By hand')
   await ended(4, 'completed')
-  expect(agent.runs[3].body).toMatchObject({ threadId: '7', agentId: 'a-9', input: 'By hand' })
+  expect(agent.runs[3].body).toMatchObject({
+    threadId: '7',
+    userId: '5',
+    agentId: 'a-9',
+    input: 'By hand',
+  })
 
   await button('Watching').click()
   await dialog.getByLabel('Cut the connection').fill('two')

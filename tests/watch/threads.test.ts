@@ -7,7 +7,7 @@ import { exportText } from '../../electron/platform/worker/jobs.ts'
 import { differencesOf, takeOver } from '../../shared/profiles/eos/differences.ts'
 import { branchesOf } from '../../shared/turn/branches.ts'
 import { startCli } from '../support/cli.ts'
-import { rawAgent, say, tempDir } from '../support/platform.ts'
+import { openPlatform, rawAgent, say, targetAt, tempDir } from '../support/platform.ts'
 import { answer } from '../support/raw-agent.ts'
 import { interrupted, message, sse, call as toolCall } from '../support/turns.ts'
 import { call, eosBody, rulesOf, watching } from './support.ts'
@@ -216,3 +216,87 @@ test("the command prints an address, records, and keeps the client's faults apar
   expect(strict.code).toBe(1)
   expect(strict.stderr).toContain('the client has the error client-request')
 })
+
+const form = { type: 'object', properties: { size: { type: 'number' }, note: { type: 'string' } } }
+const asksInAgUi =
+  (interrupts, ...frames) =>
+  ({ threadId, runId }) =>
+    sse({ type: 'RUN_STARTED', threadId, runId }, ...frames, {
+      type: 'RUN_FINISHED',
+      threadId,
+      runId,
+      ...(interrupts && { outcome: { type: 'interrupt', interrupts } }),
+    })
+const asksInEos = (fields) => () => sse(interrupted({ id: 'i1', message: 'Well?', ...fields }))
+
+test.each([
+  [
+    'a choice',
+    'eos',
+    asksInEos({ type: 'choice', options: ['a'] }),
+    [{ question: 'answer', value: 'a' }],
+  ],
+  ['a review', 'eos', asksInEos({ type: 'review', args: { n: 1 } }), [{ question: 'n', value: 2 }]],
+  [
+    'a sign-in',
+    'eos',
+    asksInEos({ type: 'authorization', authorizeUrl: 'https://a.test/' }),
+    [{ decision: 'authorized' }],
+  ],
+  [
+    'a form and a rejection',
+    'ag-ui',
+    asksInAgUi([
+      { id: 'i1', reason: 'input', responseSchema: form },
+      { id: 'i2', reason: 'confirmation' },
+    ]),
+    [
+      { question: 'size', value: 3 },
+      { question: 'note', value: null },
+      { interruptId: 'i2', decision: 'rejected' },
+    ],
+  ],
+  [
+    'a raw answer',
+    'ag-ui',
+    asksInAgUi([{ id: 'i1', reason: 'confirmation' }]),
+    [{ raw: true, value: [1] }],
+  ],
+  [
+    'a frontend tool',
+    'ag-ui',
+    asksInAgUi(null, toolCall('i1', 'pick', '{}')),
+    [{ question: 'result', value: 'red' }],
+  ],
+])(
+  "Turnscope's own reply to %s is read back as it was given",
+  async (_name, profile, asks, replies) => {
+    const goesOn =
+      profile === 'eos' ? () => answer('Done') : asksInAgUi(null, message('a1', 'Done'))
+    const agent = await rawAgent(({ body, index }) => (index === 0 ? asks : goesOn)(body))
+    const settings = { profile, frontendTools: [{ name: 'pick' }] }
+    const watch = await watching(agent.url, settings)
+    const own = await (await openPlatform()).threads.create(targetAt(watch.url, settings))
+    await say(own)
+    for (const reply of replies) await own.reply({ turn: 1, interruptId: 'i1', ...reply })
+    await own.settled()
+    await say(own, { type: 'resend', of: 2, sameRunId: true })
+    await say(own)
+    await watch.turn(4)
+    const { turns } = (await watch.began(1)).thread.view
+    const seen = (turn) => [shape(turn), turn.outcome, turn.pauses]
+    expect(turns.map(seen)).toMatchObject(
+      own.view.turns.map(seen).map(([a, b, pauses]) => [
+        a,
+        b,
+        pauses.map(({ decision, answers, rawAnswer }) => ({
+          decision,
+          answers,
+          ...(rawAnswer && { rawAnswer }),
+        })),
+      ]),
+    )
+    expect(turns.flatMap(({ clientFindings }) => clientFindings)).toEqual([])
+    expect(differencesOf(turns, watch.target.settings)).toEqual([])
+  },
+)

@@ -7,8 +7,7 @@ import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import { closeServer, listen } from '../../listen.ts'
-import { codeOf } from '../api-error.ts'
+import { closeServer, listenOnLoopback } from '../../listen.ts'
 import type { Resolve } from '../calls/address-guard.ts'
 import { Connector } from '../calls/connector.ts'
 import { MOST_HEAD_BYTES } from '../calls/failures.ts'
@@ -96,13 +95,7 @@ export class Watch {
         `Port ${port} is the agent's port. Choose another, or 0 for any free one.`,
       )
     }
-    this.port = await listen(this.server, port, '127.0.0.1').catch((error) => {
-      throw new InputError(
-        codeOf(error) === 'EADDRINUSE'
-          ? `Port ${port} is in use. Choose another, or 0 for any free one.`
-          : `Turnscope cannot listen on port ${port}: ${messageOf(error)}`,
-      )
-    })
+    this.port = await listenOnLoopback(this.server, port)
   }
 
   close(): Promise<void> {
