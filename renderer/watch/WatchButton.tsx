@@ -3,8 +3,8 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'rea
 import type { AppEvent } from '../../shared/api/types.ts'
 import { describeInjection } from '../../shared/formats/injection.ts'
 import { useApp } from '../app/context.ts'
-import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
+import { classNames } from '../ui/class-names.ts'
 import { WatchDialog } from './WatchDialog.tsx'
 import './Watch.css'
 
@@ -28,16 +28,15 @@ export function WatchButton(): ReactNode {
       <Button
         variant="ghost"
         icon={Radio}
-        className={agent.watch ? 'watch-on' : undefined}
-        title={agent.watch?.url ?? 'See the traffic of your own client'}
+        className={classNames(agent.watch && 'watch-on', injected && 'watch-injecting')}
+        title={
+          injected
+            ? `Each response gets ${injected}`
+            : (agent.watch?.url ?? 'See the traffic of your own client')
+        }
         onClick={() => setOpen(true)}
       >
-        {agent.watch ? 'Watching' : 'Watch'}
-        {injected && (
-          <Badge tone="warning" title={`Each response gets ${injected}.`}>
-            injecting
-          </Badge>
-        )}
+        {injected ? 'Injecting' : agent.watch ? 'Watching' : 'Watch'}
       </Button>
       {open && <WatchDialog key={agent.id} onClose={() => setOpen(false)} />}
     </>
