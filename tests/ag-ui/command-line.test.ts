@@ -58,10 +58,9 @@ test('under the wrong profile, send names the status and the flag', async () => 
 test('the check passes, and leaves out what AG-UI does not have', async () => {
   const { code, json } = await runCli(['check', agent.url, '--profile', 'ag-ui', '--json'])
   expect(code).toBe(0)
-  expect(json.checks).toHaveLength(9)
-  expect(json.checks.filter(({ verdict }) => verdict !== 'pass')).toMatchObject([
-    { id: 'auth', verdict: 'untested' },
-  ])
+  expect(json.checks).toHaveLength(20)
+  expect(json.checks.filter(({ verdict, needs }) => verdict !== 'pass' && !needs)).toEqual([])
+  expect(json.ready).toBe(false)
 })
 
 test('lint --porting lists the changes for a capture, and is refused for an EOS one', async () => {

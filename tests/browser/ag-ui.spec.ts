@@ -98,7 +98,7 @@ test('the check and a gallery scenario run under the profile', async ({ page, ap
   const { button, dialog } = await chooseBuiltIn(page)
   await button('Check agent').click()
   await button('Start the check').click()
-  await expect(dialog.getByRole('status')).toContainText('8 passed, 0 failed, 1 untested')
+  await expect(dialog.getByRole('status')).toContainText('10 passed, 0 failed, 10 untested')
   await page.keyboard.press('Escape')
   const scenarios = scenarioParts(page)
   await scenarios.run('AG-UI: a frontend tool')

@@ -25,25 +25,25 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
 }) => {
   const agent = await rawAgent(memoryAgent({ key: ({ threadId }) => threadId.split(':')[0] }))
   const { dialog, press, row } = await openCheck(app, page, agent)
-  await expect(dialog).toContainText('The check sends up to 11 turns')
+  await expect(dialog).toContainText('The check sends up to 22 turns')
   await dialog.getByLabel('Tell the word').fill('覚えて')
   await expect(dialog.getByRole('button', { name: 'Start the check' })).toBeDisabled()
   await dialog.getByLabel('Tell the word').fill('覚えて word: {word}')
   await press('Start the check')
 
   await expect(dialog.getByRole('status')).toContainText(
-    'Not ready: 9 passed, 1 failed, 2 untested',
+    'Not ready: 10 passed, 1 failed, 12 untested',
   )
-  expect(agent.runs).toHaveLength(11)
+  expect(agent.runs).toHaveLength(21)
   expect(agent.runs[1].body.input).toMatch(/^覚えて/)
   await expect(row('fork-isolation')).toContainText(/fail.*knows the word.*Fix.*a separate thread/)
-  await expect(row('stop-recovery')).toContainText('By hand Confirm in the agent')
+  await expect(row('auth')).toContainText('By hand Make sure that headers')
 
   const exported = async (name) => {
     const [download] = await Promise.all([page.waitForEvent('download'), press(name)])
     return readFileSync(await download.path(), 'utf8')
   }
-  expect(JSON.parse(await exported('JSON')).checks).toHaveLength(12)
+  expect(JSON.parse(await exported('JSON')).checks).toHaveLength(23)
   expect(await exported('JUnit')).toMatch(/name="fork-isolation" time="[\d.]+"><failure/)
   expect(await exported('HTML report')).toContain('Onboarding check of Mine')
 
@@ -53,13 +53,24 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
   const threads = page.getByRole('navigation', { name: 'Threads' })
   await expect(threads.getByText('Check: ')).toHaveText(['Check: context'])
   await threads.getByRole('button', { name: "List the check's threads" }).click()
-  await expect(threads.getByText('Check: ')).toHaveCount(6)
+  await expect(threads.getByText('Check: ')).toHaveCount(11)
   await threads.getByRole('button', { name: "Delete the check's threads" }).click()
   await page.getByRole('button', { name: 'Delete', exact: true }).click()
   await expect(threads.getByRole('listitem')).toHaveText([/With my agent/])
   await page.getByRole('button', { name: 'Check agent' }).click()
-  await press('Change the prompts')
+  await row('unicode').getByRole('button', { name: 'Choose a model' }).click()
+  await expect(page.getByRole('tab', { name: 'Model', selected: true })).toBeVisible()
+  await page.keyboard.press('Escape')
+  await page.getByRole('button', { name: 'Check agent' }).click()
+  await row('tool-call').getByRole('button', { name: 'Set the tool prompt' }).click()
+  await expect(dialog.getByLabel('Run a harmless tool')).toBeFocused()
   await expect(dialog.getByLabel('Tell the word')).toHaveValue('覚えて word: {word}')
+  await dialog.getByLabel('Ask for an approval').fill('Refund it')
+  await expect(dialog).toContainText('up to 27 turns. It never approves')
+  await dialog.getByRole('switch', { name: 'Approve it once' }).click()
+  await expect(dialog).toContainText('up to 31 turns. It approves')
+  await press('Start the check')
+  await expect(row('approve-once')).toContainText('did not ask for approval')
 })
 
 test('it waits for a restart, shows its progress, and can be cancelled', async ({
@@ -74,14 +85,14 @@ test('it waits for a restart, shows its progress, and can be cancelled', async (
   await dialog.getByRole('switch', { name: 'Wait while I restart the agent' }).click()
   await press('Start the check')
   await expect(dialog).toContainText('Restart it now')
-  await expect(dialog).toContainText('Turn 2 of up to 11')
+  await expect(dialog).toContainText('Turn 2 of up to 22')
   await expect(row('endpoints')).toContainText('pass')
   expect(agent.runs).toHaveLength(2)
   await press('I have restarted it')
   await expect.poll(() => agent.runs.length).toBe(3)
   await press('Cancel the check')
   await expect(dialog.getByRole('status')).toContainText(
-    'Cancelled: 1 passed, 0 failed, 11 untested',
+    'Cancelled: 1 passed, 0 failed, 22 untested',
   )
   await agent.runs[2].closed
 })

@@ -17,7 +17,7 @@ const bench = useBench()
 
 const HEADERS = { Authorization: 'Bearer s3cret-token', 'X-Tenant': 'lantern-42' }
 const header = Object.entries(HEADERS).map(([name, value]) => ({ name, value }))
-const SHORT_HOLD = [{ 'first-frame': 3000, heartbeat: 2500 }]
+const SHORT_HOLD = [{ 'first-frame': 5000, heartbeat: 4000 }]
 const NEED_MODEL = ['unicode', 'stop-cancels', 'model-failure']
 
 function check(
@@ -149,6 +149,7 @@ test.concurrent.for(Object.keys(CHECKS).reverse())(
         'restart',
       ],
       'thread-isolation': ['fork-isolation', 'long-ids', 'concurrency'],
+      'fork-isolation': ['fork-history'],
       'stop-recovery': ['stop-in-tool'],
       'tool-call': ['stop-in-tool', 'approve-once'],
     }

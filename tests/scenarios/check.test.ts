@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { idsEqualAsDoubles } from '../../electron/platform/check/memory.ts'
+import { describeVerdicts } from '../../shared/scenario/readiness.ts'
 import { memoryAgent, refuse } from '../support/memory-agent.ts'
 import { answer, deadUrl, HEALTHY } from '../support/raw-agent.ts'
 import { finished, interrupted, message, sse } from '../support/turns.ts'
@@ -13,7 +14,7 @@ const check = async (agent, flags, options) =>
 test('an agent that cannot be reached gives one failure, and the rest untested', async () => {
   const run = await bench.check(await deadUrl(), { header: [{ name: 'X-Key', value: 'secret-1' }] })
   expect(idsWith(run, 'fail')).toEqual(['endpoints'])
-  expect(idsWith(run, 'untested')).toHaveLength(11)
+  expect(idsWith(run, 'untested')).toHaveLength(22)
   expect(run).toMatchObject({ turnsSent: 1, otherErrors: [] })
 })
 
@@ -24,7 +25,7 @@ test('production mode refuses a local address without calling it', async () => {
     verdict: 'fail',
     detail: expect.stringContaining('https'),
   })
-  expect([idsWith(run, 'untested').length, agent.runs.length]).toEqual([11, 0])
+  expect([idsWith(run, 'untested').length, agent.runs.length]).toEqual([22, 0])
 })
 
 test('the word counts in any case and inside a sentence, with prompts in any language', async () => {
@@ -34,8 +35,22 @@ test('the word counts in any case and inside a sentence, with prompts in any lan
     { reply },
     { prompts: { remember: '覚えて word: {word}', recall: '合言葉は？' } },
   )
-  expect(idsWith(run, 'untested')).toEqual(['auth', 'heartbeat'])
-  expect(run.status).toBe('passed')
+  const untested = run.checks.filter(({ verdict }) => verdict === 'untested')
+  expect(Object.fromEntries(untested.map(({ id, needs }) => [id, needs]))).toEqual({
+    auth: 'header',
+    heartbeat: 'slow',
+    unicode: 'model',
+    restart: 'start',
+    'stop-cancels': 'model',
+    'model-failure': 'model',
+    'tool-call': 'tool',
+    'stop-in-tool': 'tool',
+    reject: 'approval',
+    'message-over-pause': 'approval',
+    'approve-once': 'approval',
+  })
+  expect(run).toMatchObject({ status: 'passed', ready: false, turnsSent: run.mostTurns })
+  expect(describeVerdicts(run)).toBe('Not fully tested: 12 passed, 0 failed, 11 untested')
 })
 
 test('an agent that sends only RUN_ERROR is not ready', async () => {
@@ -204,7 +219,7 @@ describe('auth', () => {
 
   test('passes on 401 alone, and its refusals hold no later turn back', async () => {
     const run = await guarded(strict)
-    expect(idsWith(run, 'untested')).toEqual(['heartbeat'])
+    expect(resultOf(run, 'auth').verdict).toBe('pass')
     expect(run.status).toBe('passed')
     expect(resultOf(run, 'auth').detail).toContain('Constant-time')
   })
@@ -239,6 +254,11 @@ test('context in memory fails once the user restarts the agent, and nothing else
   })
   expect(idsWith(run, 'fail')).toEqual(['context'])
   expect(resultOf(run, 'context').detail).toContain('after a restart')
+})
+
+test('context that survives the restart by the user passes `restart` too', async () => {
+  const run = await check({}, { control: { pause: async () => {} } })
+  expect(resultOf(run, 'restart').verdict).toBe('pass')
 })
 
 test('cancelling closes the running turn, sends no more, and passes nothing unseen', async () => {

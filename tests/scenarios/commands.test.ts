@@ -177,7 +177,9 @@ describe('turnscope check', () => {
     expect(
       json.turns.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'error'),
     ).toEqual([])
-    expect(read('check.xml')).toContain('tests="12" failures="0" errors="0" skipped="1"')
+    expect(read('check.xml')).toContain('tests="23" failures="0" errors="0" skipped="10"')
+    expect(json).toMatchObject({ status: 'passed', ready: false })
+    expect(read('check.xml')).toContain('<property name="ready" value="false"/>')
     expect(read('check.html')).toContain('"id":"stop-recovery"')
   })
 
@@ -186,7 +188,8 @@ describe('turnscope check', () => {
     const { code, stdout } = await turnscope(['check', agent.url, '--wait-for-restart'], '\n')
     expect(code).toBe(1)
     expect(stdout).toMatch(/FAIL +context\n.*after a restart.*\n +Fix: Store the conversation/)
-    expect(stdout).toContain('Whether the work stopped cannot be seen')
-    expect(stdout).toContain('Not ready: 6 passed, 1 failed, 5 untested')
+    expect(stdout).toMatch(/untested +stop-cancels\n.*--model stand-in/)
+    expect(stdout).toMatch(/To check by hand\n.*constant time/)
+    expect(stdout).toContain('Not ready: 6 passed, 1 failed, 16 untested')
   })
 })

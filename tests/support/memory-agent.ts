@@ -14,12 +14,13 @@ export function memoryAgent({
   const script = async (run) => {
     const own = await before(run)
     if (own !== undefined) return own
-    const { runId, input, attachments } = run.body
+    const { runId, input, history, attachments } = run.body
     if (runs.has(runId)) return runs.get(runId)
     if (input === 'Write a long report')
       return void run.write(message('a1', 'Chapter one').slice(0, 2))
     for (const { url } of attachments) await (await fetch(url)).arrayBuffer()
-    const told = /word: (\w+)/.exec(input)?.[1]
+    const said = [input, ...history.map(({ content }) => content)].join('\n')
+    const told = /word: (\w+)/.exec(said)?.[1]
     if (told) words.set(key(run.body), told)
     runs.set(runId, sse(message('a1', reply(input, words.get(key(run.body)))), finished))
     return runs.get(runId)

@@ -1,6 +1,7 @@
 import { quote } from '../../../shared/text.ts'
-import { failsAnyway, judgeNextTurn, sendNextTurn } from './next-turn.ts'
+import { errorRules, failsAnyway, judgeNextTurn, sendNextTurn } from './next-turn.ts'
 import { chatCalls, describeEnd } from './reading.ts'
+import type { CheckResults } from './results.ts'
 import {
   type Evidence,
   fail,
@@ -21,8 +22,7 @@ export class Approvals {
 
   constructor(
     private readonly session: Session,
-    /** `context` failed, so the agent may have forgotten its pause too. */
-    private readonly forgets: boolean,
+    private readonly results: CheckResults,
   ) {}
 
   /** The verdict may sharpen once `checkApproveOnce` has seen the tool run. */
@@ -76,8 +76,15 @@ export class Approvals {
     if (this.ofRuns.length === 0) return judgeNoRun(results[0], [paused, approved])
 
     // The agent may refuse it in any way.
-    const again = await session.send({ resend: 'last', thread }, { role: 'refusal' })
-    const next = await sendNextTurn(session, thread, again)
+    const resend = (): Promise<Probe> =>
+      session.send(
+        { resend: 'approve', thread },
+        { role: 'refusal', editedBody: approved.turn.request.body },
+      )
+    // Where we send the history, a resend of the latest turn would take the tool's result out of it.
+    const early = approved.turn.messages === null ? await resend() : null
+    const next = await sendNextTurn(session, thread, approved)
+    const again = early ?? (await resend())
     const probes = [paused, approved, again, next]
     const resent = this.judgeSecondRun('When the approval was sent again', paused, approved, again)
     const later = this.judgeSecondRun('On the next turn', paused, approved, next)
@@ -85,7 +92,12 @@ export class Approvals {
     const worst = doubts.find(({ verdict }) => verdict === 'fail')
     if (worst) return { ...worst, probes }
     return (
-      judgeNextTurn(session, 'an approval that was sent twice', probes.slice(0, -1), next) ??
+      judgeNextTurn(
+        session,
+        early ? 'an approval that was sent twice' : 'an approval',
+        probes.slice(0, -1),
+        next,
+      ) ??
       doubts[0] ??
       pass(`${toolOf(paused)} ran once, though the approval was sent again as a new run.`, probes)
     )
@@ -96,14 +108,20 @@ export class Approvals {
   }
 
   private decide(thread: string, { turn }: Probe, decide: 'approve' | 'reject'): Promise<Probe> {
-    return this.session.send({ replies: turn.pauses.map(() => ({ decide })), thread }, SPECIAL)
+    const replies = turn.pauses.map(() => ({ decide }))
+    return this.session.send({ id: decide, replies, thread }, SPECIAL)
   }
 
   private judgeResume(after: string, paused: Probe, resumed: Probe): Evidence | null {
     const broken = judgeNextTurn(this.session, after, [paused], resumed)
-    return broken && this.forgets
-      ? untested(`${broken.detail} It may have lost the pause: see \`context\`.`, broken.probes)
-      : broken
+    if (!broken) return null
+    const ofTool = this.results.get('tool-call')?.probes.flatMap(errorRules) ?? []
+    const own = errorRules(resumed)
+    const see = (id: string): Evidence =>
+      untested(`${broken.detail} It may be the fault that \`${id}\` found.`, broken.probes)
+    if (own.length > 0 && own.every((rule) => ofTool.includes(rule))) return see('tool-call')
+    // An agent that forgets its thread forgets its pause too.
+    return this.results.verdictOf('context') === 'fail' ? see('context') : broken
   }
 
   private noApproval(probe: Probe): Evidence {

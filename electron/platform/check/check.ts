@@ -122,7 +122,7 @@ class Check {
     if (this.crashedIn()) {
       // The crash also cut the turns that were waiting beside that check.
       for (const probe of session.probes) {
-        if (probe.role === 'special' && lostConnection(probe.turn)) session.blamed.add(probe)
+        if (lostConnection(probe.turn)) session.blamed.add(probe)
       }
     }
     const cancelled = this.control.signal?.aborted ?? false
@@ -230,7 +230,7 @@ class Check {
   /** One at a time, and those last that may crash an agent, so that a crash has one cause. */
   private async probeHardTurns(): Promise<void> {
     const { session } = this
-    const approvals = new Approvals(session, this.results.verdictOf('context') === 'fail')
+    const approvals = new Approvals(session, this.results)
     await this.try('auth', 'Sending missing and wrong headers', () =>
       checkAuth(session, this.health),
     )

@@ -5,13 +5,13 @@ import type { HealthReply } from '../api.ts'
 import { startedLate } from './across-turns.ts'
 import { probeHealth } from './endpoints.ts'
 import { heard, type Memory } from './memory.ts'
+import { patienceFor } from './next-turn.ts'
 import { callWith, cutBy, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
 const THREADS = 5
 /** For a profile with no first-frame limit. */
 const USUAL_START_MS = 10_000
-const LEAST_PATIENCE_MS = 30_000
 
 interface User {
   word: string
@@ -33,8 +33,7 @@ export async function checkConcurrency(
   const { prompts, callsModel: hold } = session
   const startMs = session.limits['first-frame'] ?? USUAL_START_MS
   // An agent that writes to the wrong stream may never end the right one.
-  const alone = memory.tell.turn.close?.t ?? 0
-  const stop = { after: startMs + Math.max(LEAST_PATIENCE_MS, 2 * THREADS * alone) }
+  const stop = { after: startMs + patienceFor(memory.tell) }
 
   const running = await Promise.all(
     Array.from({ length: THREADS }, async (_, index) => {

@@ -18,11 +18,11 @@ import { type Evidence, fail, type Probe, pass, type Session, untested } from '.
 // The turns in which the model is slow or fails. Each tells a fresh word, which marks its calls.
 
 const PAST_LIMIT_MS = 500
-/** Longer than the usual `idle` limit, and short enough for a check of under a minute. */
-const PATIENCE_MS = 32_000
+/** Enough for the few retries of a provider's SDK, in a check of under a minute. */
+const PATIENCE_MS = 20_000
 
 const madeNoCall = (probe: Probe): Evidence =>
-  untested(`The turn did not call the model. ${describeEnd(probe.turn)}`, [probe])
+  untested(`No model call of this turn was seen. ${describeEnd(probe.turn)}`, [probe])
 
 /** `first-frame` and `heartbeat` judge this turn. */
 export async function holdPastLimits(session: Session): Promise<void> {
@@ -91,14 +91,15 @@ export async function checkStopCancels(session: Session): Promise<Evidence> {
   const { turn } = running
   if (await running.until(() => callWith(turn, word))) running.stop()
   const probe = await running.finish()
-  if (turn.outcome !== 'stopped') return madeNoCall(probe)
+  const call = callWith(turn, word)
+  if (turn.outcome !== 'stopped' || !call?.request.fault) return madeNoCall(probe)
   await sleep(watchMs, undefined, { signal: session.signal })
 
   const finding = turn.findings.find(({ rule }) => rule === 'model-after-stop')
   if (finding) return fail(finding.message, [probe], finding.fix)
-  const close = callWith(turn, word)?.close
+  const { close } = call
   if (close?.reason !== 'cancelled') {
-    // The rule is switched off, or could not tell whose call it was.
+    // The rule is switched off for this agent.
     return fail(`The model call was still open ${formatDuration(watchMs)} after Stop.`, [probe])
   }
   const delay = formatDuration(Math.max(0, close.t - (turn.close?.t ?? 0)))

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Finding, isFault } from '../../../shared/rules/finding.ts'
+import { type Finding, firstError, isFault } from '../../../shared/rules/finding.ts'
 import { cutBy, describeEnd } from './reading.ts'
 import { type Evidence, type Probe, type Session, untested } from './session.ts'
 
@@ -7,6 +7,10 @@ import { type Evidence, type Probe, type Session, untested } from './session.ts'
 
 /** No user is quicker, and a correct agent needs a moment to see that the connection has closed. */
 const AFTER_STOP_MS = 500
+
+/** A thread that stays locked sends heartbeats until the `run` limit, or for ever. */
+const LEAST_PATIENCE_MS = 30_000
+const PATIENCE_FACTOR = 10
 
 /** With one of these, a turn that ends in success still shows a broken thread. */
 const BROKEN_THREAD_RULES = ['model-history-broken', 'error-as-answer']
@@ -44,10 +48,15 @@ export function failsAnyway(session: Session, probe: Probe): boolean {
   )
 }
 
+/** How long to wait for a turn like `usual`, before it counts as hanging. */
+export const patienceFor = (usual: Probe | undefined): number =>
+  LEAST_PATIENCE_MS + PATIENCE_FACTOR * (usual?.turn.close?.t ?? 0)
+
 export async function sendNextTurn(session: Session, thread: string, last: Probe): Promise<Probe> {
   const { prompts, signal } = session
   if (last.turn.outcome === 'stopped') await sleep(AFTER_STOP_MS, undefined, { signal })
-  return session.send({ send: prompts.hello, thread }, { role: 'special' })
+  const stop = { after: patienceFor(session.probes[0]) }
+  return session.send({ send: prompts.hello, thread, stop }, { role: 'special' })
 }
 
 /** Null where it completed. `after` names what came before it. */
@@ -59,7 +68,8 @@ export function judgeNextTurn(
 ): Evidence | null {
   const broken = ownFaults(session, next).find(({ rule }) => BROKEN_THREAD_RULES.includes(rule))
   if (next.turn.outcome === 'completed' && !broken) return null
-  const detail = `The turn after ${after} did not complete. ${broken?.message ?? describeEnd(next.turn)}`
+  const why = (broken ?? firstError(next.turn))?.message ?? describeEnd(next.turn)
+  const detail = `The turn after ${after} did not complete. ${why}`
   return failsAnyway(session, next)
     ? untested(`${detail} Ordinary turns end that way too.`, [...earlier, next])
     : session.blame(next, detail, earlier)

@@ -1,4 +1,5 @@
 import type { LimitName } from '../../../shared/contract/limits.ts'
+import { formatDuration } from '../../../shared/duration.ts'
 import { opensStream } from '../../../shared/formats/response.ts'
 import type { ModelCall } from '../../../shared/model/types.ts'
 import { type Finding, firstError, isFault } from '../../../shared/rules/finding.ts'
@@ -75,6 +76,8 @@ export const quoteAnswer = ({ answer }: Turn): string => quote(answer?.trim() ??
 export function describeEnd(turn: Turn): string {
   if (turn.error) return `The agent sent \`RUN_ERROR\`: ${quote(turn.error.message, 160)}.`
   if (turn.outcome === 'interrupted') return 'The agent raised an interrupt.'
+  if (turn.outcome === 'stopped')
+    return `The turn was still open after ${formatDuration(turn.close?.t ?? 0)}, and was stopped.`
   if (answered(turn)) return `The answer is ${quoteAnswer(turn)}.`
   const silent = `The turn is ${turn.outcome}, with no answer.`
   // Its first error need not be what cost it the answer.

@@ -19,6 +19,7 @@ const NEED_CONTEXT: readonly CheckId[] = [
 const SHARES_FAULT_OF: Partial<Record<CheckId, readonly CheckId[]>> = {
   'fork-isolation': ['thread-isolation'],
   'long-ids': ['thread-isolation'],
+  'fork-history': ['fork-isolation'],
   concurrency: ['thread-isolation'],
   'stop-in-tool': ['tool-call', 'stop-recovery'],
 }

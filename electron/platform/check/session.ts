@@ -6,7 +6,7 @@ import type { Step } from '../../../shared/scenario/step-schema.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Platform, Target } from '../api.ts'
 import { Player, type PlayerOptions, type StepExtras } from '../scenarios/player.ts'
-import { chatCalls, cutBy, describeEnd, wasNotReached } from './reading.ts'
+import { chatCalls, cutBy, describeEnd, lostConnection, wasNotReached } from './reading.ts'
 import { RunningProbe } from './running-probe.ts'
 
 export interface Probe {
@@ -124,10 +124,14 @@ export class Session {
 
   private keep(turn: Turn, step: Step, role: Probe['role']): Probe {
     const probe = { turn, link: this.player.linkTo(step.thread, turn), role }
+    // Otherwise a special turn that gets no response has found its own check's fault.
+    const wasDown =
+      role === 'special' &&
+      turn.number === 1 &&
+      (!turn.events.some(({ kind }) => kind === 'sent') ||
+        [...this.blamed].some((other) => lostConnection(other.turn)))
     this.probes.push(probe)
-    // On a later turn of its thread, a special probe has found the check's own fault.
-    const opensCheck = role === 'special' && turn.number === 1
-    if (wasNotReached(turn) && (role === 'ordinary' || opensCheck)) throw new AgentLost(probe)
+    if (wasNotReached(turn) && (role === 'ordinary' || wasDown)) throw new AgentLost(probe)
     if (role !== 'ordinary') return probe
     const late = cutBy(turn) === 'first-frame'
     if (late && this.startsLate) throw new AgentLost(probe)

@@ -7,24 +7,6 @@ import type { ModelResponse } from './response.ts'
 
 /** A client may throw away what it has not read when its connection breaks. */
 const DROP_DELAY_MS = 50
-/** Keeps two writes from arriving as one. */
-const SPLIT_DELAY_MS = 3
-const MOST_SPLITS = 200
-
-/** Cuts after the first byte of each character that has several. */
-export async function* splitCharacters(body: ModelResponse['body']): AsyncGenerator<Uint8Array> {
-  let splits = 0
-  for await (const bytes of body) {
-    let from = 0
-    for (const [at, byte] of bytes.entries()) {
-      if (byte < 0xc0 || splits++ >= MOST_SPLITS) continue
-      yield bytes.subarray(from, at + 1)
-      from = at + 1
-      await sleep(SPLIT_DELAY_MS)
-    }
-    yield bytes.subarray(from)
-  }
-}
 
 /**
  * Sends a response to the agent. Each piece is sent before it is logged, so the disk does not delay

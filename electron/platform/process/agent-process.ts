@@ -18,6 +18,7 @@ export interface ProcessServices {
 }
 
 const LISTEN_WITHIN_MS = 60_000
+const PORT_RELEASE_MS = 5000
 /** For the last lines of a process whose children keep its pipes open. */
 const DRAIN_MS = 200
 /** What sh and cmd.exe exit with. */
@@ -75,14 +76,23 @@ export class AgentProcess {
   }
 
   private async run(): Promise<void> {
-    if (this.tree) this.services.output.note('restarted', 'Turnscope restarted the agent.')
+    const restarts = this.tree !== null
+    if (restarts) this.services.output.note('restarted', 'Turnscope restarted the agent.')
     this.enter('starting')
     await this.stop()
+    if (restarts) await this.waitForFreePort()
     const problem = await this.launch()
     if (problem === null) return this.enter('running')
     await this.stop()
     this.enter('exited', problem)
     throw new InputError(this.report())
+  }
+
+  /** A process shows as ended while its last threads still hold its sockets. */
+  private async waitForFreePort(): Promise<void> {
+    const deadline = performance.now() + PORT_RELEASE_MS
+    const url = new URL(this.options.url)
+    while ((await isListening(url)) && performance.now() < deadline) await sleep(50)
   }
 
   /** Resolves with what went wrong. */

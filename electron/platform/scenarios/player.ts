@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { AttachmentDraft, TurnCommand } from '../../../shared/api/types.ts'
 import { InputError } from '../../../shared/input-error.ts'
+import type { JsonObject } from '../../../shared/json.ts'
 import type { Played } from '../../../shared/scenario/expectations.ts'
 import type { TurnLink } from '../../../shared/scenario/results.ts'
 import type { Step } from '../../../shared/scenario/step-schema.ts'
@@ -29,6 +30,8 @@ export interface PlayerOptions {
 
 /** What the onboarding check adds to a step that sends a message. */
 export interface StepExtras extends Pick<SendOptions, 'model' | 'splitBody'> {
+  /** For a resend: the request, in place of the one that the profile would write. */
+  editedBody?: JsonObject
   onBegin?(turn: Turn): void
 }
 
@@ -126,7 +129,7 @@ export class Player {
   }
 
   private async converse(step: Step, target: Target, extras: StepExtras): Promise<Played> {
-    const { onBegin, ...sending } = extras
+    const { onBegin, editedBody, ...sending } = extras
     const { signal, onTurn } = this.options
     const thread = await this.thread(step.thread)
     const replies =
@@ -135,7 +138,7 @@ export class Player {
         : null
     const before = replies?.turnsBefore ?? thread.view.turns.length
     const turn = await (replies?.play(this.userIdOf(step)) ??
-      thread.send(await this.commandFor(step, thread), {
+      thread.send(await this.commandFor(step, thread, editedBody), {
         ...this.sendOptions(step, target),
         ...sending,
       }))
@@ -171,11 +174,22 @@ export class Player {
     }
   }
 
-  private async commandFor(step: Step, thread: Conversation): Promise<TurnCommand> {
+  private async commandFor(
+    step: Step,
+    thread: Conversation,
+    body?: JsonObject,
+  ): Promise<TurnCommand> {
     const userId = this.userIdOf(step)
     if (step.resend !== undefined) {
       const of = this.turnOf(step.resend, thread).number
-      return { type: 'resend', of, sameRunId: step.sameRunId ?? false, text: step.text, userId }
+      return {
+        type: 'resend',
+        of,
+        sameRunId: step.sameRunId ?? false,
+        text: step.text,
+        userId,
+        body,
+      }
     }
     const attachments: AttachmentDraft[] = []
     for (const file of step.attach ?? []) attachments.push(await this.attachments.draft(file))

@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+
+/** Keeps two writes from arriving as one. */
+const SPLIT_DELAY_MS = 3
+const MOST_SPLITS = 200
+
+/** Cuts after the first byte of each character that has several. */
+export async function* splitCharacters(
+  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<Uint8Array> {
+  let splits = 0
+  for await (const bytes of body) {
+    let from = 0
+    for (const [at, byte] of bytes.entries()) {
+      if (byte < 0xc0 || splits++ >= MOST_SPLITS) continue
+      yield bytes.subarray(from, at + 1)
+      from = at + 1
+      await sleep(SPLIT_DELAY_MS)
+    }
+    yield bytes.subarray(from)
+  }
+}

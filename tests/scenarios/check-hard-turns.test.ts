@@ -1,0 +1,147 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { describe, expect, test } from 'vitest'
+import { memoryAgent } from '../support/memory-agent.ts'
+import { finished, interrupted, message, sse } from '../support/turns.ts'
+import { fullCheck, notPassed } from './full-check.ts'
+import { idsWith, resultOf, useBench } from './support.ts'
+
+const bench = useBench()
+
+/** These tests are not about Stop, so the long answer ends at once. */
+const QUICK = { long: 'Hello' }
+
+const call = (toolName) => [
+  { type: 'TOOL_CALL_START', toolCallId: 'c1', toolName },
+  { type: 'TOOL_CALL_ARGS', toolCallId: 'c1', delta: '{}' },
+  { type: 'TOOL_CALL_END', toolCallId: 'c1' },
+]
+const result = (content) => ({ type: 'TOOL_CALL_RESULT', toolCallId: 'c1', content })
+const answering = (...frames) => sse(...frames, message('a1', 'That is all.'), finished)
+
+async function check(before, prompts, control) {
+  const agent = await bench.raw(memoryAgent({ before }))
+  return {
+    agent,
+    run: await bench.check(agent.url, { prompts: { ...QUICK, ...prompts }, control }),
+  }
+}
+
+test.each([
+  ['{"error":"no such table"}', 'fail'],
+  ['Error: lookup is not a function\n Please fix your mistakes.', 'fail'],
+  ['An error occurred while running the tool. Please try again.', 'fail'],
+  ['Error rates were low this week.', 'pass'],
+])('a turn that ends well with the tool result %j is a %s', async (content, verdict) => {
+  const { run } = await check(
+    ({ body }) => (body.input === 'Look' ? answering(call('lookup'), result(content)) : undefined),
+    { tool: 'Look' },
+  )
+  expect(resultOf(run, 'tool-call').verdict).toBe(verdict)
+  expect(resultOf(run, 'stop-in-tool').verdict).toBe('untested')
+})
+
+describe('approvals', () => {
+  const pause = sse(
+    call('cancel_order'),
+    interrupted({ id: 'i1', type: 'approval', message: 'Cancel it?', toolCallId: 'c1' }),
+  )
+  /** `onResume(decision, count)` gives the tool's result, if any. */
+  function checkWith(onResume, allowApprove) {
+    const counts = new Map()
+    function before({ body: { input, resume, threadId } }) {
+      if (!resume) return input === 'Cancel' ? pause : undefined
+      counts.set(threadId, (counts.get(threadId) ?? 0) + 1)
+      const content = onResume(resume.decision, counts.get(threadId))
+      return content ? answering(result(content)) : answering()
+    }
+    return check(before, { approval: 'Cancel' }, { allowApprove })
+  }
+  const verdicts = ({ run }) => ['reject', 'approve-once'].map((id) => resultOf(run, id).verdict)
+
+  test('without leave, nothing is approved, and a result that tells nothing is no pass', async () => {
+    const checked = await checkWith(() => 'Order cancelled', false)
+    expect(checked.agent.runs.flatMap(({ body }) => body.resume?.decision ?? [])).toEqual([
+      'rejected',
+    ])
+    expect(verdicts(checked)).toEqual(['untested', 'untested'])
+    expect(resultOf(checked.run, 'approve-once').needs).toBe('allow-approve')
+  })
+
+  test.each([
+    ['runs on any resume, with one result', () => 'Order cancelled', ['fail', 'untested']],
+    [
+      'runs again',
+      (decision, count) => decision === 'approved' && `Slip ${count}`,
+      ['pass', 'fail'],
+    ],
+    [
+      'refuses in Japanese, and says that it has run already',
+      (decision, count) =>
+        decision === 'rejected' ? '拒否されました' : count > 1 ? 'Already done' : 'Slip 1',
+      ['pass', 'pass'],
+    ],
+  ])('an agent that %s', async (_, onResume, expected) => {
+    expect(verdicts(await checkWith(onResume, true))).toEqual(expected)
+  })
+})
+
+describe('an agent on bare sockets', () => {
+  const whole = (chunks) => String(Buffer.concat(chunks))
+  const piecewise = (chunks) => chunks.join('')
+  async function chunksOf(stream) {
+    const chunks = []
+    for await (const chunk of stream) chunks.push(Buffer.from(chunk))
+    return chunks
+  }
+
+  /** It has no memory and no care for Stop, so only the named check is read. */
+  const start =
+    ({ readRequest = whole, readReply = whole }) =>
+    async ({ OPENAI_BASE_URL }) => {
+      const server = createServer(async (request, response) => {
+        if (request.url === '/health')
+          return response.end('{"status":"ok","protocolVersions":["1"]}')
+        const { input } = JSON.parse(readRequest(await chunksOf(request)))
+        response.writeHead(200, { 'content-type': 'text/event-stream' })
+        const reply = await fetch(`${OPENAI_BASE_URL}/chat/completions`, {
+          method: 'POST',
+          body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content: input }] }),
+        })
+        const text = JSON.parse(readReply(await chunksOf(reply.body))).choices[0].message.content
+        response.end(sse(message('a1', text), finished))
+        // The checks after `unicode` would only take time.
+        if (input.includes('Vi')) await sleep(0).then(() => server.close())
+      }).listen(0, '127.0.0.1')
+      await once(server, 'listening')
+      return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close() }
+    }
+
+  test.each([
+    [{}, /^pass/],
+    [{ readRequest: piecewise }, /^fail.*gave the model `\uFFFD/],
+    [{ readReply: piecewise }, /^fail.*the user got.*\uFFFD/],
+  ])('`unicode` cuts the bytes in both directions: %o', async (readers, expected) => {
+    const { verdict, detail } = resultOf(await fullCheck(bench.platform, start(readers)), 'unicode')
+    expect(`${verdict} ${detail}`).toMatch(expected)
+  })
+})
+
+test('a crash fails the check that caused it, and not the turn that waited beside it', async () => {
+  const agent = await bench.raw(
+    memoryAgent({
+      before({ body, write }) {
+        if (body.input === 'Work')
+          return Promise.resolve(write(message('a1', 'Busy')[0])).then(() => null)
+        if (body.input === 'Look') return agent.close().then(() => null)
+      },
+    }),
+  )
+  const run = await bench.check(agent.url, { prompts: { slow: 'Work', tool: 'Look' } })
+  expect(notPassed(run).filter((line) => !line.startsWith('untested'))).toEqual([
+    expect.stringMatching(/^fail tool-call/),
+  ])
+  expect(resultOf(run, 'expired-link').detail).toContain('see `tool-call`')
+  expect(idsWith(run, 'pass')).toContain('clean-ending')
+})
