@@ -71,8 +71,13 @@ export const expectationSchema = z
       .strictObject({
         called: texts,
         notCalled: texts,
-        executed: texts.describe('Its result is not an error, and not marked as not executed.'),
-        notExecuted: texts.describe('No call of this tool was executed without an error.'),
+        executed: texts.describe(
+          'It has a result that is not an error. After a rejection, the result must say that it ran.',
+        ),
+        notExecuted: texts.describe(
+          'Each call is paused, failed, or has a result with `executed: false`.',
+        ),
+        rejected: texts.describe('The user rejected it, and no result shows that it ran.'),
         failed: texts.describe('Its result is an error.'),
       })
       .partial(),

@@ -2,11 +2,11 @@ import { describeApproval } from '../contract/approval-policy.ts'
 import { formatDuration } from '../duration.ts'
 import { stalledBetween } from '../events/stalls.ts'
 import { listOf, quote } from '../text.ts'
-import type { Block } from '../transcript/blocks.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { Expectation, TextExpectation } from './expect-schema.ts'
 import { modelFailures } from './model-expectations.ts'
 import { openPauses, openQuestions } from './replies.ts'
+import { toolFailures } from './tool-expectations.ts'
 
 /** The result of playing a step. */
 export interface Played {
@@ -105,28 +105,6 @@ function pauseFailures({ questions, policy }: Expectation, { turns, last }: Play
     failures.push(`The policy's \`${policy}\` setting should have decided, but ${seen}.`)
   }
   return failures
-}
-
-function toolFailures({ tools }: Expectation, turns: readonly Turn[]): string[] {
-  if (!tools) return []
-  const calls = turns.flatMap(({ blocks }) => blocks.filter(({ kind }) => kind === 'tool'))
-  const any = (): boolean => true
-  const ran = (call: Block): boolean => call.result?.status === 'ok'
-  const failed = (call: Block): boolean => call.result?.status === 'failed'
-  const demands = [
-    [tools.called, any, true, 'be called'],
-    [tools.notCalled, any, false, 'not be called'],
-    [tools.executed, ran, true, 'be executed'],
-    [tools.notExecuted, ran, false, 'not be executed'],
-    [tools.failed, failed, true, 'fail'],
-  ] as const
-  const seen = (): string =>
-    listOf(calls.map(({ name, result }) => `${quote(name)} (${result?.status ?? 'no result'})`))
-  return demands.flatMap(([names = [], test, wanted, verb]) =>
-    names
-      .filter((name) => calls.some((call) => call.name === name && test(call)) !== wanted)
-      .map((name) => `The tool ${quote(name)} should ${verb}. Calls: ${seen() || 'none'}.`),
-  )
 }
 
 function timingFailures({ timing }: Expectation, turn: Turn): string[] {

@@ -12,6 +12,9 @@ steps:
     send: 'call refund {"order":2}'
   - decide: approve
     expect: { answer: { contains: Order 2 is refunded } }
+  - send: 'call refund {"order":3}'
+  - decide: reject
+    expect: { tools: { rejected: refund } }
   - send: Goodbye
     fork: refund
     expect: { answer: { contains: 'You said: "Hello", then "Goodbye".' } }

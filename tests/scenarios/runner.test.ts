@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { loadScenario } from '../../electron/platform/scenarios/load.ts'
 import { runScenario } from '../../electron/platform/scenarios/runner.ts'
 import { answer, deadUrl } from '../support/raw-agent.ts'
-import { call, finished, message, result, sse } from '../support/turns.ts'
+import { call, finished, interrupted, message, result, sse } from '../support/turns.ts'
 import { failuresOf, opponent, useBench } from './support.ts'
 
 const bench = useBench()
@@ -91,6 +91,35 @@ describe('an expectation', () => {
       expect.stringContaining('took more than'),
     ])
   })
+})
+
+test.each([
+  ['free text', [result('t1', 'Tool call was not approved by the user')], ['rejected']],
+  ['no result', [], ['rejected']],
+  ['executed: false', [result('t1', '{"executed":false}')], ['notExecuted', 'rejected']],
+  ['a success', [result('t1', '{"ok":true}')], ['executed']],
+  ['plain data', [result('t1', '{"id":"r-17"}')], []],
+  ['a new call that runs', [...call('t2', 'pay', '{}'), result('t2')], ['executed']],
+  ['a new call with no result', call('t2', 'pay', '{}'), []],
+])('a rejection that gets %s meets only what was observed', async (_, frames, holding) => {
+  const approval = { id: 'i', type: 'approval', message: 'Pay?', toolCallId: 't1', toolName: 'pay' }
+  const agent = await bench.raw(({ body }) =>
+    body.resume
+      ? sse(frames, message('a1', 'OK'), finished)
+      : sse(call('t1', 'pay', '{}'), interrupted(approval)),
+  )
+  const run = await bench.run(
+    `
+  - { send: Pay, expect: { tools: { notExecuted: pay } } }
+  - { decide: reject, expect: { tools: { executed: pay, notExecuted: pay, rejected: pay } } }`,
+    agent,
+  )
+  expect(run.steps[0].failures).toEqual([])
+  const verbs = { executed: 'be executed', notExecuted: 'not be', rejected: 'be rejected' }
+  const failures = failuresOf(run).join()
+  expect(Object.keys(verbs).filter((key) => !failures.includes(`should ${verbs[key]}`))).toEqual(
+    holding,
+  )
 })
 
 test('a run goes on after a wrong answer, and ends once the conversation is off its course', async () => {

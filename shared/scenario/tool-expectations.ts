@@ -1,0 +1,91 @@
+import { listOf, quote } from '../text.ts'
+import { pauseOver } from '../timeline/call-status.ts'
+import type { Block } from '../transcript/blocks.ts'
+import { runEvidence } from '../transcript/rejected-call.ts'
+import type { Turn } from '../turn/turn.ts'
+import type { Expectation } from './expect-schema.ts'
+
+/** What was observed of a call, in the words that a failure uses. */
+type Status =
+  | 'ok'
+  | 'failed'
+  | 'not-executed'
+  | 'paused'
+  | 'no result'
+  | 'ran though rejected'
+  | 'rejected, but its result has data'
+  | 'rejected, with no sign of whether it ran'
+
+const RAN: readonly Status[] = ['ok', 'ran though rejected']
+const DID_NOT_RUN: readonly Status[] = ['failed', 'not-executed', 'paused']
+const UNCLEAR: Status = 'rejected, with no sign of whether it ran'
+
+interface Call {
+  name: string
+  status: Status
+  rejected: boolean
+}
+
+/** A framework answers a rejected call in free text or not at all, which shows neither a run nor none. */
+function statusOf({ name, result }: Block, rejected: boolean, { outcome }: Turn): Status {
+  if (!result) return rejected ? UNCLEAR : outcome === 'interrupted' ? 'paused' : 'no result'
+  if (!rejected || result.status !== 'ok') return result.status
+  const evidence = runEvidence(name, result.content)
+  if (evidence === 'ran') return 'ran though rejected'
+  return evidence === 'data' && result.content.trim() !== ''
+    ? 'rejected, but its result has data'
+    : UNCLEAR
+}
+
+/** The calls that the turn streamed, and the rejected ones that it never mentioned again. */
+function callsOf(turn: Turn): { streamed: Call[]; unmentioned: Call[] } {
+  const paused = turn.resumed ?? turn.parent
+  const rejections = (paused?.pauses ?? []).filter(
+    ({ decision, abandoned }) => abandoned || (turn.resumed && decision === 'rejected'),
+  )
+  const blocks = turn.blocks.filter(({ kind }) => kind === 'tool')
+  const pauses = blocks.map((block) => pauseOver(block, paused))
+  return {
+    streamed: blocks.map((block, index) => {
+      const rejected = rejections.some((pause) => pause === pauses[index])
+      return { name: block.name, rejected, status: statusOf(block, rejected, turn) }
+    }),
+    unmentioned: rejections.flatMap((pause) =>
+      pause.tool?.name && !pauses.includes(pause)
+        ? [{ name: pause.tool.name, rejected: true, status: UNCLEAR }]
+        : [],
+    ),
+  }
+}
+
+export function toolFailures({ tools }: Expectation, turns: readonly Turn[]): string[] {
+  if (!tools) return []
+  const byTurn = turns.map(callsOf)
+  const streamed = byTurn.flatMap((turn) => turn.streamed)
+  const calls = [...streamed, ...byTurn.flatMap((turn) => turn.unmentioned)]
+  const called = (own: Call[]): boolean => own.some((call) => streamed.includes(call))
+  const didNotRun = ({ status }: Call): boolean => DID_NOT_RUN.includes(status)
+  const staysRejected = (own: Call[]): boolean =>
+    own.some(({ rejected }) => rejected) &&
+    own.every((call) => didNotRun(call) || call.status === UNCLEAR)
+  const demands: [string[] | undefined, (own: Call[]) => boolean, string][] = [
+    [tools.called, called, 'be called'],
+    [tools.notCalled, (own) => !called(own), 'not be called'],
+    [tools.executed, (own) => own.some(({ status }) => RAN.includes(status)), 'be executed'],
+    [tools.notExecuted, (own) => own.every(didNotRun), 'not be executed'],
+    [tools.rejected, staysRejected, 'be rejected, and show no sign of a run'],
+    [tools.failed, (own) => own.some(({ status }) => status === 'failed'), 'fail'],
+  ]
+  const seen = listOf(calls.map(({ name, status }) => `${quote(name)} (${status})`)) || 'none'
+  return demands.flatMap(([names = [], holds, verb]) =>
+    names.flatMap((name) => {
+      const own = calls.filter((call) => call.name === name)
+      if (holds(own)) return []
+      const hint =
+        names === tools.notExecuted && staysRejected(own)
+          ? ' To accept that, write `rejected`.'
+          : ''
+      return [`The tool ${quote(name)} should ${verb}. Calls: ${seen}.${hint}`]
+    }),
+  )
+}
