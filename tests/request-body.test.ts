@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { scenarioFromThread } from '../shared/scenario/from-thread.ts'
 import { savedSteps } from '../shared/scenario/saved-steps.ts'
 import { say, talkTo } from './support/platform.ts'
 import { faultsOf, sse } from './support/turns.ts'
@@ -58,6 +59,10 @@ test('an edited body goes out as written, is judged by its own ids, and is conti
   expect(renewed.request).toMatchObject({ text: 'Edited', runId: agent.runs[1].body.runId })
   expect(renewed.request.runId).not.toBe(request.runId)
   expect(agent.runs[1].body).toEqual({ ...body, runId: renewed.request.runId })
+
+  expect(scenarioFromThread(conversation.view)).toMatch(
+    /^# Turn 2 was sent with edits to `messages`, `context` and `extra`\. Its step does not/,
+  )
 
   const typed = await resend({ ...body, runId: 'mine', threadId: 'other' })
   expect(agent.runs[2].body).toEqual({ ...body, runId: 'mine', threadId: 'other' })

@@ -119,6 +119,8 @@ function requestSchema() {
     }),
     /** It was read from another program's file, which has no times for the frames: every `t` is 0. */
     imported: z.enum(['har', 'capture']).optional(),
+    /** The user wrote `body` by hand. */
+    edited: z.literal(true).optional(),
     /** Why the endpoint was degraded when the turn began. */
     degraded: text.optional(),
     /** Another client made the request. `bodyProblem` says why `body` is empty. */

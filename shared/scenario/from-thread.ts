@@ -2,14 +2,15 @@ import { Document, isMap, isScalar, isSeq, visit } from 'yaml'
 import { LIMIT_NAMES, SIZE_LIMITS } from '../contract/limits.ts'
 import type { ExpectedEndings } from '../export/formats.ts'
 import { InputError } from '../input-error.ts'
-import type { JsonObject } from '../json.ts'
+import { type JsonObject, jsonEquals } from '../json.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { ruleById } from '../rules/catalog.ts'
-import { formatBytes } from '../text.ts'
+import { formatBytes, listOf, quote } from '../text.ts'
 import type { Thread, Turn } from '../turn/turn.ts'
 import { savedSteps } from './saved-steps.ts'
 import { SCENARIO_VERSION } from './schema.ts'
 import { expectedEnding } from './unfinished-turns.ts'
+import { mapTexts } from './values.ts'
 
 export interface SaveOptions {
   /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */
@@ -68,6 +69,7 @@ export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): s
   const caveats = [
     ...[...fired].flatMap((rule) => OUTSIDE_A_SCENARIO[rule] ?? []),
     ...thread.turns.filter((turn) => expectedEnding(turn, endings) === 'success').map(successNote),
+    ...thread.turns.flatMap((turn) => lostEditsNote(turn, thread)),
   ]
   if (caveats.length > 0) document.commentBefore = caveats.join('\n')
   visit(document, {
@@ -81,6 +83,22 @@ export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): s
   throw new InputError(
     `The thread's messages are too long for a scenario, whose limit is ${formatBytes(SIZE_LIMITS.scenarioBytes)}.`,
   )
+}
+
+/** A step can change a turn's text, but no other part of its body. */
+function lostEditsNote({ number, request }: Turn, { turns }: Thread): string[] {
+  const original = request.edited && 'of' in request.action && turns[request.action.of - 1]?.request
+  if (!original) return []
+  const repeated = mapTexts(original.body, (text) => (text === original.text ? request.text : text))
+  const fields = Object.keys({ ...repeated, ...request.body }).filter(
+    (key) =>
+      key !== 'runId' &&
+      ![repeated, original.body].some((body) => jsonEquals(body[key], request.body[key])),
+  )
+  if (fields.length === 0) return []
+  return [
+    ` Turn ${number} was sent with edits to ${listOf(fields.map((key) => quote(key)))}. Its step does not repeat them. To change every request, run with --body.`,
+  ]
 }
 
 function successNote({ number, outcome }: Turn): string {

@@ -95,6 +95,7 @@ export function buildRequest(
       ...headers.map(({ name }): [string, null] => [name, null]),
     ],
     body,
+    ...(plan.edited && { edited: true }),
     settings: turnSettingsOf(agent),
   }
   return { entry, url, headers: [...defaults, ...headers], connection }
