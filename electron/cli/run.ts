@@ -9,6 +9,7 @@ import type { ScenarioRun } from '../../shared/scenario/results.ts'
 import type { Scenario } from '../../shared/scenario/schema.ts'
 import { plural } from '../../shared/text.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
+import { savedAgent } from '../platform/saved-agents.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
 import { type AgentUnderTest, refuseUnplayable } from '../platform/scenarios/requirements.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
@@ -20,7 +21,7 @@ import { type TargetOptions, targetFrom } from './options.ts'
 import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
-import { resolveTarget, savedAgent } from './target.ts'
+import { resolveTarget } from './target.ts'
 import { type WaitOption, waitForAgent } from './wait-for-agent.ts'
 import { withPlatform } from './with-platform.ts'
 
@@ -120,7 +121,7 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
     return { target: await resolveTarget(options.agent, options) }
   }
   // A bare word is a misspelt name far more often than a host.
-  if (!builtIn && name !== 'localhost' && /^[\w-]+$/.test(name ?? '')) {
+  if (!builtIn && name !== 'localhost' && /^(?!\d+$)[\w-]+$/.test(name ?? '')) {
     const known = BUILT_IN_AGENTS.map(({ id }) => id)
     throw new InputError(
       `${unknownName('built-in agent', name ?? '', known)} For your own agent, give its URL or its saved name.`,

@@ -4,6 +4,7 @@ import { InputError } from '../../shared/input-error.ts'
 import type { Platform } from './api.ts'
 import type { ModelSetup } from './model/api.ts'
 import { type ModelFlags, setupFromFlags } from './model/setup.ts'
+import { agentNamed } from './saved-agents.ts'
 import { cleanUrl } from './typed-input.ts'
 
 /** The flags with which the app opens on one agent. */
@@ -25,6 +26,8 @@ export function launchFlagsIn(argv: readonly string[]): LaunchFlags {
 
 export interface Launch extends Pick<LaunchFlags, 'profile' | 'start'> {
   url: string | null
+  /** Of the saved agent that was given by its name. */
+  savedId?: string
   model: ModelSetup | null
 }
 
@@ -36,14 +39,16 @@ export async function readLaunch(flags: LaunchFlags): Promise<Launch | null> {
     throw new InputError(`${flag} needs the agent's URL: add --agent http://localhost:8000.`)
   }
   const model = await setupFromFlags(flags)
-  const url = agent === undefined ? null : cleanUrl(agent)
-  return url || model ? { url, profile, start, model } : null
+  const saved = agent === undefined ? null : agentNamed(agent)
+  const url = agent === undefined ? null : cleanUrl(saved?.settings.url ?? agent)
+  return url || model ? { url, savedId: saved?.id, profile, start, model } : null
 }
 
 /** A stored agent at that address keeps its headers and settings. */
-async function agentFor({ agents, state }: Platform, { url, profile }: Launch): Promise<string> {
+async function agentFor({ agents, state }: Platform, launch: Launch): Promise<string> {
+  const { url, profile, savedId = '' } = launch
   if (url === null) return 'model'
-  const stored = agentOfThread(state().agents, { id: '', name: '', url })
+  const stored = agentOfThread(state().agents, { id: savedId, name: '', url })
   if (stored && (profile ?? stored.settings.profile) === stored.settings.profile) return stored.id
   const settings = { name: new URL(url).host, url, ...stored?.settings, profile }
   const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []

@@ -56,6 +56,10 @@ test("a saved agent's name stands for its URL, settings and secrets, and never r
   expect((await cli('run', scenario, '--agent', 'Mastra')).code).toBe(0)
   expect(agent.calls.map(({ body }) => JSON.parse(body).plan)).toEqual(['pro', 'pro'])
 
+  expect(await cli('serve', '--port', '0', '--agent', 'Mastr')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Did you mean `Mastra`?'),
+  })
   expect(await cli('check', 'mastr')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('no saved agent `mastr`. Did you mean `Mastra`?'),
