@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { call, finished, interrupted, judge, sse } from '../tests/support/turns.ts'
 import { parseExact, stringifyExact } from './long-integers.ts'
-import { exactArguments } from './timeline/call-status.ts'
+import { exactPause } from './timeline/exact-pause.ts'
 
 const ID = '731904482210563317'
 const NEXT_ID = '731904482210563318'
@@ -38,5 +38,12 @@ it('shows them in the state at any row and in later turns, and in a result', () 
 
 it('shows them in the arguments that the user is asked to approve', () => {
   const turn = judge(withIds(interrupted({ id: 'i', type: 'approval', args: { order: 'ID' } })))
-  expect(exactArguments(turn.pauses[0], turn)).toBe(`{"order":${ID}}`)
+  expect(exactPause(turn.pauses[0], turn).tool.args).toBe(`{"order":${ID}}`)
+})
+
+it('shows them in the values that the agent proposes, though two round to one number', () => {
+  const review = { id: 'i', type: 'review', message: 'Move?', args: { from: 'ID', to: 'NEXT_ID' } }
+  const turn = judge(withIds(interrupted(review)))
+  const { questions } = exactPause(turn.pauses[0], turn)
+  expect(questions.map(({ initial }) => stringifyExact(initial))).toEqual([ID, NEXT_ID])
 })

@@ -1,10 +1,10 @@
 import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { type RuleOverrides, SEVERITIES } from '../../shared/contract/severity.ts'
 import { parseLimitTime } from '../../shared/duration.ts'
+import { readExactJson } from '../../shared/formats/exact-json.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import { type FrontendTool, frontendToolSchema } from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
-import { parseJson } from '../../shared/json.ts'
 import { RULES } from '../../shared/rules/catalog.ts'
 import { nearMiss } from '../../shared/spelling.ts'
 import { listOf, quote } from '../../shared/text.ts'
@@ -104,7 +104,7 @@ export function repeated<Value>(
 
 export function parseTool(text: string): FrontendTool {
   const tool = frontendToolSchema.safeParse(
-    text.trim().startsWith('{') ? parseJson(text) : { name: text },
+    text.trim().startsWith('{') ? readExactJson(text, 'The tool') : { name: text },
   )
   if (tool.success) return tool.data
   throw new InputError(

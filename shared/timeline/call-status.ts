@@ -1,13 +1,12 @@
-import { isJsonObject, parseJson } from '../json.ts'
-import { exactPart, stringifyExact } from '../long-integers.ts'
 import type { Block, ToolResult } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
 import { runEvidence } from '../transcript/rejected-call.ts'
+import type { Turn } from '../turn/turn.ts'
 import type { TurnView } from './view.ts'
 
 export type ResultStatus = 'ok' | 'failed' | 'not executed' | 'rejected' | 'ran though rejected'
 
-export function pauseOver(call: Block, turn: TurnView | null): Pause | undefined {
+export function pauseOver(call: Block, turn: Turn | null): Pause | undefined {
   return turn?.pauses.find(({ tool }) => tool?.callId === call.id)
 }
 
@@ -27,14 +26,4 @@ export function statusOfResult(call: Block, result: ToolResult, turn: TurnView):
 export function didNotRun(call: Block, turn: TurnView): boolean {
   const status = call.result && statusOfResult(call, call.result, turn)
   return status === 'rejected' || status === 'not executed'
-}
-
-/** Arguments that an interrupt itself holds were parsed with it, and so lost their long integers. */
-export function exactArguments({ tool, raw }: Pause, { terminal }: TurnView): string | null {
-  const args = tool?.args ?? null
-  const interrupt = exactPart(raw, terminal?.raw ?? '')
-  const parsed = interrupt === raw ? undefined : parseJson(args ?? '')
-  if (!isJsonObject(parsed)) return args
-  const exact = exactPart(parsed, stringifyExact(interrupt))
-  return exact === parsed ? args : stringifyExact(exact)
 }

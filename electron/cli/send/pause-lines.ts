@@ -1,5 +1,6 @@
 import { describeApproval } from '../../../shared/contract/approval-policy.ts'
 import { asText } from '../../../shared/json.ts'
+import { asExactText } from '../../../shared/long-integers.ts'
 import { truncate } from '../../../shared/text.ts'
 import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 
@@ -41,6 +42,6 @@ export function pauseLines(pause: Pause, threadId: string): string[] {
 function questionLine({ key, suggestions, initial }: Question, { answers }: Pause): string {
   const answer = answers.get(key)
   if (answer !== undefined) return `${key} = ${asText(answer)}`
-  const offered = [...new Set([initial ?? '', ...suggestions].map(asText))].filter(Boolean)
+  const offered = [...new Set([initial ?? '', ...suggestions].map(asExactText))].filter(Boolean)
   return `${key}?${offered.length > 0 ? ` (${offered.join(' | ')})` : ''}`
 }

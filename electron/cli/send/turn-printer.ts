@@ -1,6 +1,7 @@
 import { formatDuration } from '../../../shared/duration.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { truncate } from '../../../shared/text.ts'
+import { exactPause } from '../../../shared/timeline/exact-pause.ts'
 import { type Block, LONG_TEXT } from '../../../shared/transcript/blocks.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
@@ -119,7 +120,9 @@ export class TurnPrinter {
   private conclude(turn: Turn): void {
     this.endFlow()
     for (const { name, url } of turn.data.files) this.aside(`file ${name}: ${url ?? 'no URL'}`)
-    const pauses = turn.pauses.flatMap((pause) => pauseLines(pause, turn.request.threadId))
+    const pauses = turn.pauses.flatMap((pause) =>
+      pauseLines(exactPause(pause, turn), turn.request.threadId),
+    )
     print([...pauses.map(safeLine), ...verdictLines(turn)].map(this.mask).join('\n'))
   }
 }

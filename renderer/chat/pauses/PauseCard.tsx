@@ -3,7 +3,7 @@ import { type ReactNode, useContext, useState } from 'react'
 import type { Reply } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { FRONTEND_TOOL } from '../../../shared/profiles/ag-ui/frontend-tools.ts'
-import { exactArguments } from '../../../shared/timeline/call-status.ts'
+import { exactPause } from '../../../shared/timeline/exact-pause.ts'
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { chosenFault } from '../../model/model-controls.ts'
@@ -54,6 +54,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   }
 
   const pause = pauseAt(turn, current, upTo)
+  const shown = exactPause(pause, turn)
   const { title, Icon } = pause.kind === FRONTEND_TOOL ? FRONTEND_CALL : CARDS[pause.card]
   const open = pause.decision === null && !pause.abandoned
   // The profile may still take a reply, and an agent should be tested with one that comes late.
@@ -113,10 +114,10 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
         )}
       </div>
       {pause.message && <Markdown text={pause.message} streaming={false} eager />}
-      {pause.tool && <PausedCall tool={{ ...pause.tool, args: exactArguments(pause, turn) }} />}
+      {shown.tool && <PausedCall tool={shown.tool} />}
       {showsQuestions && (
         <Questions
-          pause={pause}
+          pause={shown}
           usable={usable && !expired && waiting}
           onAnswer={(question, value) => reply({ interruptId: pause.interruptId, question, value })}
         />

@@ -1,7 +1,9 @@
 import { Check } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { readExactJson } from '../../../shared/formats/exact-json.ts'
 import { messageOf } from '../../../shared/input-error.ts'
-import { asText, type Json } from '../../../shared/json.ts'
+import type { Json } from '../../../shared/json.ts'
+import { asExactText, stringifyExact } from '../../../shared/long-integers.ts'
 import { truncate } from '../../../shared/text.ts'
 import { readAnswer } from '../../../shared/transcript/answer.ts'
 import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
@@ -58,13 +60,13 @@ export function Questions({ pause, usable, onAnswer }: QuestionsProps): ReactNod
 }
 
 function wordFor(value: Json): string {
-  return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asText(value)
+  return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asExactText(value)
 }
 
 /** The value that the agent proposed, as its field shows it. */
 function initialText({ type, initial }: Question): string {
   if (initial === undefined) return ''
-  return type === 'json' ? JSON.stringify(initial, null, 2) : asText(initial)
+  return type === 'json' ? stringifyExact(initial, 2) : asExactText(initial)
 }
 
 interface OpenQuestionProps {
@@ -80,10 +82,16 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
   const suggestions = type === 'boolean' ? [true, false] : question.suggestions
   const empty = text.trim() === '' && initial !== ''
 
-  function submit(): void {
-    if (empty) return
+  const submit = (): void => {
+    if (!empty) answer(() => readAnswer(question, text))
+  }
+  // A suggestion may hold a long integer, which cannot be sent.
+  const choose = (value: Json): void =>
+    answer(() => readExactJson(stringifyExact(value), 'The answer'))
+
+  function answer(read: () => Json): void {
     try {
-      onAnswer(readAnswer(question, text))
+      onAnswer(read())
       setError(null)
     } catch (refusal) {
       setError(messageOf(refusal))
@@ -96,7 +104,7 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
         <div className="pause-actions">
           <Paged items={suggestions} noun="suggestion" size={MOST_DRAWN}>
             {(value, key) => (
-              <button key={key} type="button" className="chip" onClick={() => onAnswer(value)}>
+              <button key={key} type="button" className="chip" onClick={() => choose(value)}>
                 {truncate(wordFor(value), 200)}
                 {type === 'boolean' && value === initial && (
                   <span className="muted">(proposed)</span>
