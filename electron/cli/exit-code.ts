@@ -1,4 +1,5 @@
 import { Option } from 'commander'
+import { type EndedTurn, endingOf } from '../../shared/export/heading.ts'
 import { firstError, isFault } from '../../shared/rules/finding.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import { EXIT, printAside } from './output.ts'
@@ -7,7 +8,7 @@ export interface StrictOption {
   strict?: true
 }
 
-export type JudgedTurn = Pick<Turn, 'number' | 'outcome' | 'close' | 'findings' | 'clientFindings'>
+export type JudgedTurn = EndedTurn & Pick<Turn, 'number' | 'findings' | 'clientFindings'>
 
 export function strictOption(): Option {
   return new Option('--strict', 'also exit 1 for a failed turn or a warning')
@@ -23,11 +24,12 @@ export function setExitCode(turns: readonly JudgedTurn[], { strict }: StrictOpti
   process.exitCode = hasError || reason ? EXIT.faults : EXIT.clean
 }
 
-function strictFailure({ number, outcome, findings, clientFindings, close }: JudgedTurn): string[] {
+function strictFailure(turn: JudgedTurn): string[] {
+  const { number, outcome, findings, clientFindings } = turn
   const ofClient = clientFindings.find(isFault)
   if (ofClient)
     return [`in turn ${number} the client has the ${ofClient.severity} ${ofClient.rule}.`]
-  if (close?.reason === 'abandoned') return [`turn ${number} did not finish.`]
+  if (endingOf(turn) === 'unfinished') return [`turn ${number} did not finish.`]
   if (outcome === 'failed') return [`turn ${number} failed.`]
   return findings.filter(isFault).map(({ rule }) => `turn ${number} has the warning ${rule}.`)
 }

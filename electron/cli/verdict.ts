@@ -1,5 +1,5 @@
 import { formatDuration } from '../../shared/duration.ts'
-import { endingOf } from '../../shared/export/heading.ts'
+import { describeLength, endingOf } from '../../shared/export/heading.ts'
 import type { Outcome } from '../../shared/formats/entries.ts'
 import { isImported } from '../../shared/formats/unknown-request.ts'
 import { describeCounts } from '../../shared/rules/finding.ts'
@@ -24,7 +24,7 @@ export function verdictLines(turn: Turn): string[] {
   const facts = [
     plural(turn.frameCount, 'frame'),
     timed && marks.firstFrame !== null && `the first after ${formatDuration(marks.firstFrame)}`,
-    timed && close && `${formatDuration(close.t)} in total`,
+    timed && close && `${describeLength(close)} in total`,
     describeUsage(turn.usage),
   ]
   const outcome = endingOf(turn)

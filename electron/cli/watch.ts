@@ -50,8 +50,8 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
       function conclude(): void {
         if (!turn.close) return
         unsubscribe()
-        const { number, outcome, close, findings, clientFindings } = turn
-        judged.push({ number, outcome, close, findings, clientFindings })
+        const { number, outcome, close, terminal, events, findings, clientFindings } = turn
+        judged.push({ number, outcome, close, terminal, events, findings, clientFindings })
         print('', ...[...turnLines(turn, mask), ...differences.add(turn)].map(mask))
       }
       const unsubscribe = thread.onChange(conclude)

@@ -1,7 +1,6 @@
 import { Repeat2, RotateCw } from 'lucide-react'
 import { type ReactNode, useContext } from 'react'
-import { formatDuration } from '../../shared/duration.ts'
-import { endingOf } from '../../shared/export/heading.ts'
+import { describeLength, endingOf } from '../../shared/export/heading.ts'
 import { isImported } from '../../shared/formats/unknown-request.ts'
 import { bySeverity, countOf, isFault } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
@@ -40,10 +39,10 @@ export function TurnFooter({ store, turn, selected }: TurnFooterProps): ReactNod
         onClick={() => store.select({ turn: number, row: worst?.row ?? null })}
       >
         <span aria-hidden className="row">
-          <OutcomeIcon outcome={ending === 'unfinished' ? null : ending} />
+          <OutcomeIcon outcome={ending} />
         </span>
         Turn {number} {ending}
-        {timed && ` · ${formatDuration(close.t)}`}
+        {timed && ` · ${describeLength(close)}`}
         {usage && ` · ${usage}`}
         <FindingCounts
           errors={countOf('error', findings)}

@@ -48,7 +48,9 @@ export function ThreadRow(props: ThreadRowProps): ReactNode {
           <span className="spacer truncate">{thread.agentName}</span>
           <FindingCounts errors={thread.errors} warnings={thread.warnings} />
         </span>
-        <OutcomeIcon outcome={thread.running ? 'running' : thread.outcome} />
+        <OutcomeIcon
+          outcome={thread.running ? 'running' : thread.unfinished ? 'unfinished' : thread.outcome}
+        />
       </button>
       <Menu
         trigger={

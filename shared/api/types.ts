@@ -126,6 +126,8 @@ export interface ThreadSummary {
   turns: number
   /** The outcome of the latest turn. Null while it runs, or if there is no turn. */
   outcome: Outcome | null
+  /** Nobody saw the end of the latest turn, so its `failed` is not the agent's. */
+  unfinished: boolean
   running: boolean
   errors: number
   warnings: number

@@ -3,6 +3,7 @@ import type { Thread, Turn } from '../turn/turn.ts'
 import { compareFindings } from './compare.ts'
 import { compareModelCalls } from './compare-model.ts'
 import { align, type Pair } from './diff.ts'
+import { endingOf } from './heading.ts'
 
 /** Pairs the turns in which the user did the same. A turn that one run lacks stands alone. */
 export function pairTurns<Each extends Turn>(
@@ -39,7 +40,7 @@ export function resultText({ answer, error, pauses }: Turn): string {
 
 export function differInVerdict(before: Turn, after: Turn): boolean {
   const { gone, added } = compareFindings(before, after)
-  return before.outcome !== after.outcome || [...gone, ...added].some(isFault)
+  return endingOf(before) !== endingOf(after) || [...gone, ...added].some(isFault)
 }
 
 export function differInResult(before: Turn, after: Turn): boolean {

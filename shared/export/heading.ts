@@ -1,4 +1,5 @@
-import type { Outcome } from '../formats/entries.ts'
+import { formatDuration } from '../duration.ts'
+import type { CloseEntry, Outcome } from '../formats/entries.ts'
 import { countOf } from '../rules/finding.ts'
 import { plural } from '../text.ts'
 import type { Turn } from '../turn/turn.ts'
@@ -11,13 +12,20 @@ export interface Heading {
   tone: 'error' | 'warning' | 'success' | 'note'
 }
 
+export type EndedTurn = Pick<Turn, 'outcome' | 'close' | 'terminal' | 'events'>
+
 /** A turn has not failed if nobody saw its end: Turnscope abandoned it, or lost a line of it. */
-export function endingOf({ outcome, close, terminal, events }: Turn): Outcome | 'unfinished' {
+export function endingOf({ outcome, close, terminal, events }: EndedTurn): Outcome | 'unfinished' {
   const cut =
     close?.reason === 'abandoned' ||
     (close?.reason === 'too-large' && close.cause === 'passed-on') ||
     events.some(({ kind }) => kind === 'gap')
   return outcome === null || (cut && !terminal) ? 'unfinished' : outcome
+}
+
+/** A turn that Turnscope abandoned went on after the last thing that it logged. */
+export function describeLength({ reason, t }: CloseEntry): string {
+  return `${reason === 'abandoned' ? 'at least ' : ''}${formatDuration(t)}`
 }
 
 export function faultsHeading(turns: readonly Turn[]): Heading | null {

@@ -1,12 +1,13 @@
 import { appendFileSync, statSync } from 'node:fs'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
+import { endingOf } from '../../../shared/export/heading.ts'
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { countOf } from '../../../shared/rules/finding.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
 import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
 import { storeIdFor } from './thread-ids.ts'
 
-const VERSION = 2
+const VERSION = 3
 
 export interface IndexRecord {
   summary: ThreadSummary
@@ -110,6 +111,7 @@ export function recordOf(id: string, thread: Thread, size: number): IndexRecord 
       updatedAt: new Date(last?.request.at ?? header.createdAt).toISOString(),
       turns: turns.length,
       outcome: last?.outcome ?? null,
+      unfinished: Boolean(last?.close && endingOf(last) === 'unfinished'),
       running: last !== undefined && !last.close,
       errors: countOf('error', findings),
       warnings: countOf('warning', findings),
