@@ -66,7 +66,7 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
     print(info.url)
     const injected = describeInjection(injection)
     printAside(
-      `Give the client this address in place of the agent's.${injected && ` Each response gets ${injected}.`} Ctrl-C ends.`,
+      `Give the client this address instead of the agent's.${injected && ` Each response gets ${injected}.`} Press Ctrl-C to stop.`,
     )
     await aborted(quit)
     await platform.watches.stop(target.id)
@@ -76,7 +76,7 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
   const ofAgent = describeCounts(judged.flatMap(({ findings }) => findings))
   const ofClient = describeCounts(judged.flatMap(({ clientFindings }) => clientFindings))
   const verdict = `${plural(judged.length, 'turn')}. The agent: ${ofAgent}. The client: ${ofClient}.`
-  print('', judged.length > 0 ? verdict : 'No run was seen, so nothing was judged.')
+  print('', judged.length > 0 ? verdict : 'No run was seen, so nothing was checked.')
   setExitCode(judged, flags)
 }
 
@@ -114,7 +114,7 @@ function threadRecorder(path: string): { add(thread: Conversation): void; end():
   }
 }
 
-/** Tells of each field that differs once, and with `--take-over` saves its setting. */
+/** Reports each differing field once, and with `--take-over` saves its setting. */
 class DifferenceReport {
   saved: Promise<unknown> = Promise.resolve()
   private readonly told = new Set<string>()
@@ -156,6 +156,6 @@ class DifferenceReport {
     const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []
     const settings = takeOver(own, differences)
     await this.platform.agents.save(stored?.id ?? null, { settings, headers })
-    printAside(`Saved in the agent ${quote(own.name)}. Use that name in place of the URL.`)
+    printAside(`Saved in the agent ${quote(own.name)}. Use that name instead of the URL.`)
   }
 }

@@ -122,7 +122,7 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
               </Button>
             }
           >
-            The agent has been told the word. Restart it now, as a deploy would.
+            The agent has been given the word. Restart it now, as a deploy would.
           </Banner>
         )}
       </div>

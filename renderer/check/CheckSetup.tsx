@@ -37,7 +37,7 @@ export interface CheckSetupProps {
 
 const LABELS: Record<keyof Prompts, string> = {
   hello: 'An ordinary message',
-  remember: `Tell the word, with ${WORD} in its place`,
+  remember: `Give the word (write ${WORD} for it)`,
   recall: 'Ask for the word',
   long: 'A long answer, to stop',
   attachment: 'Read an attached file',
@@ -143,7 +143,7 @@ export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps
           {!agent.builtIn && !agent.process && (
             <Switch
               label="Wait while I restart the agent"
-              hint="Shows whether its context outlives a deploy."
+              hint="Shows whether its context survives a deploy."
               checked={waitForRestart}
               onChange={setWaitForRestart}
             />

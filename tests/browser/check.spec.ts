@@ -26,9 +26,9 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
   const agent = await rawAgent(memoryAgent({ key: ({ threadId }) => threadId.split(':')[0] }))
   const { dialog, press, row } = await openCheck(app, page, agent)
   await expect(dialog).toContainText('The check sends up to 22 turns')
-  await dialog.getByLabel('Tell the word').fill('覚えて')
+  await dialog.getByLabel('Give the word').fill('覚えて')
   await expect(dialog.getByRole('button', { name: 'Start the check' })).toBeDisabled()
-  await dialog.getByLabel('Tell the word').fill('覚えて word: {word}')
+  await dialog.getByLabel('Give the word').fill('覚えて word: {word}')
   await press('Start the check')
 
   await expect(dialog.getByRole('status')).toContainText(
@@ -64,7 +64,7 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
   await page.getByRole('button', { name: 'Check agent' }).click()
   await row('tool-call').getByRole('button', { name: 'Set the tool prompt' }).click()
   await expect(dialog.getByLabel('Run a harmless tool')).toBeFocused()
-  await expect(dialog.getByLabel('Tell the word')).toHaveValue('覚えて word: {word}')
+  await expect(dialog.getByLabel('Give the word')).toHaveValue('覚えて word: {word}')
   await dialog.getByLabel('Ask for an approval').fill('Refund it')
   await expect(dialog).toContainText('up to 27 turns. It never approves')
   await dialog.getByRole('switch', { name: 'Approve it once' }).click()

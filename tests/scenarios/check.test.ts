@@ -70,9 +70,11 @@ test('an agent that only echoes fails context, and proves no isolation', async (
 test('what was not seen is no pass', async () => {
   const run = await bench.check((await bench.raw(() => answer('OK'))).url)
   expect(idsWith(run, 'pass')).toEqual(['endpoints', 'first-frame', 'clean-ending'])
-  expect(resultOf(run, 'idempotency').detail).toContain('cannot be told from a new run')
+  expect(resultOf(run, 'idempotency').detail).toContain(
+    'cannot distinguish a replay from a new run',
+  )
   expect(resultOf(run, 'expired-link').detail).toContain('never asked for the link')
-  expect(resultOf(run, 'stop-recovery').detail).toContain('over before it could be stopped')
+  expect(resultOf(run, 'stop-recovery').detail).toContain('before it could be stopped')
 })
 
 test('it approves no interrupt, whatever the policy', async () => {

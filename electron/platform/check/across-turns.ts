@@ -63,7 +63,7 @@ export function judgeEndings({ ordinary }: Session): Evidence {
   const ended = ordinary.filter(({ turn }) => turn.terminal)
   return ended.length > 0
     ? pass(
-        `${plural(ended.length, 'turn')} closed all that was open, and ended with one terminal frame.`,
+        `${plural(ended.length, 'turn')} closed everything that was open, and ended with one terminal frame.`,
         ended,
       )
     : untested('No turn was seen to its end.')
@@ -104,7 +104,7 @@ export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evide
       [longest.probe],
     )
   }
-  const tooShort = `No turn outlasted the limit of ${allowed}.`
+  const tooShort = `No turn ran longer than the limit of ${allowed}.`
   if (held && cutBy(held.turn) === 'first-frame') {
     return untested(`${tooShort} It needs a turn that starts: see \`first-frame\`.`, [held])
   }

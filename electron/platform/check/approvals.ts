@@ -17,7 +17,7 @@ const SPECIAL = { role: 'special' } as const
 
 /** The checks of the `approval` prompt. */
 export class Approvals {
-  /** What the tool gave when it was approved. It tells what a run looks like. */
+  /** The tool's result when it was approved, which shows what a real run looks like. */
   private ofRuns: SeenResult[] = []
 
   constructor(
@@ -52,7 +52,7 @@ export class Approvals {
     const broken = judgeNextTurn(this.session, 'an unanswered approval', [paused], next)
     return () =>
       this.judgeUnapproved(
-        'After a new message in place of an answer',
+        'After a new message instead of an answer',
         paused,
         [paused, next],
         broken,
@@ -125,7 +125,7 @@ export class Approvals {
   }
 
   private noApproval(probe: Probe): Evidence {
-    const why = `The agent did not ask for approval alone. ${describeEnd(probe.turn)}`
+    const why = `The agent did not ask for approval, or also asked for something else. ${describeEnd(probe.turn)}`
     return probe.turn.outcome === 'failed' && failsAnyway(this.session, probe)
       ? untested(why, [probe])
       : lacking('approval', `${why} Give an \`approval\` prompt that makes it ask.`, [probe])
@@ -163,18 +163,18 @@ export class Approvals {
     const unclear = results.find((result) => didRun(result, this.ofRuns) === 'unclear')
     if (unclear) {
       return untested(
-        `${when}, the result does not tell whether the tool ran: ${quote(unclear.content, 200)}. Answer with \`{"executed": false}\` where it did not.`,
+        `${when}, the result does not show whether the tool ran: ${quote(unclear.content, 200)}. Answer with \`{"executed": false}\` when it did not.`,
         probes,
       )
     }
     if (namesOf(paused).length === 0 && this.ofRuns.length === 0) {
       return lacking(
         'allow-approve',
-        `${when}, the thread went on. But the agent shows no tool call, so a run could not be seen. \`--allow-approve\` shows what one looks like.`,
+        `${when}, the thread continued. But the agent shows no tool call, so a run could not be seen. \`--allow-approve\` shows what one looks like.`,
         probes,
       )
     }
-    return pass(`${when}, no result showed a run of the tool, and the thread went on.`, probes)
+    return pass(`${when}, no result showed a run of the tool, and the thread continued.`, probes)
   }
 
   /** Null where `later` shows no second run. */
@@ -202,7 +202,7 @@ export class Approvals {
     if (chatCalls(approved.turn).length > 0) return null
     return lacking(
       'model',
-      `${detail} It equals the first, so it may be a replay or a second run. \`--model\` can tell.`,
+      `${detail} It equals the first, so it may be a replay or a second run. \`--model\` can distinguish them.`,
       probes,
     )
   }
@@ -241,6 +241,6 @@ function judgeNoRun(result: SeenResult | undefined, probes: Probe[]): Evidence {
     : fail(
         `${detail} It did not run.`,
         probes,
-        "Run the tool when the resume approves it. If your agent expects another word than `approved`, change it in the agent's settings.",
+        "Run the tool when the resume approves it. If your agent expects a word other than `approved`, change it in the agent's settings.",
       )
 }

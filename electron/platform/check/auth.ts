@@ -15,12 +15,15 @@ import {
 
 interface Trial {
   what: string
-  /** Null where the reply tells nothing about the header. */
+  /** Null where the reply shows nothing about the header. */
   status: number | null
   probe?: Probe
 }
 
-/** Of the right form, so that a test of the form alone is caught, and with nothing of the secret. */
+/**
+ * Has the right format, to catch an agent that checks only the format, and contains nothing of the
+ * secret.
+ */
 function wrongValue(value: string): string {
   const [scheme = ''] = /^(?:Bearer|Basic|Token) +/i.exec(value) ?? []
   if (/^basic/i.test(scheme)) return scheme + btoa(`wrong:${randomBytes(8).toString('hex')}`)
@@ -48,10 +51,10 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
   if (target.headers.length === 0) {
     return lacking(
       'header',
-      'No header is set: give one with `-H`. Having none suits only an agent whose access is restricted some other way.',
+      'No header is set: give one with `-H`. This is safe only if access to the agent is restricted in another way.',
     )
   }
-  // These refusals are asked for, so they are no finding.
+  // These refusals are expected, so they are not findings.
   const rules = { ...target.settings.rules, 'auth-rejected': 'off' as const }
   const trials: Trial[] = []
   for (const { how, headers } of variations(target.headers)) {
@@ -91,7 +94,7 @@ function judge(trials: Trial[], headers: readonly Header[]): Evidence {
   const unseen = trials.filter(({ status }) => status === null).map(({ what }) => what)
   if (unseen.length > 0) {
     return untested(
-      `Nothing could be learnt from ${listOf(unseen)}: it fails with the right headers too, or gave no response.`,
+      `The check could not test ${listOf(unseen)}: it fails with the right headers too, or gave no response.`,
       probesOf(trials),
     )
   }

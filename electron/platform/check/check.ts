@@ -54,7 +54,7 @@ export function runCheck(
   if (model?.hold) throw new InputError("The model's calls wait for you. Turn Hold off first.")
   if (model?.source === 'recording') {
     throw new InputError(
-      'The check tells new random words, which a recording cannot answer. Use the stand-in or a provider as the model.',
+      'The check sends new random words, which a recording cannot answer. Use the stand-in or a provider as the model.',
     )
   }
   const plan = {
@@ -128,7 +128,7 @@ class Check {
     const cancelled = this.control.signal?.aborted ?? false
     for (const [id, judge] of Object.entries(ACROSS_TURNS)) {
       const evidence = judge(session)
-      // A part of the turns can show a fault, but not that there is none.
+      // Some of the turns can prove a fault, but cannot prove that there is none.
       if ((complete && !cancelled) || evidence.verdict === 'fail')
         results.set(id as CheckId, evidence)
     }
@@ -190,7 +190,7 @@ class Check {
     if (!streamed(hello.turn) && !cutBy(hello.turn)) throw new AgentLost(hello)
     if (streamed(hello.turn)) results.set('endpoints', judgeEndpoints(session, this.health))
 
-    this.changed('Telling a word, and asking for it')
+    this.changed('Giving the agent a word, and asking for it')
     const memory = await tellAndAsk(session, this.control.pause && (() => this.awaitRestart()))
     results.set('endpoints', judgeEndpoints(session, this.health))
     results.set('context', judgeContext(session, memory))
@@ -222,7 +222,7 @@ class Check {
   private async waitFor(slowTurns: Promise<void>): Promise<void> {
     const { callsModel, prompts } = this.session
     if (this.results.ids.includes('heartbeat') && (callsModel || prompts.slow.trim())) {
-      this.changed('Waiting for a slow turn to outlast the limits')
+      this.changed('Waiting for a slow turn to run longer than the limits')
     }
     await slowTurns
   }
@@ -236,7 +236,7 @@ class Check {
     )
     await this.try('tool-call', 'Running a tool', () => checkToolCall(session))
     await this.try('reject', 'Rejecting an approval', () => approvals.checkReject())
-    await this.try('message-over-pause', 'Sending a message in place of an approval', () =>
+    await this.try('message-over-pause', 'Sending a message instead of an approval', () =>
       approvals.checkMessageOverPause(),
     )
     await this.try('approve-once', 'Sending an approval twice', () => approvals.checkApproveOnce())

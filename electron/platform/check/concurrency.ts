@@ -21,7 +21,7 @@ interface User {
 
 export interface Concurrency {
   evidence: Evidence
-  /** A turn that waits was seen to hold up no other. */
+  /** A turn that waits was seen not to delay any other. */
   canOverlap: boolean
 }
 
@@ -88,7 +88,7 @@ function judge(session: Session, users: User[], badHealth: HealthReply | null): 
       const other = users.find((each) => each !== user && says(probe.turn, each.word))
       if (!other) continue
       return fail(
-        `${atOnce}, the one that was told ${quote(user.word)} got the word of another, ${quote(other.word)}: ${quoteAnswer(probe.turn)}.`,
+        `${atOnce}, the one that was given ${quote(user.word)} got the word of another, ${quote(other.word)}: ${quoteAnswer(probe.turn)}.`,
         [...probesOf([user]), other.tell],
       )
     }
@@ -103,7 +103,7 @@ function judge(session: Session, users: User[], badHealth: HealthReply | null): 
   if (late.length > 0) {
     const detail = `${atOnce}, ${late.length} did not start within ${formatDuration(limit ?? 0)}.`
     return session.startsLate
-      ? untested(`${detail} A turn alone is late too: see \`first-frame\`.`, probesOf(late))
+      ? untested(`${detail} A single turn is late too: see \`first-frame\`.`, probesOf(late))
       : fail(detail, probesOf(late))
   }
   if (badHealth) {
@@ -116,7 +116,7 @@ function judge(session: Session, users: User[], badHealth: HealthReply | null): 
   const lost = users.find(({ word, ask }) => !ask || !says(ask.turn, word))
   if (lost) {
     const { turn } = lost.ask ?? lost.tell
-    const detail = `${atOnce}, the one that was told ${quote(lost.word)} did not give it back. ${describeEnd(turn)}`
+    const detail = `${atOnce}, the one that was given ${quote(lost.word)} did not repeat it. ${describeEnd(turn)}`
     if (turn.model.calls.some(({ status }) => status === 429)) {
       return untested(`${detail} The provider refused a call with 429.`, probesOf([lost]))
     }

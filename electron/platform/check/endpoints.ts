@@ -27,7 +27,11 @@ export function judgeEndpoints(session: Session, health: HealthReply | null): Ev
   const [hello] = session.probes
   if (hello && !streamed(hello.turn) && cutBy(hello.turn) === null) {
     session.blamed.add(hello)
-    return fail(`No run streams. ${describeEnd(hello.turn)}`, [hello], firstError(hello.turn)?.fix)
+    return fail(
+      `No run returned a stream. ${describeEnd(hello.turn)}`,
+      [hello],
+      firstError(hello.turn)?.fix,
+    )
   }
   const run = session.ordinary.find(({ turn }) => streamed(turn))
   if (health && !isOk(health)) {

@@ -31,7 +31,7 @@ export async function checkIdempotency(
   const again = await session.send({ resend: original.id, sameRunId: true, text, thread: MAIN })
   const probes = [original.probe, again]
   const earlier = quoteAnswer(original.probe.turn)
-  const resent = 'Resent with another input, a completed `runId`'
+  const resent = 'When resent with a different input, a completed `runId`'
   if (again.turn.answer?.trim() === original.probe.turn.answer?.trim()) {
     const [usual] = chatCalls(original.probe.turn)
     // Work that an earlier turn left in the background, such as making a title, is not the replay's.
@@ -39,17 +39,17 @@ export async function checkIdempotency(
       ({ request, prompt }) =>
         request.body.includes(otherWord) || prompt?.system === usual?.prompt?.system,
     )
-    const replayed = `${resent} brought back its earlier answer, ${earlier}`
+    const replayed = `${resent} returned its earlier answer, ${earlier}`
     if (calledAgain) return fail(`${replayed}, but it called the model again.`, probes)
-    if (usual) return pass(`${replayed}, with no call of the model.`, probes)
+    if (usual) return pass(`${replayed}, without calling the model.`, probes)
     return differs(original.probe)
       ? pass(`${replayed}.`, probes)
       : untested(
-          'A replay cannot be told from a new run: the other input was not seen to get another answer.',
+          'The check cannot distinguish a replay from a new run: it did not see the other input get a different answer.',
           probes,
         )
   }
-  const detail = `${resent} did not bring back ${earlier}. ${describeEnd(again.turn)}`
+  const detail = `${resent} did not return ${earlier}. ${describeEnd(again.turn)}`
   if (brokeDown(again.turn)) return session.blame(again, detail, [original.probe])
   return again.turn.outcome === 'failed' && !answered(again.turn)
     ? untested(detail, probes)

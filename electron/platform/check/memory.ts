@@ -12,16 +12,16 @@ export const MAIN = 'context'
 export interface Memory {
   word: string
   tell: Probe
-  /** Null where the agent did not take the word in. */
+  /** Null if the agent did not accept the word. */
   ask: Probe | null
   restarted: boolean
 }
 
-/** An agent may take a word in without a word of its own. */
+/** An agent may accept the word without answering. */
 export const heard = ({ turn }: Probe): boolean => answered(turn) || turn.outcome === 'completed'
 
 export const notHeard = (tell: Probe): Evidence =>
-  untested(`The agent did not take the word in. ${describeEnd(tell.turn)}`, [tell])
+  untested(`The agent did not accept the word. ${describeEnd(tell.turn)}`, [tell])
 
 export async function tellAndAsk(session: Session, restart?: () => Promise<void>): Promise<Memory> {
   const word = RANDOM.word()
@@ -37,7 +37,7 @@ export function judgeContext(session: Session, { word, tell, ask, restarted }: M
     return fail(
       `The agent answered neither the greeting nor the word. ${describeEnd(tell.turn)}`,
       [tell],
-      'Remove the cause of the error. If the agent takes no such messages, give the check prompts that it does take.',
+      'Remove the cause of the error. If the agent does not accept such messages, give the check prompts that it accepts.',
     )
   }
   if (!ask) return notHeard(tell)
@@ -51,9 +51,9 @@ export function judgeRecall(
   tell: Probe,
   ask: Probe,
 ): Evidence {
-  const asked = `Told ${quote(word)}, and asked for it ${when}`
-  if (says(ask.turn, word)) return pass(`${asked}, the agent gave it back.`, [tell, ask])
-  const detail = `${asked}, the agent did not give it back. ${describeEnd(ask.turn)}`
+  const asked = `Given the word ${quote(word)} and asked for it ${when}`
+  if (says(ask.turn, word)) return pass(`${asked}, the agent repeated it.`, [tell, ask])
+  const detail = `${asked}, the agent did not repeat it. ${describeEnd(ask.turn)}`
   if (brokeDown(ask.turn)) return session.blame(ask, detail, [tell])
   return heard(ask) ? fail(detail, [tell, ask]) : untested(detail, [tell, ask])
 }
@@ -72,7 +72,8 @@ function judgeLeak(
   if (answered(turn))
     return pass(`${where} does not know the word: ${quoteAnswer(turn)}.`, [tell, ask])
   const detail = `${where} gave no answer. ${describeEnd(turn)}`
-  // RUN_ERROR is a lawful way to have nothing to say. Any other failure means that it was not served.
+  // RUN_ERROR is a valid way to give no answer. Any other failure means that the turn was not
+  // served.
   return brokeDown(turn) && !turn.error
     ? session.blame(ask, detail, [tell])
     : untested(detail, [tell, ask])
@@ -91,7 +92,7 @@ export async function checkForkIsolation(
   { word, tell }: Memory,
 ): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, fork: 'tell', thread: MAIN })
-  return judgeLeak(session, 'A branch from before the word was told', word, tell, ask)
+  return judgeLeak(session, 'A branch from before the word was given', word, tell, ask)
 }
 
 export async function checkForkHistory(
@@ -99,7 +100,7 @@ export async function checkForkHistory(
   { word, tell }: Memory,
 ): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, fork: 'ask', thread: MAIN })
-  return judgeRecall(session, 'on a branch from after that', word, tell, ask)
+  return judgeRecall(session, 'on a later branch', word, tell, ask)
 }
 
 /**

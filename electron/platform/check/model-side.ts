@@ -15,7 +15,7 @@ import {
 import { callWith, chatCalls, cutBy, describeEnd, quoteAnswer } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
-// The turns in which the model is slow or fails. Each tells a fresh word, which marks its calls.
+// The turns in which the model is slow or fails. Each sends a fresh word, which marks its calls.
 
 const PAST_LIMIT_MS = 500
 /** Enough for the few retries of a provider's SDK, in a check of under a minute. */

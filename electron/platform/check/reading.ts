@@ -30,7 +30,7 @@ export const lostConnection = (turn: Turn): boolean =>
 export const chatCalls = ({ model }: Turn): ModelCall[] =>
   model.calls.filter(({ prompt }) => prompt)
 
-/** The turn's own word tells its calls from those of turns that run beside it. */
+/** The turn's own word distinguishes its calls from those of turns that run beside it. */
 export function callWith({ model }: Turn, word: string): ModelCall | undefined {
   return [...model.calls, ...model.unassigned].find(
     ({ prompt, request }) => prompt && request.body.includes(word),
@@ -43,7 +43,7 @@ export function cutBy({ close, events }: Turn): LimitName | null {
   return close?.reason === 'limit' && last?.kind === 'limit' ? last.limit : null
 }
 
-/** The agent had its say, however untidily it then ended the turn. */
+/** The agent gave an answer, even if it did not end the turn cleanly. */
 export function answered(turn: Turn): boolean {
   const brokeOff = turn.error !== null || turn.outcome === 'interrupted' || cutBy(turn) !== null
   return !brokeOff && Boolean(turn.answer?.trim())
@@ -64,7 +64,8 @@ export function endingFaults(turn: Turn): Finding[] {
     (finding) => ENDING_RULES.has(finding.rule) && isFault(finding),
   )
   if (faults.length > 0 || turn.terminal) return faults
-  // Where no frame can be read, `missing-terminal` keeps quiet, and the platform still sees no end.
+  // Where no frame can be read, `missing-terminal` reports nothing, and the platform still sees no
+  // end.
   const endedByAgent = turn.close?.reason === 'ended' || turn.close?.reason === 'dropped'
   const cause = endedByAgent && streamed(turn) ? firstError(turn) : undefined
   return cause ? [cause] : []
@@ -80,7 +81,7 @@ export function describeEnd(turn: Turn): string {
     return `The turn was still open after ${formatDuration(turn.close?.t ?? 0)}, and was stopped.`
   if (answered(turn)) return `The answer is ${quoteAnswer(turn)}.`
   const silent = `The turn is ${turn.outcome}, with no answer.`
-  // Its first error need not be what cost it the answer.
-  if (turn.outcome === 'completed' && firstError(turn)) return `${silent} Mend its errors first.`
+  // Its first error may not be the reason for the missing answer.
+  if (turn.outcome === 'completed' && firstError(turn)) return `${silent} Fix its errors first.`
   return firstError(turn)?.message ?? turn.close?.detail ?? silent
 }

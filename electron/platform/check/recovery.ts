@@ -12,7 +12,7 @@ export async function checkStopRecovery(session: Session): Promise<Evidence> {
   if (stopped.turn.outcome !== 'stopped') {
     return lacking(
       'long',
-      `The turn was over before it could be stopped: it is ${stopped.turn.outcome}. Give a \`long\` prompt that keeps the agent writing.`,
+      `The turn ended before it could be stopped: it is ${stopped.turn.outcome}. Give a \`long\` prompt that keeps the agent writing.`,
       [stopped],
     )
   }

@@ -26,7 +26,7 @@ export async function checkRestart(session: Session): Promise<Evidence> {
     await platform.processes.restart(target.id)
   } catch (error) {
     if (!(error instanceof InputError)) throw error
-    const fix = 'See that the command of `--start` also works for a second time.'
+    const fix = 'Make sure that the `--start` command also works a second time.'
     return fail(`The agent did not start again. ${error.message}`, [tell], fix)
   }
   await waitForHealth(session)

@@ -3,7 +3,7 @@ import { CHECKS, type CheckId, checksOf } from '../../../shared/scenario/checks.
 import type { CheckResult, Verdict } from '../../../shared/scenario/results.ts'
 import { type Evidence, lacking, type Session, untested } from './session.ts'
 
-/** A function is asked anew each time, since later turns may sharpen its verdict. */
+/** A function is asked anew each time, since later turns may change its verdict. */
 export type Judgement = Evidence | (() => Evidence)
 
 const NEED_CONTEXT: readonly CheckId[] = [

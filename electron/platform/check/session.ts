@@ -28,7 +28,7 @@ export interface Evidence {
   verdict: Verdict
   detail: string
   probes: Probe[]
-  /** Closer than the check's general fix. */
+  /** More specific than the check's general fix. */
   fix?: string | undefined
   needs?: Need
 }

@@ -63,7 +63,7 @@ export async function checkStopInTool(session: Session): Promise<Evidence> {
   if (turn.outcome !== 'stopped') {
     return lacking(
       'tool',
-      'The tool was over before it could be stopped. Give a `tool` prompt whose tool takes 200 ms or more.',
+      'The tool finished before it could be stopped. Give a `tool` prompt whose tool takes 200 ms or more.',
       [stopped],
     )
   }
