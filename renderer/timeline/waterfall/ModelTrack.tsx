@@ -96,7 +96,8 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
   const remark = remarkOn(call)
   const took = [formatDuration(to - from), remark?.text].filter(Boolean).join(' · ')
   const wait = call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`
-  const label = [`Model call ${number}`, took, wait, call.request.unassigned && 'unassigned']
+  const held = call.releasedAt !== null && `held ${formatDuration(released - from)}`
+  const label = [`Model call ${number}`, took, held, wait, call.request.unassigned && 'unassigned']
     .filter(Boolean)
     .join(' · ')
   const fits = (text: string, width: number): boolean => text.length * LETTER_WIDTH + 8 < width
@@ -109,9 +110,11 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
     const width = axis.clampedX(end) - axis.clampedX(start)
     return (
       end > start && (
-        <span className={`call-${name}`} style={{ flexGrow: Math.max(width, 1) }}>
-          {texts.find((text) => text && fits(text, width))}
-        </span>
+        <span
+          className={`call-${name}`}
+          style={{ flexGrow: Math.max(width, 1) }}
+          data-text={texts.find((text) => text && fits(text, width))}
+        />
       )
     )
   }
@@ -132,7 +135,7 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
         aria-current={selected}
         onClick={onSelect}
       >
-        {part('held', from, released, `held ${formatDuration(released - from)}`, 'held')}
+        {part('held', from, released, held, 'held')}
         {part('wait', released, firstToken, wait || (!side && took))}
         {part('reply', firstToken, to, !side && took)}
       </button>
