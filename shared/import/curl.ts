@@ -17,7 +17,7 @@ const VERBOSE_HEAD = /^< HTTP\/[\d.]+ \d{3}.*\r*\n(?:.*\r*\n)*?< *\r*(?:\n|$)/gm
 const VERBOSE_REQUEST = /^> [A-Z]+ \S+ HTTP\/[\d.]+ *\r*\n((?:> .+\r*\n)*)/gm
 /** Only known notes, since a line that starts with `* ` may also be the agent's Markdown. */
 const VERBOSE_NOTE =
-  /(?:[{}] \[\d+ bytes data\]|\* (?:Connection #\d|[Cc]losing connection|shutting down connection|TLSv1\.\d \(|\(304\) \(|old SSL session|schannel: |OpenSSL SSL_|HTTP\/[23] stream \d|Connection state changed|transfer closed with|end of response with|Recv failure|Operation timed out after|Fail(?:ure|ed) writing|Leftovers after chunking|no chunk, no close|We are completely uploaded|upload completely sent|Request completely sent|abort upload|Excess found).*)\r*(?:\n|$)/g
+  /(?:[{}] \[\d+ bytes data\] *|\* (?:Connection #\d|[Cc]losing connection|shutting down connection|TLSv1\.\d \(|\(304\) \(|old SSL session|schannel: |OpenSSL SSL_|HTTP\/[23] stream \d|Connection state changed|transfer closed with|end of response with|Recv failure|Operation timed out after|Fail(?:ure|ed) writing|Leftovers after chunking|no chunk, no close|We are completely uploaded|upload completely sent|Request completely sent|abort upload|Excess found).*)\r*(?:\n|$)/g
 const LAST_ERROR = /curl: \((\d+)\) (.*)\s*$/
 const BROKE =
   /^\* (transfer closed with|end of response with|Recv failure|HTTP\/[23] stream \d+ was not closed cleanly)/
