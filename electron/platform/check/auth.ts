@@ -51,7 +51,7 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
   if (target.headers.length === 0) {
     return lacking(
       'header',
-      'No header is set: give one with `-H`. This is safe only if access to the agent is restricted in another way.',
+      'No header is set: give one with `-H`. Having no header is safe only if access to the agent is restricted in another way.',
     )
   }
   // These refusals are expected, so they are not findings.
