@@ -122,18 +122,7 @@ export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps
       <div className="check-setup">
         <Banner severity="note">{describePlan(plan)}</Banner>
         <div className="stack">
-          <h3 className="eyebrow">What is checked</h3>
-          <ul className="check-setup-list">
-            {checks.map((id) => {
-              const lack = id === 'restart' && waitForRestart ? undefined : lackOf(id, plan)
-              return (
-                <li key={id} className={lack && 'muted'}>
-                  {CHECKS[id].title}
-                  {lack && <small> · needs {LACKS[lack]}</small>}
-                </li>
-              )
-            })}
-          </ul>
+          <h3 className="eyebrow">Options</h3>
           <Switch
             label="Production rules"
             hint="The address must be https and public."
@@ -148,6 +137,25 @@ export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps
               onChange={setWaitForRestart}
             />
           )}
+          <Switch
+            label="Allow one approval"
+            hint="The tool of the approval prompt then really runs."
+            checked={allowApprove}
+            disabled={!prompts.approval.trim()}
+            onChange={setAllowApprove}
+          />
+          <h3 className="eyebrow">What is checked</h3>
+          <ul className="check-setup-list">
+            {checks.map((id) => {
+              const lack = id === 'restart' && waitForRestart ? undefined : lackOf(id, plan)
+              return (
+                <li key={id} className={lack && 'muted'}>
+                  {CHECKS[id].title}
+                  {lack && <small> · needs {LACKS[lack]}</small>}
+                </li>
+              )
+            })}
+          </ul>
         </div>
         <div className="stack">
           <h3 className="eyebrow">Prompts, in any language</h3>
@@ -170,13 +178,6 @@ export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps
               />
             </Field>
           ))}
-          <Switch
-            label="Approve it once"
-            hint="The tool of the approval prompt then really runs."
-            checked={allowApprove}
-            disabled={!prompts.approval.trim()}
-            onChange={setAllowApprove}
-          />
         </div>
       </div>
     </Dialog>

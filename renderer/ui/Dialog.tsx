@@ -44,7 +44,11 @@ export function Dialog(props: DialogProps): ReactNode {
             if (onSubmit || onNotice) event.preventDefault()
           }}
           onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
-          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          onCloseAutoFocus={() => {
+            // A dialog that took this one's place keeps the focus.
+            const next = document.activeElement?.closest('.dialog')
+            if (opener instanceof HTMLElement && (!next || next.contains(opener))) opener.focus()
+          }}
         >
           {onSubmit ? (
             <form

@@ -67,7 +67,7 @@ test('the check names the fault with its evidence, fix and turns, and exports', 
   await expect(dialog.getByLabel('Give the word')).toHaveValue('覚えて word: {word}')
   await dialog.getByLabel('Ask for an approval').fill('Refund it')
   await expect(dialog).toContainText('up to 27 turns. It never approves')
-  await dialog.getByRole('switch', { name: 'Approve it once' }).click()
+  await dialog.getByRole('switch', { name: 'Allow one approval' }).click()
   await expect(dialog).toContainText('up to 31 turns. It approves')
   await press('Start the check')
   await expect(row('approve-once')).toContainText('did not ask for approval')
