@@ -147,6 +147,8 @@ test.concurrent.for(Object.keys(CHECKS).reverse())(
         'fork-history',
         'concurrency',
         'restart',
+        'reject',
+        'approve-once',
       ],
       'thread-isolation': ['fork-isolation', 'long-ids', 'concurrency'],
       'fork-isolation': ['fork-history'],

@@ -1,3 +1,4 @@
+import type { CheckId } from '../../../shared/scenario/checks.ts'
 import { quote } from '../../../shared/text.ts'
 import { errorRules, failsAnyway, judgeNextTurn, sendNextTurn } from './next-turn.ts'
 import { chatCalls, describeEnd } from './reading.ts'
@@ -115,13 +116,18 @@ export class Approvals {
   private judgeResume(after: string, paused: Probe, resumed: Probe): Evidence | null {
     const broken = judgeNextTurn(this.session, after, [paused], resumed)
     if (!broken) return null
-    const ofTool = this.results.get('tool-call')?.probes.flatMap(errorRules) ?? []
     const own = errorRules(resumed)
-    const see = (id: string): Evidence =>
-      untested(`${broken.detail} It may be the fault that \`${id}\` found.`, broken.probes)
-    if (own.length > 0 && own.every((rule) => ofTool.includes(rule))) return see('tool-call')
+    const hadThem = (id: CheckId): boolean => {
+      const known = this.results.get(id)?.probes.flatMap(errorRules) ?? []
+      return own.length > 0 && own.every((rule) => known.includes(rule))
+    }
     // An agent that forgets its thread forgets its pause too.
-    return this.results.verdictOf('context') === 'fail' ? see('context') : broken
+    const cause = (['tool-call', 'reject', 'context'] as const).find(
+      (id) => this.results.verdictOf(id) === 'fail' && (id === 'context' || hadThem(id)),
+    )
+    return cause
+      ? untested(`${broken.detail} It may be the fault that \`${cause}\` found.`, broken.probes)
+      : broken
   }
 
   private noApproval(probe: Probe): Evidence {
