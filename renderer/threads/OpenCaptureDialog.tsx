@@ -4,7 +4,6 @@ import { PROFILE_IDS } from '../../shared/contract/profile-id.ts'
 import type { CaptureKind } from '../../shared/import/capture-kind.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
-import type { Reply } from '../api/client.ts'
 import { useCell } from '../app/cell.ts'
 import { useApp } from '../app/context.ts'
 import { Banner } from '../ui/Banner.tsx'
@@ -14,7 +13,7 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Select } from '../ui/Field.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { Switch } from '../ui/Switch.tsx'
-import { type WaitingCapture, waitingCaptures } from './open-recording.ts'
+import { importCapture, type WaitingCapture, waitingCaptures } from './open-recording.ts'
 
 const DESCRIPTIONS: Record<CaptureKind, string> = {
   har: "A browser's HAR file. Each conversation becomes a thread. Cookies and credentials are not stored.",
@@ -52,20 +51,13 @@ function OpenCaptureDialog({
   async function open(): Promise<void> {
     setBusy(true)
     try {
-      const response = await app.client.raw('POST /api/threads/capture', {
-        body: new Blob(request ? [request, file] : [file]),
-        query: {
-          name: file.name,
-          jsonl: String(jsonl && kind === 'lines'),
-          ...(profile && { profile }),
-          ...(request && { requestBytes: String(request.size) }),
-        },
+      const id = await importCapture(app, file, {
+        profile,
+        request,
+        jsonl: jsonl && kind === 'lines',
       })
-      const { ids, notices }: Reply<'POST /api/threads/capture'> = await response.json()
-      if (ids.length > 1) notices.unshift(`${ids.length} threads were added.`)
-      for (const notice of notices) app.notify(`${file.name}: ${notice}`)
       onClose()
-      await app.showThread(ids[0] ?? null)
+      await app.showThread(id)
     } catch (failure) {
       setError(messageOf(failure))
       setBusy(false)

@@ -15,15 +15,46 @@ export const waitingCaptures = new Cell<WaitingCapture[]>([])
 let lastKey = 0
 
 export async function offerCapture(file: File): Promise<void> {
-  const found = await kindOf(file)
-  // The server gives the best error message for a file of an unknown kind.
-  const kind = found === null || found === 'recording' ? 'stream' : found
+  const kind = await kindOf(file)
+  if (kind === null || kind === 'recording') return
   waitingCaptures.set([...waitingCaptures.get(), { key: ++lastKey, file, kind }])
 }
 
+export interface CaptureChoices {
+  /** Empty to take it from the request. */
+  profile: string
+  jsonl?: boolean
+  request?: File
+}
+
+/** Resolves with the id of the first new thread. */
+export async function importCapture(
+  app: App,
+  file: File,
+  { profile, jsonl = false, request }: CaptureChoices,
+): Promise<string | null> {
+  const response = await app.client.raw('POST /api/threads/capture', {
+    body: new Blob(request ? [request, file] : [file]),
+    query: {
+      name: file.name,
+      jsonl: String(jsonl),
+      ...(profile && { profile }),
+      ...(request && { requestBytes: String(request.size) }),
+    },
+  })
+  const { ids, notices }: Reply<'POST /api/threads/capture'> = await response.json()
+  if (ids.length > 1) notices.unshift(`${ids.length} threads were added.`)
+  for (const notice of notices) app.notify(`${file.name}: ${notice}`)
+  return ids[0] ?? null
+}
+
 export async function openRecording(app: App, file: File): Promise<void> {
-  if ((await kindOf(file)) !== 'recording') return offerCapture(file)
+  const kind = await kindOf(file)
+  if (kind !== null && kind !== 'recording') return offerCapture(file)
   try {
+    // It may be a very faulty stream. If not, the server says why it cannot be read.
+    if (kind === null)
+      return await app.showThread(await importCapture(app, file, app.agent.settings))
     const response = await app.client.raw('POST /api/threads/receive', { body: file })
     const { id, notices }: Reply<'POST /api/threads/receive'> = await response.json()
     for (const notice of notices) app.notify(`${file.name}: ${notice}`)
