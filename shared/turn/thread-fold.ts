@@ -8,7 +8,7 @@ import { type TurnContext, TurnFold } from './turn-fold.ts'
 
 /** Version 1 has no mark for a thread of the check, which gave it such a title before its first turn. */
 const VERSION_1_CHECK_TITLE =
-  /^Check: (?:context|heartbeat|thread-isolation|long-ids|long-ids, twin|auth|expired-link)$/
+  /^Check: (?:context|heartbeat|thread-isolation|long-ids|long-ids, twin|auth|stop-recovery|expired-link)$/
 
 /** Folds a thread's log, entry by entry. The live view, a reopened thread and `lint` all use it. */
 export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each> {

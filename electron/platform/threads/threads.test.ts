@@ -222,7 +222,11 @@ test('only the check makes a thread of the check, whatever its title', async () 
   // In version 1, by a title that came before the first turn.
   const { header, entries } = recordingOf(answer('Hi'))
   const named = { kind: 'title', title }
-  expect(foldRecording({ header, entries: [named, ...entries] }).ofCheck).toBe(true)
+  const probes = 'context/heartbeat/thread-isolation/long-ids, twin/auth/stop-recovery/expired-link'
+  for (const probe of probes.split('/')) {
+    const first = { ...named, title: `Check: ${probe}` }
+    expect(foldRecording({ header, entries: [first, ...entries] }).ofCheck, probe).toBe(true)
+  }
   expect(foldRecording({ header, entries: [...entries, named] }).ofCheck).toBe(false)
 })
 
