@@ -85,6 +85,9 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     } else {
       print(`${passed} of ${plural(runs.length, 'scenario')} passed.`)
       if (report) print(`Report: ${safeLine(report)}`)
+      if (report && options.model && options.modelPrompts) {
+        print("It includes the model's prompts and replies. --no-model-prompts leaves them out.")
+      }
     }
     process.exitCode = passed === runs.length ? EXIT.clean : EXIT.faults
   })

@@ -1,5 +1,5 @@
 import { Download, RotateCw } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { CHECK_FORMATS, type CheckFormat, type CheckRequest } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
@@ -14,6 +14,7 @@ import { Banner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
+import { Switch } from '../ui/Switch.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckRow, type CheckRowProps } from './CheckRow.tsx'
 import { Offer } from './Offer.tsx'
@@ -44,7 +45,9 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
   const { id: runId, run, waiting, request } = update
   const gap = describeGap(run)
   const active = run.status === 'running'
-  const profile = state.agents.find(({ id }) => id === request.agentId)?.settings.profile ?? 'eos'
+  const agent = state.agents.find(({ id }) => id === request.agentId)
+  const profile = agent?.settings.profile ?? 'eos'
+  const [modelPrompts, setModelPrompts] = useState(true)
   const rows = active
     ? checksOf(PROFILES[profile]).map((id) => ({
         id,
@@ -59,7 +62,9 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
   }
 
   async function save(format: CheckFormat): Promise<void> {
-    const { text } = await client.call('POST /api/check/export', { body: { runId, format } })
+    const { text } = await client.call('POST /api/check/export', {
+      body: { runId, format, modelPrompts },
+    })
     saveFile(fileNameFor(`check ${run.agentName}`, FORMATS[format].extension), text)
   }
 
@@ -141,6 +146,15 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
           />
         ))}
       </ul>
+      {!active && agent?.model && (
+        <div className="check-prompts">
+          <Switch
+            label="Include the model's prompts and replies in the HTML report"
+            checked={modelPrompts}
+            onChange={setModelPrompts}
+          />
+        </div>
+      )}
     </Dialog>
   )
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { makeTempDir, removeDir, startCli } from '../support/cli.ts'
 import { answer, deadUrl } from '../support/raw-agent.ts'
@@ -238,4 +239,20 @@ test('a scenario scripts the model, Compare shows what it was given, and Export 
     .first()
     .click()
   await expect(partsOf(page).selectedRow).toContainText('model call')
+})
+
+test("a check's report can leave out the model's prompts", async ({ page, launch }) => {
+  await launch('../../examples/node/agent.mjs')
+  const press = (name) => page.getByRole('button', { name, exact: true }).click()
+  await press('Check agent')
+  await press('Start the check')
+  await expect(page.getByRole('listitem', { name: 'endpoints', exact: true })).toContainText('pass')
+  await press('Cancel the check')
+  const report = async () => {
+    const [download] = await Promise.all([page.waitForEvent('download'), press('HTML report')])
+    return readFileSync(await download.path(), 'utf8')
+  }
+  expect(await report()).toContain('lookup_order')
+  await page.getByRole('switch', { name: /prompts and replies/ }).click()
+  expect(await report()).not.toContain('lookup_order')
 })

@@ -73,12 +73,14 @@ export interface CheckExportJob {
   paths: string[]
   headers: Header[]
   format: (typeof CHECK_FORMATS)[number]
+  modelPrompts: boolean
 }
 
-export function writeCheckReply({ run, paths, headers, format }: CheckExportJob, to: string): void {
+export function writeCheckReply(job: CheckExportJob, to: string): void {
+  const { run, paths, headers, format, modelPrompts } = job
   const results = new Results(summariseCheck(run), paths, headers)
   const writers = {
-    html: () => results.html(),
+    html: () => results.html({ modelPrompts }),
     json: () => [`${JSON.stringify(checkJson(run, results), null, 2)}\n`],
     junit: () => [results.junit()],
     markdown: () => [results.markdown()],

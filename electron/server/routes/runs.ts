@@ -17,7 +17,11 @@ import { json, reply } from '../body.ts'
 import { temporaryJsonReply } from '../file-reply.ts'
 import { LiveRuns } from '../live-runs.ts'
 
-const checkExportSchema = z.object({ runId: z.string(), format: z.enum(CHECK_FORMATS) })
+const checkExportSchema = z.object({
+  runId: z.string(),
+  format: z.enum(CHECK_FORMATS),
+  modelPrompts: z.boolean().default(true),
+})
 
 export function runRoutes(platform: Platform) {
   const library = new Library(platform.home)
@@ -62,7 +66,7 @@ export function runRoutes(platform: Platform) {
       return reply(null)
     })
     .post('/api/check/export', json(checkExportSchema), async ({ req }) => {
-      const { runId, format } = req.valid('json')
+      const { runId, format, modelPrompts } = req.valid('json')
       const check = [...checks.values()].find(({ id }) => id === runId)
       if (!check)
         throw new ApiError('missing', 'That result is no longer kept. Run the check again.')
@@ -71,6 +75,7 @@ export function runRoutes(platform: Platform) {
         run,
         headers,
         format,
+        modelPrompts,
         paths: await recordingPaths(platform.threads, run.threads),
       }
       return temporaryJsonReply<{ text: string }>((path) =>
