@@ -25,8 +25,10 @@ const URL_PASSWORD = /:\\?\/\\?\/([\w.%+~-]{0,128}:)([\w.%+~!$&*^#=@-]{1,256})@(
 const EXAMPLE_KEY = /[xX]{6}|0{12}|your|YOUR|example|EXAMPLE|placeholder|REDACTED/
 const EXAMPLE_PASSWORD =
   /^(?:(?:my|your|db|user|proxy)?[-_]?(?:pass(?:word|wd)?|pwd?|token)|[x*.]+|redacted|\d{1,5}[#&].*)$|^\$|^your/i
-/** What an export leaves in place of a secret. It still counts, so the finding stays. */
+/** What the log or an export leaves in place of a secret. It still counts, so the finding stays. */
 export const MASK = 'MASKED'
+/** What the log has in place of a key that the agent uses for its model, whatever its shape. */
+const MASKED_KEY = new RegExp(`(?:${MASK}){3,}`, 'g')
 
 function isWholeKey(prefix: string, rest: string): boolean {
   if (prefix === 'AKIA' || prefix === 'ASIA') {
@@ -55,6 +57,10 @@ export function findSecrets(text: string): FoundSecret[] {
   for (const { 0: whole, 1: key = '', index } of text.matchAll(LABELLED_KEY)) {
     const start = index + whole.length - key.length
     if (!prefixed.has(start)) addKey(start, '', key)
+  }
+  for (const { 0: key, index } of text.matchAll(MASKED_KEY)) {
+    if (found.some(({ start, text }) => start <= index && index < start + text.length)) continue
+    found.push({ kind: 'key', start: index, text: key, publicLength: 0, isExample: false })
   }
   for (const { 0: whole, 1: user = '', 2: password = '', index } of text.matchAll(URL_PASSWORD)) {
     found.push({

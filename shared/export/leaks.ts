@@ -17,7 +17,9 @@ const MOST_OF_A_KIND = 256
 
 function leakOf({ kind, text, publicLength }: FoundSecret): Leak {
   const prefix = kind === 'key' ? text.slice(0, publicLength) : 'x:'
-  const standIn = `${prefix}${MASK}`.padEnd(text.length, 'x').slice(0, text.length)
+  // Without a prefix, only the repeated mask shows that this was a key.
+  const filler = prefix ? 'x' : MASK
+  const standIn = `${prefix}${MASK}`.padEnd(text.length, filler).slice(0, text.length)
   return { kind: kind === 'key' ? 'key' : 'url', name: '', standIn }
 }
 

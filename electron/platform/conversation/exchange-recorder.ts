@@ -33,15 +33,17 @@ export class ExchangeRecorder {
   private lastStallAt = -Infinity
   private totalWriteMs = 0
   private slowestWriteMs = 0
+  private readonly maskKeys: ReturnType<ProviderKeys['maskerForResponse']>
 
   /** Logs the request. The values of `secrets` and the providers' keys are kept out of the log. */
   constructor(
     private readonly log: ThreadLog,
     request: RequestEntry,
     private readonly secrets: readonly Header[],
-    private readonly keys: ProviderKeys,
+    keys: ProviderKeys,
     private readonly began = performance.now(),
   ) {
+    this.maskKeys = keys.maskerForResponse()
     log.watchFor([...secrets, ...keys.known])
     this.write([request])
     this.turn = log.fold.turns[request.turn - 1] as Turn
@@ -112,7 +114,12 @@ export class ExchangeRecorder {
       const detail = `The turn is larger than ${formatBytes(SIZE_LIMITS.turnBytes)}, which is Turnscope's limit. The turn was cut.`
       return { reason: 'too-large', detail }
     }
-    this.append(...chunkEntries(this.turn.number, this.now(at), this.keys.maskBytes(bytes)))
+    const { turn, t } = this.stamp(at)
+    const masked = this.maskKeys(bytes)
+    this.append(
+      ...chunkEntries(turn, t, masked.bytes),
+      ...masked.echoes.map((echo): Entry => ({ kind: 'echo', turn, t, ...echo })),
+    )
     return this.turn.oversize ? { reason: 'too-large' } : null
   }
 

@@ -3,7 +3,7 @@ import type { EchoEntry } from '../../../shared/formats/entries.ts'
 import type { ModelCloseReason, ModelEntry } from '../../../shared/formats/model-entries.ts'
 import type { WatchedTurn } from '../recent-turns.ts'
 import { maskKeyShapes, type ProviderKeys } from './keys.ts'
-import { ReplyMasker } from './reply-masker.ts'
+import { StreamMasker } from './stream-masker.ts'
 
 type CallEntry<Each = ModelEntry | EchoEntry> = Each extends unknown
   ? Omit<Each, 'turn' | 't' | 'call'>
@@ -16,7 +16,7 @@ export class CallLog {
   private binary = false
   /** Text is logged in whole lines, since a read may end inside a key. */
   private unfinishedLine = ''
-  private masker: ReplyMasker | undefined
+  private masker: StreamMasker | undefined
   private bytes = 0
 
   constructor(
@@ -67,9 +67,9 @@ export class CallLog {
   }
 
   private writeLines(lines: string): void {
-    this.masker ??= new ReplyMasker([...this.keys.known, ...(this.turns[0]?.headers ?? [])])
-    const { text, echoes } = this.masker.mask(lines)
-    this.write({ kind: 'model-chunk', text: maskKeyShapes(text) })
+    this.masker ??= new StreamMasker([...this.keys.known, ...(this.turns[0]?.headers ?? [])], '*')
+    const { bytes, echoes } = this.masker.mask(Buffer.from(lines), true)
+    this.write({ kind: 'model-chunk', text: maskKeyShapes(bytes.toString()) })
     for (const echo of echoes) this.write({ kind: 'echo', ...echo })
   }
 }

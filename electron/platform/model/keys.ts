@@ -1,17 +1,30 @@
 import type { IncomingHttpHeaders } from 'node:http'
+import { applyEdits } from '../../../shared/export/mask/edits.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
+import { findSecrets, MASK } from '../../../shared/secrets.ts'
 import { maskerFor } from '../calls/mask.ts'
+import { type MaskedBytes, StreamMasker } from './stream-masker.ts'
 
 /** A shorter one is a dummy such as `not-needed`, which may be a word of a prompt too. */
 const SHORTEST_KEY = 16
 const MOST_KEYS = 64
 const KEY_HEADERS = /^authorization$|api-?key$/
-const KEY_VARIABLES = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$/
-/** An agent may print a key that it read from a file before we have seen that key in a call. */
+/** These are masked even where they look like an example. */
 const KEY_SHAPES = /\b(?:sk-[\w-]{20,}|AIza[\w-]{30,})/g
+const KEY_VARIABLES = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$/
 
-export const maskKeyShapes = (text: string): string =>
-  text.replace(KEY_SHAPES, (key) => '*'.repeat(key.length))
+/** An agent may print a key that it read from a file before we have seen that key in a call. */
+export function maskKeyShapes(text: string): string {
+  const keys = findSecrets(text).filter(({ kind, isExample }) => kind === 'key' && !isExample)
+  return applyEdits(
+    text,
+    keys.map(({ start, text: { length } }) => ({
+      start,
+      end: start + length,
+      text: '*'.repeat(length),
+    })),
+  ).replace(KEY_SHAPES, (key) => '*'.repeat(key.length))
+}
 
 /** The providers' keys that this process has seen. They stay in memory, to be masked. */
 export class ProviderKeys {
@@ -40,15 +53,34 @@ export class ProviderKeys {
     return maskKeyShapes(maskHeaders(this.maskKnown(text)))
   }
 
-  /** For bytes of the agent's stream: everything else must stay unchanged. */
-  maskBytes(bytes: Uint8Array): Uint8Array {
-    let masked = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-    for (const { value } of this.known) {
-      if (!masked.includes(value)) continue
-      const text = masked.toString('latin1').replaceAll(value, '*'.repeat(value.length))
-      masked = Buffer.from(text, 'latin1')
+  /**
+   * For one response of the agent, read by read. Everything but a key stays unchanged, and the rules
+   * still see that a key was there.
+   */
+  maskerForResponse(): (read: Uint8Array) => MaskedBytes {
+    let known: readonly Header[] = []
+    let masker: StreamMasker | undefined
+    let offset = 0
+    return (read) => {
+      // A key is often first seen in a model call of this very turn.
+      if (this.known.length > 0 && this.known !== known) {
+        known = this.known
+        masker = new StreamMasker(known, MASK, offset)
+      }
+      offset += read.length
+      if (!masker) {
+        return { bytes: Buffer.from(read.buffer, read.byteOffset, read.length), echoes: [] }
+      }
+      // A copy, since a watched client may not have been sent these bytes yet.
+      const bytes = Buffer.from(read)
+      // The masker waits for the end of a line, which a later read may bring.
+      for (const { value } of known) {
+        for (let at = bytes.indexOf(value); at >= 0; at = bytes.indexOf(value, at + 1)) {
+          bytes.fill(MASK, at, at + value.length)
+        }
+      }
+      return masker.mask(bytes, false)
     }
-    return masked
   }
 
   private learn(name: string, value = ''): void {

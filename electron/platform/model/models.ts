@@ -1,11 +1,14 @@
 import type { ModelInfo, ReleaseCommand } from '../../../shared/api/model.ts'
 import { MODEL_STOP_GRACE_MS } from '../../../shared/contract/limits.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
 import type { ModelSetup, Models } from './api.ts'
 
 const SOCKETS_MS = 20
+const NO_TOOL_CALL =
+  'The fault `bad-args` had no effect, since the model called no tool in this turn. Send a message that makes it call one. For the stand-in, that is `call NAME`.'
 
 /** The model of each agent that has one. */
 export class AgentModels implements Models {
@@ -60,6 +63,7 @@ export class AgentModels implements Models {
     const model = this.models.get(turn.agentId)
     if (!model) return
     const { outcome, head } = turn.view
+    if (missedBadArgs(turn.view)) this.services.notify('info', NO_TOOL_CALL)
     if (outcome === 'stopped') {
       // After a stall of our own, timers run before the sockets report a close that came in time.
       const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
@@ -90,6 +94,15 @@ export class AgentModels implements Models {
     this.queue = result.catch(() => {})
     return result
   }
+}
+
+/** Gemini has no call in such a reply, but a finish reason of its own. */
+function missedBadArgs({ model }: Turn): boolean {
+  const replies = model.calls.flatMap((it) => (it.request.fault === 'bad-args' ? [it.reply] : []))
+  return (
+    replies.length > 0 &&
+    replies.every(({ toolCalls, finish }) => toolCalls.length === 0 && finish === 'stop')
+  )
 }
 
 function neverCalled({ variables }: ModelInfo): string {
