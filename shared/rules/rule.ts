@@ -82,6 +82,8 @@ export interface EarlierTurns {
 
 export interface RuleContext {
   before: EarlierTurns
+  /** Turns that were not recorded may have added to the state that this one begins with. */
+  mayMissState: boolean
   turn: ObservedTurn
   profile: Profile
   /** The tracker's state before the event that a hook is given. */

@@ -4,6 +4,7 @@ import { isIntact } from '../stream/wire-frame.ts'
 import { listOf, quote } from '../text.ts'
 import type { DeliveredFile } from '../transcript/files.ts'
 import { deliveredFile, withoutFiles } from '../transcript/files.ts'
+import { isValidPatch } from '../transcript/patch-operation.ts'
 import { splitByKeys } from '../transcript/state-keys.ts'
 import { family, type Report } from './rule.ts'
 
@@ -60,7 +61,8 @@ export const stateRules = family('State and files', [
     summary:
       'A patch is not valid RFC 6902, or cannot be applied to the state that earlier turns and frames produced.',
     fix: 'Send a snapshot first, then RFC 6902 operations against it: `add` for a new path, `replace` only for one that exists.',
-    watch({ report, tracker, profile }) {
+    watch({ report, tracker, profile, mayMissState }) {
+      let stateIsKnown = !mayMissState
       // Once the platform has missed a change, a correct later patch may also fail.
       let missedChange = false
       return {
@@ -68,13 +70,26 @@ export const stateRules = family('State and files', [
           missedChange ||=
             reading?.kind === 'state' && (reading.problems !== null || !isIntact(frame))
         },
-        patchFailed({ op }, failure) {
+        data({ op }) {
+          stateIsKnown ||= op === 'state'
+        },
+        patchFailed(event, failure) {
+          const { op } = event
           if (
             missedChange ||
             tracker.sawUnreadableFrame ||
             (tracker.terminal && !profile.severalRuns)
           )
             return
+          if (event.op === 'state-patch' && !stateIsKnown && isValidPatch(event.patch)) {
+            report({
+              cause: 'unseen-state',
+              severity: 'note',
+              message: `The patch of the state ${failure}. That is a fault only if the thread had no turns before the recording began.`,
+              fix: 'To be sure, send the same messages on a new thread from Turnscope.',
+            })
+            return
+          }
           report({
             cause: op,
             message: `The patch of the ${op === 'state-patch' ? 'state' : 'activity'} ${failure}.`,

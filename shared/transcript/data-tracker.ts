@@ -29,6 +29,7 @@ export interface DataContext {
 
 /** Follows the state, the activities and the files of a turn. */
 export class DataTracker {
+  sawSnapshot = false
   private state: Json
   private dropped = new Map<string, Json>()
   private activities = new Map<string, Json>()
@@ -52,6 +53,7 @@ export class DataTracker {
     const { kept: event, dropped } = splitByKeys(offered, this.context.stateKeys)
     for (const [key, value] of dropped) this.dropped.set(key, value)
 
+    this.sawSnapshot ||= event.op === 'state'
     if (event.op === 'state') this.state = event.state
     else if (event.op === 'custom') this.files.push(deliveredFile(event.value))
     else if (event.op === 'activity') {

@@ -42,3 +42,15 @@ export function keysOf(pointer: string): string[] {
     ? keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
     : keys
 }
+
+/** Whether it is RFC 6902, whatever the document. */
+export function isValidPatch(patch: Json): boolean {
+  if (!Array.isArray(patch)) return false
+  try {
+    for (const written of patch) readOperation(written)
+    return true
+  } catch (error) {
+    if (error instanceof PatchError) return false
+    throw error
+  }
+}

@@ -60,6 +60,8 @@ export class TurnFold implements Turn {
   unjudgedBody: string | null = null
   private hasGap = false
   private readonly followsGap: boolean
+  /** Another client's thread may have had turns before the first that was recorded. */
+  private readonly mayMissState: boolean
   private readonly profile: Profile
   private readonly earlierCalls: Map<string, Block>
   private readonly positions: Positions
@@ -92,12 +94,17 @@ export class TurnFold implements Turn {
     })
     this.transcript = new Transcript(this.earlierCalls, profile.reopensBlocks)
     this.conversation = profile.createConversation(request)
+    const before = this.parent
+    this.mayMissState =
+      request.body.state === undefined &&
+      (before ? before.mayMissState && !before.tracker.sawSnapshot : Boolean(request.observed))
     this.rules = new RuleRunner(
       rulesInForce(profile.id),
       {
         turn: this,
         profile,
         before: earlierTurns(request, parent, resumed),
+        mayMissState: this.mayMissState,
         earlierCalls: this.earlierCalls,
         answeredPauses: resumed?.pauses ?? [],
         links,
@@ -108,9 +115,7 @@ export class TurnFold implements Turn {
     // state.
     this.followsGap = this.parent !== null && (this.parent.hasGap || this.parent.followsGap)
     if (this.resumed?.hasGap) this.rules.tracker.sawUnreadableFrame = true
-    const beganUnseen = request.observed && request.body.resume && !parent
-    if ((this.followsGap || beganUnseen) && request.body.state === undefined)
-      this.rules.hooks.patchFailed = []
+    if (this.followsGap && request.body.state === undefined) this.rules.hooks.patchFailed = []
     const { positions, rules, transcript, conversation, tracker } = this
     this.stream = new StreamFold({
       profile,

@@ -9,7 +9,7 @@ import { branchesOf } from '../../shared/turn/branches.ts'
 import { startCli } from '../support/cli.ts'
 import { openPlatform, rawAgent, say, targetAt, tempDir } from '../support/platform.ts'
 import { answer } from '../support/raw-agent.ts'
-import { interrupted, message, sse, call as toolCall } from '../support/turns.ts'
+import { finished, interrupted, message, sse, call as toolCall } from '../support/turns.ts'
 import { call, eosBody, rulesOf, watching } from './support.ts'
 
 const exported = async ({ platform }, { id }, format) =>
@@ -300,3 +300,23 @@ test.each([
     expect(differencesOf(turns, watch.target.settings)).toEqual([])
   },
 )
+
+test('a patch on state from before the watch began is a note, until a snapshot has been seen', async () => {
+  const patch = (op) => ({ type: 'STATE_DELTA', patch: [{ op, path: '/todos/0', value: 'a' }] })
+  const turns = [
+    [patch('replace')],
+    [patch('replace')],
+    [patch('swap')],
+    [{ type: 'STATE_SNAPSHOT', state: { todos: [] } }, patch('replace')],
+    [patch('replace')],
+  ]
+  const agent = await rawAgent(({ index }) => sse(turns[index], message('a', 'Done'), finished))
+  const watch = await watching(agent.url)
+  const severities = []
+  for (let n = 1; n <= turns.length; n++) {
+    await call(`${watch.url}/runs`, { body: eosBody({ runId: `${n}`, input: `Turn ${n}` }) })
+    const { findings } = await watch.turn(n)
+    severities.push(findings.find(({ rule }) => rule === 'state-patch-failed')?.severity)
+  }
+  expect(severities).toEqual(['note', 'note', 'error', 'error', 'error'])
+})
