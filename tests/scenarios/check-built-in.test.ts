@@ -132,6 +132,24 @@ test.concurrent.for(Object.keys(HIDDEN_FAULTS))(
   },
 )
 
+test.concurrent('an early frame does not hide that all threads wait in one queue', async () => {
+  const queued = (run) => {
+    const inTurn = HIDDEN_FAULTS.concurrency(run)
+    return (request, wire, origin) => {
+      const step = (type) => `data: ${JSON.stringify({ type, stepId: 'queue', name: 'Wait' })}\n\n`
+      wire.write(step('STEP_STARTED') + step('STEP_FINISHED'))
+      return inTurn(request, wire, origin)
+    }
+  }
+  const handlers = (options) => modelHandlers(options, queued)
+  const limit = [{ 'first-frame': 3000, heartbeat: 6000 }]
+  const run = await check(
+    { ...modelAgent, handlers },
+    { limit, prompts: { tool: '', approval: '' } },
+  )
+  expect(failures(run)).toEqual([expect.stringMatching(/^fail concurrency: .*only one reached/)])
+})
+
 test.concurrent.for(Object.keys(CHECKS).reverse())(
   'broken-%s fails that check and no other',
   async (id) => {

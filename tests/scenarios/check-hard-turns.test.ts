@@ -30,6 +30,7 @@ async function check(before, prompts, control) {
 
 test.each([
   ['{"error":"no such table"}', 'fail'],
+  ['{"success":false,"message":"Could not reach the service"}', 'fail'],
   ['Error: lookup is not a function\n Please fix your mistakes.', 'fail'],
   ['An error occurred while running the tool. Please try again.', 'fail'],
   ['Error rates were low this week.', 'pass'],

@@ -46,7 +46,7 @@ export async function checkConcurrency(
       }
     }),
   )
-  let allHeld = true
+  let heldAtOnce: number | null = null
   let healthWhileHeld: HealthReply | null = null
   if (hold) {
     await Promise.all(
@@ -54,7 +54,7 @@ export async function checkConcurrency(
         probe.until(() => callWith(probe.turn, word) || probe.since() > startMs),
       ),
     )
-    allHeld = running.every(({ word, probe }) => callWith(probe.turn, word)?.held)
+    heldAtOnce = running.filter(({ word, probe }) => callWith(probe.turn, word)?.held).length
     // A cancelled check shows in `finish`, which has to release the calls first.
     healthWhileHeld = await probeHealth(session, session.target).catch(() => null)
   }
@@ -73,15 +73,23 @@ export async function checkConcurrency(
     health?.status === 200 &&
     healthWhileHeld?.health.state === 'unavailable' &&
     health.health.state !== 'unavailable'
-  const evidence = judge(session, users, healthFell ? healthWhileHeld : null)
+  const evidence = judge(session, users, healthFell ? healthWhileHeld : null, heldAtOnce)
   if (evidence.verdict === 'fail') for (const probe of probesOf(users)) session.blamed.add(probe)
-  return { evidence, canOverlap: evidence.verdict === 'pass' && allHeld }
+  return {
+    evidence,
+    canOverlap: evidence.verdict === 'pass' && (heldAtOnce ?? THREADS) === THREADS,
+  }
 }
 
 const probesOf = (users: User[]): Probe[] =>
   users.flatMap(({ tell, ask }) => (ask ? [tell, ask] : [tell]))
 
-function judge(session: Session, users: User[], badHealth: HealthReply | null): Evidence {
+function judge(
+  session: Session,
+  users: User[],
+  badHealth: HealthReply | null,
+  heldAtOnce: number | null,
+): Evidence {
   const atOnce = `With ${THREADS} threads at once`
   for (const user of users) {
     for (const probe of probesOf([user])) {
@@ -113,6 +121,15 @@ function judge(session: Session, users: User[], badHealth: HealthReply | null): 
     )
   }
 
+  // An early frame hides a queue. A pool of two or more is a choice, and is only mentioned.
+  if (heldAtOnce === 1 && users.every(({ word, tell }) => callWith(tell.turn, word))) {
+    return fail(
+      `${atOnce}, only one reached the model while it was held. The others waited for that turn to end.`,
+      users.map(({ tell }) => tell),
+      'Let turns of different threads run at the same time. Lock by `threadId`, and give each run its own agent object.',
+    )
+  }
+
   const lost = users.find(({ word, ask }) => !ask || !says(ask.turn, word))
   if (lost) {
     const { turn } = lost.ask ?? lost.tell
@@ -123,7 +140,9 @@ function judge(session: Session, users: User[], badHealth: HealthReply | null): 
     const waitedForModel = !lost.ask && cutBy(turn) === 'first-frame'
     return (waitedForModel ? untested : fail)(detail, probesOf([lost]))
   }
-  const held = session.callsModel ? ' All started in time while the model was held.' : ''
+  const pool =
+    heldAtOnce && heldAtOnce < THREADS ? `, but only ${heldAtOnce} reached it at once` : ''
+  const held = session.callsModel ? ` All started in time while the model was held${pool}.` : ''
   return pass(
     `${atOnce}, each got its own word back, and no other's.${held}`,
     users.flatMap(({ ask }) => ask ?? []),

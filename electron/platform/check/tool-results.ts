@@ -1,4 +1,4 @@
-import { isJsonObject, parseJson } from '../../../shared/json.ts'
+import { isJsonObject, type JsonObject, parseJson } from '../../../shared/json.ts'
 import { runEvidence } from '../../../shared/transcript/rejected-call.ts'
 import { resultStatus } from '../../../shared/transcript/transcript.ts'
 import { pathTo } from '../../../shared/turn/branches.ts'
@@ -20,12 +20,18 @@ const ERROR_TEXT =
 const REFUSAL =
   /reject|den[iy]|declin|refus|cancel|skip|abandon|already|\b(?:not|never|no)\b|n't|拒否|却下|中止|キャンセル|ません|từ chối|hủy|huỷ|không/i
 
+const saysFailure = ({ ok, success, is_error, status }: JsonObject): boolean =>
+  ok === false ||
+  success === false ||
+  is_error === true ||
+  (typeof status === 'string' && status.toLowerCase() === 'error')
+
 function seen(name: string, content: string, marked = false): SeenResult {
   const value = parseJson(content)
   const failed =
     marked ||
     resultStatus(content) === 'failed' ||
-    (isJsonObject(value) ? value.status === 'error' : ERROR_TEXT.test(content.slice(0, 200)))
+    (isJsonObject(value) ? saysFailure(value) : ERROR_TEXT.test(content.slice(0, 200)))
   return { name, content, failed }
 }
 
