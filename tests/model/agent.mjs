@@ -18,10 +18,7 @@ createServer(async (request, response) => {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   send({ type: 'TEXT_MESSAGE_START', messageId: 'm1' })
   console.error(`\x1b[32mgot\x1b[0m ${input} with ${process.env.OPENAI_API_KEY}`)
-  if (input === 'crash') {
-    helper.kill()
-    process.exit(3)
-  }
+  if (input === 'crash') process.exit(3)
   const messages = [{ role: 'user', content: input }]
   const stream = await new OpenAI().chat.completions.create({ model: 'm1', stream: true, messages })
   for await (const { choices } of stream) {

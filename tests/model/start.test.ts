@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { runCli, spawnCli } from '../support/cli.ts'
+import { runCli, spawnCli, startCli } from '../support/cli.ts'
 import { openPlatform, rawAgent, say, targetAt, tempDir, until } from '../support/platform.ts'
 import { deadUrl } from '../support/raw-agent.ts'
 import { KEY } from './support.ts'
@@ -78,7 +78,7 @@ posix('an agent that exits is reported, and a restart runs its command again', a
 })
 
 posix('a command that fails, never listens or finds its port taken is explained', async () => {
-  const { processes } = await openPlatform()
+  const { processes, models } = await openPlatform()
   const url = await deadUrl()
   await expect(processes.start('a', { url, command: 'no-such-agent-command' })).rejects.toThrow(
     /exited with code 127 \(command not found\) before it listened.*last lines:\n.*no-such-agent-command/,
@@ -91,6 +91,10 @@ posix('a command that fails, never listens or finds its port taken is explained'
   await expect(processes.start('c', { url: taken.url, command: 'true' })).rejects.toThrow(
     'Another program already listens',
   )
+  const model = await models.open('e', { source: { kind: 'stand-in' }, lazy: true })
+  await expect(processes.start('e', { url: model.url, command: 'true' })).rejects.toThrow(
+    'The model and the agent both have port',
+  )
   await expect(processes.restart('d')).rejects.toThrow('did not start this agent')
 })
 
@@ -100,5 +104,13 @@ posix.each(['SIGINT', 'SIGKILL'])('no process is left after %s', async (signal) 
   const cli = spawnCli(['serve', '--port', '0', '--agent', await deadUrl(), '--start', command])
   await expect.poll(() => readFileSync(file, 'utf8'), { timeout: 20_000 }).toContain('pids')
   await cli.stop(signal)
+  await expect.poll(() => running(pidsIn(readFileSync(file, 'utf8')))).toEqual([])
+})
+
+posix("a child in a group of its own is not left after Turnscope's SIGKILL", async () => {
+  const { url, command } = await agentCommand()
+  const file = join(tempDir(), 'pids')
+  const cli = await startCli(['watch', url, '--port', '0', '--start', `${command} > "${file}"`])
+  await cli.stop('SIGKILL')
   await expect.poll(() => running(pidsIn(readFileSync(file, 'utf8')))).toEqual([])
 })

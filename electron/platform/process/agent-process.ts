@@ -122,6 +122,7 @@ export class AgentProcess {
       listenWithinMs,
       () => this.closed || Boolean(exit),
     )
+    if (listens) await tree.noteGroups()
     if (this.closed) return 'Turnscope ended before the agent listened.'
     if (exit) return `${quote(command, 200)} ${exit} before it listened on ${url.host}.`
     if (listens) return null

@@ -5,9 +5,13 @@ import { promisify } from 'node:util'
 const WINDOWS = process.platform === 'win32'
 const GRACE_MS = 2000
 const POLL_MS = 25
+const FORGET_GROUPS_MS = 1000
 
-/** Its input ends when Turnscope does, even on `kill -9`. It then ends the group `$0`. */
-const WATCHDOG = `read _; kill -s TERM -- -$0 && sleep ${GRACE_MS / 1000} && kill -s KILL -- -$0`
+/**
+ * Its input ends when Turnscope does, even on `kill -9`. It then ends the group `$0`, and
+ * the groups on the last line that it read.
+ */
+const WATCHDOG = `while read line; do more=$line; done; kill -s TERM -- -$0 $more; sleep ${GRACE_MS / 1000}; kill -s KILL -- -$0 $more`
 
 const run = promisify(execFile)
 
@@ -42,6 +46,8 @@ export class ProcessTree {
   readonly shell: ChildProcessWithoutNullStreams
   private readonly watchdog
   private ending: Promise<void> | undefined
+  private notedGroups: number[] = []
+  private forgetting: NodeJS.Timeout | undefined
 
   /** Its input stays open, since some development servers quit when it ends. */
   constructor(command: string, env: NodeJS.ProcessEnv) {
@@ -54,6 +60,27 @@ export class ProcessTree {
             detached: true,
             stdio: ['pipe', 'ignore', 'ignore'],
           }).on('error', () => {})
+    this.watchdog?.stdin.on('error', () => {})
+  }
+
+  /** Once a parent has crashed, nothing shows that its child's own group belongs to this tree. */
+  async noteGroups(): Promise<void> {
+    const { pid } = this.shell
+    if (WINDOWS || !pid) return
+    const groups = await groupsUnder([pid])
+    if (this.ending) return
+    groups.delete(pid)
+    this.setNotedGroups([...groups])
+    // The id of a group that has ended may be given to another program.
+    this.forgetting = setInterval(() => {
+      const alive = this.notedGroups.filter((group) => signal(-group, 0))
+      if (alive.length < this.notedGroups.length) this.setNotedGroups(alive)
+    }, FORGET_GROUPS_MS).unref()
+  }
+
+  private setNotedGroups(groups: number[]): void {
+    this.notedGroups = groups
+    this.watchdog?.stdin.write(`${groups.map((group) => -group).join(' ')}\n`)
   }
 
   /** Whether any of its processes still runs, as after `server &`. */
@@ -64,6 +91,7 @@ export class ProcessTree {
 
   end(): Promise<void> {
     this.ending ??= this.kill().finally(() => {
+      clearInterval(this.forgetting)
       this.watchdog?.kill('SIGKILL')
       for (const pipe of this.shell.stdio) pipe?.destroy()
     })
@@ -77,7 +105,7 @@ export class ProcessTree {
       if (exitCode === null) await run('taskkill', ['/pid', `${pid}`, '/T', '/F']).catch(() => {})
       return
     }
-    const groups = await groupsUnder(pid)
+    const groups = await groupsUnder([pid, ...this.notedGroups])
     for (const name of ['SIGTERM', 'SIGKILL'] as const) {
       for (const group of groups) signal(-group, name)
       for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
@@ -88,11 +116,11 @@ export class ProcessTree {
 }
 
 /** A reloader or a package manager may give its child a process group of its own. */
-async function groupsUnder(leader: number): Promise<Set<number>> {
+async function groupsUnder(known: readonly number[]): Promise<Set<number>> {
   const all = (await listProcesses()) ?? []
-  const tree = new Set(all.filter(({ group }) => group === leader))
+  const tree = new Set(all.filter(({ group }) => known.includes(group)))
   for (const { pid } of tree) for (const each of all) if (each.parent === pid) tree.add(each)
-  return new Set([leader, ...[...tree].map(({ group }) => group)])
+  return new Set([...known, ...[...tree].map(({ group }) => group)])
 }
 
 async function anyAlive(groups: ReadonlySet<number>): Promise<boolean> {

@@ -1,4 +1,5 @@
 import type { ProcessInfo } from '../../../shared/api/model.ts'
+import { InputError } from '../../../shared/input-error.ts'
 import { ApiError } from '../api-error.ts'
 import type { Models, Processes, StartOptions } from '../model/api.ts'
 import type { ProviderKeys } from '../model/keys.ts'
@@ -27,6 +28,12 @@ export class AgentProcesses implements Processes {
     const { keys, models } = this.services
     const { AgentProcess } = await import('./agent-process.ts')
     if (this.closed) throw new ApiError('conflict', 'Turnscope is shutting down.')
+    const { host, port } = new URL(options.url)
+    if (models.info(agentId)?.url === `http://${host.replace(/^localhost:/, '127.0.0.1:')}`) {
+      throw new InputError(
+        `The model and the agent both have port ${port}. Give the model another.`,
+      )
+    }
     keys.learnFromEnvironment(process.env)
     const output = new OutputLog(keys, () => this.turns.of(agentId))
     const agent = new AgentProcess(options, {
