@@ -302,12 +302,12 @@ test.each([
 )
 
 test('a patch on state from before the watch began is a note, until a snapshot has been seen', async () => {
-  const patch = (op) => ({ type: 'STATE_DELTA', patch: [{ op, path: '/todos/0', value: 'a' }] })
+  const patch = (op) => ({ type: 'STATE_DELTA', delta: [{ op, path: '/todos/0', value: 'a' }] })
   const turns = [
     [patch('replace')],
     [patch('replace')],
     [patch('swap')],
-    [{ type: 'STATE_SNAPSHOT', state: { todos: [] } }, patch('replace')],
+    [{ type: 'STATE_SNAPSHOT', snapshot: { todos: [] } }, patch('replace')],
     [patch('replace')],
   ]
   const agent = await rawAgent(({ index }) => sse(turns[index], message('a', 'Done'), finished))
