@@ -1,3 +1,4 @@
+import { maskCredentials } from '../body-credentials.ts'
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import type { ReplyEntry, RequestEntry, TurnAction, TurnSettings } from '../formats/entries.ts'
 import type { AgentSettings, Header } from '../formats/settings.ts'
@@ -56,8 +57,9 @@ export function observedEntries(
   turns: readonly Turn[],
   { at, url, headers, body, settings, decisions }: ObservedRequest,
 ): { replies: ReplyEntry[]; request: RequestEntry } {
-  const read = (json: JsonObject): RequestReading => PROFILES[settings.profile].readRequest(json)
-  const reading = read(body.json)
+  const read = (sent: JsonObject): RequestReading => PROFILES[settings.profile].readRequest(sent)
+  const { json } = maskCredentials(body.json)
+  const reading = read(json)
   const { threadId, runId, userId, notices } = reading
   const { action, parent, isNewMessage } = place(turns, reading, (turn) => read(turn.request.body))
 
@@ -105,7 +107,7 @@ export function observedEntries(
       notices,
       url,
       headers: headers.map((header) => [header.name, isPlainHeader(header) ? header.value : null]),
-      body: body.json,
+      body: json,
       settings,
       observed: body.problem ? { bodyProblem: body.problem } : {},
     },

@@ -320,3 +320,25 @@ test('a patch on state from before the watch began is a note, until a snapshot h
   }
   expect(severities).toEqual(['note', 'note', 'error', 'error', 'error'])
 })
+
+test('a credential that is only in the body is passed on, not stored, not exported and not taken over', async () => {
+  const accessToken = 'at-91c2e7d05b3f'
+  const agent = await rawAgent(({ body }) =>
+    answer(body.input === 'Echo' ? body.session.accessToken : 'Hi'),
+  )
+  const watch = await watching(agent.url)
+  const send = (input) =>
+    call(`${watch.url}/runs`, { body: eosBody({ input, session: { accessToken }, locale: 'vi' }) })
+  await send('Hello')
+  const turn = await watch.turn(1)
+  const { thread } = await watch.began(1)
+  expect(readFileSync(watch.platform.threads.pathOf(thread.id), 'utf8')).not.toContain(accessToken)
+  const { settings } = watch.target
+  const taken = JSON.stringify(takeOver(settings, differencesOf([turn], settings)))
+  expect(taken).toContain('locale')
+  expect(taken).not.toContain('accessToken')
+
+  expect((await send('Echo')).text).toContain(accessToken)
+  await watch.turn(2)
+  expect(await exported(watch, thread, 'jsonl')).not.toContain(accessToken)
+})

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http'
+import { maskCredentials } from '../../../shared/body-credentials.ts'
 import { addressSecrets, urlSecretRanges } from '../../../shared/export/url-secrets.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import {
@@ -51,6 +52,6 @@ export function readWatched(
   const { decisions } = settings
   return {
     request: { at, url, headers, body, settings: turnSettingsOf(settings), decisions },
-    secrets,
+    secrets: [...secrets, ...maskCredentials(body.json).credentials],
   }
 }

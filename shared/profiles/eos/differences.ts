@@ -1,3 +1,4 @@
+import { isMasked } from '../../body-credentials.ts'
 import type { RequestEntry } from '../../formats/entries.ts'
 import type { AgentSettings } from '../../formats/settings.ts'
 import {
@@ -86,7 +87,8 @@ function settingFor(field: string, value: Json): Difference['takeOver'] {
   if (field === 'userId' && value === null) return (agent) => ({ ...agent, users: [] })
   if (field === 'userId' && typeof value === 'string' && value.trim())
     return (agent) => ({ ...agent, users: [{ id: value, name: 'User', readsTranscripts: false }] })
-  if (OF_A_TURN.includes(field)) return undefined
+  // The log has only the mask of a credential.
+  if (OF_A_TURN.includes(field) || isMasked(JSON.stringify(value))) return undefined
   if (
     (field === 'agentId' || field === 'workspaceId') &&
     typeof value === 'string' &&
