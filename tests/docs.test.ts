@@ -1,8 +1,9 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { afterAll, describe, expect, test } from 'vitest'
 import { STARTERS, startStarter } from './agents/starters.ts'
 import { makeTempDir, removeDir, runCli } from './support/cli.ts'
+import { deadUrl } from './support/raw-agent.ts'
 
 const PAGES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((name) =>
   name.endsWith('.md'),
@@ -32,8 +33,19 @@ afterAll(async () => {
   removeDir(scratch)
 })
 
-async function expectCleanRun(args) {
-  const env = { TURNSCOPE_HOME: join(scratch, 'home') }
+/** With `--start`, a command runs a starter of its own, on a port that is free. */
+async function commandOf(line) {
+  const url = line.includes('--start') ? await deadUrl() : starter.url
+  const words = wordsOf(line.replace(/^npx /, '').replaceAll('http://localhost:8000', url))
+  const start = `node ${JSON.stringify(resolve('examples/node/agent.mjs'))}`
+  return {
+    words: words.map((word) => (word === 'node agent.mjs' ? start : word)),
+    port: new URL(url).port,
+  }
+}
+
+async function expectCleanRun(args, port = 0) {
+  const env = { TURNSCOPE_HOME: join(scratch, 'home'), PORT: String(port) }
   const { code, stdout, stderr } = await runCli(args, { cwd: scratch, env })
   expect(code, `turnscope ${args.join(' ')}\n${stdout}${stderr}`).toBe(0)
 }
@@ -52,15 +64,21 @@ describe.each(PAGES)('%s', (page) => {
     expect(broken.map(([link]) => link)).toEqual([])
   })
 
+  // A scenario whose first line names a file is run by the page's own commands.
+  const scenarios = blocksOf(text, 'yaml').filter((block) => {
+    const [, file] = block.match(/^# (\S+\.yaml)\n/) ?? []
+    if (file) writeFileSync(join(scratch, file), block)
+    return !file && /^steps:/m.test(block)
+  })
+
   test.each(blocksOf(text, 'sh'))('shows commands that run (%#)', async (block) => {
     for (const line of block.trim().split('\n')) {
-      const [program, ...args] = wordsOf(line.replaceAll('http://localhost:8000', starter.url))
-      expect(program).toBe('turnscope')
-      await expectCleanRun(args)
+      const { words, port } = await commandOf(line)
+      expect(words[0]).toBe('turnscope')
+      await expectCleanRun(words.slice(1), port)
     }
   })
 
-  const scenarios = blocksOf(text, 'yaml').filter((block) => /^steps:/m.test(block))
   test.each(scenarios)('shows a scenario that passes (%#)', async (block) => {
     writeFileSync(join(scratch, 'shown.yaml'), block)
     await expectCleanRun(['run', 'shown.yaml'])
