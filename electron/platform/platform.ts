@@ -57,6 +57,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     closing,
     preferences,
     keys,
+    waitForRestart: (agentId) => processes.settled(agentId),
     turnBegan(turn) {
       // A turn keeps its whole thread in memory, and only a model or a process asks for it.
       if (models.info(turn.agentId) || processes.info(turn.agentId)) recentTurns.add(turn)

@@ -71,8 +71,10 @@ posix('an agent that exits is reported, and a restart runs its command again', a
     lastLines: crashed.model.output.map(({ text }) => text),
   })
 
-  await platform.processes.restart(target.id)
+  // A turn that is sent during the restart waits for the agent.
+  const restarted = platform.processes.restart(target.id)
   expect((await say(conversation, 'Again')).answer).toBe('You said: "Again".')
+  await restarted
   await platform.close()
   expect(running(pidsIn(await platform.threads.read(conversation.id)))).toEqual([])
 })

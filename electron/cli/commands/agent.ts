@@ -21,7 +21,7 @@ export function register(program: Command): void {
   const command = program
     .command('agent')
     .description('serve a built-in agent or a recording, and print its address')
-    .argument('[name]', 'sample (the default), faulty, ag-ui, or broken-<check>')
+    .argument('[name]', 'sample (the default), model, faulty, ag-ui, or broken-<check>')
     .addOption(portOption('the port on 127.0.0.1'))
   addHeaderOptions(command, 'require on every request')
     .addOption(

@@ -44,6 +44,8 @@ export interface ThreadServices {
   /** Aborted once the platform closes. */
   closing: AbortSignal
   keys: ProviderKeys
+  /** A turn sent while Turnscope restarts the agent would blame the agent for not listening. */
+  waitForRestart(agentId: string): Promise<void>
   turnBegan(turn: WatchedTurn): void
   turnEnded(turn: WatchedTurn): void
   preferences(): Preferences
@@ -126,6 +128,7 @@ export class Conversation {
   async send(command: TurnCommand, options: SendOptions = {}): Promise<Turn> {
     const sending = this.withTarget(options)
     return this.exclusively(async () => {
+      await this.services.waitForRestart(sending.target.id)
       const plan = planTurn(this.view, command, sending.target.settings)
       await this.reviveLinks()
       const sent = this.view.turns.flatMap(({ request }) => request.attachments)
@@ -143,6 +146,7 @@ export class Conversation {
     // After a double click, the second request gets "already answered", not "a turn is running".
     if (this.run) replyEntry(this.view, command, settings)
     return this.exclusively(async () => {
+      await this.services.waitForRestart(sending.target.id)
       await this.reviveLinks()
       this.log.watchFor(headers)
       this.log.append(replyEntry(this.view, command, settings))

@@ -51,10 +51,15 @@ export class AgentProcess {
     return this.starting
   }
 
+  /** Resolves once no start is in progress, whether it succeeded or not. */
+  async settled(): Promise<void> {
+    await this.starting?.catch(() => {})
+  }
+
   async close(): Promise<void> {
     this.closed = true
     await this.stop()
-    await this.starting?.catch(() => {})
+    await this.settled()
   }
 
   private async stop(): Promise<void> {

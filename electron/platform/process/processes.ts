@@ -54,6 +54,10 @@ export class AgentProcesses implements Processes {
     )
   }
 
+  async settled(agentId: string): Promise<void> {
+    await this.started.get(agentId)?.agent.settled()
+  }
+
   turnBegan(turn: WatchedTurn): void {
     this.started.get(turn.agentId)?.output.turnBegan(turn)
   }
