@@ -7,7 +7,7 @@ import { SEVERITIES } from '../contract/severity.ts'
 import { LONGEST_DURATION_MS } from '../duration.ts'
 import { modelSettingsSchema } from './model-settings.ts'
 
-const word = z.string().trim().min(1)
+const word = z.string().trim().min(1, 'It must not be empty')
 
 const userSchema = z.object({
   id: word,

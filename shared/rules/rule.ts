@@ -27,7 +27,7 @@ import type { ModelCall } from '../model/types.ts'
 import type { Profile } from '../profiles/profile.ts'
 import type { WireFrame } from '../stream/wire-frame.ts'
 import type { Block } from '../transcript/blocks.ts'
-import type { TurnData } from '../transcript/data-tracker.ts'
+import type { PatchFailure, TurnData } from '../transcript/data-tracker.ts'
 import type { Pause } from '../transcript/pauses.ts'
 import type { BlockTracker, TrackedBlock } from './block-tracker.ts'
 import type { Basis, Finding } from './finding.ts'
@@ -137,7 +137,7 @@ export interface RuleHooks {
   result?(event: ResultEvent): void
   messages?(event: MessagesEvent): void
   data?(event: DataEvent): void
-  patchFailed?(event: DataEvent, failure: string): void
+  patchFailed?(event: DataEvent, failure: PatchFailure): void
   terminal?(event: TerminalEvent): void
   limit?(limit: LimitEntry): void
   download?(download: DownloadEntry): void

@@ -73,7 +73,7 @@ export const stateRules = family('State and files', [
         data({ op }) {
           stateIsKnown ||= op === 'state'
         },
-        patchFailed(event, failure) {
+        patchFailed(event, { reason, overLimit }) {
           const { op } = event
           if (
             missedChange ||
@@ -85,14 +85,19 @@ export const stateRules = family('State and files', [
             report({
               cause: 'unseen-state',
               severity: 'note',
-              message: `The patch of the state ${failure}. That is a fault only if the thread had no turns before the recording began.`,
+              message: `The patch of the state ${reason}. That is a fault only if the thread had no turns before the recording began.`,
               fix: 'To be sure, send the same messages on a new thread from Turnscope.',
             })
             return
           }
           report({
             cause: op,
-            message: `The patch of the ${op === 'state-patch' ? 'state' : 'activity'} ${failure}.`,
+            ...(overLimit && {
+              cause: 'own-limit',
+              basis: 'inferred',
+              fix: 'Look for a `copy` operation that repeats. Deliver large content as a file.',
+            }),
+            message: `The patch of the ${op === 'state-patch' ? 'state' : 'activity'} ${reason}.`,
           })
         },
       }

@@ -20,6 +20,12 @@ export interface Activity {
   content: Json
 }
 
+export interface PatchFailure {
+  /** The end of a sentence. */
+  reason: string
+  overLimit?: boolean | undefined
+}
+
 export interface DataContext {
   initialState: Json
   /** The keys of the state that are kept; null keeps any state. */
@@ -47,7 +53,7 @@ export class DataTracker {
   }
 
   /** Returns why a patch did not apply. */
-  apply(offered: DataEvent): string | null {
+  apply(offered: DataEvent): PatchFailure | null {
     if (offered.op === 'custom' && offered.name !== 'file') return null
     this.cached = null
     const { kept: event, dropped } = splitByKeys(offered, this.context.stateKeys)
@@ -60,17 +66,18 @@ export class DataTracker {
       const stays = event.onlyIfNew && this.activity(event.id) !== undefined
       if (!stays) this.activities.set(event.id, event.content)
     } else if (event.op === 'state-patch') {
-      const { document, failure } = this.patcher.apply(this.state, event.patch)
+      const { document, failure, overLimit } = this.patcher.apply(this.state, event.patch)
       this.state = document
-      return failure
+      return failure === null ? null : { reason: failure, overLimit }
     } else {
       const activity = event.needsSnapshot
         ? this.activity(event.id)
         : (this.activities.get(event.id) ?? {})
-      if (activity === undefined) return `is for ${quote(event.id)}, which has had no snapshot`
-      const { document, failure } = this.patcher.apply(activity, event.patch)
+      if (activity === undefined)
+        return { reason: `is for ${quote(event.id)}, which has had no snapshot` }
+      const { document, failure, overLimit } = this.patcher.apply(activity, event.patch)
       if (!failure) this.activities.set(event.id, document)
-      return failure
+      return failure === null ? null : { reason: failure, overLimit }
     }
     return null
   }

@@ -7,7 +7,11 @@ export interface PatchResult {
   document: Json
   /** Why the patch was not applied, as the end of a sentence. */
   failure: string | null
+  /** It may be a valid patch, which only Turnscope refuses. */
+  overLimit?: true
 }
+
+class LimitError extends PatchError {}
 
 type Container = Json[] | JsonObject
 
@@ -55,6 +59,7 @@ export class Patcher {
         return {
           document: original,
           failure: `fails at ${quote(JSON.stringify(written), 120)}: ${error.message}`,
+          ...(error instanceof LimitError && { overLimit: true }),
         }
       }
     }
@@ -78,14 +83,14 @@ export class Patcher {
     const value = valueAt(document, from)
     const { size, depth } = this.measure(value)
     if (depth + keysOf(path).length > 2 * SIZE_LIMITS.nesting)
-      throw new PatchError("it nests the state deeper than Turnscope's limit")
+      throw new LimitError("it nests the state deeper than Turnscope's limit")
     if (op === 'move')
       return this.write(this.write(document, 'remove', from, null), 'add', path, value)
     // A few copies can double a document again and again.
     this.growth += size
     if (this.growth > SIZE_LIMITS.frameBytes) {
       if (this.measure(document).size + size > SIZE_LIMITS.stateBytes) {
-        throw new PatchError(
+        throw new LimitError(
           `it makes the state larger than ${formatBytes(SIZE_LIMITS.stateBytes)}, which is Turnscope's limit`,
         )
       }

@@ -58,6 +58,16 @@ test('the error of the requested run is shown though another run follows', () =>
   })
 })
 
+test("a patch past Turnscope's own limit is not blamed on the specification", () => {
+  const doubling = Array.from({ length: 40 }, (_, at) => ({
+    type: 'STATE_DELTA',
+    delta: [{ op: 'copy', from: '', path: `/${at}` }],
+  }))
+  expect(judgeAgUi(run(doubling)).findings).toMatchObject([
+    { rule: 'state-patch-failed', cause: 'own-limit', basis: 'inferred' },
+  ])
+})
+
 test('a call of a tool that nobody declared is no frontend call', () => {
   expect(judgeAgUi(run(call('t1', 'a'))).pauses).toEqual([])
 })
