@@ -15,8 +15,12 @@ export default defineConfig({
         worker: 'electron/platform/worker/main.ts',
       },
       external: ['electron'],
-      // Flat, so that `../../dist` is the same folder from the source and from any chunk.
-      output: { chunkFileNames: '[name]-[hash].js' },
+      output: {
+        // Flat, so that `../../dist` is the same folder from the source and from any chunk.
+        chunkFileNames: '[name]-[hash].js',
+        // Less source starts sooner. Function names stay, for stack traces.
+        minify: { compress: false, mangle: { keepNames: true } },
+      },
     },
   },
 })

@@ -1,8 +1,9 @@
 import type { AssistantMessage, Message, ToolCall, ToolMessage } from '@ag-ui/core'
 import type { Reading } from '../../events/events.ts'
-import { TextAppender } from '../../text-appender.ts'
 import { callsIn } from './content.ts'
 import type { Frame, FrameOf } from './frame-types.ts'
+
+const DELTAS_PER_BATCH = 256
 
 /** The messages that a client holds. Activity messages never travel back, so they are left out. */
 export class Conversation {
@@ -11,9 +12,8 @@ export class Conversation {
   private readonly calls = new Map<string, ToolCall>()
   private readonly startedInRun = new Set<string>()
   private list: Message[] = []
-  /** A run of deltas for one message or call. It is joined here, and stored when the run ends. */
-  private streamed: { target: Message | ToolCall; text: string } | null = null
-  private readonly appender = new TextAppender()
+  /** The latest deltas of one message or call. Joining them in batches is faster than `+=`. */
+  private streamed: { target: Message | ToolCall; deltas: string[] } | null = null
 
   constructor(history: readonly Message[]) {
     this.hold(structuredClone(history))
@@ -61,18 +61,19 @@ export class Conversation {
       return false
     const target = isArguments ? this.calls.get(frame.toolCallId) : this.byId.get(frame.messageId)
     if (!target) return true
-    if (this.streamed?.target !== target) {
+    if (this.streamed?.target !== target || this.streamed.deltas.length === DELTAS_PER_BATCH) {
       this.storeStreamed()
-      this.streamed = { target, text: '' }
+      this.streamed = { target, deltas: [] }
     }
-    this.appender.append(this.streamed, frame.delta)
+    this.streamed.deltas.push(frame.delta)
     annotate(target, frame)
     return true
   }
 
   private storeStreamed(): void {
     if (!this.streamed) return
-    const { target, text } = this.streamed
+    const { target, deltas } = this.streamed
+    const text = deltas.join('')
     this.streamed = null
     if ('role' in target)
       target.content = (typeof target.content === 'string' ? target.content : '') + text
