@@ -1,5 +1,6 @@
 import { ensureDependencies } from './dependencies.mjs'
 import { ensureBrowser } from './ensure-browser.mjs'
+import { browserSpecs, LONG_VITEST_FILES } from './long-tests.mjs'
 import { run } from './run.mjs'
 import { browserStep, buildStep, printSummary, step, vitestStep } from './test-steps.mjs'
 
@@ -8,7 +9,7 @@ const hasBrowser = await step('Finding a browser', ensureBrowser)
 await step('Biome', () => run('npm run -s lint'))
 await step('TypeScript', () => run('npm run -s typecheck'))
 if (await buildStep('npm run -s build')) {
-  await vitestStep()
-  await browserStep(hasBrowser)
+  await vitestStep(LONG_VITEST_FILES.map((file) => `--exclude ${file}`).join(' '))
+  await browserStep(hasBrowser, browserSpecs(false).join(' '))
 }
 printSummary()

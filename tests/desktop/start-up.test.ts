@@ -1,25 +1,28 @@
-import { readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
+import { build } from 'vite'
 import { describe, expect, it } from 'vitest'
 import { CLI, startCli } from '../support/cli.ts'
 
-/** The bundler heads each module with its path. */
-function packagesLoadedWith(file, seen = new Set()) {
-  if (seen.has(file)) return []
-  seen.add(file)
-  const code = readFileSync(file, 'utf8')
-  const captures = (pattern) => [...code.matchAll(pattern)].map(([, capture]) => capture)
-  return [
-    ...captures(/^\/\/.* node_modules\/((?:@[^/]+\/)?[^/]+)\//gm),
-    ...captures(/^import .*"\.\/(.+)";$/gm).flatMap((chunk) =>
-      packagesLoadedWith(join(dirname(file), chunk), seen),
-    ),
-  ]
+/** The packages in the command's first chunk and in its static imports. */
+async function packagesLoadedAtStart() {
+  const { output } = await build({
+    configFile: 'vite.node.config.ts',
+    logLevel: 'silent',
+    build: { write: false },
+  })
+  const names = new Set(['turnscope.js'])
+  const ids = []
+  for (const name of names) {
+    const chunk = output.find(({ fileName }) => fileName === name)
+    ids.push(...(chunk?.moduleIds ?? []))
+    for (const imported of chunk?.imports ?? []) names.add(imported)
+  }
+  return new Set(ids.map((id) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(id)?.[1]))
 }
 
 describe('the command', () => {
-  it('loads no heavy library before it knows what to do', () => {
-    const loaded = new Set(packagesLoadedWith(CLI))
+  it('loads no heavy library before it knows what to do', async () => {
+    const loaded = await packagesLoadedAtStart()
     expect(loaded).toContain('commander')
     const heavy = ['fzstd', 'msw', 'yaml', 'hono', 'xstate', 'selfsigned', '@copilotkit/aimock']
     expect(heavy.filter((name) => loaded.has(name))).toEqual([])
