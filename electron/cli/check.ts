@@ -16,7 +16,7 @@ import { checkJson, Results, summariseCheck } from '../platform/scenarios/result
 import { prepareAgent } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
 import type { TargetOptions } from './options.ts'
-import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
+import { EXIT, paint, print, printJson, printToStderr, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
 import { resolveTarget } from './target.ts'
@@ -36,7 +36,7 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
     file === undefined ? DEFAULT_PROMPTS : parsePrompts(file, await readYamlBytes(file))
   const allowApprove = options.allowApprove ?? false
   prepareResultFiles(options)
-  printAside(
+  printToStderr(
     describePlan({
       profile: PROFILES[target.settings.profile],
       headerCount: target.headers.length,
@@ -69,13 +69,13 @@ export async function checkCommand(url: string, options: CheckOptions): Promise<
 function progressPrinter(): (run: CheckRun) => void {
   let shown: string | null = null
   return ({ activity }) => {
-    if (activity && activity !== shown) printAside(`${activity}…`)
+    if (activity && activity !== shown) printToStderr(`${activity}…`)
     shown = activity
   }
 }
 
 async function waitForEnter(signal: AbortSignal): Promise<void> {
-  printAside('Restart the agent now, then press Enter.')
+  printToStderr('Restart the agent now, then press Enter.')
   const lines = createInterface({ input: process.stdin, signal })
   const pressed = await Promise.race([
     once(lines, 'line').then(() => true),

@@ -2,7 +2,7 @@ import { Option } from 'commander'
 import { type EndedTurn, endingOf } from '../../shared/export/heading.ts'
 import { firstError, isFault } from '../../shared/rules/finding.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
-import { EXIT, printAside } from './output.ts'
+import { EXIT, printToStderr } from './output.ts'
 
 export interface StrictOption {
   strict?: true
@@ -20,7 +20,7 @@ export function strictOption(): Option {
 export function setExitCode(turns: readonly JudgedTurn[], { strict }: StrictOption): void {
   const hasError = turns.some(firstError)
   const [reason] = strict && !hasError ? turns.flatMap(strictFailure) : []
-  if (reason) printAside(`--strict: ${reason}`)
+  if (reason) printToStderr(`--strict: ${reason}`)
   process.exitCode = hasError || reason ? EXIT.faults : EXIT.clean
 }
 

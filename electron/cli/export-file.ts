@@ -24,7 +24,7 @@ import { createPlatform } from '../platform/platform.ts'
 import { openRecordingFile } from '../platform/store/recording-file.ts'
 import { withCopyOnDisk } from '../platform/store/temporary-file.ts'
 import { streamInput } from '../read-input.ts'
-import { print, printAside, printJson, safeLine } from './output.ts'
+import { print, printJson, printToStderr, safeLine } from './output.ts'
 
 export interface ExportOptions extends PrivateChoices {
   output: string
@@ -60,8 +60,8 @@ export async function exportFile(input: string, options: ExportOptions): Promise
   })
   const { masked, privateParts, changedRules, bytes, notices } = result
 
-  for (const notice of notices) printAside(`notice: ${notice}`)
-  if (changedRules.length > 0) printAside(`warning: ${describeChangedRules(changedRules)}`)
+  for (const notice of notices) printToStderr(`notice: ${notice}`)
+  if (changedRules.length > 0) printToStderr(`warning: ${describeChangedRules(changedRules)}`)
   if (json) {
     printJson({
       file: output,

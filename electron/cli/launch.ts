@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { DIST_DIR } from '../dist.ts'
 import type { LaunchFlags } from '../platform/launch.ts'
-import { printAside, safeLine } from './output.ts'
+import { printToStderr, safeLine } from './output.ts'
 import { runElectron } from './run-electron.ts'
 
 /** Runs the desktop app until it quits. Where it cannot, says why and calls `serve` instead. */
@@ -18,6 +18,6 @@ export async function launchDesktop(
   }
   const reason = await runElectron(dirname(DIST_DIR), process.env, args)
   if (reason === null) return
-  printAside(`Electron cannot start: ${safeLine(reason)}. Serving the same app for a browser.`)
+  printToStderr(`Electron cannot start: ${safeLine(reason)}. Serving the same app for a browser.`)
   await serve()
 }

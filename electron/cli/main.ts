@@ -11,7 +11,7 @@ import { register as run } from './commands/run.ts'
 import { register as send } from './commands/send.ts'
 import { register as serve } from './commands/serve.ts'
 import { register as watch } from './commands/watch.ts'
-import { EXIT, printAside } from './output.ts'
+import { EXIT, printToStderr } from './output.ts'
 
 const program = new Command('turnscope')
   .description(
@@ -23,7 +23,7 @@ const program = new Command('turnscope')
     '\nWith no command, it opens the app:\n  turnscope [--agent <url>] [--start <command>] [--model <source>]',
   )
   .exitOverride()
-  .configureOutput({ outputError: (text) => printAside(text.trimEnd()) })
+  .configureOutput({ outputError: (text) => printToStderr(text.trimEnd()) })
 
 serve(program)
 send(program)
@@ -40,7 +40,7 @@ const READER_GONE = ['EPIPE', 'ECONNRESET', 'EIO']
 process.stderr.on('error', () => {})
 process.stdout.on('error', ({ code = '', message }: NodeJS.ErrnoException) => {
   if (READER_GONE.includes(code) || process.listeners('exit').includes(outputWasLost)) return
-  printAside(`error: Cannot write the output: ${message}`)
+  printToStderr(`error: Cannot write the output: ${message}`)
   process.on('exit', outputWasLost)
 })
 
@@ -55,7 +55,7 @@ function fail(error: unknown): void {
     return
   }
   const known = error instanceof InputError
-  printAside(`error: ${known ? error.message : error instanceof Error ? error.stack : error}`)
+  printToStderr(`error: ${known ? error.message : error instanceof Error ? error.stack : error}`)
   process.exitCode = EXIT.misuse
 }
 

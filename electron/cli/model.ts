@@ -3,18 +3,21 @@ import { InputError } from '../../shared/input-error.ts'
 import type { Platform, Target } from '../platform/api.ts'
 import { setupFromFlags } from '../platform/model/setup.ts'
 import type { ModelOptions } from './model-options.ts'
-import { printAside } from './output.ts'
+import { printToStderr } from './output.ts'
 import { aborted } from './signals.ts'
 
 /** For an agent that the user starts. */
 export function printModelVariables({ url, variables }: ModelInfo): void {
   const lines = Object.entries(variables).map(([name, value]) => `\n  ${name}=${value}`)
-  printAside(`The model listens on ${url}. Start the agent with these variables:${lines.join('')}`)
+  printToStderr(
+    `The model listens on ${url}. Start the agent with these variables:${lines.join('')}`,
+  )
 }
 
 export function printAgentNotices(platform: Platform): void {
   platform.subscribe((event) => {
-    if (event.event === 'notice' && event.about === 'agent') printAside(`notice: ${event.message}`)
+    if (event.event === 'notice' && event.about === 'agent')
+      printToStderr(`notice: ${event.message}`)
   })
 }
 

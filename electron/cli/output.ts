@@ -46,7 +46,7 @@ export function print(...lines: string[]): void {
 }
 
 /** A notice or an error, on stderr. */
-export function printAside(text: string): void {
+export function printToStderr(text: string): void {
   process.stderr.write(`${escapeCiCommands(safeText(text))}\n`)
 }
 

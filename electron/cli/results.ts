@@ -5,7 +5,7 @@ import type { Conversation } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import type { Results } from '../platform/scenarios/results.ts'
-import { paint, printAside, type Style } from './output.ts'
+import { paint, printToStderr, type Style } from './output.ts'
 import { recordTo } from './record.ts'
 import type { ResultOptions } from './result-options.ts'
 
@@ -68,7 +68,7 @@ export function recorderFor({ record }: ResultOptions): Recorder {
       const all = [...files.values()]
       for (const file of all) file.finish()
       if (all.length > 1)
-        printAside(`Recorded ${all.length} threads: ${record} to ${all.at(-1)?.path}.`)
+        printToStderr(`Recorded ${all.length} threads: ${record} to ${all.at(-1)?.path}.`)
     },
   }
 }

@@ -18,7 +18,7 @@ import type { StrictOption } from './exit-code.ts'
 import { prepareAgent } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
 import { type TargetOptions, targetFrom } from './options.ts'
-import { EXIT, paint, print, printAside, printJson, safeLine } from './output.ts'
+import { EXIT, paint, print, printJson, printToStderr, safeLine } from './output.ts'
 import type { ResultOptions } from './result-options.ts'
 import { mark, prepareResultFiles, recorderFor, writeResultFiles } from './results.ts'
 import { resolveTarget } from './target.ts'
@@ -59,7 +59,7 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     const runs: ScenarioRun[] = []
     for (const { file, loaded, opponent } of jobs) {
       const notice = !strict && versionNotice(loaded.scenario)
-      if (notice) printAside(`notice: ${safeLine(file)}: ${notice}`)
+      if (notice) printToStderr(`notice: ${safeLine(file)}: ${notice}`)
       const run = await runScenario(platform, loaded, opponent, { signal, onThread, strict })
       runs.push(run)
       if (!options.json) print(...runLines(run, file, redact))
@@ -165,7 +165,7 @@ function writeFailureReport(results: Results, options: RunOptions): string | nul
     writeOutput(FAILURE_REPORT, results.html(options))
     return resolve(FAILURE_REPORT)
   } catch (error) {
-    printAside(`No report was written. ${messageOf(error)} Choose a place with --report.`)
+    printToStderr(`No report was written. ${messageOf(error)} Choose a place with --report.`)
     return null
   }
 }

@@ -3,7 +3,7 @@ import { formatDuration, parseDuration } from '../../shared/duration.ts'
 import { proxyFor } from '../platform/calls/proxy.ts'
 import type { Target } from '../platform/target.ts'
 import { waitUntilListening } from '../wait-until-listening.ts'
-import { printAside } from './output.ts'
+import { printToStderr } from './output.ts'
 
 export interface WaitOption {
   waitForAgent?: number
@@ -24,9 +24,9 @@ export async function waitForAgent(target: Target, options: WaitOption): Promise
   if (ms === undefined) return
   const url = new URL(target.settings.url)
   if (proxyFor(url, target.connection ?? {})) {
-    printAside('notice: --wait-for-agent does not work through a proxy, so it does not wait.')
+    printToStderr('notice: --wait-for-agent does not work through a proxy, so it does not wait.')
     return
   }
   if (await waitUntilListening(url, ms)) return
-  printAside(`notice: Nothing listened on ${url.host} within ${formatDuration(ms)}.`)
+  printToStderr(`notice: Nothing listened on ${url.host} within ${formatDuration(ms)}.`)
 }

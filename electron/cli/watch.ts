@@ -15,7 +15,7 @@ import { type JudgedTurn, type StrictOption, setExitCode } from './exit-code.ts'
 import { prepareAgent, printAgentNotices } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
 import type { TargetOptions } from './options.ts'
-import { paint, print, printAside, safeLine } from './output.ts'
+import { paint, print, printToStderr, safeLine } from './output.ts'
 import { recordTo } from './record.ts'
 import { aborted } from './signals.ts'
 import { resolveTarget } from './target.ts'
@@ -65,7 +65,7 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
     )
     print(info.url)
     const injected = describeInjection(injection)
-    printAside(
+    printToStderr(
       `Give the client this address instead of the agent's.${injected && ` Each response gets ${injected}.`} Press Ctrl-C to stop.`,
     )
     await aborted(quit)
@@ -106,7 +106,7 @@ function threadRecorder(path: string): { add(thread: Conversation): void; end():
       if (recorded.has(thread)) return
       const file = recorded.size === 0 ? path : `${stem}-${recorded.size + 1}${extension}`
       recorded.set(thread, recordTo(file, thread))
-      printAside(`Recording the thread ${quote(thread.view.header.threadId)} to ${file}`)
+      printToStderr(`Recording the thread ${quote(thread.view.header.threadId)} to ${file}`)
     },
     end() {
       for (const end of recorded.values()) end()
@@ -134,7 +134,9 @@ class DifferenceReport {
     if (settable && this.flags.takeOver) {
       this.saved = this.saved
         .then(() => this.save(fresh))
-        .catch((error) => printAside(`warning: The settings were not saved. ${messageOf(error)}`))
+        .catch((error) =>
+          printToStderr(`warning: The settings were not saved. ${messageOf(error)}`),
+        )
     }
     return [
       paint('bold', 'This request differs from what Turnscope would send:'),
@@ -156,6 +158,6 @@ class DifferenceReport {
     const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []
     const settings = takeOver(own, differences)
     await this.platform.agents.save(stored?.id ?? null, { settings, headers })
-    printAside(`Saved in the agent ${quote(own.name)}. Use that name instead of the URL.`)
+    printToStderr(`Saved in the agent ${quote(own.name)}. Use that name instead of the URL.`)
   }
 }

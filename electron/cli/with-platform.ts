@@ -1,7 +1,7 @@
 import type { Platform } from '../platform/api.ts'
 import { createPlatform } from '../platform/platform.ts'
 import { type ApprovalOptions, type LinkOptions, platformOptionsFrom } from './options.ts'
-import { printAside } from './output.ts'
+import { printToStderr } from './output.ts'
 import { quitSignal } from './signals.ts'
 
 /**
@@ -14,9 +14,9 @@ export async function withPlatform<Result>(
   const quit = quitSignal()
   const platform = await createPlatform(platformOptionsFrom(options))
   const { problems, linkCertificatePath } = platform.state()
-  for (const problem of problems) printAside(`warning: ${problem}`)
+  for (const problem of problems) printToStderr(`warning: ${problem}`)
   if (options.linkHttps) {
-    printAside(
+    printToStderr(
       `Links are https. Start the agent with NODE_EXTRA_CA_CERTS (Node), or SSL_CERT_FILE and REQUESTS_CA_BUNDLE (Python), set to ${linkCertificatePath}`,
     )
   }

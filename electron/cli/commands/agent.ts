@@ -5,7 +5,7 @@ import { InputError } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
 import { readInput } from '../../read-input.ts'
 import { addHeaderOptions, type HeaderOptions, headersFrom, portOption } from '../options.ts'
-import { print, printAside } from '../output.ts'
+import { print, printToStderr } from '../output.ts'
 import { aborted, quitSignal } from '../signals.ts'
 import { oneOf, repeated } from '../values.ts'
 
@@ -71,7 +71,9 @@ async function serveAgent(name: string | undefined, options: AgentOptions): Prom
     port,
     origins: options.allowOrigin,
     onRefusedOrigin: (origin) =>
-      printAside(`A request from ${quote(origin)} was refused. To allow it, use --allow-origin.`),
+      printToStderr(
+        `A request from ${quote(origin)} was refused. To allow it, use --allow-origin.`,
+      ),
   })
   print(agent.url)
   await aborted(quit)
@@ -88,9 +90,9 @@ async function builtIn(name: string, options: HeaderOptions): Promise<RequestHan
   const agent = BUILT_IN_AGENTS[ids.indexOf(id)] as (typeof BUILT_IN_AGENTS)[number]
   const dataDir = agentDataDir(defaultHome(), id)
   const headers = Object.fromEntries(headersFrom(options).map((it) => [it.name, it.value]))
-  printAside(`${agent.name} (profile ${agent.profile}): ${agent.about}`)
+  printToStderr(`${agent.name} (profile ${agent.profile}): ${agent.about}`)
   if (agent.organisationFile)
-    printAside(`Organisation file: ${join(dataDir, agent.organisationFile)}`)
+    printToStderr(`Organisation file: ${join(dataDir, agent.organisationFile)}`)
   return agent.handlers({ dataDir, headers })
 }
 
@@ -103,12 +105,12 @@ async function playback(
     import('../../../scenarios/agents/playback.ts'),
   ])
   const recording = parseRecording(new TextDecoder().decode(await readInput(path)))
-  for (const notice of recording.notices) printAside(`notice: ${notice}`)
+  for (const notice of recording.notices) printToStderr(`notice: ${notice}`)
   return playbackHandlers(recording, {
     speed,
     requestIds,
     onPlay: (turn, matches) =>
-      printAside(
+      printToStderr(
         matches
           ? `Playing turn ${turn}, which matches the request.`
           : `Playing turn ${turn}, the next in order: no turn matches the request.`,

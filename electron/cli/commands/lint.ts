@@ -10,7 +10,7 @@ import {
   judgingFrom,
   portingOption,
 } from '../options.ts'
-import { EXIT, print, printAside, printJson } from '../output.ts'
+import { EXIT, print, printJson, printToStderr } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
 interface LintOptions extends JudgingOptions, StrictOption {
@@ -66,7 +66,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
   if (kind === 'lines' && !options.jsonl) {
     notices.push('If this file is a log of events, and not what the agent sent, add --jsonl.')
   }
-  for (const notice of notices) printAside(`notice: ${notice}`)
+  for (const notice of notices) printToStderr(`notice: ${notice}`)
   const mask = await maskerOfEchoes(threads)
   if (options.json) {
     const turns = judged.flatMap(({ turns, changes }) => porting.turnsJson(turns, changes))

@@ -7,7 +7,7 @@ import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
 import { setExitCode } from '../exit-code.ts'
 import { prepareAgent } from '../model.ts'
-import { printAside, printJson } from '../output.ts'
+import { printJson, printToStderr } from '../output.ts'
 import {
   assertPortable,
   type ChangesByTurn,
@@ -54,7 +54,7 @@ export async function send(
   await withPlatform(flags, async (platform, quit) => {
     platform.subscribe((event) => {
       if (event.event === 'notice' && event.level === 'info' && !event.about)
-        printAside(`notice: ${event.message}`)
+        printToStderr(`notice: ${event.message}`)
     })
     await prepareAgent(platform, target, flags, quit)
     const conversation = await (flags.thread
@@ -64,7 +64,7 @@ export async function send(
     let endRecording: (() => void) | undefined
     const before = view.turns.length
     if (before > 0 && flags.body?.some(({ state }) => state != null)) {
-      printAside(
+      printToStderr(
         'notice: `state` in --body applies only to a new thread. This thread keeps its current state.',
       )
     }
@@ -128,9 +128,9 @@ async function converse(context: SendContext): Promise<void> {
     if (!resumed) break
     turn = await settle()
   }
-  if (script.unused.length > 0) printAside(`notice: No pause used ${listOf(script.unused)}.`)
+  if (script.unused.length > 0) printToStderr(`notice: No pause used ${listOf(script.unused)}.`)
   else if (context.text === null && turn.pauses.length > 0 && !flags.json) {
-    printAside('notice: The thread waits for another answer.')
+    printToStderr('notice: The thread waits for another answer.')
   }
   await watchAfterTurn(conversation, turn, flags, quit)
 }
