@@ -1,6 +1,8 @@
 import { EventSchema } from '@ag-ui/core/schemas'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { chunkEntries } from '../electron/platform/conversation/chunks.ts'
+import { entryLine } from '../electron/platform/store/entry-line.ts'
 import { createEntrySchema } from '../shared/formats/entries.ts'
 import { entryOrNull } from '../shared/formats/recording.ts'
 import { parseJson } from '../shared/json.ts'
@@ -71,6 +73,39 @@ test('a chunk line is read as its schema reads it', () => {
   fc.assert(
     fc.property(entry, (entry) => {
       expect(entryOrNull(JSON.stringify(entry))).toEqual(schema.safeParse(entry).data ?? null)
+    }),
+    seeded,
+  )
+})
+
+test('a received chunk is written as JSON.stringify writes it', () => {
+  const piece = fc.oneof(
+    fc.constantFrom(
+      '"',
+      '\\',
+      '\n',
+      '\r',
+      '\t',
+      '\b',
+      '\f',
+      '\u007f',
+      '\u2028',
+      '\ufeff',
+      '日本😀',
+    ),
+    fc.string({ unit: 'binary', maxLength: 3 }),
+    fc.string({ unit: 'binary-ascii', maxLength: 2 }),
+  )
+  const read = fc.oneof(
+    fc.array(piece).map((pieces) => Buffer.from(pieces.join(''))),
+    fc.uint8Array(),
+    fc.nat(5).map((cut) => Buffer.from('"あ"\n'.repeat(4000)).subarray(cut)),
+  )
+  fc.assert(
+    fc.property(read, (bytes) => {
+      for (const entry of chunkEntries(1, 2.5, bytes)) {
+        expect(entryLine(entry).toString()).toBe(`${JSON.stringify(entry)}\n`)
+      }
     }),
     seeded,
   )

@@ -3,6 +3,9 @@ import type { ChunkEntry } from './entries.ts'
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 const utf8 = new TextEncoder()
 
+/** A live chunk keeps its bytes under this key, so that its text need not be encoded again. */
+export const RECEIVED_BYTES = Symbol('received bytes')
+
 export function chunkEntry(turn: number, t: number, bytes: Uint8Array): ChunkEntry {
   try {
     return { kind: 'chunk', turn, t, text: strictUtf8.decode(bytes) }
@@ -11,7 +14,8 @@ export function chunkEntry(turn: number, t: number, bytes: Uint8Array): ChunkEnt
   }
 }
 
-export function chunkBytes(chunk: ChunkEntry): Uint8Array {
+export function chunkBytes(chunk: ChunkEntry & { [RECEIVED_BYTES]?: Uint8Array }): Uint8Array {
+  if (chunk[RECEIVED_BYTES]) return chunk[RECEIVED_BYTES]
   return 'text' in chunk ? utf8.encode(chunk.text) : fromBase64(chunk.base64)
 }
 

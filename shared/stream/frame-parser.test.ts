@@ -6,6 +6,7 @@ import { FrameParser } from './frame-parser.ts'
 const opening = fc.constantFrom(
   '{"type":"T","delta":"',
   '{"type": "T", "delta": "',
+  '{"id":"a.b|(c)*[\\\\d]$","あ😀":1,"delta":"',
   '{"delta":"first","delta":"',
   '{"delta":"a","x\\"delta":"',
   '{"x":",\\"delta\\":\\"',
@@ -17,7 +18,7 @@ const rest = fc.tuple(fc.array(piece, { maxLength: 3 }), fc.constantFrom('"}', '
 test('after any run of like frames, it gives what JSON.parse gives', () => {
   fc.assert(
     fc.property(opening, fc.array(rest, { minLength: 10 }), (start, rests) => {
-      const run = Array(40).fill(`${start}a"}`)
+      const run = Array(300).fill(`${start}a"}`)
       const frames = [...run, ...rests.map(([pieces, end]) => start + pieces.join('') + end)]
       const parser = new FrameParser()
       expect(JSON.stringify(frames.map((frame) => parser.parse(frame)))).toBe(

@@ -1,36 +1,46 @@
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../json.ts'
 
-/** In valid JSON that ends so, this is the last field of the outermost object. */
-const LAST_FIELD_IS_DELTA = /[,{] ?"delta": ?"([^"\\]*)"\}$/
-// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids these inside a string.
-const NEEDS_PARSING = /["\\\0-\x1f]/
-const LOOK_EVERY = 32
+/** A string value that needs no parsing, and the end of the frame. */
+const PLAIN_ENDING = String.raw`[^"\\\0-\x1f]*"\}$`
+/** In valid JSON that ends so, `delta` is the last field of the outermost object. */
+const BEFORE_LAST_DELTA = new RegExp(`^.{0,512}[,{] ?"delta": ?"(?=${PLAIN_ENDING})`)
+/** Compiling a pattern costs as much as parsing about 40 frames. */
+const LEARN_EVERY = 128
+
+interface Template {
+  frame: JsonObject
+  /** Matches a frame that differs from this one only in its `delta`. */
+  pattern: RegExp
+  deltaStart: number
+}
 
 /**
  * Returns the same as `parseJson`. Consecutive frames usually differ only in a final `delta`, and
- * comparing the text before it with an earlier frame is much faster than parsing.
+ * matching them against an earlier frame is much faster than parsing.
  */
 export class FrameParser {
-  private opening = ''
-  private model: JsonObject | null = null
+  private template: Template | null = null
+  private lastOpening = ''
   private parsed = 0
 
   parse(data: string): Json | undefined {
-    const { opening, model } = this
-    const fits = model && data.length >= opening.length + 2 && data.endsWith('"}')
-    if (fits && data.slice(0, opening.length) === opening) {
-      const delta = data.slice(opening.length, -2)
-      if (!NEEDS_PARSING.test(delta)) return { ...model, delta }
+    const { template } = this
+    if (template?.pattern.test(data)) {
+      return { ...template.frame, delta: data.slice(template.deltaStart, -2) }
     }
     const value = parseJson(data)
-    if (++this.parsed % LOOK_EVERY === 0 && isJsonObject(value)) this.learn(data, value)
+    if (++this.parsed % LEARN_EVERY === 0 && isJsonObject(value)) this.learn(data, value)
     return value
   }
 
+  /** An opening that is seen only once, such as one with a timestamp, is not worth a pattern. */
   private learn(data: string, frame: JsonObject): void {
-    const delta = LAST_FIELD_IS_DELTA.exec(data)?.[1]
-    if (delta === undefined) return
-    this.opening = data.slice(0, -2 - delta.length)
-    this.model = frame
+    const opening = BEFORE_LAST_DELTA.exec(data)?.[0]
+    if (opening === undefined) return
+    if (opening === this.lastOpening) {
+      const pattern = new RegExp(`^${opening.replace(/\W/g, '\\$&')}${PLAIN_ENDING}`)
+      this.template = { frame, pattern, deltaStart: opening.length }
+    }
+    this.lastOpening = opening
   }
 }

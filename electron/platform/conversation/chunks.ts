@@ -1,4 +1,4 @@
-import { chunkEntry } from '../../../shared/formats/chunk.ts'
+import { chunkEntry, RECEIVED_BYTES } from '../../../shared/formats/chunk.ts'
 import type { ChunkEntry } from '../../../shared/formats/entries.ts'
 
 /** A read this long was cut by a buffer on the way, and not where the agent wrote. */
@@ -12,7 +12,11 @@ const continues = (byte = 0): boolean => (byte & 0xc0) === 0x80
  * bytes get entries of their own, so that the rest is logged as text and not, slowly, as Base64.
  */
 export function chunkEntries(turn: number, t: number, bytes: Uint8Array): ChunkEntry[] {
-  if (bytes.length < LONG_READ_BYTES) return [chunkEntry(turn, t, bytes)]
+  const pieces = bytes.length < LONG_READ_BYTES ? [bytes] : splitOffPartialCharacters(bytes)
+  return pieces.map((piece) => ({ ...chunkEntry(turn, t, piece), [RECEIVED_BYTES]: piece }))
+}
+
+function splitOffPartialCharacters(bytes: Uint8Array): Uint8Array[] {
   let start = 0
   while (start < LONGEST_CHARACTER && continues(bytes[start])) start++
   let last = bytes.length - 1
@@ -20,7 +24,7 @@ export function chunkEntries(turn: number, t: number, bytes: Uint8Array): ChunkE
   // The leading ones of a character's first byte count its bytes.
   const needed = Math.clz32(~((bytes[last] ?? 0) << 24))
   const end = last + needed > bytes.length ? last : bytes.length
-  return [bytes.subarray(0, start), bytes.subarray(start, end), bytes.subarray(end)]
-    .filter((piece) => piece.length > 0)
-    .map((piece) => chunkEntry(turn, t, piece))
+  return [bytes.subarray(0, start), bytes.subarray(start, end), bytes.subarray(end)].filter(
+    (piece) => piece.length > 0,
+  )
 }

@@ -62,8 +62,9 @@ export class LogFile {
     this.fd = null
   }
 
-  append(lines: readonly string[]): void {
-    const bytes = Buffer.from(`${this.unterminated ? '\n' : ''}${lines.join('\n')}\n`)
+  /** Each line ends with its newline. */
+  append(lines: readonly Buffer[]): void {
+    const bytes = Buffer.concat(this.unterminated ? [Buffer.from('\n'), ...lines] : lines)
     const write = (fd: number): number => {
       this.writeWhole(fd, bytes)
       return fstatSync(fd).size
@@ -73,7 +74,7 @@ export class LogFile {
     )
     this.tail = Buffer.alloc(0)
     this.behind = size !== this.offset + bytes.length
-    if (this.behind) this.ownAhead.push(...lines)
+    if (this.behind) this.ownAhead.push(...lines.flatMap(linesOf))
     else this.offset = size
   }
 

@@ -10,6 +10,7 @@ import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
 import { TurnFold } from '../../../shared/turn/turn-fold.ts'
 import { ApiError } from '../api-error.ts'
 import { readSlice } from '../store/disk.ts'
+import { entryLine } from '../store/entry-line.ts'
 import { LogFile } from '../store/log-file.ts'
 
 const LOAD_STEP_MS = 2
@@ -74,7 +75,7 @@ export class ThreadLog {
     const entries = given.flatMap((entry) => [entry, ...this.findEchoes(entry)])
     const began = performance.now()
     const written = this.unsaved ? [this.unsaved, ...entries] : entries
-    const lines = written.map((entry) => JSON.stringify(entry))
+    const lines = written.map(entryLine)
     // A full thread can still be closed and renamed.
     if (!given.some(({ kind }) => kind === 'close' || kind === 'title')) this.assertRoomFor(lines)
     this.file.append(lines)
@@ -92,8 +93,8 @@ export class ThreadLog {
     this.notify()
   }
 
-  private assertRoomFor(lines: readonly string[]): void {
-    const size = lines.reduce((sum, line) => sum + Buffer.byteLength(line), this.file.offset)
+  private assertRoomFor(lines: readonly Buffer[]): void {
+    const size = lines.reduce((sum, line) => sum + line.length, this.file.offset)
     if (size <= SIZE_LIMITS.threadBytes) return
     throw new ApiError(
       'storage',
