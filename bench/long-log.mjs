@@ -7,10 +7,11 @@ import { CLI, makeFolder, postRaw, timeProcess } from './processes.mjs'
 /**
  * Records a turn of 1,000,000 frames.
  * @param {string} url Of the benchmark's agent.
+ * @param {string} [input]
  */
-export async function recordLongLog(url) {
+export async function recordLongLog(url, input = 'deltas 1000000') {
   const path = join(makeFolder(), 'long.jsonl')
-  await timeProcess([CLI, 'send', url, 'deltas 1000000', '--json', '--record', path])
+  await timeProcess([CLI, 'send', url, input, '--json', '--record', path])
   return path
 }
 

@@ -29,6 +29,7 @@ const EXAMPLE_PASSWORD =
 export const MASK = 'MASKED'
 /** What the log has in place of a key that the agent uses for its model, whatever its shape. */
 const MASKED_KEY = new RegExp(`(?:${MASK}){3,}`, 'g')
+const PATTERNS = [KEY, LABELLED_KEY, MASKED_KEY, URL_PASSWORD]
 
 function isWholeKey(prefix: string, rest: string): boolean {
   if (prefix === 'AKIA' || prefix === 'ASIA') {
@@ -45,6 +46,8 @@ function startsWord(text: string, at: number): boolean {
 
 export function findSecrets(text: string): FoundSecret[] {
   const found: FoundSecret[] = []
+  // `matchAll` is slow to start, and most texts are short and have no secret.
+  if (PATTERNS.every((pattern) => text.search(pattern) < 0)) return found
   const addKey = (start: number, prefix: string, rest: string): void => {
     const isExample =
       !isWholeKey(prefix, rest) || (!rest.startsWith(MASK) && EXAMPLE_KEY.test(rest))

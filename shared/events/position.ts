@@ -25,14 +25,26 @@ export interface Position {
   /** Counts from 0 in each turn. */
   readonly index: number
   readonly t: number
-  /** The agent's frames count from 1; null for all else. */
+  /** The agent's frames count from 1; null for everything else. */
   readonly frame: number | null
+  /** The frame's type, or a short name such as `heartbeat` or `HTTP 200`. */
+  readonly type: string
+}
+
+/** What was observed at a position. */
+export interface Label extends Pick<Position, 'type'> {
   readonly origin: 'agent' | 'platform' | 'user' | 'model' | 'process'
   readonly kind: PositionKind
-  /** The frame's type, or a short label such as `heartbeat` or `HTTP 200`. */
-  readonly type: string
+  /** What followed `data:`. Without such a frame, the line itself or a sentence. */
+  readonly raw: string
+}
+
+export interface LabelledPosition extends Position, Label {
   /** The id of the message, call or step. */
   readonly id: string | null
-  /** What followed `data:`; the line itself, or a sentence, where there is no such frame. */
-  readonly raw: string
+}
+
+/** For a position that is kept for each block: `raw` would keep the frame's whole chunk in memory. */
+export function withoutLabel({ index, t, frame, type }: Position): Position {
+  return { index, t, frame, type }
 }

@@ -3,7 +3,7 @@ import type { RecordingSource } from '../formats/recording.ts'
 import type { Header } from '../formats/settings.ts'
 import { linkSecrets } from '../turn/links.ts'
 import { foldRecording } from '../turn/thread-fold.ts'
-import type { Turn } from '../turn/turn.ts'
+import type { Thread, Turn } from '../turn/turn.ts'
 import { bodiesOf, withoutChunks } from './bodies.ts'
 import { secretsIn } from './echoes.ts'
 import { mapEntryText } from './entry-text.ts'
@@ -32,11 +32,14 @@ const utf8 = new TextDecoder()
 export function knownSecrets(
   recordings: readonly RecordingSource[],
   headers: readonly Header[],
+  onFolded?: (thread: Thread) => void,
 ): Map<string, Secret> {
   const inUrls: SecretWithSource[] = []
   const leaks: [string, Secret][] = []
   for (const recording of recordings) {
-    const { turns } = foldRecording(recording)
+    const thread = foldRecording(recording)
+    const { turns } = thread
+    onFolded?.(thread)
     inUrls.push(...longestSecrets(secretsInUrls(recording.header.agent.url, turns)))
     leaks.push(...leaksIn(turns))
   }

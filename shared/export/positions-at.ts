@@ -1,4 +1,4 @@
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import type { RequestEntry } from '../formats/entries.ts'
 import type { RecordingSource } from '../formats/recording.ts'
 import { ThreadFold } from '../turn/thread-fold.ts'
@@ -8,8 +8,8 @@ import { type TurnContext, TurnFold } from '../turn/turn-fold.ts'
 export function positionsAt(
   { header, entries }: RecordingSource,
   wanted: ReadonlyMap<number, readonly number[]>,
-): Map<number, Position[]> {
-  const found = new Map([...wanted.keys()].map((turn): [number, Position[]] => [turn, []]))
+): Map<number, LabelledPosition[]> {
+  const found = new Map([...wanted.keys()].map((turn): [number, LabelledPosition[]] => [turn, []]))
   if (found.size === 0) return found
   class ObservedTurn extends TurnFold {
     constructor(request: RequestEntry, context: TurnContext) {

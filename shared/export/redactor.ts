@@ -1,6 +1,7 @@
 import type { EchoEntry, Entry, RequestEntry } from '../formats/entries.ts'
 import type { RecordingSource } from '../formats/recording.ts'
 import type { Header } from '../formats/settings.ts'
+import type { Thread } from '../turn/turn.ts'
 import { blank } from './blank.ts'
 import {
   bodiesOf,
@@ -45,9 +46,16 @@ export class Redactor {
   private readonly search: SecretSearch
   private readonly tally = new Map<string, Masked>()
 
-  /** A secret found in one recording is masked in all of them. `headers` adds more secrets. */
-  constructor(recordings: readonly RecordingSource[], headers: readonly Header[] = []) {
-    this.secrets = knownSecrets(recordings, headers)
+  /**
+   * A secret found in one recording is masked in all of them. `headers` adds more secrets.
+   * The search folds each recording, and `onFolded` saves the caller a second fold.
+   */
+  constructor(
+    recordings: readonly RecordingSource[],
+    headers: readonly Header[] = [],
+    onFolded?: (thread: Thread) => void,
+  ) {
+    this.secrets = knownSecrets(recordings, headers, onFolded)
     this.search = new SecretSearch(this.secrets.keys())
   }
 

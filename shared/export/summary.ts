@@ -1,5 +1,5 @@
 import { formatDuration } from '../duration.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import type { RecordingSource } from '../formats/recording.ts'
 import { describeEnding, describeRequest } from '../model/describe.ts'
 import type { ModelCall } from '../model/types.ts'
@@ -72,7 +72,7 @@ function faultyRows({ findings, position }: TurnFold): number[] {
   return faults.length > 0 ? faults.slice(0, MOST_EXCERPTS).map(({ row }) => row) : [position.index]
 }
 
-function turnSection(turn: TurnFold, rows: Position[]): string[] {
+function turnSection(turn: TurnFold, rows: LabelledPosition[]): string[] {
   return [
     `### Turn ${turn.number}: ${endingOf(turn)}`,
     factsOf(turn)
@@ -137,7 +137,7 @@ function findingText({ rule, severity, basis, frame, t, count, message, fix }: F
   return `**${severity}** \`${rule}\` (${facts}): ${prose(message)}\n\n> Fix: ${prose(fix)}`
 }
 
-function excerpt(shown: Position[], places: number[]): string {
+function excerpt(shown: LabelledPosition[], places: number[]): string {
   return shown
     .flatMap((row, at) => {
       const skips = at > 0 && row.index > (shown[at - 1]?.index ?? 0) + 1
@@ -146,7 +146,7 @@ function excerpt(shown: Position[], places: number[]): string {
     .join('\n')
 }
 
-function rowLine({ frame, t, type, raw }: Position, isFaulty: boolean): string {
+function rowLine({ frame, t, type, raw }: LabelledPosition, isFaulty: boolean): string {
   const text = truncate(frame === null ? `${type}: ${raw}` : raw, 300).replace(/\r?\n/g, '↵')
   const number = frame === null ? '' : `#${frame}`
   return `${isFaulty ? '>' : ' '} ${number.padEnd(5)} ${formatDuration(t).padStart(8)}  ${text}`

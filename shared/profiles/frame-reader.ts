@@ -35,9 +35,10 @@ const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind
 
 export function createFrameReader(vocabulary: Vocabulary): FrameReader {
   const intended = new Map<string, string | null>()
-  /**
-   * The last type seen. Consecutive deltas then need no look-up, and their rows share one string.
-   */
+  /** Each with its own key, so that all positions of a type share one string. */
+  const known = new Map([...vocabulary.shapes].map(([type, shape]) => [type, { type, shape }]))
+  /** Consecutive deltas need no look-up. */
+  let lastWritten = ''
   let last: { type: string; shape: FrameShape } | undefined
 
   function intendedType(type: string): string | null {
@@ -53,12 +54,12 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
     const written = typeof frame.type === 'string' ? frame.type : fields.find(TYPE)
     if (typeof written !== 'string' || written === '') return untyped(frame)
 
-    if (written !== last?.type) {
-      const type = vocabulary.shapes.has(written) ? written : (intendedType(written) ?? written)
-      const shape = vocabulary.shapes.get(type)
-      if (!shape) return fields.problems ? untyped(frame) : unhandled(type)
+    if (!last || written !== lastWritten) {
+      const type = known.has(written) ? written : (intendedType(written) ?? written)
+      last = known.get(type)
+      if (!last) return fields.problems ? untyped(frame) : unhandled(type)
       if (type !== written) fields.note({ cause: 'type-spelling', found: written, expected: type })
-      last = { type, shape }
+      lastWritten = type
     }
     const { type, shape } = last
     const events = shape.read(fields)

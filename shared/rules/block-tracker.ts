@@ -6,9 +6,10 @@ import type {
   TerminalEvent,
 } from '../events/events.ts'
 import { mapByKind } from '../events/events.ts'
-import type { Position } from '../events/position.ts'
+import { type Position, withoutLabel } from '../events/position.ts'
 import { quote } from '../text.ts'
 import { TextAppender } from '../text-appender.ts'
+import { withoutKey } from '../without-key.ts'
 
 export interface TrackedBlock {
   kind: BlockKind
@@ -62,8 +63,9 @@ export class BlockTracker {
   }
 
   end(event: EndEvent, block: TrackedBlock | undefined, at: Position): void {
+    const { kind, id } = event
     if (!block) this.noteOrphan(event, at)
-    else if (--block.depth === 0) this.open[event.kind].delete(event.id)
+    else if (--block.depth === 0) this.open[kind] = withoutKey(this.open[kind], id)
   }
 
   /** Nothing stays open across runs, and a suspended subagent may come back under its id. */
@@ -83,7 +85,7 @@ export class BlockTracker {
   }
 
   private noteOrphan({ kind, id }: DeltaEvent | EndEvent, at: Position): void {
-    if (!this.orphans[kind].has(id)) this.orphans[kind].set(id, at)
+    if (!this.orphans[kind].has(id)) this.orphans[kind].set(id, withoutLabel(at))
   }
 }
 

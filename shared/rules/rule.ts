@@ -13,7 +13,7 @@ import type {
 } from '../events/events.ts'
 import type { Irregularity } from '../events/irregularity.ts'
 import type { StreamMarks } from '../events/marks.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition, Position } from '../events/position.ts'
 import type {
   CloseEntry,
   DownloadEntry,
@@ -62,8 +62,8 @@ export interface ObservedTurn {
   /** The position of the frame or entry that a hook is called for. */
   readonly position: Position
   readonly headPosition: Position | null
-  readonly firstFrame: Position | null
-  readonly lastFrame: Position | null
+  readonly firstFrame: LabelledPosition | null
+  readonly lastFrame: LabelledPosition | null
   readonly frameCount: number
   readonly marks: StreamMarks
   readonly oversize: boolean

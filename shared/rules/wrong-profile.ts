@@ -1,5 +1,5 @@
 import type { ProfileId } from '../contract/profile-id.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import { parseObject } from '../stream/diagnose.ts'
 import type { ObservedTurn } from './rule.ts'
 
@@ -85,7 +85,7 @@ function validationError({ head, unjudgedBody }: SeenTurn): string {
   return places ? places.join(' ') : unjudgedBody
 }
 
-function namesRun({ raw }: Position): boolean {
+function namesRun({ raw }: LabelledPosition): boolean {
   const frame = parseObject(raw)
   return frame?.threadId !== undefined && frame.runId !== undefined
 }

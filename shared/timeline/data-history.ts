@@ -1,6 +1,6 @@
 import { countWhile } from '../binary-search.ts'
 import type { DataEvent } from '../events/events.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import type { Json } from '../json.ts'
 import { exactPart } from '../long-integers.ts'
 import type { DataTracker, TurnData } from '../transcript/data-tracker.ts'
@@ -28,7 +28,7 @@ export class DataHistory {
   exactInitialState: Json | undefined
 
   /** `folded` has not applied the change yet. */
-  record({ index: row, raw }: Position, rounded: DataEvent, folded: DataTracker): void {
+  record({ index: row, raw }: LabelledPosition, rounded: DataEvent, folded: DataTracker): void {
     const change = withExactIntegers(rounded, raw)
     const state = this.exactInitialState
     if (!this.exact && (change !== rounded || state !== undefined)) {

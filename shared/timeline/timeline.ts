@@ -1,6 +1,6 @@
 import { SEVERITIES } from '../contract/severity.ts'
 import type { DataEvent } from '../events/events.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition, Position } from '../events/position.ts'
 import type { Finding } from '../rules/finding.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { DataTracker } from '../transcript/data-tracker.ts'
@@ -14,7 +14,7 @@ export class Timeline implements TurnObserver {
   readonly deltas = new Map<Block, Row[]>()
   readonly history = new DataHistory()
 
-  position({ index, t, frame, origin, kind, type, id, raw }: Position): void {
+  position({ index, t, frame, origin, kind, type, id, raw }: LabelledPosition): void {
     // Not a spread: rows of one literal share a shape, and are faster to make and smaller.
     this.rows.push({
       index,
@@ -55,7 +55,7 @@ export class Timeline implements TurnObserver {
     }
   }
 
-  data(at: Position, change: DataEvent, tracker: DataTracker): void {
+  data(at: LabelledPosition, change: DataEvent, tracker: DataTracker): void {
     this.history.record(at, change, tracker)
   }
 }

@@ -1,5 +1,5 @@
 import type { Severity } from '../contract/severity.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import type { Finding } from '../rules/finding.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { TurnData } from '../transcript/data-tracker.ts'
@@ -23,7 +23,7 @@ export interface TurnView extends Turn {
 }
 
 /** A line of the timeline. */
-export interface Row extends Position {
+export interface Row extends LabelledPosition {
   block: Block | null
   /** For a delta, its place in the block's text; else both are -1. */
   textStart: number

@@ -1,5 +1,5 @@
 import { countWhile } from '../binary-search.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import { chunkBytes, toBase64 } from '../formats/chunk.ts'
 import type { ChunkEntry } from '../formats/entries.ts'
 import { FrameSplitter } from '../stream/frame-splitter.ts'
@@ -23,7 +23,7 @@ export class WireLog {
   /** How many rows there were once each chunk had been read. */
   private readonly rowCounts: number[] = []
 
-  constructor(private readonly rows: readonly Position[]) {}
+  constructor(private readonly rows: readonly LabelledPosition[]) {}
 
   /** Call it after the fold has read the chunk. */
   add(chunk: ChunkEntry): void {
@@ -32,7 +32,7 @@ export class WireLog {
   }
 
   /** The lines of the SSE event that holds the row, with their ends. Null if it is not of the body. */
-  textOf(row: Position): string | null {
+  textOf(row: LabelledPosition): string | null {
     const stray = row.frame === null && row.kind === 'unread'
     if (!stray && !isCounted(row)) return null
     // Past the last chunk, the row is what the close of the stream left unfinished.
@@ -72,7 +72,7 @@ export class WireLog {
 }
 
 /** The splitter gives these rows by the end of their event, however the body was cut into chunks. */
-function isCounted({ frame, kind }: Position): boolean {
+function isCounted({ frame, kind }: LabelledPosition): boolean {
   return frame !== null || kind === 'heartbeat'
 }
 

@@ -37,10 +37,11 @@ export function readOperation(operation: Json): Operation {
 }
 
 export function keysOf(pointer: string): string[] {
-  const keys = pointer.split('/').slice(1)
-  return pointer.includes('~')
-    ? keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-    : keys
+  return pointer.split('/').slice(1).map(unescapeKey)
+}
+
+export function unescapeKey(key: string): string {
+  return key.includes('~') ? key.replaceAll('~1', '/').replaceAll('~0', '~') : key
 }
 
 /** Whether it is RFC 6902, whatever the document. */

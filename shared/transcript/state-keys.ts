@@ -1,6 +1,6 @@
 import type { DataEvent } from '../events/events.ts'
 import { isJsonObject, type Json, type JsonObject } from '../json.ts'
-import { keysOf } from './patch-operation.ts'
+import { unescapeKey } from './patch-operation.ts'
 
 type Dropped = [key: string, value: Json][]
 
@@ -51,5 +51,6 @@ function keepOperation(
 /** The key of the state that a JSON pointer lies under. */
 export function topKey(pointer: Json | undefined): string | undefined {
   if (typeof pointer !== 'string' || !pointer.startsWith('/')) return undefined
-  return keysOf(pointer)[0]
+  const end = pointer.indexOf('/', 1)
+  return unescapeKey(pointer.slice(1, end < 0 ? undefined : end))
 }

@@ -11,6 +11,7 @@ import type { Position } from '../events/position.ts'
 import { isJsonObject, type Json, parseJson } from '../json.ts'
 import { asExactText, exactPart } from '../long-integers.ts'
 import { TextAppender } from '../text-appender.ts'
+import { withoutKey } from '../without-key.ts'
 import { type Block, LONG_TEXT, type ToolResult } from './blocks.ts'
 
 export interface StrayResult {
@@ -18,7 +19,10 @@ export interface StrayResult {
   content: string
 }
 
-/** The blocks of a turn as the platform read them. Each method returns the block of the frame. */
+/**
+ * The blocks of a turn as the platform read them. Each method returns the block of the frame.
+ * `raw` is the text of the frame, which still has the long integers that parsing rounded.
+ */
 export class Transcript {
   readonly blocks: Block[] = []
   readonly strayResults: StrayResult[] = []
@@ -53,41 +57,41 @@ export class Transcript {
     return block
   }
 
-  end({ kind, id, implied, result }: EndEvent, at: Position): Block | null {
+  end({ kind, id, implied, result }: EndEvent, at: Position, raw: string): Block | null {
     const block = this.open[kind].get(id)
     if (!block) return null
     block.end = at
     if (result) {
       block.result = {
         at,
-        content: asExactText(exactPart(result.content, at.raw)),
+        content: asExactText(exactPart(result.content, raw)),
         status: result.failed ? 'failed' : 'ok',
       }
     }
-    this.open[kind].delete(id)
+    this.open[kind] = withoutKey(this.open[kind], id)
     return implied ? null : block
   }
 
-  result(event: ResultEvent, at: Position): Block | null {
-    const block = this.attachResult(event, at)
+  result(event: ResultEvent, at: Position, raw: string): Block | null {
+    const block = this.attachResult(event, at, raw)
     if (!block)
       this.strayResults.push({
         callId: event.id,
-        content: asExactText(exactPart(event.content, at.raw)),
+        content: asExactText(exactPart(event.content, raw)),
       })
     return block
   }
 
-  private attachResult({ id, content }: ResultEvent, at: Position): Block | null {
+  private attachResult({ id, content }: ResultEvent, at: Position, raw: string): Block | null {
     const block = this.latest.tool.get(id) ?? this.restate(id, at)
     if (!block) return null
-    const text = asExactText(exactPart(content, at.raw))
+    const text = asExactText(exactPart(content, raw))
     block.result = { at, content: text, status: resultStatus(content) }
     return block
   }
 
   /** Keeps each streamed block that matches the snapshot, even under another id. */
-  replace({ ids, blocks, results }: MessagesEvent, at: Position): Block | null {
+  replace({ ids, blocks, results }: MessagesEvent, at: Position, raw: string): Block | null {
     let changed: Block | null = null
     const dropped = [...this.latest.text.values(), ...this.latest.tool.values()].filter(
       (block) => block.end && !ids.has(block.id),
@@ -119,7 +123,7 @@ export class Transcript {
     if (this.lastMessage?.withdrawn) this.lastMessage = null
     for (const result of results)
       if (!this.latest.tool.get(result.id)?.result)
-        changed = this.attachResult(result, at) ?? changed
+        changed = this.attachResult(result, at, raw) ?? changed
     return changed
   }
 

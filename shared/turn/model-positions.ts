@@ -1,9 +1,7 @@
-import type { Position } from '../events/position.ts'
+import type { Label } from '../events/position.ts'
 import type { ModelEntry } from '../formats/model-entries.ts'
 import { describeEnding, describeRequest } from '../model/describe.ts'
 import type { ModelCall } from '../model/types.ts'
-
-type Label = Pick<Position, 'origin' | 'kind' | 'type' | 'raw'>
 
 /** The `id` of a call's positions. */
 export const modelCallId = ({ request }: ModelCall): string => `model-${request.call}`

@@ -1,16 +1,14 @@
 import { formatDuration } from '../duration.ts'
-import type { Position } from '../events/position.ts'
+import type { Label, LabelledPosition } from '../events/position.ts'
 import type { CloseReason, TurnEntry } from '../formats/entries.ts'
 import { describeInjection } from '../formats/injection.ts'
 import { headerValue } from '../formats/response.ts'
 import { asText } from '../json.ts'
 import type { TurnObserver } from './observer.ts'
 
-type Label = Pick<Position, 'origin' | 'kind' | 'type' | 'raw'>
-
 /** Numbers the places of a turn, and keeps only the latest. */
 export class Positions {
-  latest: Position = {
+  latest: LabelledPosition = {
     index: -1,
     t: 0,
     frame: null,
@@ -28,7 +26,7 @@ export class Positions {
     { origin, kind, type, raw }: Label,
     id: string | null = null,
     frame: number | null = null,
-  ): Position {
+  ): LabelledPosition {
     const { latest } = this
     this.latest = {
       index: latest.index + 1,

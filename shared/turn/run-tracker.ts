@@ -6,11 +6,11 @@ import {
   type TerminalEvent,
   type Usage,
 } from '../events/events.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 
 /** Follows the runs of a stream, and decides which of their ends counts for the turn. */
 export class RunTracker {
-  terminal: { event: TerminalEvent; at: Position } | null = null
+  terminal: { event: TerminalEvent; at: LabelledPosition } | null = null
   usage: Usage[] = []
   private run: RunEvent | null = null
   private readonly failures: { run: RunEvent | null; error: ErrorEvent }[] = []
@@ -62,7 +62,7 @@ export class RunTracker {
     this.terminal = null
   }
 
-  end(event: TerminalEvent, at: Position): void {
+  end(event: TerminalEvent, at: LabelledPosition): void {
     this.terminal = { event, at }
     this.wentOnAfterTerminal = false
     if (event.usage) this.usage = this.usage.concat(event.usage)

@@ -1,7 +1,7 @@
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import type { AgentEvent, FrameReader, Reading } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
-import type { Position } from '../events/position.ts'
+import { type LabelledPosition, type Position, withoutLabel } from '../events/position.ts'
 import type { ChunkEntry, RequestEntry } from '../formats/entries.ts'
 import { isJsonObject, type Json } from '../json.ts'
 import type { ConversationReader, Profile } from '../profiles/profile.ts'
@@ -31,8 +31,8 @@ export interface StreamParts {
 /** Folds a response body: every frame goes to the rules, and the readable ones to the transcript. */
 export class StreamFold implements StreamListener {
   frameCount = 0
-  firstFrame: Position | null = null
-  lastFrame: Position | null = null
+  firstFrame: LabelledPosition | null = null
+  lastFrame: LabelledPosition | null = null
   readonly runs: RunTracker
   refused = false
   readonly marks: StreamMarks = {
@@ -106,22 +106,24 @@ export class StreamFold implements StreamListener {
     }
 
     const reading = frame.json && this.read(frame.json)
-    const at = positions.add(
+    const labelled = positions.add(
       this.t,
       { origin: 'agent', kind: reading?.kind ?? 'unread', type: labelOf(reading), raw: frame.raw },
       idOf(reading),
       ++this.frameCount,
     )
-    this.firstFrame ??= at
-    this.lastFrame = at
+    this.firstFrame ??= labelled
+    this.lastFrame = labelled
     this.marks.firstFrame ??= this.t
 
+    // A block keeps the position of every frame except a delta.
+    const at = reading?.events[0]?.op === 'delta' ? labelled : withoutLabel(labelled)
     rules.frame(frame, reading, at)
     if (this.decoder.sawInvalidBytes && frame.json && frame.raw.includes('\ufffd')) {
       for (const hook of rules.hooks.invalidBytes) hook(frame)
     }
     if (reading && !reading.problems && isIntact(frame) && this.runs.accepts(reading))
-      this.accept(reading, at)
+      this.accept(reading, at, labelled)
   }
 
   heartbeat(comment: string): void {
@@ -163,16 +165,16 @@ export class StreamFold implements StreamListener {
     return !this.refused
   }
 
-  private accept(reading: Reading, at: Position): void {
+  private accept(reading: Reading, at: Position, labelled: LabelledPosition): void {
     this.parts.conversation?.accept(reading)
-    for (const event of reading.events) this.apply(event, at)
+    for (const event of reading.events) this.apply(event, at, labelled)
     const { profile, positions } = this.parts
     const type = profile.ownFrames.after.get(reading.type)
     if (type)
       positions.add(
         at.t,
-        { origin: 'platform', kind: at.kind, type, raw: JSON.stringify({ type }) },
-        at.id,
+        { origin: 'platform', kind: labelled.kind, type, raw: JSON.stringify({ type }) },
+        labelled.id,
       )
   }
 
@@ -180,7 +182,7 @@ export class StreamFold implements StreamListener {
     if (block) this.parts.observer?.block(at, block, added)
   }
 
-  private apply(event: AgentEvent, at: Position): void {
+  private apply(event: AgentEvent, at: Position, labelled: LabelledPosition): void {
     const { transcript, tracker, rules, observer } = this.parts
     switch (event.op) {
       case 'delta': {
@@ -193,13 +195,13 @@ export class StreamFold implements StreamListener {
         this.link(at, transcript.start(event, at))
         break
       case 'end':
-        this.link(at, transcript.end(event, at))
+        this.link(at, transcript.end(event, at, labelled.raw))
         break
       case 'result':
-        this.link(at, transcript.result(event, at))
+        this.link(at, transcript.result(event, at, labelled.raw))
         break
       case 'messages':
-        this.link(at, transcript.replace(event, at))
+        this.link(at, transcript.replace(event, at, labelled.raw))
         if (transcript.lastMessage) this.marks.firstText ??= at.t
         break
       case 'span':
@@ -209,14 +211,14 @@ export class StreamFold implements StreamListener {
         break
       case 'finish':
       case 'error':
-        this.runs.end(event, at)
+        this.runs.end(event, labelled)
         transcript.closeAll(at)
         break
       default: {
         if (event.op === 'custom' && event.name === 'turn-timing') {
           this.marks.agentPhases = phasesIn(event.value)
         }
-        observer?.data(at, event, tracker)
+        observer?.data(labelled, event, tracker)
         const failure = tracker.apply(event)
         if (failure) for (const hook of rules.hooks.patchFailed) hook(event, failure)
       }

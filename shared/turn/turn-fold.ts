@@ -1,6 +1,6 @@
 import type { Usage } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition, Position } from '../events/position.ts'
 import type {
   ChunkEntry,
   CloseEntry,
@@ -134,11 +134,11 @@ export class TurnFold implements Turn {
     return this.positions.latest
   }
 
-  get firstFrame(): Position | null {
+  get firstFrame(): LabelledPosition | null {
     return this.stream.firstFrame
   }
 
-  get lastFrame(): Position | null {
+  get lastFrame(): LabelledPosition | null {
     return this.stream.lastFrame
   }
 
@@ -183,7 +183,7 @@ export class TurnFold implements Turn {
     return this.stream.runs.usage
   }
 
-  get terminal(): Position | null {
+  get terminal(): LabelledPosition | null {
     return this.stream.runs.terminal?.at ?? null
   }
 

@@ -1,6 +1,6 @@
 import type { Usage } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
-import type { Position } from '../events/position.ts'
+import type { LabelledPosition } from '../events/position.ts'
 import type {
   CloseEntry,
   HeadEntry,
@@ -71,11 +71,11 @@ export interface Turn {
   readonly error: { message: string; code: string | null } | null
   readonly usage: readonly Usage[]
   /** The terminal frame that the platform could read. */
-  readonly terminal: Position | null
+  readonly terminal: LabelledPosition | null
   /** More is due after `terminal`, such as the requested run after a replayed one. */
   readonly awaitsRun: boolean
-  readonly firstFrame: Position | null
-  readonly lastFrame: Position | null
+  readonly firstFrame: LabelledPosition | null
+  readonly lastFrame: LabelledPosition | null
   readonly frameCount: number
   readonly marks: StreamMarks
   /** The stream exceeded a Turnscope size limit, so the platform must cut it. */

@@ -33,7 +33,10 @@ export class Progress {
     for (; this.blocks < blocks.length; this.blocks++) {
       const block = blocks[this.blocks] as Block
       const { kind, start } = block
-      if (start.type === 'MESSAGES_SNAPSHOT' && blocks[this.blocks - 1]?.start !== start) {
+      if (
+        start.type === 'MESSAGES_SNAPSHOT' &&
+        blocks[this.blocks - 1]?.start.index !== start.index
+      ) {
         yield [start, { type: 'snapshot', block }]
       }
       if (kind === 'text' || kind === 'reasoning') this.textLengths.set(block, 0)

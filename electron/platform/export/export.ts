@@ -9,7 +9,7 @@ import type { Entry } from '../../../shared/formats/entries.ts'
 import { type RecordingSource, recordingLines } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { scenarioFromThread } from '../../../shared/scenario/from-thread.ts'
-import { foldRecording, ThreadFold } from '../../../shared/turn/thread-fold.ts'
+import { ThreadFold } from '../../../shared/turn/thread-fold.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
 import { TurnFold } from '../../../shared/turn/turn-fold.ts'
 import { FileStore } from '../store/file-store.ts'
@@ -41,12 +41,12 @@ export function exportRecording(
   { format, maskText, endings, modelPrompts = true, agentOutput }: ExportRequest,
   { headers, attachmentFolder }: LocalData,
 ): Export {
-  const redactor = new Redactor([original], headers)
+  let before = new Map<string, string>()
+  const redactor = new Redactor([original], headers, (thread) => {
+    before = findingPlaces(thread)
+  })
   const leaving = withoutPrivateParts(original, { modelPrompts, agentOutput })
   const redacted = redactor.recording(leaving)
-  // Before the export's own fold, so that one fold is in memory at a time.
-  const untouched = redactor.masked.length === 0 && !maskText && modelPrompts
-  const before = untouched ? null : findingPlaces(foldRecording(original))
   const recording = maskText ? maskRecording(redacted) : redacted
   const { header } = recording
   // Masking is slow and happens at each pass, so the pass that writes the entries also folds them.
@@ -84,7 +84,7 @@ export function exportRecording(
       title: thread.title,
       masked: redactor.masked,
       privateParts: leaving.parts,
-      changedRules: before ? changedRules(before, findingPlaces(thread)) : [],
+      changedRules: changedRules(before, findingPlaces(thread)),
     }),
   }
 }

@@ -1,4 +1,5 @@
 import { TextAppender } from '../../text-appender.ts'
+import { withoutKey } from '../../without-key.ts'
 import { DELTA_KEYS } from '../vocabulary.ts'
 import type { Edit } from './edits.ts'
 import { isPointer, isStructure } from './structure.ts'
@@ -45,7 +46,9 @@ export class StreamMasker {
       const block = index === null ? undefined : this.blocks[index]
       if (block) {
         this.appender.append(block, token.text)
-        block.lengths.push(token.text.length)
+        // The first `push` would reserve room for 17 numbers, and many blocks have one delta.
+        if (block.lengths.length === 0) block.lengths = [token.text.length]
+        else block.lengths.push(token.text.length)
       } else this.masker.token(token)
     }
     if (!isLast) return
@@ -82,7 +85,7 @@ export class StreamMasker {
   /** Finds the tokens to mask. Every reader numbers the blocks alike. */
   private reader(): (text: string) => Generator<TokenLocation> {
     const { blocks } = this
-    const open = new Map<string, number>()
+    let open = new Map<string, number>()
     let opened = 0
     return function* (text) {
       for (const frame of byFrame(tokensOf(text))) {
@@ -91,7 +94,7 @@ export class StreamMasker {
         const type = own(/^type$/)
         const isArguments = /tool/i.test(type)
         const id = `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`
-        if (/(?:start|end)$/i.test(type)) open.delete(id)
+        if (/(?:start|end)$/i.test(type)) open = withoutKey(open, id)
         const streams = /content|delta|arg|chunk/i.test(type)
         const isTiming = own(/^name$/) === 'turn-timing'
         const pointers = frame.filter(

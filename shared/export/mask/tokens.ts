@@ -33,13 +33,16 @@ const NEW_LINE_OF_STREAM = /[\r\n](?:[\r\n]|data:|event:|:|$)|\r\n(?:\r|data:|ev
 
 /** Reads JSON and all that agents send in its place, such as a Python dict or a frame cut short. */
 export function* tokensOf(text: string): Generator<Token> {
-  const next = new RegExp(NEXT)
   let path: string[] = []
   let frame = 0
   let item = 0
-  for (let match = next.exec(text); match; match = next.exec(text)) {
-    const [, blank, field, mark, number, word] = match
-    const start = match.index
+  for (let position = 0; ; ) {
+    // Set each time, because the caller may use this function on a token's text.
+    NEXT.lastIndex = position
+    const match = NEXT.exec(text)
+    if (!match) return
+    const { 1: blank, 2: field, 3: mark, 4: number, 5: word, index: start } = match
+    position = NEXT.lastIndex
     if (blank || field === 'data:') path = []
     else if (mark === '{') {
       if (path.length === 0) frame++
@@ -51,7 +54,7 @@ export function* tokensOf(text: string): Generator<Token> {
       const closed = text[end] === mark
       const written = text.slice(start + 1, end)
       const value = closed ? decode(written, mark) : undefined
-      next.lastIndex = closed ? end + 1 : end
+      position = closed ? end + 1 : end
       COLON.lastIndex = end + 1
       const isKey =
         value !== undefined && path.length > 0 && COLON.test(text) && opensEntry(text, start)
@@ -62,7 +65,7 @@ export function* tokensOf(text: string): Generator<Token> {
       yield { kind, start: start + 1, end, text: value ?? written, quote: mark, path, frame, item }
     } else if (number ?? word) {
       const kind = number ? 'number' : 'word'
-      yield { kind, start, end: next.lastIndex, text: match[0], quote: '', path, frame, item }
+      yield { kind, start, end: position, text: match[0], quote: '', path, frame, item }
     }
   }
 }

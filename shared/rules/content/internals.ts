@@ -19,9 +19,9 @@ export const internalsLeaked: RuleDefinition = {
   watch(context) {
     const { report } = context
 
-    function read(subject: string, text: string, at?: Position, isMarkdown = true): void {
+    function read(subject: () => string, text: string, at?: Position, isMarkdown = true): void {
       if (containsTrace(text) && (!isMarkdown || containsTrace(withoutCode(text)))) {
-        report({ cause: 'stack-trace', at, message: `${subject} contains a stack trace.` })
+        report({ cause: 'stack-trace', at, message: `${subject()} contains a stack trace.` })
       }
       const secrets = findSecrets(text).filter(({ isExample }) => !isExample)
       const prose = secrets.length > 0 && isMarkdown ? withoutCode(text) : text
@@ -32,7 +32,7 @@ export const internalsLeaked: RuleDefinition = {
         report({
           cause: kind,
           at,
-          message: `${subject} contains ${kind === 'key' ? `a key${prefix}` : 'a URL with a password'}.`,
+          message: `${subject()} contains ${kind === 'key' ? `a key${prefix}` : 'a URL with a password'}.`,
           fix: `Replace the ${kind} now. Keep it out of prompts and tool results, and never send the user the raw text of an error.`,
         })
       }
@@ -40,13 +40,13 @@ export const internalsLeaked: RuleDefinition = {
 
     const watcher = onMessages(
       context,
-      (message) => read(`The ${nameBlock(message)}`, message.text, message.start),
+      (message) => read(() => `The ${nameBlock(message)}`, message.text, message.start),
       (event) => isReply(event) || event.kind === 'reasoning',
     )
     const readResults = new Set<string>()
     function result({ id, content }: ResultEvent): void {
       readResults.add(id)
-      read(`The result of ${quote(id, 48)}`, asText(content))
+      read(() => `The result of ${quote(id, 48)}`, asText(content))
     }
     return {
       ...watcher,
@@ -57,7 +57,7 @@ export const internalsLeaked: RuleDefinition = {
       },
       terminal(event) {
         watcher.terminal(event)
-        if (event.op === 'error') read('`RUN_ERROR`', event.message, undefined, false)
+        if (event.op === 'error') read(() => '`RUN_ERROR`', event.message, undefined, false)
       },
     }
   },
