@@ -6,7 +6,7 @@ export const APPROVAL_MODE_LABELS: Record<ApprovalMode, string> = {
   'run-without-asking': 'Run without asking',
 }
 
-export type ApprovalSetting = 'tool' | 'agent' | 'default'
+export const APPROVAL_SETTINGS = ['tool', 'agent', 'default'] as const
 
 export interface ApprovalSettings {
   toolAlwaysAsks: boolean
@@ -17,7 +17,7 @@ export interface ApprovalSettings {
 export interface ApprovalVerdict {
   ask: boolean
   /** The first setting that had a value. */
-  setting: ApprovalSetting
+  setting: (typeof APPROVAL_SETTINGS)[number]
 }
 
 export function decideApproval(settings: ApprovalSettings): ApprovalVerdict {

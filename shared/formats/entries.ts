@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { APPROVAL_SETTINGS } from '../contract/approval-policy.ts'
 import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
@@ -17,7 +18,7 @@ export const OUTCOMES = ['completed', 'interrupted', 'failed', 'stopped'] as con
 export const PHASES = ['connecting', 'waiting', 'streaming', 'closing', ...OUTCOMES] as const
 export const DECISIONS = ['approved', 'rejected', 'authorized'] as const
 
-export const CLOSE_REASONS = [
+const CLOSE_REASONS = [
   /** The agent ended the body. */
   'ended',
   /** The socket broke after the response head. */
@@ -186,7 +187,7 @@ export function createEntrySchema() {
         turnEntry('policy', {
           interruptId: text,
           ask: z.boolean(),
-          setting: z.enum(['tool', 'agent', 'default']),
+          setting: z.enum(APPROVAL_SETTINGS),
         }),
         /** Where the agent echoed a header value, so that an export can mask it without knowing it. */
         turnEntry('echo', {

@@ -4,9 +4,9 @@ import { turnEntry } from './turn-entry.ts'
 // What Turnscope observes behind the agent: its calls to the model, and its process. These entries
 // may come after their turn's close. Keys and header values are masked before they are logged.
 
-export const MODEL_SOURCES = ['stand-in', 'provider', 'recording'] as const
+const MODEL_SOURCES = ['stand-in', 'provider', 'recording'] as const
 
-export const MODEL_CLOSE_REASONS = [
+const MODEL_CLOSE_REASONS = [
   'ended',
   /** The agent closed the connection. */
   'cancelled',

@@ -8,6 +8,8 @@ export function headerValue({ headers }: HeadEntry, name: string): string | null
   return values.length > 0 ? values.join(', ') : null
 }
 
+export const isRedirect = (status: number): boolean => status >= 300 && status < 400
+
 export function isEventStream(head: HeadEntry): boolean {
   return /^\s*text\/event-stream\s*(?:[;,]|$)/i.test(headerValue(head, 'content-type') ?? '')
 }

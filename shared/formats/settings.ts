@@ -84,7 +84,6 @@ export interface Header {
 }
 
 export type AgentSettings = z.output<typeof agentSettingsSchema>
-export type AgentSettingsInput = z.input<typeof agentSettingsSchema>
 export type User = z.output<typeof userSchema>
 export type FrontendTool = z.output<typeof frontendToolSchema>
 export type Preferences = z.output<typeof preferencesSchema>

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { fromBase64 } from '../formats/chunk.ts'
+import { isRedirect } from '../formats/response.ts'
 import { InputError } from '../input-error.ts'
 import { isJsonObject, parseJson } from '../json.ts'
 import { misreadBytes } from '../rules/content/mojibake.ts'
@@ -76,8 +77,6 @@ export function readHar(text: string): SavedFile {
   const problem = `The HAR file has ${plural(log.entries.length, 'request')}, but no run of an agent. Open the Network panel before you send the message.`
   throw new InputError([problem, ...notices].join(' '))
 }
-
-const isRedirect = (status: number): boolean => status >= 300 && status < 400
 
 const openingOf = (body: Uint8Array): string => new TextDecoder().decode(body.subarray(0, 8192))
 

@@ -8,6 +8,7 @@ import {
 } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
 import { NO_TIME, unknownRequest } from '../formats/unknown-request.ts'
+import { baseUrlOf } from '../profiles/eos/profile.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { observedEntries } from '../turn/observed-request.ts'
 import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
@@ -53,7 +54,7 @@ function headerOf(first: SavedExchange, judging: Judging): RecordingHeader {
     agent: {
       id: 'capture',
       name: URL.canParse(url) ? new URL(url).host : 'Capture',
-      url: profileOf(first, judging) === 'eos' ? url.replace(/\/runs\/?(?=$|\?)/, '') : url,
+      url: profileOf(first, judging) === 'eos' ? baseUrlOf(url) : url,
     },
   }
 }

@@ -1,35 +1,30 @@
 import { createParser, type EventSourceParser } from 'eventsource-parser'
-import { isJsonObject, type JsonObject, nestsDeeperThan, parseJson } from '../json.ts'
+import { SIZE_LIMITS } from '../contract/limits.ts'
+import { isJsonObject, type JsonObject, nestsDeeperThan, objectsIn, parseJson } from '../json.ts'
 import { anthropic } from './formats/anthropic.ts'
-import { type ModelFormat, objectOf, objectsOf, stringOf } from './formats/format.ts'
+import { type ModelFormat, objectOf, stringOf } from './formats/format.ts'
 import { gemini } from './formats/gemini.ts'
 import { openAiChat } from './formats/openai-chat.ts'
 import { openAiResponses } from './formats/openai-responses.ts'
 import type { ModelFormatId, ModelPrompt, ModelReply } from './types.ts'
 
 const FORMATS: readonly ModelFormat[] = [openAiChat, openAiResponses, anthropic, gemini]
-const DEEPEST_BODY = 256
 
 const withoutQuery = (path: string): string => path.replace(/\/?(?:\?.*)?$/s, '')
 
-function formatAt(path: string): ModelFormat | undefined {
-  return FORMATS.find((format) => format.path.test(withoutQuery(path)))
-}
-
-/** The format that a client expects from this path, also for an error. */
-export const formatIdAt = (path: string): ModelFormatId | null => formatAt(path)?.id ?? null
-
-function objectsIn(text: string): JsonObject[] {
-  const value = nestsDeeperThan(DEEPEST_BODY, text) ? undefined : parseJson(text)
-  return isJsonObject(value) ? [value] : objectsOf(value)
+function parseObjects(text: string): JsonObject[] {
+  const value = nestsDeeperThan(SIZE_LIMITS.nesting, text) ? undefined : parseJson(text)
+  return isJsonObject(value) ? [value] : objectsIn(value)
 }
 
 /** Null for a request in a format that we do not read. */
 export function readPrompt({ path, body }: { path: string; body: string }): ModelPrompt | null {
-  const format = formatAt(path)
-  const [json] = format ? objectsIn(body) : []
-  const prompt = json && format?.readRequest(json, withoutQuery(path))
-  return format && prompt ? { format: format.id, ...prompt } : null
+  const route = withoutQuery(path)
+  const format = FORMATS.find((each) => each.path.test(route))
+  if (!format) return null
+  const [json] = parseObjects(body)
+  const prompt = json && format.readRequest(json, route)
+  return prompt ? { format: format.id, ...prompt } : null
 }
 
 export const isEventStream = (contentType: string): boolean => /event-stream/i.test(contentType)
@@ -81,7 +76,7 @@ export class ReplyReader {
 
   private read(text: string): void {
     const { reply } = this
-    for (const event of objectsIn(text)) {
+    for (const event of parseObjects(text)) {
       if (event.error) reply.error = stringOf(objectOf(event.error).message ?? event.error)
       this.readEvent?.(event)
       if (reply.finish === 'stop' && reply.toolCalls.length > 0) reply.finish = 'tool-calls'

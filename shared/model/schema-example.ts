@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../json.ts'
-import { numberOf, objectOf, objectsOf, stringOf } from './formats/format.ts'
+import { type Json, type JsonObject, objectsIn } from '../json.ts'
+import { numberOf, objectOf, stringOf } from './formats/format.ts'
 
 /** A schema may refer to itself. */
 const DEEPEST = 8
@@ -28,7 +28,7 @@ export function exampleOf(root: Json): Json {
     const stated = schema.const ?? schema.default ?? listed?.[0]
     if (stated !== undefined) return stated
     if (schema.$ref) return example(resolve(stringOf(schema.$ref)), depth + 1)
-    const options = objectsOf(schema.anyOf ?? schema.oneOf ?? schema.allOf)
+    const options = objectsIn(schema.anyOf ?? schema.oneOf ?? schema.allOf)
     const option = options.find(({ type }) => type !== 'null')
     if (option) return example(option, depth + 1)
 

@@ -1,6 +1,6 @@
 import type { DataEvent } from '../events/events.ts'
 import type { Position } from '../events/position.ts'
-import { isJsonObject } from '../json.ts'
+import { objectsIn } from '../json.ts'
 import { quote } from '../text.ts'
 import { artifactsOf } from '../transcript/files.ts'
 import { topKey } from '../transcript/state-keys.ts'
@@ -12,8 +12,8 @@ const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u
 function announcesFile(event: DataEvent): boolean {
   if (event.op === 'custom') return event.name === 'file'
   if (event.op === 'state') return artifactsOf(event.state).length > 0
-  if (event.op !== 'state-patch' || !Array.isArray(event.patch)) return false
-  return event.patch.filter(isJsonObject).some(({ op, path, value = null }) => {
+  if (event.op !== 'state-patch') return false
+  return objectsIn(event.patch).some(({ op, path, value = null }) => {
     if (op === 'remove' || op === 'test') return false
     if (path === '') return artifactsOf(value).length > 0
     return path === '/artifacts'

@@ -1,12 +1,11 @@
 import type { CloseReason } from '../formats/entries.ts'
-import { headerValue, isEventStream } from '../formats/response.ts'
+import { headerValue, isEventStream, isRedirect } from '../formats/response.ts'
 import { isImported } from '../formats/unknown-request.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { listOf, quote } from '../text.ts'
 import { foreignStream } from './foreign-streams.ts'
 import { refusedFields } from './refused-fields.ts'
-import type { ObservedTurn } from './rule.ts'
-import { family, type Rule } from './rule.ts'
+import { family, type ObservedTurn, type Rule } from './rule.ts'
 import { type ProfileHint, profileHint } from './wrong-profile.ts'
 
 function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
@@ -35,7 +34,6 @@ function hasFixedPath({ runUrl }: Profile): boolean {
   return runUrl('http://host/') !== 'http://host/'
 }
 
-const isRedirect = (status: number): boolean => status >= 300 && status < 400
 const isRefusal = (status: number): boolean => status === 401 || status === 403
 
 function differsByClosingSlash(location: string, url: string): boolean {

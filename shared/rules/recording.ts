@@ -1,10 +1,8 @@
 import { family } from './rule.ts'
 
-export const DAMAGE_RULE = 'recording-damaged'
-
 export const recordingRules = family('Recording', [
   {
-    id: DAMAGE_RULE,
+    id: 'recording-damaged',
     severity: 'warning',
     basis: 'inferred',
     summary: "A line of the recording cannot be read. This is not the agent's fault.",

@@ -1,4 +1,4 @@
-import { isJsonObject, parseJson } from '../json.ts'
+import { isJsonObject, objectsIn, parseJson } from '../json.ts'
 import { quote, truncate } from '../text.ts'
 
 /**
@@ -7,8 +7,8 @@ import { quote, truncate } from '../text.ts'
  */
 export function refusedFields(body: string): string[] {
   const reply = parseJson(body)
-  if (!isJsonObject(reply) || !Array.isArray(reply.detail)) return []
-  return reply.detail.filter(isJsonObject).flatMap(({ loc, msg }) => {
+  if (!isJsonObject(reply)) return []
+  return objectsIn(reply.detail).flatMap(({ loc, msg }) => {
     if (!Array.isArray(loc) || typeof msg !== 'string') return []
     const path = loc.filter((part) => typeof part !== 'object').join('.')
     return `${quote(path)} (${truncate(msg, 80)})`

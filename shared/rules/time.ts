@@ -1,7 +1,6 @@
 import type { LimitName } from '../contract/limits.ts'
 import { formatDuration } from '../duration.ts'
-import type { ObservedTurn } from './rule.ts'
-import { family, type Rule } from './rule.ts'
+import { family, type ObservedTurn, type Rule } from './rule.ts'
 
 function onLimit(
   name: LimitName,

@@ -1,5 +1,6 @@
 import type { ProfileId } from '../contract/profile-id.ts'
 import type { Position } from '../events/position.ts'
+import { baseUrlOf } from '../profiles/eos/profile.ts'
 import { parseObject } from '../stream/diagnose.ts'
 import type { ObservedTurn } from './rule.ts'
 
@@ -29,13 +30,13 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
     if (findsNoRoute(turn)) {
       return hint(
         'No route accepts a POST at `/runs`. An AG-UI agent has a single URL, and no such route.',
-        baseOf(url),
+        baseUrlOf(url),
       )
     }
     if (turn.close?.cause === 'no-health-route') {
       return hint(
         'The agent lacks a route that EOS requires. An AG-UI agent has a single URL.',
-        baseOf(url),
+        baseUrlOf(url),
       )
     }
     if (ASKS_FOR_MESSAGES.test(validationError(turn))) {
@@ -50,7 +51,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
     const hint = (sign: string): ProfileHint => ({
       sign,
       profile: 'eos',
-      url: baseOf(turn.request.url),
+      url: baseUrlOf(turn.request.url),
     })
     if (findsNoRoute(turn))
       return hint(
@@ -88,8 +89,4 @@ function validationError({ head, unjudgedBody }: SeenTurn): string {
 function namesRun({ raw }: Position): boolean {
   const frame = parseObject(raw)
   return frame?.threadId !== undefined && frame.runId !== undefined
-}
-
-function baseOf(url: string): string {
-  return url.replace(/\/runs\/?(?=$|\?)/, '')
 }

@@ -2,14 +2,13 @@ import { OUTCOMES } from '../formats/entries.ts'
 import type { Expectation } from './expect-schema.ts'
 import type { Scenario } from './schema.ts'
 import type { Step } from './step-schema.ts'
-import { repliesOf } from './steps.ts'
+import { startsTurn } from './steps.ts'
 
 const NOT_FAILED = OUTCOMES.filter((outcome) => outcome !== 'failed')
 
 function leavesOutcomeOpen(step: Step): boolean {
   const { outcome, error, refused } = step.expect ?? {}
-  const startsTurn = (step.send ?? step.resend) !== undefined || repliesOf(step).length > 0
-  return startsTurn && !outcome && !error && !refused
+  return startsTurn(step) && !outcome && !error && !refused
 }
 
 /** What the step expects, with the defaults of the file's version and of `--strict`. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { APPROVAL_SETTINGS } from '../contract/approval-policy.ts'
 import { OUTCOMES } from '../formats/entries.ts'
 import {
   count,
@@ -82,9 +83,7 @@ export const expectationSchema = z
       })
       .partial(),
     model: modelExpectation.describe('What the agent sent to its model.'),
-    policy: z
-      .enum(['tool', 'agent', 'default'])
-      .describe('The setting of the approval policy that decided.'),
+    policy: z.enum(APPROVAL_SETTINGS).describe('The setting of the approval policy that decided.'),
     findings: z
       .union([
         z.strictObject({ present: ruleIds, absent: ruleIds }).partial(),

@@ -1,4 +1,5 @@
 import type { Readiness, ReportCheck } from '../export/report-data.ts'
+import { countVerdict } from './results.ts'
 
 /** The milliseconds that these results took together. */
 export type TimeOf = (results: readonly ReportCheck[]) => number
@@ -12,11 +13,8 @@ function xml(text: string): string {
     .replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
 }
 
-const count = (results: readonly ReportCheck[], wanted: ReportCheck['verdict']): number =>
-  results.filter(({ verdict }) => verdict === wanted).length
-
 const totals = (results: readonly ReportCheck[]): string =>
-  `tests="${results.length}" failures="${count(results, 'fail')}" errors="0"`
+  `tests="${results.length}" failures="${countVerdict('fail', results)}" errors="0"`
 
 const time = (ms: number): string => `time="${(ms / 1000).toFixed(3)}"`
 
@@ -47,7 +45,7 @@ export function junitReport(
     const members = results.filter((result) => result.group === group)
     const name = group ?? title
     return [
-      `  <testsuite name="${xml(name)}" ${totals(members)} skipped="${count(members, 'untested')}" ${time(timeOf(members))}>`,
+      `  <testsuite name="${xml(name)}" ${totals(members)} skipped="${countVerdict('untested', members)}" ${time(timeOf(members))}>`,
       ...properties,
       ...members.map((result) => testCase(result, name, timeOf([result]))),
       '  </testsuite>',

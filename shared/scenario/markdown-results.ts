@@ -1,5 +1,6 @@
 import { prose } from '../export/markdown.ts'
 import type { Readiness, ReportCheck } from '../export/report-data.ts'
+import { describeTotals } from './results.ts'
 
 const MARKS = { pass: '✅ pass', fail: '❌ **FAIL**', untested: '➖ untested' }
 
@@ -7,12 +8,6 @@ const MARKS = { pass: '✅ pass', fail: '❌ **FAIL**', untested: '➖ untested'
 function cell(text: string): string {
   const line = (part: string): string => prose(part).replace(/(?<!\\)\|/g, '\\|')
   return text.split('\n').map(line).join('<br>')
-}
-
-function tally(results: readonly ReportCheck[]): string {
-  const count = (wanted: ReportCheck['verdict']): number =>
-    results.filter(({ verdict }) => verdict === wanted).length
-  return `${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested`
 }
 
 function row({ id, title, group, verdict, detail, fix }: ReportCheck): string {
@@ -43,5 +38,12 @@ export function markdownResults(
       ...members.map(row),
       '',
     ])
-  return [`## ${prose(title)}`, '', `**${opening}${tally(results)}**`, '', ...tables, ''].join('\n')
+  return [
+    `## ${prose(title)}`,
+    '',
+    `**${opening}${describeTotals(results)}**`,
+    '',
+    ...tables,
+    '',
+  ].join('\n')
 }

@@ -1,6 +1,6 @@
 import { listOf, plural } from '../text.ts'
 import { GUIDE_POINTS } from './checks.ts'
-import type { CheckRun, Verdict } from './results.ts'
+import { type CheckRun, describeTotals } from './results.ts'
 
 const unpassedPoints = ({ checks }: CheckRun): string[] =>
   GUIDE_POINTS.filter((point) => checks.find(({ id }) => id === point)?.verdict !== 'pass')
@@ -18,10 +18,8 @@ export function conclusionOf({ status, ready, checks }: CheckRun): string {
 
 export function describeVerdicts(run: CheckRun): string {
   const { checks, otherErrors } = run
-  const count = (wanted: Verdict): number =>
-    checks.filter(({ verdict }) => verdict === wanted).length
   const others = otherErrors.length > 0 ? `, ${plural(otherErrors.length, 'other error')}` : ''
-  return `${conclusionOf(run)}: ${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested${others}`
+  return `${conclusionOf(run)}: ${describeTotals(checks)}${others}`
 }
 
 /** For a run in which nothing failed: what its conclusion leaves open. */

@@ -1,9 +1,8 @@
-import type { Mistake } from '../formats/yaml-fields.ts'
-import { unknownName } from '../formats/yaml-fields.ts'
+import { type Mistake, unknownName } from '../formats/yaml-fields.ts'
 import { quote } from '../text.ts'
 import type { Scenario } from './schema.ts'
-import type { Attachment, Step } from './step-schema.ts'
-import { attachmentName, LATEST_TURN, repliesOf } from './steps.ts'
+import type { Step } from './step-schema.ts'
+import { attachmentName, LATEST_TURN, repliesOf, startsTurn } from './steps.ts'
 import { mapTexts, placeholdersIn } from './values.ts'
 
 /**
@@ -53,7 +52,7 @@ export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[]
       note('There is nothing to reply to: no earlier step sends a turn on this thread.')
     }
     if (step.expire !== undefined && !files.has(step.expire)) note(unsent(step.expire), 'expire')
-    step.attach?.forEach((attachment: Attachment, position) => {
+    step.attach?.forEach((attachment, position) => {
       const { again } = attachment
       if (again !== undefined && !files.has(again)) note(unsent(again), 'attach', position, 'again')
       files.add(attachmentName(attachment))
@@ -64,7 +63,7 @@ export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[]
         note(`An id cannot be a number or \`${LATEST_TURN}\`.`, 'id')
       }
     }
-    if (step.send !== undefined || step.resend !== undefined || repliesOf(step).length > 0) {
+    if (startsTurn(step)) {
       threads.add(step.thread)
       earlier.set(String(index + 1), step)
       if (step.id !== undefined) earlier.set(step.id, step)

@@ -23,6 +23,17 @@ export interface ScenarioRun {
 
 export type Verdict = 'pass' | 'fail' | 'untested'
 
+type HasVerdict = { verdict: Verdict }
+
+export function countVerdict(wanted: Verdict, results: readonly HasVerdict[]): number {
+  return results.filter(({ verdict }) => verdict === wanted).length
+}
+
+export function describeTotals(results: readonly HasVerdict[]): string {
+  const count = (verdict: Verdict): number => countVerdict(verdict, results)
+  return `${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested`
+}
+
 /** What the user can give so that a check is tested: a setting, a flag or a prompt. */
 export type Need =
   | 'model'

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject, parseJson } from '../json.ts'
 import type { ModelCall } from '../model/types.ts'
 import type { Turn } from '../turn/turn.ts'
 
-export function modelFaultOf({ model }: Turn): string | undefined {
+function modelFaultOf({ model }: Turn): string | undefined {
   return model.calls.find(({ request }) => request.fault)?.request.fault
 }
 

@@ -187,7 +187,7 @@ describe('a file is refused as a whole', () => {
   })
 })
 
-test('the published JSON Schema is current (`npx vitest run shared/formats -u` renews it)', async () => {
+test('the published JSON Schema is current (`npx vitest run shared/scenario -u` renews it)', async () => {
   await expect(`${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`).toMatchFileSnapshot(
     '../../scenarios/scenario.schema.json',
   )

@@ -17,6 +17,10 @@ export function repliesOf(step: Step): StepReply[] {
   return step.replies ?? (step.decide || step.raw || step.answer !== undefined ? [step] : [])
 }
 
+export function startsTurn(step: Step): boolean {
+  return (step.send ?? step.resend) !== undefined || repliesOf(step).length > 0
+}
+
 export function attachmentName({ name, file, again }: Attachment): string {
   return name ?? file?.replace(/^.*[/\\]/, '') ?? again ?? 'attachment.txt'
 }

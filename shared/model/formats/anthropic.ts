@@ -1,4 +1,4 @@
-import { asText, type Json, type JsonObject } from '../../json.ts'
+import { asText, type Json, type JsonObject, objectsIn } from '../../json.ts'
 import type { FinishReason, ModelMessage, ModelToolCall } from '../types.ts'
 import {
   contentText,
@@ -6,7 +6,6 @@ import {
   message,
   numberOf,
   objectOf,
-  objectsOf,
   stringOf,
   tool,
   toolCall,
@@ -28,7 +27,7 @@ const callOf = ({ id, name, input }: JsonObject): ModelToolCall =>
 function readMessage({ role, content }: JsonObject): ModelMessage[] {
   const speaker = role === 'assistant' ? 'assistant' : 'user'
   if (!Array.isArray(content)) return [message(speaker, stringOf(content))]
-  const blocks = objectsOf(content)
+  const blocks = objectsIn(content)
   const calls = blocks.filter(({ type }) => type === 'tool_use').map(callOf)
   const results = blocks
     .filter(({ type }) => type === 'tool_result')
@@ -49,8 +48,8 @@ export const anthropic: ModelFormat = {
       model: stringOf(body.model),
       streamed: body.stream === true,
       system: contentText(body.system),
-      messages: objectsOf(body.messages).flatMap(readMessage),
-      tools: objectsOf(body.tools).map((item) => tool(item, item.input_schema)),
+      messages: objectsIn(body.messages).flatMap(readMessage),
+      tools: objectsIn(body.tools).map((item) => tool(item, item.input_schema)),
       outputSchema:
         objectOf(objectOf(body.output_config).format ?? body.output_format).schema ?? null,
       storedHistory: null,
@@ -79,7 +78,7 @@ export const anthropic: ModelFormat = {
       const delta = objectOf(event.delta)
       switch (event.type) {
         case 'message':
-          for (const block of objectsOf(event.content)) {
+          for (const block of objectsIn(event.content)) {
             if (block.type === 'tool_use') reply.toolCalls.push(callOf(block))
             else readText(block)
           }

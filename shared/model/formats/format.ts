@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import { isJsonObject, type Json, type JsonObject, objectsIn } from '../../json.ts'
 import type {
   ModelFormatId,
   ModelMessage,
@@ -22,9 +22,6 @@ export interface ModelFormat {
 
 export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
 
-export const objectsOf = (value: Json | undefined): JsonObject[] =>
-  Array.isArray(value) ? value.filter(isJsonObject) : []
-
 export const stringOf = (value: Json | undefined): string =>
   typeof value === 'string' ? value : ''
 
@@ -34,7 +31,7 @@ export const numberOf = (value: Json | undefined): number | null =>
 /** A string, or a list of typed parts. */
 export function contentText(content: Json | undefined): string {
   if (!Array.isArray(content)) return stringOf(content)
-  return objectsOf(content)
+  return objectsIn(content)
     .map(({ text, type }) => (typeof text === 'string' ? text : `[${stringOf(type)}]`))
     .join('\n')
 }

@@ -1,11 +1,10 @@
-import { asText, type Json, type JsonObject } from '../../json.ts'
+import { asText, type Json, type JsonObject, objectsIn } from '../../json.ts'
 import type { FinishReason, ModelMessage, ModelToolCall } from '../types.ts'
 import {
   type ModelFormat,
   message,
   numberOf,
   objectOf,
-  objectsOf,
   stringOf,
   tool,
   toolCall,
@@ -24,10 +23,10 @@ function field(object: JsonObject, name: string): Json | undefined {
   return object[name] ?? object[name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)]
 }
 
-const partsOf = (content: Json | undefined): JsonObject[] => objectsOf(objectOf(content).parts)
+const partsOf = (content: Json | undefined): JsonObject[] => objectsIn(objectOf(content).parts)
 
 const allOf = (parts: JsonObject[], name: string): JsonObject[] =>
-  objectsOf(parts.map((part) => field(part, name) ?? null))
+  objectsIn(parts.map((part) => field(part, name) ?? null))
 
 function callsIn(parts: JsonObject[]): ModelToolCall[] {
   return allOf(parts, 'functionCall').map(({ id, name, args }) =>
@@ -69,9 +68,9 @@ export const gemini: ModelFormat = {
       model,
       streamed: method === 'streamGenerateContent',
       system: textIn(partsOf(field(body, 'systemInstruction'))),
-      messages: objectsOf(body.contents).flatMap(readContent),
-      tools: objectsOf(body.tools)
-        .flatMap((item) => objectsOf(field(item, 'functionDeclarations')))
+      messages: objectsIn(body.contents).flatMap(readContent),
+      tools: objectsIn(body.tools)
+        .flatMap((item) => objectsIn(field(item, 'functionDeclarations')))
         .map((item) => tool(item, field(item, 'parametersJsonSchema') ?? item.parameters)),
       outputSchema: field(config, 'responseJsonSchema') ?? field(config, 'responseSchema') ?? null,
       storedHistory: stringOf(field(body, 'cachedContent')) || null,
@@ -83,7 +82,7 @@ export const gemini: ModelFormat = {
     reply.inputTokens = numberOf(usage.promptTokenCount) ?? reply.inputTokens
     const output = numberOf(usage.candidatesTokenCount)
     if (output !== null) reply.outputTokens = output + (numberOf(usage.thoughtsTokenCount) ?? 0)
-    const [candidate = {}] = objectsOf(event.candidates)
+    const [candidate = {}] = objectsIn(event.candidates)
     const parts = partsOf(candidate.content)
     for (const { text, thought } of parts) reply[thought ? 'reasoning' : 'text'] += stringOf(text)
     reply.toolCalls.push(...callsIn(parts))

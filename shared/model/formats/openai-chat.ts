@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../json.ts'
+import { type JsonObject, objectsIn } from '../../json.ts'
 import type { FinishReason, ModelMessage, ModelToolCall } from '../types.ts'
 import {
   contentText,
@@ -7,7 +7,6 @@ import {
   message,
   numberOf,
   objectOf,
-  objectsOf,
   stringOf,
   tool,
   toolCall,
@@ -23,7 +22,7 @@ const FINISH_REASONS = new Map<string, FinishReason>([
 function readMessage(item: JsonObject): ModelMessage {
   const text = contentText(item.content)
   if (item.role === 'tool') return toolResult(text, item.tool_call_id, item.name)
-  const calls = objectsOf(item.tool_calls).map((call) => {
+  const calls = objectsIn(item.tool_calls).map((call) => {
     const { name, arguments: args, input } = objectOf(call.function ?? call.custom)
     return toolCall(call.id, name, stringOf(args ?? input))
   })
@@ -36,7 +35,7 @@ export const openAiChat: ModelFormat = {
 
   readRequest(body) {
     if (!Array.isArray(body.messages)) return null
-    const items = objectsOf(body.messages)
+    const items = objectsIn(body.messages)
     return {
       model: stringOf(body.model),
       streamed: body.stream === true,
@@ -45,7 +44,7 @@ export const openAiChat: ModelFormat = {
         .map(({ content }) => contentText(content))
         .join('\n\n'),
       messages: items.filter((item) => !isSystem(item)).map(readMessage),
-      tools: objectsOf(body.tools).map((item) => {
+      tools: objectsIn(body.tools).map((item) => {
         const declared = objectOf(item.function ?? item.custom ?? item)
         return tool(declared, declared.parameters)
       }),
@@ -60,12 +59,12 @@ export const openAiChat: ModelFormat = {
       const usage = objectOf(event.usage)
       reply.inputTokens = numberOf(usage.prompt_tokens) ?? reply.inputTokens
       reply.outputTokens = numberOf(usage.completion_tokens) ?? reply.outputTokens
-      const choice = objectsOf(event.choices).find(({ index }) => !index)
+      const choice = objectsIn(event.choices).find(({ index }) => !index)
       if (!choice) return
       const delta = objectOf(choice.delta ?? choice.message)
       reply.text += contentText(delta.content ?? delta.refusal)
       reply.reasoning += stringOf(delta.reasoning_content ?? delta.reasoning)
-      for (const [position, piece] of objectsOf(delta.tool_calls).entries()) {
+      for (const [position, piece] of objectsIn(delta.tool_calls).entries()) {
         const { name, arguments: args } = objectOf(piece.function)
         const index = numberOf(piece.index) ?? position
         let call = calls.get(index)

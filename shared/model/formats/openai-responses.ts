@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../json.ts'
+import { type JsonObject, objectsIn } from '../../json.ts'
 import type { ModelMessage, ModelReply, ModelToolCall } from '../types.ts'
 import {
   contentText,
@@ -7,7 +7,6 @@ import {
   message,
   numberOf,
   objectOf,
-  objectsOf,
   stringOf,
   tool,
   toolCall,
@@ -47,16 +46,16 @@ export const openAiResponses: ModelFormat = {
   readRequest(body) {
     const { input, conversation } = body
     if (typeof input !== 'string' && !Array.isArray(input)) return null
-    const items = typeof input === 'string' ? [{ role: 'user', content: input }] : objectsOf(input)
+    const items = typeof input === 'string' ? [{ role: 'user', content: input }] : objectsIn(input)
     const system = [body.instructions, ...items.filter(isSystem).map(({ content }) => content)]
-    const reference = objectsOf(input).find(({ type }) => type === 'item_reference')
+    const reference = objectsIn(input).find(({ type }) => type === 'item_reference')
     const stored = body.previous_response_id ?? objectOf(conversation).id ?? conversation
     return {
       model: stringOf(body.model),
       streamed: body.stream === true,
       system: system.map(contentText).filter(Boolean).join('\n\n'),
       messages: items.flatMap(readItem),
-      tools: objectsOf(body.tools).map((item) => tool(item, item.parameters)),
+      tools: objectsIn(body.tools).map((item) => tool(item, item.parameters)),
       outputSchema: objectOf(objectOf(body.text).format).schema ?? null,
       storedHistory: stringOf(stored ?? reference?.id) || null,
     }
@@ -99,7 +98,7 @@ export const openAiResponses: ModelFormat = {
           break
         case undefined:
           if (!Array.isArray(event.output)) break
-          for (const output of objectsOf(event.output)) {
+          for (const output of objectsIn(event.output)) {
             if (isCall(output)) reply.toolCalls.push(callOf(output))
             else if (output.type === 'message') reply.text += contentText(output.content)
             else if (output.type === 'reasoning') reply.reasoning += contentText(output.summary)

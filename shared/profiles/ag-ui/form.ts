@@ -46,21 +46,11 @@ export function verdictPayload(interrupt: JsonObject, approved: boolean): Json |
 }
 
 export function questionsOf(interrupt: JsonObject, message: string): Question[] {
+  const schema = schemaOf(interrupt)
   const properties = propertiesOf(interrupt)
-  if (properties.length > 0) return properties.map((each) => question(each, schemaOf(interrupt)))
-  return [
-    {
-      ...question(
-        {
-          key: SOLE_QUESTION,
-          schema: schemaOf(interrupt),
-          required: 'responseSchema' in interrupt,
-        },
-        schemaOf(interrupt),
-      ),
-      label: message,
-    },
-  ]
+  if (properties.length > 0) return properties.map((each) => question(each, schema))
+  const whole = { key: SOLE_QUESTION, schema, required: 'responseSchema' in interrupt }
+  return [{ ...question(whole, schema), label: message }]
 }
 
 export function answersPayload({ raw, questions, answers }: Pause): Json {

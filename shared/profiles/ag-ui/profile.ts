@@ -1,4 +1,5 @@
 import { NO_LIMITS } from '../../contract/limits.ts'
+import { eos } from '../eos/profile.ts'
 import type { Profile } from '../profile.ts'
 import { historyIn, userTextOf } from './content.ts'
 import { Conversation } from './conversation.ts'
@@ -25,28 +26,7 @@ export const agUi: Profile = {
   stateKeys: null,
   ownFrames: { opening: null, after: new Map() },
   // AG-UI has no time limits, and forbids sending a `runId` twice.
-  checks: [
-    'endpoints',
-    'auth',
-    'context',
-    'clean-ending',
-    'thread-isolation',
-    'fork-isolation',
-    'long-ids',
-    'stop-recovery',
-    'expired-link',
-    'fork-history',
-    'concurrency',
-    'unicode',
-    'restart',
-    'stop-cancels',
-    'model-failure',
-    'tool-call',
-    'stop-in-tool',
-    'reject',
-    'message-over-pause',
-    'approve-once',
-  ],
+  checks: eos.checks.filter((id) => !['first-frame', 'heartbeat', 'idempotency'].includes(id)),
   severalRuns: true,
   abandonsPauses: true,
   joinsDataLines: true,

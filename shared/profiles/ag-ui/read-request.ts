@@ -14,9 +14,8 @@ import type { RequestReading } from '../profile.ts'
 import { textIn } from './content.ts'
 import { conventionOf } from './frameworks.ts'
 import { RESULT_QUESTION } from './frontend-tools.ts'
-import { langGraphId } from './on-interrupt.ts'
 import { isFrontendCall } from './pauses.ts'
-import { type Cards, cardsByInterrupt, payloadOf } from './resume.ts'
+import { type Cards, cardsByInterrupt, payloadOf, resumeIdOf } from './resume.ts'
 
 export function readRequest(body: JsonObject): RequestReading {
   const messages = objectsIn(body.messages)
@@ -43,8 +42,9 @@ export function readRequest(body: JsonObject): RequestReading {
       const interrupts = cardsByInterrupt(pauses)
       return [
         ...interrupts.flatMap((cards) => {
+          const ids: unknown[] = [cards[0].interruptId, resumeIdOf(cards)]
           const entry =
-            entries.find(({ interruptId }) => idsOf(cards).includes(interruptId)) ??
+            entries.find(({ interruptId }) => ids.includes(interruptId)) ??
             commandEntry(command, cards, interrupts.length)
           return entry ? repliesIn(entry, cards) : []
         }),
@@ -87,13 +87,9 @@ function attachmentOf(part: JsonObject, index: number): RequestReading['attachme
   }
 }
 
-function idsOf([{ interruptId, raw }]: Cards): (Json | undefined)[] {
-  return [interruptId, langGraphId(raw) ?? interruptId]
-}
-
 /** LangGraph's `Command` holds one value, or several by their interrupts' ids. */
 function commandEntry(command: Json | undefined, cards: Cards, count: number): JsonObject | null {
-  const id = langGraphId(cards[0].raw) ?? cards[0].interruptId
+  const id = resumeIdOf(cards)
   const payload = isJsonObject(command) && (count > 1 || id in command) ? command[id] : command
   if (payload === undefined) return null
   return isJsonObject(payload) && payload.__agui_cancelled__ ? { status: 'cancelled' } : { payload }

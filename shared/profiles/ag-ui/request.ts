@@ -7,6 +7,7 @@ import { Conversation } from './conversation.ts'
 import { RESULT_QUESTION } from './frontend-tools.ts'
 import { isFrontendCall } from './pauses.ts'
 import { resumeOf } from './resume.ts'
+import { PROTOCOL_VERSION } from './version.ts'
 
 const UNANSWERED = 'The user did not run this tool.'
 
@@ -19,7 +20,7 @@ export function buildRequest(draft: RequestDraft): JsonObject {
   return {
     threadId: draft.threadId,
     runId: draft.runId,
-    protocolVersion: '1.0',
+    protocolVersion: PROTOCOL_VERSION,
     messages: messagesOf(draft, pauses.filter(isFrontendCall)) as unknown as Json,
     state: earlier.at(-1)?.data.state ?? {},
     // Optional in 1.0, but the 0.x SDKs refuse a request without these three.

@@ -32,8 +32,12 @@ export function resumeOf(pauses: readonly Pause[]): Resume {
     : { entries, command: null }
 }
 
+export function resumeIdOf([{ raw, interruptId }]: Cards): string {
+  return langGraphId(raw) ?? interruptId
+}
+
 function resumeEntry(cards: Cards): JsonObject {
-  const interruptId = langGraphId(cards[0].raw) ?? cards[0].interruptId
+  const interruptId = resumeIdOf(cards)
   const payload = hasExpired(cards[0], Date.now()) ? undefined : payloadOf(cards)
   if (payload === undefined) return { interruptId, status: 'cancelled' }
   return {

@@ -3,8 +3,7 @@ import type { FinishEvent } from '../../events/events.ts'
 import { isJsonObject, type Json, type JsonObject, stringOrNull } from '../../json.ts'
 import { quote } from '../../text.ts'
 import type { Block } from '../../transcript/blocks.ts'
-import type { Pause, Question } from '../../transcript/pauses.ts'
-import { newPause, pausedTool } from '../../transcript/pauses.ts'
+import { newPause, type Pause, pausedTool, type Question } from '../../transcript/pauses.ts'
 import type { Conclusion } from '../profile.ts'
 
 export const INTERRUPT_KINDS = ['approval', 'choice', 'input', 'review', 'authorization']

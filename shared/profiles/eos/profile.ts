@@ -55,6 +55,11 @@ export const eos: Profile = {
   errorClosesBlocks: false,
 }
 
+/** The reverse of `runUrl`. */
+export function baseUrlOf(runUrl: string): string {
+  return runUrl.replace(/\/runs\/?(?=$|\?)/, '')
+}
+
 function endpoint(base: string, path: string): string {
   const url = new URL(base)
   url.pathname = `${url.pathname.replace(/\/+$/, '')}/${path}`
