@@ -11,6 +11,7 @@ export interface Mistake {
   message: string
   /** The mistake is in the last key of the path, not in its value. */
   inKey?: boolean
+  isMissing?: boolean
 }
 
 // The loader returns every value as text, so numbers and switches are read from text here. Each
@@ -77,9 +78,11 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a mapping of keys to values',
 }
 
+const MISSING = 'is missing.'
+
 /** A message in lower case is the end of a sentence, which `causesOf` opens with the key. */
 export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.input === undefined) return 'is missing.'
+  if (issue.input === undefined) return MISSING
   if (issue.code === 'invalid_type' && issue.inst instanceof z.ZodObject) {
     return `must be ${TYPE_NAMES.object}. Its keys: ${Object.keys(issue.inst.shape).join(', ')}.`
   }
@@ -116,13 +119,11 @@ export function causesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): 
     }
     const key = path.findLast((segment) => typeof segment === 'string')
     const subject = /^[a-z]/.test(issue.message) ? `${key ? quote(key) : 'The file'} ` : ''
-    return [{ path, message: `${subject}${issue.message}` }]
+    return [{ path, message: `${subject}${issue.message}`, isMissing: issue.message === MISSING }]
   })
   // A misspelt key also shows up as a missing key. Report it only once.
   const misspelt = new Set(mistakes.filter(({ inKey }) => inKey).map(parentOf))
-  return mistakes.filter(
-    (mistake) => !(mistake.message.endsWith('is missing.') && misspelt.has(parentOf(mistake))),
-  )
+  return mistakes.filter((mistake) => !(mistake.isMissing && misspelt.has(parentOf(mistake))))
 }
 
 function parentOf({ path }: Mistake): string {

@@ -5,20 +5,22 @@ import { runEvidence } from '../transcript/rejected-call.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { Expectation } from './expect-schema.ts'
 
-/** What was observed of a call, in the words that a failure uses. */
-type Status =
-  | 'ok'
-  | 'failed'
-  | 'not-executed'
-  | 'paused'
-  | 'no result'
-  | 'ran though rejected'
-  | 'rejected, but its result has data'
-  | 'rejected, with no sign of whether it ran'
+/** What was observed of a call, and how a failure message describes it. */
+const STATUS_LABELS = {
+  ok: 'ok',
+  failed: 'failed',
+  'not-executed': 'not-executed',
+  paused: 'paused',
+  'no-result': 'no result',
+  'rejected-ran': 'ran though rejected',
+  'rejected-data': 'rejected, but its result has data',
+  'rejected-unclear': 'rejected, with no sign of whether it ran',
+}
+type Status = keyof typeof STATUS_LABELS
 
-const RAN: readonly Status[] = ['ok', 'ran though rejected']
+const RAN: readonly Status[] = ['ok', 'rejected-ran']
 const DID_NOT_RUN: readonly Status[] = ['failed', 'not-executed', 'paused']
-const UNCLEAR: Status = 'rejected, with no sign of whether it ran'
+const UNCLEAR: Status = 'rejected-unclear'
 
 interface Call {
   name: string
@@ -28,13 +30,11 @@ interface Call {
 
 /** A framework answers a rejected call in free text or not at all, which shows neither a run nor none. */
 function statusOf({ name, result }: Block, rejected: boolean, { outcome }: Turn): Status {
-  if (!result) return rejected ? UNCLEAR : outcome === 'interrupted' ? 'paused' : 'no result'
+  if (!result) return rejected ? UNCLEAR : outcome === 'interrupted' ? 'paused' : 'no-result'
   if (!rejected || result.status !== 'ok') return result.status
   const evidence = runEvidence(name, result.content)
-  if (evidence === 'ran') return 'ran though rejected'
-  return evidence === 'data' && result.content.trim() !== ''
-    ? 'rejected, but its result has data'
-    : UNCLEAR
+  if (evidence === 'ran') return 'rejected-ran'
+  return evidence === 'data' && result.content.trim() !== '' ? 'rejected-data' : UNCLEAR
 }
 
 /** The calls that the turn streamed, and the rejected ones that it never mentioned again. */
@@ -76,7 +76,8 @@ export function toolFailures({ tools }: Expectation, turns: readonly Turn[]): st
     [tools.rejected, staysRejected, 'be rejected, and show no sign of a run'],
     [tools.failed, (own) => own.some(({ status }) => status === 'failed'), 'fail'],
   ]
-  const seen = listOf(calls.map(({ name, status }) => `${quote(name)} (${status})`)) || 'none'
+  const seen =
+    listOf(calls.map(({ name, status }) => `${quote(name)} (${STATUS_LABELS[status]})`)) || 'none'
   return demands.flatMap(([names = [], holds, verb]) =>
     names.flatMap((name) => {
       const own = calls.filter((call) => call.name === name)

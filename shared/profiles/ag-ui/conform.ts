@@ -165,8 +165,8 @@ class SchemaWalk {
 
   private leaf(value: Json, schema: z.ZodType, path: string): Fitted {
     const expected = expectedBy(schema)
-    this.wrong(value, expected, path)
-    return expected === 'a string' && value !== null ? JSON.stringify(value) : BROKEN
+    this.wrong(value, expected ?? 'a string', path)
+    return expected === null && value !== null ? JSON.stringify(value) : BROKEN
   }
 
   private wrong(value: Json, expected: string, path: string): typeof BROKEN {
@@ -184,11 +184,12 @@ class SchemaWalk {
   }
 }
 
-function expectedBy(schema: z.ZodType): string {
+/** Describes the values that the schema accepts. Null if it expects a plain string. */
+function expectedBy(schema: z.ZodType): string | null {
   const { def } = schema as Schema
   if (def.type === 'literal') return JSON.stringify(def.values[0])
   if (def.type === 'number') return 'a whole number'
   if (def.type === 'boolean') return 'true or false'
   if (def.type === 'custom') return 'an object'
-  return def.checks?.length ? 'a JSON pointer such as `/todos/0`' : 'a string'
+  return def.checks?.length ? 'a JSON pointer such as `/todos/0`' : null
 }

@@ -46,20 +46,19 @@ export function readRequest(body: JsonObject): RequestReading {
   }
 }
 
+/** An example value of each field's type. */
+const FIELD_TYPES: JsonObject = { input: '', history: [], attachments: [], resume: {} }
+
 /** Only what no reading of the guide allows: the rest may be the platform's real form. */
 export function requestProblems(body: JsonObject): string[] {
-  const { input, history, attachments, resume } = body
-  const wrong = (field: string, value: Json | undefined, type: string): string[] =>
-    value == null || describeJsonType(value) === type
-      ? []
-      : [`\`${field}\` is ${describeJsonType(value)}, not ${type}`]
+  const wrongTypes = Object.entries(FIELD_TYPES).flatMap(([field, example]) => {
+    const [found, expected] = [body[field] ?? example, example].map(describeJsonType)
+    return found === expected ? [] : `\`${field}\` is ${found}, not ${expected}`
+  })
   return [
     ...['runId', 'threadId'].filter((id) => !idOf(body[id])).map((id) => `\`${id}\` is missing`),
-    ...(input == null && resume == null ? ['`input` is missing'] : []),
-    ...wrong('input', input, 'a string'),
-    ...wrong('history', history, 'an array'),
-    ...wrong('attachments', attachments, 'an array'),
-    ...wrong('resume', resume, 'an object'),
+    ...(body.input == null && body.resume == null ? ['`input` is missing'] : []),
+    ...wrongTypes,
   ]
 }
 
