@@ -25,7 +25,7 @@ export const agentDraftSchema = z.object({
 const attachmentSchema = z.object({ id: text, name: text, mime: text, link: linkStateSchema() })
 const attachments = z.array(attachmentSchema).optional()
 
-const sending = z.object({
+const turnOptions = z.object({
   /** By default the user of the turn before, or else the agent's first user. */
   userId: text.optional(),
   /** As `--model-fault` takes it. Null switches that flag's own off. */
@@ -34,9 +34,9 @@ const sending = z.object({
 
 export const turnCommandSchema = z.discriminatedUnion('type', [
   /** `branch` is a `threadId`. By default it is that of the latest turn. */
-  sending.extend({ type: z.literal('send'), text, attachments, branch: text.optional() }),
-  sending.extend({ type: z.literal('fork'), of: turn, text, attachments }),
-  sending.extend({
+  turnOptions.extend({ type: z.literal('send'), text, attachments, branch: text.optional() }),
+  turnOptions.extend({ type: z.literal('fork'), of: turn, text, attachments }),
+  turnOptions.extend({
     type: z.literal('resend'),
     of: turn,
     sameRunId: z.boolean(),
@@ -47,11 +47,11 @@ export const turnCommandSchema = z.discriminatedUnion('type', [
   }),
 ])
 
-const replying = sending.extend({ turn, interruptId: text })
+const replyTarget = turnOptions.extend({ turn, interruptId: text })
 export const replyCommandSchema = z.union([
-  replying.extend({ decision: z.enum(DECISIONS) }),
-  replying.extend({ question: text, value: json }),
-  replying.extend({ raw: z.literal(true), value: json }),
+  replyTarget.extend({ decision: z.enum(DECISIONS) }),
+  replyTarget.extend({ question: text, value: json }),
+  replyTarget.extend({ raw: z.literal(true), value: json }),
 ])
 
 const toolCallSchema = z.object({ name: text.min(1), arguments: json.optional() })

@@ -6,9 +6,9 @@ export function agentOfThread(
   agents: readonly AgentInfo[],
   { id, url }: RecordingHeader['agent'],
 ): AgentInfo | undefined {
-  const bare = (address: string): string => address.replace(/\/+$/, '')
+  const withoutTrailingSlash = (address: string): string => address.replace(/\/+$/, '')
   return (
     agents.find((agent) => agent.id === id) ??
-    agents.find(({ settings }) => bare(settings.url) === bare(url))
+    agents.find(({ settings }) => withoutTrailingSlash(settings.url) === withoutTrailingSlash(url))
   )
 }

@@ -4,8 +4,8 @@ import { quote } from '../text.ts'
 export function urlHostOf(typed: string): string | null {
   const isBareIPv6 = /^[\da-f.]*(?::[\da-f.]*){2,}$/i.test(typed)
   const host = isBareIPv6 ? `[${typed}]` : typed
-  const alone = /^(?:[^:/@?#\\]+|\[.+\])\/?$/.test(host)
-  return alone && URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : null
+  const isHostOnly = /^(?:[^:/@?#\\]+|\[.+\])\/?$/.test(host)
+  return isHostOnly && URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : null
 }
 
 const EXAMPLES = { host: '127.0.0.1 or host.docker.internal', bind: '127.0.0.1 or 0.0.0.0' }

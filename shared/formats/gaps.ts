@@ -16,7 +16,7 @@ export class GapMarker {
   private closed = false
   private t = 0
   /** How many requests the damaged lines since the last good one can have held. */
-  private room = 0
+  private maxLostRequests = 0
   private profile: ProfileId | undefined
 
   constructor(private readonly header: RecordingHeader) {}
@@ -26,25 +26,25 @@ export class GapMarker {
     if (entry?.kind === 'title') return [entry]
     const turns = this.latest?.turn ?? 0
     const lost = entry ? entry.turn - turns - (entry.kind === 'request' ? 1 : 0) : 0
-    if (!entry || lost > this.room || (entry.kind === 'request' && lost < 0)) {
-      this.room += Math.ceil(line.length / MIN_REQUEST_LENGTH)
+    if (!entry || lost > this.maxLostRequests || (entry.kind === 'request' && lost < 0)) {
+      this.maxLostRequests += Math.ceil(line.length / MIN_REQUEST_LENGTH)
       this.profile ??= PROFILE_IDS.find((id) => line.includes(`"profile":"${id}"`))
       return []
     }
-    if (this.room === 0) return [this.follow(entry)]
+    if (this.maxLostRequests === 0) return [this.track(entry)]
 
     const marks: Entry[] = []
     if (turns > 0 && (lost <= 0 || !this.closed))
       marks.push({ kind: 'gap', turn: turns, t: this.t })
     for (let turn = turns + 1; turn <= turns + lost; turn++) {
-      marks.push(this.follow(this.lostRequest(turn)), { kind: 'gap', turn, t: 0 })
+      marks.push(this.track(this.lostRequest(turn)), { kind: 'gap', turn, t: 0 })
     }
-    this.room = 0
+    this.maxLostRequests = 0
     this.profile = undefined
-    return [...marks, this.follow(entry)]
+    return [...marks, this.track(entry)]
   }
 
-  private follow(entry: Exclude<Entry, { kind: 'title' }>): Entry {
+  private track(entry: Exclude<Entry, { kind: 'title' }>): Entry {
     if (entry.kind === 'request') {
       this.latest = entry
       this.closed = false

@@ -63,8 +63,8 @@ export function modelEntrySchemas() {
   ] as const
 }
 
-type Observed = z.output<ReturnType<typeof modelEntrySchemas>[number]>
-type Of<Kind> = Extract<Observed, { kind: Kind }>
+type AnyEntry = z.output<ReturnType<typeof modelEntrySchemas>[number]>
+type Of<Kind> = Extract<AnyEntry, { kind: Kind }>
 
 export type ModelEntry = Of<`model-${string}`>
 export type ModelRequestEntry = Of<'model-request'>

@@ -105,10 +105,10 @@ function explainKey(key: string, known: string[]): string {
     : unknownName('key', key, known)
 }
 
-export function causesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): Mistake[] {
+export function mistakesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): Mistake[] {
   const mistakes = issues.flatMap((issue): Mistake[] => {
     const path = [...base, ...issue.path]
-    if (issue.code === 'invalid_union') return causesOf(closest(issue.errors), path)
+    if (issue.code === 'invalid_union') return mistakesOf(closestAlternative(issue.errors), path)
     if (issue.code === 'unrecognized_keys') {
       const messages = issue.message.split('\n')
       return issue.keys.map((key, index) => ({
@@ -131,8 +131,8 @@ function parentOf({ path }: Mistake): string {
 }
 
 /** The alternative that the writer meant is the one whose outer shape matches. */
-function closest(forms: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
-  const misfit = ({ code, path }: z.core.$ZodIssue): boolean =>
+function closestAlternative(alternatives: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
+  const isWrongShape = ({ code, path }: z.core.$ZodIssue): boolean =>
     path.length === 0 && code === 'invalid_type'
-  return forms.find((issues) => !issues.some(misfit)) ?? forms.at(-1) ?? []
+  return alternatives.find((issues) => !issues.some(isWrongShape)) ?? alternatives.at(-1) ?? []
 }

@@ -18,11 +18,11 @@ import type { z } from 'zod'
 import { SIZE_LIMITS } from '../contract/limits.ts'
 import { InputError, messageOf } from '../input-error.ts'
 import { formatBytes } from '../text.ts'
-import { causesOf, explainIssue, type Mistake } from './yaml-fields.ts'
+import { explainIssue, type Mistake, mistakesOf } from './yaml-fields.ts'
 
-const MOST_MISTAKES = 10
+const MAX_MISTAKES = 10
 /** Each one is looked up in the whole file. */
-const MOST_ALIASES = 100
+const MAX_ALIASES = 100
 
 export function refuseOversize(name: string, sizeBytes: number): void {
   if (sizeBytes <= SIZE_LIMITS.scenarioBytes) return
@@ -60,12 +60,12 @@ export class YamlFile {
     let aliases = 0
     visit(this.document, {
       Alias: (_, alias, ancestors) => {
-        const fault = this.faultOf(alias, ancestors, ++aliases)
-        if (fault) throw new InputError(this.at(startOf(alias), fault))
+        const problem = this.aliasProblem(alias, ancestors, ++aliases)
+        if (problem) throw new InputError(this.at(startOf(alias), problem))
       },
       Scalar: (role, scalar, ancestors) => {
         if (scalar.type !== 'PLAIN' && scalar.type !== undefined) return
-        this.refuseLostText(scalar)
+        this.assertNoLostText(scalar)
         const keys = ancestors.flatMap((node) =>
           isPair(node) ? [String(node.key)] : isSeq(node) ? ['-'] : [],
         )
@@ -85,15 +85,15 @@ export class YamlFile {
       this.refuse([{ path: ['version'], message }])
     }
     const result = schema.safeParse(this.contents(), { error: explainIssue })
-    return result.success ? result.data : this.refuse(causesOf(result.error.issues))
+    return result.success ? result.data : this.refuse(mistakesOf(result.error.issues))
   }
 
   refuse(mistakes: readonly Mistake[]): never {
-    const placed = mistakes
+    const located = mistakes
       .map((mistake) => ({ offset: this.offsetOf(mistake), message: mistake.message }))
       .sort((a, b) => a.offset - b.offset)
-      .slice(0, MOST_MISTAKES)
-    throw new InputError(placed.map(({ offset, message }) => this.at(offset, message)).join('\n'))
+      .slice(0, MAX_MISTAKES)
+    throw new InputError(located.map(({ offset, message }) => this.at(offset, message)).join('\n'))
   }
 
   private contents(): unknown {
@@ -105,8 +105,8 @@ export class YamlFile {
     }
   }
 
-  private faultOf(alias: Alias, ancestors: readonly unknown[], count: number): string | null {
-    if (count > MOST_ALIASES) return `A file can have at most ${MOST_ALIASES} aliases.`
+  private aliasProblem(alias: Alias, ancestors: readonly unknown[], count: number): string | null {
+    if (count > MAX_ALIASES) return `A file can have at most ${MAX_ALIASES} aliases.`
     const node = alias.resolve(this.document)
     if (!node) return 'Put text that starts with * in quotes.'
     return ancestors.includes(node) ? 'This alias is inside the value that it refers to.' : null
@@ -116,7 +116,7 @@ export class YamlFile {
    * In `send: Refund order #1042`, YAML reads the number as a comment, which the writer did not
    * intend.
    */
-  private refuseLostText({ range }: Scalar): void {
+  private assertNoLostText({ range }: Scalar): void {
     const end = range?.[1] ?? 0
     if (!/^[ \t]+#\d/.test(this.text.slice(end, end + 80))) return
     throw new InputError(

@@ -19,11 +19,11 @@ const VERBOSE_REQUEST = /^> [A-Z]+ \S+ HTTP\/[\d.]+ *\r*\n((?:> .+\r*\n)*)/gm
 const VERBOSE_NOTE =
   /(?:[{}] \[\d+ bytes data\] *|\* (?:Connection #\d|[Cc]losing connection|shutting down connection|TLSv1\.\d \(|\(304\) \(|old SSL session|schannel: |OpenSSL SSL_|HTTP\/[23] stream \d|Connection state changed|transfer closed with|end of response with|Recv failure|Operation timed out after|Fail(?:ure|ed) writing|Leftovers after chunking|no chunk, no close|We are completely uploaded|upload completely sent|Request completely sent|abort upload|Excess found).*)\r*(?:\n|$)/g
 const LAST_ERROR = /curl: \((\d+)\) (.*)\s*$/
-const BROKE =
+const DROPPED_NOTE =
   /^\* (transfer closed with|end of response with|Recv failure|HTTP\/[23] stream \d+ was not closed cleanly)/
-const GAVE_UP = /^\* (?:Operation timed out|Fail(?:ure|ed) writing)/
+const STOPPED_NOTE = /^\* (?:Operation timed out|Fail(?:ure|ed) writing)/
 /** curl's codes for a closed pipe and for `--max-time`. */
-const OWN_ENDINGS = ['23', '28']
+const STOPPED_CODES = ['23', '28']
 
 type Head = NonNullable<SavedExchange['head']>
 
@@ -78,14 +78,14 @@ function readVerbose(text: string): SavedExchange {
       'The output of `curl -v` has no body, though curl received one. Save both with `> FILE 2>&1`.',
     )
   }
-  const broke = notes.find((note) => BROKE.test(note))
-  const gaveUp = notes.some((note) => GAVE_UP.test(note))
+  const isDropped = notes.some((note) => DROPPED_NOTE.test(note))
+  const isStopped = notes.some((note) => STOPPED_NOTE.test(note))
   return {
     from: 'capture',
     requestHeaders: headersIn(request.replace(/^> /gm, '')),
     head: headIn(response[0].replace(/^< /gm, '')),
     body: fromByteText(body),
-    close: { reason: broke ? 'dropped' : gaveUp ? 'stopped' : 'ended' },
+    close: { reason: isDropped ? 'dropped' : isStopped ? 'stopped' : 'ended' },
   }
 }
 
@@ -96,11 +96,11 @@ function splitHead(bytes: Uint8Array): { head?: Head; body: Uint8Array } {
   const head = headIn(whole)
   const body = bytes.subarray(whole.length)
   // curl also prints an interim reply, a proxy's reply to CONNECT, and with -L each redirect.
-  const isPassed =
+  const isIntermediate =
     head.status < 200 ||
     /\d{3} connection established/i.test(whole) ||
     text.startsWith('HTTP/', whole.length)
-  return isPassed ? splitHead(body) : { head, body }
+  return isIntermediate ? splitHead(body) : { head, body }
 }
 
 function headIn(text: string): Head {
@@ -123,7 +123,7 @@ function splitError(bytes: Uint8Array): Pick<SavedExchange, 'body' | 'close'> {
   if (!whole || detail?.includes('"')) return { body: bytes }
   return {
     body: bytes.subarray(0, -whole.length),
-    close: { reason: OWN_ENDINGS.includes(code) ? 'stopped' : 'dropped' },
+    close: { reason: STOPPED_CODES.includes(code) ? 'stopped' : 'dropped' },
   }
 }
 

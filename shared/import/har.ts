@@ -53,14 +53,14 @@ export function readHar(text: string): SavedFile {
     .sort((a, b) => a.startedDateTime.getTime() - b.startedDateTime.getTime())
   const isChrome = isJsonObject(log.creator) && log.creator.name === 'WebInspector'
 
-  const candidates = entries.filter((entry) => isStream(entry) || asksForRun(entry))
+  const candidates = entries.filter((entry) => isStream(entry) || isRunRequest(entry))
   // The browser repeats a redirected request, and CORS may be what blocked one.
   const answered = candidates.filter(
     ({ response: { status } }) => status > 0 && !isRedirect(status),
   )
   const read = answered.map((entry) => ({ entry, exchange: exchangeOf(entry, isChrome) }))
   const runs = read.filter(
-    ({ entry, exchange }) => asksForRun(entry) || EVENT_TYPE.test(openingOf(exchange.body)),
+    ({ entry, exchange }) => isRunRequest(entry) || EVENT_TYPE.test(openingOf(exchange.body)),
   )
   const counts = {
     'Damaged, and left out': log.entries.length - entries.length,
@@ -85,7 +85,7 @@ function isStream({ response }: HarEntry): boolean {
   return /text\/event-stream/i.test(type ?? response.content.mimeType ?? '')
 }
 
-function asksForRun({ request }: HarEntry): boolean {
+function isRunRequest({ request }: HarEntry): boolean {
   const body = parseJson(request.postData?.text ?? '')
   return isJsonObject(body) && 'threadId' in body && ('messages' in body || 'input' in body)
 }
@@ -106,17 +106,19 @@ function exchangeOf(entry: HarEntry, isChrome: boolean): SavedExchange {
     ? body.length < (size ?? 0) || (!isChrome && Math.abs(body.length - FIREFOX_BODY_LIMIT) < 4)
     : !(error && events.length > 0)
   // HTTP/2's pseudo-headers start with a colon.
-  const real = ({ name }: { name: string }): boolean => !name.startsWith(':')
+  const isReal = ({ name }: { name: string }): boolean => !name.startsWith(':')
   return {
     from: 'har',
     at: entry.startedDateTime.toISOString(),
     url: request.url,
-    requestHeaders: request.headers.filter(real),
+    requestHeaders: request.headers.filter(isReal),
     // A body of another form, such as a proxy's own, says nothing about the run.
-    requestBody: asksForRun(entry) ? readBody(request.postData?.text ?? '') : undefined,
+    requestBody: isRunRequest(entry) ? readBody(request.postData?.text ?? '') : undefined,
     head: {
       status: response.status,
-      headers: response.headers.filter(real).map(({ name, value }) => [name.toLowerCase(), value]),
+      headers: response.headers
+        .filter(isReal)
+        .map(({ name, value }) => [name.toLowerCase(), value]),
     },
     body,
     close: { reason: !error ? 'ended' : /ABORTED/.test(error) ? 'stopped' : 'dropped' },

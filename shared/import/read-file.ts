@@ -36,7 +36,7 @@ export function readThreads(bytes: Uint8Array, options: ReadOptions): ReadFile {
   }
   if (kind === 'recording') {
     const { notices, ...recording } = parseRecording(utf8.decode(bytes))
-    return { kind, threads: [judgedWith(recording, options)], notices }
+    return { kind, threads: [withOverrides(recording, options)], notices }
   }
 
   const { exchanges, notices } = readSaved(kind, bytes, options)
@@ -60,7 +60,7 @@ function readRequest(bytes: Uint8Array): ObservedBody {
 }
 
 /** A recording keeps its own profile; the caller's overrides go on top of its own. */
-function judgedWith(recording: Recording, { rules, production }: Judging): Recording {
+function withOverrides(recording: Recording, { rules, production }: Judging): Recording {
   for (const entry of recording.entries) {
     if (entry.kind !== 'request') continue
     entry.settings.rules = { ...entry.settings.rules, ...rules }

@@ -23,13 +23,13 @@ export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
 const CHUNK_BYTES = 64 * 1024
 
 /** A thread for each `threadId`, and one for each response whose request is unknown. */
-export function threadsOf(exchanges: readonly SavedExchange[], judging: Judging): Recording[] {
+export function threadsOf(exchanges: readonly SavedExchange[], options: Judging): Recording[] {
   const threads = new Map<unknown, SavedExchange[]>()
   for (const exchange of exchanges) {
-    const key = threadIdOf(exchange, judging) || exchange
+    const key = threadIdOf(exchange, options) || exchange
     threads.set(key, [...(threads.get(key) ?? []), exchange])
   }
-  return [...threads.values()].map((own) => withoutCredentials(recordingOf(own, judging), own))
+  return [...threads.values()].map((own) => withoutCredentials(recordingOf(own, options), own))
 }
 
 function profileOf({ requestBody, from, body }: SavedExchange, { profile }: Judging): ProfileId {
@@ -39,28 +39,28 @@ function profileOf({ requestBody, from, body }: SavedExchange, { profile }: Judg
   return opening.includes('"RUN_STARTED"') && opening.includes('"threadId"') ? 'ag-ui' : 'eos'
 }
 
-function threadIdOf(exchange: SavedExchange, judging: Judging): string {
-  const { readRequest } = PROFILES[profileOf(exchange, judging)]
+function threadIdOf(exchange: SavedExchange, options: Judging): string {
+  const { readRequest } = PROFILES[profileOf(exchange, options)]
   return readRequest(exchange.requestBody?.json ?? {}).mainThreadId
 }
 
-function headerOf(first: SavedExchange, judging: Judging): RecordingHeader {
+function headerOf(first: SavedExchange, options: Judging): RecordingHeader {
   const { url = '', at = NO_TIME } = first
   return {
     format: 'turnscope-recording',
     version: RECORDING_VERSION,
-    threadId: threadIdOf(first, judging),
+    threadId: threadIdOf(first, options),
     createdAt: at,
     agent: {
       id: 'capture',
       name: URL.canParse(url) ? new URL(url).host : 'Capture',
-      url: profileOf(first, judging) === 'eos' ? baseUrlOf(url) : url,
+      url: profileOf(first, options) === 'eos' ? baseUrlOf(url) : url,
     },
   }
 }
 
-function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
-  const header = headerOf(exchanges[0] as SavedExchange, judging)
+function recordingOf(exchanges: SavedExchange[], options: Judging): Recording {
+  const header = headerOf(exchanges[0] as SavedExchange, options)
   const entries: Entry[] = []
   const thread = foldRecording({ header, entries })
   // Only a HAR file needs to know what its turns hold, and a capture may be long.
@@ -73,7 +73,7 @@ function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
   for (const [index, exchange] of exchanges.entries()) {
     const stamp = { turn: index + 1, t: 0 }
     const { head, body, close, mayBeCut } = exchange
-    add(exchange, requestEntries(exchange, thread, judging))
+    add(exchange, requestEntries(exchange, thread, options))
     if (head) add(exchange, [{ kind: 'head', ...stamp, ...head }])
     for (let at = 0; at < body.length; at += CHUNK_BYTES) {
       add(exchange, [chunkEntry(stamp.turn, 0, body.subarray(at, at + CHUNK_BYTES))])
@@ -87,10 +87,10 @@ function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
   return { header, entries }
 }
 
-function requestEntries(exchange: SavedExchange, { turns }: ThreadFold, judging: Judging): Entry[] {
+function requestEntries(exchange: SavedExchange, { turns }: ThreadFold, options: Judging): Entry[] {
   const { from, at = NO_TIME, url = '', requestHeaders: headers = [], requestBody: body } = exchange
-  const { production, rules } = judging
-  const profile = profileOf(exchange, judging)
+  const { production, rules } = options
+  const profile = profileOf(exchange, options)
   if (!body) return [{ ...unknownRequest({ profile, production, rules }), at, url, imported: from }]
 
   const { limits } = PROFILES[profile]

@@ -1,7 +1,7 @@
 import { plural, truncate } from '../text.ts'
 import type { ModelCall } from './types.ts'
 
-const LONGEST = 200
+const MAX_LENGTH = 200
 
 export function describeRequest({ prompt, request }: ModelCall): string {
   const asked = prompt
@@ -25,7 +25,7 @@ export function describeFailure({ prompt, reply, status, close }: ModelCall): st
   if (close?.reason === 'cancelled' && !reply.finish) return 'The agent closed the connection.'
   if (close?.reason === 'abandoned') return 'Turnscope ended before the call did.'
   if (close?.detail) return close.detail
-  if (reply.error) return `HTTP ${status}: ${truncate(reply.error, LONGEST)}`
+  if (reply.error) return `HTTP ${status}: ${truncate(reply.error, MAX_LENGTH)}`
   return !prompt || status !== 200 ? `HTTP ${status}` : null
 }
 
@@ -34,9 +34,9 @@ export function describeEnding(call: ModelCall): string {
   const failure = describeFailure(call)
   if (failure) return failure
   const { reply } = call
-  const calls = reply.toolCalls.map((it) => `${it.name}(${truncate(it.arguments, LONGEST)})`)
-  const said = [truncate(reply.text, LONGEST), ...calls].filter(Boolean).join(' ')
-  return reply.finish === 'length' ? `${said} (token limit)` : said || 'The model said nothing.'
+  const calls = reply.toolCalls.map((it) => `${it.name}(${truncate(it.arguments, MAX_LENGTH)})`)
+  const output = [truncate(reply.text, MAX_LENGTH), ...calls].filter(Boolean).join(' ')
+  return reply.finish === 'length' ? `${output} (token limit)` : output || 'The model said nothing.'
 }
 
 /** A call as `--json` gives it. Its fields are public. Prompts are in the recording alone. */

@@ -5,7 +5,7 @@ import type { ModelMessage, ModelPrompt } from './types.ts'
 const CONTEXT = 20
 
 /** The two texts, from just before the first place where they differ. */
-function contrast(now: string, before: string): string {
+function describeChange(now: string, before: string): string {
   let at = 0
   while (at < now.length && now[at] === before[at]) at++
   const from = (text: string): string =>
@@ -28,7 +28,7 @@ function messageDifferences(now: string[], before: string[]): string[] {
   return [
     now.length !== before.length &&
       `It has ${plural(now.length, 'message')} instead of ${before.length}.`,
-    line && earlier && `Message ${first + 1} has ${contrast(line, earlier)}.`,
+    line && earlier && `Message ${first + 1} has ${describeChange(line, earlier)}.`,
     line && !earlier && `Message ${first + 1} is new: ${quote(line)}.`,
     !line && earlier && `Message ${first + 1} is missing: ${quote(earlier)}.`,
   ].filter((sentence) => typeof sentence === 'string')
@@ -48,9 +48,10 @@ export function promptDifferences(now: ModelPrompt, before: ModelPrompt): string
   const tools = (label: string, names: string[]): string | false =>
     names.length > 0 && `${label}: ${listOf(names.map((name) => quote(name)))}.`
   return [
-    now.format !== before.format && `The format is ${contrast(now.format, before.format)}.`,
-    now.model !== before.model && `The model is ${contrast(now.model, before.model)}.`,
-    now.system !== before.system && `The system prompt has ${contrast(now.system, before.system)}.`,
+    now.format !== before.format && `The format is ${describeChange(now.format, before.format)}.`,
+    now.model !== before.model && `The model is ${describeChange(now.model, before.model)}.`,
+    now.system !== before.system &&
+      `The system prompt has ${describeChange(now.system, before.system)}.`,
     ...messageDifferences(now.messages.map(lineOf), before.messages.map(lineOf)),
     tools('New tools', only(now, before)),
     tools('Missing tools', only(before, now)),

@@ -7,7 +7,7 @@ import type {
 import { emptyReply, ReplyReader, readPrompt } from './read.ts'
 import type { ModelCall, ModelPrompt, ModelView } from './types.ts'
 
-const MOST_RAW_CHARACTERS = 64 * 1024
+const MAX_RAW_CHARACTERS = 64 * 1024
 
 class CallReader implements ModelCall {
   readonly prompt: ModelPrompt | null
@@ -54,7 +54,7 @@ class CallReader implements ModelCall {
   private readText(text: string): void {
     this.reader?.feed(text)
     if (this.reader && this.status === 200) return
-    this.rawReply += text.slice(0, MOST_RAW_CHARACTERS - this.rawReply.length)
+    this.rawReply += text.slice(0, MAX_RAW_CHARACTERS - this.rawReply.length)
   }
 }
 

@@ -2,10 +2,10 @@ import { type Json, type JsonObject, objectsIn } from '../json.ts'
 import { numberOf, objectOf, stringOf } from './formats/format.ts'
 
 /** A schema may refer to itself. */
-const DEEPEST = 8
-const MOST_ITEMS = 3
+const MAX_DEPTH = 8
+const MAX_ITEMS = 3
 
-const FORMATTED = new Map([
+const FORMAT_EXAMPLES = new Map([
   ['date', '2030-01-15'],
   ['date-time', '2030-01-15T09:00:00Z'],
   ['time', '09:00:00Z'],
@@ -23,7 +23,7 @@ export function exampleOf(root: Json): Json {
 
   function example(given: Json | undefined, depth: number): Json {
     const schema = objectOf(given)
-    if (depth > DEEPEST) return null
+    if (depth > MAX_DEPTH) return null
     const listed = [schema.examples, schema.enum].find(Array.isArray)
     const stated = schema.const ?? schema.default ?? listed?.[0]
     if (stated !== undefined) return stated
@@ -41,7 +41,7 @@ export function exampleOf(root: Json): Json {
         return Object.fromEntries(names.map((name) => [name, example(properties[name], depth + 1)]))
       }
       case 'array': {
-        const length = Math.min(numberOf(schema.minItems) || 1, MOST_ITEMS)
+        const length = Math.min(numberOf(schema.minItems) || 1, MAX_ITEMS)
         return Array.from({ length }, () => example(schema.items, depth + 1))
       }
       case 'integer':
@@ -50,7 +50,7 @@ export function exampleOf(root: Json): Json {
       case 'boolean':
         return true
       default: {
-        const text = FORMATTED.get(stringOf(schema.format)) ?? 'example'
+        const text = FORMAT_EXAMPLES.get(stringOf(schema.format)) ?? 'example'
         const shortest = Math.min(numberOf(schema.minLength) ?? 0, 1000)
         return text.padEnd(shortest, 'x').slice(0, numberOf(schema.maxLength) ?? undefined)
       }

@@ -36,11 +36,11 @@ export function portTurn(turn: TurnView): PortedTurn {
   const firstFrame = firstEosFrame(turn)
   let lastByte = turn.head?.t ?? 0
   let started = false
-  const passTime = (t: number, row: Row | undefined): void => {
+  const advanceTo = (t: number, row: Row | undefined): void => {
     const agentTime = t - stalledBetween(turn, 0, t)
     const awaitsFirst = !started && (!row || row === firstFrame)
-    const late = awaitsFirst && past('first-frame', agentTime) ? 'first-frame' : null
-    const limit = started ? limitPassed(agentTime, lastByte) : late
+    const late = awaitsFirst && exceeds('first-frame', agentTime) ? 'first-frame' : null
+    const limit = started ? exceededLimit(agentTime, lastByte) : late
     if (timed && limit) {
       push({ kind: 'limit', turn: turn.number, t, limit, ms: eos.limits[limit] ?? 0 }, row)
     }
@@ -49,10 +49,10 @@ export function portTurn(turn: TurnView): PortedTurn {
   }
   for (const row of turn.rows) {
     if (row.frame === null && row.kind !== 'heartbeat') continue
-    passTime(row.t, row)
-    push({ kind: 'chunk', turn: turn.number, t: row.t, text: onWire(row) }, row)
+    advanceTo(row.t, row)
+    push({ kind: 'chunk', turn: turn.number, t: row.t, text: toSseText(row) }, row)
   }
-  if (turn.close && !turn.terminal) passTime(turn.close.t, undefined)
+  if (turn.close && !turn.terminal) advanceTo(turn.close.t, undefined)
   for (const entry of turn.events) {
     if (entry.kind === 'download' || entry.kind === 'close') push(entry, undefined)
   }
@@ -67,7 +67,7 @@ function underEos(request: RequestEntry): RequestEntry {
   }
 }
 
-function onWire({ frame, raw }: Row): string {
+function toSseText({ frame, raw }: Row): string {
   if (frame === null) return `${raw}\n\n`
   const spread = raw.includes('\n') && parseJson(raw) !== undefined
   return `data: ${raw.replaceAll('\n', spread ? '\ndata: ' : ' ')}\n\n`
@@ -78,13 +78,13 @@ export function firstEosFrame({ rows }: TurnView): Row | undefined {
   return rows.find(({ frame, type }) => frame !== null && type !== 'RUN_STARTED' && type !== 'RAW')
 }
 
-function past(limit: LimitName, ms: number): boolean {
+function exceeds(limit: LimitName, ms: number): boolean {
   return ms > (eos.limits[limit] ?? Number.POSITIVE_INFINITY)
 }
 
 /** The limit of EOS that would have run out by `t`, once the first frame is in. */
-function limitPassed(t: number, lastByte: number): LimitName | null {
-  if (past('run', t) && !past('run', lastByte)) return 'run'
-  if (past('idle', t - lastByte)) return 'idle'
-  return past('heartbeat', (t - lastByte) / HEARTBEAT_GRACE) ? 'heartbeat' : null
+function exceededLimit(t: number, lastByte: number): LimitName | null {
+  if (exceeds('run', t) && !exceeds('run', lastByte)) return 'run'
+  if (exceeds('idle', t - lastByte)) return 'idle'
+  return exceeds('heartbeat', (t - lastByte) / HEARTBEAT_GRACE) ? 'heartbeat' : null
 }

@@ -3,7 +3,7 @@ import { agUiCallRules } from './ag-ui/calls.ts'
 import { agUiFrameRules } from './ag-ui/frames.ts'
 import { agUiMessageRules } from './ag-ui/messages.ts'
 import { agUiRunRules } from './ag-ui/runs.ts'
-import { AG_UI_FATAL_RULES, AG_UI_TERMS } from './ag-ui-terms.ts'
+import { AG_UI_FATAL_RULES, AG_UI_VARIANTS } from './ag-ui-variants.ts'
 import { answerRules } from './answer.ts'
 import { attachmentRules } from './attachments.ts'
 import { blockRules } from './blocks.ts'
@@ -52,21 +52,21 @@ const AG_UI_ONLY_RULES = [
 
 export const RULES: readonly Rule[] = [...EOS_RULES, ...AG_UI_ONLY_RULES]
 
-const IN_FORCE: Record<ProfileId, readonly Rule[]> = {
+const RULES_BY_PROFILE: Record<ProfileId, readonly Rule[]> = {
   eos: EOS_RULES,
   'ag-ui': RULES.flatMap((rule) => {
-    const terms = AG_UI_ONLY_RULES.includes(rule) ? {} : AG_UI_TERMS.get(rule.id)
-    return terms ? { ...rule, ...terms, failsTurn: AG_UI_FATAL_RULES.has(rule.id) } : []
+    const variant = AG_UI_ONLY_RULES.includes(rule) ? {} : AG_UI_VARIANTS.get(rule.id)
+    return variant ? { ...rule, ...variant, failsTurn: AG_UI_FATAL_RULES.has(rule.id) } : []
   }),
 }
 
 /** The profile's rules, each with its severity, basis and wording under that profile. */
 export function rulesInForce(profile: ProfileId): readonly Rule[] {
-  return IN_FORCE[profile]
+  return RULES_BY_PROFILE[profile]
 }
 
 export function profilesOf({ id }: Rule): ProfileId[] {
-  return PROFILE_IDS.filter((profile) => IN_FORCE[profile].some((rule) => rule.id === id))
+  return PROFILE_IDS.filter((profile) => RULES_BY_PROFILE[profile].some((rule) => rule.id === id))
 }
 
 export function ruleById(id: string): Rule | undefined {

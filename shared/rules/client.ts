@@ -6,10 +6,10 @@ import { family, type Rule, type RuleDefinition } from './rule.ts'
 
 const named = (ids: string[]): string => listOf(ids.map((id) => quote(id, 48)))
 
-const ofClient = (rules: RuleDefinition[]): Rule[] =>
+const clientFamily = (rules: RuleDefinition[]): Rule[] =>
   family('The client', rules).map((rule) => ({ ...rule, party: 'client' }))
 
-export const clientRules = ofClient([
+export const clientRules = clientFamily([
   {
     id: 'client-request',
     severity: 'error',
@@ -52,17 +52,20 @@ export const clientRules = ofClient([
               ({ interruptId, raw }) => interruptId === id || raw.id == null || isOnInterrupt(raw),
             ),
         )
-        const stray = `\`resume\` answers ${named(unknown)}, which the agent is not waiting for.`
+        const notOpen = `\`resume\` answers ${named(unknown)}, which the agent is not waiting for.`
         if (missed.length > 0) {
           const message = `The request has no answer to the open interrupt ${named(missed)}.`
-          report({ cause: 'missed', message: unknown.length > 0 ? `${message} ${stray}` : message })
-        } else if (unknown.length > 0) report({ cause: 'not-open', message: stray })
+          report({
+            cause: 'missed',
+            message: unknown.length > 0 ? `${message} ${notOpen}` : message,
+          })
+        } else if (unknown.length > 0) report({ cause: 'not-open', message: notOpen })
       },
     }),
   },
 ])
 
-export const agUiClientRules = ofClient([
+export const agUiClientRules = clientFamily([
   {
     id: 'client-history',
     severity: 'warning',
@@ -79,15 +82,15 @@ export const agUiClientRules = ofClient([
           before.pauses?.filter((pause) => !isFrontendCall(pause)).map(({ tool }) => tool?.callId),
         )
         // The calls of a run that is being resumed get their results in this one.
-        const settled = messages.findLastIndex(({ role }) => role === 'user')
+        const lastUserIndex = messages.findLastIndex(({ role }) => role === 'user')
         for (const [index, message] of messages.entries()) {
           for (const { id, function: called } of callsIn(message)) {
             if (answered.has(id) || waiting.has(id)) continue
             const name = String(called?.name)
-            const isDue = declared.has(name)
-              ? index < settled || before.pauses !== null
-              : index < settled && !before.leftWithoutResult(id)
-            if (!isDue) continue
+            const needsResult = declared.has(name)
+              ? index < lastUserIndex || before.pauses !== null
+              : index < lastUserIndex && !before.leftWithoutResult(id)
+            if (!needsResult) continue
             report({
               message: `\`messages\` has the call ${quote(String(id), 48)} of ${quote(name, 48)}, but no result for it.`,
             })

@@ -4,7 +4,7 @@ import { isImported } from '../formats/unknown-request.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { listOf, quote } from '../text.ts'
 import { foreignStream } from './foreign-streams.ts'
-import { refusedFields } from './refused-fields.ts'
+import { rejectedFields } from './rejected-fields.ts'
 import { family, type ObservedTurn, type Rule } from './rule.ts'
 import { type ProfileHint, profileHint } from './wrong-profile.ts'
 
@@ -25,7 +25,7 @@ function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
 }
 
 function explanation(turn: ObservedTurn): string {
-  const fields = refusedFields(turn.unjudgedBody ?? '')
+  const fields = rejectedFields(turn.unjudgedBody ?? '')
   if (fields.length === 0) return bodyStart(turn, 400)
   return ` It rejects ${listOf(fields)}.${bodyStart(turn, BODY_PREVIEW_LENGTH)}`
 }
@@ -34,9 +34,9 @@ function hasFixedPath({ runUrl }: Profile): boolean {
   return runUrl('http://host/') !== 'http://host/'
 }
 
-const isRefusal = (status: number): boolean => status === 401 || status === 403
+const isAuthError = (status: number): boolean => status === 401 || status === 403
 
-function differsByClosingSlash(location: string, url: string): boolean {
+function differsByTrailingSlash(location: string, url: string): boolean {
   if (!URL.canParse(url)) return /\/runs\/$/.test(location)
   if (!URL.canParse(location, url)) return false
   const [from, to] = [new URL(url).pathname, new URL(location, url).pathname]
@@ -117,7 +117,7 @@ export const connectionRules = family('Connection', [
       head(head) {
         if (!isRedirect(head.status)) return
         const location = headerValue(head, 'location')
-        const slash = location !== null && differsByClosingSlash(location, turn.request.url)
+        const slash = location !== null && differsByTrailingSlash(location, turn.request.url)
         const target = location === null ? 'with no `Location`' : `to ${quote(location, 200)}`
         report({
           message: `The agent answered ${head.status}, a redirect ${target}${slash ? ', which differs only by a trailing slash' : ''}. The platform does not follow redirects.`,
@@ -137,7 +137,7 @@ export const connectionRules = family('Connection', [
     fix: 'Give the agent the headers that it expects. Values are sent exactly as typed, so a prefix such as `Bearer ` belongs in the value.',
     watch: ({ report, turn }) => ({
       head({ status }) {
-        if (!isRefusal(status)) return
+        if (!isAuthError(status)) return
         const names = turn.request.headers.flatMap(([name, value]) =>
           value === null ? [quote(name)] : [],
         )
@@ -164,7 +164,7 @@ export const connectionRules = family('Connection', [
     watch: ({ report, turn, profile }) => ({
       close() {
         const status = turn.head?.status ?? 200
-        if (status === 200 || isRedirect(status) || isRefusal(status)) return
+        if (status === 200 || isRedirect(status) || isAuthError(status)) return
         const { url } = turn.request
         const hint = profileHint(turn)
         const fix = wantsCertificate(status, turn.unjudgedBody ?? '')

@@ -29,14 +29,14 @@ export function foreignStream({
   const { type, object, choices } = parseObject(firstFrame?.raw ?? '') ?? {}
   if (object === 'chat.completion.chunk' || Array.isArray(choices) || type === 'response.created')
     return OPENAI
-  const marked = ['ui-message', 'data'].some(
+  const hasHeader = ['ui-message', 'data'].some(
     (kind) => head && headerValue(head, `x-vercel-ai-${kind}-stream`),
   )
   // Up to version 4, its lines were a letter or digit, a colon and JSON.
   const oldForm = /^(?:f:\{"messageId"|0:")/.test(unjudgedBody ?? '')
   // An agent that only kept the header is checked by its frames.
-  const opensLikeIt = ['start', 'start-step', 'text-start', 'text-delta'].includes(String(type))
-  return opensLikeIt || oldForm || (marked && (!firstFrame || firstFrame.kind === 'unread'))
+  const hasVercelFrame = ['start', 'start-step', 'text-start', 'text-delta'].includes(String(type))
+  return hasVercelFrame || oldForm || (hasHeader && (!firstFrame || firstFrame.kind === 'unread'))
     ? VERCEL
     : null
 }

@@ -78,17 +78,17 @@ function explain(problem: FieldProblem, type: string): Explanation {
   }
 }
 
-const MOST_SUBJECTS = 6
+const MAX_SUBJECTS = 6
 
 /** Reports under one cause, and updates the finding's message to list each different subject. */
-function collecting({ report }: RuleContext): (explained: Explanation, listsMany: boolean) => void {
+function collector({ report }: RuleContext): (explained: Explanation, listsMany: boolean) => void {
   const subjectsByCause = new Map<string, Set<string>>()
   return ({ cause, subject, sentence, fix }, listsMany) => {
     const finding = report({ cause, fix, message: () => sentence(subject) })
     const subjects = subjectsByCause.get(cause) ?? new Set()
     subjectsByCause.set(cause, subjects)
-    if (!listsMany || subjects.has(subject) || subjects.size === MOST_SUBJECTS) return
-    finding.message = sentence(listOf([...subjects.add(subject)], MOST_SUBJECTS))
+    if (!listsMany || subjects.has(subject) || subjects.size === MAX_SUBJECTS) return
+    finding.message = sentence(listOf([...subjects.add(subject)], MAX_SUBJECTS))
   }
 }
 
@@ -107,7 +107,7 @@ export const frameRules = family('Frames', [
       'A frame lacks a field that its type needs, or has it under another name or as another type. A missing or misspelt `type` counts too.',
     fix: 'Give the frame the fields of its type, in camelCase. With Pydantic, dump with `by_alias=True`.',
     watch(context) {
-      const collect = collecting(context)
+      const collect = collector(context)
       return {
         frame(frame, reading) {
           if (!reading?.problems) return
@@ -131,7 +131,7 @@ export const frameRules = family('Frames', [
       'The contract has no such frame type, so the user does not see it. `TEXT_MESSAGE_CHUNK` is a common one.',
     fix: 'Send only the types of the contract. Expand a chunk frame into its start, content and end, and put your own data in a `CUSTOM` frame.',
     watch(context) {
-      const collect = collecting(context)
+      const collect = collector(context)
       const sentence = (types: string): string =>
         `The platform does not handle ${types}, so the user does not see it.`
       return {

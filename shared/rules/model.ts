@@ -9,7 +9,7 @@ import { family } from './rule.ts'
 /**
  * A frame sent at the same time as the model call may arrive after the reply of a very fast model.
  */
-const SHORTEST_WAIT_MS = 50
+const MIN_WAIT_MS = 50
 
 /**
  * Why the reply is incomplete. A connection that breaks after the model has finished does not
@@ -65,9 +65,10 @@ export const modelRules = family('The model', [
           const answer = tracker.started.text.get(lastMessage)?.text.trim()
           const partial = last.reply.text.trim().toLowerCase()
           // A masked export capitalises the first letter of a message.
-          const said = answer?.toLowerCase() ?? ''
+          const actual = answer?.toLowerCase() ?? ''
           // The agent may not have read all that was sent before the cut.
-          if (!answer || !partial || !(said.endsWith(partial) || partial.startsWith(said))) return
+          if (!answer || !partial || !(actual.endsWith(partial) || partial.startsWith(actual)))
+            return
           const what = failure === 'cut' ? 'was cut' : 'hit its token limit'
           report({
             cause: failure,
@@ -106,7 +107,7 @@ export const modelRules = family('The model', [
       return {
         model(_entry, call) {
           const waited = (call.firstTokenAt ?? 0) - call.request.t
-          if (turn.frameCount === 0 && waited >= SHORTEST_WAIT_MS) answered ??= call
+          if (turn.frameCount === 0 && waited >= MIN_WAIT_MS) answered ??= call
         },
         everyFrame() {
           if (!answered) return

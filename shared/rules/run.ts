@@ -73,12 +73,12 @@ export const runRules = family('Start and end', [
           const came = (): string =>
             `${quote(json ? turn.position.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`
           const next = reading?.events[0]?.op
-          const goesOnAfterCall =
+          const continuesAfterCall =
             tracker.terminal?.event.op === 'finish' &&
             tracker.started.tool.size > 0 &&
             (next === 'result' || next === 'start')
           // The frames that follow the first have the same cause.
-          endsEachModelCall ??= goesOnAfterCall
+          endsEachModelCall ??= continuesAfterCall
           if (endsEachModelCall) {
             report({
               cause: 'finish-per-model-call',

@@ -14,7 +14,7 @@ function onLimit(
   })
 }
 
-function whatCame({ head, marks }: ObservedTurn): string {
+function describeReceived({ head, marks }: ObservedTurn): string {
   if (!head) return 'No response headers had arrived.'
   return marks.firstByte === null
     ? 'Only the response headers had arrived.'
@@ -34,7 +34,7 @@ export const timeRules = family('Time', [
     fix: 'Send and flush a frame, such as `STEP_STARTED`, before you call the model.',
     watch: onLimit(
       'first-frame',
-      (limit, turn) => `No frame came within ${limit}. ${whatCame(turn)}`,
+      (limit, turn) => `No frame came within ${limit}. ${describeReceived(turn)}`,
     ),
   },
   {

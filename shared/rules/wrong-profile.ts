@@ -27,7 +27,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
   eos(turn) {
     const hint = (sign: string, url: string): ProfileHint => ({ sign, profile: 'ag-ui', url })
     const { url } = turn.request
-    if (findsNoRoute(turn)) {
+    if (isRouteMissing(turn)) {
       return hint(
         'No route accepts a POST at `/runs`. An AG-UI agent has a single URL, and no such route.',
         baseUrlOf(url),
@@ -43,7 +43,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
       return hint('The agent asks for the fields of an AG-UI request, such as `messages`.', url)
     }
     const first = turn.firstFrame
-    return first?.type === 'RUN_STARTED' && namesRun(first)
+    return first?.type === 'RUN_STARTED' && hasRunIds(first)
       ? hint('The stream opens with a `RUN_STARTED` that has thread and run ids, as in AG-UI.', url)
       : null
   },
@@ -53,7 +53,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
       profile: 'eos',
       url: baseUrlOf(turn.request.url),
     })
-    if (findsNoRoute(turn))
+    if (isRouteMissing(turn))
       return hint(
         'No route accepts a POST at this URL. An EOS agent accepts it at `/runs` below its base URL.',
       )
@@ -61,7 +61,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
       return hint('The agent asks for the fields of an EOS request, such as `input`.')
     const { firstFrame, lastFrame } = turn
     return lastFrame?.type === 'RUN_FINISHED' &&
-      !namesRun(lastFrame) &&
+      !hasRunIds(lastFrame) &&
       firstFrame?.type !== 'RUN_STARTED'
       ? hint(
           'The stream has no `RUN_STARTED`, and its `RUN_FINISHED` has no thread or run id, as in EOS.',
@@ -75,7 +75,7 @@ export function profileHint(turn: SeenTurn): ProfileHint | null {
   return HINTS[turn.request.settings.profile](turn)
 }
 
-function findsNoRoute({ head, request }: SeenTurn): boolean {
+function isRouteMissing({ head, request }: SeenTurn): boolean {
   return request.url !== '' && (head?.status === 404 || head?.status === 405)
 }
 
@@ -86,7 +86,7 @@ function validationError({ head, unjudgedBody }: SeenTurn): string {
   return places ? places.join(' ') : unjudgedBody
 }
 
-function namesRun({ raw }: Position): boolean {
+function hasRunIds({ raw }: Position): boolean {
   const frame = parseObject(raw)
   return frame?.threadId !== undefined && frame.runId !== undefined
 }

@@ -36,25 +36,25 @@ export function lackOf(id: CheckId, plan: CheckPlan): Requirement | undefined {
   return CHECKS[id].needs?.find((need) => !has[need])
 }
 
-const refusedTurns = ({ profile, headerCount }: CheckPlan): number =>
+const authTurns = ({ profile, headerCount }: CheckPlan): number =>
   profile.checks.includes('auth') ? 2 * headerCount : 0
 
 export function mostTurns(plan: CheckPlan): number {
   const { profile, prompts, model } = plan
   const checks = checksOf(profile).filter((id) => !lackOf(id, plan))
   const own = checks.reduce((sum, id) => sum + CHECKS[id].turns, 0)
-  const waiting = checks.includes('heartbeat') ? Number(model) + Number(!!prompts.slow.trim()) : 0
+  const slowTurns = checks.includes('heartbeat') ? Number(model) + Number(!!prompts.slow.trim()) : 0
   // `long-ids` starts again with UUIDs where a number is refused.
   const retry = profile.idFormat === 'uuid' ? 1 : 0
-  return own + waiting + retry + refusedTurns(plan)
+  return own + slowTurns + retry + authTurns(plan)
 }
 
 export function describePlan(plan: CheckPlan): string {
-  const refused = refusedTurns(plan)
-  const free = refused > 0 ? `, ${refused} of them with a missing or wrong header` : ''
+  const authCount = authTurns(plan)
+  const authNote = authCount > 0 ? `, ${authCount} of them with a missing or wrong header` : ''
   const approves = lackOf('approve-once', plan)
     ? 'It never approves an interrupt.'
     : 'It approves what the `approval` prompt asks for, so that tool really runs.'
   const restarts = plan.started ? ' It restarts the agent.' : ''
-  return `The check sends up to ${mostTurns(plan)} turns${free}. ${approves}${restarts}`
+  return `The check sends up to ${mostTurns(plan)} turns${authNote}. ${approves}${restarts}`
 }

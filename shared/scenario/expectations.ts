@@ -21,8 +21,8 @@ export type Matcher = (pattern: string, text: string) => boolean
 
 /** Ignores letter case, character width and Unicode composition. */
 export function containsText(text: string, part: string): boolean {
-  const fold = (value: string): string => value.normalize('NFKC').toLowerCase()
-  return fold(text).includes(fold(part))
+  const normalise = (value: string): string => value.normalize('NFKC').toLowerCase()
+  return normalise(text).includes(normalise(part))
 }
 
 const quoted = (names: readonly string[]): string =>
@@ -99,9 +99,9 @@ function pauseFailures({ questions, policy }: Expectation, { turns, last }: Play
   if (questions && !sameItems(open, questions)) {
     failures.push(`Expected the open questions ${quoted(questions)}, and got ${quoted(open)}.`)
   }
-  const verdict = turns.flatMap(({ pauses }) => pauses).findLast((pause) => pause.policy)?.policy
-  if (policy && verdict?.setting !== policy) {
-    const seen = verdict ? `it was ${describeApproval(verdict)}` : 'no approval was asked for'
+  const decision = turns.flatMap(({ pauses }) => pauses).findLast((pause) => pause.policy)?.policy
+  if (policy && decision?.setting !== policy) {
+    const seen = decision ? `it was ${describeApproval(decision)}` : 'no approval was asked for'
     failures.push(`The policy's \`${policy}\` setting should have decided, but ${seen}.`)
   }
   return failures
@@ -123,10 +123,10 @@ function timingFailures({ timing }: Expectation, turn: Turn): string[] {
     ],
     ['The turn', timing?.total, elapsed(close?.t)],
   ] as const
-  return measures.flatMap(([what, most, ms]) => {
-    if (most === undefined || (ms != null && ms <= most)) return []
+  return measures.flatMap(([what, limit, ms]) => {
+    if (limit === undefined || (ms != null && ms <= limit)) return []
     const seen = ms == null ? 'never came' : `took ${formatDuration(ms)}`
-    return [`${what} ${seen}; the limit is ${formatDuration(most)}.`]
+    return [`${what} ${seen}; the limit is ${formatDuration(limit)}.`]
   })
 }
 

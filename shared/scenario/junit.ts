@@ -10,7 +10,7 @@ const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;'
 function xml(text: string): string {
   return text
     .replace(/[^\P{Cc}\t\n]|[\p{Cs}\ufffe\uffff]/gu, '\ufffd')
-    .replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
+    .replace(/[&<>"]/g, (character) => ESCAPES[character] ?? character)
 }
 
 const totals = (results: readonly ReportCheck[]): string =>

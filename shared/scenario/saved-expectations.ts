@@ -18,18 +18,18 @@ export function savedExpectation(
   if (!last || endingOf(last) === 'unfinished') return {}
   const faults = turns.flatMap(({ findings }) => findings.filter(isFault))
   const absent = [...new Set(faults.map(({ rule }) => rule))]
-  const sound = absent.length === 0
-  const findings = !sound && { findings: { absent } }
+  const hasNoFaults = absent.length === 0
+  const findings = !hasNoFaults && { findings: { absent } }
   // The fixed agent may answer, or ask the user first.
   if (ending === 'success') return { outcome: ['completed', 'interrupted'], ...findings }
   // The fixed agent may report the model's failure, or recover from it.
   const ended = last.outcome === 'completed' || last.outcome === 'failed'
-  if (!sound && ended && modelWasMadeToFail(last)) {
+  if (!hasNoFaults && ended && modelWasMadeToFail(last)) {
     return { outcome: ['completed', 'failed'], ...findings }
   }
   // A fault may have decided the outcome. A failure has to be named, or it fails the step.
-  const outcomeStands =
-    sound ||
+  const keepsOutcome =
+    hasNoFaults ||
     answered ||
     last.outcome === 'failed' ||
     (last.outcome === 'completed' && Boolean(last.answer?.trim()))
@@ -37,12 +37,12 @@ export function savedExpectation(
     blocks.filter(({ kind, name, resumes }) => kind === 'tool' && name.trim() && !resumes),
   )
   const called =
-    sound && last.outcome !== 'stopped' ? [...new Set(calls.map(({ name }) => name))] : []
-  const kinds = sound
+    hasNoFaults && last.outcome !== 'stopped' ? [...new Set(calls.map(({ name }) => name))] : []
+  const kinds = hasNoFaults
     ? last.pauses.filter(({ decidedBy }) => decidedBy !== 'policy').map(({ kind }) => kind)
     : []
   return {
-    ...(outcomeStands && last.outcome && { outcome: last.outcome }),
+    ...(keepsOutcome && last.outcome && { outcome: last.outcome }),
     ...(kinds.length > 0 &&
       kinds.every((kind) => kind.trim()) && {
         interrupt: kinds.length === 1 ? (kinds[0] ?? '') : kinds,

@@ -13,7 +13,7 @@ import { DECISION_OF } from './steps.ts'
 import { expectedEnding, seemsHung } from './unfinished-turns.ts'
 
 /** As base64, and with the rest of the file, this stays under the limit of a scenario. */
-const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
+const MAX_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
 
 export function savedSteps(
   thread: Thread,
@@ -58,7 +58,7 @@ export function savedSteps(
       ...(Object.keys(expect).length > 0 && { expect }),
     })
     for (const { number } of turns) stepOf.set(number, steps.length)
-    steps.push(...afterwards(turns, thread))
+    steps.push(...followUpSteps(turns, thread))
   }
   return steps
 }
@@ -130,7 +130,7 @@ function savedStop(turn: Turn, ending: ExpectedEnding): JsonObject {
 }
 
 /** What the user did after these turns ended, other than starting a new turn. */
-function afterwards(turns: readonly Turn[], thread: Thread): JsonObject[] {
+function followUpSteps(turns: readonly Turn[], thread: Thread): JsonObject[] {
   return turns.flatMap((turn): JsonObject[] => {
     const lateMs = turn.events.findLast(({ kind }) => kind === 'download')?.t ?? 0
     const waitMs = Math.ceil(lateMs - (turn.close?.t ?? lateMs))
@@ -149,16 +149,16 @@ function attachmentSaver(
   files: ReadonlyMap<string, Uint8Array>,
 ): (file: SentAttachment) => JsonObject {
   const idByName = new Map<string, string>()
-  let room = MOST_INLINE_BYTES
+  let bytesLeft = MAX_INLINE_BYTES
 
   function contentOf({ id, name, sizeBytes }: SentAttachment): JsonObject {
     const again = [...idByName].find(([, other]) => other === id)?.[0]
     if (again !== undefined) return { again }
     const bytes = files.get(id)
-    if (!bytes || bytes.length > room) {
+    if (!bytes || bytes.length > bytesLeft) {
       return { content: `This text stands in for ${name} (${formatBytes(sizeBytes)}).` }
     }
-    room -= bytes.length
+    bytesLeft -= bytes.length
     const chunk = chunkEntry(0, 0, bytes)
     return 'text' in chunk ? { content: chunk.text } : { base64: chunk.base64 }
   }

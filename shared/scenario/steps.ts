@@ -25,12 +25,12 @@ export function attachmentName({ name, file, again }: Attachment): string {
   return name ?? file?.replace(/^.*[/\\]/, '') ?? again ?? 'attachment.txt'
 }
 
-const said = (text: string): string => `“${truncate(text.trim().replace(/\s+/g, ' '), 60)}”`
+const quoteText = (text: string): string => `“${truncate(text.trim().replace(/\s+/g, ' '), 60)}”`
 
 const nameTurn = (reference: string): string =>
   reference === LATEST_TURN
     ? 'the last turn'
-    : `step ${/^\d+$/.test(reference) ? reference : said(reference)}`
+    : `step ${/^\d+$/.test(reference) ? reference : quoteText(reference)}`
 
 /** What the step does, on one line. */
 export function describeStep(step: Step): string {
@@ -45,7 +45,7 @@ export function describeStep(step: Step): string {
 function describeAction(step: Step): string {
   if (step.send !== undefined) {
     const files = step.attach?.length ? ` with ${listOf(step.attach.map(describeFile))}` : ''
-    return `${step.fork ? `Edit ${nameTurn(step.fork)} to` : 'Send'} ${said(step.send)}${files}`
+    return `${step.fork ? `Edit ${nameTurn(step.fork)} to` : 'Send'} ${quoteText(step.send)}${files}`
   }
   if (step.resend)
     return `Resend ${nameTurn(step.resend)}${step.sameRunId ? ' with its runId' : ''}`
@@ -64,12 +64,12 @@ function describeFile(attachment: Attachment): string {
 }
 
 function describeReply({ decide, raw, answer = '' }: StepReply): string {
-  if (raw) return `Answer with raw JSON ${said(raw)}`
+  if (raw) return `Answer with raw JSON ${quoteText(raw)}`
   if (decide)
     return { approve: 'Approve', reject: 'Reject', authorize: 'Send “authorized”' }[decide]
-  if (typeof answer === 'string') return `Answer ${said(answer)}`
+  if (typeof answer === 'string') return `Answer ${quoteText(answer)}`
   const answers = Object.entries(answer).map(
-    ([key, value]) => `${key}: ${said(asText(value as Json))}`,
+    ([key, value]) => `${key}: ${quoteText(asText(value as Json))}`,
   )
   return `Answer ${answers.join(', ')}`
 }

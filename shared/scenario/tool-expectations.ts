@@ -68,7 +68,7 @@ export function toolFailures({ tools }: Expectation, turns: readonly Turn[]): st
   const staysRejected = (own: Call[]): boolean =>
     own.some(({ rejected }) => rejected) &&
     own.every((call) => didNotRun(call) || call.status === UNCLEAR)
-  const demands: [string[] | undefined, (own: Call[]) => boolean, string][] = [
+  const checks: [string[] | undefined, (own: Call[]) => boolean, string][] = [
     [tools.called, called, 'be called'],
     [tools.notCalled, (own) => !called(own), 'not be called'],
     [tools.executed, (own) => own.some(({ status }) => RAN.includes(status)), 'be executed'],
@@ -78,7 +78,7 @@ export function toolFailures({ tools }: Expectation, turns: readonly Turn[]): st
   ]
   const seen =
     listOf(calls.map(({ name, status }) => `${quote(name)} (${STATUS_LABELS[status]})`)) || 'none'
-  return demands.flatMap(([names = [], holds, verb]) =>
+  return checks.flatMap(([names = [], holds, verb]) =>
     names.flatMap((name) => {
       const own = calls.filter((call) => call.name === name)
       if (holds(own)) return []

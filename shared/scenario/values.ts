@@ -7,16 +7,16 @@ export type RandomKind = (typeof RANDOM_KINDS)[number]
 export const PLACEHOLDER =
   /\{(\{[\p{L}_][\p{L}\p{N}_-]*\})\}|(?<!\\[pPu])\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu
 
-function draw(...alphabets: string[]): string {
-  return alphabets.map((signs) => signs.charAt(Math.random() * signs.length)).join('')
+function randomCharacters(...alphabets: string[]): string {
+  return alphabets.map((alphabet) => alphabet.charAt(Math.random() * alphabet.length)).join('')
 }
 
 const digits = (length: number): string =>
-  draw('123456789', ...Array<string>(length - 1).fill('0123456789'))
+  randomCharacters('123456789', ...Array<string>(length - 1).fill('0123456789'))
 
 export const RANDOM: Record<RandomKind, () => string> = {
   // A model can repeat a word that is pronounceable, and five syllables never appear by chance.
-  word: () => Array.from({ length: 5 }, () => draw('bdfgkmnprstvz', 'aeiou')).join(''),
+  word: () => Array.from({ length: 5 }, () => randomCharacters('bdfgkmnprstvz', 'aeiou')).join(''),
   number: () => digits(6),
   id: () => digits(18),
 }

@@ -80,47 +80,48 @@ class SchemaWalk {
       case 'object':
         return isJsonObject(value)
           ? this.object(value, schema as z.ZodObject, path)
-          : this.wrong(value, 'an object', path)
+          : this.wrongType(value, 'an object', path)
       case 'array':
         return Array.isArray(value)
           ? this.array(value, schema as z.ZodArray<z.ZodType>, path)
-          : this.wrong(value, 'an array', path)
+          : this.wrongType(value, 'an array', path)
       case 'union':
         return this.union(value, def, path)
       default:
         if (schema.safeParse(value).success) return value
-        if (def.type === 'enum' && typeof value === 'string') return this.unknown(value, path)
+        if (def.type === 'enum' && typeof value === 'string') return this.unknownValue(value, path)
         return this.leaf(value, schema, path)
     }
   }
 
   private object(value: JsonObject, schema: z.ZodObject, path: string): Fitted {
     const shape: Record<string, z.ZodType> = schema.shape
-    const strays = Object.fromEntries(
+    const unknownFields = Object.fromEntries(
       Object.entries(value).filter(([key]) => !Object.hasOwn(shape, key)),
     )
     const fitted: JsonObject = {}
-    let verdict: Fitted = fitted
+    let result: Fitted = fitted
     for (const [key, field] of Object.entries(shape)) {
       const required = field.def.type !== 'optional' && field.def.type !== 'default'
-      const sought =
+      const checksSpelling =
         required || (ESSENTIAL.has(key) && this.type.endsWith('_CHUNK') && !this.newerVersion)
-      const written = value[key] === undefined && sought ? this.misnamed(key, strays) : value[key]
+      const written =
+        value[key] === undefined && checksSpelling ? this.misnamed(key, unknownFields) : value[key]
       const place = path ? `${path}.${key}` : key
       if (!required && written === null) this.nullIn(field, place)
       if (!required && written == null) continue
       const child =
         written === undefined ? this.missing(key, field, place) : this.fit(written, field, place)
       if (typeof child !== 'symbol') fitted[key] = child
-      else if (required) verdict = child
+      else if (required) result = child
     }
     // A patch operation may have members of its own.
-    if (!('op' in shape)) for (const key of Object.keys(strays)) this.stray(key, path)
-    return verdict
+    if (!('op' in shape)) for (const key of Object.keys(unknownFields)) this.unknownField(key, path)
+    return result
   }
 
-  private misnamed(key: string, strays: JsonObject): Json | undefined {
-    return this.fields.find({ names: [key], mistakenFor: MISTAKEN_FOR[key] ?? [] }, strays)
+  private misnamed(key: string, unknownFields: JsonObject): Json | undefined {
+    return this.fields.find({ names: [key], mistakenFor: MISTAKEN_FOR[key] ?? [] }, unknownFields)
   }
 
   private nullIn(optional: z.ZodType, path: string): void {
@@ -130,14 +131,14 @@ class SchemaWalk {
 
   private missing(key: string, field: z.ZodType, path: string): Fitted {
     this.fields.note({ cause: 'missing', expected: path })
-    const placesFrame =
+    const identifiesBlock =
       ESSENTIAL.has(key) && !(this.type === 'TOOL_CALL_RESULT' && key === 'messageId')
-    return !placesFrame && (key === 'role' || field.safeParse('').success) ? '' : BROKEN
+    return !identifiesBlock && (key === 'role' || field.safeParse('').success) ? '' : BROKEN
   }
 
   private array(value: Json[], schema: z.ZodArray<z.ZodType>, path: string): Fitted {
     if (value.length === 0 && !schema.safeParse(value).success) {
-      return this.wrong(value, 'an array with at least one item', path)
+      return this.wrongType(value, 'an array with at least one item', path)
     }
     return value.flatMap((item) => {
       const fitted = this.fit(item, schema.element, `${path}[]`)
@@ -150,7 +151,7 @@ class SchemaWalk {
       const [text, parts] = def.options as [z.ZodType, z.ZodType]
       return this.fit(value, Array.isArray(value) ? parts : text, path)
     }
-    if (!isJsonObject(value)) return this.wrong(value, 'an object', path)
+    if (!isJsonObject(value)) return this.wrongType(value, 'an object', path)
     const member = upgradePart(value, this.fields)
     const key = String(def.discriminator)
     const tag = member[key]
@@ -158,28 +159,28 @@ class SchemaWalk {
       this.fields.note({ cause: 'missing', expected: `${path}.${key}` })
       return BROKEN
     }
-    if (typeof tag !== 'string') return this.wrong(tag, 'a string', `${path}.${key}`)
+    if (typeof tag !== 'string') return this.wrongType(tag, 'a string', `${path}.${key}`)
     const schema = (def.options as z.ZodObject[]).find(({ shape }) => shape[key].value === tag)
-    return schema ? this.object(member, schema, path) : this.unknown(tag, `${path}.${key}`)
+    return schema ? this.object(member, schema, path) : this.unknownValue(tag, `${path}.${key}`)
   }
 
   private leaf(value: Json, schema: z.ZodType, path: string): Fitted {
     const expected = expectedBy(schema)
-    this.wrong(value, expected ?? 'a string', path)
+    this.wrongType(value, expected ?? 'a string', path)
     return expected === null && value !== null ? JSON.stringify(value) : BROKEN
   }
 
-  private wrong(value: Json, expected: string, path: string): typeof BROKEN {
+  private wrongType(value: Json, expected: string, path: string): typeof BROKEN {
     this.fields.wrongType(path, value, expected)
     return BROKEN
   }
 
-  private unknown(value: string, path: string): typeof UNKNOWN {
+  private unknownValue(value: string, path: string): typeof UNKNOWN {
     this.fields.noteIrregularity({ kind: 'unknown-value', path, value })
     return UNKNOWN
   }
 
-  private stray(key: string, path: string): void {
+  private unknownField(key: string, path: string): void {
     this.fields.noteIrregularity({ kind: 'unknown-field', path: path ? `${path}.${key}` : key })
   }
 }

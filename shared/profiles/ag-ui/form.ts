@@ -29,7 +29,7 @@ function propertiesOf(interrupt: JsonObject): Property[] {
  * The payload that approves or rejects, where one yes or no answers the interrupt; else undefined.
  * The protocol names no such payload, so without a schema it is the customary `{approved}`.
  */
-export function verdictPayload(interrupt: JsonObject, approved: boolean): Json | undefined {
+export function approvalPayload(interrupt: JsonObject, approved: boolean): Json | undefined {
   const asksConsent = 'toolCallId' in interrupt || APPROVAL_WORDS.test(String(interrupt.reason))
   const properties = propertiesOf(interrupt)
   if (properties.length === 0) {

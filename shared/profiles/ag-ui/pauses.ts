@@ -5,7 +5,7 @@ import type { Block } from '../../transcript/blocks.ts'
 import { newPause, type Pause, pausedTool } from '../../transcript/pauses.ts'
 import type { Conclusion } from '../profile.ts'
 import { mayBeFrontendTool, toolsIn } from './content.ts'
-import { questionsOf, verdictPayload } from './form.ts'
+import { approvalPayload, questionsOf } from './form.ts'
 import { frameworkCards } from './frameworks.ts'
 import { FRONTEND_TOOL, frontendPause } from './frontend-tools.ts'
 
@@ -50,7 +50,7 @@ function interruptPause(interrupt: JsonObject, calls: readonly Block[]): Pause {
       ? null
       : pausedTool({ ...(isJsonObject(metadata) && metadata), toolCallId }, calls)
   const common = { ...pause, tool, expiresAt: stringOrNull(interrupt.expiresAt) }
-  return verdictPayload(interrupt, true) === undefined
+  return approvalPayload(interrupt, true) === undefined
     ? { ...common, questions: questionsOf(interrupt, pause.message) }
     : { ...common, card: 'approval' }
 }

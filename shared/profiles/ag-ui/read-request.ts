@@ -19,8 +19,8 @@ import { type Cards, cardsByInterrupt, payloadOf, resumeIdOf } from './resume.ts
 
 export function readRequest(body: JsonObject): RequestReading {
   const messages = objectsIn(body.messages)
-  const said = messages.filter(({ role }) => role === 'user')
-  const latest = said.at(-1)
+  const userMessages = messages.filter(({ role }) => role === 'user')
+  const latest = userMessages.at(-1)
   const threadId = stringOrNull(body.threadId) ?? ''
   const props = isJsonObject(body.forwardedProps) ? body.forwardedProps : {}
   const entries = objectsIn(body.resume)
@@ -31,7 +31,7 @@ export function readRequest(body: JsonObject): RequestReading {
     runId: stringOrNull(body.runId) ?? '',
     userId: stringOrNull(props.userId),
     message: latest ? { id: stringOrNull(latest.id), text: textIn(latest) } : null,
-    earlierMessages: said.slice(0, -1).map(textIn),
+    earlierMessages: userMessages.slice(0, -1).map(textIn),
     notices: [],
     attachments: objectsIn(latest?.content)
       .filter(({ type }) => type !== 'text')
@@ -108,14 +108,15 @@ function repliesIn({ status, payload = null }: JsonObject, cards: Cards): Reply[
       decision: decisions[at] ?? 'rejected',
     }))
 
-  const gives = (reply: Partial<Pause>): boolean =>
+  const matchesPayload = (reply: Partial<Pause>): boolean =>
     cards.length === 1 && jsonEquals(payloadOf([{ ...pause, ...reply }]), payload)
   for (const decision of ['approved', 'rejected'] as const)
-    if (pause.card === 'approval' && gives({ decision })) return [{ interruptId, decision }]
+    if (pause.card === 'approval' && matchesPayload({ decision }))
+      return [{ interruptId, decision }]
   const fields = isJsonObject(payload) ? payload : {}
   for (const answerTo of [(key: string) => fields[key] ?? null, () => payload]) {
     const answers = new Map(questions.map(({ key }) => [key, answerTo(key)]))
-    if (answers.size > 0 && gives({ decision: 'answered', answers }))
+    if (answers.size > 0 && matchesPayload({ decision: 'answered', answers }))
       return [...answers].map(([question, value]) => ({ interruptId, question, value }))
   }
   return [{ interruptId, raw: true, value: payload }]

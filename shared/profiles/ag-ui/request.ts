@@ -37,12 +37,12 @@ export function buildRequest(draft: RequestDraft): JsonObject {
 
 function messagesOf(draft: RequestDraft, calls: readonly Pause[]): Message[] {
   const conversation = conversationOf(draft.earlier)
-  const held = conversation.messages
-  let count = held.length
+  const history = conversation.messages
+  let count = history.length
   const newId = (): string => `${draft.runId}-${++count}`
 
-  const open = new Set(held.flatMap(callsIn).map(({ id }) => id))
-  for (const message of held) if (message.role === 'tool') open.delete(message.toolCallId)
+  const open = new Set(history.flatMap(callsIn).map(({ id }) => id))
+  for (const message of history) if (message.role === 'tool') open.delete(message.toolCallId)
   const declared = new Set<unknown>(draft.agent.frontendTools.map(({ name }) => name))
   for (const call of calls) {
     // A call that nobody declared or answered may be the agent's own, and is left as it is.
@@ -78,7 +78,7 @@ function toolMessage(
 }
 
 function userContent({ text, notices, attachments }: RequestDraft): string | ContentPart[] {
-  const said = [text, ...notices].filter(Boolean).join('\n')
+  const fullText = [text, ...notices].filter(Boolean).join('\n')
   const media = attachments.flatMap(({ id, url, name, mime }): ContentPart[] =>
     url === null
       ? []
@@ -91,6 +91,6 @@ function userContent({ text, notices, attachments }: RequestDraft): string | Con
           },
         ],
   )
-  if (media.length === 0) return said
-  return said ? [{ type: 'text', text: said }, ...media] : media
+  if (media.length === 0) return fullText
+  return fullText ? [{ type: 'text', text: fullText }, ...media] : media
 }

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../json.ts'
 import { hasExpired, type Pause } from '../../transcript/pauses.ts'
-import { answersPayload, verdictPayload } from './form.ts'
+import { answersPayload, approvalPayload } from './form.ts'
 import { conventionOf } from './frameworks.ts'
 import { commandFor, isOnInterrupt, langGraphId } from './on-interrupt.ts'
 import { isFrontendCall } from './pauses.ts'
@@ -60,5 +60,5 @@ export function payloadOf(cards: Cards): Json | undefined {
   const convention = conventionOf(raw)
   if (convention?.payload) return convention.payload(cards)
   if (decision === 'answered') return answersPayload(pause)
-  return decision === null ? undefined : verdictPayload(raw, decision !== 'rejected')
+  return decision === null ? undefined : approvalPayload(raw, decision !== 'rejected')
 }

@@ -30,7 +30,7 @@ interface ObservedTurn {
 }
 
 /** Their values belong to a turn, so only their form is compared. */
-const OF_A_TURN = ['runId', 'threadId', 'userId', 'input', 'history', 'attachments', 'resume']
+const PER_TURN_FIELDS = ['runId', 'threadId', 'userId', 'input', 'history', 'attachments', 'resume']
 
 const INNER_FIELDS: Record<string, string[]> = {
   history: ['role', 'content'],
@@ -70,7 +70,7 @@ function fieldDifferences(theirs: JsonObject, agent: AgentSettings): Difference[
   const fields = new Set([...Object.keys(ours), ...Object.keys(theirs)])
   return [...fields].flatMap((field): Difference[] => {
     const [own, other] = [ours[field] ?? null, theirs[field] ?? null]
-    const perTurn = OF_A_TURN.includes(field)
+    const perTurn = PER_TURN_FIELDS.includes(field)
     const same = perTurn
       ? describeJsonType(own) === describeJsonType(other)
       : jsonEquals(own, other)
@@ -88,7 +88,7 @@ function settingFor(field: string, value: Json): Difference['takeOver'] {
   if (field === 'userId' && typeof value === 'string' && value.trim())
     return (agent) => ({ ...agent, users: [{ id: value, name: 'User', readsTranscripts: false }] })
   // The log has only the mask of a credential.
-  if (OF_A_TURN.includes(field) || isMasked(JSON.stringify(value))) return undefined
+  if (PER_TURN_FIELDS.includes(field) || isMasked(JSON.stringify(value))) return undefined
   if (
     (field === 'agentId' || field === 'workspaceId') &&
     typeof value === 'string' &&
@@ -105,14 +105,14 @@ function settingFor(field: string, value: Json): Difference['takeOver'] {
 
 function innerDifferences({ request: { body }, resumed }: ObservedTurn): Difference[] {
   const hasId = resumed?.agentWaitsFor[0]?.raw.id != null
-  const isDue = (key: string): boolean => key !== 'value' && (key !== 'interruptId' || hasId)
+  const isRequired = (key: string): boolean => key !== 'value' && (key !== 'interruptId' || hasId)
   return Object.entries(INNER_FIELDS).flatMap(([outer, known]) =>
     objectsIn([body[outer] ?? null].flat()).flatMap((item) =>
       [...new Set([...known, ...Object.keys(item)])].flatMap((key) => {
         const field = `${outer}${outer === 'resume' ? '' : '[]'}.${key}`
         if (!known.includes(key))
           return { field, message: `${quote(field, 60)} is sent; Turnscope leaves it out.` }
-        if (key in item || !isDue(key)) return []
+        if (key in item || !isRequired(key)) return []
         return { field, message: `${quote(field)} is left out; Turnscope sends it.` }
       }),
     ),

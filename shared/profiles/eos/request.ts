@@ -4,7 +4,7 @@ import type { Pause } from '../../transcript/pauses.ts'
 import type { EarlierTurn, RequestDraft } from '../profile.ts'
 import { reviewedArgs, SOLE_QUESTION } from './interrupts.ts'
 
-const MOST_HISTORY_TURNS = 500
+const MAX_HISTORY_TURNS = 500
 
 export function buildRequest(draft: RequestDraft): JsonObject {
   const pause = draft.resumes?.agentWaitsFor[0]
@@ -16,7 +16,7 @@ export function buildRequest(draft: RequestDraft): JsonObject {
     workspaceId: draft.agent.ids.workspaceId,
     ...(draft.userId !== null && { userId: draft.userId }),
     input: [draft.text || typedAnswer(pause), ...draft.notices].filter(Boolean).join('\n'),
-    history: draft.opensBranch ? draft.earlier.slice(-MOST_HISTORY_TURNS).flatMap(historyOf) : [],
+    history: draft.opensBranch ? draft.earlier.slice(-MAX_HISTORY_TURNS).flatMap(historyOf) : [],
     attachments: draft.attachments.flatMap(({ id, url, name, mime, sizeBytes }) =>
       url === null ? [] : [{ id, url, name, mime, sizeBytes }],
     ),
@@ -47,9 +47,9 @@ function resumeOf(pause: Pause, agent: AgentSettings): JsonObject {
 
 function historyOf({ request, answer }: EarlierTurn): JsonObject[] {
   // A resume has no user message, but its `input` contains a typed answer.
-  const said = request.action.type === 'resume' ? request.body.input : request.text
+  const userText = request.action.type === 'resume' ? request.body.input : request.text
   return [
-    ...(said ? [{ role: 'user', content: said }] : []),
+    ...(userText ? [{ role: 'user', content: userText }] : []),
     ...(answer ? [{ role: 'assistant', content: answer }] : []),
   ]
 }

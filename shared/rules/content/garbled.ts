@@ -92,14 +92,14 @@ function escaped(text: string): TextFault | undefined {
   let found = findInProse(text, CHARACTER_ESCAPE, isInsideText)
   if (!found) {
     // Where line breaks were escaped, few real ones are left.
-    let needed = Math.max(2, text.trim().split('\n').length)
+    let escapesNeeded = Math.max(2, text.trim().split('\n').length)
     for (const match of matchesInProse(text, LINE_BREAK_ESCAPE)) {
       if (!breaksLine(match)) continue
       found ??= match
-      needed -= match[0].split('n').length - 1
-      if (needed <= 0) break
+      escapesNeeded -= match[0].split('n').length - 1
+      if (escapesNeeded <= 0) break
     }
-    if (needed > 0) return undefined
+    if (escapesNeeded > 0) return undefined
   }
   const message = `shows escapes instead of characters: ${quoteAt(text, found?.index ?? 0)}.`
   return { cause: 'escapes', message, fix: ESCAPES_FIX }

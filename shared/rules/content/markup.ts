@@ -25,7 +25,7 @@ const SPECIAL_TOKEN = anyOf(
 )
 
 /** Each of the marks above has one of these. */
-const SIGNS = [...'<[{◁【\ue200=_', 'Action Input']
+const PREFILTER = [...'<[{◁【\ue200=_', 'Action Input']
 
 /**
  * The text only mentions the mark: "the <think> tag", "<think>…</think>", or the mark in quotes.
@@ -49,7 +49,7 @@ function isReasoning(match: RegExpExecArray): boolean {
 }
 
 function findMarkup(text: string): TextFault | undefined {
-  if (!containsAny(text, SIGNS)) return undefined
+  if (!containsAny(text, PREFILTER)) return undefined
   const reasoning = findInProse(text, REASONING, isReasoning)
   if (reasoning) {
     return {
@@ -67,11 +67,11 @@ function findMarkup(text: string): TextFault | undefined {
     }
   }
   // In HTML, `</s>` ends text that is struck out.
-  let struck: boolean | undefined
+  let hasStrikeTag: boolean | undefined
   const token = findInProse(text, SPECIAL_TOKEN, (match) => {
     if (match[0] !== '</s>') return !isMention(match)
-    struck ??= /<s[ >]/.test(text)
-    return !struck && !isMention(match)
+    hasStrikeTag ??= /<s[ >]/.test(text)
+    return !hasStrikeTag && !isMention(match)
   })
   return (
     token && {

@@ -25,19 +25,19 @@ const PRINTED_VALUE = anyOf(
   /%![sdv]\(|&\{0x[\da-f]{6}|\bSystem\.[\w.]{1,60}`\d\[/,
 )
 /** Each of them has one of these. */
-const SIGNS = [...'[{=>@%<', 'RunResult', 'chat.completion']
+const PREFILTER = [...'[{=>@%<', 'RunResult', 'chat.completion']
 
-const NOTHING_AT_START = /^(?:undefined|None|null)+(?!Type|Pointer|Object)(?=[\p{Lu}\p{Lo}])/u
-const NOTHING_AT_END =
+const EMPTY_VALUE_AT_START = /^(?:undefined|None|null)+(?!Type|Pointer|Object)(?=[\p{Lu}\p{Lo}])/u
+const EMPTY_VALUE_AT_END =
   /(?:[\p{L}\d][.!?。！？]|\p{Extended_Pictographic})(?:undefined|None|null)+$/u
 /** A model may also send the word as a separate delta, so only this many are checked. */
-const MOST_UNDEFINED = 100
+const MAX_UNDEFINED_DELTAS = 100
 
 /**
  * Whether the `undefined` delta at `index` is joined to the text around it, and so is not a word of
  * the sentence.
  */
-function isStuck(text: string, index: number): boolean {
+function isJoinedToText(text: string, index: number): boolean {
   const before = text.slice(Math.max(0, index - 1), index)
   const after = text.slice(index + 'undefined'.length, index + 2 * 'undefined'.length)
   if (after === 'undefined' || /[\p{sc=Latin}\d]/u.test(before)) return true
@@ -46,25 +46,25 @@ function isStuck(text: string, index: number): boolean {
   return after === '' && /\p{Lo}/u.test(before) && !JAPANESE_PARTICLE.test(before)
 }
 
-function indexOfNothing(text: string, undefinedAt: readonly number[]): number | undefined {
-  const [start] = NOTHING_AT_START.exec(text.slice(0, 100)) ?? []
+function indexOfEmptyValue(text: string, undefinedAt: readonly number[]): number | undefined {
+  const [start] = EMPTY_VALUE_AT_START.exec(text.slice(0, 100)) ?? []
   if (start && !JAPANESE_PARTICLE.test(text.slice(start.length))) return 0
   const tail = text.slice(-100)
-  const end = NOTHING_AT_END.exec(tail)
-  const indices = undefinedAt.filter((index) => isStuck(text, index))
+  const end = EMPTY_VALUE_AT_END.exec(tail)
+  const indices = undefinedAt.filter((index) => isJoinedToText(text, index))
   if (end) indices.push(text.length - tail.length + end.index)
   const prose = indices.length > 0 ? withoutCode(text) : ''
   return indices.find((index) => prose[index] !== CODE)
 }
 
 function findObject(text: string, undefinedAt: readonly number[]): TextFault | undefined {
-  const value = containsAny(text, SIGNS) && findInProse(text, PRINTED_VALUE)
+  const value = containsAny(text, PREFILTER) && findInProse(text, PRINTED_VALUE)
   if (value) return { message: `shows a value instead of its text: ${quoteAt(text, value.index)}.` }
   const cause = 'nothing'
   const fix = "Skip the model's chunks that have no text. The first and the last often have none."
   // It may be the right answer to a question about JavaScript.
   if (text === 'undefined') return { cause, fix, severity: 'note', message: 'is just `undefined`.' }
-  const index = indexOfNothing(text, undefinedAt)
+  const index = indexOfEmptyValue(text, undefinedAt)
   if (index === undefined) return undefined
   return { cause, fix, message: `has an empty value joined to its text: ${quoteAt(text, index)}.` }
 }
@@ -85,7 +85,8 @@ export const objectInText: RuleDefinition = {
       delta({ delta }, block) {
         if (delta !== 'undefined' || !block) return
         const indices = undefinedAt.get(block) ?? []
-        if (indices.length < MOST_UNDEFINED) undefinedAt.set(block, [...indices, block.text.length])
+        if (indices.length < MAX_UNDEFINED_DELTAS)
+          undefinedAt.set(block, [...indices, block.text.length])
       },
     }
   },

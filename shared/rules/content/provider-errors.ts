@@ -34,12 +34,12 @@ const WHOLE_ERROR =
 
 /** What an agent puts before `str(error)`: nothing, a sign, or a few words and a colon. */
 const LEAD_IN = /^(?:\P{L}{0,8}|[^\n]{1,100}[:：\]][\s*]{0,4}(?:[45]\d\d )?)$/u
-const LONGEST_ERROR = 4000
+const MAX_ERROR_LENGTH = 4000
 
 function isProviderError(answer: string): boolean {
   const text = answer.trim()
   // `internals-leaked` already reports a stack trace.
-  if (text.length > LONGEST_ERROR || containsTrace(text)) return false
+  if (text.length > MAX_ERROR_LENGTH || containsTrace(text)) return false
   if (WHOLE_ERROR.test(text)) return true
   const format = findInProse(text, ERROR_FORMAT)
   if (format && text.endsWith('}')) return true
@@ -69,8 +69,8 @@ export const errorAsAnswer: RuleDefinition = {
       ...watcher,
       terminal(event) {
         watcher.terminal(event)
-        const isAsked = event.op === 'finish' && !event.replayed && !event.cancelled
-        if (answer && isAsked && isSuccess(event) && isProviderError(answer.text)) {
+        const isLiveFinish = event.op === 'finish' && !event.replayed && !event.cancelled
+        if (answer && isLiveFinish && isSuccess(event) && isProviderError(answer.text)) {
           context.report({
             at: answer.start,
             message: `The turn succeeded, but its answer is an error: ${quote(answer.text)}.`,

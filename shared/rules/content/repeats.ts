@@ -4,10 +4,10 @@ import type { RuleDefinition } from '../rule.ts'
 import { isReply, type Message, onMessages, reportTextFault, type TextFault } from './messages.ts'
 import { CODE, quoteAt, withoutCode } from './prose.ts'
 
-const SHORTEST_REPEAT = 12
-const FEWEST_DOUBLED_DELTAS = 3
+const MIN_REPEAT = 12
+const MIN_DOUBLED_DELTAS = 3
 /** More copies than this are not retries: the user asked for them. */
-const MOST_ATTEMPTS = 5
+const MAX_ATTEMPTS = 5
 
 /** On a long text, `startsWith` takes many times as long. */
 const opensWith = (text: string, start: string): boolean => text.slice(0, start.length) === start
@@ -21,11 +21,9 @@ const weightOf = (text: string): number =>
 
 /** A ruler of dashes or a run of spaces may well come twice. */
 function resends(delta: string, text: string): boolean {
-  if (text.length < SHORTEST_REPEAT || delta.length < text.length || !opensWith(delta, text))
+  if (text.length < MIN_REPEAT || delta.length < text.length || !opensWith(delta, text))
     return false
-  return (
-    [...text.slice(0, 2 * SHORTEST_REPEAT)].length >= SHORTEST_REPEAT && /[\p{L}\p{N}]/u.test(text)
-  )
+  return [...text.slice(0, 2 * MIN_REPEAT)].length >= MIN_REPEAT && /[\p{L}\p{N}]/u.test(text)
 }
 
 /** Follows a message for as long as each of its deltas starts with the one before, or is doubled. */
@@ -50,7 +48,7 @@ class DeltaPattern {
   }
 
   get allCameTwice(): boolean {
-    return this.isDoubled && this.copies > 1 && this.distinct >= FEWEST_DOUBLED_DELTAS
+    return this.isDoubled && this.copies > 1 && this.distinct >= MIN_DOUBLED_DELTAS
   }
 }
 
@@ -62,8 +60,8 @@ function startsOverAt(text: string, index: number): boolean {
   const repeated = text.slice(0, shared)
   if (weightOf(repeated) < 16 || !hasWords(repeated)) return false
   let copies = 1
-  while (copies <= MOST_ATTEMPTS && text.startsWith(first.trimEnd(), copies * index)) copies++
-  if (copies > MOST_ATTEMPTS) return false
+  while (copies <= MAX_ATTEMPTS && text.startsWith(first.trimEnd(), copies * index)) copies++
+  if (copies > MAX_ATTEMPTS) return false
 
   const ending = first.slice(-3)
   // Nobody writes "the depotYour order", so here the second attempt may differ from the first.
@@ -111,14 +109,14 @@ export const textRepeated: RuleDefinition = {
     const resent = new Set<object>()
     /** "Let me check." may come before each tool call, and an agent may quote its subagent. */
     let previous: Message | null = null
-    const ofSubagents = new Set<string>()
+    const subagentMessageIds = new Set<string>()
 
     function findCopy(message: Message): TextFault | undefined {
       const text = message.text.trim()
-      if (!previous || text !== previous.text.trim() || weightOf(text) < SHORTEST_REPEAT) return
+      if (!previous || text !== previous.text.trim() || weightOf(text) < MIN_REPEAT) return
       // Under EOS, `duplicate-id` already reports this.
       if (previous.id === message.id && !profile.severalRuns) return
-      if (ofSubagents.has(previous.id) || ofSubagents.has(message.id)) return
+      if (subagentMessageIds.has(previous.id) || subagentMessageIds.has(message.id)) return
       return {
         cause: 'message',
         message: `repeats the ${nameBlock(previous)}: ${quote(text, 60)}.`,
@@ -129,8 +127,8 @@ export const textRepeated: RuleDefinition = {
       const cameTwice = patterns.get(message)?.allCameTwice && hasWords(message.text)
       patterns.delete(message)
       if (resent.has(message) || tracker.sawUnreadableFrame) return
-      const flaw = cameTwice ? doubled(message) : (findCopy(message) ?? findRestart(message.text))
-      reportTextFault(context, message, flaw)
+      const fault = cameTwice ? doubled(message) : (findCopy(message) ?? findRestart(message.text))
+      reportTextFault(context, message, fault)
       previous = message
     })
 
@@ -147,7 +145,7 @@ export const textRepeated: RuleDefinition = {
       start(event) {
         watcher.start(event)
         if (event.kind === 'tool') previous = null
-        if (isReply(event) && event.subagent) ofSubagents.add(event.id)
+        if (isReply(event) && event.subagent) subagentMessageIds.add(event.id)
       },
       run() {
         previous = null

@@ -8,7 +8,7 @@ const INFERRED: RuleTerms = { basis: 'inferred' }
  * The shared rules that apply, with what differs under AG-UI. `stated` here means: by its
  * specification.
  */
-export const AG_UI_TERMS = new Map<string, RuleTerms>([
+export const AG_UI_VARIANTS = new Map<string, RuleTerms>([
   ['wrong-profile', {}],
   ['url-refused', INFERRED],
   [

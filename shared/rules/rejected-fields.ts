@@ -5,7 +5,7 @@ import { quote, truncate } from '../text.ts'
  * The fields that a FastAPI 422 rejects. They are hard to find in its body, which echoes the whole
  * request.
  */
-export function refusedFields(body: string): string[] {
+export function rejectedFields(body: string): string[] {
   const reply = parseJson(body)
   if (!isJsonObject(reply)) return []
   return objectsIn(reply.detail).flatMap(({ loc, msg }) => {
