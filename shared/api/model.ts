@@ -2,21 +2,21 @@ import type { ModelSourceKind } from '../formats/model-entries.ts'
 
 export type { ReleaseCommand } from './requests.ts'
 
-/** An agent's model while Turnscope plays it. */
+/** The state of an agent's model while Turnscope answers its calls. */
 export interface ModelInfo {
   source: ModelSourceKind
   /** The provider's URL or the recording's name; empty for the stand-in. */
   origin: string
   /** Where Turnscope listens. */
   url: string
-  /** What an agent that Turnscope did not start must set. A key here is a dummy. */
+  /** The environment variables for an agent that Turnscope did not start. Keys are dummies. */
   variables: Record<string, string>
-  /** From `--model-fault`: for each turn that names none of its own. */
+  /** From `--model-fault`. It applies to each turn that has no fault of its own. */
   fault: string | null
   hold: boolean
-  /** Whether any call has come. */
+  /** Whether the agent has called the model at least once. */
   called: boolean
-  /** The agent has answered a turn, and no call has come. It may lack one of `variables`. */
+  /** The agent ended a turn but has never called the model. One of `variables` may be missing. */
   bypassed: boolean
 }
 
@@ -24,8 +24,8 @@ export interface ModelInfo {
 export interface ProcessInfo {
   command: string
   state: 'starting' | 'running' | 'exited'
-  /** Why it does not run: its exit code, or that it never listened. */
+  /** Why the agent is not running: it exited with a code, or it never listened. */
   problem: string | null
-  /** The last lines that it printed. Set once it has exited. */
+  /** The agent's last lines of output. Set after it has exited. */
   lastLines: string[]
 }

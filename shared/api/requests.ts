@@ -3,7 +3,7 @@ import { DECISIONS, linkStateSchema } from '../formats/entries.ts'
 import { agentSettingsSchema } from '../formats/settings.ts'
 import { isJsonObject, type Json, type JsonObject } from '../json.ts'
 
-// The bodies whose types the window or the platform also use. The others are beside their routes.
+// Request bodies that the window or the platform also use. The others are beside their routes.
 
 const text = z.string()
 const turn = z.int().positive()
@@ -11,38 +11,36 @@ const json: z.ZodType<Json, Json> = z.json()
 
 export const agentDraftSchema = z.object({
   settings: agentSettingsSchema,
-  /** A null value keeps the stored one. */
+  /** A header whose value is null keeps its stored value. */
   headers: z.array(z.object({ name: text, value: text.nullable() })).default([]),
-  /**
-   * PEM texts and the proxy. A field that is left out keeps its value, and an empty one clears it.
-   */
+  /** PEM texts and the proxy. An omitted field is kept, and an empty string clears it. */
   connection: z
     .partialRecord(z.enum(['ca', 'cert', 'key', 'passphrase', 'proxy', 'noProxy']), text)
     .optional(),
 })
 
-/** `id` is that of a stored file. Sending it again issues a new link. */
+/** `id` is the id of a stored file. Sending the same file again issues a new link. */
 const attachmentSchema = z.object({ id: text, name: text, mime: text, link: linkStateSchema() })
 const attachments = z.array(attachmentSchema).optional()
 
 const turnOptions = z.object({
-  /** By default the user of the turn before, or else the agent's first user. */
+  /** Defaults to the user of the previous turn, or else to the agent's first user. */
   userId: text.optional(),
-  /** As `--model-fault` takes it. Null switches that flag's own off. */
+  /** In the format of `--model-fault`. Null turns off the fault that the flag set. */
   modelFault: text.nullish(),
 })
 
 export const turnCommandSchema = z.discriminatedUnion('type', [
-  /** `branch` is a `threadId`. By default it is that of the latest turn. */
+  /** `branch` is a `threadId`. It defaults to the branch of the latest turn. */
   turnOptions.extend({ type: z.literal('send'), text, attachments, branch: text.optional() }),
   turnOptions.extend({ type: z.literal('fork'), of: turn, text, attachments }),
   turnOptions.extend({
     type: z.literal('resend'),
     of: turn,
     sameRunId: z.boolean(),
-    /** Another input, to see whether the agent replays its earlier answer. */
+    /** A different input, to test whether the agent replays its earlier answer. */
     text: text.optional(),
-    /** Goes out as it is. */
+    /** Sent unchanged. */
     body: z.custom<JsonObject>(isJsonObject).optional(),
   }),
 ])
@@ -57,7 +55,7 @@ export const replyCommandSchema = z.union([
 const toolCallSchema = z.object({ name: text.min(1), arguments: json.optional() })
 export const releaseCommandSchema = z.object({
   call: z.int().positive(),
-  /** Without one, the model answers as it would have. */
+  /** Without `answer`, the model gives its normal reply. */
   answer: z
     .object({ text: text.optional(), toolCalls: z.array(toolCallSchema).optional() })
     .optional(),

@@ -12,14 +12,14 @@ export interface ScenarioInfo {
   problem: string | null
   /** Advice about a file that does load. */
   notice: string | null
-  /** The thread that it was saved from. */
+  /** The thread from which the scenario was saved. */
   savedFrom: string | null
 }
 
-/** A run answers in JSON Lines, one of these for each change. Closing the response cancels it. */
+/** The response of a run is JSON Lines, with one update per change. Closing it cancels the run. */
 export interface RunUpdate<Run> {
   id: string
-  /** The run continues when the user says so. */
+  /** The run is waiting for the user to continue it. */
   waiting: boolean
   run: Run
 }

@@ -1,7 +1,7 @@
 import type { RecordingHeader } from '../formats/entries.ts'
 import type { AgentInfo } from './types.ts'
 
-/** A thread from the command line or another machine goes to the agent at the same address. */
+/** A thread from the command line or another machine is matched to an agent by its URL. */
 export function agentOfThread(
   agents: readonly AgentInfo[],
   { id, url }: RecordingHeader['agent'],

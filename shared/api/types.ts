@@ -6,19 +6,20 @@ import type { WatchInfo } from './watch.ts'
 export type { AgentDraft, AttachmentDraft, ReplyCommand, TurnCommand } from './requests.ts'
 
 /**
- * `GET /api/events?thread=<id>` is a window's one long connection, in JSON Lines: these events,
- * and between them the lines of that thread's recording, from its first and then as they are written.
+ * `GET /api/events?thread=<id>` is a window's only long-lived connection, in JSON Lines. It carries
+ * these events, mixed with the lines of that thread's recording: first the stored lines, then each
+ * new line as it is written.
  */
 export type AppEvent =
-  /** The first line, and again on every change. */
+  /** Sent first, and again after every change. */
   | { event: 'state'; state: AppState }
   | { event: 'thread'; thread: ThreadSummary }
   | { event: 'thread-removed'; id: string }
   /** A client began a turn through this agent's watch. */
   | { event: 'watched'; agentId: string; threadId: string; turn: number }
-  /** All that was on disk has been sent; later lines are live. */
+  /** All stored lines have been sent. Later lines are live. */
   | { event: 'caught-up' }
-  /** With `about`, it is about an agent's process or model, for which the window has banners. */
+  /** `about` marks a notice about an agent's process or model. The window has banners for those. */
   | { event: 'notice'; level: 'info' | 'error'; message: string; about?: 'agent' }
   /** A capture that was opened from the desktop. */
   | { event: 'open-file'; name: string; base64: string }
@@ -47,17 +48,17 @@ export interface AppState {
   preferences: Preferences
   /** The certificate that an agent must trust, while links are https. */
   linkCertificatePath: string | null
-  /** Such as a damaged settings file or a read-only data folder. */
+  /** For example, a damaged settings file or a read-only data folder. */
   problems: string[]
 }
 
-/** What the window may know of an agent's TLS and proxy settings. */
+/** The part of an agent's TLS and proxy settings that is safe to send to the window. */
 export interface ConnectionInfo {
   /** Descriptions of the certificates. */
   ca: string | null
   cert: string | null
   hasKey: boolean
-  /** With `***` for its user and password, which a draft may send back to keep them. */
+  /** The user and password are shown as `***`. A draft that sends `***` back keeps them. */
   proxy: string
   noProxy: string
 }
@@ -75,13 +76,13 @@ export interface AgentInfo {
     organisationPath?: string
   } | null
   health: Health
-  /** Null unless Turnscope plays its model, by its settings or by `--model`. */
+  /** Null unless Turnscope answers the agent's model calls, because of a setting or `--model`. */
   model: ModelInfo | null
-  /** Null unless Turnscope started it. */
+  /** Null unless Turnscope started the agent. */
   process: ProcessInfo | null
   /** Null unless its traffic is being watched. */
   watch: WatchInfo | null
-  /** Why production would refuse the address; empty where it would not. */
+  /** The reasons why production would refuse the address. Empty if it is accepted. */
   productionRefusals: string[]
 }
 
@@ -91,7 +92,7 @@ export interface SuggestedPrompt {
   /** Prompts of one group are shown together. */
   group: string
   attach?: { name: string; mime: string; content: string }
-  /** Turns Hold on, or gives this one turn a fault as `--model-fault` takes it. */
+  /** Turns Hold on, or sets a fault for this turn only, in the format of `--model-fault`. */
   model?: { hold?: true; fault?: string }
 }
 
@@ -103,7 +104,7 @@ export interface Health {
   latencyMs: number | null
   /** The test got a 404 or 405, as from an agent whose contract has no health endpoint. */
   endpointMissing?: boolean
-  /** Calls in a row that got no stream or no valid health reply. */
+  /** The number of consecutive calls that got no stream or no valid health reply. */
   failures: number
 }
 
@@ -115,10 +116,10 @@ export interface StoredFile {
 }
 
 export interface ThreadSummary {
-  /** Names the recording in the store. It is not the `threadId`, which two imports may share. */
+  /** The recording's id in the store. It is not the `threadId`, which two imports may share. */
   id: string
   title: string
-  /** The onboarding check made it, and the user has not renamed it. */
+  /** The onboarding check created the thread, and the user has not renamed it. */
   ofCheck: boolean
   agentId: string
   agentName: string
@@ -126,7 +127,7 @@ export interface ThreadSummary {
   turns: number
   /** The outcome of the latest turn. Null while it runs, or if there is no turn. */
   outcome: Outcome | null
-  /** Nobody saw the end of the latest turn, so its `failed` is not the agent's. */
+  /** The end of the latest turn was not recorded, so its `failed` is not the agent's fault. */
   unfinished: boolean
   running: boolean
   errors: number

@@ -8,19 +8,19 @@ const RANGE_NAMES: Record<string, string> = {
   multicast: 'multicast',
 }
 
-/** Why production refuses this IP address, such as `loopback`; null for a public one. */
+/** Why production refuses this IP address, such as `loopback`. Null for a public address. */
 export function refusedRange(ip: string): string | null {
   const range = ipaddr.process(ip).range()
   return range === 'unicast' ? null : (RANGE_NAMES[range] ?? 'reserved')
 }
 
-/** The URL parser has by now rewritten `0x7f.1` and `2130706433` as dotted decimals. */
+/** Null for a host name. `URL` has already turned `0x7f.1` or `2130706433` into dotted decimals. */
 export function literalAddress(url: URL): string | null {
   const host = url.hostname.replace(/^\[|\]$/g, '')
   return ipaddr.isValid(host) ? host : null
 }
 
-/** The local range that the host's spelling shows, without a DNS look-up. */
+/** The local range of the host, found from the URL alone, without a DNS look-up. */
 export function localRange(url: URL): string | null {
   if (/(?:^|\.)localhost\.?$/.test(url.hostname)) return 'loopback'
   const address = literalAddress(url)
@@ -31,7 +31,7 @@ export function hasCredentials(url: URL): boolean {
   return url.username !== '' || url.password !== ''
 }
 
-/** Why production would refuse this base URL, as far as can be told without resolving its host. */
+/** Why production would refuse this base URL. The host is not resolved. */
 export function productionRefusals(base: string): string[] {
   if (!URL.canParse(base)) return ['it is not a valid URL']
   const url = new URL(base)

@@ -16,7 +16,7 @@ export interface ApprovalSettings {
 
 export interface ApprovalVerdict {
   ask: boolean
-  /** The first setting that had a value. */
+  /** The setting that decided: the first one that has a value. */
   setting: (typeof APPROVAL_SETTINGS)[number]
 }
 

@@ -1,6 +1,6 @@
 import { quote } from '../text.ts'
 
-/** The host as a URL spells it. Null unless `typed` is just a name or an address. */
+/** The host as it is written in a URL. Null unless `typed` is only a name or an address. */
 export function urlHostOf(typed: string): string | null {
   const isBareIPv6 = /^[\da-f.]*(?::[\da-f.]*){2,}$/i.test(typed)
   const host = isBareIPv6 ? `[${typed}]` : typed

@@ -8,8 +8,8 @@ import { injectionSchema } from './injection.ts'
 import { modelEntrySchemas } from './model-entries.ts'
 import { turnEntry, turnNumber } from './turn-entry.ts'
 
-// The lines of a recording. The schemas are built by functions, so that a command which reads no
-// recording does not wait for them.
+// The lines of a recording. Functions build the schemas on demand, so a command that reads no
+// recording starts faster.
 
 /** Version 2 only adds kinds of entry and optional fields, so version 1 needs no migration. */
 export const RECORDING_VERSION = 2
@@ -23,19 +23,19 @@ const CLOSE_REASONS = [
   'ended',
   /** The socket broke after the response head. */
   'dropped',
-  /** No response head came; `detail` says why. */
+  /** No response head arrived; `detail` says why. */
   'unreachable',
   /** The platform would not call this address; `detail` says why. */
   'url-refused',
   /** The platform refused the turn, as the endpoint is unavailable; `detail` says why. */
   'unavailable',
   'stopped',
-  /** A time limit ran out; a `limit` entry comes before. */
+  /** A time limit ran out. A `limit` entry precedes the close. */
   'limit',
-  /** Still open past the grace after its terminal frame. */
+  /** The stream was still open `CLOSE_GRACE_MS` after its terminal frame. */
   'lingered',
   'too-large',
-  /** The platform had read enough of a reply that is not a stream. */
+  /** The response is not a stream, and the platform stopped reading it. */
   'not-a-stream',
   /** Turnscope quit, was killed or could not write the log. This is not the agent's fault. */
   'abandoned',
@@ -61,7 +61,7 @@ export function linkStateSchema() {
   return z.union([z.enum(['valid', 'expired', 'withheld']), z.object({ expiresAfterMs: amount })])
 }
 
-/** On the turn's own axis; null for what did not happen. */
+/** Milliseconds since the turn's request. Null for a phase that did not happen. */
 export function windowPhasesSchema() {
   const moment = z.number().nullable()
   return z.object({ firstChunk: moment, firstText: moment, firstPaint: moment, end: moment })
@@ -72,13 +72,13 @@ function requestSchema() {
     at: wallTime,
     /** The turn before this one on its branch. */
     parent: turnNumber.nullable(),
-    /** As sent, so a fork has its own. */
+    /** The `threadId` that was sent. A fork has its own. */
     threadId: text,
-    /** Names a fork that another client made under the same `threadId`. */
+    /** Identifies a fork that another client made without changing the `threadId`. */
     branch: text.optional(),
     runId: text,
     userId: text.nullable(),
-    /** What the user wrote, without any notice of the platform's. */
+    /** What the user wrote, without the notices that the platform added. */
     text,
     /** What the user did to start the turn. `of` is the turn that was edited, resent or answered. */
     action: z.discriminatedUnion('type', [
@@ -88,7 +88,7 @@ function requestSchema() {
       z.object({ type: z.literal('resume'), of: turnNumber }),
       /** A stream captured elsewhere: its request, its times and any earlier turn are unknown. */
       z.object({ type: z.literal('capture') }),
-      /** Stands in for a request whose line was damaged, so that the turns after it can be read. */
+      /** A placeholder for a request whose line is damaged, so that later turns can be read. */
       z.object({ type: z.literal('lost') }),
     ]),
     attachments: z.array(
@@ -100,14 +100,14 @@ function requestSchema() {
         link: linkStateSchema(),
         /** Null when withheld. The last path segment is the link's secret. */
         url: text.nullable(),
-        /** Another client sent it, by a link of its own or, with no `url`, inside the body. */
+        /** Another client sent the file: by its own link, or inside the body if `url` is null. */
         external: z.literal(true).optional(),
       }),
     ),
     /** The lines that the platform added to `input` for withheld files. */
     notices: z.array(text),
     url: text,
-    /** Names and values. The value is null for each of the agent's own headers. */
+    /** Names and values. The value is null for a header from the agent's settings. */
     headers: z.array(z.tuple([text, text.nullable()])),
     body: z.custom<JsonObject>(isJsonObject),
     settings: z.object({
@@ -118,7 +118,7 @@ function requestSchema() {
       debugging: z.boolean(),
       rules: z.record(text, z.enum([...SEVERITIES, 'off'])),
     }),
-    /** It was read from another program's file, which has no times for the frames: every `t` is 0. */
+    /** Imported from another program's file. Frames have no times there, so every `t` is 0. */
     imported: z.enum(['har', 'capture']).optional(),
     /** The user wrote `body` by hand. */
     edited: z.literal(true).optional(),
@@ -147,10 +147,10 @@ export function createEntrySchema() {
   return (
     z
       .discriminatedUnion('kind', [
-        /** Names the thread. The last one counts. */
+        /** The thread's title. The last such entry wins. */
         z.object({ kind: z.literal('title'), title: text, by: z.literal('check').optional() }),
         requestSchema(),
-        /** The connection is open and the request is on its way. */
+        /** The connection is open and the request is being sent. */
         turnEntry('sent', {}),
         /** Header names are in lower case. */
         turnEntry('head', { status: z.int(), headers: z.array(z.tuple([text, text])) }),
@@ -162,13 +162,13 @@ export function createEntrySchema() {
          * longer where the monotonic clock stops while the machine sleeps.
          */
         turnEntry('stall', { ms: amount, wallMs: amount }),
-        /** A line was damaged here, and is gone. */
+        /** A damaged line was dropped here. */
         turnEntry('gap', {}),
-        /** The user pressed Stop; with a `cause`, a watched connection was closed in that way. */
+        /** The user pressed Stop, or a watched connection was closed as `cause` says. */
         turnEntry('stop', { cause: text.optional() }),
         turnEntry('close', {
           reason: z.enum(CLOSE_REASONS),
-          /** A fixed word for what `detail` explains, such as `no-health-route`. */
+          /** A stable id for what `detail` explains, such as `no-health-route`. */
           cause: text.optional(),
           detail: text.optional(),
           /** A specific fix for this cause, used instead of the rule's general fix. */
@@ -178,7 +178,7 @@ export function createEntrySchema() {
         turnEntry('download', {
           ...link,
           status: z.int(),
-          /** The names of the agent's own headers that came with their right value. */
+          /** The names of the agent's own headers that the request had, with the correct value. */
           authHeaders: z.array(text),
         }),
         /** The user expired a link. */
@@ -189,17 +189,16 @@ export function createEntrySchema() {
           ask: z.boolean(),
           setting: z.enum(APPROVAL_SETTINGS),
         }),
-        /** Where the agent echoed a header value, so that an export can mask it without knowing it. */
+        /** Where the agent echoed a header value. An export can then mask it without the value. */
         turnEntry('echo', {
           header: text,
-          /** Byte offsets into the turn's whole body, the end exclusive: the pieces of one value. */
+          /** The pieces of one value: byte offsets into the turn's body, end exclusive. */
           ranges: z.array(z.tuple([amount, amount])),
           /**
-           * When set, `ranges` are indices into this field of the turn's last entry that is not an
-           * echo.
+           * When set, `ranges` index into this field of the turn's last entry that is not an echo.
            */
           field: text.optional(),
-          /** With it, `ranges` are offsets into the reply of that model call. */
+          /** When set, `ranges` are offsets into the reply of this model call. */
           call: z.int().positive().optional(),
         }),
         ...modelEntrySchemas(),
@@ -208,7 +207,7 @@ export function createEntrySchema() {
           turnEntry('timing', { part: z.literal('window'), phases: windowPhasesSchema() }),
         ]),
       ])
-      // One read of the (inflated) body: `text` where it is whole UTF-8, else `base64`.
+      // One read of the decompressed body: `text` if the bytes are valid UTF-8, else `base64`.
       .or(turnEntry('chunk', { text }))
       .or(turnEntry('chunk', { base64: z.base64() }))
       // A decision on a pause, or the answer to one of its questions. It belongs to the turn that paused.

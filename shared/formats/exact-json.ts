@@ -10,9 +10,9 @@ import {
 import { STRING_OR_NUMBER } from '../long-integers.ts'
 import { quote } from '../text.ts'
 
-// JSON that the user wrote goes out with the values that were written, or is refused.
+// JSON that the user wrote is either sent with exactly the same values, or rejected.
 
-/** `what` opens the message of the `InputError`, as in "The answer". */
+/** `what` is the subject of the `InputError`'s message, such as "The answer". */
 export function readExactJson(text: string, what: string): Json {
   if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
     throw new InputError(`${what} is nested deeper than ${SIZE_LIMITS.nesting} levels.`)
@@ -35,7 +35,7 @@ export function readExactObject(text: string, what: string): JsonObject {
   throw new InputError(`${what} must be a JSON object, not ${describeJsonType(value)}.`)
 }
 
-/** `json` is valid JSON. */
+/** `json` must be valid JSON. */
 export function assertExactNumbers(json: string, what: string): void {
   for (const [token] of json.matchAll(STRING_OR_NUMBER)) {
     const change = token.startsWith('"') ? null : numberChange(token)
@@ -43,14 +43,14 @@ export function assertExactNumbers(json: string, what: string): void {
   }
 }
 
-/** Says how a decimal number would change on its way to the agent; null where it would not. */
+/** Describes how a decimal number would change when it is sent. Null if it would not change. */
 export function numberChange(written: string): string | null {
   const sent = JSON.stringify(Number(written))
   if (significantDigits(written) === significantDigits(sent)) return null
   return `${quote(written)} does not fit a 64-bit float, and would become ${quote(sent)}. In JSON, you can send it as a string.`
 }
 
-/** Rounding and overflow both change these. */
+/** Both rounding and overflow change the significant digits. */
 function significantDigits(number: string): string {
   const digits = number.replace(/e.*/i, '').replace(/[+.-]/g, '')
   return /[^0](?:.*[^0])?/.exec(digits)?.[0] ?? ''

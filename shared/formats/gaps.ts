@@ -2,26 +2,24 @@ import { PROFILE_IDS, type ProfileId } from '../contract/profile-id.ts'
 import type { Entry, RecordingHeader, RequestEntry } from './entries.ts'
 import { unknownRequest } from './unknown-request.ts'
 
-/**
- * The shortest possible request line. It limits how many turns damaged lines may have contained.
- */
+/** The shortest possible request line. It bounds the number of turns lost in damaged lines. */
 const MIN_REQUEST_LENGTH = 200
 
 /**
- * Follows the lines of a recording, and marks each damaged stretch with a `gap` entry. The mark
- * waits for the next good line, which tells whether a request was lost.
+ * Reads the lines of a recording, and marks each run of damaged lines with a `gap` entry. The entry
+ * is added at the next good line, because that line shows whether a request was lost.
  */
 export class GapMarker {
   private latest: RequestEntry | null = null
   private closed = false
   private t = 0
-  /** How many requests the damaged lines since the last good one can have held. */
+  /** How many requests could fit in the damaged lines since the last good line. */
   private maxLostRequests = 0
   private profile: ProfileId | undefined
 
   constructor(private readonly header: RecordingHeader) {}
 
-  /** `entry` is null for a line that cannot be read. Returns the entries to fold: none for such a line. */
+  /** Returns the entries to fold. For an unreadable line, `entry` is null and none are returned. */
   next(entry: Entry | null, line: string): Entry[] {
     if (entry?.kind === 'title') return [entry]
     const turns = this.latest?.turn ?? 0

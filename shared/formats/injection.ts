@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { formatDuration, LONGEST_DURATION_MS } from '../duration.ts'
 import { listOf, plural } from '../text.ts'
 
-/** What `watch` does to a run's response on its way back, to test the client. */
+/** The faults that `watch` injects into the response of a run, to test the client. */
 export function injectionSchema() {
   return z.object({
     delayMs: z.number().positive().max(LONGEST_DURATION_MS).optional(),

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { turnEntry } from './turn-entry.ts'
 
-// What Turnscope observes behind the agent: its calls to the model, and its process. These entries
-// may come after their turn's close. Keys and header values are masked before they are logged.
+// Entries for the agent's model calls and its process. They may come after the close of their turn.
+// Keys and header values are masked before they are logged.
 
 const MODEL_SOURCES = ['stand-in', 'provider', 'recording'] as const
 
@@ -21,7 +21,7 @@ const MODEL_CLOSE_REASONS = [
 export function modelEntrySchemas() {
   const text = z.string()
   const flag = z.literal(true).optional()
-  /** Unique in the turn, and rising. */
+  /** Unique within the turn, and increasing. */
   const call = z.int().positive()
   return [
     turnEntry('model-request', {
@@ -31,17 +31,17 @@ export function modelEntrySchemas() {
       /** Empty where the body is not text. No header is kept. */
       body: text,
       source: z.enum(MODEL_SOURCES),
-      /** As `--model-fault` takes it. */
+      /** In the format of `--model-fault`. */
       fault: text.optional(),
-      /** It waits until a `model-release`. */
+      /** The call waits for a `model-release` entry. */
       held: flag,
       /** A scenario wrote its reply. */
       scripted: flag,
       /** An export left out its body and its reply. */
       leftOut: flag,
-      /** The request does not identify its turn, so each turn that it may belong to logs it. */
+      /** The request does not identify its turn, so it is logged in every possible turn. */
       unassigned: flag,
-      /** How the request differs from the recorded one whose reply it gets. */
+      /** How the request differs from the recorded request whose reply is played back. */
       differences: z.array(text).optional(),
     }),
     /** With `byHand`, the user wrote the reply. */
@@ -49,16 +49,16 @@ export function modelEntrySchemas() {
     turnEntry('model-head', { call, status: z.int(), contentType: text }),
     /** What the agent was sent: whole lines of a text body, or the bytes of any other. */
     turnEntry('model-chunk', { call, text: text.optional(), base64: z.base64().optional() }),
-    /** The call was still open when the grace after Stop ran out. */
+    /** The call was still open `MODEL_STOP_GRACE_MS` after Stop. */
     turnEntry('model-open', { call }),
     turnEntry('model-close', {
       call,
       reason: z.enum(MODEL_CLOSE_REASONS),
       detail: text.optional(),
     }),
-    /** A line that the started agent printed; with `earlier`, before the turn began. */
+    /** A line that the agent's process printed. `earlier` means before the turn began. */
     turnEntry('output', { stream: z.enum(['stdout', 'stderr']), text, earlier: flag }),
-    /** The started agent ended by itself, or was restarted. */
+    /** The agent's process exited by itself, or was restarted. */
     turnEntry('process', { event: z.enum(['exited', 'restarted']), detail: text }),
   ] as const
 }

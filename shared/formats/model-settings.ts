@@ -1,9 +1,9 @@
 import { z } from 'zod'
 
-/** 0 picks a free one. */
+/** 0 picks a free port. */
 const port = z.int().min(0).max(65_535).default(0)
 
-/** Where an agent's model calls are answered from. A recording is a thread of the data folder. */
+/** The source of the replies to an agent's model calls. `thread` is a thread in the data folder. */
 export const modelSettingsSchema = z.discriminatedUnion('source', [
   z.object({ source: z.literal('stand-in'), port }),
   z.object({ source: z.literal('provider'), url: z.string(), port }),

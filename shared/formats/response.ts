@@ -1,6 +1,6 @@
 import type { HeadEntry } from './entries.ts'
 
-/** Playback keeps the recorded bytes, so this header gives the run whose `run_id` they contain. */
+/** Playback does not change the recorded bytes. This header gives the `run_id` in them. */
 export const PLAYED_RUN_HEADER = 'x-turnscope-played-run'
 
 export function headerValue({ headers }: HeadEntry, name: string): string | null {

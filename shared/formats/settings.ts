@@ -29,12 +29,12 @@ export const agentSettingsSchema = z.object({
   profile: z.enum(PROFILE_IDS).default('eos'),
   production: z.boolean().default(false),
   debugging: z.boolean().default(false),
-  /** Milliseconds, over the profile's defaults; null switches a limit off. */
+  /** Milliseconds. They override the profile's defaults, and null turns a limit off. */
   limits: z
     .partialRecord(z.enum(LIMIT_NAMES), z.number().positive().max(LONGEST_DURATION_MS).nullable())
     .default({}),
   rules: z.record(z.string(), z.enum([...SEVERITIES, 'off'])).default({}),
-  /** Null takes the profile's. */
+  /** Null uses the profile's format. */
   idFormat: z.enum(ID_FORMATS).nullable().default(null),
   ids: z
     .object({
@@ -50,7 +50,7 @@ export const agentSettingsSchema = z.object({
       authorized: word.default('authorized'),
     })
     .prefault({}),
-  /** The first is the default; with none, no `userId` is sent. */
+  /** The first user is the default. If the list is empty, no `userId` is sent. */
   users: z
     .array(userSchema)
     .default([{ id: '918273645500000042', name: 'User', readsTranscripts: false }]),
@@ -60,7 +60,7 @@ export const agentSettingsSchema = z.object({
   frontendTools: z.array(frontendToolSchema).default([]),
   /** A merge patch for the body of each request. */
   body: z.record(z.string(), z.json()).default({}),
-  /** Null leaves the agent's model alone. */
+  /** Null means that Turnscope does not answer the agent's model calls. */
   model: modelSettingsSchema.nullable().default(null),
 })
 
@@ -74,7 +74,7 @@ export const preferencesSchema = z.object({
       bind: word.default('127.0.0.1'),
     })
     .prefault({}),
-  /** What the window remembers, such as pane sizes. Its own storage is lost when the port changes. */
+  /** Window state, such as pane sizes. Browser storage would be lost when the port changes. */
   window: z.record(z.string(), z.json()).default({}),
 })
 

@@ -3,12 +3,12 @@ import type { RequestEntry, TurnSettings } from './entries.ts'
 
 export const NO_TIME = '1970-01-01T00:00:00.000Z'
 
-/** It was read from a file of another program, which has no times for its frames. */
+/** Whether the turn comes from another program's file, where frames have no times. */
 export function isImported({ action, imported }: RequestEntry): boolean {
   return action.type === 'capture' || imported !== undefined
 }
 
-/** For a response whose request we do not have. */
+/** A placeholder for a response whose request is unknown. */
 export function unknownRequest(
   settings: Pick<TurnSettings, 'profile' | 'production' | 'rules'>,
 ): RequestEntry {

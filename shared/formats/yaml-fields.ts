@@ -14,8 +14,8 @@ export interface Mistake {
   isMissing?: boolean
 }
 
-// The loader returns every value as text, so numbers and switches are read from text here. Each
-// `meta` tells an editor, which does see YAML's own types, what is allowed there.
+// The loader returns every value as a string, so these schemas parse numbers and booleans from
+// strings. An editor sees YAML's own types, so each `meta` gives the type for the JSON Schema.
 
 export const text = z.string().meta({ type: ['string', 'number', 'boolean'] })
 
@@ -80,7 +80,10 @@ const TYPE_NAMES: Record<string, string> = {
 
 const MISSING = 'is missing.'
 
-/** A message in lower case is the end of a sentence, which `causesOf` opens with the key. */
+/**
+ * The error map for zod. A message that starts in lower case has no subject, and `mistakesOf` puts
+ * the key before it: "`steps` must not be empty."
+ */
 export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return MISSING
   if (issue.code === 'invalid_type' && issue.inst instanceof z.ZodObject) {
@@ -130,7 +133,7 @@ function parentOf({ path }: Mistake): string {
   return path.slice(0, -1).join('/')
 }
 
-/** The alternative that the writer meant is the one whose outer shape matches. */
+/** The issues of the union member that the user probably meant: the first with the right type. */
 function closestAlternative(alternatives: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
   const isWrongShape = ({ code, path }: z.core.$ZodIssue): boolean =>
     path.length === 0 && code === 'invalid_type'

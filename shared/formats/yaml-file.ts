@@ -21,7 +21,7 @@ import { formatBytes } from '../text.ts'
 import { explainIssue, type Mistake, mistakesOf } from './yaml-fields.ts'
 
 const MAX_MISTAKES = 10
-/** Each one is looked up in the whole file. */
+/** Resolving an alias searches the whole file, so their number is limited. */
 const MAX_ALIASES = 100
 
 export function refuseOversize(name: string, sizeBytes: number): void {
@@ -34,14 +34,14 @@ export function refuseOversize(name: string, sizeBytes: number): void {
 /** A file that people write by hand. Every mistake is reported with its line and column. */
 export class YamlFile {
   readonly text: string
-  /** Numbers where JSON belongs that are too large to keep their digits. They were read as text. */
+  /** Numbers in JSON values that are too large to keep all their digits. They were read as text. */
   readonly hugeNumbers: { keys: string[]; offset: number }[] = []
   private readonly lines = new LineCounter()
   private readonly document: Document
 
   /**
-   * A value is text exactly as typed, unless `keepsType` says that JSON belongs at its keys. Among
-   * those, `-` stands for an item of a list.
+   * Each value is read as a string, exactly as typed. If `keepsType` returns true, the value is
+   * JSON and keeps its YAML type. In `keys`, `-` means an item of a list.
    */
   constructor(
     readonly name: string,
@@ -112,10 +112,7 @@ export class YamlFile {
     return ancestors.includes(node) ? 'This alias is inside the value that it refers to.' : null
   }
 
-  /**
-   * In `send: Refund order #1042`, YAML reads the number as a comment, which the writer did not
-   * intend.
-   */
+  /** In `send: Refund order #1042`, YAML would silently drop `#1042` as a comment. */
   private assertNoLostText({ range }: Scalar): void {
     const end = range?.[1] ?? 0
     if (!/^[ \t]+#\d/.test(this.text.slice(end, end + 80))) return
@@ -156,6 +153,7 @@ function syntaxMessage({ code, message }: YAMLError): string {
   }
   if (code === 'MULTILINE_IMPLICIT_KEY')
     return 'A key needs a colon and an ordinary space after it.'
+  // The `yaml` package has no separate code for this error.
   if (message.startsWith('Unexpected scalar at node end')) {
     return 'The value continues after a closing bracket or quote. Put the whole text in quotes.'
   }

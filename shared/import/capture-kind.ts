@@ -12,7 +12,7 @@ const SHAPES: [CaptureKind, RegExp][] = [
   ['stream', /^\s*(?:HTTP\/[\d.]+ \d{3}|% Total +% Received)|^< HTTP\/[\d.]+ \d{3}|^data: ?\{/m],
 ]
 
-/** What the start of a file looks like, if it is not a recording. Null for any other file. */
+/** Detects the kind of a file that is not a recording, from its start. Null if it is unknown. */
 export function captureKind(opening: string): CaptureKind | null {
   const needsEvents = (kind: CaptureKind): boolean => kind === 'array' || kind === 'lines'
   const found = SHAPES.find(

@@ -7,8 +7,8 @@ const CREDENTIAL_NAME =
   /cookie|authorization|(?:^|-)(?:auth|(?:api)?key|token|secret|session|password|signature|jwt|[cx]srf)/i
 
 /**
- * Masks the credentials of the headers and the address, also where a body repeats them. The values
- * of other request headers were never taken over.
+ * Masks the credentials in the headers and the URL, and wherever a body repeats them. The values of
+ * other request headers are not in the recording at all.
  */
 export function withoutCredentials(
   recording: Recording,
@@ -19,7 +19,7 @@ export function withoutCredentials(
       ...requestHeaders,
       ...(head?.headers ?? []).map(([name, value]) => ({
         name,
-        // A cookie's attributes, such as its domain, are no secret.
+        // A cookie's attributes, such as its domain, are not secret.
         value: name === 'set-cookie' ? value.replace(/;.*/g, '') : value,
       })),
     ])

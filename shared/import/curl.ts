@@ -5,8 +5,8 @@ import { quote } from '../text.ts'
 import { OPENING_BYTES } from './capture-kind.ts'
 import type { SavedExchange, SavedFile } from './exchange.ts'
 
-// With `2>&1`, or in a terminal, curl's own output lands in the body, even in the middle of a line.
-// All text here has one character for each byte.
+// With `2>&1`, or in a terminal, curl's own output is mixed into the body, even in the middle of a
+// line. All strings in this file have one character for each byte.
 
 const METER_TITLE = / *% Total +% Received.*\r?\n.*Dload +Upload.*\r?\n/
 const METER_UPDATE = /\r[ \d.:kMGTPdh-]{70,79}[\dkMG]/
@@ -15,14 +15,14 @@ const CAPTURE_AGAIN = 'Capture it again with `curl -sN … -o FILE`.'
 
 const VERBOSE_HEAD = /^< HTTP\/[\d.]+ \d{3}.*\r*\n(?:.*\r*\n)*?< *\r*(?:\n|$)/gm
 const VERBOSE_REQUEST = /^> [A-Z]+ \S+ HTTP\/[\d.]+ *\r*\n((?:> .+\r*\n)*)/gm
-/** Only known notes, since a line that starts with `* ` may also be the agent's Markdown. */
+/** Matches only curl's known notes: a line that starts with `* ` may be the agent's Markdown. */
 const VERBOSE_NOTE =
   /(?:[{}] \[\d+ bytes data\] *|\* (?:Connection #\d|[Cc]losing connection|shutting down connection|TLSv1\.\d \(|\(304\) \(|old SSL session|schannel: |OpenSSL SSL_|HTTP\/[23] stream \d|Connection state changed|transfer closed with|end of response with|Recv failure|Operation timed out after|Fail(?:ure|ed) writing|Leftovers after chunking|no chunk, no close|We are completely uploaded|upload completely sent|Request completely sent|abort upload|Excess found).*)\r*(?:\n|$)/g
 const LAST_ERROR = /curl: \((\d+)\) (.*)\s*$/
 const DROPPED_NOTE =
   /^\* (transfer closed with|end of response with|Recv failure|HTTP\/[23] stream \d+ was not closed cleanly)/
 const STOPPED_NOTE = /^\* (?:Operation timed out|Fail(?:ure|ed) writing)/
-/** curl's codes for a closed pipe and for `--max-time`. */
+/** curl's exit codes for a closed pipe and for `--max-time`. */
 const STOPPED_CODES = ['23', '28']
 
 type Head = NonNullable<SavedExchange['head']>
@@ -50,11 +50,11 @@ export function readCurl(bytes: Uint8Array): SavedFile {
 }
 
 function withoutMeter(text: string): string {
-  // All updates have one width, and the body may go on with digits.
+  // The body may continue with digits, so match the exact width, which all updates share.
   const width = (METER_UPDATE.exec(text)?.[0].length ?? 0) - 1
   const update = new RegExp(String.raw`\r(?= *\d+ +\d)[ \d.:kMGTPdh-]{${width}}`)
   const pieces = text.replace(METER_TITLE, '').split(update)
-  // The meter ends its last line.
+  // The meter prints a line break after its last update.
   const last = pieces.pop()?.replace(/^\r?\n/, '')
   const clean = pieces.join('') + last
   if (pieces.length > 0 && !/--:--:--|% Total +% Received/.test(clean)) return clean
@@ -64,7 +64,7 @@ function withoutMeter(text: string): string {
 }
 
 function readVerbose(text: string): SavedExchange {
-  // Earlier heads are those of a proxy, a redirect or an interim reply.
+  // Earlier heads come from a proxy, a redirect or a 1xx response.
   const response = [...text.matchAll(VERBOSE_HEAD)].at(-1)
   if (!response) throw new InputError('The output of `curl -v` ends inside the response head.')
   const request = [...text.slice(0, response.index).matchAll(VERBOSE_REQUEST)].at(-1)?.[1] ?? ''
@@ -119,7 +119,7 @@ function headersIn(text: string): Header[] {
 
 function splitError(bytes: Uint8Array): Pick<SavedExchange, 'body' | 'close'> {
   const [whole, code = '', detail] = LAST_ERROR.exec(toByteText(bytes.subarray(-400))) ?? []
-  // Such words inside a frame are the agent's.
+  // A quote means that the match is inside a JSON frame, so the agent wrote it.
   if (!whole || detail?.includes('"')) return { body: bytes }
   return {
     body: bytes.subarray(0, -whole.length),

@@ -2,10 +2,10 @@ import type { CloseEntry, HeadEntry } from '../formats/entries.ts'
 import type { Header } from '../formats/settings.ts'
 import type { ObservedBody } from '../turn/observed-request.ts'
 
-/** A request and its response, as far as another program saved them. No file has the frames' times. */
+/** The parts of a request and its response that another program saved. Frames have no times. */
 export interface SavedExchange {
   from: 'har' | 'capture'
-  /** When the request left, as an ISO time. */
+  /** When the request was sent, as an ISO time. */
   at?: string
   url?: string
   requestHeaders?: Header[]
@@ -13,7 +13,7 @@ export interface SavedExchange {
   head?: Pick<HeadEntry, 'status' | 'headers'>
   body: Uint8Array
   close?: Pick<CloseEntry, 'reason' | 'detail'>
-  /** The response may have gone on, so a stream with no end is not the agent's fault. */
+  /** The saved response may be incomplete, so a missing terminal frame is not the agent's fault. */
   mayBeCut?: boolean
 }
 

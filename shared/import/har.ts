@@ -18,7 +18,7 @@ const entrySchema = z.object({
     headers,
     postData: z.object({ text: z.string().nullish() }).nullish(),
   }),
-  // Firefox writes an empty response for a request that got none.
+  // Firefox writes an empty `response` if the request got no response.
   response: z.object({
     status: z.int().catch(0),
     headers,
@@ -32,16 +32,16 @@ const entrySchema = z.object({
       .catch({}),
     _error: z.string().nullish(),
   }),
-  /** Chrome's, where it has no body. Their `time` is often only that of the request. */
+  /** Chrome saves these when it has no body. Their `time` is often just the time of the request. */
   _eventSourceMessages: z.array(z.object({ data: z.string().optional() })).nullish(),
 })
 type HarEntry = z.output<typeof entrySchema>
 
-/** Firefox saves no more of a body than this, unless it is told to. */
+/** By default, Firefox saves at most this many bytes of a body. */
 const FIREFOX_BODY_LIMIT = 1024 * 1024
 const utf8 = new TextEncoder()
 
-/** The runs of an agent among all the requests of a page. */
+/** Finds the runs of an agent among all the requests of a page. */
 export function readHar(text: string): SavedFile {
   const har = parseJson(text)
   const log = isJsonObject(har) && isJsonObject(har.log) ? har.log : {}
@@ -54,7 +54,8 @@ export function readHar(text: string): SavedFile {
   const isChrome = isJsonObject(log.creator) && log.creator.name === 'WebInspector'
 
   const candidates = entries.filter((entry) => isStream(entry) || isRunRequest(entry))
-  // The browser repeats a redirected request, and CORS may be what blocked one.
+  // Skip a redirect, since the browser repeats that request. Skip a request with no response, since
+  // CORS may have blocked it.
   const answered = candidates.filter(
     ({ response: { status } }) => status > 0 && !isRedirect(status),
   )
@@ -101,7 +102,8 @@ function exchangeOf(entry: HarEntry, isChrome: boolean): SavedExchange {
   const error = response._error
   const events = eventsOf(entry).map((data) => `data: ${data.replaceAll('\n', '\ndata: ')}\n\n`)
   const body = text ? bodyOf(entry, isChrome) : utf8.encode(events.join(''))
-  // Chrome has no body for a stream that is still open. With an error, its list of events is whole.
+  // Chrome saves no body for a stream that is still open. If there is an error, the stream has
+  // ended and the list of events is complete.
   const mayBeCut = text
     ? body.length < (size ?? 0) || (!isChrome && Math.abs(body.length - FIREFOX_BODY_LIMIT) < 4)
     : !(error && events.length > 0)
@@ -112,7 +114,7 @@ function exchangeOf(entry: HarEntry, isChrome: boolean): SavedExchange {
     at: entry.startedDateTime.toISOString(),
     url: request.url,
     requestHeaders: request.headers.filter(isReal),
-    // A body of another form, such as a proxy's own, says nothing about the run.
+    // A body in another format, such as a proxy's own, says nothing about the run.
     requestBody: isRunRequest(entry) ? readBody(request.postData?.text ?? '') : undefined,
     head: {
       status: response.status,

@@ -13,7 +13,7 @@ export interface ReadOptions extends Judging {
   jsonl?: boolean
   /** The body of the request that a capture answers. */
   request?: Uint8Array
-  /** The ISO time to give a capture, which has none. */
+  /** The ISO time to use for a capture, since a capture has no time. */
   at?: string
 }
 
@@ -59,7 +59,7 @@ function readRequest(bytes: Uint8Array): ObservedBody {
   )
 }
 
-/** A recording keeps its own profile; the caller's overrides go on top of its own. */
+/** A recording keeps its own profile. The caller's rule overrides win over the recorded ones. */
 function withOverrides(recording: Recording, { rules, production }: Judging): Recording {
   for (const entry of recording.entries) {
     if (entry.kind !== 'request') continue

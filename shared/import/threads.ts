@@ -15,7 +15,7 @@ import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
 import { withoutCredentials } from './credentials.ts'
 import type { SavedExchange } from './exchange.ts'
 
-/** Without a profile, it is detected from the request, and defaults to EOS. */
+/** If `profile` is not set, it is detected from the request, and defaults to EOS. */
 export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
   profile?: ProfileId
 }
@@ -63,7 +63,7 @@ function recordingOf(exchanges: SavedExchange[], options: Judging): Recording {
   const header = headerOf(exchanges[0] as SavedExchange, options)
   const entries: Entry[] = []
   const thread = foldRecording({ header, entries })
-  // Only a HAR file needs to know what its turns hold, and a capture may be long.
+  // Only a HAR file needs the folded turns. A capture may be long, so it is not folded here.
   const add = (exchange: SavedExchange, added: Entry[]): void => {
     for (const entry of added) {
       entries.push(entry)

@@ -20,7 +20,7 @@ export function describeRequest({ prompt, request }: ModelCall): string {
     .join(', ')
 }
 
-/** How a closed call ended, where its reply does not tell. */
+/** Why a closed call failed or was cut short. Null if it ended normally. */
 export function describeFailure({ prompt, reply, status, close }: ModelCall): string | null {
   if (close?.reason === 'cancelled' && !reply.finish) return 'The agent closed the connection.'
   if (close?.reason === 'abandoned') return 'Turnscope ended before the call did.'
@@ -39,7 +39,7 @@ export function describeEnding(call: ModelCall): string {
   return reply.finish === 'length' ? `${output} (token limit)` : output || 'The model said nothing.'
 }
 
-/** A call as `--json` gives it. Its fields are public. Prompts are in the recording alone. */
+/** A call in the `--json` output, so the fields are public. Only the recording has the prompts. */
 export function modelCallJson(call: ModelCall): object {
   const { request, prompt, reply, close } = call
   return {

@@ -4,7 +4,7 @@ import type { ModelMessage, ModelPrompt } from './types.ts'
 
 const CONTEXT = 20
 
-/** The two texts, from just before the first place where they differ. */
+/** Quotes both texts, starting just before their first difference. */
 function describeChange(now: string, before: string): string {
   let at = 0
   while (at < now.length && now[at] === before[at]) at++
@@ -13,7 +13,7 @@ function describeChange(now: string, before: string): string {
   return `${from(now)} instead of ${from(before)}`
 }
 
-/** Without ids, which change from run to run, and with arguments in one spelling. */
+/** Leaves out ids, which change from run to run, and normalises the JSON of arguments. */
 function lineOf({ role, text, toolCalls }: ModelMessage): string {
   const calls = toolCalls.map(
     (call) => `${call.name}(${JSON.stringify(parseJson(call.arguments) ?? call.arguments)})`,
@@ -34,9 +34,7 @@ function messageDifferences(now: string[], before: string[]): string[] {
   ].filter((sentence) => typeof sentence === 'string')
 }
 
-/**
- * Describes how a request differs from another. For messages, only the first difference is given.
- */
+/** Among the messages, only the first difference is reported. */
 export function promptDifferences(now: ModelPrompt, before: ModelPrompt): string[] {
   const only = (one: ModelPrompt, other: ModelPrompt): string[] =>
     one.tools.map(({ name }) => name).filter((name) => !other.tools.some((it) => it.name === name))

@@ -2,7 +2,7 @@ import { parseDuration } from '../duration.ts'
 import { InputError } from '../input-error.ts'
 import { quote } from '../text.ts'
 
-/** Each fault as it is typed, with its effect. `slow` accepts any duration. */
+/** Each fault as the user types it, with its effect. `slow` accepts any duration. */
 export const MODEL_FAULTS = {
   'slow=20s': 'waits that long before its first token',
   '429': 'refuses with a rate limit',
@@ -16,7 +16,7 @@ export const MODEL_FAULTS = {
 
 type PlainFault = Exclude<keyof typeof MODEL_FAULTS, 'slow=20s'>
 
-/** `text` is the fault as it is typed. */
+/** `text` is the fault in the format of `--model-fault`. */
 export type ModelFault = { text: string } & ({ kind: PlainFault } | { kind: 'slow'; ms: number })
 
 export function parseModelFault(typed: string): ModelFault {

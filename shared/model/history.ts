@@ -7,7 +7,7 @@ export interface HistoryFault {
   what: string
 }
 
-/** Gemini pairs by name where either side has no id. */
+/** Gemini pairs a result with its call by name if either has no id. */
 function answers(result: NonNullable<ModelMessage['resultOf']>, call: ModelToolCall): boolean {
   return result.id && call.id ? result.id === call.id : result.name === call.name
 }

@@ -58,7 +58,6 @@ class CallReader implements ModelCall {
   }
 }
 
-/** Reads a turn's model calls and the agent's output. */
 export class ModelReader implements ModelView {
   readonly calls: ModelCall[] = []
   readonly unassigned: ModelCall[] = []
@@ -69,7 +68,7 @@ export class ModelReader implements ModelView {
     return this.byNumber.get(call)
   }
 
-  /** Returns the call that the entry changed; null for an entry of no open call. */
+  /** Returns the call that the entry changed. Null if its call is unknown or closed. */
   push(entry: ModelEntry): ModelCall | null {
     if (entry.kind === 'model-request') {
       const call = new CallReader(entry)

@@ -41,7 +41,7 @@ export function emptyReply(): ModelReply {
   }
 }
 
-/** Reads a response body, cut anywhere, into `reply`. */
+/** Reads a response body into `reply`. The body may be split at any point. */
 export class ReplyReader {
   private readonly readEvent: ((event: JsonObject) => void) | undefined
   private readonly events: EventSourceParser | null

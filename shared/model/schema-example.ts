@@ -14,7 +14,7 @@ const FORMAT_EXAMPLES = new Map([
   ['uuid', '00000000-0000-4000-8000-000000000000'],
 ])
 
-/** The same small value each time that fits a JSON Schema. It does not follow a `pattern`. */
+/** A small, deterministic value that matches a JSON Schema. `pattern` is ignored. */
 export function exampleOf(root: Json): Json {
   function resolve(reference: string): Json | undefined {
     const keys = reference.split('/').slice(1)

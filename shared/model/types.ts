@@ -6,10 +6,10 @@ import type { Json } from '../json.ts'
 export type ModelFormatId = 'openai-chat' | 'openai-responses' | 'anthropic' | 'gemini'
 
 export interface ModelToolCall {
-  /** Gemini may give none. */
+  /** Null if there is no id, which is possible with Gemini. */
   id: string | null
   name: string
-  /** As the model wrote them, which need not be JSON. */
+  /** The text that the model wrote. It may not be valid JSON. */
   arguments: string
 }
 
@@ -52,19 +52,19 @@ export interface ModelReply {
   finish: FinishReason | null
   /** The provider's own message. */
   error: string | null
-  /** As the provider counts them. The stand-in estimates. */
+  /** The provider's token counts. The stand-in gives estimates. */
   inputTokens: number | null
   outputTokens: number | null
 }
 
-/** Times are milliseconds since the turn's request. It is updated in place. */
+/** Times are milliseconds since the turn's request. The object is updated in place. */
 export interface ModelCall {
   readonly request: ModelRequestEntry
-  /** Null for a plain call: one in a format that we do not read. */
+  /** Null if the request is in a format that we do not read. */
   readonly prompt: ModelPrompt | null
   readonly reply: ModelReply
   readonly status: number | null
-  /** The start of the response body, for a plain call or one that was refused. */
+  /** The start of the response body. Only kept if `prompt` is null or the status is not 200. */
   readonly rawReply: string
   /** The call is waiting for the user. */
   readonly held: boolean
@@ -85,6 +85,6 @@ export interface ModelView {
 /** A reply that the user or a scenario gives in the model's place. */
 export interface ModelAnswer {
   text?: string
-  /** Without `arguments`, they come from the tool's schema. */
+  /** If `arguments` is omitted, it is generated from the tool's schema. */
   toolCalls?: { name: string; arguments?: Json }[]
 }

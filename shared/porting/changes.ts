@@ -14,15 +14,12 @@ export const PORTING_AREAS = ['stream', 'request', 'endpoint'] as const
 /** One thing that an AG-UI agent has to change for EOS. */
 export interface Change {
   area: (typeof PORTING_AREAS)[number]
-  /**
-   * For a change to the stream: the EOS rule that the turn breaks, or what a slower turn would
-   * need.
-   */
+  /** For a stream change: the EOS rule that the turn breaks, or what a slower turn would need. */
   id: string
   severity: Severity
   basis: Basis
   frame: number | null
-  /** Index into the rows of the turn as it was. */
+  /** An index into the rows of the original turn. */
   row: number | null
   count: number
   message: string
@@ -39,7 +36,7 @@ export function needsPorting({ request }: Pick<TurnView, 'request'>): boolean {
   return request.settings.profile !== eos.id
 }
 
-/** For a turn that has closed. The most severe come first in each area. */
+/** The turn must be closed. Within each area, the most severe changes come first. */
 export function changesForEos(turn: TurnView): Change[] {
   const place = ({ area }: Change): number => PORTING_AREAS.indexOf(area)
   const stream = streamChanges(turn)
@@ -114,7 +111,7 @@ function change(
   return { area, id, severity: 'error', basis, frame: null, row: null, count: 1, message, fix }
 }
 
-/** AG-UI has no time limits, and a quick turn does not show whether the agent would keep those of EOS. */
+/** AG-UI has no time limits, and a quick turn cannot show that the agent meets those of EOS. */
 function slowTurnChanges(turn: TurnView, found: readonly Change[]): Change[] {
   const broke = (...rules: string[]): boolean => found.some(({ id }) => rules.includes(id))
   const first = firstEosFrame(turn)

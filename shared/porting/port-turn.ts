@@ -11,11 +11,11 @@ import { linkSecrets } from '../turn/links.ts'
 export interface PortedTurn {
   /** The same frames at the same times, folded under the EOS profile. */
   view: TurnView
-  /** The row of the original turn for one of `view`'s. */
+  /** Maps a row of `view` to the row of the original turn. */
   originalRow(row: number): number | null
 }
 
-/** For a closed turn. Framing faults are dropped, since they are the same under both contracts. */
+/** The turn must be closed. Framing faults are the same in both contracts, so they are dropped. */
 export function portTurn(turn: TurnView): PortedTurn {
   const view = new TimelineTurn(underEos(turn.request), {
     parent: turn.parent,
@@ -82,7 +82,7 @@ function exceeds(limit: LimitName, ms: number): boolean {
   return ms > (eos.limits[limit] ?? Number.POSITIVE_INFINITY)
 }
 
-/** The limit of EOS that would have run out by `t`, once the first frame is in. */
+/** The EOS limit that would have run out by `t`. Call it only after the first frame. */
 function exceededLimit(t: number, lastByte: number): LimitName | null {
   if (exceeds('run', t) && !exceeds('run', lastByte)) return 'run'
   if (exceeds('idle', t - lastByte)) return 'idle'

@@ -5,8 +5,8 @@ const STATED: RuleTerms = { basis: 'stated' }
 const INFERRED: RuleTerms = { basis: 'inferred' }
 
 /**
- * The shared rules that apply, with what differs under AG-UI. `stated` here means: by its
- * specification.
+ * The EOS rules that also apply under AG-UI, each with the fields that differ. Here `stated` means
+ * that the AG-UI specification states the rule.
  */
 export const AG_UI_VARIANTS = new Map<string, RuleTerms>([
   ['wrong-profile', {}],
@@ -19,7 +19,7 @@ export const AG_UI_VARIANTS = new Map<string, RuleTerms>([
   ['auth-rejected', {}],
   ['http-status', STATED],
   ['content-type', {}],
-  // AG-UI has no time limits, so a stream that comes late or compressed is still a correct one.
+  // AG-UI has no time limits, so a late or compressed stream is still correct.
   ['stream-buffered', { severity: 'note' }],
   ['not-utf8', {}],
   ['too-large', {}],

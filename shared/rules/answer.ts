@@ -77,7 +77,7 @@ export const answerRules = family('The answer', [
       return {
         start({ kind, id, name }) {
           if (kind === 'text') [lastMessage, lateCall] = [id, null]
-          // A call inside an open message is another rule's finding.
+          // Another rule reports a call inside an open message.
           else if (kind === 'tool' && tracker.open.text.size === 0)
             lateCall ??= { name, at: turn.position }
         },

@@ -41,7 +41,7 @@ export const clientRules = clientFamily([
         const { resumes, resumedIds, repliesTo } = profile.readRequest(body)
         const interrupts = before.pauses.filter((pause) => !isFrontendCall(pause))
         const answered = new Set(repliesTo(interrupts).map(({ interruptId }) => interruptId))
-        // EOS, and LangGraph's own way to pause, let a new message pass over a pause.
+        // Under EOS, and with LangGraph's `on_interrupt`, a new message may skip a pause.
         const missed = interrupts
           .filter(({ raw }) => resumes || (profile.abandonsPauses && !isOnInterrupt(raw)))
           .filter(({ interruptId, decision }) => !decision && !answered.has(interruptId))
@@ -81,7 +81,8 @@ export const agUiClientRules = clientFamily([
         const waiting = new Set(
           before.pauses?.filter((pause) => !isFrontendCall(pause)).map(({ tool }) => tool?.callId),
         )
-        // The calls of a run that is being resumed get their results in this one.
+        // Calls after the last user message belong to the run that this request resumes, so their
+        // results may come in this turn.
         const lastUserIndex = messages.findLastIndex(({ role }) => role === 'user')
         for (const [index, message] of messages.entries()) {
           for (const { id, function: called } of callsIn(message)) {

@@ -16,7 +16,7 @@ function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
   })
 }
 
-/** Enough to recognise a body that is not itself the explanation. */
+/** Enough to recognise a body. Used when the message already gives the cause. */
 const BODY_PREVIEW_LENGTH = 100
 
 function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
@@ -47,7 +47,7 @@ function switchAdvice({ profile, url }: ProfileHint): string {
   return `switch the agent's profile to \`${profile}\`: on the command line, \`--profile ${profile}\`${url && ` with the URL ${quote(url, 200)}`}.`
 }
 
-/** A gateway such as nginx completes the handshake, and refuses in HTTP. */
+/** A gateway such as nginx completes the TLS handshake, and then answers with an HTTP error. */
 function wantsCertificate(status: number, body: string): boolean {
   return (
     status === 495 || status === 496 || (status === 400 && /(?:SSL|client) certificate/i.test(body))
@@ -181,7 +181,7 @@ export const connectionRules = family('Connection', [
   },
   {
     id: 'wrong-profile',
-    // The fault itself is another rule's finding: this one only adds the likely cause.
+    // Another rule reports the fault itself. This rule only adds the likely cause.
     severity: 'note',
     basis: 'inferred',
     summary:

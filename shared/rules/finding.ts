@@ -1,19 +1,17 @@
 import { SEVERITIES, type Severity } from '../contract/severity.ts'
 import { plural } from '../text.ts'
 
-/**
- * Whether the rule is stated by its source, comes from an earlier draft, or is our interpretation.
- */
+/** Whether the contract states the rule, an earlier draft has it, or we inferred it. */
 export type Basis = 'stated' | 'draft' | 'inferred'
 
-/** In `message` and `fix`, backticks mark code. Both may quote the agent, so they stay text. */
+/** In `message` and `fix`, backticks mark code. Both may quote the agent, so they are untrusted. */
 export interface Finding {
   rule: string
   /** Distinguishes the findings of one rule. It stays the same when a message is reworded. */
   cause: string
   severity: Severity
   basis: Basis
-  /** The agent's frame, from 1, where the fault first showed. */
+  /** The number (from 1) of the agent's frame where the fault first appeared. */
   frame: number | null
   /** The index of its position in the turn, which is also its row on the timeline. */
   row: number
@@ -21,7 +19,7 @@ export interface Finding {
   count: number
   message: string
   fix: string
-  /** Missing for the agent's. */
+  /** Undefined if the finding is about the agent. */
   party?: 'client'
 }
 

@@ -32,9 +32,9 @@ export function foreignStream({
   const hasHeader = ['ui-message', 'data'].some(
     (kind) => head && headerValue(head, `x-vercel-ai-${kind}-stream`),
   )
-  // Up to version 4, its lines were a letter or digit, a colon and JSON.
+  // Up to version 4 of the Vercel AI SDK, each line was a letter or digit, a colon and JSON.
   const oldForm = /^(?:f:\{"messageId"|0:")/.test(unjudgedBody ?? '')
-  // An agent that only kept the header is checked by its frames.
+  // The header alone is not enough: an agent may keep it and still send valid frames.
   const hasVercelFrame = ['start', 'start-step', 'text-start', 'text-delta'].includes(String(type))
   return hasVercelFrame || oldForm || (hasHeader && (!firstFrame || firstFrame.kind === 'unread'))
     ? VERCEL

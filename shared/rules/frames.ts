@@ -80,7 +80,7 @@ function explain(problem: FieldProblem, type: string): Explanation {
 
 const MAX_SUBJECTS = 6
 
-/** Reports under one cause, and updates the finding's message to list each different subject. */
+/** Reports a problem, and lists each distinct subject of its cause in the finding's message. */
 function collector({ report }: RuleContext): (explained: Explanation, listsMany: boolean) => void {
   const subjectsByCause = new Map<string, Set<string>>()
   return ({ cause, subject, sentence, fix }, listsMany) => {
@@ -111,7 +111,7 @@ export const frameRules = family('Frames', [
       return {
         frame(frame, reading) {
           if (!reading?.problems) return
-          // A line of JSON without `data:` and without a type is a log line, and reported as such.
+          // JSON without `data:` and without a type is a log line. Another rule reports it.
           if (frame.framing === 'no-prefix' && reading.kind === 'unread') return
           for (const problem of reading.problems) {
             collect(

@@ -6,15 +6,10 @@ import { quote } from '../text.ts'
 import { isSuccess } from './block-tracker.ts'
 import { family } from './rule.ts'
 
-/**
- * A frame sent at the same time as the model call may arrive after the reply of a very fast model.
- */
+/** With a very fast model, a frame sent together with the call may arrive after the reply. */
 const MIN_WAIT_MS = 50
 
-/**
- * Why the reply is incomplete. A connection that breaks after the model has finished does not
- * count.
- */
+/** Why the reply is incomplete. A connection that breaks after the model's end is ignored. */
 function failureOf({ reply, close }: ModelCall): 'length' | 'cut' | null {
   if (reply.finish === 'length') return 'length'
   return close?.reason === 'cut' && !reply.finish ? 'cut' : null

@@ -1,10 +1,7 @@
 import { isJsonObject, objectsIn, parseJson } from '../json.ts'
 import { quote, truncate } from '../text.ts'
 
-/**
- * The fields that a FastAPI 422 rejects. They are hard to find in its body, which echoes the whole
- * request.
- */
+/** The fields that a FastAPI 422 rejects. Its body echoes the request, so they are hard to see. */
 export function rejectedFields(body: string): string[] {
   const reply = parseJson(body)
   if (!isJsonObject(reply)) return []

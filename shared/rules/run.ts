@@ -47,7 +47,7 @@ export const runRules = family('Start and end', [
           turn.unjudgedBody !== null
         )
           return
-        // A close that has a specific fix has a known cause.
+        // A close has a `fix` only if its cause is known.
         const broke = fix ? 'Reading stopped' : 'The connection dropped'
         const how = reason === 'ended' ? 'The body ended' : broke
         const open = tracker.unclosed().map(nameBlock)
@@ -77,7 +77,7 @@ export const runRules = family('Start and end', [
             tracker.terminal?.event.op === 'finish' &&
             tracker.started.tool.size > 0 &&
             (next === 'result' || next === 'start')
-          // The frames that follow the first have the same cause.
+          // The first frame after the terminal frame decides the cause for all later frames.
           endsEachModelCall ??= continuesAfterCall
           if (endsEachModelCall) {
             report({

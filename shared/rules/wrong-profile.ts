@@ -6,7 +6,7 @@ import type { ObservedTurn } from './rule.ts'
 
 /** A reply that suggests that the agent speaks the other contract. */
 export interface ProfileHint {
-  /** What showed it, as a sentence. */
+  /** The evidence, as a sentence. */
   sign: string
   profile: ProfileId
   /** The agent's address under that profile; empty for a capture. */
@@ -70,7 +70,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
   },
 }
 
-/** For a turn that has closed. */
+/** The turn must be closed. */
 export function profileHint(turn: SeenTurn): ProfileHint | null {
   return HINTS[turn.request.settings.profile](turn)
 }

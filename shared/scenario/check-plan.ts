@@ -2,12 +2,12 @@ import type { Profile } from '../profiles/profile.ts'
 import { CHECKS, type CheckId, checksOf, type Prompts } from './checks.ts'
 import type { Need } from './results.ts'
 
-/** What a run of the check has to work with. */
+/** The settings and features that are available to a run of the check. */
 export interface CheckPlan {
   profile: Profile
   headerCount: number
   prompts: Prompts
-  /** Turnscope plays the agent's model. */
+  /** Turnscope answers the agent's model calls. */
   model: boolean
   /** Turnscope started the agent, so it can restart it. */
   started: boolean
@@ -24,7 +24,7 @@ export const HOW_TO_TEST = {
 
 export type Requirement = keyof typeof HOW_TO_TEST
 
-/** The first thing that the check needs and the plan lacks. */
+/** The first requirement of the check that the plan does not meet. */
 export function lackOf(id: CheckId, plan: CheckPlan): Requirement | undefined {
   const has: Record<Requirement, boolean> = {
     model: plan.model,
@@ -44,7 +44,7 @@ export function mostTurns(plan: CheckPlan): number {
   const checks = checksOf(profile).filter((id) => !lackOf(id, plan))
   const own = checks.reduce((sum, id) => sum + CHECKS[id].turns, 0)
   const slowTurns = checks.includes('heartbeat') ? Number(model) + Number(!!prompts.slow.trim()) : 0
-  // `long-ids` starts again with UUIDs where a number is refused.
+  // `long-ids` retries with UUIDs if the agent rejects a numeric id.
   const retry = profile.idFormat === 'uuid' ? 1 : 0
   return own + slowTurns + retry + authTurns(plan)
 }

@@ -2,7 +2,7 @@ import type { Profile } from '../profiles/profile.ts'
 
 export interface CheckInfo {
   title: string
-  /** The most turns that this check itself sends. */
+  /** The maximum number of turns that this check itself sends. */
   turns: number
   needs?: readonly ('model' | 'start' | 'tool' | 'approval' | 'allow-approve')[]
   fix: string
@@ -142,7 +142,7 @@ const CHECK_TABLE = {
 export type CheckId = keyof typeof CHECK_TABLE
 export const CHECKS: Record<CheckId, CheckInfo> = CHECK_TABLE
 
-/** The points of the vendor's guide. The other checks are our own. */
+/** The checks that the vendor's guide requires. The other checks are our own. */
 export const GUIDE_POINTS = Object.keys(CHECKS).slice(0, 7)
 
 export function checksOf(profile: Profile): CheckId[] {

@@ -10,13 +10,13 @@ import { toolFailures } from './tool-expectations.ts'
 
 /** The result of playing a step. */
 export interface Played {
-  /** Several if the approval policy resumed the turn. None while a pause waits for more replies. */
+  /** Several turns if the approval policy resumed one. Empty while a pause needs more replies. */
   turns: Turn[]
-  /** The last of them, or else the turn that is still paused. */
+  /** The last of `turns`, or else the turn that is still paused. */
   last: Turn
 }
 
-/** The caller bounds its time, as the pattern is untrusted. */
+/** The pattern is untrusted, so the implementation must have a time limit. */
 export type Matcher = (pattern: string, text: string) => boolean
 
 /** Ignores letter case, character width and Unicode composition. */
@@ -28,10 +28,7 @@ export function containsText(text: string, part: string): boolean {
 const quoted = (names: readonly string[]): string =>
   listOf(names.map((name) => quote(name))) || 'none'
 
-/**
- * After one of these failures the conversation differs from the scenario, so later steps cannot be
- * tested.
- */
+/** After these failures the conversation differs from the scenario, so later steps cannot run. */
 export function blockingFailures({ outcome, interrupt }: Expectation, { last }: Played): string[] {
   if (last.close?.reason === 'abandoned') {
     return [`Turnscope abandoned the turn. ${last.close.detail ?? ''}`.trim()]
@@ -136,7 +133,7 @@ export function findingFailures(
 ): string[] {
   const { present = [], absent = [] } = findings ?? {}
   const found = turns.flatMap((turn) => turn.findings)
-  // `findings: []` says that there are none.
+  // `findings: []` means that no warning is allowed either.
   const strict = clean ?? findings?.present?.length === 0
   const unwanted = found.filter(
     ({ rule, severity }) =>

@@ -13,7 +13,7 @@ import { expectedEnding } from './unfinished-turns.ts'
 import { mapTexts } from './values.ts'
 
 export interface SaveOptions {
-  /** The bytes of the attachments, by id. A file that is not among them gets a stand-in. */
+  /** The bytes of the attachments, by id. A missing file is saved with placeholder text. */
   files?: ReadonlyMap<string, Uint8Array>
   endings?: ExpectedEndings
 }
@@ -38,9 +38,9 @@ const OUTSIDE_A_SCENARIO: Record<string, string> = {
 }
 
 /**
- * A scenario with the user's actions and the results expected of a correct agent, so the thread's
- * faults fail it. Pass the redacted thread, since a user may have pasted a header value or a link
- * into a message.
+ * Builds a scenario that repeats the user's actions and expects a correct agent, so it fails while
+ * the thread's faults remain. Pass the redacted thread, since a user may have pasted a header value
+ * or a link into a message.
  */
 export function scenarioFromThread(thread: Thread, options: SaveOptions = {}): string {
   const first = thread.turns[0]
@@ -109,7 +109,7 @@ function successNote({ number, outcome }: Turn): string {
   return ` Turn ${number} ${what}. To expect what happened, write \`outcome: ${outcome}\`.`
 }
 
-/** Only what differs from the defaults: a fault may show only under a tighter limit. */
+/** The settings that differ from the defaults. A fault may appear only under a tighter limit. */
 function settingsOf({ request }: Turn): JsonObject {
   const { profile, limits, debugging } = request.settings
   const changed = LIMIT_NAMES.filter(

@@ -26,12 +26,12 @@ function testCase(result: ReportCheck, suite: string, ms: number): string {
     fail: `<failure ${message}>${xml(fix ? `${detail}\nFix: ${fix}` : detail)}</failure>`,
     untested: `<skipped ${message}/>`,
   }[verdict]
-  // A check is known by its id, and a step by what it does.
+  // A check is named by its id, and a scenario's step by its title.
   const name = group === undefined ? id : (title ?? id)
   return `    <testcase classname="${xml(suite)}" name="${xml(name)}" ${time(ms)}>${body}</testcase>`
 }
 
-/** A suite for each group. What is `untested` is skipped, never passed. */
+/** One suite for each group. An `untested` result is reported as skipped, never as passed. */
 export function junitReport(
   title: string,
   results: readonly ReportCheck[],

@@ -4,7 +4,7 @@ import { describeTotals } from './results.ts'
 
 const MARKS = { pass: '✅ pass', fail: '❌ **FAIL**', untested: '➖ untested' }
 
-/** A table splits its cells before it reads code spans, so a bar needs an escape in them too. */
+/** Markdown splits table cells before it reads code spans, so `|` is escaped inside them too. */
 function cell(text: string): string {
   const line = (part: string): string => prose(part).replace(/(?<!\\)\|/g, '\\|')
   return text.split('\n').map(line).join('<br>')

@@ -3,7 +3,7 @@ import { listOf, plural, quote } from '../text.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { ModelExpectation, TextExpectation } from './expect-schema.ts'
 
-/** What the expectation asks of the text and does not get, each as the end of "It should …". */
+/** Returns the conditions that the text does not meet. Each completes "It should …". */
 type Unmet = (expect: TextExpectation, text: string) => string[]
 
 const messagesText = ({ messages }: ModelPrompt): string =>
@@ -19,8 +19,9 @@ export const promptsOf = (turns: readonly Turn[]): ModelPrompt[] =>
   turns.flatMap(({ model }) => model.calls.flatMap(({ prompt }) => prompt ?? []))
 
 /**
- * An agent may make side calls, such as for a title. So what must be there may be in any call, and
- * what must not be there is in none. No failure quotes a prompt, which may be private.
+ * An agent may make extra calls, for example to write a title. So required text may be in any call,
+ * and forbidden text must be in no call. Failure messages never quote a prompt, because it may be
+ * private.
  */
 export function modelFailures(
   expect: ModelExpectation | undefined,

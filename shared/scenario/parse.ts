@@ -6,7 +6,7 @@ import { SCENARIO_VERSION, type Scenario, scenarioSchema } from './schema.ts'
 const HUGE_NUMBER =
   'A number above 2^53 cannot be sent exactly. Put it in quotes to send it as a string.'
 
-/** JSON belongs in a tool's parameters and arguments, in a value for the organisation, and inside an answer. */
+/** JSON keeps its types: a tool's parameters and arguments, organisation values and answers. */
 function keepsType(keys: string[], value: unknown): boolean {
   const path = keys.join('/')
   if (/^(?:tools\/-\/parameters|steps\/-\/organisation\/set)(?:\/|$)/.test(path)) return true
@@ -15,7 +15,7 @@ function keepsType(keys: string[], value: unknown): boolean {
   return belowKey === '/' || (belowKey === '' && value === null)
 }
 
-/** `file` reports a mistake that shows only later, such as an attachment that is not there. */
+/** `file` can report a mistake that is found later, such as a missing attachment. */
 export function parseScenario(
   name: string,
   bytes: Uint8Array,

@@ -9,7 +9,7 @@ export function isReady(run: CheckRun): boolean {
   return run.status === 'passed' && unpassedPoints(run).length === 0
 }
 
-/** A run with no failure may still have tested too little, so only a ready run is called ready. */
+/** A run with no failure may have tested too little, so `passed` alone does not mean "Ready". */
 export function conclusionOf({ status, ready, checks }: CheckRun): string {
   if (ready) return 'Ready'
   const passed = checks.every(({ verdict }) => verdict === 'pass') ? 'Passed' : 'Not fully tested'
@@ -22,7 +22,7 @@ export function describeVerdicts(run: CheckRun): string {
   return `${conclusionOf(run)}: ${describeTotals(checks)}${others}`
 }
 
-/** For a run in which nothing failed: what its conclusion leaves open. */
+/** For a run with no failure, describes what was not tested. */
 export function describeGap(run: CheckRun): string | null {
   if (run.status !== 'passed') return null
   const untested = run.checks.some(({ verdict }) => verdict === 'untested')

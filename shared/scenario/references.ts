@@ -5,10 +5,7 @@ import type { Step } from './step-schema.ts'
 import { attachmentName, LATEST_TURN, repliesOf, startsTurn } from './steps.ts'
 import { mapTexts, placeholdersIn } from './values.ts'
 
-/**
- * Mistakes that involve several steps. They are found before the first turn is sent, since turns
- * cost money.
- */
+/** Mistakes that involve several steps. Turns cost money, so find these before sending any. */
 export function mistakesAcrossSteps({ steps, values = {} }: Scenario): Mistake[] {
   const mistakes: Mistake[] = []
   const valueNames = Object.keys(values)

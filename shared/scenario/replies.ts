@@ -17,7 +17,7 @@ export const openPauses = (turn: PausedTurn): Pause[] =>
 export const openQuestions = (pause: Pause): Question[] =>
   pause.questions.filter(({ key }) => !pause.answers.has(key))
 
-/** What a step will reply. Each reply goes to a pause that the earlier ones have left open. */
+/** The replies that a step will send. Each goes to a pause that earlier replies have left open. */
 export function plannedReplies(stepReplies: readonly StepReply[], turn: Turn): Reply[] {
   const { number, outcome } = turn
   const pauses = turn.pauses.map((pause) => ({ ...pause, answers: new Map(pause.answers) }))
@@ -79,7 +79,7 @@ function repliesFor({ decide, raw, answer = '' }: StepReply, pause: Pause): Repl
 /** A scenario's values are text, and only the question shows whether `10` is a number. */
 function typed(value: Json, question: Question): Json {
   if (typeof value !== 'string') return value
-  // YAML has taken the quotes off a JSON string.
+  // YAML has already removed the quotes of a JSON string.
   if (question.type === 'json' && parseJson(value) === undefined) return value
   return readAnswer(question, value)
 }

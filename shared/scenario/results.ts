@@ -1,5 +1,5 @@
 export interface TurnLink {
-  /** Names the recording in the store. */
+  /** The id of the recording in the store. */
   thread: string
   turn: number
 }
@@ -55,12 +55,12 @@ export interface CheckResult {
   fix: string
   /** What must be checked by hand. */
   byHand: string | null
-  /** Null unless it is untested for lack of something. */
+  /** What was missing, if that is why the check is untested. Otherwise null. */
   needs: Need | null
   turns: TurnLink[]
 }
 
-/** An error finding that none of the failed checks accounts for. */
+/** An error finding that no failed check explains. */
 export interface OtherError {
   rule: string
   message: string
@@ -77,7 +77,7 @@ export interface CheckRun {
   activity: string | null
   turnsSent: number
   mostTurns: number
-  /** While the check runs, only those that are decided. */
+  /** While the run is in progress, only the checks that have a verdict. */
   checks: CheckResult[]
   otherErrors: OtherError[]
   threads: string[]

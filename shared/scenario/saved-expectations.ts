@@ -27,7 +27,8 @@ export function savedExpectation(
   if (!hasNoFaults && ended && modelWasMadeToFail(last)) {
     return { outcome: ['completed', 'failed'], ...findings }
   }
-  // A fault may have decided the outcome. A failure has to be named, or it fails the step.
+  // A fault may have changed the outcome, so it is not always saved. `failed` is always saved,
+  // because a step fails on it by default.
   const keepsOutcome =
     hasNoFaults ||
     answered ||

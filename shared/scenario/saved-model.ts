@@ -6,15 +6,15 @@ function modelFaultOf({ model }: Turn): string | undefined {
   return model.calls.find(({ request }) => request.fault)?.request.fault
 }
 
-/** After these a correct agent may fail its turn. A slow model must only be waited for. */
+/** After any model fault except `slow`, a correct agent may fail its turn. */
 export function modelWasMadeToFail(turn: Turn): boolean {
   return /^(?!slow=)./.test(modelFaultOf(turn) ?? '')
 }
 
-/** The step's `model`: its fault, and the replies up to the last that the user wrote. */
+/** The step's `model`: its fault, and all replies up to the last one that the user wrote. */
 export function savedModel(turns: readonly Turn[]): JsonObject {
   const fault = turns.map(modelFaultOf).find(Boolean)
-  // A refused call takes no reply from the script.
+  // A call that gets an error status does not use up a scripted reply.
   const answered = turns
     .flatMap(({ model }) => model.calls)
     .filter(({ prompt, status }) => prompt && status === 200)

@@ -12,7 +12,7 @@ import { savedModel } from './saved-model.ts'
 import { DECISION_OF } from './steps.ts'
 import { expectedEnding, seemsHung } from './unfinished-turns.ts'
 
-/** As base64, and with the rest of the file, this stays under the limit of a scenario. */
+/** Leaves room for base64 encoding and for the rest of the file, within a scenario's size limit. */
 const MAX_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
 
 export function savedSteps(
@@ -120,11 +120,12 @@ function savedPolicy(turns: readonly Turn[]): JsonObject {
   }
 }
 
-/** Where success is expected, Stop is the deadline: without it a hung agent would hang the run. */
+/** If success is expected, Stop is a deadline. Without it, a hung agent would block the run. */
 function savedStop(turn: Turn, ending: ExpectedEnding): JsonObject {
   const { frameCount, close } = turn
   if (close?.reason !== 'stopped') return {}
-  // A frame count is the most repeatable, but would stop before a silence that was the fault.
+  // A frame count is more repeatable than a time. But if the fault was a silence, a count would
+  // stop the turn before that silence.
   const byTime = ending === 'success' || frameCount === 0 || seemsHung(turn)
   return { stop: byTime ? { after: `${Math.ceil(close.t)}ms` } : { afterFrames: frameCount } }
 }

@@ -4,7 +4,7 @@ import { listOf, plural, truncate } from '../text.ts'
 import type { Scenario } from './schema.ts'
 import type { Attachment, Step, StepReply } from './step-schema.ts'
 
-/** In place of a step's id or number. */
+/** Refers to the latest turn, in place of a step's id or number. */
 export const LATEST_TURN = 'last'
 
 export const DECISION_OF = {

@@ -28,7 +28,7 @@ interface Call {
   rejected: boolean
 }
 
-/** A framework answers a rejected call in free text or not at all, which shows neither a run nor none. */
+/** A rejected call may get free text or no result. Neither shows whether the tool ran. */
 function statusOf({ name, result }: Block, rejected: boolean, { outcome }: Turn): Status {
   if (!result) return rejected ? UNCLEAR : outcome === 'interrupted' ? 'paused' : 'no-result'
   if (!rejected || result.status !== 'ok') return result.status
@@ -37,7 +37,7 @@ function statusOf({ name, result }: Block, rejected: boolean, { outcome }: Turn)
   return evidence === 'data' && result.content.trim() !== '' ? 'rejected-data' : UNCLEAR
 }
 
-/** The calls that the turn streamed, and the rejected ones that it never mentioned again. */
+/** The calls that the turn streamed, and the rejected calls that it did not mention. */
 function callsOf(turn: Turn): { streamed: Call[]; unmentioned: Call[] } {
   const paused = turn.resumed ?? turn.parent
   const rejections = (paused?.pauses ?? []).filter(

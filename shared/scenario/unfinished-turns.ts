@@ -5,7 +5,7 @@ import { modelWasMadeToFail } from './saved-model.ts'
 
 // A thread does not show whether a failure or a Stop was the bug, or the behaviour to test.
 
-/** A Stop after this much silence more likely ended a hang than an answer. */
+/** After this much silence, the user probably pressed Stop because the agent hung. */
 const HUNG_AFTER_MS = 1000
 
 export function failedOrWasStopped(turn: Turn): boolean {

@@ -3,7 +3,7 @@ import { isJsonObject } from '../json.ts'
 export const RANDOM_KINDS = ['word', 'number', 'id'] as const
 export type RandomKind = (typeof RANDOM_KINDS)[number]
 
-/** `{{name}}` is the text `{name}` itself. */
+/** Matches `{name}`. `{{name}}` is an escape for the literal text `{name}`. */
 export const PLACEHOLDER =
   /\{(\{[\p{L}_][\p{L}\p{N}_-]*\})\}|(?<!\\[pPu])\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu
 

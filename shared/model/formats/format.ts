@@ -14,11 +14,11 @@ export interface ModelFormat {
   path: RegExp
   /** Null where the body is not of this format. */
   readRequest(body: JsonObject, path: string): Omit<ModelPrompt, 'format'> | null
-  /** The function that it returns takes each event of a stream, or a whole body. */
+  /** Returns a function that reads one stream event, or a whole body, into `reply`. */
   replyReader(reply: ModelReply): (event: JsonObject) => void
 }
 
-// Bodies are untrusted, so a value of the wrong type reads as an empty one.
+// Bodies are untrusted, so a value of the wrong type is read as an empty value.
 
 export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
 

@@ -18,7 +18,7 @@ const SCHEMAS = new Map<string, z.ZodType>(
   EventSchema.options.map((schema) => [schema.shape.type.value, schema]),
 )
 
-/** Wrong names that people give a field, the EOS spellings among them. */
+/** Wrong names that people give a field, including the EOS spellings. */
 const MISTAKEN_FOR: Record<string, readonly string[]> = {
   messageId: ['id', 'msgid'],
   toolCallId: ['id', 'callid', 'toolid'],
@@ -33,10 +33,7 @@ const MISTAKEN_FOR: Record<string, readonly string[]> = {
   reason: ['type', 'kind'],
 }
 
-/**
- * A frame without one of these cannot be assigned to a block. A chunk may omit them, but not
- * misspell them.
- */
+/** The fields that tie a frame to its block. A chunk may omit them, but not misspell them. */
 const ESSENTIAL = new Set(['messageId', 'toolCallId', 'delta', 'stepName', 'subagentRunId'])
 
 /** The value is of a kind that is not in AG-UI 1.0, so it is left out. */
@@ -46,8 +43,9 @@ const BROKEN = Symbol('broken')
 type Fitted = Json | typeof UNKNOWN | typeof BROKEN
 
 /**
- * Fits a frame to the SDK's schema of its type, as the specification's processing model asks: what
- * is unknown is stripped, and what is malformed is a problem. Null where nothing is left of it.
+ * Fits a frame to the SDK's schema for its type. As the specification's processing model requires,
+ * unknown parts are removed and malformed parts are reported as problems. Returns null if the frame
+ * cannot be used.
  */
 export function conform(
   type: FrameType,
@@ -115,7 +113,7 @@ class SchemaWalk {
       if (typeof child !== 'symbol') fitted[key] = child
       else if (required) result = child
     }
-    // A patch operation may have members of its own.
+    // JSON Patch allows extra members in an operation.
     if (!('op' in shape)) for (const key of Object.keys(unknownFields)) this.unknownField(key, path)
     return result
   }

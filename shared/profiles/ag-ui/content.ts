@@ -8,7 +8,7 @@ export function mediaType(mime: string): 'image' | 'audio' | 'video' | 'document
   )
 }
 
-/** Text parts are joined. With media among them, the parts are shown as they are. */
+/** Joins text parts. If any part is media, the parts are returned unchanged. */
 export function shownContent(content: string | ContentPart[]): Json {
   if (typeof content === 'string') return content
   const texts = content.flatMap((part) => (part.type === 'text' ? [part.text] : []))
@@ -44,7 +44,7 @@ export function toolsIn(body: JsonObject): Set<Json | undefined> {
   return new Set(objectsIn(body.tools).map(({ name }) => name))
 }
 
-/** A capture has no request, so any of its tools may be the application's. */
+/** A capture has no request, so any tool in it may be a frontend tool. */
 export function mayBeFrontendTool({ action, body }: RequestEntry, name: string): boolean {
   return (action.type === 'capture' && !('messages' in body)) || toolsIn(body).has(name)
 }

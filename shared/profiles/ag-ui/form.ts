@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject, stringOrNull } from '../../js
 import type { Pause, Question } from '../../transcript/pauses.ts'
 import { SOLE_QUESTION } from '../eos/interrupts.ts'
 
-// An interrupt's `responseSchema` as a form, and the filled form as its payload.
+// Turns an interrupt's `responseSchema` into a form, and the filled form into the resume payload.
 
 const APPROVAL_WORDS = /approv|confirm|consent|permi|accept|tool.?call/i
 
@@ -26,8 +26,8 @@ function propertiesOf(interrupt: JsonObject): Property[] {
 }
 
 /**
- * The payload that approves or rejects, where one yes or no answers the interrupt; else undefined.
- * The protocol names no such payload, so without a schema it is the customary `{approved}`.
+ * The payload that approves or rejects. Undefined if the interrupt is not a yes/no question. The
+ * protocol does not define this payload, so without a schema the usual `{approved}` is used.
  */
 export function approvalPayload(interrupt: JsonObject, approved: boolean): Json | undefined {
   const asksConsent = 'toolCallId' in interrupt || APPROVAL_WORDS.test(String(interrupt.reason))

@@ -45,7 +45,7 @@ export const FRAME_KINDS: Record<FrameType, PositionKind> = {
   CUSTOM: 'custom',
 }
 
-/** The subagent that a frame names; undefined for the agent itself. */
+/** The id of the subagent that sent the frame. Undefined for the agent itself. */
 export function tagOf(frame: Frame): string | undefined {
   return (frame as { subagentRunId?: string }).subagentRunId
 }

@@ -15,11 +15,11 @@ import { answersPayload } from './form.ts'
 import { asFrontendTool, RESULT_QUESTION } from './frontend-tools.ts'
 import { isOnInterrupt } from './on-interrupt.ts'
 
-/** How one framework writes an interrupt, where AG-UI leaves that open. */
+/** How one framework writes the parts of an interrupt that AG-UI does not define. */
 interface Convention {
   /** Public: `--json` gives it as `readAs`. */
   id: string
-  /** For the card, after "Read as". */
+  /** Shown on the card, after "Read as". */
   description: string
   matches(interrupt: JsonObject): boolean
   /** Builds the interrupt's cards from the card that plain AG-UI would give. */
@@ -30,14 +30,14 @@ interface Convention {
   decisionsIn?(payload: Json): Decision[] | undefined
 }
 
-/** The first that matches counts. */
+/** The first match wins. */
 const CONVENTIONS: readonly Convention[] = [
   {
     id: 'langchain-approval',
     description: "LangChain's approval middleware. Each action gets one of the `decisions`.",
     matches: (interrupt) => actionRequests(interrupt).length > 0,
     cards: actionCards,
-    // It fails on a cancelled entry and stays paused, so what was skipped is rejected.
+    // The middleware fails on a cancelled entry and stays paused, so a skipped action is rejected.
     payload: (cards) => ({
       decisions: cards.map(({ decision }) => ({
         type: decision === 'approved' ? 'approve' : 'reject',
@@ -72,10 +72,10 @@ const CONVENTIONS: readonly Convention[] = [
     matches: ({ metadata, responseSchema }) =>
       isJsonObject(metadata) && 'strandsName' in metadata && responseSchema === undefined,
     cards(pause, calls) {
-      // Strands builds the interrupt's id from that of the call.
+      // In Strands, the interrupt's id contains the id of the call.
       const call = calls.findLast(({ id }) => pause.interruptId.includes(`:${id}:`))
       const tool = call ? pausedTool({ toolCallId: call.id }, calls) : pause.tool
-      // It may be a question after all, so it still takes an answer.
+      // The interrupt may really be a question, so the card also accepts an answer.
       const questions = pause.questions.map((question) => ({
         ...question,
         label: 'If this is a question, answer it here',
@@ -111,7 +111,7 @@ export function conventionOf(interrupt: JsonObject): Convention | undefined {
   return CONVENTIONS.find(({ matches }) => matches(interrupt))
 }
 
-/** The cards of an interrupt as its framework means it. They all share its `raw`. */
+/** The cards of an interrupt, by its framework's convention. They share one `raw` object. */
 export function frameworkCards(pause: Pause, calls: readonly Block[]): Pause[] {
   const convention = conventionOf(pause.raw)
   if (!convention) return [pause]
@@ -129,7 +129,7 @@ function metadataOf({ metadata }: JsonObject, framework: string): JsonObject {
 
 function actionRequests(interrupt: JsonObject): JsonObject[] {
   const { raw } = metadataOf(interrupt, 'langgraph')
-  // The second spelling is that of LangChain for Python.
+  // LangChain for Python uses the second spelling.
   const requests = isJsonObject(raw) ? (raw.actionRequests ?? raw.action_requests) : null
   return Array.isArray(requests) && requests.every(isJsonObject) ? requests : []
 }
@@ -146,7 +146,7 @@ function actionCards(pause: Pause, calls: readonly Block[]): Pause[] {
       ...pause,
       interruptId: index === 0 ? pause.interruptId : `${pause.interruptId}#${index + 1}`,
       card: 'approval',
-      // The default description goes on to repeat the tool and its arguments.
+      // The default description ends with the tool and its arguments, which the card already shows.
       message: stringOrNull(description)?.replace(/\n\nTool: .*\nArgs: .*/s, '') ?? '',
       tool: pausedTool({ toolName: name, args }, call),
       questions: [],

@@ -6,7 +6,7 @@ import type { FrameOf } from './frame-types.ts'
 
 export const ON_INTERRUPT = 'on_interrupt'
 
-/** The interrupt in the shape that the same adapter gives it under `emitInterruptOutcome`. */
+/** Converts the frame to the interrupt that the adapter sends when `emitInterruptOutcome` is on. */
 export function interruptIn({ value, rawEvent }: FrameOf<'CUSTOM'>, index: number): JsonObject {
   const parsed = typeof value === 'string' ? parseJson(value) : value
   const raw = typeof parsed === 'object' ? parsed : (value ?? null)
@@ -16,7 +16,7 @@ export function interruptIn({ value, rawEvent }: FrameOf<'CUSTOM'>, index: numbe
   const responseSchema = fields.responseSchema ?? fields.response_schema
   const id = isJsonObject(rawEvent) ? stringOrNull(rawEvent.id) : null
   return {
-    // Not LangGraph's own id: an export may mask that, and a reply must still find its pause.
+    // LangGraph's id is not used: an export may mask it, and a reply must still find its pause.
     id: `${ON_INTERRUPT}-${index + 1}`,
     reason: ON_INTERRUPT,
     ...(message !== null && { message }),
@@ -26,7 +26,7 @@ export function interruptIn({ value, rawEvent }: FrameOf<'CUSTOM'>, index: numbe
   }
 }
 
-/** By the mark in `metadata`, since an agent may give an ordinary interrupt this `reason`. */
+/** Checks `metadata` and not `reason`, since an ordinary interrupt may have the same `reason`. */
 export function isOnInterrupt({ metadata }: JsonObject): boolean {
   return isJsonObject(metadata) && isJsonObject(metadata[ON_INTERRUPT])
 }
@@ -36,11 +36,11 @@ export function langGraphId({ metadata }: JsonObject): string | null {
   return isJsonObject(mark) ? stringOrNull(mark.id) : null
 }
 
-/** LangGraph's `Command` for these resume entries: one value, or several by their interrupts' ids. */
+/** LangGraph's `Command` for these resume entries: one value, or several keyed by interrupt id. */
 export function commandFor(entries: readonly JsonObject[]): JsonObject {
   const values = entries.map(({ interruptId = null, status, payload = null }) => [
     interruptId,
-    // What the adapter itself gives the graph for a cancelled entry.
+    // The adapter passes this same value to the graph for a cancelled entry.
     status === 'cancelled' ? { __agui_cancelled__: true, interrupt_id: interruptId } : payload,
   ])
   return { resume: values.length > 1 ? Object.fromEntries(values) : (values[0]?.[1] ?? null) }

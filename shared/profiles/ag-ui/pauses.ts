@@ -9,7 +9,7 @@ import { approvalPayload, questionsOf } from './form.ts'
 import { frameworkCards } from './frameworks.ts'
 import { FRONTEND_TOOL, frontendPause } from './frontend-tools.ts'
 
-/** A run that leaves calls to the application is a completed one, though it has pauses. */
+/** A run that ends with only frontend tool calls pending is `completed`, although it has pauses. */
 export function conclude(
   finish: FinishEvent,
   calls: readonly Block[],
@@ -29,14 +29,15 @@ export function conclude(
   const pauses = [...byId.values()].flatMap((interrupt) =>
     frameworkCards(interruptPause(interrupt, calls), calls),
   )
-  // The agent's own calls wait for the resume, and so does one that an interrupt is about.
+  // Only declared frontend tools get a pause here. The agent's own calls, and calls that an
+  // interrupt refers to, wait for the resume.
   const declared = toolsIn(request.body)
   const taken = new Set(pauses.flatMap(({ tool, interruptId }) => [tool?.callId, interruptId]))
   const frontend = pending.filter(({ id, name }) => declared.has(name) && !taken.has(id))
   return { outcome: 'interrupted', pauses: [...pauses, ...frontend.map(frontendPause)] }
 }
 
-/** A call that is answered with a tool message. One that came as an interrupt is not. */
+/** Whether the pause is answered with a tool message. False if it came as an interrupt. */
 export function isFrontendCall({ kind, raw }: Pause): boolean {
   return kind === FRONTEND_TOOL && !('reason' in raw)
 }
@@ -44,7 +45,7 @@ export function isFrontendCall({ kind, raw }: Pause): boolean {
 function interruptPause(interrupt: JsonObject, calls: readonly Block[]): Pause {
   const pause = newPause(interrupt, stringOrNull(interrupt.reason) ?? '')
   const { toolCallId, metadata } = interrupt
-  // AG-UI has no fields for the application behind a tool, so those are read from `metadata`.
+  // AG-UI has no fields for the application that a tool belongs to, so they come from `metadata`.
   const tool =
     toolCallId === undefined
       ? null

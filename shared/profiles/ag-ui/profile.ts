@@ -12,7 +12,7 @@ export const agUi: Profile = {
   id: 'ag-ui',
   title: 'AG-UI',
   limits: NO_LIMITS,
-  // LangGraph's server takes no other thread id.
+  // LangGraph's server accepts only a UUID as a thread id.
   idFormat: 'uuid',
   runUrl: (url) => Object.assign(new URL(url), { hash: '' }).href,
   healthUrl: () => null,

@@ -87,7 +87,7 @@ function attachmentOf(part: JsonObject, index: number): RequestReading['attachme
   }
 }
 
-/** LangGraph's `Command` holds one value, or several by their interrupts' ids. */
+/** LangGraph's `Command` holds one value, or several keyed by interrupt id. */
 function commandEntry(command: Json | undefined, cards: Cards, count: number): JsonObject | null {
   const id = resumeIdOf(cards)
   const payload = isJsonObject(command) && (count > 1 || id in command) ? command[id] : command
@@ -95,7 +95,7 @@ function commandEntry(command: Json | undefined, cards: Cards, count: number): J
   return isJsonObject(payload) && payload.__agui_cancelled__ ? { status: 'cancelled' } : { payload }
 }
 
-/** A payload is a decision, or a filled form, only if Turnscope would write that one the same way. */
+/** A payload is read as a decision or a form only if Turnscope would send the same payload. */
 function repliesIn({ status, payload = null }: JsonObject, cards: Cards): Reply[] {
   const [pause] = cards
   const { interruptId, questions } = pause

@@ -45,7 +45,7 @@ function messagesOf(draft: RequestDraft, calls: readonly Pause[]): Message[] {
   for (const message of history) if (message.role === 'tool') open.delete(message.toolCallId)
   const declared = new Set<unknown>(draft.agent.frontendTools.map(({ name }) => name))
   for (const call of calls) {
-    // A call that nobody declared or answered may be the agent's own, and is left as it is.
+    // A call that is neither declared nor answered may be the agent's own, so it gets no result.
     const ours = call.decision !== null || declared.has(call.tool?.name)
     if (ours && open.has(call.interruptId)) conversation.add(toolMessage(call, newId()))
   }

@@ -7,7 +7,7 @@ import { isFrontendCall } from './pauses.ts'
 
 export interface Resume {
   entries: JsonObject[]
-  /** For `forwardedProps`, in place of the entries. */
+  /** Sent in `forwardedProps` instead of the entries. */
   command: JsonObject | null
 }
 
@@ -24,7 +24,7 @@ export function cardsByInterrupt(pauses: readonly Pause[]): Cards[] {
   return [...byInterrupt.values()]
 }
 
-/** Every open interrupt gets an entry: a message that skips one abandons it. */
+/** Every open interrupt gets an entry. An interrupt that a new message skips is cancelled. */
 export function resumeOf(pauses: readonly Pause[]): Resume {
   const entries = cardsByInterrupt(pauses).map(resumeEntry)
   return pauses.some(({ raw }) => isOnInterrupt(raw))

@@ -1,6 +1,6 @@
 export const PROTOCOL_VERSION = '1.0'
 
-/** How a declared version relates to ours. A stream that declares none is read as ours. */
+/** Compares a declared version with ours. A stream that declares no version is read as ours. */
 export function compareVersion(
   declared: unknown = PROTOCOL_VERSION,
 ): 'known' | 'newer' | 'unreadable' {

@@ -15,12 +15,12 @@ import type { Pause } from '../../transcript/pauses.ts'
 import { meaningOf } from './read-request.ts'
 import { buildRequest } from './request.ts'
 
-/** One way in which another client's request is not what Turnscope would send. */
+/** One way in which another client's request differs from Turnscope's. */
 export interface Difference {
   field: string
   /** The same for each turn that differs in this way. */
   message: string
-  /** The settings with which Turnscope does the same. Missing where no setting can. */
+  /** Returns settings that make Turnscope send the same. Undefined if no setting can do that. */
   takeOver?(settings: AgentSettings): AgentSettings
 }
 
@@ -29,7 +29,7 @@ interface ObservedTurn {
   resumed: { agentWaitsFor: readonly Pause[] } | null
 }
 
-/** Their values belong to a turn, so only their form is compared. */
+/** These values change with each turn, so only their types are compared. */
 const PER_TURN_FIELDS = ['runId', 'threadId', 'userId', 'input', 'history', 'attachments', 'resume']
 
 const INNER_FIELDS: Record<string, string[]> = {
@@ -50,7 +50,7 @@ export function differencesOf(turns: readonly ObservedTurn[], agent: AgentSettin
       ...wordDifference(turn, agent),
     ]
   })
-  // The latest value of a field counts.
+  // For each field, the latest difference wins.
   return [...new Map(all.map((difference) => [difference.field, difference])).values()]
 }
 
@@ -87,7 +87,7 @@ function settingFor(field: string, value: Json): Difference['takeOver'] {
   if (field === 'userId' && value === null) return (agent) => ({ ...agent, users: [] })
   if (field === 'userId' && typeof value === 'string' && value.trim())
     return (agent) => ({ ...agent, users: [{ id: value, name: 'User', readsTranscripts: false }] })
-  // The log has only the mask of a credential.
+  // A credential is masked in the log, so its value cannot be copied.
   if (PER_TURN_FIELDS.includes(field) || isMasked(JSON.stringify(value))) return undefined
   if (
     (field === 'agentId' || field === 'workspaceId') &&

@@ -18,7 +18,7 @@ export function kindOf(interrupt: JsonObject): string | null {
   )
 }
 
-/** Which of the four checks on `authorizeUrl` fails, as the end of a sentence. */
+/** What is wrong with `authorizeUrl`. The text completes the sentence "`authorizeUrl` …". */
 export function authorizeUrlFault(interrupt: JsonObject): string | null {
   if (kindOf(interrupt) !== 'authorization') return null
   const { authorizeUrl } = interrupt
@@ -51,7 +51,7 @@ function pauseFor(interrupt: JsonObject, calls: readonly Block[]): Pause {
   return { ...pause, questions: questionsFor(interrupt, pause.message) }
 }
 
-/** The `args` of a review, where there is anything to ask. */
+/** The `args` of a review. Null for any other kind, or if there are no arguments. */
 export function reviewedArgs(interrupt: JsonObject): JsonObject | null {
   const { args } = interrupt
   return kindOf(interrupt) === 'review' && isJsonObject(args) && Object.keys(args).length
@@ -79,7 +79,7 @@ function questionType(value: Json | undefined): Question['type'] {
   return value == null || typeof value === 'string' ? 'text' : 'json'
 }
 
-/** The form of an option is not stated: a plain value and `{value, label}` are both read. */
+/** The guide does not define an option's format, so accept a plain value or `{value, label}`. */
 function optionValue(option: Json): Json {
   return isJsonObject(option) ? (option.value ?? option.label ?? option.id ?? option) : option
 }

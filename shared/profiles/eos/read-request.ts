@@ -49,7 +49,7 @@ export function readRequest(body: JsonObject): RequestReading {
 /** An example value of each field's type. */
 const FIELD_TYPES: JsonObject = { input: '', history: [], attachments: [], resume: {} }
 
-/** Only what no reading of the guide allows: the rest may be the platform's real form. */
+/** Reports only what the guide clearly forbids. The real platform may send any other form. */
 export function requestProblems(body: JsonObject): string[] {
   const wrongTypes = Object.entries(FIELD_TYPES).flatMap(([field, example]) => {
     const [found, expected] = [body[field] ?? example, example].map(describeJsonType)
@@ -75,7 +75,7 @@ const USUAL_WORDS: [keyof DecisionWords, RegExp][] = [
 
 const CONSENT = { approval: 'approved', 'sign-in': 'authorized', questions: 'answered' } as const
 
-/** The platform's own words are not known, so their usual synonyms are read too. */
+/** The real platform's `decision` words are unknown, so common synonyms are accepted too. */
 export function meaningOf(
   resume: JsonObject,
   words: DecisionWords | undefined,
@@ -86,7 +86,7 @@ export function meaningOf(
     USUAL_WORDS.find(([meaning]) => words?.[meaning] === word) ??
     USUAL_WORDS.find(([, pattern]) => pattern.test(word)) ??
     []
-  // One word may stand for yes on every kind of card.
+  // A client may use the same word for "yes" on every kind of card.
   return meaning && meaning !== 'rejected' && pause ? CONSENT[pause.card] : meaning
 }
 

@@ -9,8 +9,9 @@ import { errorAsAnswer } from './provider-errors.ts'
 import { textRepeated } from './repeats.ts'
 import { snapshotRewrites } from './snapshots.ts'
 
-// A valid stream can still show the user something wrong. These rules read a message's joined text
-// once, outside its code. Each repeat in their patterns is bounded, so a search takes linear time.
+// A valid stream can still show the user something wrong. These rules read the full text of a
+// message once, and skip Markdown code. Every quantifier in their patterns is bounded, so a search
+// takes linear time.
 
 export const contentRules = family('What the user reads', [
   textGarbled,

@@ -14,7 +14,7 @@ import {
 
 const REPLACEMENT = /\ufffd/g
 const LONE_SURROGATE = /[\ud800-\udbff](?![\udc00-\udfff])|[\udc00-\udfff](?<![\ud800-\udbff].)/g
-/** Kana in UTF-8 as Shift_JIS or GBK shows them, and kana in Shift_JIS as Windows-1252 does. */
+/** UTF-8 kana decoded as Shift_JIS or GBK, and Shift_JIS kana decoded as Windows-1252. */
 const OTHER_MISREADING =
   /(?:[縺繧繝銇銈銉][^縺繧繝銇銈銉\s]{1,2}){3}|(?:[‚\x82][\xa0-\xf1]|[ƒ\x83][@-~]){3}/g
 const CHARACTER_ESCAPE =
@@ -66,7 +66,7 @@ const HALF_CHARACTER: TextFault = {
   fix: 'Cut text by code points, as `Array.from(text)` does, and not with `slice` or `split("")`.',
 }
 
-/** Text that mentions an escape puts it between spaces or quotes, or before a Japanese particle. */
+/** False if the escape is only mentioned: in spaces or quotes, or before a Japanese particle. */
 function isInsideText(match: RegExpExecArray): boolean {
   const [before, after] = around(match, 80)
   if (WINDOWS_PATH.test(before) || JAPANESE_PARTICLE.test(after)) return false
@@ -91,7 +91,7 @@ function escaped(text: string): TextFault | undefined {
   if (!text.includes('\\') || typeof parseJson(text) === 'object') return undefined
   let found = findInProse(text, CHARACTER_ESCAPE, isInsideText)
   if (!found) {
-    // Where line breaks were escaped, few real ones are left.
+    // If the line breaks were escaped, the text has few real line breaks.
     let escapesNeeded = Math.max(2, text.trim().split('\n').length)
     for (const match of matchesInProse(text, LINE_BREAK_ESCAPE)) {
       if (!breaksLine(match)) continue
@@ -114,7 +114,7 @@ export const textGarbled: RuleDefinition = {
   fix: 'Decode bytes once, as UTF-8, with a streaming decoder. Cut text between characters, and encode each frame as JSON once.',
   watch(context) {
     const cut = new Set<object>()
-    // `not-utf8` already reports those.
+    // `not-utf8` already reports invalid bytes.
     let sawInvalidBytes = false
     return {
       ...onMessages(context, (message) => {

@@ -24,12 +24,10 @@ const SPECIAL_TOKEN = anyOf(
   /\[\/?INST\](?![(:[])|【\d{1,3}(?::\d{1,3})?†[^】\n]{1,80}】|\ue200(?:file)?cite\ue202/,
 )
 
-/** Each of the marks above has one of these. */
+/** Every match of the patterns above contains one of these strings. */
 const PREFILTER = [...'<[{◁【\ue200=_', 'Action Input']
 
-/**
- * The text only mentions the mark: "the <think> tag", "<think>…</think>", or the mark in quotes.
- */
+/** The text only mentions the markup: "the <think> tag", "<think>…</think>", or in quotes. */
 function isMention(match: RegExpExecArray): boolean {
   const [before, after] = around(match)
   return (
@@ -40,7 +38,7 @@ function isMention(match: RegExpExecArray): boolean {
   )
 }
 
-/** An opening tag inside a sentence may be a placeholder. If it is not, its closing tag follows. */
+/** An opening tag in a sentence may be a placeholder. If not, its closing tag matches later. */
 function isReasoning(match: RegExpExecArray): boolean {
   const [before, after] = around(match, 4)
   if (isMention(match)) return false

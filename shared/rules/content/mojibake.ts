@@ -7,7 +7,7 @@ const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 const TAIL = `[\x80-\xbf${WINDOWS_1252}]`
 const CHARACTER = `[\xc2-\xdf]${TAIL}|[\xe0-\xef]${TAIL}{2}|[\xf0-\xf4]${TAIL}{3}`
 
-/** Up to 20 characters in a row. */
+/** Matches up to 20 consecutive misread characters. */
 export const MISREAD = new RegExp(`(?:${CHARACTER}){1,20}`, 'g')
 
 /** What may follow an accented letter in real prose: `« café »`, `“ĐÃ”`, `Spaß…`, `nížší`. */

@@ -24,19 +24,16 @@ const PRINTED_VALUE = anyOf(
   /\.[A-Z][\w$]{1,60};?@[\da-f]{6,8}(?![\w.-])|Message (?:\{ text =|\[messageType=)/,
   /%![sdv]\(|&\{0x[\da-f]{6}|\bSystem\.[\w.]{1,60}`\d\[/,
 )
-/** Each of them has one of these. */
+/** Every match of `PRINTED_VALUE` contains one of these strings. */
 const PREFILTER = [...'[{=>@%<', 'RunResult', 'chat.completion']
 
 const EMPTY_VALUE_AT_START = /^(?:undefined|None|null)+(?!Type|Pointer|Object)(?=[\p{Lu}\p{Lo}])/u
 const EMPTY_VALUE_AT_END =
   /(?:[\p{L}\d][.!?。！？]|\p{Extended_Pictographic})(?:undefined|None|null)+$/u
-/** A model may also send the word as a separate delta, so only this many are checked. */
+/** A model may also send "undefined" as a real word, so only this many such deltas are checked. */
 const MAX_UNDEFINED_DELTAS = 100
 
-/**
- * Whether the `undefined` delta at `index` is joined to the text around it, and so is not a word of
- * the sentence.
- */
+/** Whether the `undefined` delta at `index` is joined to its neighbours, not a separate word. */
 function isJoinedToText(text: string, index: number): boolean {
   const before = text.slice(Math.max(0, index - 1), index)
   const after = text.slice(index + 'undefined'.length, index + 2 * 'undefined'.length)
@@ -62,7 +59,7 @@ function findObject(text: string, undefinedAt: readonly number[]): TextFault | u
   if (value) return { message: `shows a value instead of its text: ${quoteAt(text, value.index)}.` }
   const cause = 'nothing'
   const fix = "Skip the model's chunks that have no text. The first and the last often have none."
-  // It may be the right answer to a question about JavaScript.
+  // Only a note, since `undefined` may be the right answer to a question about JavaScript.
   if (text === 'undefined') return { cause, fix, severity: 'note', message: 'is just `undefined`.' }
   const index = indexOfEmptyValue(text, undefinedAt)
   if (index === undefined) return undefined

@@ -1,10 +1,10 @@
 import { hideSecrets } from '../../secrets.ts'
 import { quote } from '../../text.ts'
 
-/** Stands for each character of code. No pattern matches it, and indices stay as they were. */
+/** Replaces each character of code. No pattern matches it, and indices do not change. */
 export const CODE = '\x1a'
 
-/** Where a line opens a fence, also inside a quote or a list. */
+/** Matches a code fence at the start of a line, also inside a quote or a list. */
 const FENCE = /^[ \t>]{0,40}(?:(?:[-*+]|\d{1,3}[.)]) {1,4})?(`{3,}|~{3,})/
 const INDENTED = /^(?: {4}|\t)/
 
@@ -57,7 +57,7 @@ export function withoutCode(text: string): string {
   return parts.join('\n')
 }
 
-/** The matches outside code. Most text has none at all, and then its code is never looked for. */
+/** The matches outside code. Most text has no match, so search first and skip `withoutCode`. */
 export function* matchesInProse(text: string, pattern: RegExp): Generator<RegExpExecArray> {
   if (text.search(pattern) >= 0) yield* withoutCode(text).matchAll(pattern)
 }
@@ -84,7 +84,7 @@ export function around({ 0: found, index, input }: RegExpExecArray, length = 24)
 export const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join('|'), 'g')
 
-/** The text from shortly before `index`. It never starts inside a secret, which would then show. */
+/** The text from shortly before `index`. Secrets are hidden first: a cut secret is not detected. */
 export function excerpt(text: string, index: number): string {
   const from = Math.max(0, index - 600)
   const head = hideSecrets(text.slice(from, index))

@@ -5,7 +5,7 @@ import { type Message, onMessages } from './messages.ts'
 import { anyOf, findInProse } from './prose.ts'
 import { containsTrace } from './stack-traces.ts'
 
-/** An error's body, or the words with which an SDK leads up to it. */
+/** The body of an error, or the prefix that an SDK puts before it. */
 const ERROR_FORMAT = anyOf(
   /Error code: [45]\d\d - |\b[45]\d\d:? (?:[A-Z_]{7,24}\. )?\{\s{0,8}['"](?:error|type|message)['"]/,
   /\[?\{\s{0,8}(?:['"]type['"]: ?['"]error['"],\s{0,8})?['"]error['"]: ?\{\s{0,12}['"](?:message|type|code)['"]/,
@@ -28,11 +28,11 @@ const ERROR_SENTENCE = anyOf(
   /The model \S{1,80} does not exist or you do not have access|Requests to the \w{1,40} Operation under /,
 )
 
-/** Alone these are errors, but a sentence may well start with them. */
+/** These count only as the whole answer, since a normal sentence may start with them. */
 const WHOLE_ERROR =
   /^(?:\w{0,30}Error: )?(?:Connection error\.|Request timed out\.|fetch failed|Overloaded|Request failed with status code [45]\d\d|[45]\d\d (?:status code \(no body\)|Too Many Requests|Internal Server Error|Service Unavailable|Bad Gateway|Rate limit (?:reached|exceeded)\.?))$/
 
-/** What an agent puts before `str(error)`: nothing, a sign, or a few words and a colon. */
+/** What an agent puts before `str(error)`: nothing, a symbol, or a few words and a colon. */
 const LEAD_IN = /^(?:\P{L}{0,8}|[^\n]{1,100}[:：\]][\s*]{0,4}(?:[45]\d\d )?)$/u
 const MAX_ERROR_LENGTH = 4000
 

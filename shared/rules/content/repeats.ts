@@ -6,27 +6,27 @@ import { CODE, quoteAt, withoutCode } from './prose.ts'
 
 const MIN_REPEAT = 12
 const MIN_DOUBLED_DELTAS = 3
-/** More copies than this are not retries: the user asked for them. */
+/** With more copies than this, the user probably asked for them, so they are not retries. */
 const MAX_ATTEMPTS = 5
 
-/** On a long text, `startsWith` takes many times as long. */
+/** On a long text, this is many times faster than `startsWith`. */
 const opensWith = (text: string, start: string): boolean => text.slice(0, start.length) === start
 
-/** Rulers, numbers, laughter and masked text all repeat normally. */
+/** Excludes text that normally repeats: horizontal rules, numbers, laughter and masked text. */
 const hasWords = (text: string): boolean => new Set(text.slice(0, 200).match(/\p{L}/gu)).size >= 6
 
 /** A Japanese character says about as much as two Latin letters. */
 const weightOf = (text: string): number =>
   text.length + (text.slice(0, 200).match(/\p{Lo}/gu)?.length ?? 0)
 
-/** A ruler of dashes or a run of spaces may well come twice. */
+/** Needs a letter or digit, since a line of dashes or spaces can correctly come twice. */
 function resends(delta: string, text: string): boolean {
   if (text.length < MIN_REPEAT || delta.length < text.length || !opensWith(delta, text))
     return false
   return [...text.slice(0, 2 * MIN_REPEAT)].length >= MIN_REPEAT && /[\p{L}\p{N}]/u.test(text)
 }
 
-/** Follows a message for as long as each of its deltas starts with the one before, or is doubled. */
+/** Tracks two patterns in a message: each delta starts with the previous delta, or comes twice. */
 class DeltaPattern {
   last = ''
   isCumulative = true
@@ -52,7 +52,7 @@ class DeltaPattern {
   }
 }
 
-/** Whether the text, whose opening comes again at `index`, starts over there. */
+/** Whether the text restarts at `index`, where its first characters appear again. */
 function startsOverAt(text: string, index: number): boolean {
   const first = text.slice(0, index)
   let shared = 0
@@ -64,7 +64,7 @@ function startsOverAt(text: string, index: number): boolean {
   if (copies > MAX_ATTEMPTS) return false
 
   const ending = first.slice(-3)
-  // Nobody writes "the depotYour order", so here the second attempt may differ from the first.
+  // Text such as "the depotYour order" is clearly a restart, even if the two attempts differ.
   if (/[\p{Ll}\d][.,!?]?$/u.test(ending) && /^\p{Lu}\p{Ll}* /u.test(repeated)) return true
   const isMidSentence = /[\p{L}\d] ?$/u.test(ending)
   const isWhole = shared === index || text.slice(index) === first.trimEnd()
@@ -107,8 +107,9 @@ export const textRepeated: RuleDefinition = {
     const { report, profile, tracker } = context
     const patterns = new Map<object, DeltaPattern>()
     const resent = new Set<object>()
-    /** "Let me check." may come before each tool call, and an agent may quote its subagent. */
+    /** Reset at each tool call, since "Let me check." may correctly come before every call. */
     let previous: Message | null = null
+    /** An agent may correctly repeat the message of its subagent. */
     const subagentMessageIds = new Set<string>()
 
     function findCopy(message: Message): TextFault | undefined {

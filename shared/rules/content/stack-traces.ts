@@ -2,9 +2,7 @@ import { anyOf, containsAny } from './prose.ts'
 
 // In a tool's result a trace is often inside JSON, so a line break or a quote may be escaped.
 
-/**
- * One line of a trace. Its only group is the part that reveals the server's paths or class names.
- */
+/** One line of a trace. A capture group holds the server's path or class name. */
 const TRACE_LINE = anyOf(
   // Python
   /File \\{0,3}"([^"\n]{1,300}?)(?:\.py)?\\{0,3}", line \d{1,6}, in [\w<]/,
