@@ -1,11 +1,11 @@
 import { quote } from '../text.ts'
 
-/** The host as a URL spells it. Null unless `typed` is just a name or an address. */
+/** The host as it is written in a URL. Null unless `typed` is only a name or an address. */
 export function urlHostOf(typed: string): string | null {
   const isBareIPv6 = /^[\da-f.]*(?::[\da-f.]*){2,}$/i.test(typed)
   const host = isBareIPv6 ? `[${typed}]` : typed
-  const alone = /^(?:[^:/@?#\\]+|\[.+\])\/?$/.test(host)
-  return alone && URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : null
+  const isHostOnly = /^(?:[^:/@?#\\]+|\[.+\])\/?$/.test(host)
+  return isHostOnly && URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : null
 }
 
 const EXAMPLES = { host: '127.0.0.1 or host.docker.internal', bind: '127.0.0.1 or 0.0.0.0' }

@@ -11,10 +11,11 @@ export interface Mistake {
   message: string
   /** The mistake is in the last key of the path, not in its value. */
   inKey?: boolean
+  isMissing?: boolean
 }
 
-// The loader returns every value as text, so numbers and switches are read from text here. Each
-// `meta` tells an editor, which does see YAML's own types, what is allowed there.
+// The loader returns every value as a string, so these schemas parse numbers and booleans from
+// strings. An editor sees YAML's own types, so each `meta` gives the type for the JSON Schema.
 
 export const text = z.string().meta({ type: ['string', 'number', 'boolean'] })
 
@@ -77,9 +78,14 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a mapping of keys to values',
 }
 
-/** A message in lower case is the end of a sentence, which `causesOf` opens with the key. */
+const MISSING = 'is missing.'
+
+/**
+ * The error map for zod. A message that starts in lower case has no subject, and `mistakesOf` puts
+ * the key before it: "`steps` must not be empty."
+ */
 export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.input === undefined) return 'is missing.'
+  if (issue.input === undefined) return MISSING
   if (issue.code === 'invalid_type' && issue.inst instanceof z.ZodObject) {
     return `must be ${TYPE_NAMES.object}. Its keys: ${Object.keys(issue.inst.shape).join(', ')}.`
   }
@@ -102,10 +108,10 @@ function explainKey(key: string, known: string[]): string {
     : unknownName('key', key, known)
 }
 
-export function causesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): Mistake[] {
+export function mistakesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): Mistake[] {
   const mistakes = issues.flatMap((issue): Mistake[] => {
     const path = [...base, ...issue.path]
-    if (issue.code === 'invalid_union') return causesOf(closest(issue.errors), path)
+    if (issue.code === 'invalid_union') return mistakesOf(closestAlternative(issue.errors), path)
     if (issue.code === 'unrecognized_keys') {
       const messages = issue.message.split('\n')
       return issue.keys.map((key, index) => ({
@@ -116,22 +122,20 @@ export function causesOf(issues: readonly z.core.$ZodIssue[], base: Path = []): 
     }
     const key = path.findLast((segment) => typeof segment === 'string')
     const subject = /^[a-z]/.test(issue.message) ? `${key ? quote(key) : 'The file'} ` : ''
-    return [{ path, message: `${subject}${issue.message}` }]
+    return [{ path, message: `${subject}${issue.message}`, isMissing: issue.message === MISSING }]
   })
   // A misspelt key also shows up as a missing key. Report it only once.
   const misspelt = new Set(mistakes.filter(({ inKey }) => inKey).map(parentOf))
-  return mistakes.filter(
-    (mistake) => !(mistake.message.endsWith('is missing.') && misspelt.has(parentOf(mistake))),
-  )
+  return mistakes.filter((mistake) => !(mistake.isMissing && misspelt.has(parentOf(mistake))))
 }
 
 function parentOf({ path }: Mistake): string {
   return path.slice(0, -1).join('/')
 }
 
-/** The alternative that the writer meant is the one whose outer shape matches. */
-function closest(forms: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
-  const misfit = ({ code, path }: z.core.$ZodIssue): boolean =>
+/** The issues of the union member that the user probably meant: the first with the right type. */
+function closestAlternative(alternatives: z.core.$ZodIssue[][]): z.core.$ZodIssue[] {
+  const isWrongShape = ({ code, path }: z.core.$ZodIssue): boolean =>
     path.length === 0 && code === 'invalid_type'
-  return forms.find((issues) => !issues.some(misfit)) ?? forms.at(-1) ?? []
+  return alternatives.find((issues) => !issues.some(isWrongShape)) ?? alternatives.at(-1) ?? []
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { fromBase64 } from '../formats/chunk.ts'
+import { isRedirect } from '../formats/response.ts'
 import { InputError } from '../input-error.ts'
 import { isJsonObject, parseJson } from '../json.ts'
 import { misreadBytes } from '../rules/content/mojibake.ts'
@@ -17,7 +18,7 @@ const entrySchema = z.object({
     headers,
     postData: z.object({ text: z.string().nullish() }).nullish(),
   }),
-  // Firefox writes an empty response for a request that got none.
+  // Firefox writes an empty `response` if the request got no response.
   response: z.object({
     status: z.int().catch(0),
     headers,
@@ -31,16 +32,16 @@ const entrySchema = z.object({
       .catch({}),
     _error: z.string().nullish(),
   }),
-  /** Chrome's, where it has no body. Their `time` is often only that of the request. */
+  /** Chrome saves these when it has no body. Their `time` is often just the time of the request. */
   _eventSourceMessages: z.array(z.object({ data: z.string().optional() })).nullish(),
 })
 type HarEntry = z.output<typeof entrySchema>
 
-/** Firefox saves no more of a body than this, unless it is told to. */
+/** By default, Firefox saves at most this many bytes of a body. */
 const FIREFOX_BODY_LIMIT = 1024 * 1024
 const utf8 = new TextEncoder()
 
-/** The runs of an agent among all the requests of a page. */
+/** Finds the runs of an agent among all the requests of a page. */
 export function readHar(text: string): SavedFile {
   const har = parseJson(text)
   const log = isJsonObject(har) && isJsonObject(har.log) ? har.log : {}
@@ -52,14 +53,15 @@ export function readHar(text: string): SavedFile {
     .sort((a, b) => a.startedDateTime.getTime() - b.startedDateTime.getTime())
   const isChrome = isJsonObject(log.creator) && log.creator.name === 'WebInspector'
 
-  const candidates = entries.filter((entry) => isStream(entry) || asksForRun(entry))
-  // The browser repeats a redirected request, and CORS may be what blocked one.
+  const candidates = entries.filter((entry) => isStream(entry) || isRunRequest(entry))
+  // Skip a redirect, since the browser repeats that request. Skip a request with no response, since
+  // CORS may have blocked it.
   const answered = candidates.filter(
     ({ response: { status } }) => status > 0 && !isRedirect(status),
   )
   const read = answered.map((entry) => ({ entry, exchange: exchangeOf(entry, isChrome) }))
   const runs = read.filter(
-    ({ entry, exchange }) => asksForRun(entry) || EVENT_TYPE.test(openingOf(exchange.body)),
+    ({ entry, exchange }) => isRunRequest(entry) || EVENT_TYPE.test(openingOf(exchange.body)),
   )
   const counts = {
     'Damaged, and left out': log.entries.length - entries.length,
@@ -77,8 +79,6 @@ export function readHar(text: string): SavedFile {
   throw new InputError([problem, ...notices].join(' '))
 }
 
-const isRedirect = (status: number): boolean => status >= 300 && status < 400
-
 const openingOf = (body: Uint8Array): string => new TextDecoder().decode(body.subarray(0, 8192))
 
 function isStream({ response }: HarEntry): boolean {
@@ -86,7 +86,7 @@ function isStream({ response }: HarEntry): boolean {
   return /text\/event-stream/i.test(type ?? response.content.mimeType ?? '')
 }
 
-function asksForRun({ request }: HarEntry): boolean {
+function isRunRequest({ request }: HarEntry): boolean {
   const body = parseJson(request.postData?.text ?? '')
   return isJsonObject(body) && 'threadId' in body && ('messages' in body || 'input' in body)
 }
@@ -102,22 +102,25 @@ function exchangeOf(entry: HarEntry, isChrome: boolean): SavedExchange {
   const error = response._error
   const events = eventsOf(entry).map((data) => `data: ${data.replaceAll('\n', '\ndata: ')}\n\n`)
   const body = text ? bodyOf(entry, isChrome) : utf8.encode(events.join(''))
-  // Chrome has no body for a stream that is still open. With an error, its list of events is whole.
+  // Chrome saves no body for a stream that is still open. If there is an error, the stream has
+  // ended and the list of events is complete.
   const mayBeCut = text
     ? body.length < (size ?? 0) || (!isChrome && Math.abs(body.length - FIREFOX_BODY_LIMIT) < 4)
     : !(error && events.length > 0)
   // HTTP/2's pseudo-headers start with a colon.
-  const real = ({ name }: { name: string }): boolean => !name.startsWith(':')
+  const isReal = ({ name }: { name: string }): boolean => !name.startsWith(':')
   return {
     from: 'har',
     at: entry.startedDateTime.toISOString(),
     url: request.url,
-    requestHeaders: request.headers.filter(real),
-    // A body of another form, such as a proxy's own, says nothing about the run.
-    requestBody: asksForRun(entry) ? readBody(request.postData?.text ?? '') : undefined,
+    requestHeaders: request.headers.filter(isReal),
+    // A body in another format, such as a proxy's own, says nothing about the run.
+    requestBody: isRunRequest(entry) ? readBody(request.postData?.text ?? '') : undefined,
     head: {
       status: response.status,
-      headers: response.headers.filter(real).map(({ name, value }) => [name.toLowerCase(), value]),
+      headers: response.headers
+        .filter(isReal)
+        .map(({ name, value }) => [name.toLowerCase(), value]),
     },
     body,
     close: { reason: !error ? 'ended' : /ABORTED/.test(error) ? 'stopped' : 'dropped' },

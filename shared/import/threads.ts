@@ -8,13 +8,14 @@ import {
 } from '../formats/entries.ts'
 import type { Recording } from '../formats/recording.ts'
 import { NO_TIME, unknownRequest } from '../formats/unknown-request.ts'
+import { baseUrlOf } from '../profiles/eos/profile.ts'
 import { PROFILES } from '../profiles/profiles.ts'
 import { observedEntries } from '../turn/observed-request.ts'
 import { foldRecording, type ThreadFold } from '../turn/thread-fold.ts'
 import { withoutCredentials } from './credentials.ts'
 import type { SavedExchange } from './exchange.ts'
 
-/** Without a profile, it is detected from the request, and defaults to EOS. */
+/** If `profile` is not set, it is detected from the request, and defaults to EOS. */
 export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
   profile?: ProfileId
 }
@@ -22,13 +23,13 @@ export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
 const CHUNK_BYTES = 64 * 1024
 
 /** A thread for each `threadId`, and one for each response whose request is unknown. */
-export function threadsOf(exchanges: readonly SavedExchange[], judging: Judging): Recording[] {
+export function threadsOf(exchanges: readonly SavedExchange[], options: Judging): Recording[] {
   const threads = new Map<unknown, SavedExchange[]>()
   for (const exchange of exchanges) {
-    const key = threadIdOf(exchange, judging) || exchange
+    const key = threadIdOf(exchange, options) || exchange
     threads.set(key, [...(threads.get(key) ?? []), exchange])
   }
-  return [...threads.values()].map((own) => withoutCredentials(recordingOf(own, judging), own))
+  return [...threads.values()].map((own) => withoutCredentials(recordingOf(own, options), own))
 }
 
 function profileOf({ requestBody, from, body }: SavedExchange, { profile }: Judging): ProfileId {
@@ -38,31 +39,31 @@ function profileOf({ requestBody, from, body }: SavedExchange, { profile }: Judg
   return opening.includes('"RUN_STARTED"') && opening.includes('"threadId"') ? 'ag-ui' : 'eos'
 }
 
-function threadIdOf(exchange: SavedExchange, judging: Judging): string {
-  const { readRequest } = PROFILES[profileOf(exchange, judging)]
+function threadIdOf(exchange: SavedExchange, options: Judging): string {
+  const { readRequest } = PROFILES[profileOf(exchange, options)]
   return readRequest(exchange.requestBody?.json ?? {}).mainThreadId
 }
 
-function headerOf(first: SavedExchange, judging: Judging): RecordingHeader {
+function headerOf(first: SavedExchange, options: Judging): RecordingHeader {
   const { url = '', at = NO_TIME } = first
   return {
     format: 'turnscope-recording',
     version: RECORDING_VERSION,
-    threadId: threadIdOf(first, judging),
+    threadId: threadIdOf(first, options),
     createdAt: at,
     agent: {
       id: 'capture',
       name: URL.canParse(url) ? new URL(url).host : 'Capture',
-      url: profileOf(first, judging) === 'eos' ? url.replace(/\/runs\/?(?=$|\?)/, '') : url,
+      url: profileOf(first, options) === 'eos' ? baseUrlOf(url) : url,
     },
   }
 }
 
-function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
-  const header = headerOf(exchanges[0] as SavedExchange, judging)
+function recordingOf(exchanges: SavedExchange[], options: Judging): Recording {
+  const header = headerOf(exchanges[0] as SavedExchange, options)
   const entries: Entry[] = []
   const thread = foldRecording({ header, entries })
-  // Only a HAR file needs to know what its turns hold, and a capture may be long.
+  // Only a HAR file needs the folded turns. A capture may be long, so it is not folded here.
   const add = (exchange: SavedExchange, added: Entry[]): void => {
     for (const entry of added) {
       entries.push(entry)
@@ -72,7 +73,7 @@ function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
   for (const [index, exchange] of exchanges.entries()) {
     const stamp = { turn: index + 1, t: 0 }
     const { head, body, close, mayBeCut } = exchange
-    add(exchange, requestEntries(exchange, thread, judging))
+    add(exchange, requestEntries(exchange, thread, options))
     if (head) add(exchange, [{ kind: 'head', ...stamp, ...head }])
     for (let at = 0; at < body.length; at += CHUNK_BYTES) {
       add(exchange, [chunkEntry(stamp.turn, 0, body.subarray(at, at + CHUNK_BYTES))])
@@ -86,10 +87,10 @@ function recordingOf(exchanges: SavedExchange[], judging: Judging): Recording {
   return { header, entries }
 }
 
-function requestEntries(exchange: SavedExchange, { turns }: ThreadFold, judging: Judging): Entry[] {
+function requestEntries(exchange: SavedExchange, { turns }: ThreadFold, options: Judging): Entry[] {
   const { from, at = NO_TIME, url = '', requestHeaders: headers = [], requestBody: body } = exchange
-  const { production, rules } = judging
-  const profile = profileOf(exchange, judging)
+  const { production, rules } = options
+  const profile = profileOf(exchange, options)
   if (!body) return [{ ...unknownRequest({ profile, production, rules }), at, url, imported: from }]
 
   const { limits } = PROFILES[profile]

@@ -4,8 +4,8 @@ import type { ModelMessage, ModelPrompt } from './types.ts'
 
 const CONTEXT = 20
 
-/** The two texts, from just before the first place where they differ. */
-function contrast(now: string, before: string): string {
+/** Quotes both texts, starting just before their first difference. */
+function describeChange(now: string, before: string): string {
   let at = 0
   while (at < now.length && now[at] === before[at]) at++
   const from = (text: string): string =>
@@ -13,7 +13,7 @@ function contrast(now: string, before: string): string {
   return `${from(now)} instead of ${from(before)}`
 }
 
-/** Without ids, which change from run to run, and with arguments in one spelling. */
+/** Leaves out ids, which change from run to run, and normalises the JSON of arguments. */
 function lineOf({ role, text, toolCalls }: ModelMessage): string {
   const calls = toolCalls.map(
     (call) => `${call.name}(${JSON.stringify(parseJson(call.arguments) ?? call.arguments)})`,
@@ -28,15 +28,13 @@ function messageDifferences(now: string[], before: string[]): string[] {
   return [
     now.length !== before.length &&
       `It has ${plural(now.length, 'message')} instead of ${before.length}.`,
-    line && earlier && `Message ${first + 1} has ${contrast(line, earlier)}.`,
+    line && earlier && `Message ${first + 1} has ${describeChange(line, earlier)}.`,
     line && !earlier && `Message ${first + 1} is new: ${quote(line)}.`,
     !line && earlier && `Message ${first + 1} is missing: ${quote(earlier)}.`,
   ].filter((sentence) => typeof sentence === 'string')
 }
 
-/**
- * Describes how a request differs from another. For messages, only the first difference is given.
- */
+/** Among the messages, only the first difference is reported. */
 export function promptDifferences(now: ModelPrompt, before: ModelPrompt): string[] {
   const only = (one: ModelPrompt, other: ModelPrompt): string[] =>
     one.tools.map(({ name }) => name).filter((name) => !other.tools.some((it) => it.name === name))
@@ -48,9 +46,10 @@ export function promptDifferences(now: ModelPrompt, before: ModelPrompt): string
   const tools = (label: string, names: string[]): string | false =>
     names.length > 0 && `${label}: ${listOf(names.map((name) => quote(name)))}.`
   return [
-    now.format !== before.format && `The format is ${contrast(now.format, before.format)}.`,
-    now.model !== before.model && `The model is ${contrast(now.model, before.model)}.`,
-    now.system !== before.system && `The system prompt has ${contrast(now.system, before.system)}.`,
+    now.format !== before.format && `The format is ${describeChange(now.format, before.format)}.`,
+    now.model !== before.model && `The model is ${describeChange(now.model, before.model)}.`,
+    now.system !== before.system &&
+      `The system prompt has ${describeChange(now.system, before.system)}.`,
     ...messageDifferences(now.messages.map(lineOf), before.messages.map(lineOf)),
     tools('New tools', only(now, before)),
     tools('Missing tools', only(before, now)),

@@ -7,7 +7,7 @@ import type {
 import { emptyReply, ReplyReader, readPrompt } from './read.ts'
 import type { ModelCall, ModelPrompt, ModelView } from './types.ts'
 
-const MOST_RAW_CHARACTERS = 64 * 1024
+const MAX_RAW_CHARACTERS = 64 * 1024
 
 class CallReader implements ModelCall {
   readonly prompt: ModelPrompt | null
@@ -54,11 +54,10 @@ class CallReader implements ModelCall {
   private readText(text: string): void {
     this.reader?.feed(text)
     if (this.reader && this.status === 200) return
-    this.rawReply += text.slice(0, MOST_RAW_CHARACTERS - this.rawReply.length)
+    this.rawReply += text.slice(0, MAX_RAW_CHARACTERS - this.rawReply.length)
   }
 }
 
-/** Reads a turn's model calls and the agent's output. */
 export class ModelReader implements ModelView {
   readonly calls: ModelCall[] = []
   readonly unassigned: ModelCall[] = []
@@ -69,7 +68,7 @@ export class ModelReader implements ModelView {
     return this.byNumber.get(call)
   }
 
-  /** Returns the call that the entry changed; null for an entry of no open call. */
+  /** Returns the call that the entry changed. Null if its call is unknown or closed. */
   push(entry: ModelEntry): ModelCall | null {
     if (entry.kind === 'model-request') {
       const call = new CallReader(entry)

@@ -1,11 +1,11 @@
-import type { Json, JsonObject } from '../json.ts'
-import { numberOf, objectOf, objectsOf, stringOf } from './formats/format.ts'
+import { type Json, type JsonObject, objectsIn } from '../json.ts'
+import { numberOf, objectOf, stringOf } from './formats/format.ts'
 
 /** A schema may refer to itself. */
-const DEEPEST = 8
-const MOST_ITEMS = 3
+const MAX_DEPTH = 8
+const MAX_ITEMS = 3
 
-const FORMATTED = new Map([
+const FORMAT_EXAMPLES = new Map([
   ['date', '2030-01-15'],
   ['date-time', '2030-01-15T09:00:00Z'],
   ['time', '09:00:00Z'],
@@ -14,7 +14,7 @@ const FORMATTED = new Map([
   ['uuid', '00000000-0000-4000-8000-000000000000'],
 ])
 
-/** The same small value each time that fits a JSON Schema. It does not follow a `pattern`. */
+/** A small, deterministic value that matches a JSON Schema. `pattern` is ignored. */
 export function exampleOf(root: Json): Json {
   function resolve(reference: string): Json | undefined {
     const keys = reference.split('/').slice(1)
@@ -23,12 +23,12 @@ export function exampleOf(root: Json): Json {
 
   function example(given: Json | undefined, depth: number): Json {
     const schema = objectOf(given)
-    if (depth > DEEPEST) return null
+    if (depth > MAX_DEPTH) return null
     const listed = [schema.examples, schema.enum].find(Array.isArray)
     const stated = schema.const ?? schema.default ?? listed?.[0]
     if (stated !== undefined) return stated
     if (schema.$ref) return example(resolve(stringOf(schema.$ref)), depth + 1)
-    const options = objectsOf(schema.anyOf ?? schema.oneOf ?? schema.allOf)
+    const options = objectsIn(schema.anyOf ?? schema.oneOf ?? schema.allOf)
     const option = options.find(({ type }) => type !== 'null')
     if (option) return example(option, depth + 1)
 
@@ -41,7 +41,7 @@ export function exampleOf(root: Json): Json {
         return Object.fromEntries(names.map((name) => [name, example(properties[name], depth + 1)]))
       }
       case 'array': {
-        const length = Math.min(numberOf(schema.minItems) || 1, MOST_ITEMS)
+        const length = Math.min(numberOf(schema.minItems) || 1, MAX_ITEMS)
         return Array.from({ length }, () => example(schema.items, depth + 1))
       }
       case 'integer':
@@ -50,7 +50,7 @@ export function exampleOf(root: Json): Json {
       case 'boolean':
         return true
       default: {
-        const text = FORMATTED.get(stringOf(schema.format)) ?? 'example'
+        const text = FORMAT_EXAMPLES.get(stringOf(schema.format)) ?? 'example'
         const shortest = Math.min(numberOf(schema.minLength) ?? 0, 1000)
         return text.padEnd(shortest, 'x').slice(0, numberOf(schema.maxLength) ?? undefined)
       }

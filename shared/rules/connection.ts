@@ -1,12 +1,11 @@
 import type { CloseReason } from '../formats/entries.ts'
-import { headerValue, isEventStream } from '../formats/response.ts'
+import { headerValue, isEventStream, isRedirect } from '../formats/response.ts'
 import { isImported } from '../formats/unknown-request.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { listOf, quote } from '../text.ts'
 import { foreignStream } from './foreign-streams.ts'
-import { refusedFields } from './refused-fields.ts'
-import type { ObservedTurn } from './rule.ts'
-import { family, type Rule } from './rule.ts'
+import { rejectedFields } from './rejected-fields.ts'
+import { family, type ObservedTurn, type Rule } from './rule.ts'
 import { type ProfileHint, profileHint } from './wrong-profile.ts'
 
 function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
@@ -17,7 +16,7 @@ function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
   })
 }
 
-/** Enough to recognise a body that is not itself the explanation. */
+/** Enough to recognise a body. Used when the message already gives the cause. */
 const BODY_PREVIEW_LENGTH = 100
 
 function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
@@ -26,7 +25,7 @@ function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
 }
 
 function explanation(turn: ObservedTurn): string {
-  const fields = refusedFields(turn.unjudgedBody ?? '')
+  const fields = rejectedFields(turn.unjudgedBody ?? '')
   if (fields.length === 0) return bodyStart(turn, 400)
   return ` It rejects ${listOf(fields)}.${bodyStart(turn, BODY_PREVIEW_LENGTH)}`
 }
@@ -35,10 +34,9 @@ function hasFixedPath({ runUrl }: Profile): boolean {
   return runUrl('http://host/') !== 'http://host/'
 }
 
-const isRedirect = (status: number): boolean => status >= 300 && status < 400
-const isRefusal = (status: number): boolean => status === 401 || status === 403
+const isAuthError = (status: number): boolean => status === 401 || status === 403
 
-function differsByClosingSlash(location: string, url: string): boolean {
+function differsByTrailingSlash(location: string, url: string): boolean {
   if (!URL.canParse(url)) return /\/runs\/$/.test(location)
   if (!URL.canParse(location, url)) return false
   const [from, to] = [new URL(url).pathname, new URL(location, url).pathname]
@@ -49,7 +47,7 @@ function switchAdvice({ profile, url }: ProfileHint): string {
   return `switch the agent's profile to \`${profile}\`: on the command line, \`--profile ${profile}\`${url && ` with the URL ${quote(url, 200)}`}.`
 }
 
-/** A gateway such as nginx completes the handshake, and refuses in HTTP. */
+/** A gateway such as nginx completes the TLS handshake, and then answers with an HTTP error. */
 function wantsCertificate(status: number, body: string): boolean {
   return (
     status === 495 || status === 496 || (status === 400 && /(?:SSL|client) certificate/i.test(body))
@@ -119,7 +117,7 @@ export const connectionRules = family('Connection', [
       head(head) {
         if (!isRedirect(head.status)) return
         const location = headerValue(head, 'location')
-        const slash = location !== null && differsByClosingSlash(location, turn.request.url)
+        const slash = location !== null && differsByTrailingSlash(location, turn.request.url)
         const target = location === null ? 'with no `Location`' : `to ${quote(location, 200)}`
         report({
           message: `The agent answered ${head.status}, a redirect ${target}${slash ? ', which differs only by a trailing slash' : ''}. The platform does not follow redirects.`,
@@ -139,7 +137,7 @@ export const connectionRules = family('Connection', [
     fix: 'Give the agent the headers that it expects. Values are sent exactly as typed, so a prefix such as `Bearer ` belongs in the value.',
     watch: ({ report, turn }) => ({
       head({ status }) {
-        if (!isRefusal(status)) return
+        if (!isAuthError(status)) return
         const names = turn.request.headers.flatMap(([name, value]) =>
           value === null ? [quote(name)] : [],
         )
@@ -166,7 +164,7 @@ export const connectionRules = family('Connection', [
     watch: ({ report, turn, profile }) => ({
       close() {
         const status = turn.head?.status ?? 200
-        if (status === 200 || isRedirect(status) || isRefusal(status)) return
+        if (status === 200 || isRedirect(status) || isAuthError(status)) return
         const { url } = turn.request
         const hint = profileHint(turn)
         const fix = wantsCertificate(status, turn.unjudgedBody ?? '')
@@ -183,7 +181,7 @@ export const connectionRules = family('Connection', [
   },
   {
     id: 'wrong-profile',
-    // The fault itself is another rule's finding: this one only adds the likely cause.
+    // Another rule reports the fault itself. This rule only adds the likely cause.
     severity: 'note',
     basis: 'inferred',
     summary:

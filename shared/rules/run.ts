@@ -47,7 +47,7 @@ export const runRules = family('Start and end', [
           turn.unjudgedBody !== null
         )
           return
-        // A close that has a specific fix has a known cause.
+        // A close has a `fix` only if its cause is known.
         const broke = fix ? 'Reading stopped' : 'The connection dropped'
         const how = reason === 'ended' ? 'The body ended' : broke
         const open = tracker.unclosed().map(nameBlock)
@@ -73,12 +73,12 @@ export const runRules = family('Start and end', [
           const came = (): string =>
             `${quote(json ? turn.position.type : `data: ${raw}`)} came after ${terminal}, which ends the turn.`
           const next = reading?.events[0]?.op
-          const goesOnAfterCall =
+          const continuesAfterCall =
             tracker.terminal?.event.op === 'finish' &&
             tracker.started.tool.size > 0 &&
             (next === 'result' || next === 'start')
-          // The frames that follow the first have the same cause.
-          endsEachModelCall ??= goesOnAfterCall
+          // The first frame after the terminal frame decides the cause for all later frames.
+          endsEachModelCall ??= continuesAfterCall
           if (endsEachModelCall) {
             report({
               cause: 'finish-per-model-call',

@@ -1,11 +1,12 @@
 import type { ProfileId } from '../contract/profile-id.ts'
 import type { LabelledPosition } from '../events/position.ts'
+import { baseUrlOf } from '../profiles/eos/profile.ts'
 import { parseObject } from '../stream/diagnose.ts'
 import type { ObservedTurn } from './rule.ts'
 
 /** A reply that suggests that the agent speaks the other contract. */
 export interface ProfileHint {
-  /** What showed it, as a sentence. */
+  /** The evidence, as a sentence. */
   sign: string
   profile: ProfileId
   /** The agent's address under that profile; empty for a capture. */
@@ -26,23 +27,23 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
   eos(turn) {
     const hint = (sign: string, url: string): ProfileHint => ({ sign, profile: 'ag-ui', url })
     const { url } = turn.request
-    if (findsNoRoute(turn)) {
+    if (isRouteMissing(turn)) {
       return hint(
         'No route accepts a POST at `/runs`. An AG-UI agent has a single URL, and no such route.',
-        baseOf(url),
+        baseUrlOf(url),
       )
     }
     if (turn.close?.cause === 'no-health-route') {
       return hint(
         'The agent lacks a route that EOS requires. An AG-UI agent has a single URL.',
-        baseOf(url),
+        baseUrlOf(url),
       )
     }
     if (ASKS_FOR_MESSAGES.test(validationError(turn))) {
       return hint('The agent asks for the fields of an AG-UI request, such as `messages`.', url)
     }
     const first = turn.firstFrame
-    return first?.type === 'RUN_STARTED' && namesRun(first)
+    return first?.type === 'RUN_STARTED' && hasRunIds(first)
       ? hint('The stream opens with a `RUN_STARTED` that has thread and run ids, as in AG-UI.', url)
       : null
   },
@@ -50,9 +51,9 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
     const hint = (sign: string): ProfileHint => ({
       sign,
       profile: 'eos',
-      url: baseOf(turn.request.url),
+      url: baseUrlOf(turn.request.url),
     })
-    if (findsNoRoute(turn))
+    if (isRouteMissing(turn))
       return hint(
         'No route accepts a POST at this URL. An EOS agent accepts it at `/runs` below its base URL.',
       )
@@ -60,7 +61,7 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
       return hint('The agent asks for the fields of an EOS request, such as `input`.')
     const { firstFrame, lastFrame } = turn
     return lastFrame?.type === 'RUN_FINISHED' &&
-      !namesRun(lastFrame) &&
+      !hasRunIds(lastFrame) &&
       firstFrame?.type !== 'RUN_STARTED'
       ? hint(
           'The stream has no `RUN_STARTED`, and its `RUN_FINISHED` has no thread or run id, as in EOS.',
@@ -69,12 +70,12 @@ const HINTS: Record<ProfileId, (turn: SeenTurn) => ProfileHint | null> = {
   },
 }
 
-/** For a turn that has closed. */
+/** The turn must be closed. */
 export function profileHint(turn: SeenTurn): ProfileHint | null {
   return HINTS[turn.request.settings.profile](turn)
 }
 
-function findsNoRoute({ head, request }: SeenTurn): boolean {
+function isRouteMissing({ head, request }: SeenTurn): boolean {
   return request.url !== '' && (head?.status === 404 || head?.status === 405)
 }
 
@@ -85,11 +86,7 @@ function validationError({ head, unjudgedBody }: SeenTurn): string {
   return places ? places.join(' ') : unjudgedBody
 }
 
-function namesRun({ raw }: LabelledPosition): boolean {
+function hasRunIds({ raw }: LabelledPosition): boolean {
   const frame = parseObject(raw)
   return frame?.threadId !== undefined && frame.runId !== undefined
-}
-
-function baseOf(url: string): string {
-  return url.replace(/\/runs\/?(?=$|\?)/, '')
 }

@@ -10,28 +10,25 @@ import { toolFailures } from './tool-expectations.ts'
 
 /** The result of playing a step. */
 export interface Played {
-  /** Several if the approval policy resumed the turn. None while a pause waits for more replies. */
+  /** Several turns if the approval policy resumed one. Empty while a pause needs more replies. */
   turns: Turn[]
-  /** The last of them, or else the turn that is still paused. */
+  /** The last of `turns`, or else the turn that is still paused. */
   last: Turn
 }
 
-/** The caller bounds its time, as the pattern is untrusted. */
+/** The pattern is untrusted, so the implementation must have a time limit. */
 export type Matcher = (pattern: string, text: string) => boolean
 
 /** Ignores letter case, character width and Unicode composition. */
 export function containsText(text: string, part: string): boolean {
-  const fold = (value: string): string => value.normalize('NFKC').toLowerCase()
-  return fold(text).includes(fold(part))
+  const normalise = (value: string): string => value.normalize('NFKC').toLowerCase()
+  return normalise(text).includes(normalise(part))
 }
 
 const quoted = (names: readonly string[]): string =>
   listOf(names.map((name) => quote(name))) || 'none'
 
-/**
- * After one of these failures the conversation differs from the scenario, so later steps cannot be
- * tested.
- */
+/** After these failures the conversation differs from the scenario, so later steps cannot run. */
 export function blockingFailures({ outcome, interrupt }: Expectation, { last }: Played): string[] {
   if (last.close?.reason === 'abandoned') {
     return [`Turnscope abandoned the turn. ${last.close.detail ?? ''}`.trim()]
@@ -99,9 +96,9 @@ function pauseFailures({ questions, policy }: Expectation, { turns, last }: Play
   if (questions && !sameItems(open, questions)) {
     failures.push(`Expected the open questions ${quoted(questions)}, and got ${quoted(open)}.`)
   }
-  const verdict = turns.flatMap(({ pauses }) => pauses).findLast((pause) => pause.policy)?.policy
-  if (policy && verdict?.setting !== policy) {
-    const seen = verdict ? `it was ${describeApproval(verdict)}` : 'no approval was asked for'
+  const decision = turns.flatMap(({ pauses }) => pauses).findLast((pause) => pause.policy)?.policy
+  if (policy && decision?.setting !== policy) {
+    const seen = decision ? `it was ${describeApproval(decision)}` : 'no approval was asked for'
     failures.push(`The policy's \`${policy}\` setting should have decided, but ${seen}.`)
   }
   return failures
@@ -123,10 +120,10 @@ function timingFailures({ timing }: Expectation, turn: Turn): string[] {
     ],
     ['The turn', timing?.total, elapsed(close?.t)],
   ] as const
-  return measures.flatMap(([what, most, ms]) => {
-    if (most === undefined || (ms != null && ms <= most)) return []
+  return measures.flatMap(([what, limit, ms]) => {
+    if (limit === undefined || (ms != null && ms <= limit)) return []
     const seen = ms == null ? 'never came' : `took ${formatDuration(ms)}`
-    return [`${what} ${seen}; the limit is ${formatDuration(most)}.`]
+    return [`${what} ${seen}; the limit is ${formatDuration(limit)}.`]
   })
 }
 
@@ -136,7 +133,7 @@ export function findingFailures(
 ): string[] {
   const { present = [], absent = [] } = findings ?? {}
   const found = turns.flatMap((turn) => turn.findings)
-  // `findings: []` says that there are none.
+  // `findings: []` means that no warning is allowed either.
   const strict = clean ?? findings?.present?.length === 0
   const unwanted = found.filter(
     ({ rule, severity }) =>

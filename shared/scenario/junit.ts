@@ -1,4 +1,5 @@
 import type { Readiness, ReportCheck } from '../export/report-data.ts'
+import { countVerdict } from './results.ts'
 
 /** The milliseconds that these results took together. */
 export type TimeOf = (results: readonly ReportCheck[]) => number
@@ -9,14 +10,11 @@ const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;'
 function xml(text: string): string {
   return text
     .replace(/[^\P{Cc}\t\n]|[\p{Cs}\ufffe\uffff]/gu, '\ufffd')
-    .replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
+    .replace(/[&<>"]/g, (character) => ESCAPES[character] ?? character)
 }
 
-const count = (results: readonly ReportCheck[], wanted: ReportCheck['verdict']): number =>
-  results.filter(({ verdict }) => verdict === wanted).length
-
 const totals = (results: readonly ReportCheck[]): string =>
-  `tests="${results.length}" failures="${count(results, 'fail')}" errors="0"`
+  `tests="${results.length}" failures="${countVerdict('fail', results)}" errors="0"`
 
 const time = (ms: number): string => `time="${(ms / 1000).toFixed(3)}"`
 
@@ -28,12 +26,12 @@ function testCase(result: ReportCheck, suite: string, ms: number): string {
     fail: `<failure ${message}>${xml(fix ? `${detail}\nFix: ${fix}` : detail)}</failure>`,
     untested: `<skipped ${message}/>`,
   }[verdict]
-  // A check is known by its id, and a step by what it does.
+  // A check is named by its id, and a scenario's step by its title.
   const name = group === undefined ? id : (title ?? id)
   return `    <testcase classname="${xml(suite)}" name="${xml(name)}" ${time(ms)}>${body}</testcase>`
 }
 
-/** A suite for each group. What is `untested` is skipped, never passed. */
+/** One suite for each group. An `untested` result is reported as skipped, never as passed. */
 export function junitReport(
   title: string,
   results: readonly ReportCheck[],
@@ -47,7 +45,7 @@ export function junitReport(
     const members = results.filter((result) => result.group === group)
     const name = group ?? title
     return [
-      `  <testsuite name="${xml(name)}" ${totals(members)} skipped="${count(members, 'untested')}" ${time(timeOf(members))}>`,
+      `  <testsuite name="${xml(name)}" ${totals(members)} skipped="${countVerdict('untested', members)}" ${time(timeOf(members))}>`,
       ...properties,
       ...members.map((result) => testCase(result, name, timeOf([result]))),
       '  </testsuite>',

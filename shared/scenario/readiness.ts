@@ -1,6 +1,6 @@
 import { listOf, plural } from '../text.ts'
 import { GUIDE_POINTS } from './checks.ts'
-import type { CheckRun, Verdict } from './results.ts'
+import { type CheckRun, describeTotals } from './results.ts'
 
 const unpassedPoints = ({ checks }: CheckRun): string[] =>
   GUIDE_POINTS.filter((point) => checks.find(({ id }) => id === point)?.verdict !== 'pass')
@@ -9,7 +9,7 @@ export function isReady(run: CheckRun): boolean {
   return run.status === 'passed' && unpassedPoints(run).length === 0
 }
 
-/** A run with no failure may still have tested too little, so only a ready run is called ready. */
+/** A run with no failure may have tested too little, so `passed` alone does not mean "Ready". */
 export function conclusionOf({ status, ready, checks }: CheckRun): string {
   if (ready) return 'Ready'
   const passed = checks.every(({ verdict }) => verdict === 'pass') ? 'Passed' : 'Not fully tested'
@@ -18,13 +18,11 @@ export function conclusionOf({ status, ready, checks }: CheckRun): string {
 
 export function describeVerdicts(run: CheckRun): string {
   const { checks, otherErrors } = run
-  const count = (wanted: Verdict): number =>
-    checks.filter(({ verdict }) => verdict === wanted).length
   const others = otherErrors.length > 0 ? `, ${plural(otherErrors.length, 'other error')}` : ''
-  return `${conclusionOf(run)}: ${count('pass')} passed, ${count('fail')} failed, ${count('untested')} untested${others}`
+  return `${conclusionOf(run)}: ${describeTotals(checks)}${others}`
 }
 
-/** For a run in which nothing failed: what its conclusion leaves open. */
+/** For a run with no failure, describes what was not tested. */
 export function describeGap(run: CheckRun): string | null {
   if (run.status !== 'passed') return null
   const untested = run.checks.some(({ verdict }) => verdict === 'untested')

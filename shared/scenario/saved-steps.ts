@@ -12,8 +12,8 @@ import { savedModel } from './saved-model.ts'
 import { DECISION_OF } from './steps.ts'
 import { expectedEnding, seemsHung } from './unfinished-turns.ts'
 
-/** As base64, and with the rest of the file, this stays under the limit of a scenario. */
-const MOST_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
+/** Leaves room for base64 encoding and for the rest of the file, within a scenario's size limit. */
+const MAX_INLINE_BYTES = SIZE_LIMITS.scenarioBytes / 2
 
 export function savedSteps(
   thread: Thread,
@@ -58,7 +58,7 @@ export function savedSteps(
       ...(Object.keys(expect).length > 0 && { expect }),
     })
     for (const { number } of turns) stepOf.set(number, steps.length)
-    steps.push(...afterwards(turns, thread))
+    steps.push(...followUpSteps(turns, thread))
   }
   return steps
 }
@@ -120,17 +120,18 @@ function savedPolicy(turns: readonly Turn[]): JsonObject {
   }
 }
 
-/** Where success is expected, Stop is the deadline: without it a hung agent would hang the run. */
+/** If success is expected, Stop is a deadline. Without it, a hung agent would block the run. */
 function savedStop(turn: Turn, ending: ExpectedEnding): JsonObject {
   const { frameCount, close } = turn
   if (close?.reason !== 'stopped') return {}
-  // A frame count is the most repeatable, but would stop before a silence that was the fault.
+  // A frame count is more repeatable than a time. But if the fault was a silence, a count would
+  // stop the turn before that silence.
   const byTime = ending === 'success' || frameCount === 0 || seemsHung(turn)
   return { stop: byTime ? { after: `${Math.ceil(close.t)}ms` } : { afterFrames: frameCount } }
 }
 
 /** What the user did after these turns ended, other than starting a new turn. */
-function afterwards(turns: readonly Turn[], thread: Thread): JsonObject[] {
+function followUpSteps(turns: readonly Turn[], thread: Thread): JsonObject[] {
   return turns.flatMap((turn): JsonObject[] => {
     const lateMs = turn.events.findLast(({ kind }) => kind === 'download')?.t ?? 0
     const waitMs = Math.ceil(lateMs - (turn.close?.t ?? lateMs))
@@ -149,16 +150,16 @@ function attachmentSaver(
   files: ReadonlyMap<string, Uint8Array>,
 ): (file: SentAttachment) => JsonObject {
   const idByName = new Map<string, string>()
-  let room = MOST_INLINE_BYTES
+  let bytesLeft = MAX_INLINE_BYTES
 
   function contentOf({ id, name, sizeBytes }: SentAttachment): JsonObject {
     const again = [...idByName].find(([, other]) => other === id)?.[0]
     if (again !== undefined) return { again }
     const bytes = files.get(id)
-    if (!bytes || bytes.length > room) {
+    if (!bytes || bytes.length > bytesLeft) {
       return { content: `This text stands in for ${name} (${formatBytes(sizeBytes)}).` }
     }
-    room -= bytes.length
+    bytesLeft -= bytes.length
     const chunk = chunkEntry(0, 0, bytes)
     return 'text' in chunk ? { content: chunk.text } : { base64: chunk.base64 }
   }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import { isJsonObject, type Json, type JsonObject, objectsIn } from '../../json.ts'
 import type {
   ModelFormatId,
   ModelMessage,
@@ -14,16 +14,13 @@ export interface ModelFormat {
   path: RegExp
   /** Null where the body is not of this format. */
   readRequest(body: JsonObject, path: string): Omit<ModelPrompt, 'format'> | null
-  /** The function that it returns takes each event of a stream, or a whole body. */
+  /** Returns a function that reads one stream event, or a whole body, into `reply`. */
   replyReader(reply: ModelReply): (event: JsonObject) => void
 }
 
-// Bodies are untrusted, so a value of the wrong type reads as an empty one.
+// Bodies are untrusted, so a value of the wrong type is read as an empty value.
 
 export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
-
-export const objectsOf = (value: Json | undefined): JsonObject[] =>
-  Array.isArray(value) ? value.filter(isJsonObject) : []
 
 export const stringOf = (value: Json | undefined): string =>
   typeof value === 'string' ? value : ''
@@ -34,7 +31,7 @@ export const numberOf = (value: Json | undefined): number | null =>
 /** A string, or a list of typed parts. */
 export function contentText(content: Json | undefined): string {
   if (!Array.isArray(content)) return stringOf(content)
-  return objectsOf(content)
+  return objectsIn(content)
     .map(({ text, type }) => (typeof text === 'string' ? text : `[${stringOf(type)}]`))
     .join('\n')
 }

@@ -14,14 +14,13 @@ import type { RequestReading } from '../profile.ts'
 import { textIn } from './content.ts'
 import { conventionOf } from './frameworks.ts'
 import { RESULT_QUESTION } from './frontend-tools.ts'
-import { langGraphId } from './on-interrupt.ts'
 import { isFrontendCall } from './pauses.ts'
-import { type Cards, cardsByInterrupt, payloadOf } from './resume.ts'
+import { type Cards, cardsByInterrupt, payloadOf, resumeIdOf } from './resume.ts'
 
 export function readRequest(body: JsonObject): RequestReading {
   const messages = objectsIn(body.messages)
-  const said = messages.filter(({ role }) => role === 'user')
-  const latest = said.at(-1)
+  const userMessages = messages.filter(({ role }) => role === 'user')
+  const latest = userMessages.at(-1)
   const threadId = stringOrNull(body.threadId) ?? ''
   const props = isJsonObject(body.forwardedProps) ? body.forwardedProps : {}
   const entries = objectsIn(body.resume)
@@ -32,7 +31,7 @@ export function readRequest(body: JsonObject): RequestReading {
     runId: stringOrNull(body.runId) ?? '',
     userId: stringOrNull(props.userId),
     message: latest ? { id: stringOrNull(latest.id), text: textIn(latest) } : null,
-    earlierMessages: said.slice(0, -1).map(textIn),
+    earlierMessages: userMessages.slice(0, -1).map(textIn),
     notices: [],
     attachments: objectsIn(latest?.content)
       .filter(({ type }) => type !== 'text')
@@ -43,8 +42,9 @@ export function readRequest(body: JsonObject): RequestReading {
       const interrupts = cardsByInterrupt(pauses)
       return [
         ...interrupts.flatMap((cards) => {
+          const ids: unknown[] = [cards[0].interruptId, resumeIdOf(cards)]
           const entry =
-            entries.find(({ interruptId }) => idsOf(cards).includes(interruptId)) ??
+            entries.find(({ interruptId }) => ids.includes(interruptId)) ??
             commandEntry(command, cards, interrupts.length)
           return entry ? repliesIn(entry, cards) : []
         }),
@@ -87,19 +87,15 @@ function attachmentOf(part: JsonObject, index: number): RequestReading['attachme
   }
 }
 
-function idsOf([{ interruptId, raw }]: Cards): (Json | undefined)[] {
-  return [interruptId, langGraphId(raw) ?? interruptId]
-}
-
-/** LangGraph's `Command` holds one value, or several by their interrupts' ids. */
+/** LangGraph's `Command` holds one value, or several keyed by interrupt id. */
 function commandEntry(command: Json | undefined, cards: Cards, count: number): JsonObject | null {
-  const id = langGraphId(cards[0].raw) ?? cards[0].interruptId
+  const id = resumeIdOf(cards)
   const payload = isJsonObject(command) && (count > 1 || id in command) ? command[id] : command
   if (payload === undefined) return null
   return isJsonObject(payload) && payload.__agui_cancelled__ ? { status: 'cancelled' } : { payload }
 }
 
-/** A payload is a decision, or a filled form, only if Turnscope would write that one the same way. */
+/** A payload is read as a decision or a form only if Turnscope would send the same payload. */
 function repliesIn({ status, payload = null }: JsonObject, cards: Cards): Reply[] {
   const [pause] = cards
   const { interruptId, questions } = pause
@@ -112,14 +108,15 @@ function repliesIn({ status, payload = null }: JsonObject, cards: Cards): Reply[
       decision: decisions[at] ?? 'rejected',
     }))
 
-  const gives = (reply: Partial<Pause>): boolean =>
+  const matchesPayload = (reply: Partial<Pause>): boolean =>
     cards.length === 1 && jsonEquals(payloadOf([{ ...pause, ...reply }]), payload)
   for (const decision of ['approved', 'rejected'] as const)
-    if (pause.card === 'approval' && gives({ decision })) return [{ interruptId, decision }]
+    if (pause.card === 'approval' && matchesPayload({ decision }))
+      return [{ interruptId, decision }]
   const fields = isJsonObject(payload) ? payload : {}
   for (const answerTo of [(key: string) => fields[key] ?? null, () => payload]) {
     const answers = new Map(questions.map(({ key }) => [key, answerTo(key)]))
-    if (answers.size > 0 && gives({ decision: 'answered', answers }))
+    if (answers.size > 0 && matchesPayload({ decision: 'answered', answers }))
       return [...answers].map(([question, value]) => ({ interruptId, question, value }))
   }
   return [{ interruptId, raw: true, value: payload }]

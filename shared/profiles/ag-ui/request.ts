@@ -7,6 +7,7 @@ import { Conversation } from './conversation.ts'
 import { RESULT_QUESTION } from './frontend-tools.ts'
 import { isFrontendCall } from './pauses.ts'
 import { resumeOf } from './resume.ts'
+import { PROTOCOL_VERSION } from './version.ts'
 
 const UNANSWERED = 'The user did not run this tool.'
 
@@ -19,7 +20,7 @@ export function buildRequest(draft: RequestDraft): JsonObject {
   return {
     threadId: draft.threadId,
     runId: draft.runId,
-    protocolVersion: '1.0',
+    protocolVersion: PROTOCOL_VERSION,
     messages: messagesOf(draft, pauses.filter(isFrontendCall)) as unknown as Json,
     state: earlier.at(-1)?.data.state ?? {},
     // Optional in 1.0, but the 0.x SDKs refuse a request without these three.
@@ -36,15 +37,15 @@ export function buildRequest(draft: RequestDraft): JsonObject {
 
 function messagesOf(draft: RequestDraft, calls: readonly Pause[]): Message[] {
   const conversation = conversationOf(draft.earlier)
-  const held = conversation.messages
-  let count = held.length
+  const history = conversation.messages
+  let count = history.length
   const newId = (): string => `${draft.runId}-${++count}`
 
-  const open = new Set(held.flatMap(callsIn).map(({ id }) => id))
-  for (const message of held) if (message.role === 'tool') open.delete(message.toolCallId)
+  const open = new Set(history.flatMap(callsIn).map(({ id }) => id))
+  for (const message of history) if (message.role === 'tool') open.delete(message.toolCallId)
   const declared = new Set<unknown>(draft.agent.frontendTools.map(({ name }) => name))
   for (const call of calls) {
-    // A call that nobody declared or answered may be the agent's own, and is left as it is.
+    // A call that is neither declared nor answered may be the agent's own, so it gets no result.
     const ours = call.decision !== null || declared.has(call.tool?.name)
     if (ours && open.has(call.interruptId)) conversation.add(toolMessage(call, newId()))
   }
@@ -77,7 +78,7 @@ function toolMessage(
 }
 
 function userContent({ text, notices, attachments }: RequestDraft): string | ContentPart[] {
-  const said = [text, ...notices].filter(Boolean).join('\n')
+  const fullText = [text, ...notices].filter(Boolean).join('\n')
   const media = attachments.flatMap(({ id, url, name, mime }): ContentPart[] =>
     url === null
       ? []
@@ -90,6 +91,6 @@ function userContent({ text, notices, attachments }: RequestDraft): string | Con
           },
         ],
   )
-  if (media.length === 0) return said
-  return said ? [{ type: 'text', text: said }, ...media] : media
+  if (media.length === 0) return fullText
+  return fullText ? [{ type: 'text', text: fullText }, ...media] : media
 }

@@ -1,13 +1,13 @@
 import type { Json, JsonObject } from '../../json.ts'
 import { hasExpired, type Pause } from '../../transcript/pauses.ts'
-import { answersPayload, verdictPayload } from './form.ts'
+import { answersPayload, approvalPayload } from './form.ts'
 import { conventionOf } from './frameworks.ts'
 import { commandFor, isOnInterrupt, langGraphId } from './on-interrupt.ts'
 import { isFrontendCall } from './pauses.ts'
 
 export interface Resume {
   entries: JsonObject[]
-  /** For `forwardedProps`, in place of the entries. */
+  /** Sent in `forwardedProps` instead of the entries. */
   command: JsonObject | null
 }
 
@@ -24,7 +24,7 @@ export function cardsByInterrupt(pauses: readonly Pause[]): Cards[] {
   return [...byInterrupt.values()]
 }
 
-/** Every open interrupt gets an entry: a message that skips one abandons it. */
+/** Every open interrupt gets an entry. An interrupt that a new message skips is cancelled. */
 export function resumeOf(pauses: readonly Pause[]): Resume {
   const entries = cardsByInterrupt(pauses).map(resumeEntry)
   return pauses.some(({ raw }) => isOnInterrupt(raw))
@@ -32,8 +32,12 @@ export function resumeOf(pauses: readonly Pause[]): Resume {
     : { entries, command: null }
 }
 
+export function resumeIdOf([{ raw, interruptId }]: Cards): string {
+  return langGraphId(raw) ?? interruptId
+}
+
 function resumeEntry(cards: Cards): JsonObject {
-  const interruptId = langGraphId(cards[0].raw) ?? cards[0].interruptId
+  const interruptId = resumeIdOf(cards)
   const payload = hasExpired(cards[0], Date.now()) ? undefined : payloadOf(cards)
   if (payload === undefined) return { interruptId, status: 'cancelled' }
   return {
@@ -56,5 +60,5 @@ export function payloadOf(cards: Cards): Json | undefined {
   const convention = conventionOf(raw)
   if (convention?.payload) return convention.payload(cards)
   if (decision === 'answered') return answersPayload(pause)
-  return decision === null ? undefined : verdictPayload(raw, decision !== 'rejected')
+  return decision === null ? undefined : approvalPayload(raw, decision !== 'rejected')
 }

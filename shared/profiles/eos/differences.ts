@@ -15,12 +15,12 @@ import type { Pause } from '../../transcript/pauses.ts'
 import { meaningOf } from './read-request.ts'
 import { buildRequest } from './request.ts'
 
-/** One way in which another client's request is not what Turnscope would send. */
+/** One way in which another client's request differs from Turnscope's. */
 export interface Difference {
   field: string
   /** The same for each turn that differs in this way. */
   message: string
-  /** The settings with which Turnscope does the same. Missing where no setting can. */
+  /** Returns settings that make Turnscope send the same. Undefined if no setting can do that. */
   takeOver?(settings: AgentSettings): AgentSettings
 }
 
@@ -29,8 +29,8 @@ interface ObservedTurn {
   resumed: { agentWaitsFor: readonly Pause[] } | null
 }
 
-/** Their values belong to a turn, so only their form is compared. */
-const OF_A_TURN = ['runId', 'threadId', 'userId', 'input', 'history', 'attachments', 'resume']
+/** These values change with each turn, so only their types are compared. */
+const PER_TURN_FIELDS = ['runId', 'threadId', 'userId', 'input', 'history', 'attachments', 'resume']
 
 const INNER_FIELDS: Record<string, string[]> = {
   history: ['role', 'content'],
@@ -50,7 +50,7 @@ export function differencesOf(turns: readonly ObservedTurn[], agent: AgentSettin
       ...wordDifference(turn, agent),
     ]
   })
-  // The latest value of a field counts.
+  // For each field, the latest difference wins.
   return [...new Map(all.map((difference) => [difference.field, difference])).values()]
 }
 
@@ -70,7 +70,7 @@ function fieldDifferences(theirs: JsonObject, agent: AgentSettings): Difference[
   const fields = new Set([...Object.keys(ours), ...Object.keys(theirs)])
   return [...fields].flatMap((field): Difference[] => {
     const [own, other] = [ours[field] ?? null, theirs[field] ?? null]
-    const perTurn = OF_A_TURN.includes(field)
+    const perTurn = PER_TURN_FIELDS.includes(field)
     const same = perTurn
       ? describeJsonType(own) === describeJsonType(other)
       : jsonEquals(own, other)
@@ -87,8 +87,8 @@ function settingFor(field: string, value: Json): Difference['takeOver'] {
   if (field === 'userId' && value === null) return (agent) => ({ ...agent, users: [] })
   if (field === 'userId' && typeof value === 'string' && value.trim())
     return (agent) => ({ ...agent, users: [{ id: value, name: 'User', readsTranscripts: false }] })
-  // The log has only the mask of a credential.
-  if (OF_A_TURN.includes(field) || isMasked(JSON.stringify(value))) return undefined
+  // A credential is masked in the log, so its value cannot be copied.
+  if (PER_TURN_FIELDS.includes(field) || isMasked(JSON.stringify(value))) return undefined
   if (
     (field === 'agentId' || field === 'workspaceId') &&
     typeof value === 'string' &&
@@ -105,14 +105,14 @@ function settingFor(field: string, value: Json): Difference['takeOver'] {
 
 function innerDifferences({ request: { body }, resumed }: ObservedTurn): Difference[] {
   const hasId = resumed?.agentWaitsFor[0]?.raw.id != null
-  const isDue = (key: string): boolean => key !== 'value' && (key !== 'interruptId' || hasId)
+  const isRequired = (key: string): boolean => key !== 'value' && (key !== 'interruptId' || hasId)
   return Object.entries(INNER_FIELDS).flatMap(([outer, known]) =>
     objectsIn([body[outer] ?? null].flat()).flatMap((item) =>
       [...new Set([...known, ...Object.keys(item)])].flatMap((key) => {
         const field = `${outer}${outer === 'resume' ? '' : '[]'}.${key}`
         if (!known.includes(key))
           return { field, message: `${quote(field, 60)} is sent; Turnscope leaves it out.` }
-        if (key in item || !isDue(key)) return []
+        if (key in item || !isRequired(key)) return []
         return { field, message: `${quote(field)} is left out; Turnscope sends it.` }
       }),
     ),

@@ -24,12 +24,10 @@ const SPECIAL_TOKEN = anyOf(
   /\[\/?INST\](?![(:[])|【\d{1,3}(?::\d{1,3})?†[^】\n]{1,80}】|\ue200(?:file)?cite\ue202/,
 )
 
-/** Each of the marks above has one of these. */
-const SIGNS = [...'<[{◁【\ue200=_', 'Action Input']
+/** Every match of the patterns above contains one of these strings. */
+const PREFILTER = [...'<[{◁【\ue200=_', 'Action Input']
 
-/**
- * The text only mentions the mark: "the <think> tag", "<think>…</think>", or the mark in quotes.
- */
+/** The text only mentions the markup: "the <think> tag", "<think>…</think>", or in quotes. */
 function isMention(match: RegExpExecArray): boolean {
   const [before, after] = around(match)
   return (
@@ -40,7 +38,7 @@ function isMention(match: RegExpExecArray): boolean {
   )
 }
 
-/** An opening tag inside a sentence may be a placeholder. If it is not, its closing tag follows. */
+/** An opening tag in a sentence may be a placeholder. If not, its closing tag matches later. */
 function isReasoning(match: RegExpExecArray): boolean {
   const [before, after] = around(match, 4)
   if (isMention(match)) return false
@@ -49,7 +47,7 @@ function isReasoning(match: RegExpExecArray): boolean {
 }
 
 function findMarkup(text: string): TextFault | undefined {
-  if (!containsAny(text, SIGNS)) return undefined
+  if (!containsAny(text, PREFILTER)) return undefined
   const reasoning = findInProse(text, REASONING, isReasoning)
   if (reasoning) {
     return {
@@ -67,11 +65,11 @@ function findMarkup(text: string): TextFault | undefined {
     }
   }
   // In HTML, `</s>` ends text that is struck out.
-  let struck: boolean | undefined
+  let hasStrikeTag: boolean | undefined
   const token = findInProse(text, SPECIAL_TOKEN, (match) => {
     if (match[0] !== '</s>') return !isMention(match)
-    struck ??= /<s[ >]/.test(text)
-    return !struck && !isMention(match)
+    hasStrikeTag ??= /<s[ >]/.test(text)
+    return !hasStrikeTag && !isMention(match)
   })
   return (
     token && {
