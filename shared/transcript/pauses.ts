@@ -1,5 +1,5 @@
 import type { ApprovalVerdict } from '../contract/approval-policy.ts'
-import type { Decision, ReplyEntry } from '../formats/entries.ts'
+import type { Decision, EntryOf, ReplyEntry } from '../formats/entries.ts'
 import { asText, type Json, type JsonObject, stringOrNull } from '../json.ts'
 import type { Block } from './blocks.ts'
 
@@ -84,6 +84,20 @@ export function pausedTool(interrupt: JsonObject, calls: readonly Block[]): Paus
     application: stringOrNull(interrupt.application),
     writes: typeof interrupt.writes === 'boolean' ? interrupt.writes : null,
     alwaysAsk: interrupt.alwaysAsk === true,
+  }
+}
+
+export function applyToPauses(
+  pauses: readonly Pause[],
+  entry: EntryOf<'policy'> | ReplyEntry,
+): void {
+  const pause = pauses.find(({ interruptId }) => interruptId === entry.interruptId)
+  if (!pause) return
+  if (entry.kind === 'policy') pause.policy = { ask: entry.ask, setting: entry.setting }
+  else {
+    // One interrupt may have several cards, and a reply in raw JSON answers all of them.
+    const cards = 'raw' in entry ? pauses.filter(({ raw }) => raw === pause.raw) : [pause]
+    for (const card of cards) applyReply(card, entry)
   }
 }
 

@@ -1,5 +1,7 @@
 import type { RequestEntry } from '../formats/entries.ts'
+import type { Json } from '../json.ts'
 import type { EarlierTurns } from '../rules/rule.ts'
+import type { Block } from '../transcript/blocks.ts'
 import { pathTo } from './branches.ts'
 import type { Turn } from './turn.ts'
 
@@ -27,11 +29,29 @@ export function earlierTurns(
   return {
     pauses: known ? last.agentWaitsFor : null,
     leftWithoutResult(id) {
-      const isCall = (block: Turn['blocks'][number]): boolean =>
-        block.kind === 'tool' && block.id === id
+      const isCall = (block: Block): boolean => block.kind === 'tool' && block.id === id
       const turns = pathTo(parent).filter(({ blocks }) => blocks.some(isCall))
       const hasResult = turns.some(({ blocks }) => blocks.some((b) => isCall(b) && b.result))
       return !hasResult && turns.some(({ outcome }) => outcome !== 'stopped')
     },
   }
+}
+
+export function activityBefore(parent: Turn | null, id: string): Json | undefined {
+  for (let turn = parent; turn; turn = turn.parent) {
+    const activity = turn.data.activities.find((activity) => activity.id === id)
+    if (activity) return activity.content
+  }
+  return undefined
+}
+
+/** A call may wait through several pauses, such as an approval and then a sign-in. */
+export function callsBefore(resumed: Turn | null): Map<string, Block> {
+  const calls = new Map<string, Block>()
+  for (let turn = resumed; turn; turn = turn.resumed) {
+    for (const block of turn.blocks) {
+      if (block.kind === 'tool' && !calls.has(block.id)) calls.set(block.id, block)
+    }
+  }
+  return calls
 }

@@ -2,7 +2,6 @@ import type { Usage } from '../events/events.ts'
 import type { StreamMarks } from '../events/marks.ts'
 import type { LabelledPosition, Position } from '../events/position.ts'
 import type {
-  ChunkEntry,
   CloseEntry,
   HeadEntry,
   Outcome,
@@ -19,17 +18,17 @@ import { PROFILES } from '../profiles/profiles.ts'
 import { rulesInForce } from '../rules/catalog.ts'
 import type { Finding } from '../rules/finding.ts'
 import { RuleRunner } from '../rules/rule-runner.ts'
-import { BodyDecoder } from '../stream/body-decoder.ts'
 import type { Block } from '../transcript/blocks.ts'
 import { DataTracker, type TurnData } from '../transcript/data-tracker.ts'
-import { applyReply, type Pause } from '../transcript/pauses.ts'
+import { applyToPauses, type Pause } from '../transcript/pauses.ts'
 import { Transcript } from '../transcript/transcript.ts'
-import { earlierTurns } from './earlier-turns.ts'
+import { activityBefore, callsBefore, earlierTurns } from './earlier-turns.ts'
 import { FIRST_TOKEN, modelCallId, modelLabelOf } from './model-positions.ts'
 import type { TurnObserver } from './observer.ts'
 import { labelOf, Positions } from './positions.ts'
 import { StreamFold } from './stream-fold.ts'
 import type { PhaseChange, Turn } from './turn.ts'
+import { UncheckedBody } from './unchecked-body.ts'
 
 /** What a turn inherits from the rest of its thread. */
 export interface TurnContext {
@@ -38,8 +37,6 @@ export interface TurnContext {
   initialState: Json
   links: ReadonlyMap<string, string>
 }
-
-const MOST_UNJUDGED_CHARACTERS = 64 * 1024
 
 export class TurnFold implements Turn {
   version = 0
@@ -57,7 +54,6 @@ export class TurnFold implements Turn {
   outcome: Outcome | null = null
   pauses: Pause[] = []
   agentWaitsFor: Pause[] = []
-  unjudgedBody: string | null = null
   private hasGap = false
   private readonly followsGap: boolean
   /** Another client's thread may have had turns before the first that was recorded. */
@@ -70,7 +66,7 @@ export class TurnFold implements Turn {
   private readonly conversation: ConversationReader | null
   private readonly rules: RuleRunner
   private readonly stream: StreamFold
-  private unjudgedDecoder: BodyDecoder | null = null
+  private unchecked: UncheckedBody | null = null
 
   constructor(
     readonly request: RequestEntry,
@@ -203,11 +199,15 @@ export class TurnFold implements Turn {
     return this.stream.refused
   }
 
+  get unjudgedBody(): string | null {
+    return this.unchecked?.text ?? null
+  }
+
   push(entry: TurnEntry): void {
     this.version++
     this.lastEntryAt = Math.max(this.lastEntryAt, entry.t)
     if (entry.kind === 'chunk') {
-      if (!this.close) this.readChunk(entry)
+      if (!this.close) (this.unchecked ?? this.stream).chunk(entry)
       return
     }
     if (isModelEntry(entry)) {
@@ -228,15 +228,6 @@ export class TurnFold implements Turn {
   abandonPauses(): void {
     this.version++
     for (const pause of this.pauses) if (!pause.decision) pause.abandoned = true
-  }
-
-  private readChunk(chunk: ChunkEntry): void {
-    if (this.unjudgedBody === null) this.stream.chunk(chunk)
-    else if (this.unjudgedBody.length < MOST_UNJUDGED_CHARACTERS) {
-      this.unjudgedDecoder ??= new BodyDecoder()
-      const body = this.unjudgedBody + this.unjudgedDecoder.decode(chunk)
-      this.unjudgedBody = body.slice(0, MOST_UNJUDGED_CHARACTERS)
-    }
   }
 
   private readModel(entry: ModelEntry): void {
@@ -271,7 +262,7 @@ export class TurnFold implements Turn {
       case 'head':
         this.head = entry
         this.headPosition = this.position
-        if (!opensStream(entry)) this.unjudgedBody = ''
+        if (!opensStream(entry)) this.unchecked = new UncheckedBody()
         for (const hook of hooks.head) hook(entry)
         break
       case 'phase':
@@ -290,25 +281,10 @@ export class TurnFold implements Turn {
       case 'close':
         this.settle(entry)
         break
-      case 'policy': {
-        const pause = this.pauseOf(entry.interruptId)
-        if (pause) pause.policy = { ask: entry.ask, setting: entry.setting }
-        break
-      }
-      case 'reply': {
-        const pause = this.pauseOf(entry.interruptId)
-        // One interrupt may have several cards, and raw JSON answers it whole.
-        const cards = this.pauses.filter(
-          (card) => card === pause || ('raw' in entry && card.raw === pause?.raw),
-        )
-        for (const card of cards) applyReply(card, entry)
-        break
-      }
+      case 'policy':
+      case 'reply':
+        applyToPauses(this.pauses, entry)
     }
-  }
-
-  private pauseOf(interruptId: string): Pause | undefined {
-    return this.pauses.find((pause) => pause.interruptId === interruptId)
   }
 
   private settle(close: CloseEntry): void {
@@ -344,23 +320,4 @@ export class TurnFold implements Turn {
       phase === 'streaming' ? this.stream.firstFrame : phase === 'closing' && this.terminal
     this.phases.push({ phase, t, row: (cause || this.position).index })
   }
-}
-
-function activityBefore(parent: Turn | null, id: string): Json | undefined {
-  for (let turn = parent; turn; turn = turn.parent) {
-    const activity = turn.data.activities.find((activity) => activity.id === id)
-    if (activity) return activity.content
-  }
-  return undefined
-}
-
-/** A call may wait through several pauses, such as an approval and then a sign-in. */
-function callsBefore(resumed: Turn | null): Map<string, Block> {
-  const calls = new Map<string, Block>()
-  for (let turn = resumed; turn; turn = turn.resumed) {
-    for (const block of turn.blocks) {
-      if (block.kind === 'tool' && !calls.has(block.id)) calls.set(block.id, block)
-    }
-  }
-  return calls
 }
