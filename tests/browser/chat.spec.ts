@@ -1,3 +1,4 @@
+import { agUiTurn, runFinished, runStarted } from '../support/ag-ui.ts'
 import { answer } from '../support/raw-agent.ts'
 import { call, finished, interrupted, message, result, sse } from '../support/turns.ts'
 import { expect, test } from './fixtures.ts'
@@ -244,4 +245,18 @@ test('a long thread draws its end, and earlier turns when asked', async ({ page,
   await expect(ui.chat.getByRole('article')).toHaveCount(30)
   await ui.button('Show earlier (70 turns)').click()
   await expect(ui.chat.getByRole('article')).toHaveCount(60)
+})
+
+test('a long turn footer stays inside the chat of a narrow window', async ({ page, app }) => {
+  await page.setViewportSize({ width: 940, height: 700 })
+  const usage = [{ inputTokens: 1_204_000, outputTokens: 88_000 }]
+  const frames = [runStarted, start, delta('[object Object]'), { ...runFinished(), usage }]
+  await openTurns(page, app, agUiTurn(frames))
+  const turn = windowOf(page).turn(1)
+  const footer = turn.getByTitle('Show this turn on the timeline')
+  await expect(footer).toContainText('1,204,000 tokens in, 88,000 out')
+  await expect(footer.getByRole('img', { name: '1 error' })).toBeVisible()
+  const rightEdge = (part) => part.evaluate((element) => element.getBoundingClientRect().right)
+  expect(await rightEdge(footer)).toBeLessThanOrEqual(await rightEdge(turn))
+  expect(await footer.evaluate((button) => button.scrollWidth - button.clientWidth)).toBe(0)
 })
