@@ -1,8 +1,8 @@
 import { GitBranch, History } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { formatDuration } from '../../shared/duration.ts'
 import { branchesOf } from '../../shared/turn/branches.ts'
 import { branchName } from '../threads/branch-name.ts'
+import { describeMoment } from '../timeline/format-moment.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Menu, MenuItem } from '../ui/Menu.tsx'
@@ -10,16 +10,16 @@ import { useWorkbench } from '../workbench/store.ts'
 
 export function ChatBar(): ReactNode {
   const store = useWorkbench()
-  const { playhead } = store.selection
-  const moment = playhead === null ? undefined : store.turn?.rows[playhead]
+  const { turn, selection } = store
+  const row = turn?.rows[selection.playhead ?? -1]
   return (
     <div className="pane-bar">
       <h2 className="eyebrow">Chat</h2>
-      {moment ? (
+      {turn && row ? (
         <>
           <Badge tone="accent">
             <History aria-hidden />
-            at {formatDuration(moment.t)}
+            at {describeMoment(turn, row)}
           </Badge>
           <span className="spacer" />
           <Button size="sm" variant="ghost" onClick={() => store.select({ playhead: null })}>

@@ -25,8 +25,8 @@ export function Comparison(props: ComparisonProps): ReactNode {
   )
 }
 
-function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
-  const { gone, added, kept } = compareFindings(before, after)
+function Findings({ onShow, ...turns }: ComparisonProps): ReactNode {
+  const { gone, added, kept } = compareFindings(turns.before, turns.after)
   const list = (name: string, findings: Finding[], side: Side): ReactNode => (
     <section className="compare-box" aria-label={name}>
       <h4 className={side === 'before' && findings.length > 0 ? 'tone-success' : undefined}>
@@ -38,6 +38,7 @@ function Findings({ before, after, onShow }: ComparisonProps): ReactNode {
           <FindingCard
             key={`${finding.rule} ${finding.cause} ${finding.row} ${finding.message}`}
             finding={finding}
+            time={isImported(turns[side].request) ? null : finding.t}
             selected={false}
             onSelect={() => onShow(side, finding.row)}
           />

@@ -2,6 +2,7 @@ import { ArrowUpRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import { endingOf } from '../../shared/export/heading.ts'
+import { NO_TIME } from '../../shared/formats/unknown-request.ts'
 import { plural } from '../../shared/text.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { OUTCOME_LOOKS, standingOf } from '../lifecycle/outcomes.ts'
@@ -37,8 +38,8 @@ export function RunPicker(props: RunPickerProps): ReactNode {
               {standingOf(turn)}
             </Badge>
             <span className="spacer truncate muted">
-              {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name} ·{' '}
-              {moment.format(new Date(turn.request.at))}
+              {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name}
+              {turn.request.at !== NO_TIME && ` · ${moment.format(new Date(turn.request.at))}`}
             </span>
             <IconButton
               size="sm"

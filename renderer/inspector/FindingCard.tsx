@@ -15,16 +15,17 @@ const BASES: Record<Basis, string> = {
 }
 
 export interface FindingCardProps {
-  /** A change for porting may have no place in the turn. */
-  finding: Omit<Finding, 'cause' | 'row' | 't'> & { t?: number }
+  finding: Omit<Finding, 'cause' | 'row' | 't'>
+  /** Shown for a finding without a frame. Null if the time is unknown. */
+  time?: number | null
   selected?: boolean
   /** Without it, the card does not link to its frame. */
   onSelect?(): void
 }
 
-export function FindingCard({ finding, selected, onSelect }: FindingCardProps): ReactNode {
-  const { rule, severity, basis, count, frame, t, message, fix } = finding
-  const where = frame === null ? t !== undefined && `at ${formatDuration(t)}` : `frame ${frame}`
+export function FindingCard({ finding, time, selected, onSelect }: FindingCardProps): ReactNode {
+  const { rule, severity, basis, count, frame, message, fix } = finding
+  const where = frame === null ? time != null && `at ${formatDuration(time)}` : `frame ${frame}`
   // The rule is the button for the keyboard; a click on it, or anywhere else, bubbles up to here.
   const selects = onSelect && { onClick: onSelect, 'data-selected': selected }
   return (

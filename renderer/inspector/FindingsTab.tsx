@@ -1,5 +1,6 @@
 import { CircleCheck, CircleDashed } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { bySeverity, type Finding } from '../../shared/rules/finding.ts'
 import { plural } from '../../shared/text.ts'
 import { isHead } from '../../shared/timeline/view.ts'
@@ -47,6 +48,7 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
         <FindingCard
           key={findings.indexOf(finding)}
           finding={finding}
+          time={isImported(turn.request) ? null : finding.t}
           selected={selected?.findings?.includes(finding) ?? false}
           onSelect={() => {
             select(finding.row)

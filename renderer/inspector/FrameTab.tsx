@@ -34,7 +34,11 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
       {row.findings && (
         <ul aria-label="Findings on this row">
           {row.findings.map((finding) => (
-            <FindingCard key={`${finding.rule} ${finding.cause}`} finding={finding} />
+            <FindingCard
+              key={`${finding.rule} ${finding.cause}`}
+              finding={finding}
+              time={timed ? finding.t : null}
+            />
           ))}
         </ul>
       )}

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
-import { formatDuration } from '../../shared/duration.ts'
 import { type Json, jsonEquals } from '../../shared/json.ts'
 import { stringifyExact } from '../../shared/long-integers.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { listOf, quote } from '../../shared/text.ts'
+import { describeMoment } from '../timeline/format-moment.ts'
 import { CodeText } from '../ui/CodeText.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import { Part } from './Part.tsx'
@@ -12,7 +12,8 @@ import type { TabProps } from './tab-props.ts'
 export function StateTab({ turn, controls: { store, playhead } }: TabProps): ReactNode {
   const { state, dropped, activities } = turn.dataAt(store.selection.playhead ?? undefined)
   const keys = PROFILES[turn.request.settings.profile].stateKeys?.map((key) => quote(key))
-  const moment = playhead.t === null ? '' : `State at ${formatDuration(playhead.t)}. `
+  const row = turn.rows[store.selection.playhead ?? -1]
+  const moment = row && `State at ${describeMoment(turn, row, playhead.t ?? row.t)}. `
   return (
     <div className="inspector-page">
       <p className="muted">

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import { formatDuration } from '../../shared/duration.ts'
 import type { ExpectedEnding, ExpectedEndings } from '../../shared/export/formats.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { expectedEnding, failedOrWasStopped } from '../../shared/scenario/unfinished-turns.ts'
 import { truncate } from '../../shared/text.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
@@ -24,7 +25,7 @@ function questionAbout({
   close,
 }: Turn): Record<'label' | 'success' | 'recorded', string> {
   const message = request.text.trim() && `, “${truncate(request.text.trim(), 40)}”,`
-  const time = formatDuration(close?.t ?? 0)
+  const time = isImported(request) ? '' : formatDuration(close?.t ?? 0)
   return outcome === 'failed'
     ? {
         label: `Turn ${number}${message} failed`,
@@ -32,8 +33,8 @@ function questionAbout({
         recorded: 'That is correct: expect it to fail',
       }
     : {
-        label: `Turn ${number}${message} was stopped after ${time}`,
-        success: `It hung: expect it to finish within ${time}`,
+        label: `Turn ${number}${message} was stopped${time && ` after ${time}`}`,
+        success: `It hung: expect it to finish${time && ` within ${time}`}`,
         recorded: 'Stop is part of the test: stop it again',
       }
 }

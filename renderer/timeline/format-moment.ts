@@ -1,6 +1,14 @@
 import { formatDuration } from '../../shared/duration.ts'
+import { isImported } from '../../shared/formats/unknown-request.ts'
+import type { Row, TurnView } from '../../shared/timeline/view.ts'
 
 /** A time since the request. Late in a turn, `formatDuration` would give neighbours one value. */
 export function formatMoment(t: number): string {
   return t < 999.5 ? formatDuration(t) : `${(t / 1000).toFixed(3)} s`
+}
+
+/** A position of the playhead. An imported turn has no times, so the row is named instead. */
+export function describeMoment({ request }: TurnView, row: Row, t = row.t): string {
+  if (!isImported(request)) return formatDuration(t)
+  return row.frame === null ? `“${row.type}”` : `frame ${row.frame.toLocaleString('en-US')}`
 }

@@ -1,5 +1,6 @@
 import type { KeyboardEvent } from 'react'
 import { flushSync } from 'react-dom'
+import { isImported } from '../../shared/formats/unknown-request.ts'
 import { INSPECTOR_TABS, tabsFor } from '../inspector/tabs.ts'
 import { isTyping, type ShortcutGroup } from '../ui/shortcuts.ts'
 import type { Controls } from './controls.ts'
@@ -99,7 +100,8 @@ function stepFinding({ turn, selected, select, setTab }: Controls, which: number
   setTab('findings')
 }
 
-function boundRange({ playhead, filter, now, setFilter }: Controls, which: number): void {
+function boundRange({ turn, playhead, filter, now, setFilter }: Controls, which: number): void {
+  if (isImported(turn.request)) return
   const t = playhead.t ?? now
   const { from, to } = filter.range ?? { from: 0, to: now }
   setFilter({

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { run, toolResult } from '../support/ag-ui.ts'
-import { message } from '../support/turns.ts'
+import { message, sse } from '../support/turns.ts'
 import { expect, test } from './fixtures.ts'
 import { expectAccessible, giveFile, windowOf } from './window-page.ts'
 
@@ -53,4 +53,33 @@ test('a HAR file, a capture and a log with its request open as threads', async (
   await expect(
     ui.turn(1).getByRole('button', { name: 'Turn 1 completed', exact: true }),
   ).toBeVisible()
+})
+
+test('no part of the window shows a time for an imported turn', async ({ page, app: _app }) => {
+  const ui = windowOf(page)
+  const body = page.locator('body')
+  const anyTime = /\d ms|1970/
+  // Without a terminal frame, the turn has a finding that belongs to no frame.
+  for (const name of ['first.sse', 'second.sse']) {
+    await page.getByLabel('Recording to open').setInputFiles(file(name, sse(message('a1', 'Hi'))))
+    await ui.button('Open', ui.dialog).click()
+    await expect(page).toHaveTitle(`${name} – Turnscope`)
+  }
+  await expect(page.getByRole('list', { name: 'Findings' })).toContainText('missing-terminal')
+  await expect(body).not.toContainText(anyTime)
+
+  await page.getByRole('treeitem').last().click()
+  await expect(page.getByRole('list', { name: 'Findings on this row' })).toBeVisible()
+  await expect(body).not.toContainText(anyTime)
+
+  await page.getByRole('treeitem').filter({ hasText: 'TEXT_MESSAGE_START' }).click()
+  await page.keyboard.press('i')
+  await page.getByRole('tab', { name: 'State' }).click()
+  await expect(ui.chat).toContainText('at frame 1')
+  await expect(page.getByRole('tabpanel')).toContainText('State at frame 1.')
+  await expect(body).not.toContainText(anyTime)
+
+  await ui.button('Compare').click()
+  await expect(ui.dialog).toContainText('missing-terminal')
+  await expect(ui.dialog).not.toContainText(anyTime)
 })
