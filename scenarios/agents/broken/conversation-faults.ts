@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { healthEndpoint, type RunRequest } from '../eos/endpoints.ts'
 import { Frames } from '../eos/frames.ts'
 import { HEARTBEAT, sleep } from '../eos/wire.ts'
-import { changing, type Fault, rewriting } from './fault.ts'
+import { changingOutput, changingRequest, type Fault, rewriting } from './fault.ts'
 
 /** Just past the default limits. */
 const LATE_FIRST_FRAME_MS = 12_000
@@ -41,19 +41,13 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
   },
   context: {
     about: 'It keeps its context by runId, so each turn starts with no context.',
-    around: changing(({ runId }) => ({ threadId: runId })),
+    around: changingRequest(({ runId }) => ({ threadId: runId })),
   },
   'clean-ending': {
     about: 'On a turn about remembering, it leaves its message open.',
-    around: (run) => (request, wire, origin) => {
-      const drops = (chunk: string): boolean =>
-        /remember/i.test(request.input) && chunk.includes('"TEXT_MESSAGE_END"')
-      return run(
-        request,
-        rewriting(wire, (chunk) => (drops(chunk) ? '' : chunk)),
-        origin,
-      )
-    },
+    around: changingOutput((chunk, { input }) =>
+      /remember/i.test(input) && chunk.includes('"TEXT_MESSAGE_END"') ? '' : chunk,
+    ),
   },
   heartbeat: {
     about: 'It sends no heartbeats, and on a new thread it takes 17 s to answer "Hello".',
@@ -77,15 +71,15 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
   },
   'thread-isolation': {
     about: 'All of its threads share one context.',
-    around: changing(() => ({ threadId: 'everyone' })),
+    around: changingRequest(() => ({ threadId: 'everyone' })),
   },
   'fork-isolation': {
     about: "It cuts the branch off a threadId, so a fork shares its parent's context.",
-    around: changing(({ threadId }) => ({ threadId: threadId.replace(/:.*/, '') })),
+    around: changingRequest(({ threadId }) => ({ threadId: threadId.replace(/:.*/, '') })),
   },
   'long-ids': {
     about: 'It parses a threadId as a double, which loses its last digits.',
-    around: changing(({ threadId }) => ({
+    around: changingRequest(({ threadId }) => ({
       threadId: threadId.replace(/^\d+/, (digits) => String(Number(digits))),
     })),
   },
@@ -116,7 +110,7 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
   },
   'fork-history': {
     about: 'It ignores `history`, so a branch starts with nothing.',
-    around: changing(() => ({ history: [] })),
+    around: changingRequest(() => ({ history: [] })),
   },
   concurrency: {
     about: 'It keeps the current threadId in one variable for all requests.',
@@ -133,7 +127,7 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
     about: 'Its context belongs to the process, so a restart loses it.',
     around(run) {
       const started = randomUUID()
-      return changing(({ threadId }) => ({ threadId: `${started} ${threadId}` }))(run)
+      return changingRequest(({ threadId }) => ({ threadId: `${started} ${threadId}` }))(run)
     },
   },
 }

@@ -1,8 +1,7 @@
 import type { RequestHandler } from 'msw'
 import type { AgentOptions } from '../built-in-agent.ts'
-import type { RunRequest } from '../eos/endpoints.ts'
+import type { RunHandler, RunRequest } from '../eos/endpoints.ts'
 import type { Wire } from '../eos/wire.ts'
-import type { Run } from '../sample/runtime.ts'
 
 /** What makes a correct agent fail one check. */
 export interface Fault {
@@ -11,11 +10,22 @@ export interface Fault {
   callsModel?: true
   /** Answers in place of the agent's own `/health`. */
   health?(options: AgentOptions): RequestHandler
-  around?(run: Run, options: AgentOptions): Run
+  around?(run: RunHandler, options: AgentOptions): RunHandler
 }
 
-export function changing(change: (request: RunRequest) => Partial<RunRequest>): (run: Run) => Run {
+type Middleware = (run: RunHandler) => RunHandler
+
+export function changingRequest(change: (request: RunRequest) => Partial<RunRequest>): Middleware {
   return (run) => (request, wire, origin) => run({ ...request, ...change(request) }, wire, origin)
+}
+
+export function changingOutput(change: (chunk: string, request: RunRequest) => string): Middleware {
+  return (run) => (request, wire, origin) =>
+    run(
+      request,
+      rewriting(wire, (chunk) => change(chunk, request)),
+      origin,
+    )
 }
 
 export function rewriting(wire: Wire, change: (chunk: string) => string): Wire {

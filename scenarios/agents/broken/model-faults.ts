@@ -1,10 +1,10 @@
-import { changing, type Fault, rewriting } from './fault.ts'
+import { changingOutput, changingRequest, type Fault } from './fault.ts'
 
 export const MODEL_FAULTS: Record<string, Fault> = {
   unicode: {
     about: 'It reads the request as Latin-1.',
     callsModel: true,
-    around: changing(({ input }) => ({ input: Buffer.from(input).toString('latin1') })),
+    around: changingRequest(({ input }) => ({ input: Buffer.from(input).toString('latin1') })),
   },
   'stop-cancels': {
     about: 'It lets the model call continue after Stop.',
@@ -15,11 +15,6 @@ export const MODEL_FAULTS: Record<string, Fault> = {
   'model-failure': {
     about: 'It ends the turn as a success when the model fails.',
     callsModel: true,
-    around: (run) => (request, wire, origin) =>
-      run(
-        request,
-        rewriting(wire, (chunk) => chunk.replace('"RUN_ERROR"', '"RUN_FINISHED"')),
-        origin,
-      ),
+    around: changingOutput((chunk) => chunk.replace('"RUN_ERROR"', '"RUN_FINISHED"')),
   },
 }

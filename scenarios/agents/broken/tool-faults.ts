@@ -2,23 +2,18 @@ import { join } from 'node:path'
 import { Frames } from '../eos/frames.ts'
 import type { Chat } from '../model/turn.ts'
 import { Records } from '../sample/store.ts'
-import { changing, type Fault, rewriting } from './fault.ts'
+import { changingOutput, changingRequest, type Fault, rewriting } from './fault.ts'
 
 const FAILED_RESULT = JSON.stringify({ error: 'The database refused the connection.' })
 
 export const TOOL_FAULTS: Record<string, Fault> = {
   'tool-call': {
     about: 'Every tool result is an error.',
-    around: (run) => (request, wire, origin) => {
-      const fail = (chunk: string): string =>
-        chunk.includes('"TOOL_CALL_RESULT"')
-          ? chunk.replace(
-              /"content":"(?:[^"\\]|\\.)*"/,
-              `"content":${JSON.stringify(FAILED_RESULT)}`,
-            )
-          : chunk
-      return run(request, rewriting(wire, fail), origin)
-    },
+    around: changingOutput((chunk) =>
+      chunk.includes('"TOOL_CALL_RESULT"')
+        ? chunk.replace(/"content":"(?:[^"\\]|\\.)*"/, `"content":${JSON.stringify(FAILED_RESULT)}`)
+        : chunk,
+    ),
   },
   'stop-in-tool': {
     about: 'After Stop during a tool, the call has no result, and every later turn fails.',
@@ -41,7 +36,9 @@ export const TOOL_FAULTS: Record<string, Fault> = {
   },
   reject: {
     about: 'It treats any resume as an approval.',
-    around: changing(({ resume }) => ({ resume: resume && { ...resume, decision: 'approved' } })),
+    around: changingRequest(({ resume }) => ({
+      resume: resume && { ...resume, decision: 'approved' },
+    })),
   },
   'message-over-pause': {
     about: 'It treats any message after a pause as an approval.',

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto'
 import { http, type RequestHandler } from 'msw'
 import { z } from 'zod'
 import { type JsonObject, parseJson } from '../../../shared/json.ts'
+import { streamResponse, type Wire } from './wire.ts'
 
 const listOf = <Item extends z.ZodType>(item: Item) =>
   z
@@ -49,6 +50,19 @@ export function runsEndpoint(
     if (turn.success) return respond(turn.data, request)
     return Response.json({ error: z.prettifyError(turn.error) }, { status: 422 })
   })
+}
+
+/** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
+export type RunHandler = (request: RunRequest, wire: Wire, origin: string) => Promise<void>
+
+/** The two routes of an agent that always answers with a stream. */
+export function eosEndpoints(headers: RequiredHeaders, run: RunHandler): RequestHandler[] {
+  return [
+    healthEndpoint(headers),
+    runsEndpoint(headers, (request, { url }) =>
+      streamResponse((wire) => run(request, wire, new URL(url).origin)),
+    ),
+  ]
 }
 
 /** Hashing gives equal lengths, and every header is compared, so the time taken reveals nothing. */

@@ -2,10 +2,9 @@ import { join } from 'node:path'
 import type { RequestHandler } from 'msw'
 import type { JsonObject } from '../../../shared/json.ts'
 import type { AgentOptions, BuiltInAgent } from '../built-in-agent.ts'
-import { healthEndpoint, type RunRequest, runsEndpoint } from '../eos/endpoints.ts'
+import { eosEndpoints, type RunHandler, type RunRequest } from '../eos/endpoints.ts'
 import { Frames, finished } from '../eos/frames.ts'
-import { streamResponse, type Wire, withHeartbeats } from '../eos/wire.ts'
-import type { Run } from '../sample/runtime.ts'
+import { type Wire, withHeartbeats } from '../eos/wire.ts'
 import { Records } from '../sample/store.ts'
 import { TurnError } from '../sample/turn-error.ts'
 import { type Chat, runTurn } from './turn.ts'
@@ -41,7 +40,7 @@ export const modelAgent: BuiltInAgent = {
 
 export function modelHandlers(
   { dataDir, headers, environment = () => process.env }: AgentOptions,
-  around: (run: Run) => Run = (run) => run,
+  around: (run: RunHandler) => RunHandler = (run) => run,
 ): RequestHandler[] {
   const chats = new Records<Chat>(join(dataDir, 'chats'))
   const runs = new Records<JsonObject[]>(join(dataDir, 'runs'))
@@ -73,10 +72,5 @@ export function modelHandlers(
       })
     }),
   )
-  return [
-    healthEndpoint(headers),
-    runsEndpoint(headers, (request, { url }) =>
-      streamResponse((wire) => run(request, wire, new URL(url).origin)),
-    ),
-  ]
+  return eosEndpoints(headers, run)
 }

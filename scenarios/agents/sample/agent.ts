@@ -1,13 +1,12 @@
 import { join } from 'node:path'
 import type { RequestHandler } from 'msw'
 import type { AgentOptions, BuiltInAgent } from '../built-in-agent.ts'
-import { healthEndpoint, runsEndpoint } from '../eos/endpoints.ts'
-import { streamResponse } from '../eos/wire.ts'
+import { eosEndpoints, type RunHandler } from '../eos/endpoints.ts'
 import { scriptedModel } from './model/scripted-model.ts'
 import { copyOrganisation, ORGANISATION_FILE } from './organisation.ts'
 import { browserPages } from './pages.ts'
 import { PROMPTS } from './prompts.ts'
-import { createRuntime, type Run } from './runtime.ts'
+import { createRuntime } from './runtime.ts'
 
 export const sampleAgent: BuiltInAgent = {
   id: 'sample',
@@ -32,7 +31,7 @@ export const sampleAgent: BuiltInAgent = {
 
 export function sampleHandlers(
   { dataDir, headers }: AgentOptions,
-  around: (run: Run) => Run = (run) => run,
+  around: (run: RunHandler) => RunHandler = (run) => run,
 ): RequestHandler[] {
   try {
     copyOrganisation(join(dataDir, ORGANISATION_FILE))
@@ -40,12 +39,5 @@ export function sampleHandlers(
     // A read-only folder must not keep the app from starting. Each turn tries again and says why.
   }
   const runtime = createRuntime(dataDir, scriptedModel)
-  const run = around(runtime.run)
-  return [
-    healthEndpoint(headers),
-    runsEndpoint(headers, (turn, { url }) =>
-      streamResponse((wire) => run(turn, wire, new URL(url).origin)),
-    ),
-    ...browserPages(runtime.stores),
-  ]
+  return [...eosEndpoints(headers, around(runtime.run)), ...browserPages(runtime.stores)]
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../../../shared/contract/approval-policy.ts'
-import type { Mistake } from '../../../shared/formats/yaml-fields.ts'
 import {
   filledText,
   flag,
   formatVersion,
+  type Mistake,
   unknownName,
 } from '../../../shared/formats/yaml-fields.ts'
 

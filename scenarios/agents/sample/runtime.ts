@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/input-error.ts'
-import type { RunRequest } from '../eos/endpoints.ts'
+import type { RunHandler, RunRequest } from '../eos/endpoints.ts'
 import { Frames, finished } from '../eos/frames.ts'
-import { sleep, type Wire, withHeartbeats } from '../eos/wire.ts'
+import { sleep, withHeartbeats } from '../eos/wire.ts'
 import { resolveAccess } from './access.ts'
 import type { Conversation } from './conversation.ts'
 import { runLoop } from './loop.ts'
@@ -12,15 +12,12 @@ import { openStores, type Stores, tokenKey } from './store.ts'
 import { save, type Turn } from './turn.ts'
 import { TurnError } from './turn-error.ts'
 
-/** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
-export type Run = (request: RunRequest, wire: Wire, origin: string) => Promise<void>
-
 type TurnInput = Pick<Turn, 'request' | 'origin' | 'signal' | 'frames' | 'mark'>
 
 const FLUSH_MS = 2
 const SWEEP_EVERY_MS = 60 * 60_000
 
-export function createRuntime(dataDir: string, model: Model): { run: Run; stores: Stores } {
+export function createRuntime(dataDir: string, model: Model): { run: RunHandler; stores: Stores } {
   const stores = openStores(dataDir)
   const oneAtATime = createQueues()
   let sweptAt = 0
@@ -39,9 +36,12 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
     const { request, frames, signal } = input
     signal.throwIfAborted()
     const completed = stores.runs.read(request.runId)
-    const turn = completed ? null : open(input)
+    if (completed) {
+      frames.finishStep()
+      return frames.send(...completed)
+    }
+    const turn = open(input)
     frames.finishStep()
-    if (!turn) return frames.send(...(completed ?? []))
 
     const from = frames.sent.length
     const interrupt = await runLoop(turn, model).finally(() => save(turn))
@@ -52,7 +52,7 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
     frames.send({ type: 'CUSTOM', name: 'turn-timing', value: timing }, finished(interrupt))
   }
 
-  const run: Run = (request, response, origin) =>
+  const run: RunHandler = (request, response, origin) =>
     withHeartbeats(response, async (wire) => {
       const began = performance.now()
       const timing: Record<string, number> = {}
