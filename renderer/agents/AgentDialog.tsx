@@ -1,15 +1,14 @@
 import { Trash2 } from 'lucide-react'
-import { type ReactNode, useState, useTransition } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { AgentInfo } from '../../shared/api/types.ts'
-import { messageOf } from '../../shared/input-error.ts'
 import { useApp } from '../app/context.ts'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
 import { ConfirmDelete } from '../ui/ConfirmDelete.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { SeverityIcon } from '../ui/SeverityIcon.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
+import { useAction } from '../ui/use-action.ts'
 import { saveAgent } from './agent-calls.ts'
 import { type FormErrors, formOf, readForm } from './agent-form.ts'
 import { ApprovalsSection } from './form/ApprovalsSection.tsx'
@@ -52,23 +51,22 @@ export function AgentDialog({ agent, section, onClose }: AgentDialogProps): Reac
   const [form, setForm] = useState(() => formOf(agent))
   const [tab, setTab] = useState(() => String(SECTIONS.findIndex(({ label }) => label === section)))
   const [submitted, setSubmitted] = useState(false)
-  const [failure, setFailure] = useState<string | null>(null)
   const [deleting, setDeleting] = useState(false)
-  const [saving, startSaving] = useTransition()
+  const saving = useAction()
   const { draft, errors: found } = readForm(form)
   const errors = submitted ? found : {}
 
-  async function save(): Promise<void> {
+  function submit(): void {
     setSubmitted(true)
-    const faulty = SECTIONS.findIndex(({ fields }) => hasError(fields, found))
-    if (faulty >= 0) return setTab(String(faulty))
-    try {
-      const saved = await saveAgent(app, agent?.id ?? null, draft)
-      if (!agent) app.chooseAgent(saved.id)
-      onClose()
-    } catch (error) {
-      setFailure(messageOf(error))
-    }
+    const invalid = SECTIONS.findIndex(({ fields }) => hasError(fields, found))
+    if (invalid >= 0) setTab(String(invalid))
+    else saving.run(save)
+  }
+
+  async function save(): Promise<void> {
+    const saved = await saveAgent(app, agent?.id ?? null, draft)
+    if (!agent) app.chooseAgent(saved.id)
+    onClose()
   }
 
   async function remove(id: string): Promise<void> {
@@ -85,7 +83,6 @@ export function AgentDialog({ agent, section, onClose }: AgentDialogProps): Reac
         form={form}
         errors={errors}
         agent={agent}
-        builtIn={Boolean(agent?.builtIn)}
         change={(changes) => setForm({ ...form, ...changes })}
       />
     ),
@@ -96,7 +93,8 @@ export function AgentDialog({ agent, section, onClose }: AgentDialogProps): Reac
       title={agent ? `Settings of ${agent.settings.name}` : 'Add an agent'}
       size="lg"
       onClose={onClose}
-      onSubmit={() => startSaving(save)}
+      onSubmit={submit}
+      submit={{ label: agent ? 'Save' : 'Add agent', disabled: saving.pending }}
       footer={
         <>
           {agent && !agent.builtIn && (
@@ -105,20 +103,12 @@ export function AgentDialog({ agent, section, onClose }: AgentDialogProps): Reac
             </Button>
           )}
           <span className="spacer" />
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={saving}>
-            {agent ? 'Save' : 'Add agent'}
-          </Button>
         </>
       }
     >
       <div className="agent-form">
         <Tabs label="Settings" tabs={tabs} value={tab} onChange={setTab} />
-        {failure && (
-          <Banner severity="error">
-            <CodeText text={failure} />
-          </Banner>
-        )}
+        <TextBanner severity="error" text={saving.error} />
       </div>
       {agent && deleting && (
         <ConfirmDelete

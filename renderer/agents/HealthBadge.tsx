@@ -15,11 +15,8 @@ const LOOKS = {
 
 const UNTESTED_HINT = 'Turns are still sent. To test it, choose Test health in the agent menu.'
 
-export function HealthBadge({
-  agent: { id, health, settings, process },
-}: {
-  agent: AgentInfo
-}): ReactNode {
+export function HealthBadge({ agent }: { agent: AgentInfo }): ReactNode {
+  const { id, health, settings, process } = agent
   const { title, healthUrl } = PROFILES[settings.profile]
   const testing = useCell(agentsUnderTest).includes(id)
   if (process?.state === 'exited') {

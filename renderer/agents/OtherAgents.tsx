@@ -14,7 +14,7 @@ export function OtherAgents(): ReactNode {
   const { state, agent, command } = useApp()
   return (
     <section className="other-agents" aria-label="Other agents">
-      <div className="pane-bar">
+      <div className="pane-bar pane-title">
         <h2 className="eyebrow">More to try</h2>
         <span className="muted truncate">The timeline opens here with your first message.</span>
       </div>

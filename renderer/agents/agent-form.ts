@@ -52,7 +52,6 @@ export interface FormSectionProps {
   errors: FormErrors
   /** As it is stored; null for a new one. */
   agent: AgentInfo | null
-  builtIn: boolean
   change(changes: Partial<AgentForm>): void
 }
 

@@ -1,10 +1,11 @@
 import type { Profile } from '../../shared/profiles/profile.ts'
+import { webUrl } from '../ui/web-url.ts'
 
 /** The URL that the user likely meant, where theirs lacks its scheme or ends in a fixed route. */
 export function suggestedUrl(typed: string, profile: Profile): string | null {
   const url = typed.trim()
   const whole = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(url) ? `http://${url}` : url
-  if (!/^https?:/i.test(whole) || !URL.canParse(whole)) return null
+  if (!webUrl(whole)) return null
   const route = whole.replace(/\/$/, '')
   const parent = route.replace(/(?<!\/)\/[^/]+$/, '')
   const endsInRoute =

@@ -4,8 +4,7 @@ import { ProcessBanner } from '../agents/ProcessBanner.tsx'
 import { WrongProfileBanner } from '../agents/WrongProfileBanner.tsx'
 import type { ConnectionStatus } from '../api/connection.ts'
 import { ModelBanner } from '../model/ModelBanner.tsx'
-import { Banner } from '../ui/Banner.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
+import { Banner, TextBanner } from '../ui/Banner.tsx'
 import { DifferencesBanner } from '../watch/DifferencesBanner.tsx'
 import { type Cell, useCell } from './cell.ts'
 import { useApp } from './context.ts'
@@ -36,9 +35,7 @@ export function Banners({ status }: { status: Cell<ConnectionStatus> }): ReactNo
       ) : (
         <>
           {state.problems.map((problem) => (
-            <Banner key={problem} severity="warning">
-              <CodeText text={problem} />
-            </Banner>
+            <TextBanner key={problem} severity="warning" text={problem} />
           ))}
           <WrongProfileBanner />
           <HealthBanner />

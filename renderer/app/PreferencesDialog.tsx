@@ -1,23 +1,21 @@
 import { type ReactElement, type ReactNode, useState } from 'react'
 import type { ApprovalMode } from '../../shared/contract/approval-policy.ts'
 import { linkAddressMistake } from '../../shared/contract/link-host.ts'
-import { messageOf } from '../../shared/input-error.ts'
 import { ApprovalModeOptions } from '../agents/ApprovalModeOptions.tsx'
-import { Banner } from '../ui/Banner.tsx'
-import { Button } from '../ui/Button.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { CopyLine } from '../ui/CopyLine.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Input, Select } from '../ui/Field.tsx'
 import { Switch } from '../ui/Switch.tsx'
 import { setVariable } from '../ui/shell.ts'
+import { useAction } from '../ui/use-action.ts'
 import { useApp } from './context.ts'
 
 export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
   const { client, state } = useApp()
   const [approvalMode, setApprovalMode] = useState(state.preferences.approvalMode)
   const [links, setLinks] = useState(state.preferences.links)
-  const [failure, setFailure] = useState<string | null>(null)
+  const saving = useAction()
   const certificate = links.https ? state.linkCertificatePath : null
   // The certificate is made on saving, and the dialog stays to say how to trust it.
   const makesCertificate = links.https && !certificate
@@ -26,14 +24,8 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
     linkAddressMistake(key, links[key])?.replaceAll('`', '')
 
   async function save(): Promise<void> {
-    if (mistake('host') || mistake('bind')) return
-    try {
-      await client.call('PATCH /api/preferences', { body: { approvalMode, links } })
-      setFailure(null)
-      if (!makesCertificate) onClose()
-    } catch (error) {
-      setFailure(messageOf(error))
-    }
+    await client.call('PATCH /api/preferences', { body: { approvalMode, links } })
+    if (!makesCertificate) onClose()
   }
 
   const address = (key: 'host' | 'bind'): ReactElement<object> => (
@@ -49,17 +41,14 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
       title="Preferences"
       description="These apply to all agents."
       onClose={onClose}
-      onSubmit={save}
+      onSubmit={() => {
+        if (!mistake('host') && !mistake('bind')) saving.run(save)
+      }}
+      submit={{ label: makesCertificate ? 'Save and make a certificate' : 'Save' }}
       footer={
-        <>
-          <span className="spacer muted truncate" title={state.home}>
-            Turnscope {state.version} · <code>{state.home}</code>
-          </span>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary">
-            {makesCertificate ? 'Save and make a certificate' : 'Save'}
-          </Button>
-        </>
+        <span className="spacer muted truncate" title={state.home}>
+          Turnscope {state.version} · <code>{state.home}</code>
+        </span>
       }
     >
       <div className="stack">
@@ -115,11 +104,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
             </p>
           </>
         )}
-        {failure && (
-          <Banner severity="error">
-            <CodeText text={failure} />
-          </Banner>
-        )}
+        <TextBanner severity="error" text={saving.error} />
       </div>
     </Dialog>
   )

@@ -142,7 +142,7 @@ function Disclosure({ block, line, children }: DisclosureProps): ReactNode {
     <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="block-line">
         {line}
-        <ChevronRight aria-hidden className="block-chevron" />
+        <ChevronRight aria-hidden />
       </summary>
       {open && <div className="block-body">{children}</div>}
     </details>

@@ -13,7 +13,7 @@ export function ChatBar(): ReactNode {
   const { turn, selection } = store
   const row = turn?.rows[selection.playhead ?? -1]
   return (
-    <div className="pane-bar">
+    <div className="pane-bar pane-title">
       <h2 className="eyebrow">Chat</h2>
       {turn && row ? (
         <>

@@ -6,7 +6,7 @@ import { ModelStrip } from '../model/ModelStrip.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { Menu, MenuItem, MenuLabel } from '../ui/Menu.tsx'
-import { isPlainEnter } from '../ui/shortcuts.ts'
+import { onEnter } from '../ui/shortcuts.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
 import { DraftFileRow } from './attachments/DraftFileRow.tsx'
 import type { DraftFiles } from './attachments/draft-files.ts'
@@ -84,11 +84,7 @@ export const Composer = memo(function Composer({
         placeholder={`Message ${app.agent.settings.name}`}
         value={text}
         onChange={({ target }) => setText(target.value)}
-        onKeyDown={(event) => {
-          if (!isPlainEnter(event)) return
-          event.preventDefault()
-          send()
-        }}
+        onKeyDown={onEnter(send)}
         onPaste={(event) => {
           const { files, types } = event.clipboardData
           // Office programs copy text together with a picture of it.

@@ -4,7 +4,7 @@ import { listOf } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { Button } from '../ui/Button.tsx'
 import { TextArea } from '../ui/Field.tsx'
-import { isPlainEnter } from '../ui/shortcuts.ts'
+import { onEnter } from '../ui/shortcuts.ts'
 import type { ChatControls } from './chat-context.ts'
 import { sendTurn } from './turn-calls.ts'
 import './ForkEditor.css'
@@ -43,9 +43,7 @@ export function ForkEditor({ controls, turn, onClose }: ForkEditorProps): ReactN
         onChange={({ target }) => setText(target.value)}
         onKeyDown={(event) => {
           if (event.key === 'Escape' && !event.nativeEvent.isComposing) onClose()
-          if (!isPlainEnter(event)) return
-          event.preventDefault()
-          if (ready) fork()
+          else onEnter(() => ready && fork())(event)
         }}
       />
       <div className="row">

@@ -51,7 +51,7 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
             key={key}
             subject={block}
             className={classNames(
-              `block block-${block.kind}`,
+              `block kind-${block.kind}`,
               block.kind !== 'text' && 'block-compact',
               block.subagent && 'block-nested',
             )}

@@ -162,8 +162,8 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
 const ORDER = ['fail', 'untested', 'pass']
 
 function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, 'onShow'>[] {
-  const errors = otherErrors.map(({ rule, message, fix, turn }): CheckResult => {
-    return {
+  const errors = otherErrors.map(
+    ({ rule, message, fix, turn }): CheckResult => ({
       id: rule,
       title: 'Another error',
       verdict: 'fail',
@@ -172,8 +172,8 @@ function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, '
       byHand: null,
       needs: null,
       turns: [turn],
-    }
-  })
+    }),
+  )
   return [...checks, ...errors]
     .toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict))
     .map((result) => ({ id: result.id, title: result.title, result }))

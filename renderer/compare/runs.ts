@@ -5,7 +5,7 @@ import { parseRecording } from '../../shared/formats/recording.ts'
 import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
-import { type Loaded, useLoaded } from '../export/use-loaded.ts'
+import { type Loaded, useLoaded } from '../ui/use-loaded.ts'
 
 /** A turn of a stored thread. Without `turn`, the one that goes with the other side's. */
 export interface Run {

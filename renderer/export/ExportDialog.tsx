@@ -21,11 +21,11 @@ import { CopyButton } from '../ui/CopyButton.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { useRemembered } from '../ui/remembered.ts'
 import { Switch } from '../ui/Switch.tsx'
+import { useLoaded } from '../ui/use-loaded.ts'
 import { FORMAT_LABELS } from './formats.ts'
 import { MaskedList } from './MaskedList.tsx'
 import { Preview } from './Preview.tsx'
 import { fileNameFor, saveFile } from './save-file.ts'
-import { useLoaded } from './use-loaded.ts'
 import './ExportDialog.css'
 
 export interface ExportDialogProps {

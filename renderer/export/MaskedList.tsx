@@ -2,7 +2,7 @@ import { ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeChangedRules, describeMasked, type Exported } from '../../shared/export/formats.ts'
 import { describeUnassigned } from '../../shared/export/private-parts.ts'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 
 export interface MaskedListProps {
@@ -31,9 +31,7 @@ export function MaskedList({ exported, maskText }: MaskedListProps): ReactNode {
         ))}
       </ul>
       {exported.changedRules.length > 0 && (
-        <Banner severity="warning">
-          <CodeText text={describeChangedRules(exported.changedRules)} />
-        </Banner>
+        <TextBanner severity="warning" text={describeChangedRules(exported.changedRules)} />
       )}
       <h3 className="eyebrow">Not masked</h3>
       <p className="muted">

@@ -6,9 +6,9 @@ import { formatBytes, truncate } from '../../shared/text.ts'
 import { AppContext } from '../app/context.ts'
 import { openReport, storeFor } from '../report/open-report.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
+import type { Loaded } from '../ui/use-loaded.ts'
 import { WorkbenchContext } from '../workbench/store.ts'
 import { Workbench } from '../workbench/Workbench.tsx'
-import type { Loaded } from './use-loaded.ts'
 
 export interface PreviewProps {
   format: ExportFormat

@@ -14,22 +14,17 @@ export function EditAndResend({ turn }: Pick<TabProps, 'turn'>): ReactNode {
   const [edited, setEdited] = useState<string | null>(null)
   const [newRunId, setNewRunId] = useState(true)
   if (!app?.threadId) return null
-  const params = { id: app.threadId }
+  const { client, agent, threadId, followTurn } = app
   const text = open ? (edited ?? JSON.stringify(turn.request.body, null, 2)) : ''
 
   async function send(): Promise<void> {
     const body = readExactObject(text, 'The body')
-    const sent = await app?.client.call('POST /api/threads/:id/turns', {
-      params,
-      body: {
-        type: 'resend',
-        of: turn.number,
-        sameRunId: !newRunId,
-        body,
-        modelFault: app ? chosenFault(app.agent) : undefined,
-      },
+    const modelFault = chosenFault(agent)
+    const sent = await client.call('POST /api/threads/:id/turns', {
+      params: { id: threadId },
+      body: { type: 'resend', of: turn.number, sameRunId: !newRunId, body, modelFault },
     })
-    if (sent) app?.followTurn(params.id, sent.turn)
+    followTurn(threadId, sent.turn)
   }
 
   return (

@@ -1,7 +1,6 @@
 import { Hand, Play, Wrench, X } from 'lucide-react'
-import { type ReactNode, useEffect, useRef, useState, useTransition } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
-import { messageOf } from '../../shared/input-error.ts'
 import { exampleOf } from '../../shared/model/schema-example.ts'
 import type { ModelAnswer, ModelCall, ModelTool } from '../../shared/model/types.ts'
 import { truncate } from '../../shared/text.ts'
@@ -9,10 +8,10 @@ import type { TurnView } from '../../shared/timeline/view.ts'
 import type { App } from '../app/context.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
-import { TextArea } from '../ui/Field.tsx'
+import { FormError, TextArea } from '../ui/Field.tsx'
 import { Menu, MenuItem } from '../ui/Menu.tsx'
-import { isPlainEnter } from '../ui/shortcuts.ts'
+import { onEnter } from '../ui/shortcuts.ts'
+import { useAction } from '../ui/use-action.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
 import { callsOf, firstRowOf } from './calls.ts'
 import { Message } from './Message.tsx'
@@ -52,11 +51,10 @@ interface CallDraft {
 function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
   const [text, setText] = useState('')
   const [drafts, setDrafts] = useState<CallDraft[]>([])
-  const [failure, setFailure] = useState<string | null>(null)
-  const [sending, startSending] = useTransition()
+  const sending = useAction()
   const { tools = [], messages = [] } = call.prompt ?? {}
   const last = messages.at(-1)
-  const ready = !sending && (text.trim() !== '' || drafts.length > 0)
+  const ready = !sending.pending && (text.trim() !== '' || drafts.length > 0)
 
   const field = useRef<HTMLTextAreaElement>(null)
   const enlarged = useRef(false)
@@ -92,15 +90,11 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
   })
 
   function release(answer?: () => ModelAnswer): void {
-    startSending(async () => {
-      try {
-        await app.client.call('POST /api/agents/:id/model/release', {
-          params: { id: app.agent.id },
-          body: { call: call.request.call, answer: answer?.() },
-        })
-      } catch (error) {
-        setFailure(messageOf(error))
-      }
+    sending.run(async () => {
+      await app.client.call('POST /api/agents/:id/model/release', {
+        params: { id: app.agent.id },
+        body: { call: call.request.call, answer: answer?.() },
+      })
     })
   }
 
@@ -129,11 +123,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
           rows={1}
           value={text}
           onChange={({ target }) => setText(target.value)}
-          onKeyDown={(event) => {
-            if (!isPlainEnter(event)) return
-            event.preventDefault()
-            if (ready) release(written)
-          }}
+          onKeyDown={onEnter(() => ready && release(written))}
         />
         {drafts.map((draft) => (
           <div key={draft.id}>
@@ -159,11 +149,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
           </div>
         ))}
       </div>
-      {failure && (
-        <p className="field-error" role="alert">
-          <CodeText text={failure} />
-        </p>
-      )}
+      <FormError text={sending.error} />
       <div className="row held-call-actions">
         {tools.length > 0 && (
           <Menu trigger={<Button icon={Wrench}>Call a tool</Button>}>
@@ -179,7 +165,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
           variant="ghost"
           icon={Play}
           title={`The ${call.request.source} answers it`}
-          disabled={sending}
+          disabled={sending.pending}
           onClick={() => release()}
         >
           Release the call

@@ -4,7 +4,7 @@ import type { ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
 import { useApp } from '../app/context.ts'
 import { useTabStore } from '../app/tab-store.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
@@ -99,16 +99,8 @@ export function ScenarioDetail({
           </Button>
         )}
       </div>
-      {scenario.problem && (
-        <Banner severity="error">
-          <CodeText text={scenario.problem} />
-        </Banner>
-      )}
-      {scenario.notice && (
-        <Banner severity="warning">
-          <CodeText text={scenario.notice} />
-        </Banner>
-      )}
+      <TextBanner severity="error" text={scenario.problem} />
+      <TextBanner severity="warning" text={scenario.notice} />
       <NumberedTextArea
         aria-label="The scenario as YAML"
         readOnly={!own}

@@ -5,9 +5,8 @@ import { messageOf } from '../../shared/input-error.ts'
 import { useApp } from '../app/context.ts'
 import { useTabStore } from '../app/tab-store.ts'
 import { Badge } from '../ui/Badge.tsx'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { SeverityIcon } from '../ui/SeverityIcon.tsx'
@@ -121,11 +120,7 @@ export function ScenariosDialog({
           </nav>
         </div>
         <div className="scenarios-main">
-          {problem && (
-            <Banner severity="error">
-              <CodeText text={problem} />
-            </Banner>
-          )}
+          <TextBanner severity="error" text={problem} />
           {chosen && (
             <ScenarioDetail
               key={chosen.id}

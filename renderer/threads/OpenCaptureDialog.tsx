@@ -2,17 +2,16 @@ import { FileUp, X } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { PROFILE_IDS } from '../../shared/contract/profile-id.ts'
 import type { CaptureKind } from '../../shared/import/capture-kind.ts'
-import { messageOf } from '../../shared/input-error.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { useCell } from '../app/cell.ts'
 import { useApp } from '../app/context.ts'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Select } from '../ui/Field.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { Switch } from '../ui/Switch.tsx'
+import { useAction } from '../ui/use-action.ts'
 import { importCapture, type WaitingCapture, waitingCaptures } from './open-recording.ts'
 
 const DESCRIPTIONS: Record<CaptureKind, string> = {
@@ -43,25 +42,15 @@ function OpenCaptureDialog({
   const [chosen, setChosen] = useState<string | null>(null)
   const [request, setRequest] = useState<File>()
   const [jsonl, setJsonl] = useState(true)
-  const [busy, setBusy] = useState(false)
-  const [error, setError] = useState<string | null>(null)
+  const opening = useAction()
   const hasRequest = kind === 'har' || request !== undefined
   const profile = chosen || (hasRequest ? '' : app.agent.settings.profile)
 
   async function open(): Promise<void> {
-    setBusy(true)
-    try {
-      const id = await importCapture(app, file, {
-        profile,
-        request,
-        jsonl: jsonl && kind === 'lines',
-      })
-      onClose()
-      await app.showThread(id)
-    } catch (failure) {
-      setError(messageOf(failure))
-      setBusy(false)
-    }
+    const choices = { profile, request, jsonl: jsonl && kind === 'lines' }
+    const id = await importCapture(app, file, choices)
+    onClose()
+    await app.showThread(id)
   }
 
   return (
@@ -70,15 +59,8 @@ function OpenCaptureDialog({
       description={DESCRIPTIONS[kind]}
       size="sm"
       onClose={onClose}
-      onSubmit={open}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={busy}>
-            Open
-          </Button>
-        </>
-      }
+      onSubmit={() => opening.run(open)}
+      submit={{ label: 'Open', disabled: opening.pending }}
     >
       <div className="stack">
         <Field label="Profile" hint="The contract to check it against.">
@@ -120,11 +102,7 @@ function OpenCaptureDialog({
             onChange={setJsonl}
           />
         )}
-        {error && (
-          <Banner severity="error">
-            <CodeText text={error} />
-          </Banner>
-        )}
+        <TextBanner severity="error" text={opening.error} />
       </div>
     </Dialog>
   )

@@ -2,7 +2,6 @@ import { type ReactNode, useState } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import { plural } from '../../shared/text.ts'
 import { useApp } from '../app/context.ts'
-import { Button } from '../ui/Button.tsx'
 import { ConfirmDelete } from '../ui/ConfirmDelete.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Input } from '../ui/Field.tsx'
@@ -27,14 +26,7 @@ export function RenameThreadDialog({ thread, onClose }: ThreadDialogProps): Reac
       size="sm"
       onClose={onClose}
       onSubmit={rename}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={title.trim() === ''}>
-            Rename
-          </Button>
-        </>
-      }
+      submit={{ label: 'Rename', disabled: title.trim() === '' }}
     >
       <Field label="Title">
         <Input value={title} onChange={(event) => setTitle(event.target.value)} />

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Severity } from '../../shared/contract/severity.ts'
+import { CodeText } from './CodeText.tsx'
 import { SeverityIcon } from './SeverityIcon.tsx'
 import './Banner.css'
 
@@ -16,5 +17,21 @@ export function Banner({ severity, actions, children }: BannerProps): ReactNode 
       <div className="banner-text">{children}</div>
       {actions}
     </div>
+  )
+}
+
+interface TextBannerProps {
+  severity: Severity
+  text: string | null | undefined
+}
+
+/** A banner for a message in which backticks mark code. Renders nothing without a message. */
+export function TextBanner({ severity, text }: TextBannerProps): ReactNode {
+  return (
+    text && (
+      <Banner severity={severity}>
+        <CodeText text={text} />
+      </Banner>
+    )
   )
 }

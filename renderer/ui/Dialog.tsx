@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import { Dialog as Radix } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
-import { IconButton } from './Button.tsx'
+import { Button, IconButton } from './Button.tsx'
 import './Dialog.css'
 
 export interface DialogProps {
@@ -12,13 +12,15 @@ export interface DialogProps {
   footer?: ReactNode
   /** Makes the dialog a form, which Enter and a `type="submit"` button send. */
   onSubmit?(): void
+  /** Adds Cancel and a submit button after `footer`. */
+  submit?: { label: string; disabled?: boolean }
   onClose(): void
   children?: ReactNode
 }
 
 /** A modal dialog. It is open for as long as it is rendered. */
 export function Dialog(props: DialogProps): ReactNode {
-  const { title, description, size = 'md', footer, onSubmit, onClose, children } = props
+  const { title, description, size = 'md', footer, onSubmit, submit, onClose, children } = props
   const [opener] = useState(document.activeElement)
   const content = (
     <>
@@ -27,7 +29,19 @@ export function Dialog(props: DialogProps): ReactNode {
         {description && <Radix.Description className="muted">{description}</Radix.Description>}
       </div>
       {children && <div className="dialog-body">{children}</div>}
-      {footer && <div className="dialog-foot">{footer}</div>}
+      {(footer || submit) && (
+        <div className="dialog-foot">
+          {footer}
+          {submit && (
+            <>
+              <Button onClick={onClose}>Cancel</Button>
+              <Button type="submit" variant="primary" disabled={submit.disabled}>
+                {submit.label}
+              </Button>
+            </>
+          )}
+        </div>
+      )}
     </>
   )
   return (

@@ -1,4 +1,5 @@
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from 'react'
+import { CodeText } from './CodeText.tsx'
 import { classNames } from './class-names.ts'
 import './Field.css'
 
@@ -27,6 +28,17 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
         </p>
       )}
     </div>
+  )
+}
+
+/** An error below a form. Renders nothing without a message. */
+export function FormError({ text }: { text: string | null }): ReactNode {
+  return (
+    text && (
+      <p className="field-error" role="alert">
+        <CodeText text={text} />
+      </p>
+    )
   )
 }
 

@@ -3,13 +3,12 @@ import type { ReactNode } from 'react'
 import { plural } from '../../shared/text.ts'
 import { Badge } from './Badge.tsx'
 
-export function FindingCounts({
-  errors,
-  warnings,
-}: {
+interface FindingCountsProps {
   errors: number
   warnings: number
-}): ReactNode {
+}
+
+export function FindingCounts({ errors, warnings }: FindingCountsProps): ReactNode {
   return (
     <>
       {errors > 0 && (

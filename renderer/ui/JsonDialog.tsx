@@ -1,10 +1,8 @@
-import { type ReactNode, useState, useTransition } from 'react'
-import { messageOf } from '../../shared/input-error.ts'
-import { Banner } from './Banner.tsx'
-import { Button } from './Button.tsx'
-import { CodeText } from './CodeText.tsx'
+import type { ReactNode } from 'react'
+import { TextBanner } from './Banner.tsx'
 import { Dialog } from './Dialog.tsx'
 import { Field, TextArea } from './Field.tsx'
+import { useAction } from './use-action.ts'
 
 export interface JsonDialogProps {
   title: string
@@ -23,16 +21,11 @@ export interface JsonDialogProps {
 /** For JSON that goes to the agent as it was written. */
 export function JsonDialog(props: JsonDialogProps): ReactNode {
   const { title, description, label, rows, text, onChange, onSend, onClose, children } = props
-  const [failure, setFailure] = useState<string | null>(null)
-  const [sending, startSending] = useTransition()
+  const sending = useAction()
 
   async function send(): Promise<void> {
-    try {
-      await onSend()
-      onClose()
-    } catch (error) {
-      setFailure(messageOf(error))
-    }
+    await onSend()
+    onClose()
   }
 
   return (
@@ -40,16 +33,8 @@ export function JsonDialog(props: JsonDialogProps): ReactNode {
       title={title}
       description={description}
       onClose={onClose}
-      onSubmit={() => startSending(send)}
-      footer={
-        <>
-          <span className="spacer" />
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={sending}>
-            Send
-          </Button>
-        </>
-      }
+      onSubmit={() => sending.run(send)}
+      submit={{ label: 'Send', disabled: sending.pending }}
     >
       <div className="stack">
         <Field label={label}>
@@ -62,11 +47,7 @@ export function JsonDialog(props: JsonDialogProps): ReactNode {
           />
         </Field>
         {children}
-        {failure && (
-          <Banner severity="error">
-            <CodeText text={failure} />
-          </Banner>
-        )}
+        <TextBanner severity="error" text={sending.error} />
       </div>
     </Dialog>
   )

@@ -1,3 +1,5 @@
+import type { KeyboardEventHandler } from 'react'
+
 export interface ShortcutGroup {
   title: string
   /** Each of `keys` is one way to do it, such as `Shift+Enter`. `Mod` is Ctrl, or ⌘ on a Mac. */
@@ -9,8 +11,15 @@ export function isTyping({ target }: { target: EventTarget | null }): boolean {
   return target instanceof HTMLElement && target.matches('input, textarea, select')
 }
 
-/** Excludes an Enter that confirms an IME conversion. Safari marks that only with key code 229. */
-export function isPlainEnter({ nativeEvent }: { nativeEvent: KeyboardEvent }): boolean {
-  const { key, shiftKey, isComposing, keyCode } = nativeEvent
-  return key === 'Enter' && !shiftKey && !isComposing && keyCode !== 229
+/**
+ * A key handler that submits on Enter. It ignores Shift+Enter, and the Enter that confirms an IME
+ * conversion, which Safari marks only with key code 229.
+ */
+export function onEnter(submit: () => void): KeyboardEventHandler {
+  return (event) => {
+    const { key, shiftKey, isComposing, keyCode } = event.nativeEvent
+    if (key !== 'Enter' || shiftKey || isComposing || keyCode === 229) return
+    event.preventDefault()
+    submit()
+  }
 }

@@ -1,15 +1,15 @@
 import { type ReactNode, useState } from 'react'
 import type { WatchSettings } from '../../shared/api/watch.ts'
 import { formatDuration, parseDuration } from '../../shared/duration.ts'
-import { InputError, messageOf } from '../../shared/input-error.ts'
+import { InputError } from '../../shared/input-error.ts'
 import { useApp } from '../app/context.ts'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { Button } from '../ui/Button.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
 import { CopyLine } from '../ui/CopyLine.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field, Input } from '../ui/Field.tsx'
 import { useRemembered } from '../ui/remembered.ts'
+import { useAction } from '../ui/use-action.ts'
 
 type Form = Record<'port' | 'hosts' | 'delay' | 'cut' | 'chunks', string>
 
@@ -53,21 +53,16 @@ export function WatchDialog({ onClose }: { onClose(): void }): ReactNode {
   const [form, setForm] = useState(() =>
     formOf(watch ?? { port: lastPort, allowedHosts: [], injection: {} }),
   )
-  const [problem, setProblem] = useState<string | null>(null)
+  const saving = useAction()
   const params = { id: agent.id }
 
-  async function submit(): Promise<void> {
-    try {
-      const body = settingsOf(form)
-      const info = await client.call('PUT /api/agents/:id/watch', { params, body })
-      rememberPort(info.port)
-      setForm(formOf(info))
-      setProblem(null)
-      if (watch) onClose()
-      else showThread(null)
-    } catch (error) {
-      setProblem(messageOf(error))
-    }
+  async function save(): Promise<void> {
+    const body = settingsOf(form)
+    const info = await client.call('PUT /api/agents/:id/watch', { params, body })
+    rememberPort(info.port)
+    setForm(formOf(info))
+    if (watch) onClose()
+    else showThread(null)
   }
 
   async function stop(): Promise<void> {
@@ -87,7 +82,7 @@ export function WatchDialog({ onClose }: { onClose(): void }): ReactNode {
     <Dialog
       title={`Watch ${agent.settings.name}`}
       description="Point your frontend, or a tunnel from the real platform, at Turnscope. All traffic is forwarded to the agent unchanged, and each run shows here as a turn."
-      onSubmit={submit}
+      onSubmit={() => saving.run(save)}
       onClose={onClose}
       footer={
         <>
@@ -99,11 +94,7 @@ export function WatchDialog({ onClose }: { onClose(): void }): ReactNode {
       }
     >
       <div className="watch-form">
-        {problem && (
-          <Banner severity="error">
-            <CodeText text={problem} />
-          </Banner>
-        )}
+        <TextBanner severity="error" text={saving.error} />
         {watch && <CopyLine label="Address for the client" text={watch.url} />}
         <div className="watch-fields">
           <Field label="Port on 127.0.0.1">{input('port', 'Any free one')}</Field>

@@ -4,12 +4,14 @@ import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Field, Input, Select } from '../../ui/Field.tsx'
 import { Switch } from '../../ui/Switch.tsx'
+import { webUrl } from '../../ui/web-url.ts'
 import type { AgentForm, FormSectionProps } from '../agent-form.ts'
 import { DEBUGGING_HINT } from '../DebuggingToggle.tsx'
 import { suggestedUrl } from '../suggested-url.ts'
 import { RowList } from './RowList.tsx'
 
-export function ConnectionSection({ form, errors, builtIn, change }: FormSectionProps): ReactNode {
+export function ConnectionSection({ form, errors, agent, change }: FormSectionProps): ReactNode {
+  const builtIn = Boolean(agent?.builtIn)
   const meant = suggestedUrl(form.url, PROFILES[form.profile])
   return (
     <div className="stack">
@@ -105,7 +107,7 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
 
 function callsOf({ url, profile }: AgentForm): string | null {
   const base = url.trim()
-  if (!/^https?:/i.test(base) || !URL.canParse(base)) return null
+  if (!webUrl(base)) return null
   const health = PROFILES[profile].healthUrl(base)
   return `Turnscope calls POST ${PROFILES[profile].runUrl(base)}${health ? ` and GET ${health}` : ''}`
 }

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import { useApp } from '../../app/context.ts'
-import { useLoaded } from '../../export/use-loaded.ts'
 import { ModelVariables } from '../../model/ModelVariables.tsx'
 import { Banner } from '../../ui/Banner.tsx'
 import { Field, Input, Select } from '../../ui/Field.tsx'
+import { useLoaded } from '../../ui/use-loaded.ts'
 import type { FormSectionProps, ModelForm } from '../agent-form.ts'
 
 const SOURCES: Record<ModelForm['source'], { label: string; hint: string }> = {

@@ -19,7 +19,7 @@ export function DraftFileRow({ file, drafts }: { file: DraftFile; drafts: DraftF
           size="sm"
           icon={X}
           label={`Remove ${name}`}
-          onClick={() => drafts.remove([file])}
+          onClick={() => drafts.remove(file)}
         />
       </div>
       <div className="row">

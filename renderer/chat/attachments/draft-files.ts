@@ -14,7 +14,7 @@ export interface DraftFiles {
   add(files: File[]): void
   attachAgain(file: StoredFile): void
   change(file: DraftFile): void
-  remove(files: DraftFile[]): void
+  remove(file: DraftFile): void
 }
 
 export function hasValidExpiry({ link, seconds }: DraftFile): boolean {
@@ -57,7 +57,7 @@ export function useDraftFiles(app: App): DraftFiles {
       },
       change: (file) =>
         setFiles((all) => all.map((other) => (other.id === file.id ? file : other))),
-      remove: (removed) => setFiles((all) => all.filter((file) => !removed.includes(file))),
+      remove: (removed) => setFiles((all) => all.filter((file) => file !== removed)),
     }),
     [client, attempt, files, storing, attachAgain, setFiles],
   )

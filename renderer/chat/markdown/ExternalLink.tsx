@@ -1,10 +1,5 @@
 import type { ReactNode } from 'react'
-
-/** Null for anything but an absolute http(s) address. */
-export function webUrl(address: string | undefined): URL | null {
-  const url = address && URL.canParse(address) ? new URL(address) : null
-  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : null
-}
+import { webUrl } from '../../ui/web-url.ts'
 
 export interface ExternalLinkProps {
   href?: string

@@ -1,6 +1,6 @@
 import { ImageIcon } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { webUrl } from './ExternalLink.tsx'
+import { webUrl } from '../../ui/web-url.ts'
 
 /** Loading an image tells its host that the message was read, so it waits for a click. */
 export function RemoteImage({ src, alt }: { src?: string; alt?: string }): ReactNode {

@@ -3,7 +3,8 @@ import type { ReactNode } from 'react'
 import type { Decision } from '../../../shared/formats/entries.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { Button } from '../../ui/Button.tsx'
-import { ExternalLink, webUrl } from '../markdown/ExternalLink.tsx'
+import { webUrl } from '../../ui/web-url.ts'
+import { ExternalLink } from '../markdown/ExternalLink.tsx'
 
 export interface PauseActionsProps {
   pause: Pause
@@ -17,6 +18,14 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
     <Button icon={X} disabled={!usable} onClick={() => onDecide('rejected')}>
       {label}
     </Button>
+  )
+  const acceptOrReject = (label: string, decision: Decision): ReactNode => (
+    <div className="pause-actions">
+      <Button variant="primary" icon={Check} disabled={!usable} onClick={() => onDecide(decision)}>
+        {label}
+      </Button>
+      {reject('Reject')}
+    </div>
   )
   if (expired) {
     return (
@@ -41,22 +50,8 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
       </div>
     )
   }
-  if (pause.card === 'approval') {
-    return (
-      <div className="pause-actions">
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!usable}
-          onClick={() => onDecide('approved')}
-        >
-          Approve
-        </Button>
-        {reject('Reject')}
-      </div>
-    )
-  }
-  const url = webUrl(pause.authorizeUrl ?? undefined)
+  if (pause.card === 'approval') return acceptOrReject('Approve', 'approved')
+  const url = webUrl(pause.authorizeUrl)
   return (
     <>
       {url && (
@@ -64,17 +59,7 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
           <OpenIcon aria-hidden /> Sign in at {url.host}
         </ExternalLink>
       )}
-      <div className="pause-actions">
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!usable}
-          onClick={() => onDecide('authorized')}
-        >
-          Send authorized
-        </Button>
-        {reject('Reject')}
-      </div>
+      {acceptOrReject('Send authorized', 'authorized')}
       <p className="field-hint">
         You can send it without signing in, to see whether the agent checks for a stored token.
       </p>

@@ -10,6 +10,7 @@ import { chosenFault } from '../../model/model-controls.ts'
 import { Badge } from '../../ui/Badge.tsx'
 import { Button } from '../../ui/Button.tsx'
 import { CodeText } from '../../ui/CodeText.tsx'
+import { FormError } from '../../ui/Field.tsx'
 import { useWorkbench } from '../../workbench/store.ts'
 import { ChatControlsContext } from '../chat-context.ts'
 import { useHasPassed } from '../deadline.ts'
@@ -153,11 +154,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
           <CodeText text={pause.readAs.text} />
         </p>
       )}
-      {failure && (
-        <p className="field-error" role="alert">
-          <CodeText text={failure} />
-        </p>
-      )}
+      <FormError text={failure} />
     </fieldset>
   )
 }

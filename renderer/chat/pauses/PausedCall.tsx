@@ -4,11 +4,8 @@ import type { PausedTool } from '../../../shared/transcript/pauses.ts'
 import { Badge } from '../../ui/Badge.tsx'
 import { Payload } from '../Payload.tsx'
 
-export function PausedCall({
-  tool: { name, args, application, writes },
-}: {
-  tool: PausedTool
-}): ReactNode {
+export function PausedCall({ tool }: { tool: PausedTool }): ReactNode {
+  const { name, args, application, writes } = tool
   if (!name && !args && !application && writes === null) return null
   return (
     <div className="pause-call">

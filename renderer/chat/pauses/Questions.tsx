@@ -8,9 +8,8 @@ import { truncate } from '../../../shared/text.ts'
 import { readAnswer } from '../../../shared/transcript/answer.ts'
 import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 import { Button } from '../../ui/Button.tsx'
-import { CodeText } from '../../ui/CodeText.tsx'
-import { TextArea } from '../../ui/Field.tsx'
-import { isPlainEnter } from '../../ui/shortcuts.ts'
+import { FormError, TextArea } from '../../ui/Field.tsx'
+import { onEnter } from '../../ui/shortcuts.ts'
 import { Paged } from '../Paged.tsx'
 
 const MOST_DRAWN = 50
@@ -129,22 +128,14 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
             placeholder={{ text: 'Type an answer', number: 'A number', json: 'JSON' }[type]}
             value={text}
             onChange={({ target }) => setText(target.value)}
-            onKeyDown={(event) => {
-              if (type === 'json' || !isPlainEnter(event)) return
-              event.preventDefault()
-              submit()
-            }}
+            onKeyDown={type === 'json' ? undefined : onEnter(submit)}
           />
           <Button disabled={empty} onClick={submit}>
             Answer
           </Button>
         </div>
       )}
-      {error && (
-        <p className="field-error" role="alert">
-          <CodeText text={error} />
-        </p>
-      )}
+      <FormError text={error} />
     </>
   )
 }

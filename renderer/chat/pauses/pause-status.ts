@@ -1,6 +1,5 @@
 import type { TurnView } from '../../../shared/timeline/view.ts'
-import type { Pause } from '../../../shared/transcript/pauses.ts'
-import { applyReply } from '../../../shared/transcript/pauses.ts'
+import { applyReply, type Pause } from '../../../shared/transcript/pauses.ts'
 
 /** A replayed run delivers its pause again. The card is where it was answered, or else the first. */
 export function deliveryInForce(

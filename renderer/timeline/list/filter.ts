@@ -1,7 +1,6 @@
 import type { Severity } from '../../../shared/contract/severity.ts'
 import type { TimeRange } from '../../../shared/timeline/spans.ts'
-import type { Row } from '../../../shared/timeline/view.ts'
-import { isDelta } from '../../../shared/timeline/view.ts'
+import { isDelta, type Row } from '../../../shared/timeline/view.ts'
 
 /** An empty value lets every row through. */
 export interface Filter {

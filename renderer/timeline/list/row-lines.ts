@@ -1,6 +1,5 @@
 import { countWhile } from '../../../shared/binary-search.ts'
-import type { Row, TurnView } from '../../../shared/timeline/view.ts'
-import { isDelta } from '../../../shared/timeline/view.ts'
+import { isDelta, type Row, type TurnView } from '../../../shared/timeline/view.ts'
 import { EARLIER_OUTPUT } from '../../../shared/turn/positions.ts'
 import { RowScan } from '../row-scan.ts'
 import { type Filter, isFiltering, rowTest } from './filter.ts'

@@ -1,8 +1,7 @@
 import { isJsonObject } from '../../../shared/json.ts'
 import { asExactText, parseExact } from '../../../shared/long-integers.ts'
 import { truncate } from '../../../shared/text.ts'
-import type { Row } from '../../../shared/timeline/view.ts'
-import { isDelta } from '../../../shared/timeline/view.ts'
+import { isDelta, type Row } from '../../../shared/timeline/view.ts'
 
 const LONGEST = 240
 /** A larger frame is shown as it came, since a summary is not worth parsing it on each scroll. */

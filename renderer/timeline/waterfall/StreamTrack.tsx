@@ -16,7 +16,7 @@ export function StreamTrack({ controls, axis }: PlotProps): ReactNode {
   const { index, selected } = controls
   const heartbeats = index.track('heartbeats')
   return (
-    <div className="stream-track">
+    <div className="side-track">
       <span className="lane-label muted">Stream</span>
       <div className="lane-plot" style={{ width: axis.width }}>
         <FirstWait controls={controls} axis={axis} />
