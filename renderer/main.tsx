@@ -12,7 +12,7 @@ function tokenInAddress(): string {
 }
 
 const token = tokenInAddress()
-// The address of a later launch on the same port differs only in its fragment, which loads nothing.
+// A later launch on the same port changes only the URL's fragment, which does not reload the page.
 addEventListener('hashchange', () => tokenInAddress() !== token && location.reload())
 
 const session = new Session(new Client(token))

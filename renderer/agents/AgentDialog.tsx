@@ -39,9 +39,9 @@ function hasError(fields: string[], errors: FormErrors): boolean {
 }
 
 export interface AgentDialogProps {
-  /** Null adds one. */
+  /** Null to add a new agent. */
   agent: AgentInfo | null
-  /** The label of the tab to open on. */
+  /** The label of the initial tab. */
   section?: string
   onClose(): void
 }

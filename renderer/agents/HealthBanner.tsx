@@ -12,7 +12,7 @@ export function HealthBanner(): ReactNode {
   const app = useApp()
   const [testing, startTest] = useTransition()
   const { health, settings, process } = app.agent
-  // The process is then the cause, and has its own banner.
+  // A process that is not running explains the bad health, and has its own banner.
   if (process && process.state !== 'running') return null
   if (health.state !== 'degraded' && health.state !== 'unavailable') return null
   const refused = health.state === 'unavailable'

@@ -9,7 +9,7 @@ import './OtherAgents.css'
 const START_COMMAND =
   'turnscope --agent http://localhost:8000 --start "python agent.py" --model stand-in'
 
-/** Shown instead of the timeline until a thread has begun. */
+/** Shown instead of the timeline while no thread is open. */
 export function OtherAgents(): ReactNode {
   const { state, agent, command } = useApp()
   return (

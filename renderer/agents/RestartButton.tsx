@@ -13,7 +13,7 @@ export function RestartButton(look: Pick<ButtonProps, 'variant' | 'size'>): Reac
   function restart(): void {
     client.call('POST /api/agents/:id/restart', { params: { id } }).then(
       () => notify(`${settings.name} has restarted.`),
-      // The banner of an agent that has exited says why.
+      // `ProcessBanner` shows the reason for a failure.
       () => null,
     )
   }

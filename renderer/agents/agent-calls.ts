@@ -3,7 +3,7 @@ import type { AgentSettings } from '../../shared/formats/settings.ts'
 import { Cell } from '../app/cell.ts'
 import type { App } from '../app/context.ts'
 
-/** Adds an agent where `id` is null. A new or changed endpoint is then tested. */
+/** Adds an agent if `id` is null. Then tests the health of a new or changed endpoint. */
 export async function saveAgent(app: App, id: string | null, body: AgentDraft): Promise<AgentInfo> {
   const saved = await (id === null
     ? app.client.call('POST /api/agents', { body })
@@ -22,7 +22,7 @@ export function changeAgent(
   return app.attempt(saveAgent(app, id, { settings: { ...settings, ...changes }, headers }))
 }
 
-/** The ids of the agents whose health this window is testing, once for each test. */
+/** The ids of the agents with a health test in progress. An id appears once per test. */
 export const agentsUnderTest = new Cell<readonly string[]>([])
 
 export async function testAgent({ client, attempt, agent }: App): Promise<AgentInfo | undefined> {

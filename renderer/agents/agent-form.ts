@@ -30,27 +30,27 @@ export interface ModelForm {
   port: string
 }
 
-/** An agent's settings as they are typed. */
+/** An agent's settings as form values, before validation. */
 export interface AgentForm
   extends Omit<AgentSettings, 'limits' | 'alwaysAsk' | 'frontendTools' | 'body' | 'model'> {
   headers: HeaderRow[]
   body: string
   model: ModelForm
   storedConnection: ConnectionInfo
-  /** Only what was changed. */
+  /** Only the fields that the user changed. */
   connection: NonNullable<AgentDraft['connection']>
   limits: Record<LimitName, string>
   alwaysAsk: string
   frontendTools: ToolRow[]
 }
 
-/** By the path of the field, such as `headers.0`. */
+/** Messages by field path, such as `headers.0`. */
 export type FormErrors = Record<string, string>
 
 export interface FormSectionProps {
   form: AgentForm
   errors: FormErrors
-  /** As it is stored; null for a new one. */
+  /** The saved agent, or null for a new agent. */
   agent: AgentInfo | null
   change(changes: Partial<AgentForm>): void
 }
@@ -89,7 +89,7 @@ export function formOf(agent: AgentInfo | null): AgentForm {
   }
 }
 
-/** Exact, so that saving a form changes no limit that was not touched. */
+/** Does not round, so that saving the form keeps the value of an unedited limit. */
 export function limitText(ms: number | null | undefined): string {
   if (ms == null) return ms === null ? 'off' : ''
   if (ms % 60_000 === 0) return `${ms / 60_000}min`

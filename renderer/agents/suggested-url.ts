@@ -1,7 +1,7 @@
 import type { Profile } from '../../shared/profiles/profile.ts'
 import { webUrl } from '../ui/web-url.ts'
 
-/** The URL that the user likely meant, where theirs lacks its scheme or ends in a fixed route. */
+/** A corrected URL, if the typed URL has no scheme or ends in one of the profile's routes. */
 export function suggestedUrl(typed: string, profile: Profile): string | null {
   const url = typed.trim()
   const whole = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(url) ? `http://${url}` : url

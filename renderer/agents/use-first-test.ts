@@ -3,7 +3,7 @@ import type { App } from '../app/context.ts'
 
 /**
  * Health is not stored, so an agent from an earlier launch is tested when it is first selected. An
- * agent that is not running yet stays untested, or its first turn would be refused.
+ * agent that is not running yet stays untested: marking it unavailable would block its first turn.
  */
 export function useFirstTest({ client, state, agent: { id } }: App): void {
   const [untested] = useState(

@@ -17,7 +17,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
   const [links, setLinks] = useState(state.preferences.links)
   const saving = useAction()
   const certificate = links.https ? state.linkCertificatePath : null
-  // The certificate is made on saving, and the dialog stays to say how to trust it.
+  // Saving creates the certificate. The dialog then stays open to explain how to trust it.
   const makesCertificate = links.https && !certificate
 
   const mistake = (key: 'host' | 'bind'): string | undefined =>

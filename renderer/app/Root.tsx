@@ -46,7 +46,7 @@ function useAppOf(session: Session): App | null {
     const agent = state?.agents.find(({ id }) => id === place?.agentId) ?? state?.agents[0]
     if (!state || !place || !agent) return null
     const { users } = agent.settings
-    // A watched thread goes on as its client's user, whom the settings do not list.
+    // A watched thread continues with the client's user, who is not in the agent's settings.
     const ofClient = (session.workbench.thread?.turns ?? []).flatMap(
       ({ request: { observed, userId } }) =>
         observed && userId ? { id: userId, name: userId, readsTranscripts: false } : [],

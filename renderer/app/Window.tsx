@@ -23,7 +23,7 @@ export function Window({ session }: { session: Session }): ReactNode {
   })
   useWindowShortcuts()
   useCommand('new-thread', async () => {
-    // After a read-only thread the composer has yet to be drawn.
+    // If the previous thread was read-only, the composer is not rendered yet.
     await nextTask()
     document.querySelector<HTMLElement>('textarea[data-main]')?.focus()
   })

@@ -10,7 +10,10 @@ import type { User } from '../../shared/formats/settings.ts'
 import type { Client } from '../api/client.ts'
 import type { Selection } from '../workbench/store.ts'
 
-/** What the window remembers is in `useRemembered`; the thread's turns are in `useWorkbench`. */
+/**
+ * For persistent window state, see `useRemembered`. For the open thread's turns, see
+ * `useWorkbench`.
+ */
 export interface App {
   client: Client
   state: AppState
@@ -20,21 +23,21 @@ export interface App {
   user: User | null
   /** The store's id of the open thread; null on the screen for a new thread. */
   threadId: string | null
-  /** Its summary, once the list of threads has come. */
+  /** The open thread's summary. Null until the thread list has loaded. */
   thread: ThreadSummary | null
-  /** Null shows the screen for a new thread. Resolves once it is shown. */
+  /** Null opens the screen for a new thread. Resolves when the thread is shown. */
   showThread(id: string | null, selection?: Partial<Selection>): Promise<void>
-  /** Shows a turn that this window began, on any branch, if its thread is still open. */
+  /** Shows a turn that this window started, on any branch, if its thread is still open. */
   followTurn(threadId: string, turn: number): void
   chooseAgent(id: string): void
   chooseUser(id: string): void
-  /** Does what the native menu's item does. */
+  /** Runs a command of the native menu. */
   command(command: AppCommand): void
-  /** A toast. An error stays until it is dismissed. */
+  /** Shows a toast. An error toast stays until it is dismissed. */
   notify(message: string, level?: 'info' | 'error'): void
   /** Shows a failure as a toast, and then resolves with undefined. */
   attempt<Result>(work: Promise<Result>): Promise<Result | undefined>
-  /** Every line of the feed that has an `event`. Returns a function to stop listening. */
+  /** Subscribes to the app's events. Returns a function that unsubscribes. */
   onEvent(listener: (event: AppEvent) => void): () => void
 }
 
@@ -51,7 +54,7 @@ export function useOptionalApp(): App | null {
   return useContext(AppContext)
 }
 
-/** Runs when the native menu or a shortcut gives this command. */
+/** Calls `run` when the native menu or a shortcut sends this command. */
 export function useCommand(command: AppCommand, run: () => void): void {
   const { onEvent } = useApp()
   const onCommand = useEffectEvent(run)

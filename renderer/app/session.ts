@@ -30,15 +30,15 @@ interface PendingOpen {
 
 const STREAMED_KINDS = new Set<Entry['kind']>(['chunk', 'model-chunk', 'output'])
 
-/** The window's side of the server: its state, its threads, and the open thread. */
+/** The window's copy of the server state, the thread list and the open thread. */
 export class Session {
   readonly workbench = new WorkbenchStore()
   readonly toasts = new ToastQueue()
   readonly status = new Cell<ConnectionStatus>('connecting')
   readonly state = new Cell<AppState | null>(null)
-  /** Null until the window knows where it left off. */
+  /** Null until the previous view has been restored. */
   readonly place = new Cell<Place | null>(null)
-  /** The thread that was asked for. It is shown once all of it is folded. */
+  /** The id of the requested thread. The thread is shown after its whole log is folded. */
   readonly wanted = new Cell<string | null>(null)
   readonly threads: ThreadIndex
   readonly memory: StoredMemory
@@ -60,7 +60,7 @@ export class Session {
       event: (event) => this.receive(event),
       caughtUp: (thread) => {
         if (thread) this.present(thread)
-        // The server could not read it, and has said why.
+        // The server could not read the thread, and has already sent a notice with the reason.
         else if (this.wanted.get() !== null) this.showThread(null)
       },
       entry: (entry, thread) => this.follow(entry, thread),
@@ -98,7 +98,7 @@ export class Session {
     if (threadId === this.openId) this.workbench.followTurn(turn)
   }
 
-  /** A thread has one agent, so another agent means a new thread. */
+  /** A thread belongs to one agent, so choosing another agent opens a new thread. */
   chooseAgent = (agentId: string): void => {
     if (agentId === this.place.get()?.agentId) return
     if (this.wanted.get() !== null) this.showThread(null)
@@ -138,7 +138,7 @@ export class Session {
     for (const listener of this.listeners) listener(event)
   }
 
-  /** The agent that the command line named, once for each launch: a reload keeps its place. */
+  /** The agent given on the command line. Returned once per launch, so a reload keeps the view. */
   private newlyNamedAgent({ firstAgentId }: AppState): string | null {
     const mark = `${firstAgentId} ${location.hash}`
     if (firstAgentId === null || sessionStorage.getItem('named-agent') === mark) return null
@@ -182,7 +182,7 @@ export class Session {
   private timingOf(id: string): WindowTiming {
     return new WindowTiming((turn, phases) => {
       const report = { params: { id }, body: { turn, phases } }
-      // Nothing depends on it: the Timing tab then shows no phases for the window.
+      // If this fails, the Timing tab only lacks the window's phases.
       this.client.call('POST /api/threads/:id/timing', report).catch(() => null)
     })
   }
@@ -200,7 +200,7 @@ export class Session {
     this.memory.set('place', place)
   }
 
-  /** A reload keeps this window's position. A new launch uses the last window's position. */
+  /** A reload restores this window's view. A new launch restores the last window's view. */
   private recall(): Place {
     const stored = parseJson(sessionStorage.getItem('place') ?? '') ?? this.memory.get('place')
     const { threadId, agentId, userId } = isJsonObject(stored) ? stored : {}

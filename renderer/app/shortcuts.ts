@@ -3,7 +3,9 @@ import type { AppCommand } from '../../shared/api/types.ts'
 import { isTyping, type ShortcutGroup } from '../ui/shortcuts.ts'
 import { useApp } from './context.ts'
 
-/** A browser keeps most of the native menu's keys for itself, so these work in both. */
+/**
+ * Browsers reserve most of the native menu's shortcuts. These work in a browser and in Electron.
+ */
 const COMMAND_KEYS: { code: string; command: AppCommand; does: string }[] = [
   { code: 'KeyN', command: 'new-thread', does: 'New thread' },
   { code: 'KeyO', command: 'open-recording', does: 'Open a recording' },
@@ -20,7 +22,7 @@ export const WINDOW_SHORTCUTS: ShortcutGroup[] = [
   {
     title: 'Window',
     shortcuts: [
-      // Option and a letter types a character on a Mac.
+      // On a Mac, Option with a letter types a character, so Ctrl is needed too.
       ...COMMAND_KEYS.map(({ code, does }) => ({
         keys: [`${IS_MAC ? 'Ctrl+' : ''}Alt+${code.slice(3)}`],
         does,

@@ -2,7 +2,10 @@ import { type Json, type JsonObject, jsonEquals } from '../../shared/json.ts'
 import type { Client } from '../api/client.ts'
 import type { WindowMemory } from '../ui/remembered.ts'
 
-/** Keeps what the window remembers in the preferences, since each launch has another origin. */
+/**
+ * Saves window state in the preferences. `localStorage` cannot be used, because each launch has a
+ * different origin.
+ */
 export class StoredMemory implements WindowMemory {
   private readonly changed = new Map<string, Json>()
   private saved: Promise<unknown> = Promise.resolve()

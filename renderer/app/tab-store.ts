@@ -2,13 +2,13 @@ import { useSyncExternalStore } from 'react'
 import { isJsonObject, parseJson } from '../../shared/json.ts'
 import { Cell } from './cell.ts'
 
-/** Values by key that belong to this tab. They outlive their component, and a reload. */
+/** A key-value store for this browser tab. Values survive an unmount and a reload. */
 export class TabStore<Value> {
   private cell: Cell<Readonly<Record<string, Value>>> | undefined
 
   constructor(private readonly name: string) {}
 
-  /** Read on first use, since the report shares components and may have no storage. */
+  /** Loaded on first use: the report imports this module too, and may have no `sessionStorage`. */
   private get values(): Cell<Readonly<Record<string, Value>>> {
     if (this.cell) return this.cell
     const stored = parseJson(sessionStorage.getItem(this.name) ?? '')
@@ -28,7 +28,8 @@ export class TabStore<Value> {
     try {
       sessionStorage.setItem(this.name, JSON.stringify(this.all()))
     } catch {
-      // Over the browser's quota, the values last until a reload. Older ones must not come back.
+      // The quota is exceeded, so the values stay in memory only. Remove the stored copy, so that a
+      // reload does not restore stale values.
       sessionStorage.removeItem(this.name)
     }
   }

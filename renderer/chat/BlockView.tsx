@@ -40,7 +40,7 @@ type Status = keyof typeof STATUSES
 export interface BlockViewProps extends BlockMoment {
   turn: TurnView
   ended: boolean
-  /** Its Markdown is drawn at once, not when it scrolls into view. */
+  /** Parses the Markdown immediately, instead of when it scrolls into view. */
   eager: boolean
 }
 
@@ -135,7 +135,7 @@ interface DisclosureProps {
   children: ReactNode
 }
 
-/** Its children are drawn only while it is open. */
+/** Renders its children only while open. */
 function Disclosure({ block, line, children }: DisclosureProps): ReactNode {
   const [open, setOpen] = useStateFor(block, false)
   return (

@@ -36,7 +36,7 @@ export function ChatBar(): ReactNode {
   )
 }
 
-/** A report has no thread list, so the chat offers the branches too. */
+/** A report has no thread list, so the chat needs its own branch menu. */
 function BranchMenu(): ReactNode {
   const store = useWorkbench()
   const branches = store.thread ? branchesOf(store.thread) : []

@@ -5,7 +5,7 @@ import { countOf } from '../../shared/rules/finding.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { FindingCounts } from '../ui/FindingCounts.tsx'
 
-/** Under a message that another client sent. Its findings are counted here, apart from the agent's. */
+/** Shown under a message from another client. Counts the client's findings, not the agent's. */
 export function ClientNotes({ turn: { request, clientFindings } }: { turn: TurnView }): ReactNode {
   const injected = describeInjection(request.observed?.injected)
   return (

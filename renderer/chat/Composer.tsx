@@ -122,7 +122,7 @@ export const Composer = memo(function Composer({
           </Menu>
         )}
         <span className="spacer" />
-        {/* Each has its own place, so a double or late click on one never lands on the other. */}
+        {/* Stop does not replace Send, so a double or late click cannot hit the wrong button. */}
         {running && (
           <Button icon={Square} title="Closes the connection" onClick={() => stopTurn(app)}>
             Stop

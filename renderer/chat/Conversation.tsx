@@ -11,7 +11,7 @@ export function Conversation(): ReactNode {
   const store = useLiveWorkbench()
   const { path, turn: selected, selection } = store
   const position = selected ? path.indexOf(selected) : -1
-  // At the playhead's moment, later turns have not happened yet.
+  // Hide the turns after the playhead.
   const turns = selection.playhead === null ? path : path.slice(0, position + 1)
   // A report may open on a block or a turn that is far from the end.
   const atEnd = selected === turns.at(-1) && !selected?.rows[selection.row ?? -1]?.block

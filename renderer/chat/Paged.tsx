@@ -5,19 +5,19 @@ import { useRecycledKeys } from '../ui/use-recycled-keys.ts'
 
 export interface PagedProps<Item> {
   items: readonly Item[]
-  /** Names an item on the buttons. */
+  /** The word for one item, used in the button labels. */
   noun: string
-  /** How many are drawn at first. */
+  /** The number of items per page. */
   size: number
-  /** The index of an item that must be drawn; -1 for none. */
+  /** The index of an item that must be rendered, or -1. */
   focus?: number
   /** `key` is from `useRecycledKeys`. */
   children(item: Item, key: number): ReactNode
 }
 
 /**
- * Draws the end of a long list, or the part around `focus`, so that paint time does not depend on
- * the list's length.
+ * Renders only the end of a long list, or the page around `focus`, so that render time does not
+ * depend on the list's length.
  */
 export function Paged<Item>({
   items,

@@ -9,7 +9,7 @@ import './Payload.css'
 const LONGEST_TEXT = 10_000
 const MOST_FIELDS = 12
 
-/** A tool's arguments or result: as fields where it is JSON, else as text. */
+/** Shows a tool's arguments or result: as fields if it is JSON, otherwise as text. */
 export const Payload = memo(function Payload({ text }: { text: string }): ReactNode {
   const value =
     /[\]}]\s*$/.test(text.slice(-80)) && !nestsDeeperThan(SIZE_LIMITS.nesting, text)

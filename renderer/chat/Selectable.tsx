@@ -8,13 +8,13 @@ import './Selectable.css'
 export interface SelectableProps {
   className: string
   selected: boolean
-  /** What it shows, where that can change under one key. */
+  /** The item shown. Needed when a recycled key gives this element a different item. */
   subject?: unknown
   onSelect(): void
   children: ReactNode
 }
 
-/** A part of the chat that stands for a row of the timeline. */
+/** A part of the chat that is linked to a row of the timeline. */
 export function Selectable({
   className,
   selected,
@@ -32,7 +32,7 @@ export function Selectable({
   }
 
   return (
-    // biome-ignore lint/a11y/useKeyWithClickEvents: the button inside is the way by keyboard.
+    // biome-ignore lint/a11y/useKeyWithClickEvents: keyboard users have the button inside.
     // biome-ignore lint/a11y/noStaticElementInteractions: it holds links, so it cannot be a button.
     <div
       ref={ref}

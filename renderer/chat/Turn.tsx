@@ -20,7 +20,7 @@ const BLOCKS_DRAWN = 30
 export interface TurnProps {
   store: WorkbenchStore
   turn: TurnView
-  /** A turn is updated in place, so only this tells `memo` that it changed. */
+  /** A turn is mutated in place, so `memo` needs this prop to see a change. */
   version: number
   /** Null unless this is the selected turn. */
   selection: Selection | null
@@ -34,7 +34,7 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
   const row = selection?.row == null ? undefined : turn.rows[selection.row]
   const select = (index: number): void =>
     store.select({ turn: turn.number, row: index, playhead: selection?.playhead ?? null })
-  // A selected block reveals itself, and may be far from either end of its turn.
+  // A selected block scrolls itself into view. Scrolling to the turn too could hide the block.
   const ref = useRevealed(selection !== null && selection.playhead === null && !row?.block)
 
   return (

@@ -11,7 +11,7 @@ import './TurnData.css'
 
 const ITEMS_DRAWN = 30
 
-/** The todos, where this turn changed them, its activities and the files that it delivered. */
+/** Shows the turn's todos (only if the turn changed them), activities and delivered files. */
 export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): ReactNode {
   const { state, activities, files } = turn.dataAt(upTo)
   const todos = todosOf(state)
@@ -59,7 +59,7 @@ function todosOf(state: Json | undefined): Json[] {
 
 const TODO_ICONS = { done: CircleCheck, 'in progress': CircleDot, pending: Circle }
 
-/** The form of a todo is not stated, so the usual spellings are all read. */
+/** The contract does not define a todo's fields, so all the common names are accepted. */
 function Todo({ todo }: { todo: Json }): ReactNode {
   const { content, title, text, status, done } = isJsonObject(todo) ? todo : {}
   const finished = done === true || status === 'completed' || status === 'done'

@@ -35,7 +35,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
       </div>
     )
   }
-  // With no stream there is nothing else to look at, so the cause and its fix are given here.
+  // Without a stream there are no frames to inspect, so show the cause and its fix here.
   const streamed = turn.head !== null && opensStream(turn.head)
   const cause = streamed
     ? undefined

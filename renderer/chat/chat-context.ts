@@ -10,5 +10,7 @@ export interface ChatControls {
   attachAgain(attachment: SentAttachment): void
 }
 
-/** Null where the chat is read-only: in a report, or for a thread whose agent is not here. */
+/**
+ * Null if the chat is read-only: in a report, or when the thread's agent is not in the settings.
+ */
 export const ChatControlsContext = createContext<ChatControls | null>(null)

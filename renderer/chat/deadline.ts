@@ -1,7 +1,7 @@
 import { useEffect, useReducer } from 'react'
 import { LONGEST_DURATION_MS } from '../../shared/duration.ts'
 
-/** Whether that wall time has come. The component renders again when it does. */
+/** Whether `deadline` (epoch milliseconds) has passed. Re-renders the component at that time. */
 export function useHasPassed(deadline: number): boolean {
   const [, wake] = useReducer((count: number) => count + 1, 0)
   const left = deadline - Date.now()

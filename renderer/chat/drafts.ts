@@ -5,7 +5,7 @@ import { TabStore } from '../app/tab-store.ts'
 
 export interface DraftFile extends StoredFile {
   link: 'valid' | 'expired' | 'expiring' | 'withheld'
-  /** As typed; it counts while `link` is `expiring`. */
+  /** The text of the expiry field. Used only while `link` is `expiring`. */
   seconds: string
 }
 
@@ -18,7 +18,7 @@ export interface Draft {
 const EMPTY: Draft = { text: '', files: [] }
 const drafts = new TabStore<Draft>('drafts')
 
-/** A draft belongs to its thread. Before there is one, it belongs to the agent. */
+/** A draft belongs to its thread, or to the agent if the thread does not exist yet. */
 export function draftKey({ threadId, agent }: App): string {
   return threadId ?? `new ${agent.id}`
 }

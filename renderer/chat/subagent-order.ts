@@ -1,8 +1,8 @@
 import type { Block } from '../../shared/transcript/blocks.ts'
 
 /**
- * Subagents work in parallel, so in order of arrival one subagent's text would appear under
- * another's name.
+ * Moves each block under its subagent. Subagents run in parallel, so in arrival order one
+ * subagent's text would appear under another subagent's name.
  */
 export function underTheirSubagents(blocks: readonly Block[]): Block[] {
   const work = new Map<string | null, Block[]>()

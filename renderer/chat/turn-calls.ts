@@ -12,19 +12,22 @@ import type { App } from '../app/context.ts'
 import { chosenFault, setHold } from '../model/model-controls.ts'
 import { draftKey, moveDraft } from './drafts.ts'
 
-/** The id of the open thread, or of a new one that takes over the draft. Undefined after a failure. */
+/**
+ * Returns the open thread's id, or creates a thread and moves the draft to it. Returns undefined on
+ * failure.
+ */
 export async function threadToSendOn(app: App): Promise<string | undefined> {
   if (app.threadId !== null) return app.threadId
   const body = { agentId: app.agent.id }
   const thread = await app.attempt(app.client.call('POST /api/threads', { body }))
   if (!thread) return undefined
-  // Open before the turn begins, so that its first frames are seen and timed live.
+  // Open the thread before sending, so that the window receives and times the first frames live.
   await app.showThread(thread.id)
   moveDraft(draftKey(app), thread.id)
   return thread.id
 }
 
-/** Resolves with whether the turn began. */
+/** Resolves with true if the turn started. */
 export async function sendTurn(app: App, command: TurnCommand): Promise<boolean> {
   const id = await threadToSendOn(app)
   if (id === undefined) return false

@@ -9,7 +9,9 @@ import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckResults, iconOf } from './CheckResults.tsx'
 import { CheckSetup } from './CheckSetup.tsx'
 
-/** Each agent keeps its own run, which outlives the dialog and a change of agent. */
+/**
+ * Each agent keeps its own check run, even after the dialog closes or another agent is selected.
+ */
 export function CheckButton(): ReactNode {
   const { state, agent } = useApp()
   return state.agents.map(({ id }) => <AgentCheck key={id} chosen={id === agent.id} />)

@@ -11,7 +11,7 @@ export interface CheckRowProps {
   title: string
   /** Undefined until the check is decided. */
   result: Omit<CheckResult, 'id' | 'title'> | undefined
-  /** What would test it. */
+  /** A button that sets up what an untested check needs. */
   offer?: ReactNode
   onShow(link: TurnLink): void
 }

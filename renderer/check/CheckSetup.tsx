@@ -28,7 +28,7 @@ import { Switch } from '../ui/Switch.tsx'
 import './CheckSetup.css'
 
 export interface CheckSetupProps {
-  /** The field to begin at, or the switch to turn on. */
+  /** The field to focus, or the switch to turn on. */
   need: Need | undefined
   starting: boolean
   onStart(request: CheckRequest): void

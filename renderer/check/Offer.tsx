@@ -17,16 +17,16 @@ const LABELS: Record<Need, string> = {
 
 export interface OfferProps {
   need: Need
-  /** Goes back to the check's setup, at that field. */
+  /** Returns to the check's setup and focuses that field. */
   onSetUp(need: Need): void
   onClose(): void
 }
 
-/** Leads to what would test an untested check. */
+/** A button that opens the setting that an untested check needs. */
 export function Offer({ need, onSetUp, onClose }: OfferProps): ReactNode {
   const { agent, command } = useApp()
   const inSettings = need === 'model' || need === 'header'
-  // A built-in agent runs inside the app, and has no use for these.
+  // A built-in agent runs inside the app, so these settings do not apply.
   if (agent.builtIn && (inSettings || need === 'start')) return null
 
   function follow(): void {

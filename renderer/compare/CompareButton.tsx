@@ -10,7 +10,7 @@ import { CompareDialog } from './CompareDialog.tsx'
 import type { Runs } from './runs.ts'
 import './CompareButton.css'
 
-/** After a resend it shows what changed. Otherwise it looks for another run of the thread. */
+/** Compares a resent turn with the original. For other turns, the dialog picks a similar run. */
 export function CompareButton(): ReactNode {
   const { thread: summary } = useApp()
   const { thread, turn } = useWorkbench()

@@ -15,7 +15,7 @@ import type { Side } from './sides.ts'
 import { TurnStrip } from './TurnStrip.tsx'
 import './CompareDialog.css'
 
-/** Without `before`, it looks for the likeliest other run. */
+/** Without `before`, the dialog picks the other run with `withLikelyOther`. */
 export interface CompareDialogProps extends Runs {
   onClose(): void
 }

@@ -5,7 +5,7 @@ import { Section } from './Section.tsx'
 import type { ComparisonProps } from './sides.ts'
 import './TimeChanges.css'
 
-/** Two runs of the same code differ by this much. */
+/** A smaller difference is normal between two runs of the same code. */
 const NOISE = { ms: 20, share: 0.1 }
 
 export function TimeChanges({ before, after }: ComparisonProps): ReactNode {

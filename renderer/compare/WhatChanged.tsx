@@ -5,7 +5,7 @@ import { useApp } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { CompareDialog } from './CompareDialog.tsx'
 
-/** Under a resend in the chat: opens it beside the turn that it repeats. */
+/** A button under a resent turn, which compares that turn with the original. */
 export function WhatChanged({ turn }: { turn: TurnView }): ReactNode {
   const { thread } = useApp()
   const [open, setOpen] = useState(false)

@@ -7,7 +7,7 @@ import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
 import { type Loaded, useLoaded } from '../ui/use-loaded.ts'
 
-/** A turn of a stored thread. Without `turn`, the one that goes with the other side's. */
+/** A turn of a stored thread. Without `turn`, the turn that matches the other side is used. */
 export interface Run {
   thread: string
   turn?: number
@@ -44,7 +44,9 @@ export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
   return newer.includes(other) ? { before: run, after: otherRun } : { before: otherRun, after: run }
 }
 
-/** Fills in each side that names no turn. Where neither does, it takes the first difference. */
+/**
+ * Finds the matching turn for a side without a turn. If both lack one, picks the first difference.
+ */
 export function turnsToShow(given: Pair<TurnView>, pairs: Pair<TurnView>[]): Pair<TurnView> {
   const { before, after } = given
   if (before && after) return given

@@ -52,7 +52,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
     client.call('POST /api/threads/:id/export', { params, body: { format, ...choices }, signal })
   const loaded = useLoaded(JSON.stringify([format, choices]), (signal) => exportAs(format, signal))
   const exported = loaded.value
-  // Kept while the next preview loads, so that a switch does not vanish under the pointer.
+  // Keep the last value while the next preview loads, so that the switches do not disappear.
   const [parts, setParts] = useState(exported?.privateParts)
   if (exported && exported.privateParts !== parts) setParts(exported.privateParts)
   const fileName = fileNameFor(maskText ? 'masked thread' : (exported?.title ?? ''), format)

@@ -47,9 +47,7 @@ export function Preview({ format, fileName, loaded: { value, error } }: PreviewP
   )
 }
 
-/**
- * Read from the exported file itself, and shown as the report shows it: with no server behind it.
- */
+/** Reads the exported file itself, and renders it without a server, as the report does. */
 function ReportPreview({ page }: { page: string }): ReactNode {
   const store = useMemo(() => storeFor(openReport(reportDataIn(page))), [page])
   return (

@@ -1,4 +1,4 @@
-/** From a thread's title, in any script. */
+/** Builds a file name from a title. Letters and digits of every language are kept. */
 export function fileNameFor(title: string, extension: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['thread']
   return `turnscope-${[...words.join('-')].slice(0, 48).join('')}.${extension}`
@@ -9,6 +9,6 @@ export function saveFile(name: string, text: string): void {
   link.href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }))
   link.download = name
   link.click()
-  // The desktop app asks where to save before it reads the file.
+  // Revoke late: the desktop app reads the blob only after the user has chosen where to save.
   setTimeout(URL.revokeObjectURL, 600_000, link.href)
 }

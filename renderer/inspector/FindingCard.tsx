@@ -19,14 +19,14 @@ export interface FindingCardProps {
   /** Shown for a finding without a frame. Null if the time is unknown. */
   time?: number | null
   selected?: boolean
-  /** Without it, the card does not link to its frame. */
+  /** Without this, the card is not clickable. */
   onSelect?(): void
 }
 
 export function FindingCard({ finding, time, selected, onSelect }: FindingCardProps): ReactNode {
   const { rule, severity, basis, count, frame, message, fix } = finding
   const where = frame === null ? time != null && `at ${formatDuration(time)}` : `frame ${frame}`
-  // The rule is the button for the keyboard; a click on it, or anywhere else, bubbles up to here.
+  // The rule's name is a button for keyboard users. Its click bubbles up to this handler.
   const selects = onSelect && { onClick: onSelect, 'data-selected': selected }
   return (
     <li className={`finding tone-${severity}`} {...selects}>

@@ -9,7 +9,7 @@ import { EmptyState } from '../ui/EmptyState.tsx'
 import { FindingCard } from './FindingCard.tsx'
 import type { TabProps } from './tab-props.ts'
 
-/** Repeats of a fault are merged into one finding, so the list stays short. */
+/** Sorting on each render is cheap: repeats of a fault are merged into one finding. */
 function sortBySeverity(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => bySeverity(a, b) || a.row - b.row)
 }
@@ -28,7 +28,7 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
   const findings = findingsOf(turn)
   const list = useRef<HTMLUListElement>(null)
   useEffect(() => {
-    // The card that was just clicked stays under the pointer.
+    // Do not scroll when the user has just clicked the card.
     if (!selected || list.current?.querySelector('[data-selected="true"]:hover')) return
     list.current?.querySelector('[data-selected="true"]')?.scrollIntoView({ block: 'nearest' })
   }, [selected])
@@ -52,7 +52,7 @@ export function FindingsTab({ turn, controls: { selected, select, setTab } }: Ta
           selected={selected?.findings?.includes(finding) ?? false}
           onSelect={() => {
             select(finding.row)
-            // The head's row has no room for its headers.
+            // The row of the response head does not show the headers, but the Frame tab does.
             if (isHead(turn.rows[finding.row])) setTab('frame')
           }}
         />

@@ -16,7 +16,7 @@ import type { TabProps } from './tab-props.ts'
 
 export function FrameTab({ turn, controls: { selected: row, store } }: TabProps): ReactNode {
   const parsed = useMemo(() => row && parseExact(row.raw), [row])
-  // The rest of the last frame's event may be yet to come.
+  // More bytes of the last row's event may still arrive.
   const growing = row === turn.rows.at(-1) && turn.version
   const wire = useMemo(() => row && turn.wireText(row), [turn, row, growing])
   if (!row) {
@@ -94,7 +94,7 @@ function originOf({ frame, origin, kind }: Row): string {
   return origin === 'platform' && kind !== 'http' ? 'by the platform itself' : `by the ${origin}`
 }
 
-/** A traceback is many rows, and is read and copied as one text. */
+/** A traceback spans many rows, so all output is also shown as one text. */
 function AllOutput({ turn }: Pick<TabProps, 'turn'>): ReactNode {
   const { output } = turn.model
   if (output.length < 2) return null

@@ -22,7 +22,7 @@ export function Part({ title, copy, children }: PartProps): ReactNode {
   )
 }
 
-/** Names may repeat, as headers do. A null value is one that is never logged. */
+/** Names may repeat, as in HTTP headers. A null value is a secret that was not recorded. */
 export function Facts({ facts }: { facts: readonly [string, string | null][] }): ReactNode {
   return (
     <dl className="inspector-facts mono">
@@ -38,7 +38,7 @@ export function Facts({ facts }: { facts: readonly [string, string | null][] }):
 
 const FIRST_CHARACTERS = 4000
 
-/** Laying out a frame of 4 MiB takes seconds, so long text comes in steps. */
+/** Laying out a 4 MiB frame takes seconds, so long text is revealed in steps. */
 export function LongText({
   text,
   draw,

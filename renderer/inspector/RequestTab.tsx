@@ -85,7 +85,10 @@ export function RequestTab({ turn }: TabProps): ReactNode {
   )
 }
 
-/** The thread's agent, only while it is at that origin: a recording may name any address. */
+/**
+ * The thread's agent, only if its origin matches `url`. A recording may contain any address, which
+ * must not get the agent's secrets.
+ */
 function useAgentAt(url: string): AgentInfo | undefined {
   const app = useOptionalApp()
   const agent = app?.state.agents.find(({ id }) => id === app.thread?.agentId)

@@ -33,12 +33,12 @@ export function TraceTab({ controls }: TabProps): ReactNode {
     )
   }
   const { items } = trace
-  // Several pauses share the row at which their turn closed.
+  // Several pauses can share their turn's closing row, so the row alone does not identify an item.
   const selected =
     items[picked]?.row === row
       ? picked
       : trace.find(turn.rows[(row?.block?.start ?? row)?.index ?? -1])
-  // With nothing selected, the thread's table opens at the open turn.
+  // With nothing selected, scroll to the open turn.
   const cursor = selected >= 0 || live ? selected : items.findIndex((item) => item.turn === turn)
   return (
     <VirtualList
@@ -66,7 +66,7 @@ export function TraceTab({ controls }: TabProps): ReactNode {
   )
 }
 
-// A real table cannot place its rows freely, as a virtual list must.
+// ARIA roles replace table elements, because a virtual list must position its rows absolutely.
 const ROW = { role: 'row', 'aria-rowindex': 1 }
 const HEADING = { role: 'columnheader' }
 const CELL = { role: 'gridcell' }

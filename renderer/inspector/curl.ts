@@ -12,7 +12,7 @@ const FLAGS = "-i -N --globoff --proto '=http,https'"
 
 type Option = [name: string, value: string]
 
-/** Without `secrets`, the agent's own headers and the values in its address get a placeholder. */
+/** Without `secrets`, placeholders replace the agent's header values and the values in its URL. */
 export function curlCommand(
   request: RequestEntry,
   shell: Shell,
@@ -22,13 +22,13 @@ export function curlCommand(
   const url = secrets ? request.url : withoutValues(request.url)
   const headers = headerLines(request, secrets ?? [])
   const body = JSON.stringify(request.body)
-  // For a large body curl would first ask `Expect: 100-continue`, which the request did not.
+  // For a large body curl adds `Expect: 100-continue`, which the original request did not have.
   if (body.length > LONGEST_ARGUMENT) headers.push('Expect:')
   const options: Option[] = [['url', url], ...connectionOptions(request.url, connection)]
   return (shell === 'posix' ? forPosix : forPowerShell)(options, headers, body)
 }
 
-/** We keep a certificate's text and not its file, so the user fills in the paths. */
+/** Only a certificate's text is stored, not its path, so the user must fill in the paths. */
 function connectionOptions(url: string, connection?: ConnectionInfo): Option[] {
   if (!connection) return []
   const { ca, cert, proxy, noProxy } = connection
@@ -47,7 +47,7 @@ export function hasSecrets({ url, headers }: RequestEntry): boolean {
   return withoutValues(url) !== url || headers.some(([, value]) => value === null)
 }
 
-/** Any value of the query may be the agent's key, whatever its name. */
+/** Hides the credentials and all query values, because any of them may be the agent's key. */
 function withoutValues(url: string): string {
   return url.replace(/(?<=^\w+:\/\/)[^/?#]+(?=@)|(?<=[?&][^=&#]*=)[^&#]+/g, '<value>')
 }
@@ -98,7 +98,8 @@ function forPowerShell(
 ): string {
   const option = (name: string, value: string): string =>
     `${name} = "${value.replace(UNPRINTABLE, ' ').replace(/["\\]/g, '\\$&')}"`
-  // curl limits a line's length, joins the pieces again, and takes one that starts with @ for a file.
+  // curl limits the length of a config line, but joins repeated `json` options. A piece that starts
+  // with @ would be read as a file name, so @ is escaped.
   const pieces = escapeInJson(json, /[^ -~]|@/g).match(/.{1,40000}/g) ?? []
   return [
     "@'",

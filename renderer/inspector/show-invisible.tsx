@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { INVALID_BYTE_BASE } from '../../shared/timeline/wire.ts'
 
-/** Line ends, invalid bytes, and characters that have no shape. */
+/** Line endings, invalid bytes and invisible characters. */
 const INVISIBLE = /(\r\n|[\p{Cc}\p{Cs}\p{Cf}\u00a0\u2028\u2029])/u
 const ESCAPES: Record<string, string> = {
   '\r\n': '\\r\\n\n',

@@ -18,7 +18,7 @@ export interface InspectorTab {
   label: string
   Panel: ComponentType<TabProps>
   Badge?: ComponentType<TabProps>
-  /** Without it, the tab is there for every turn. */
+  /** By default, a tab is shown for every turn. */
   appliesTo?(turn: TurnView): boolean
 }
 

@@ -17,7 +17,7 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
   const path = pathOf(turn, store.selection.playhead)
   const shown = STATES.filter(({ phase, final }) => !final || phase === turn.outcome)
   const ending = endingOf(turn)
-  // The chart has no state for an end that nobody saw.
+  // The chart has no state for a turn whose end was not recorded.
   const charted =
     ending === 'unfinished' ? path.filter(({ phase }) => phase !== turn.outcome) : path
   return (

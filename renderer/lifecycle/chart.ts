@@ -9,7 +9,7 @@ export interface ChartState {
   final: boolean
   /** The events that take the turn to each other state. */
   exits: { to: Phase; events: string[] }[]
-  /** The events that it acts on without leaving. */
+  /** The events that are handled without leaving the state. */
   stays: string[]
 }
 
@@ -20,7 +20,8 @@ function readState(node: AnyStateNode): ChartState {
   const exits = new Map<Phase, Set<string>>()
   const stays = new Set<string>()
   for (const { eventType, target, actions, guard } of [...node.transitions.values()].flat()) {
-    // The chart shows what the platform does, and it ends a turn at these limits.
+    // Skip the transitions for watched turns. The chart shows the platform, which ends a turn at
+    // these limits.
     if (typeof guard === 'object' && guard.type === 'ranOutWatched') continue
     const event = eventType.replace(/^xstate\.after\.([^.]+)\..*/, 'after $1')
     const to = (target?.[0] ?? node).key as Phase
@@ -38,7 +39,7 @@ function readState(node: AnyStateNode): ChartState {
   }
 }
 
-/** The states that the turn had entered by the playhead's row, in order; null is now. */
+/** The states entered up to the playhead's row, in order. All of them if there is no playhead. */
 export function pathOf(turn: TurnView, playhead: number | null): readonly PhaseChange[] {
   return playhead === null ? turn.phases : turn.phases.filter(({ row }) => row <= playhead)
 }

@@ -22,7 +22,7 @@ const GAP = 38
 const PORT_GAP = 21
 const RUNNING = { x: 116, width: 176, lowest: 58 }
 const FINAL = { x: 668, width: 144, height: 46 }
-/** An arrow to an outcome runs straight up to here, under its label. */
+/** An arrow to an outcome is horizontal until this x, which leaves room for its label. */
 const BEND_X = 540
 
 /** The running states go down one column and the outcomes down another. */
@@ -43,7 +43,7 @@ export function layOut(states: readonly ChartState[]): {
   }
   const bottom = y - GAP
 
-  // Each outcome stands near the states that lead to it, so that few arrows cross.
+  // Place each outcome near the states that lead to it, so that few arrows cross.
   const pull = ({ phase }: ChartState): number =>
     boxes.findIndex(({ state }) => state.exits.some(({ to }) => to === phase))
   const step = (bottom - TOP - FINAL.height) / Math.max(1, finals.length - 1)

@@ -22,11 +22,11 @@ interface HeldCallsProps {
   store: WorkbenchStore
 }
 
-/** The oldest call of the open thread that waits for the user, with the form to answer it. */
+/** Shows the open thread's oldest held model call, with a form to answer it. */
 export function HeldCalls({ app, store }: HeldCallsProps): ReactNode {
   if (!app.agent.model?.hold) return null
   const held = (store.thread?.turns ?? [])
-    // The calls of a turn that a crash cut short are gone, though no entry closed them.
+    // After a crash, a turn's calls no longer exist, although the log has no close entry for them.
     .filter(({ close }) => close?.reason !== 'abandoned')
     .flatMap((turn) => callsOf(turn).flatMap((call) => (call.held ? { turn, call } : [])))
   const [first] = held
@@ -41,7 +41,7 @@ interface HeldCallProps extends HeldCallsProps {
   count: number
 }
 
-/** A tool call as it is typed. */
+/** A tool call that the user is editing. */
 interface CallDraft {
   id: number
   name: string

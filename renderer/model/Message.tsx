@@ -6,7 +6,7 @@ import { LongText } from '../inspector/Part.tsx'
 import './Message.css'
 
 export interface MessageProps {
-  /** A role, or what else the text is. */
+  /** A role, or another label such as `reasoning`. */
   label: string
   text: string
   toolCalls?: readonly ModelToolCall[]
@@ -14,7 +14,7 @@ export interface MessageProps {
   change?: 'new' | 'removed' | null
 }
 
-/** Exactly as the model got or wrote it, so never as Markdown. */
+/** Shows the exact text that the model received or wrote, without rendering Markdown. */
 export function Message({
   label,
   text,

@@ -12,7 +12,7 @@ const SLOW_TIMES = ['2s', '5s', '20s', '1min', '5min']
 
 const kindOf = (fault: string): string => fault.replace(/=.*/, '')
 
-/** Hold and the faults, in the message box. Each stays on until it is pressed again. */
+/** The composer's toggles for holding model calls and for injecting a model fault. */
 export function ModelStrip({ app }: { app: App }): ReactNode {
   const { id, model } = app.agent
   const chosen = useTabStore(chosenFaults)[id]

@@ -9,7 +9,7 @@ export function variableLines({ variables }: ModelInfo): string {
     .join('\n')
 }
 
-/** What leads an agent that Turnscope did not start to Turnscope's model. */
+/** The environment variables that point an agent at Turnscope's model, to be set by hand. */
 export function ModelVariables({ model }: { model: ModelInfo }): ReactNode {
   const text = variableLines(model)
   return (

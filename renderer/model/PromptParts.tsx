@@ -22,7 +22,7 @@ export interface PromptPartsProps {
 /** What the model was given. */
 export function PromptParts({ turn, call, prompt }: PromptPartsProps): ReactNode {
   const { before, messages, changes } = useMemo(() => {
-    // An unassigned call may be another thread's, so it has no call before it.
+    // An unassigned call may belong to another thread, so it is not compared with an earlier call.
     const before = call.request.unassigned ? null : callBefore(call, turn)
     const messages = compareMessages(prompt, before?.prompt ?? null)
     return { before, messages, changes: before && describeChanges(prompt, before.prompt, messages) }
@@ -87,7 +87,7 @@ export function Sentences({ sentences }: { sentences: readonly string[] }): Reac
 interface DisclosureProps {
   title: ReactNode
   hint?: string
-  /** Drawn only while it is open. */
+  /** Rendered only while open. */
   children: ReactNode
 }
 

@@ -4,7 +4,9 @@ import { modelCallId } from '../../shared/turn/model-positions.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import type { Tone } from '../ui/Badge.tsx'
 
-/** In the order in which they came, with those that may belong to another turn. */
+/**
+ * The turn's calls in arrival order, including unassigned calls, which may belong to another turn.
+ */
 export function callsOf({ model: { calls, unassigned } }: Turn): readonly ModelCall[] {
   if (unassigned.length === 0) return calls
   return [...calls, ...unassigned].sort((a, b) => a.request.call - b.request.call)
@@ -18,7 +20,7 @@ export function firstRowOf(call: ModelCall, rows: readonly Row[]): number {
   return rows.find((row) => isRowOf(call, row))?.index ?? 0
 }
 
-/** How a call differs from one that ended with a complete reply. Null if it does not. */
+/** A badge for a call that is held or did not end normally. Otherwise null. */
 export function remarkOn(call: ModelCall): { text: string; tone: Tone } | null {
   const { held, status, close, reply } = call
   if (held) return { text: 'held', tone: 'accent' }

@@ -2,10 +2,12 @@ import type { AgentInfo } from '../../shared/api/types.ts'
 import type { App } from '../app/context.ts'
 import { TabStore } from '../app/tab-store.ts'
 
-/** The fault that the message box has on, by the id of its agent. Null turns `--model-fault` off. */
+/**
+ * The fault selected in the composer, by agent id. Null overrides `--model-fault` with no fault.
+ */
 export const chosenFaults = new TabStore<string | null>('model-faults')
 
-/** The `modelFault` of whatever this window sends to the agent. */
+/** The `modelFault` to send with each turn or reply from this window. */
 export function chosenFault({ id, model }: AgentInfo): string | null | undefined {
   return model ? chosenFaults.all()[id] : undefined
 }

@@ -11,7 +11,7 @@ export interface EarlierCall {
   prompt: ModelPrompt
 }
 
-/** The last call before this one on the turn's branch, of those that we can read. */
+/** The previous call on the turn's branch that has a readable prompt. */
 export function callBefore(call: ModelCall, turn: Turn): EarlierCall | null {
   for (let at: Turn | null = turn; at; at = at.parent) {
     const found = at.model.calls.findLast(
@@ -27,13 +27,13 @@ export interface ComparedMessage {
   change: 'new' | 'removed' | null
 }
 
-/** An agent may write the same arguments with other spaces. */
+/** Arguments are parsed, because an agent may serialize the same JSON with different whitespace. */
 function keyOf({ role, text, toolCalls }: ModelMessage): string {
   const calls = toolCalls.map((call) => [call.name, parseJson(call.arguments) ?? call.arguments])
   return JSON.stringify([role, text, calls])
 }
 
-/** The messages of `now`, with those that only `before` has in their old places. */
+/** The messages of `now`, plus the removed messages of `before` at their old positions. */
 export function compareMessages(now: ModelPrompt, before: ModelPrompt | null): ComparedMessage[] {
   return align((before ?? now).messages, now.messages, keyOf).map((pair) => ({
     message: (pair.after ?? pair.before) as ModelMessage,

@@ -13,7 +13,7 @@ export function openReport(data: ReportData): OpenReport {
   return { ...data, threads: data.recordings.map((text) => foldWithTimeline(parseRecording(text))) }
 }
 
-/** Shows that turn, or else the first that went wrong, with its worst finding selected. */
+/** Shows turn `number`, or else the first turn with a fault, and selects its worst finding. */
 export function showFault(store: WorkbenchStore, thread: ThreadView, number?: number): void {
   const turns = thread.turns.filter((turn) => number === undefined || turn.number === number)
   const [first] = ['error', 'warning'].flatMap((severity) =>

@@ -17,7 +17,7 @@ type Handle = RunHandle<ScenarioRun, ScenarioRequest>
 export interface RunBarProps {
   handle: Handle
   update: NonNullable<Handle['update']>
-  /** The thread of the run before, or the one that the scenario was saved from. */
+  /** The thread of the previous run, or the thread that the scenario was saved from. */
   before: string | null
   onRunAgain(request: ScenarioRequest): void
 }
@@ -55,7 +55,8 @@ export function RunBar({ handle, update, before, onRunAgain }: RunBarProps): Rea
               variant="primary"
               icon={StepForward}
               autoFocus
-              // It keeps the focus while a step runs, so that Enter or Space goes through a demo.
+              // Not `disabled`: the button must keep the focus, so that Enter or Space runs the
+              // next step.
               aria-disabled={!waiting}
               onClick={() => waiting && attempt(handle.goOn(false))}
             >

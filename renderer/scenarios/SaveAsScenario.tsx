@@ -39,7 +39,7 @@ function questionAbout({
       }
 }
 
-/** Asks first where the thread does not show what a correct agent would do. */
+/** If a turn failed or was stopped, first asks what a correct agent should have done. */
 export function SaveAsScenario({ size, onSave }: SaveAsScenarioProps): ReactNode {
   const { client, thread } = useApp()
   const unclear = useWorkbench().thread?.turns.filter(failedOrWasStopped) ?? []

@@ -52,7 +52,8 @@ export function ScenarioDetail({
     return null
   }
 
-  // Not on saving: the list that has the saved text comes later, and the user may keep typing.
+  // Clear the draft only when the reloaded scenario equals it. Clearing on save would show the old
+  // text until the reload, and would lose anything typed meanwhile.
   useEffect(() => {
     if (draft === scenario.text) unsavedEdits.set(scenario.id, undefined)
   }, [draft, scenario])

@@ -49,7 +49,7 @@ export function ScenariosDialog({
     scenarios.find(({ id }) => id === chosenId) ??
     scenarios.find(({ shelf }) => shelf === 'saved' || shelf === 'basics')
 
-  /** Waits for a change to the library, and then shows the scenario that it made. */
+  /** Waits for `work`, reloads the list, and selects the scenario that `work` returned. */
   async function change(work: Promise<ScenarioInfo | null>): Promise<void> {
     setProblem(null)
     const fail = (error: unknown): null => {

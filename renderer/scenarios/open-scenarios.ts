@@ -11,8 +11,8 @@ async function encode(file: File, limit: number): Promise<string> {
 }
 
 /**
- * A page cannot read a file's folder, so attachments are picked along with their scenario. A bad
- * file does not keep the others from opening: `report` gets all the mistakes at the end.
+ * A page cannot read a file's folder, so the user picks the attachments together with the scenario.
+ * A bad file does not stop the others from opening: `report` gets all errors at the end.
  */
 export async function openScenarios(
   client: Client,

@@ -5,7 +5,7 @@ import { useWorkbench } from '../workbench/store.ts'
 import { branchName } from './branch-name.ts'
 import './BranchTree.css'
 
-/** The branches of the open thread, each under the one that it forked from. */
+/** The branches of the open thread, each nested under its parent branch. */
 export function BranchTree(): ReactNode {
   const store = useWorkbench()
   const branches = store.thread ? branchesOf(store.thread) : []

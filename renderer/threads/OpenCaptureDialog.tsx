@@ -21,7 +21,7 @@ const DESCRIPTIONS: Record<CaptureKind, string> = {
   stream: 'A captured response. It becomes a thread with one turn.',
 }
 
-/** Asks how to read each file that is not a recording, one after the other. */
+/** Opens an import dialog for each waiting capture, one at a time. */
 export function OpenCaptures(): ReactNode {
   const [first] = useCell(waitingCaptures)
   const next = (): void => waitingCaptures.set(waitingCaptures.get().filter((it) => it !== first))

@@ -61,11 +61,12 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   })
   const items = virtualizer.getVirtualItems()
   const position = threads.findIndex(({ id }) => id === current)
-  // The list is one tab stop, which must be among the rows that are drawn.
+  // The list has one tab stop, which must be a rendered row.
   const tabStop = items.some((item) => item.index === position) ? position : items[0]?.index
 
   const reveal = useEffectEvent(() => virtualizer.scrollToIndex(position))
-  // Not at every change of position: other threads move it while the user scrolls.
+  // Scroll only when the thread is opened, enters the list, or moves to or from the top. Updates of
+  // other threads also change its position, and must not interrupt the user's scrolling.
   const standing = Math.sign(position)
   useEffect(() => {
     if (current !== null && standing >= 0) reveal()

@@ -18,7 +18,7 @@ import { LINE_HEIGHT } from './VirtualList.tsx'
 import { Waterfall } from './waterfall/Waterfall.tsx'
 import './Timeline.css'
 
-/** From this width on, the inspector stands beside the rows. */
+/** From this width, the inspector is placed beside the rows. */
 const WIDE = 940
 
 export function Timeline(): ReactNode {

@@ -14,7 +14,7 @@ export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
   const step = (by: number) => ({
     size: 'sm' as const,
     className: 'turn-step',
-    // A button that is really disabled would drop the focus, and with it the shortcuts.
+    // A `disabled` button would lose the focus, and the timeline's shortcuts would stop working.
     'aria-disabled': turn.number + by < 1 || turn.number + by > count,
     onClick: () => showTurn(turn.number + by),
   })
@@ -35,7 +35,7 @@ export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
   )
 }
 
-/** A component of its own, so that it runs only while the menu is open. */
+/** A separate component, so that the items are computed only while the menu is open. */
 function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls }): ReactNode {
   return store.thread?.turns.map((other) => {
     const errors = countOf('error', other.findings)

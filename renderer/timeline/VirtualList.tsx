@@ -6,7 +6,7 @@ import { useSize } from './use-size.ts'
 import { type ScrollInput, useVirtualScroll } from './use-virtual-scroll.ts'
 import './VirtualList.css'
 
-/** Of a one-line item, and of a header. */
+/** The height of a one-line item or a header. */
 export const LINE_HEIGHT = 24
 const OVERSCAN = 4
 const ITEM_ROLES = { listbox: 'option', tree: 'treeitem', grid: 'row' } as const
@@ -25,17 +25,17 @@ export interface VirtualListProps extends Omit<ScrollInput, 'viewport' | 'reveal
   header?: ReactNode
   /** -1 for none. */
   selected: number
-  /** Where the arrow keys start from, and what is kept in view, if not the selected item. */
+  /** The item that the arrow keys start from and that stays in view. Defaults to `selected`. */
   cursor?: number
-  /** Labels a button that goes back to the growing end. */
+  /** The label of the button that scrolls back to the end of a growing list. */
   followLabel?: string
   item(index: number): Item
-  /** `backward` is true where the arrow key went up. */
+  /** `backward` is true for the up arrow key. */
   onSelect(index: number, backward?: boolean): void
   onKeyDown?(event: KeyboardEvent): void
 }
 
-/** Draws only the items in view, however many there are. They are all of one height. */
+/** Renders only the items in view. All items have the same height. */
 export function VirtualList(props: VirtualListProps): ReactNode {
   const { label, kind, header, count, itemHeight, selected, cursor = selected, onSelect } = props
   const id = useId()

@@ -18,7 +18,7 @@ import { TurnIndex } from './turn-index.ts'
 import { type Playhead, usePlayhead } from './use-playhead.ts'
 import { roundStep, TimeScale } from './waterfall/time-scale.ts'
 
-/** What the parts of the timeline share, and what its shortcuts act on. */
+/** The state and actions shared by the timeline's components and shortcuts. */
 export interface Controls {
   store: WorkbenchStore
   turn: TurnView
@@ -33,7 +33,7 @@ export interface Controls {
   /** The visible part of the axis; null for all of it. */
   view: TimeRange | null
   setView(view: TimeRange | null): void
-  /** Keeps the playhead where it is, if it is in view. */
+  /** Zooms around the playhead if it is in view, otherwise around the centre. */
   zoom(factor: number): void
   collapsesSilences: boolean
   setCollapsesSilences(on: boolean): void
@@ -44,7 +44,7 @@ export interface Controls {
   searchField: RefObject<HTMLInputElement | null>
   tab: string
   setTab(id: string): void
-  /** Shows the Frame tab, unless the user is watching the state change. */
+  /** Shows the Frame tab, unless the State tab is open. */
   inspectFrame(): void
   /** The inspector covers the waterfall and the rows. */
   enlarged: boolean
@@ -97,7 +97,8 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
     setRange(null)
     if (!rowTest(NO_FILTER, showsRaw)(row)) setShowsRaw(true)
   }
-  // The chat selects rows too. The playhead skips hidden rows, and leaves them hidden.
+  // Clear the filters that hide a row selected elsewhere, such as in the chat. Moving the playhead
+  // over a hidden row does not clear them.
   const revealSelected = useEffectEvent(() => {
     if (selection.row !== selection.playhead) reveal(selected)
   })
@@ -147,19 +148,19 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   }
 }
 
-/** The time since the request, which goes on while the agent is silent; 0 unless `running`. */
+/** The time since the request, updated even while the agent is silent. 0 unless `running`. */
 function useClock(turn: TurnView, running: boolean): number {
   const [, tick] = useReducer((ticks: number) => ticks + 1, 0)
   useEffect(() => {
     if (!running) return
-    // Each render starts it anew, so that it adds none while frames are coming.
+    // Each render restarts the timer, so the timer adds no renders while frames are arriving.
     const timer = setTimeout(tick, CLOCK_STEP_MS)
     return () => clearTimeout(timer)
   })
   return (running && Date.now() - Date.parse(turn.request.at)) || 0
 }
 
-/** A live axis grows in steps, so that its spans do not move in between. */
+/** A live axis grows in steps, so that the spans do not move on every render. */
 function withHeadroom(now: number, silences: readonly TimeRange[]): number {
   const uncollapsed = silences.reduce((rest, { from, to }) => rest - (to - from), now)
   const step = roundStep(Math.max(uncollapsed / 4, 1000))

@@ -2,7 +2,9 @@ import { formatDuration } from '../../shared/duration.ts'
 import { isImported } from '../../shared/formats/unknown-request.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 
-/** A time since the request. Late in a turn, `formatDuration` would give neighbours one value. */
+/**
+ * A time since the request, to the millisecond. `formatDuration` would round nearby times together.
+ */
 export function formatMoment(t: number): string {
   return t < 999.5 ? formatDuration(t) : `${(t / 1000).toFixed(3)} s`
 }

@@ -18,7 +18,7 @@ import {
 } from 'lucide-react'
 import type { PositionKind } from '../../shared/events/position.ts'
 
-/** Each kind has an icon beside its colour, which the class `kind-<kind>` gives. */
+/** The icon of each kind. Its colour comes from the CSS class `kind-<kind>`. */
 export const KIND_ICONS: Record<PositionKind, LucideIcon> = {
   text: MessageSquare,
   reasoning: Brain,

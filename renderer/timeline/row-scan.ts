@@ -14,7 +14,7 @@ export class RowScan {
 
   update(): Row[] {
     const { rows, close } = this.turn
-    // The rules that run at the end of a turn mark earlier rows.
+    // Rules that run at the end of a turn can add findings to earlier rows, so scan again.
     if (close && !this.closed) {
       this.closed = true
       this.rows = []

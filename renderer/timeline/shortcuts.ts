@@ -10,13 +10,15 @@ import { SPEEDS } from './use-playhead.ts'
 interface Shortcut {
   keys: readonly string[]
   does: string
-  /** `which` is the index of the key that was pressed. Without `run`, a list or the ruler does it. */
+  /**
+   * `which` is the index of the pressed key. Without `run`, a list or the ruler handles the key.
+   */
   run?(controls: Controls, which: number): void
 }
 
 export const ZOOM_STEP = 1.6
 
-/** For a pair of keys: the first goes back and the second goes on. */
+/** For a pair of keys: the first means backward and the second means forward. */
 const direction = (which: number): number => (which === 0 ? -1 : 1)
 
 const SHORTCUTS: readonly Shortcut[] = [
@@ -118,7 +120,7 @@ const KEY_NAMES: Record<string, string> = {
 
 export function runShortcut(event: KeyboardEvent, controls: Controls): void {
   const { target, currentTarget, key } = event
-  // React lets the keys of a dialog or a menu bubble up to here, though they are elsewhere.
+  // React bubbles key events from portals (dialogs and menus) to here. Ignore them.
   if (!(target instanceof HTMLElement) || !currentTarget.contains(target)) return
   // AltGr, which many layouts need for brackets, reads as Ctrl and Alt together.
   if (event.defaultPrevented || event.metaKey || event.ctrlKey !== event.altKey) return

@@ -6,7 +6,7 @@ import { RowScan } from './row-scan.ts'
 const TRACKS = {
   frames: (row) => row.frame !== null,
   heartbeats: (row) => row.kind === 'heartbeat',
-  /** What the agent put on the stream: the silence limits count from the last of these. */
+  /** Everything that the agent wrote to the stream. The silence limits count from the last row. */
   bytes: (row) => row.origin === 'agent' && row.kind !== 'http' && row.kind !== 'download',
   error: (row) => row.severity === 'error',
   warning: (row) => row.severity === 'warning',
@@ -24,7 +24,7 @@ const LONG_SILENCE_MS = 2000
 const MOST_SILENCES = 5
 const MOST_NAMES = 200
 
-/** What the waterfall and the filters need to know of a turn, updated as its rows arrive. */
+/** An index of a turn's rows for the waterfall and the filters, updated as rows arrive. */
 export class TurnIndex {
   readonly types = new Set<string>()
   readonly ids = new Set<string>()
@@ -49,7 +49,7 @@ export class TurnIndex {
       if (this.types.size < MOST_NAMES) this.types.add(type)
       if (id && this.ids.size < MOST_NAMES) this.ids.add(id)
       if (kind === 'heartbeat') continue
-      // The wait for the user's decision is not part of the turn, however short it is.
+      // A wait after the turn closed, such as for the user's decision, is a silence at any length.
       const afterClose = close && this.lastActivity >= close.t && t > this.lastActivity
       if (afterClose || t - this.lastActivity >= LONG_SILENCE_MS) {
         this.silences = [...this.silences, { from: this.lastActivity, to: t }]

@@ -1,8 +1,8 @@
 import { type RefObject, useEffect, useLayoutEffect } from 'react'
 
 /**
- * When a render takes away the focused control, or hides it while the box is `covered`, the box
- * gets the focus, so its keys still work.
+ * Moves the focus to `box` when the focused control is removed, disabled, or hidden by `covered`.
+ * This keeps the shortcuts of `box` working.
  */
 export function useKeptFocus(box: RefObject<HTMLElement | null>, covered: boolean): void {
   const focused = box.current?.contains(document.activeElement) ? document.activeElement : null

@@ -12,7 +12,7 @@ export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8]
 const COLLAPSED_PLAY_MS = 800
 
 export interface Playhead {
-  /** Null is now. */
+  /** Null if the playhead is not set, and the latest state is shown. */
   t: number | null
   playing: boolean
   speed: number
@@ -23,7 +23,7 @@ export interface Playhead {
   toNow(): void
 }
 
-/** The workbench knows the playhead's row only. Between two rows, its time is kept here. */
+/** The workbench stores only the playhead's row. This adds the exact time between two rows. */
 interface TimeBetweenRows {
   row: number
   t: number

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useLayoutEffect, useReducer, useState } from 'react'
 
-/** Browsers cut an element off at 17 to 33 million pixels, and 2,000,000 rows need more. */
+/** Browsers limit an element's height to 17–33 million pixels, too little for 2,000,000 rows. */
 const TALLEST = 8_000_000
 
 export interface ScrollInput {
@@ -12,14 +12,14 @@ export interface ScrollInput {
   /** The item to bring into view whenever `revealKey` changes; -1 for none. */
   reveal: number
   revealKey: unknown
-  /** Another value is other content, which starts at its top, or at its end while it grows. */
+  /** When this changes, the list scrolls to the top, or to the end if it is growing. */
   content: unknown
 }
 
 export interface VirtualScroll {
-  /** How far the content is scrolled, in its own pixels. */
+  /** The scroll position within the full height of all items. */
   offset: number
-  /** Where the scroll bar stands. It differs from `offset` past the tallest element. */
+  /** The element's scroll position. Differs from `offset` if the content exceeds `MAX_HEIGHT`. */
   scrollTop: number
   height: number
   following: boolean
@@ -74,7 +74,7 @@ export function useVirtualScroll(
   useEffect(() => {
     const element = ref.current
     if (!element || stretch === 1) return
-    // Left to the stretched scroll bar, one notch of the wheel would skip rows.
+    // The scroll bar is scaled here, so native scrolling would skip rows on each wheel step.
     const onWheel = (event: WheelEvent): void => {
       event.preventDefault()
       moveTo(place.offset + event.deltaY)

@@ -4,7 +4,7 @@ import { classNames } from './class-names.ts'
 import './Button.css'
 
 export interface ButtonProps extends ComponentProps<'button'> {
-  /** `ghost` has no border: it is for bars. */
+  /** `ghost` has no border, for use in toolbars. */
   variant?: 'default' | 'primary' | 'ghost' | 'danger'
   size?: 'md' | 'sm'
   icon?: LucideIcon

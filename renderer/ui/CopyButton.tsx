@@ -3,10 +3,10 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { Button, type ButtonProps, IconButton } from './Button.tsx'
 
 export interface CopyButtonProps extends Pick<ButtonProps, 'variant' | 'size' | 'className'> {
-  /** A function is called on the click. */
+  /** If this is a function, it is called on each click. */
   text: string | (() => string | Promise<string>)
   label: string
-  /** Writes the label beside the icon. */
+  /** Shows the label beside the icon. */
   showLabel?: boolean
 }
 

@@ -10,7 +10,7 @@ export interface DialogProps {
   /** 420, 620, 860 or 1120 pixels wide. */
   size?: 'sm' | 'md' | 'lg' | 'xl'
   footer?: ReactNode
-  /** Makes the dialog a form, which Enter and a `type="submit"` button send. */
+  /** Makes the dialog a form. Enter or a submit button calls this. */
   onSubmit?(): void
   /** Adds Cancel and a submit button after `footer`. */
   submit?: { label: string; disabled?: boolean }
@@ -59,7 +59,7 @@ export function Dialog(props: DialogProps): ReactNode {
           }}
           onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
           onCloseAutoFocus={() => {
-            // A dialog that took this one's place keeps the focus.
+            // Return the focus to the opener, unless a newly opened dialog has the focus.
             const next = document.activeElement?.closest('.dialog')
             if (opener instanceof HTMLElement && (!next || next.contains(opener))) opener.focus()
           }}

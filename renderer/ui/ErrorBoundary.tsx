@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/input-error.ts'
 
 export interface ErrorBoundaryProps {
   fallback(message: string): ReactNode
-  /** The children get another try when this changes. */
+  /** When this changes, the error is cleared and the children render again. */
   resetOn?: unknown
   children: ReactNode
 }

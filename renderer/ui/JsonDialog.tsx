@@ -9,16 +9,16 @@ export interface JsonDialogProps {
   description: string
   label: string
   rows: number
-  /** The owner keeps the text, so that closing the dialog loses none. */
+  /** The parent keeps the text, so that it survives closing the dialog. */
   text: string
   onChange(text: string): void
-  /** What it throws is shown, and the dialog stays open. */
+  /** If this throws, the dialog stays open and shows the error. */
   onSend(): Promise<unknown>
   onClose(): void
   children?: ReactNode
 }
 
-/** For JSON that goes to the agent as it was written. */
+/** An editor for JSON that is sent to the agent unchanged. */
 export function JsonDialog(props: JsonDialogProps): ReactNode {
   const { title, description, label, rows, text, onChange, onSend, onClose, children } = props
   const sending = useAction()

@@ -14,7 +14,7 @@ export interface JsonTreeProps {
   openDepth?: number
 }
 
-/** Draws only what is open, a page at a time, so a value of any size is quick. */
+/** Renders only the expanded nodes, a page at a time, so that large values stay fast. */
 export function JsonTree({ value, openDepth = 3 }: JsonTreeProps): ReactNode {
   return (
     <div className="json-tree mono">

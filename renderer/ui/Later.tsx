@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react'
 
-/** Mounts its children some paints later, so that a first render is several short tasks. */
+/** Mounts its children after some animation frames, to split the first render into short tasks. */
 export function Later({ paints, children }: { paints: number; children: ReactNode }): ReactNode {
   const [left, setLeft] = useState(paints)
   useEffect(() => {

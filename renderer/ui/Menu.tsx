@@ -25,9 +25,9 @@ export function Menu({ trigger, align = 'start', children }: MenuProps): ReactNo
 
 export interface MenuItemProps {
   icon?: LucideIcon
-  /** Muted, at the end of the line. */
+  /** Secondary text at the end of the item. */
   hint?: ReactNode
-  /** Makes the item one of a choice. */
+  /** Makes the item a radio item. */
   checked?: boolean
   disabled?: boolean
   onSelect(): void

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react'
 import './NumberedTextArea.css'
 
-/** A hidden copy of the text wraps as the text area does, and so places the line numbers. */
+/** A hidden copy of the text wraps like the text area, and positions the line numbers. */
 export function NumberedTextArea(props: ComponentProps<'textarea'> & { value: string }): ReactNode {
   return (
     <div className="numbered-text">

@@ -6,9 +6,9 @@ import './Split.css'
 export interface Pane {
   /** Unique in the page. */
   id: string
-  /** Names the handle after it: "Resize the <label>". */
+  /** Used in the label of the next handle: "Resize the <label>". */
   label: string
-  /** A number is pixels; a string such as `40%` is a share. */
+  /** A number is in pixels. A string is a percentage, such as `40%`. */
   size?: number | string
   minSize: number
   maxSize?: number | string
@@ -16,7 +16,7 @@ export interface Pane {
 }
 
 export interface SplitProps {
-  /** The sizes are remembered under it. */
+  /** The key under which the pane sizes are saved. */
   id: string
   orientation?: 'horizontal' | 'vertical'
   panes: readonly Pane[]

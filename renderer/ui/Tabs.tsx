@@ -17,7 +17,7 @@ export interface TabsProps {
   tabs: readonly Tab[]
   value: string
   onChange(id: string): void
-  /** At the end of the strip. */
+  /** Shown at the end of the tab bar. */
   actions?: ReactNode
   className?: string
 }

@@ -13,7 +13,7 @@ const LOOKS = {
   running: [LoaderCircle, 'var(--accent)'],
 } as const
 
-/** How a check, a step or a whole run stands. */
+/** The status of a check, a step or a whole run. */
 export function VerdictIcon({ verdict }: { verdict: keyof typeof LOOKS }): ReactNode {
   const [Icon, color] = LOOKS[verdict]
   return (

@@ -6,10 +6,10 @@ export interface WindowMemory {
   set(key: string, value: Json): unknown
 }
 
-/** The app stores these with its preferences. With no server they last as long as the page. */
+/** The app saves these values in its preferences. In a report, they last until the page closes. */
 export const WindowMemoryContext = createContext<WindowMemory>(new Map())
 
-/** Like `useState`, but the value is there again after a restart. */
+/** Like `useState`, but the value survives a restart. */
 export function useRemembered<Value extends Json>(
   key: string,
   fallback: Value,

@@ -5,12 +5,12 @@ export function usersShell(): Shell {
   return navigator.platform.startsWith('Win') ? 'powershell' : 'posix'
 }
 
-/** A terminal acts on these even between quotes, and the marks of direction hide what is pasted. */
+/** A terminal interprets control characters even in quotes, and bidi marks can hide pasted text. */
 export const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 
 export function shellWord(text: string, shell: Shell): string {
   const printable = text.replace(UNPRINTABLE, ' ')
-  // PowerShell takes the curly quotes for quotes too.
+  // PowerShell also treats curly quotes as quotes.
   return shell === 'posix'
     ? `'${printable.replaceAll("'", "'\\''")}'`
     : `'${printable.replace(/['\u2018-\u201b]/g, '$&$&')}'`

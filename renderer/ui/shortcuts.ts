@@ -2,11 +2,11 @@ import type { KeyboardEventHandler } from 'react'
 
 export interface ShortcutGroup {
   title: string
-  /** Each of `keys` is one way to do it, such as `Shift+Enter`. `Mod` is Ctrl, or ⌘ on a Mac. */
+  /** `keys` lists alternatives, such as `Shift+Enter`. `Mod` is Ctrl, or ⌘ on a Mac. */
   shortcuts: readonly { keys: readonly string[]; does: string }[]
 }
 
-/** A plain key is then text, not a shortcut. */
+/** True in a form field, where a plain key is input and not a shortcut. */
 export function isTyping({ target }: { target: EventTarget | null }): boolean {
   return target instanceof HTMLElement && target.matches('input, textarea, select')
 }

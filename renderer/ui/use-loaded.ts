@@ -6,7 +6,7 @@ export interface Loaded<Value> {
   error?: string
 }
 
-/** Loads anew whenever `key` changes. Until then it gives nothing, never the result of another key. */
+/** Loads again when `key` changes. While loading, it returns nothing rather than a stale result. */
 export function useLoaded<Value>(
   key: string,
   load: (signal: AbortSignal) => Promise<Value>,

@@ -1,9 +1,9 @@
 import { useState } from 'react'
 
 /**
- * Keys for the part of a long list that is drawn. An item keeps its key while it stays in that
- * part. After a jump the new items take over the old elements, which spares building and styling
- * them. So an item must not keep state by its key alone.
+ * React keys for the rendered range of a long list. An item keeps its key while it stays in the
+ * range. After a jump, new items reuse the old keys, which saves creating and styling elements. An
+ * item with state must therefore reset that state itself (see `useStateFor`).
  */
 export function useRecycledKeys(start: number, end: number): (index: number) => number {
   const [drawn] = useState({ start, end, shift: 0 })

@@ -1,6 +1,8 @@
 import { useState } from 'react'
 
-/** State that goes back to `initial` for another owner, such as a turn. A `key` would lose the focus. */
+/**
+ * State that resets to `initial` when `owner` changes. Resetting with a `key` would lose the focus.
+ */
 export function useStateFor<Value>(
   owner: unknown,
   initial: Value,

@@ -10,7 +10,7 @@ import { CodeText } from '../ui/CodeText.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { useWorkbench } from '../workbench/store.ts'
 
-/** Where the open thread's client writes an EOS request in another way than Turnscope does. */
+/** Shown if the open thread's client writes EOS requests differently from Turnscope. */
 export function DifferencesBanner(): ReactNode {
   const app = useApp()
   const { thread } = useWorkbench()

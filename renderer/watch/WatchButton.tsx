@@ -12,7 +12,7 @@ export function WatchButton(): ReactNode {
   const { agent, threadId, showThread, followTurn, onEvent } = useApp()
   const [open, setOpen] = useState(false)
   const followed = useRef<string | null>(null)
-  // The window follows the client from thread to thread, until the user opens another one.
+  // Follow the client from thread to thread, until the user opens a different thread.
   const follow = useEffectEvent((event: AppEvent) => {
     if (event.event !== 'watched' || event.agentId !== agent.id) return
     if (event.threadId === threadId) followTurn(threadId, event.turn)

@@ -48,7 +48,7 @@ function settingsOf({ port, hosts, delay, cut, chunks }: Form): WatchSettings {
 export function WatchDialog({ onClose }: { onClose(): void }): ReactNode {
   const { agent, client, attempt, showThread } = useApp()
   const { watch } = agent
-  // The client keeps its address from one day to the next.
+  // Reuse the last port, so that the user does not have to reconfigure the client.
   const [lastPort, rememberPort] = useRemembered<number>(`watch-port-${agent.id}`, 0)
   const [form, setForm] = useState(() =>
     formOf(watch ?? { port: lastPort, allowedHosts: [], injection: {} }),

@@ -4,11 +4,11 @@ import type { ProfileId } from '../../shared/contract/profile-id.ts'
 import type { FrontendTool, User } from '../../shared/formats/settings.ts'
 
 export interface AgentOptions {
-  /** A folder of the agent's own, for its context and its organisation file. */
+  /** The agent's private folder, for its context and its organisation file. */
   dataDir: string
   /** Headers that every request must carry. */
   headers?: Record<string, string>
-  /** In place of the process's own variables, for an agent that calls a model. */
+  /** Replaces `process.env`, for an agent that calls a model. */
   environment?(): NodeJS.ProcessEnv
 }
 

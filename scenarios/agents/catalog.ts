@@ -13,5 +13,5 @@ export const WINDOW_AGENTS: readonly BuiltInAgent[] = [
   modelAgent,
 ]
 
-/** All that `turnscope agent` can serve. */
+/** Every agent that `turnscope agent` can serve. */
 export const BUILT_IN_AGENTS: readonly BuiltInAgent[] = [...WINDOW_AGENTS, ...BROKEN_AGENTS]

@@ -6,11 +6,11 @@ import type { Turn } from '../../shared/turn/turn.ts'
 
 export interface Choice {
   index: number
-  /** Otherwise it is only the next in order. */
+  /** False if no turn matched, and the next turn in order was chosen. */
   matches: boolean
 }
 
-/** The turn that fits the request best. Among equals, or with no match, the first from `next` on. */
+/** The turn that best matches the request. On a tie or with no match, the first from `next` on. */
 export function chooseTurn(turns: readonly Turn[], body: JsonObject, next: number): Choice {
   let best = { index: next % turns.length, fit: 0 }
   for (let step = 0; step < turns.length; step++) {
@@ -21,7 +21,7 @@ export function chooseTurn(turns: readonly Turn[], body: JsonObject, next: numbe
   return { index: best.index, matches: best.fit > 0 }
 }
 
-/** 1 for the same message or the same answers to a pause, and 2 with the same history too. */
+/** 1 if the message or the replies to a pause match, 2 if the history also matches, otherwise 0. */
 function fitOf({ request, resumed }: Turn, body: JsonObject): number {
   const { readRequest } = PROFILES[request.settings.profile]
   const [recorded, asked] = [readRequest(request.body), readRequest(body)]

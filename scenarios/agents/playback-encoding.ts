@@ -17,7 +17,7 @@ const COMPRESSORS = new Map([
 const ZSTD_HEADER = [0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x38]
 const ZSTD_BLOCK_BYTES = 128 * 1024
 
-/** Node 20 has no zstd, but a frame may hold its bytes as they are, in raw blocks. */
+/** Node 20 has no zstd, but a zstd frame may contain uncompressed (raw) blocks. */
 function zstdFrame(bytes: Uint8Array): Uint8Array {
   const parts: Uint8Array[] = [Uint8Array.from(ZSTD_HEADER)]
   for (let at = 0; at < bytes.length; at += ZSTD_BLOCK_BYTES) {
@@ -29,10 +29,7 @@ function zstdFrame(bytes: Uint8Array): Uint8Array {
   return bytes.length > 0 ? Buffer.concat(parts) : bytes
 }
 
-/**
- * A recording holds a compressed body decompressed, so playback compresses it again, chunk by
- * chunk.
- */
+/** A recording stores the body decompressed, so playback compresses it again, chunk by chunk. */
 export function encoderFor(contentEncoding: string | null): Encoder {
   const compression = compressionsIn(contentEncoding).join()
   if (compression === 'zstd')

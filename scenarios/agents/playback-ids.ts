@@ -5,8 +5,8 @@ import { PROFILES } from '../../shared/profiles/profiles.ts'
 const ID_FIELD = /"(threadId|thread_id|runId|run_id|id)"\s*:\s*("(?:[^"\\\n]|\\.){1,256}")/g
 
 /**
- * Puts the ids that `body` chose in place of those that the recorded request chose: of the thread,
- * the run and the user's messages. Every other byte stays in its chunk.
+ * Replaces the recorded thread, run and user message ids with the ids in `body`. Every other byte
+ * stays in its chunk.
  */
 export function withRequestIds(
   chunks: readonly Uint8Array[],
@@ -14,7 +14,7 @@ export function withRequestIds(
   body: JsonObject,
 ): Uint8Array[] {
   const replacements = replacementsFor(recorded, body)
-  // As Latin-1 an index is a byte's, and bytes that are not UTF-8 survive.
+  // In Latin-1, string indexes equal byte offsets, and invalid UTF-8 is preserved.
   const text = Buffer.concat(chunks).toString('latin1')
   const edits = [...text.matchAll(ID_FIELD)].flatMap(
     ({ 0: whole, 1: key = '', 2: id = '', index }) => {

@@ -14,11 +14,11 @@ import { type Encoder, encoderFor } from './playback-encoding.ts'
 import { withRequestIds } from './playback-ids.ts'
 
 export interface PlaybackOptions {
-  /** 2 halves every gap; `Infinity` leaves none. */
+  /** 2 halves every delay, and `Infinity` removes all delays. */
   speed?: number
-  /** Puts the request's ids in place of the recorded ones. */
+  /** Replaces the recorded ids with the request's ids. */
   requestIds?: boolean
-  /** Told of each turn as it is chosen. */
+  /** Called with each turn that is chosen. */
   onPlay?(turn: number, matches: boolean): void
 }
 
@@ -27,10 +27,10 @@ interface TimedBytes {
   bytes: Uint8Array
 }
 
-/** The platform closed these, so the agent would have gone on holding the connection. */
+/** The platform closed these connections, not the agent, so playback leaves them open. */
 const LEFT_OPEN: readonly CloseReason[] = ['stopped', 'limit', 'lingered', 'too-large']
 const NEVER_CALLED: readonly CloseReason[] = ['url-refused', 'unavailable']
-/** They describe the recorded connection and who was allowed on it, not the reply. */
+/** These headers describe the recorded connection and its CORS policy, not the reply. */
 const CONNECTION_HEADERS =
   /^(?:connection|keep-alive|transfer-encoding|content-length|access-control-.*)$/
 const BODILESS_STATUSES = [204, 205, 304]
@@ -87,7 +87,7 @@ async function play(
   const gone = new AbortController()
   request.signal.addEventListener('abort', () => gone.abort())
   const began = performance.now()
-  // Against the start and not the chunk before, so that late timers do not add up.
+  // Times are measured from the start, not from the previous chunk, so timer delays do not add up.
   async function until(t: number): Promise<void> {
     const wait = began + t / speed - performance.now()
     if (wait >= 1) await sleep(wait, null, { signal: gone.signal }).catch(() => {})

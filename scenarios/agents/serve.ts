@@ -18,7 +18,7 @@ export interface ServeOptions {
   host?: string
   /** The origins whose pages may call the agent. */
   origins?: readonly string[]
-  /** Told when a page of any other origin asks to. */
+  /** Called when a preflight request from any other origin is refused. */
   onRefusedOrigin?(origin: string): void
 }
 
@@ -74,7 +74,7 @@ function corsHeaders(origin: string, request: Headers): HeaderPairs {
   })
 }
 
-/** Hono's own relay holds the first chunks back, and logs a body that breaks on purpose. */
+/** Replaces Hono's relay, which buffers the first chunks and logs intentional body errors. */
 async function relay(
   response: Response,
   cors: HeaderPairs,

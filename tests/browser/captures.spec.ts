@@ -22,7 +22,7 @@ test('a HAR file, a capture and a log with its request open as threads', async (
   await expect(timeline).toContainText(/no times.*RUN_STARTED/s)
   await expect(timeline).not.toContainText('0 ms')
 
-  // As the desktop's Open hands a file over.
+  // The desktop app's Open command sends the file as this event.
   const base64 = Buffer.from(sample('curl-verbose-meter.sse')).toString('base64')
   const event = JSON.stringify({ event: 'open-file', name: 'curl.txt', base64 })
   const state = await app.api('GET', '/api/state')

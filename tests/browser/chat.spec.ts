@@ -149,7 +149,7 @@ test('Enter sends but not inside an IME, an edit forks, and a resend may keep it
   const [main, , fork] = agent.runs.map(({ body }) => body)
   expect(fork.threadId).toBe(`${main.threadId}:1`)
   expect(fork.history.map(({ role }) => role)).toEqual(['user', 'assistant'])
-  // A turn that both branches share keeps the fork on show.
+  // Selecting a turn that both branches share keeps the fork open.
   await ui.turn(1).getByText('Re:').click()
   await expect(ui.chat.getByRole('article')).toHaveText([/にほん/, /edited/])
 

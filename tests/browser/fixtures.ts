@@ -6,7 +6,7 @@ import { startRawAgent } from '../support/raw-agent.ts'
 export { expect } from '@playwright/test'
 
 export const test = base.extend({
-  /** A `turnscope serve` of the test's own, with the page opened on it. */
+  /** Starts `turnscope serve` for this test, and opens the page on it. */
   app: async ({ page }, use) => {
     const home = makeTempDir()
     let server = null

@@ -56,7 +56,7 @@ test('the packed app is locked down, and opens a recording outside the checkout'
 }) => {
   const standIn = join(outside.dir, 'electron')
   mkdirSync(standIn)
-  // All that the packer reads of the binary is its fuses, here with Electron's defaults.
+  // The packer reads only the binary's fuses, which have Electron's defaults here.
   writeFileSync(join(standIn, 'electron'), `${FUSE_SENTINEL}\x01\x0810110001`)
   const options = `-c.electronDist="${standIn}" -c.directories.output="${outside.dir}"`
   outside.run(`npm exec --no -- electron-builder --linux dir --x64 ${options}`, CHECKOUT)

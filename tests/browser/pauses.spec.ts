@@ -35,7 +35,7 @@ test('two windows answer one approval at the same moment, and one resume goes ou
 
   const second = await context.newPage()
   const other = windowOf(second)
-  // Neither reply leaves before both buttons have been pressed.
+  // Delay both replies until both buttons have been pressed.
   const held = []
   await context.route('**/replies', (route) => {
     if (held.push(route) === 2) for (const each of held) each.continue()

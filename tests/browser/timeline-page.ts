@@ -58,7 +58,7 @@ async function show(page, title) {
   return parts
 }
 
-/** Recorded turns have times that no machine's speed can change. */
+/** Recorded turns have fixed times, independent of the machine's speed. */
 export async function openTurns(page, app, ...turns) {
   const text = serializeRecording(recordingOf(...turns))
   const { thread } = await app.api('POST', '/api/threads/import', text)

@@ -9,14 +9,14 @@ export interface PemFileProps {
   label: string
   /** The text to show when there is no file. */
   blank: string
-  /** Describes the stored one. */
+  /** A description of the stored file. */
   stored: string | null
-  /** Undefined keeps the stored one, and an empty text removes it. */
+  /** Undefined keeps the stored file, and an empty string removes it. */
   text: string | undefined
   onChange(text: string): void
 }
 
-/** The window uploads the file's text: the server reads no path that a caller picks. */
+/** Uploads the file's text, because the server never reads a path chosen by a caller. */
 export function PemFile({ label, blank, stored, text, onChange }: PemFileProps): ReactNode {
   const picker = useRef<HTMLInputElement>(null)
   const [error, setError] = useState<string | null>(null)

@@ -5,17 +5,17 @@ import { Button, IconButton } from '../../ui/Button.tsx'
 import './RowList.css'
 
 export interface RowListProps<Item> {
-  /** Such as `Header`: it names the buttons. */
+  /** Used in the button labels, such as `Header`. */
   noun: string
   items: Item[]
   blank: Item
   errorAt(index: number): string | undefined
   onChange(items: Item[]): void
-  /** `label` is such as `Header 2`. */
+  /** An example of `label` is `Header 2`. */
   children(item: Item, change: (changes: Partial<Item>) => void, label: string): ReactNode
 }
 
-/** Any number of rows of fields. */
+/** An editable list with Add and Remove buttons. */
 export function RowList<Item>(props: RowListProps<Item>): ReactNode {
   const { noun, items, blank, errorAt, onChange, children } = props
   const list = useRef<HTMLDivElement>(null)

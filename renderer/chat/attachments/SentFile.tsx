@@ -24,7 +24,7 @@ export function SentFile({
   const controls = useContext(ChatControlsContext)
   const deadline = linkDeadline(useWorkbench().thread?.turns ?? [], turn, attachment)
   const passed = useHasPassed(deadline)
-  // A report shows the link's state during the turn, however much later it is read.
+  // A report shows the link's state at the time of the turn, not at the time of reading.
   const dead = controls ? passed : deadline === 0
   const { id, name, mime, sizeBytes, link, external } = attachment
   const timed = typeof link === 'object' && `expires after ${formatDuration(link.expiresAfterMs)}`

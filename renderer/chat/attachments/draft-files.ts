@@ -9,7 +9,7 @@ import { storeFile } from '../turn-calls.ts'
 export interface DraftFiles {
   files: DraftFile[]
   attachments: AttachmentDraft[]
-  /** None is still being stored, and each can be sent as it is set. */
+  /** True if all uploads have finished and every expiry time is valid. */
   ready: boolean
   add(files: File[]): void
   attachAgain(file: StoredFile): void

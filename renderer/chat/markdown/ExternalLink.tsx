@@ -7,7 +7,7 @@ export interface ExternalLinkProps {
   children?: ReactNode
 }
 
-/** Opens outside the app. With any other address than http(s) it is only text. */
+/** Opens outside the app. An address that is not http(s) is rendered as plain text. */
 export function ExternalLink({ href, className, children }: ExternalLinkProps): ReactNode {
   const url = webUrl(href)
   if (!url) return <span title="Not a link: only http(s) addresses open.">{children}</span>

@@ -12,15 +12,15 @@ import './Markdown.css'
 const LONGEST_WHOLE = 8000
 /** Shorter messages are cheap enough to parse at once. */
 const LONGEST_EAGER = 1200
-/** About as many as fill the chat. */
+/** About enough pieces to fill the chat. */
 const EAGER_PIECES = 3
 const SECTION_PIECES = 16
-/** The parser takes seconds on such nesting, which no real message has. */
+/** The parser takes seconds on nesting this deep, and no real message needs it. */
 const ABSURD_NESTING = /(?:> ?|[*+-] |\d[.)] ){32}|[*_[]{48}[^\s*_]/
 
 const PLUGINS = [remarkGfm]
 
-/** A message's headings are not the window's, whose outline they would break. */
+/** Renders a heading as a paragraph, so that a message does not change the page's outline. */
 const heading =
   (level: number): Components['h1'] =>
   ({ children }) => <p className={`markdown-h${Math.min(level, 3)}`}>{children}</p>
@@ -33,10 +33,10 @@ const COMPONENTS: Components = {
 }
 
 export interface MarkdownProps {
-  /** During the component's life, always a prefix of the same message. */
+  /** While the component is mounted, this must always be a prefix of the same message. */
   text: string
   streaming: boolean
-  /** Its end is parsed at once. All else waits until it is about to be seen. */
+  /** Parses the end of the text immediately. Other parts are parsed when they near the viewport. */
   eager: boolean
 }
 
@@ -71,7 +71,7 @@ interface SectionProps {
   firstEager: number
 }
 
-/** Small pieces are quick to parse, but the browser is slow to lay out or skip thousands of them. */
+/** Groups pieces, because the browser is slow to lay out, or even skip, thousands of elements. */
 const Section = memo(function Section({ sources, last, firstEager }: SectionProps): ReactNode {
   const [ref, seen] = useSeen(firstEager < sources.length)
   return (

@@ -1,6 +1,6 @@
 /** A piece ends at the first break between two blocks past this length. */
 const WANTED = 500
-/** With no such break it ends here anyway, at the end of a line or a word. */
+/** Without a break between blocks, a piece is cut within this length, after a line or a word. */
 const LONGEST = 4000
 
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/
@@ -9,13 +9,13 @@ const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/
 interface Cut {
   end: number
   source: string
-  /** Opens the code block or the table again that the cut went through. */
+  /** Text that reopens the code block or table that this cut splits. */
   reopen: string
 }
 
 /**
- * Cuts a growing message into pieces of Markdown that parse alone. Every piece but the last is
- * final, so a paint parses the last one only.
+ * Splits a growing message into Markdown pieces that can be parsed separately. Only the last piece
+ * can change, so each render parses only that piece.
  */
 export class MarkdownPieces {
   private readonly cuts: Cut[] = []
@@ -37,7 +37,7 @@ function nextCut(text: string, previous: Cut | undefined): Cut | null {
   const rest = opening + text.slice(start, start + LONGEST)
   const cutAt = (length: number, reopen: string): Cut => ({
     end: start + length - opening.length,
-    // A slice would keep the whole message of that moment alive.
+    // Copy the text: a slice would keep this whole version of the message in memory.
     source: structuredClone(rest.slice(0, length)),
     reopen,
   })
@@ -46,7 +46,7 @@ function nextCut(text: string, previous: Cut | undefined): Cut | null {
   let tableHead = ''
   let before = ''
   let offset = 0
-  // The last line may still grow, so it decides nothing.
+  // Skip the last line, which may be incomplete.
   for (const line of rest.split('\n').slice(0, -1)) {
     const betweenBlocks = !fence && before.trim() === '' && /^\S/.test(line)
     if (betweenBlocks && offset - opening.length >= WANTED) return cutAt(offset, '')

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useRef, useState } from 'react'
 
-/** Whether the element is wanted `atOnce`, or has been near the chat's view. Once true, it stays so. */
+/** True if `eager` is set or the element has come near the chat's viewport. Then it stays true. */
 export function useSeen(atOnce: boolean): [RefObject<HTMLDivElement | null>, boolean] {
   const ref = useRef<HTMLDivElement>(null)
   const [seen, setSeen] = useState(atOnce)

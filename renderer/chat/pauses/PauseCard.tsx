@@ -58,7 +58,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   const shown = exactPause(pause, turn)
   const { title, Icon } = pause.kind === FRONTEND_TOOL ? FRONTEND_CALL : CARDS[pause.card]
   const open = pause.decision === null && !pause.abandoned
-  // The profile may still take a reply, and an agent should be tested with one that comes late.
+  // A skipped pause can still be answered, to test how the agent handles a late reply.
   const passedOver = open && selection.playhead === null && wasSkipped(path, turn)
   const waiting = open && (!passedOver || answersLate)
   const showsQuestions = pause.card === 'questions' || waiting || pause.answers.size > 0

@@ -62,7 +62,7 @@ function wordFor(value: Json): string {
   return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asExactText(value)
 }
 
-/** The value that the agent proposed, as its field shows it. */
+/** The agent's proposed value, as text for the input field. */
 function initialText({ type, initial }: Question): string {
   if (initial === undefined) return ''
   return type === 'json' ? stringifyExact(initial, 2) : asExactText(initial)

@@ -1,7 +1,10 @@
 import type { TurnView } from '../../../shared/timeline/view.ts'
 import { applyReply, type Pause } from '../../../shared/transcript/pauses.ts'
 
-/** A replayed run delivers its pause again. The card is where it was answered, or else the first. */
+/**
+ * A replayed run repeats its pause. Returns the turn that shows the card: the turn in which the
+ * pause was answered, or else the first turn that has the pause.
+ */
 export function deliveryInForce(
   turns: readonly TurnView[],
   turn: TurnView,

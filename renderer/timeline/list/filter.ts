@@ -2,7 +2,7 @@ import type { Severity } from '../../../shared/contract/severity.ts'
 import type { TimeRange } from '../../../shared/timeline/spans.ts'
 import { isDelta, type Row } from '../../../shared/timeline/view.ts'
 
-/** An empty value lets every row through. */
+/** An empty value matches every row. */
 export interface Filter {
   text: string
   type: string
@@ -49,7 +49,7 @@ function textTest(text: string): (row: Row) => boolean {
     if (holds(row.raw) || holds(row.type)) return true
     if (row.findings?.some(({ rule }) => holds(rule))) return true
     if (!isDelta(row) || !row.block) return false
-    // A word is often cut across deltas, and each of its pieces counts.
+    // A word is often split across deltas. Each delta that has a part of the word matches.
     const offset = Math.max(0, row.textStart - reach)
     const around = row.block.text.slice(offset, row.textEnd + reach)
     return (
@@ -67,8 +67,9 @@ const ESCAPE = String.raw`\\{1,7}`
 const OPTIONAL_QUOTE = `(?:(?:${ESCAPE})?")?`
 
 /**
- * A pattern for the text as JSON may spell it. Python's `json.dumps` escapes all that is not ASCII
- * and puts a space after `:` and `,`, and a row shows a frame's fields without their quotes.
+ * A pattern that matches the text in any JSON encoding. Python's `json.dumps` escapes non-ASCII
+ * characters and adds a space after `:` and `,`. Quotes around `:` are optional, because a row
+ * shows a frame's fields without them.
  */
 function anySpellingOf(text: string): string {
   return text.replace(/[:,] ?|./gsu, (piece) => {

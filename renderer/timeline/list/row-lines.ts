@@ -4,14 +4,14 @@ import { EARLIER_OUTPUT } from '../../../shared/turn/positions.ts'
 import { RowScan } from '../row-scan.ts'
 import { type Filter, isFiltering, rowTest } from './filter.ts'
 
-/** One row, or the heading of a run of deltas, heartbeats or earlier output. */
+/** One row, or the heading of a group of deltas, heartbeats or earlier output. */
 export interface Line {
   first: Row
   last: Row
-  /** How many rows it stands for. */
+  /** The number of rows in the line. */
   count: number
   role: 'row' | 'collapsed' | 'opened' | 'member'
-  /** The first row of the run that the line heads or belongs to. */
+  /** The first row of the line's group. Null for an ungrouped row. */
   run: Row | null
 }
 
@@ -22,10 +22,10 @@ interface Group {
   end: number
 }
 
-/** The lines of the list: the rows that pass a filter, with each run as one. */
+/** The lines of the list: the rows that pass the filter, with each group as one line. */
 export class RowLines {
   private matches: Row[] = []
-  /** Where each row or run starts in `matches`. */
+  /** Where each group or ungrouped row starts in `matches`. */
   private starts: number[] = []
   private read = 0
   private opened: Group[] = []
@@ -50,7 +50,7 @@ export class RowLines {
     return this.opened.reduce((sum, { start, end }) => sum + end - start, this.starts.length)
   }
 
-  /** `openRuns` holds the index of the first row of each run that the user has opened. */
+  /** `openGroups` has the index of the first row of each group that the user expanded. */
   update(openRuns: ReadonlySet<number>): this {
     const matches = this.scan.update()
     if (matches !== this.matches) {
@@ -61,7 +61,7 @@ export class RowLines {
     for (; this.read < matches.length; this.read++) {
       const before = matches[this.read - 1]
       const row = matches[this.read] as Row
-      // A run goes on across hidden `RAW` frames, but not across what a filter took out.
+      // A group continues across hidden `RAW` frames, but not across rows removed by a filter.
       const follows = before && (!this.filtered || before.index === row.index - 1)
       const joins = this.groupsDeltas && follows && continues(before, row)
       if (!joins) this.starts.push(this.read)
@@ -91,7 +91,7 @@ export class RowLines {
     return this.lineOf(start, end, end - start > 1 ? 'collapsed' : 'row')
   }
 
-  /** The line that shows a row, or the one before where it is filtered out; -1 with none before. */
+  /** The line that shows `row`. For a row that is filtered out, the previous line, or -1. */
   find(row: number): number {
     const position = this.positionOf(row)
     let line = position
@@ -128,7 +128,7 @@ export class RowLines {
   }
 }
 
-/** A delta with findings of its own never hides in a run of others. */
+/** A delta is never grouped with deltas that have different findings. */
 function continues(before: Row, row: Row): boolean {
   return (
     ((isDelta(before) && isDelta(row)) ||

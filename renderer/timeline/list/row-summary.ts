@@ -4,14 +4,14 @@ import { truncate } from '../../../shared/text.ts'
 import { isDelta, type Row } from '../../../shared/timeline/view.ts'
 
 const LONGEST = 240
-/** A larger frame is shown as it came, since a summary is not worth parsing it on each scroll. */
+/** A larger frame is shown unparsed, because parsing it on each scroll would be slow. */
 const LONGEST_PARSED = 20_000
 
-/** What has a column of its own, or is the same on every frame. */
+/** Fields that have their own column, or are the same in every frame. */
 const LEFT_OUT =
   /^(type|messageId|toolCallId|stepId|role|event_id|run_id|runId|threadId|timestamp)$/
 
-/** What a row, or a run of deltas from `first` to `last`, says, on one line. */
+/** A one-line summary of a row, or of a group of deltas from `first` to `last`. */
 export function summaryOf(first: Row, last: Row): string {
   return truncate(contentOf(first, last), LONGEST).replace(/\r\n|[\r\n]/g, '↵')
 }

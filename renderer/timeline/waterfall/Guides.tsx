@@ -23,7 +23,7 @@ export function Grid({ axis }: Pick<PlotProps, 'axis'>): ReactNode {
   )
 }
 
-/** Over the lanes: the limits, our own stalls, the range that filters, and the playhead. */
+/** In front of the lanes: the limits, Turnscope's stalls, the filter range and the playhead. */
 export function Guides(props: PlotProps & { range: TimeRange | null }): ReactNode {
   const { controls, axis, range } = props
   const { playhead, now, live, selected } = controls
@@ -76,9 +76,9 @@ export function Guides(props: PlotProps & { range: TimeRange | null }): ReactNod
 interface LimitProps {
   limit: LimitLine
   x: number
-  /** How many labels lie under its own. */
+  /** The number of labels stacked below this label. */
   tier: number
-  /** It lies past the right edge. */
+  /** The limit is past the right edge. */
   beyond?: boolean
 }
 

@@ -57,7 +57,7 @@ export function Lanes({ controls, axis }: PlotProps): ReactNode {
         return { className: `kind-${bar.kind}`, content: <Lane bar={bar} axis={axis} /> }
       }}
       onSelect={(index) => {
-        // An awaited call has no frame in this turn, so it leads to the request that approved it.
+        // An awaited call has no frame in this turn, so select the request that approved it.
         controls.select(blocks[index - awaited.length]?.start.index ?? 0)
         controls.inspectFrame()
       }}

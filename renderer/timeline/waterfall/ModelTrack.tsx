@@ -22,12 +22,12 @@ interface CallBar extends CallTimes {
   level: number
   left: number
   right: number
-  /** Free for its note, on each side. */
+  /** The free space for the bar's label, on each side. */
   roomBefore: number
   roomAfter: number
 }
 
-/** The bars in view. Of those that would cover each other whole, only the first is kept. */
+/** The bars in view. A bar at the same pixels as the previous bar is dropped. */
 function placeCalls(calls: readonly ModelCall[], now: number, axis: Axis): CallBar[] {
   const lastOfLevel: CallBar[] = []
   return calls.flatMap((call, index) => {

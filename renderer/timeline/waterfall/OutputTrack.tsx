@@ -11,10 +11,10 @@ import './SideTracks.css'
 /** Lines that are closer than this share a tick. */
 const GAP = 8
 const MOST_LINES = 8
-/** With less room, a line is only a tick. */
+/** With less space than this, only the tick is shown. */
 const LEAST_TEXT_WIDTH = 48
 
-/** What came before the turn is only counted: it is mostly the agent's start. */
+/** Output from before the turn is shown as a count, because it is mostly startup messages. */
 function linesOf(rows: readonly Row[], first: number, end: number): string[] {
   const own = Math.max(
     first,
@@ -26,7 +26,7 @@ function linesOf(rows: readonly Row[], first: number, end: number): string[] {
   return own > first ? [plural(own - first, 'earlier line'), ...lines] : lines
 }
 
-/** What a started agent printed: a tick for each line, and its text as far as there is room. */
+/** The output of an agent that Turnscope started: a tick per line, with as much text as fits. */
 export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
   const rows = controls.index.track('output')
   if (rows.length === 0) return null

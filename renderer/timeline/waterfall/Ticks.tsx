@@ -5,13 +5,13 @@ import type { Axis } from './axis.ts'
 export interface TicksProps {
   axis: Axis
   rows: readonly Row[]
-  /** The path of one tick, from its place on the top edge. */
+  /** The SVG path of one tick, relative to its position on the top edge. */
   shape: string
   gap: number
   className: string
 }
 
-/** One path for any number of rows. */
+/** Draws all ticks as one SVG path, which stays fast for any number of rows. */
 export function Ticks({ axis, rows, shape, gap, className }: TicksProps): ReactNode {
   const path = axis
     .sample(rows, gap)

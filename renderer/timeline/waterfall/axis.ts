@@ -13,13 +13,16 @@ export interface CollapsedRange extends TimeRange {
   right: number
 }
 
-/** Room at both ends, so that a mark on the first or the last moment shows whole. */
+/** Padding at both ends, so that a mark at the very start or end is not clipped. */
 const INSET = 10
 const TICK_GAP = 54
 const DIGIT_WIDTH = 7.5
 const LABEL_WIDTH = 40
 
-/** The part of a time scale that is in view, in pixels. Nothing here costs more than its width. */
+/**
+ * Maps the visible part of a time scale to pixels. The work is bounded by the width, not by the
+ * number of rows.
+ */
 export class Axis {
   private readonly start: number
   private readonly pixels: number
@@ -80,7 +83,7 @@ export class Axis {
     for (const segment of this.scale.segments) {
       if (segment.collapsed) continue
       const perMs = (this.x(segment.to) - this.x(segment.from)) / (segment.to - segment.from)
-      // Far into a turn, a fine step makes long labels.
+      // Late in a turn, a small step gives long labels, which need more space.
       const digits = tickLabel(segment.to, roundStep(TICK_GAP / perMs)).length
       const step = roundStep(Math.max(TICK_GAP, digits * DIGIT_WIDTH) / perMs)
       const first = Math.ceil(Math.max(segment.from, this.time(0)) / step)
@@ -103,7 +106,7 @@ export class Axis {
   }
 }
 
-/** With as many digits as it takes to tell a tick from the next. */
+/** Uses enough digits to distinguish adjacent ticks. */
 function tickLabel(t: number, step: number): string {
   if (t === 0) return '0'
   const [unit, size] = t < 1000 ? ['ms', 1] : ['s', 1000]

@@ -5,9 +5,9 @@ import type { TurnIndex } from '../turn-index.ts'
 export interface LimitLine {
   name: LimitName
   ms: number
-  /** When it ran out, or when it would have. */
+  /** When the limit ran out, or its deadline. */
   t: number
-  /** Null while it is still open. */
+  /** Null if the limit was neither met nor exceeded. */
   verdict: 'met' | 'ran out' | null
 }
 
@@ -25,7 +25,7 @@ export function limitLines(index: TurnIndex): LimitLine[] {
     idle: listening && marks.firstFrame !== null ? lastByte : null,
     run: 0,
   }
-  // Hold suspends the limits of its turn.
+  // A held model call suspends the limits of its turn.
   const held = [...model.calls, ...model.unassigned].some((call) => call.request.held)
   for (const name of LIMIT_NAMES) {
     const ms = request.settings.limits[name]
@@ -33,7 +33,8 @@ export function limitLines(index: TurnIndex): LimitLine[] {
     if (ms === null || from === null) continue
     if (lines.some((line) => line.name === name && line.t >= from)) continue
     const met = name === 'first-frame' && marks.firstFrame !== null
-    // While the turn runs, a line ahead of it reads as a deadline.
+    // Hide a met limit while the turn runs, as it would look like a deadline. Hide suspended
+    // limits.
     if (met ? !close : held) continue
     const until = met ? (marks.firstFrame ?? 0) : Infinity
     const t = from + ms + stalledBetween(index.turn, from, until)

@@ -9,7 +9,7 @@ const MARKED = ['error', 'warning', 'note', 'download', 'user'] as const
 export interface Mark {
   row: Row
   track: (typeof MARKED)[number]
-  /** Of its middle, moved aside where marks would overlap. */
+  /** The centre of the mark, shifted if marks would overlap. */
   x: number
 }
 

@@ -2,7 +2,7 @@ import type { TimeRange } from '../../../shared/timeline/spans.ts'
 
 /** A stretch of time that is drawn at one scale. */
 export interface Segment extends TimeRange {
-  /** Its place on the whole axis, from 0 to 1. */
+  /** The position on the whole axis, from 0 to 1. */
   start: number
   end: number
   collapsed: boolean
@@ -15,7 +15,9 @@ const SHORTEST_VIEW_MS = 0.5
 export class TimeScale {
   readonly segments: Segment[] = []
 
-  /** `silences` come longest first. One that collapsing would not shrink by half stays as it is. */
+  /**
+   * `silences` are longest first. A silence is collapsed only if that at least halves its width.
+   */
   constructor(
     readonly duration: number,
     silences: readonly TimeRange[],

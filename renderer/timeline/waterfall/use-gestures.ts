@@ -22,7 +22,7 @@ interface Drag {
 }
 
 export interface Gestures {
-  /** The range that is being dragged, which filters only once it is let go. */
+  /** The range being dragged. It becomes the filter when the pointer is released. */
   draft: TimeRange | null
   handlers: DOMAttributes<HTMLElement>
 }

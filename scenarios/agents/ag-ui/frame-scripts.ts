@@ -89,7 +89,7 @@ async function quote(run: Run, name: string, price: number | null): Promise<void
   run.send({ type: 'SUBAGENT_FINISHED', ...tag })
 }
 
-/** The earlier run comes first, so this script is given a stream on which none has started. */
+/** Sends a whole earlier run. Call this before the requested run starts. */
 export function replayHistory(run: Run): void {
   const runId = newId('replay')
   run.start(runId)

@@ -26,7 +26,7 @@ const DELIVERY_FORM = {
 
 const asking = (...interrupts: JsonObject[]): JsonObject => ({ type: 'interrupt', interrupts })
 
-/** The interrupt takes the id of its call, so the resume needs no store on this side. */
+/** The interrupt reuses the tool call's id, so the agent needs no stored state to resume. */
 function approval(run: Run, tool: string, args: JsonObject, message: string): JsonObject {
   const toolCallId = run.call(tool, args)
   const metadata = { application: 'Shop', writes: true }
@@ -66,7 +66,7 @@ const DEEDS: Record<string, [done: string, undone: string]> = {
   buy_item: ['The tent is yours.', 'The tent was not bought.'],
 }
 
-/** Settles each interrupt, and returns a sentence on each. */
+/** Applies each resume entry, and returns one sentence per entry. */
 export function settle(run: Run): string[] {
   const calls = run.input.messages.flatMap(
     (message) => (message.role === 'assistant' && message.toolCalls) || [],

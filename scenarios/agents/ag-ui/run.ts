@@ -39,7 +39,7 @@ export class Run {
     this.send({ type: 'RUN_FINISHED', threadId: this.input.threadId, runId, outcome })
   }
 
-  /** `tag` holds the `subagentRunId`, where a subagent speaks. */
+  /** For a subagent's message, `tag` has the `subagentRunId`. */
   async say(text: string, tag: JsonObject = {}): Promise<void> {
     const message = { messageId: newId('msg'), ...tag }
     this.send({ type: 'TEXT_MESSAGE_START', ...message, role: 'assistant' })
@@ -76,7 +76,9 @@ export class Run {
   }
 }
 
-/** Sends all between the two boundaries of a run, and returns its outcome unless that is a plain success. */
+/**
+ * Sends the frames between a run's start and end. Returns the outcome, or undefined for success.
+ */
 export type Script = (run: Run) => Promise<JsonObject | undefined>
 
 /** A message's id must be unique in its whole thread. */

@@ -10,7 +10,9 @@ const LONG_SILENCE = 'Work for 17 seconds'
 /** Long enough for the next request to come in. */
 const SHARED_VARIABLE_MS = 200
 
-/** One slow turn shows the fault, and keeps the check short. */
+/**
+ * Matches only a thread's first "Hello": one slow turn shows the fault and keeps the check short.
+ */
 function greetsNewThread(): (request: RunRequest) => boolean {
   const seen = new Set<string>()
   return ({ threadId, input }) => {

@@ -6,7 +6,7 @@ import type { Wire } from '../eos/wire.ts'
 /** What makes a correct agent fail one check. */
 export interface Fault {
   about: string
-  /** It breaks the agent with a model, not the sample agent. */
+  /** Applies the fault to `modelAgent` instead of `sampleAgent`. */
   callsModel?: true
   /** Answers in place of the agent's own `/health`. */
   health?(options: AgentOptions): RequestHandler

@@ -8,9 +8,11 @@ export function finished(interrupt?: JsonObject): JsonObject {
   return { type: 'RUN_FINISHED', outcome }
 }
 
-/** Writes the frames of one turn, and knows what is open so that every path can close it. */
+/**
+ * Writes the frames of one turn. Tracks the open message and step, so that a failure closes them.
+ */
 export class Frames {
-  /** Without their envelopes, so that they can be sent again. */
+  /** The frames sent so far, without envelope fields, so that they can be replayed. */
   readonly sent: JsonObject[] = []
   private message: { kind: 'TEXT' | 'REASONING'; messageId: string } | null = null
   private stepId: string | null = null
@@ -20,7 +22,7 @@ export class Frames {
     private readonly runId: string,
   ) {}
 
-  /** The frame in its envelope, as JSON. */
+  /** Adds the frame to `sent`, and returns its JSON with the envelope fields. */
   seal(frame: JsonObject): string {
     const count = this.sent.push(frame)
     const envelope = { event_id: `e${count}`, run_id: this.runId, timestamp: Date.now() }
@@ -31,7 +33,7 @@ export class Frames {
     for (const frame of frames) this.wire.write(`data: ${this.seal(frame)}\n\n`)
   }
 
-  /** A message starts with its first piece, so there is never an empty bubble. */
+  /** A message starts only with its first delta, so the chat never shows an empty bubble. */
   delta(kind: 'TEXT' | 'REASONING', delta: string): void {
     if (this.message?.kind !== kind) {
       this.endMessage()

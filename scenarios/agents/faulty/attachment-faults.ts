@@ -3,7 +3,7 @@ import { finished } from '../eos/frames.ts'
 import { sleep, withHeartbeats } from '../eos/wire.ts'
 import { answer, type Fault, type FaultContext } from './fault.ts'
 
-/** Those of any request. The others are the ones that the user set for this agent. */
+/** Headers that any request has. All other headers were set by the user for this agent. */
 const ORDINARY_HEADER =
   /^(?:host|connection|accept.*|content-.*|transfer-encoding|user-agent|cache-control)$/
 const WAIT_FOR_STOP_MS = 30_000

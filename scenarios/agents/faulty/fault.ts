@@ -8,12 +8,12 @@ export interface FaultContext {
   request: Request
   wire: Wire
   frames: Frames
-  /** What the agent keeps of this thread. */
+  /** The agent's state for this thread. */
   memory: Memory
 }
 
 export interface Memory {
-  /** The fault that a resume goes on with. */
+  /** The rule of the current fault, which a resume continues. */
   rule?: string
   link?: string
 }
@@ -26,7 +26,7 @@ export type Fault = {
   attaches?: boolean
 } & (
   | {
-      /** In place of those of a correct stream. */
+      /** Replaces the correct stream headers. */
       headers?: Record<string, string>
       play(context: FaultContext): void | Promise<void>
     }
@@ -48,7 +48,7 @@ export function answer(text: string): JsonObject[] {
   return [...message(text), finished()]
 }
 
-/** The fault lies in the frames alone, which go out correctly. */
+/** A fault in the frames themselves. The HTTP response and the SSE framing are correct. */
 export function sending(
   rule: string,
   label: string,

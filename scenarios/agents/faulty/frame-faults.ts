@@ -131,7 +131,7 @@ export const STATE_FAULTS: Fault[] = [
   ),
 ]
 
-/** The fault lies in the pause, so its resume is correct. */
+/** A fault in the interrupts. The resumed turn is correct. */
 function pausing(rule: string, label: string, ...interrupts: JsonObject[]): Fault {
   const pause = { type: 'RUN_FINISHED', outcome: { type: 'interrupt', interrupts } }
   return {

@@ -47,7 +47,7 @@ export const RESPONSE_FAULTS: Fault[] = [
   },
 ]
 
-/** The second half of the message reaches the wire as `corrupt` leaves it. */
+/** Passes the frame with the second half of the message through `corrupt`. */
 function corrupting(
   rule: string,
   label: string,

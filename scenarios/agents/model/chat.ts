@@ -5,7 +5,7 @@ import { TurnError } from '../sample/turn-error.ts'
 
 const RETRIED_STATUS = 429
 
-/** One streamed call of OpenAI Chat Completions. It throws unless the reply is whole. */
+/** Makes one streamed OpenAI Chat Completions call. Throws if the reply is incomplete. */
 export async function callModel(
   env: NodeJS.ProcessEnv,
   request: JsonObject,
@@ -43,6 +43,6 @@ export async function callModel(
   } catch {
     signal.throwIfAborted()
   }
-  // The provider's own words are for the operator, and may hold what a user must not see.
+  // Do not forward the provider's error message: it may contain details that a user must not see.
   throw new TurnError('model_failed', 'The model gave no complete answer. Please try again.')
 }

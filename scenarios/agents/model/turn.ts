@@ -8,7 +8,7 @@ import { callModel } from './chat.ts'
 import { declaredTools, prepareCall } from './tools.ts'
 
 export interface Chat {
-  /** As the model is sent them. */
+  /** In the format that is sent to the model. */
   messages: JsonObject[]
   /** The model's calls that have no result yet. The first waits for approval. */
   waiting: ModelToolCall[]
@@ -24,7 +24,7 @@ export interface ChatTurn {
 
 const SYSTEM_PROMPT = 'You help the customers of a small shop with their orders. Be brief.'
 const MOST_MODEL_CALLS = 10
-/** As long as a call to a backend, so that a tool can be stopped. */
+/** Simulates a backend call, so that there is time to press Stop during a tool. */
 const TOOL_MS = 300
 const MOST_FILE_BYTES = 2000
 
@@ -44,7 +44,7 @@ function answerFirstCall(chat: Chat, result: JsonObject, frames: Frames | null):
   frames?.toolResult(id, JSON.stringify(result))
 }
 
-/** Returns the interrupt, where a tool has to wait for the user. */
+/** Returns an interrupt if a tool needs the user's approval. */
 export async function runTurn(turn: ChatTurn): Promise<JsonObject | undefined> {
   const { request, chat, frames, env, signal } = turn
   const [paused] = chat.waiting

@@ -7,7 +7,7 @@ type Binding = (typeof BINDINGS)[number]
 export interface Withheld {
   name: string
   reason: string
-  /** The application, where signing in to it is all that is missing. */
+  /** The application to sign in to, if a missing sign-in is the only reason. */
   signIn?: string
 }
 
@@ -16,8 +16,8 @@ export type Access = Record<Binding, string[]> & { caller: Member; withheld: Wit
 type DenialReason = Omit<Withheld, 'name'> | null
 
 /**
- * Offered = the agent's bindings ∩ the caller's rights. Each list is the agent's own with some
- * entries left out, so no right can add anything.
+ * Offered = the agent's bindings ∩ the caller's rights. Each list is a filtered copy of the agent's
+ * bindings, so a right can never add an entry.
  */
 export function resolveAccess(
   organisation: Organisation,

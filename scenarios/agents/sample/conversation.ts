@@ -1,18 +1,18 @@
 import type { Json, JsonObject } from '../../../shared/json.ts'
 import type { Message } from './model/model.ts'
 
-/** All that the agent keeps of one `threadId`. A fork has an id of its own, and so its own copy. */
+/** The agent's state for one `threadId`. A fork has its own id, and therefore its own state. */
 export interface Conversation {
   messages: Message[]
   trace: TraceRow[]
   pauses: Pause[]
   todos: { content: string; status: string }[]
-  /** What the demo shop was told. It is kept here so that each new thread starts with a clean shop. */
+  /** The demo shop's refunds and notes. Stored per thread, so that each thread starts with none. */
   ledger: { order: string; kind: 'refund' | 'note'; detail: Json }[]
 }
 
 export interface TraceRow {
-  /** Made from the row's number: the model's calls and the runtime's share one counter. */
+  /** Based on the row number. Calls by the model and by the runtime share one counter. */
   id: string
   name: string
   args: JsonObject

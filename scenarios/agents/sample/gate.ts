@@ -12,9 +12,9 @@ import { attempt, closeRow, openRow } from './trace.ts'
 import { save, type Turn } from './turn.ts'
 import { TurnError } from './turn-error.ts'
 
-// Every call of the model's passes here, and every pause starts and ends here.
+// Every tool call from the model goes through this file, which also starts and ends every pause.
 
-/** Returns the interrupt, where the call has to wait for the user. */
+/** Returns an interrupt if the call has to wait for the user. */
 export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<JsonObject | null> {
   const row = openRow(turn, call.name, call.args)
   const tool = tools.find(({ name }) => name === call.name)
@@ -73,7 +73,9 @@ function pause({ conversation }: Turn, what: NewPause, interrupt: JsonObject): J
   return { id, ...interrupt }
 }
 
-/** Applies the user's reply. Returns false for a pause that was settled before: nothing follows. */
+/**
+ * Applies the user's reply. Returns false if the pause was already settled, which ends the turn.
+ */
 export async function resume(
   turn: Turn,
   tools: Tool[],
@@ -90,7 +92,7 @@ export async function resume(
   paused.settled = true
 
   if (paused.kind === 'sign-in') {
-    // `authorized` proves nothing. Access was just resolved anew, from the token store.
+    // `authorized` is not trusted. This turn has already resolved access from the token store.
     messages.push({ role: 'sign-in', application: paused.application, decision })
   } else if (row && paused.kind === 'question') {
     answerCall(turn, row, decision === 'rejected' ? notExecuted('declined') : { answer: value })
@@ -106,7 +108,7 @@ export async function resume(
   return true
 }
 
-/** A new message overtakes a pause: a late approval must not run what the user has left behind. */
+/** A new message cancels open pauses, so that a late approval cannot run an abandoned call. */
 export function abandonPauses(turn: Turn): void {
   for (const paused of turn.conversation.pauses.filter(({ settled }) => !settled)) {
     paused.settled = true

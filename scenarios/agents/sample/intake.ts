@@ -4,12 +4,12 @@ import type { AttachedFile, UserMessage } from './model/model.ts'
 import { backendCall } from './trace.ts'
 import type { Turn } from './turn.ts'
 
-/** The platform's line about a file without a link. The model learns the fact, never the line. */
+/** The platform's notice about a withheld file. The model gets only the count, not the text. */
 const NOTICE = /^\[System notice\b.*$/gim
 const SLUG = /^\/([\p{L}\p{N}_-]+)(?:\s+|$)/u
 const EXCERPT_BYTES = 16_384
 
-/** Turns the request into the message that the model gets. */
+/** Builds the model's user message from the request. */
 export async function takeMessage(turn: Turn): Promise<UserMessage> {
   const { input, attachments } = turn.request
   const text = input.replace(NOTICE, '').trim()
@@ -32,7 +32,9 @@ function pickSkill(turn: Turn, slug: string): Promise<NonNullable<UserMessage['p
   })
 }
 
-/** A file is saved in the turn that brings it, since its link will expire and its `id` will not. */
+/**
+ * Saves a file on the turn that attaches it, because its link expires. Later turns use its `id`.
+ */
 async function takeFile(
   turn: Turn,
   { id, url, name }: RunRequest['attachments'][number],
@@ -52,7 +54,9 @@ async function takeFile(
   return { name, sizeBytes: saved.size, text: excerpt.includes('\0') ? null : excerpt }
 }
 
-/** No error may hold the link: anyone who has it can download the file. */
+/**
+ * An error message must not contain the link, because anyone with the link can download the file.
+ */
 async function download(url: string, signal: AbortSignal): Promise<Response> {
   const response = await fetch(url, { signal }).catch((error: Error) => {
     const code = (error.cause as NodeJS.ErrnoException | undefined)?.code

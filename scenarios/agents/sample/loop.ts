@@ -33,7 +33,7 @@ export async function runLoop(turn: Turn, model: Model): Promise<JsonObject | un
   throw new TurnError('loop_limit', `The model had no answer after ${MOST_MODEL_CALLS} calls.`)
 }
 
-/** Streams what the model says, and returns what it wants done. */
+/** Streams the model's output, and returns the action that the model requested. */
 async function callModel(
   turn: Turn,
   model: Model,
@@ -58,7 +58,7 @@ async function callModel(
 function promptFor(turn: Turn, tools: Tool[]): Prompt {
   const { organisation, access, conversation } = turn
   const [model = ''] = access.models
-  // Fetching the key uses no capability of the caller's, so it leaves no row in the trace.
+  // Reading the key needs none of the caller's rights, so it adds no row to the trace.
   const key = organisation.providers[organisation.models[model]?.provider ?? '']?.key
   if (!key) throw new TurnError('no_model', `No model is offered to ${access.caller.name}.`)
   const loadable = loadableSkills(turn)

@@ -5,7 +5,9 @@ import type { Stores } from './store.ts'
 
 const gone = (): Response => new Response('This link is unknown or has expired.', { status: 404 })
 
-/** What the user's browser opens. It has none of the platform's headers, so each link is a secret. */
+/**
+ * Pages for the user's browser. A browser sends no auth headers, so each link contains a secret.
+ */
 export function browserPages({ files, signIns, tokens }: Stores): RequestHandler[] {
   return [
     http.get<{ secret: string }>(route('/files/:secret'), ({ params }) => {

@@ -7,7 +7,7 @@ import { faultsOf, judge } from '../../../tests/support/turns.ts'
 import { createRuntime } from './runtime.ts'
 import { TTL_MS } from './store.ts'
 
-// The runtime around models that the scripted one is too well-behaved to be.
+// Tests the runtime with models that misbehave, which the scripted model never does.
 
 const root = makeTempDir()
 afterAll(() => removeDir(root))
@@ -36,7 +36,7 @@ function runtimeWith(reply, dataDir = join(root, `${++count}`)) {
 
 const text = (delta) => ({ type: 'text', delta })
 
-/** Makes the call that the user's message spells out as JSON, and then says its result. */
+/** Makes the call given as JSON in the user's message, and then replies with the result. */
 function obey({ messages }) {
   const last = messages.at(-1)
   return last.role === 'user'
@@ -61,7 +61,7 @@ test('no order of pauses and resumes runs a tool twice', async () => {
   const steps = fc.array(step, { minLength: 2, maxLength: 10 })
   const property = fc.asyncProperty(steps, async (steps) => {
     let agent = runtimeWith(obey)
-    // Each pause asks for an amount of its own: its number.
+    // Each pause uses its own number as the amount.
     const pauses = []
     const approved = new Set()
     for (const step of ['ask', ...steps]) {

@@ -47,7 +47,7 @@ export function createRuntime(dataDir: string, model: Model): { run: RunHandler;
     const interrupt = await runLoop(turn, model).finally(() => save(turn))
     turn.mark('done')
     const result = frames.sent.slice(from)
-    // Stored before it is announced: a resend may follow the last frame at once.
+    // Store the run before sending its last frame, because a resend may follow immediately.
     stores.runs.write(request.runId, [...result, finished(interrupt)])
     frames.send({ type: 'CUSTOM', name: 'turn-timing', value: timing }, finished(interrupt))
   }
@@ -63,7 +63,7 @@ export function createRuntime(dataDir: string, model: Model): { run: RunHandler;
       frames.startStep('Resolve access')
       const input = { request, origin, signal: wire.signal, frames, mark }
       try {
-        // Lets that frame reach the socket before anything slow takes the event loop.
+        // Lets the first frame reach the socket before slow work blocks the event loop.
         await sleep(FLUSH_MS, wire.signal)
         await oneAtATime(request.threadId, () => answer(input, timing))
       } catch (error) {
@@ -77,7 +77,7 @@ export function createRuntime(dataDir: string, model: Model): { run: RunHandler;
   return { run, stores }
 }
 
-/** `history` is empty except on a fork, where it is all that the branch may know of its parent. */
+/** `history` is empty except on a fork, where it is the branch's only context from its parent. */
 function startConversation(history: RunRequest['history']): Conversation {
   const messages = history.map(
     ({ role, content }): Message =>
@@ -88,7 +88,9 @@ function startConversation(history: RunRequest['history']): Conversation {
   return { messages, trace: [], pauses: [], todos: [], ledger: [] }
 }
 
-/** Work with the same key runs in order, so two resumes at once cannot both find a pause open. */
+/**
+ * Runs work with the same key in order, so that concurrent resumes cannot both settle one pause.
+ */
 function createQueues(): (key: string, work: () => Promise<void>) => Promise<void> {
   const tails = new Map<string, Promise<void>>()
   return (key, work) => {

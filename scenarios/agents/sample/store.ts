@@ -18,25 +18,27 @@ import { TurnError } from './turn-error.ts'
 const VERSION = 1
 export const TTL_MS = 14 * 24 * 60 * 60_000
 
-/** A file for each key. What has not been written for the TTL is gone. */
+/** Stores one file per key. A file expires when it has not been written for the TTL. */
 class Folder {
   constructor(private readonly folder: string) {}
 
   async removeExpired(): Promise<void> {
     for (const name of await readdir(this.folder)) {
       const path = join(this.folder, name)
-      // No await between the two, or a turn could renew the file just before it goes.
+      // No await between the check and the removal, or a turn could rewrite the file in between.
       if (!isFresh(path)) rmSync(path, { force: true })
       await setImmediate()
     }
   }
 
-  /** Keys come from the request, so they never become a path as they are. */
+  /** Keys come from the request, so they are hashed and never used directly as paths. */
   protected pathOf(key: string): string {
     return join(this.folder, createHash('sha256').update(key).digest('hex'))
   }
 
-  /** A file is written here and then renamed, so that nobody reads half of it. */
+  /**
+   * A file is written to this path and then renamed, so that a reader never sees a partial file.
+   */
   protected draftPath(): string {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     return join(this.folder, randomUUID())
@@ -107,7 +109,9 @@ export function openStores(dataDir: string): Stores {
   }
 }
 
-/** A real agent would leave out the thread. With it, each new thread can show the sign-in again. */
+/**
+ * A real agent would not key tokens by thread. This demo does, so each thread shows the sign-in.
+ */
 export function tokenKey(threadId: string, userId: string, application: string): string {
   return JSON.stringify([threadId, userId, application])
 }

@@ -17,7 +17,7 @@ export function closeRow({ frames }: Turn, row: TraceRow, result: Json): string 
   return row.result
 }
 
-/** A refusal becomes an error result, so that it is never taken for ordinary output. */
+/** Converts an exception to an error result, so that it is not mistaken for normal output. */
 export async function attempt<Result extends Json>(
   turn: Turn,
   work: () => Result | Promise<Result>,
@@ -30,7 +30,9 @@ export async function attempt<Result extends Json>(
   }
 }
 
-/** A call of the runtime's own that uses a capability. It leaves a row, as the model's calls do. */
+/**
+ * A call that the runtime makes with the caller's rights. It is traced like a call by the model.
+ */
 export async function backendCall<Result extends Json>(
   turn: Turn,
   name: string,

@@ -15,7 +15,7 @@ export interface Turn {
   access: Access
   conversation: Conversation
   stores: Stores
-  /** Notes a phase for the `turn-timing` frame. */
+  /** Records the time of a phase for the `turn-timing` frame. */
   mark(phase: string): void
 }
 

@@ -2,7 +2,7 @@ import { quote } from '../../../../shared/text.ts'
 import type { Prompt } from './model.ts'
 import { bullets, type Script } from './script.ts'
 
-/** The tools that a word of the user's stands for. */
+/** For each tool, the words in a user's message that refer to it. */
 const TOPICS: Record<string, RegExp> = {
   refund_order: /refund/i,
   track_parcel: /track|parcel/i,

@@ -96,7 +96,7 @@ export const FALLBACK: Script = {
     ])}`,
 }
 
-/** Where the user picked a skill with a slash. */
+/** The reply if the user picked a skill with `/name`. Otherwise null. */
 export function followSkill({ prompt, message: { picked } }: ScriptContext): Reply | null {
   if (!picked) return null
   if ('error' in picked) return { text: literal(picked.error) }
@@ -108,7 +108,7 @@ function following(name: string, instructions: string): string {
   return `I have the skill ${quote(name)}. A real model would now follow it:\n\n> ${instructions}`
 }
 
-/** Where files came with the message. */
+/** The reply if the message came with files. Otherwise null. */
 export function readFiles({ message: { files, withheldFiles } }: ScriptContext): string | null {
   const lost = `${plural(withheldFiles, 'file')} did not reach me. Please send it again.`
   return [...files.map(summary), ...(withheldFiles > 0 ? [lost] : [])].join('\n\n') || null

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../../../shared/json.ts'
 import type { Withheld } from '../access.ts'
 
-/** All that the runtime asks of a model. Put a real one behind this, and nothing else changes. */
+/** The runtime's only interface to a model. A real model can implement it with no other changes. */
 export interface Model {
-  /** Streams reasoning and text, and ends with at most one action. With none, the text is final. */
+  /** Streams reasoning and text, then at most one action. Without an action, the text is final. */
   generate(prompt: Prompt, signal: AbortSignal): AsyncIterable<ModelEvent>
 }
 
@@ -14,7 +14,7 @@ export interface Prompt {
   caller: string
   /** `parameters` is a JSON Schema. */
   tools: { name: string; description: string; parameters: object }[]
-  /** The skills that the model has already. */
+  /** The skills whose instructions are included in the prompt. */
   skills: { name: string; instructions: string }[]
   loadableSkills: string[]
   /** So that the model can say why it cannot do something. */
@@ -46,7 +46,7 @@ export interface UserMessage {
   files: AttachedFile[]
   /** How many files the platform could not deliver. */
   withheldFiles: number
-  /** What came of a first line `/slug`. */
+  /** The result of a `/slug` at the start of the message. */
   picked?: { skill: string } | { error: string }
 }
 

@@ -1,18 +1,18 @@
 import type { JsonObject } from '../../../../shared/json.ts'
 import type { ModelAction, Prompt, UserMessage } from './model.ts'
 
-/** One call of the model. Like a real one, it keeps nothing between calls and reads the messages. */
+/** The input of one model call. Like a real model, a script is stateless and reads the messages. */
 export interface ScriptContext {
   prompt: Prompt
   message: UserMessage
   /** What the script's pattern captured. */
   captured: string[]
-  /** The result that this tool has given since the user's message. The caller names its shape. */
+  /** This tool's latest result since the user's message. The caller supplies the type. */
   resultOf<Result>(tool: string): Result | undefined
 }
 
 export interface Reply {
-  /** Silence before anything is said. */
+  /** The delay before the first output. */
   waitMs?: number
   reasoning?: string
   text?: string
@@ -23,9 +23,9 @@ export interface Reply {
 
 export interface Script {
   when: RegExp
-  /** The tool without which there is no point in starting. */
+  /** A tool that must be offered for this script to run. */
   needs?: string
-  /** The start of the answer where a call failed or was not executed. */
+  /** The start of the answer if a call failed or was not executed. */
   otherwise?(captured: string[]): string
   play(context: ScriptContext): Reply | string
 }
@@ -53,7 +53,7 @@ export function oneCall<Result>(
 
 export const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n')
 
-/** Text of the user's or of a file's, made safe to stand inside a line of Markdown. */
+/** Escapes text from a user or a file, for use inside a line of Markdown. */
 export function literal(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|~]|(?<![\p{L}\p{N}])_|&(?=#?\w+;)/gu, '\\$&')
 }

@@ -16,9 +16,9 @@ const SCRIPTS = [
   ...CHAT_SCRIPTS,
 ]
 
-/** Some patterns would be slow on a pasted book. */
+/** Some patterns would be slow on a very long message. */
 const MOST_CHARACTERS_READ = 2000
-/** Just enough for a turn to have a shape on the timeline. */
+/** Just long enough to be visible on the timeline. */
 const LATENCY_MS = 20
 const PACE_MS = 5
 const THREE_WORDS = /\s*(?:\S+\s*){1,3}/g
@@ -81,7 +81,7 @@ function describeFailure(last: Message | undefined): string | null {
   return result.error ? literal(String(result.error)) : null
 }
 
-/** A model cannot call what it was not offered. It asks for a sign-in, or says why not. */
+/** If the script needs a tool that is not offered, asks for a sign-in or explains the reason. */
 function play(script: Script, context: ScriptContext, since: Message[]): Reply | string {
   const { tools, withheld } = context.prompt
   const reply = script.play(context)

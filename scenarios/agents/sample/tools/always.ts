@@ -27,7 +27,7 @@ const askUser: Question = {
       const options = questions.flatMap(({ suggestions }) => suggestions)
       return options.length > 0 ? { type: 'choice', message, options } : { type: 'input', message }
     }
-    // A turn ends with exactly one interrupt, so several questions travel as one review.
+    // A turn ends with exactly one interrupt, so several questions are sent as one review.
     return {
       type: 'review',
       message,
@@ -37,7 +37,7 @@ const askUser: Question = {
   },
 }
 
-/** No binding governs these. */
+/** These tools are offered regardless of bindings and rights. */
 export const ALWAYS_OFFERED: Tool[] = [
   askUser,
   action(

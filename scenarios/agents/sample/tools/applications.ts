@@ -163,11 +163,11 @@ const CALENDAR = [
   ),
 ]
 
-/** What the applications can do. The organisation file says who is offered which. */
+/** The applications' tools. The organisation file decides which tools each user is offered. */
 export const APPLICATION_TOOLS: Action[] = [...ORDERS, ...REFUNDS, ...WORKSPACE, ...CALENDAR].map(
   (tool) => ({
     ...tool,
-    // As over a network: once a request has left, Stop cannot call it back.
+    // Simulates a network call: Stop cannot cancel a request that was already sent.
     run: (args, turn) => setTimeout(ROUND_TRIP_MS).then(() => tool.run(args, turn)),
   }),
 )

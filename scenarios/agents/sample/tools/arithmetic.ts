@@ -1,4 +1,4 @@
-/** A parser and no `eval`: the expression comes from a model, which got it from a user. */
+/** Uses a parser instead of `eval`, because the expression is untrusted. */
 export function evaluate(expression: string): number {
   const tokens = expression.match(/\d*\.?\d+|\S/g) ?? []
   const take = (...symbols: string[]): string | undefined =>

@@ -6,7 +6,7 @@ import { ALWAYS_OFFERED } from './always.ts'
 import { APPLICATION_TOOLS } from './applications.ts'
 import { type Action, action, type Tool } from './tool.ts'
 
-/** What access has removed is never registered, so the model cannot call it. */
+/** A withheld tool is never registered, so the model cannot call it. */
 export function registerTools(turn: Turn): Tool[] {
   const { tools, knowledge } = turn.access
   const loadable = loadableSkills(turn)
@@ -18,7 +18,7 @@ export function registerTools(turn: Turn): Tool[] {
   ]
 }
 
-/** The names that the model is told, and the names that the loader accepts. */
+/** Used both for the prompt and for the loader's schema, so that the two always agree. */
 export function loadableSkills({ access, organisation, conversation }: Turn): string[] {
   const picked = conversation.messages.findLast((message) => message.role === 'user')?.picked
   const inPrompt = [
@@ -50,7 +50,7 @@ const searchKnowledge = action(
     async run({ query }, turn) {
       const { knowledge, caller } = turn.access
       const articles: JsonObject[] = []
-      // Being offered the tool does not open every base: the caller needs a right to each.
+      // The caller also needs a right to each knowledge base, not only to the tool.
       for (const base of knowledge.filter((name) => caller.knowledge.includes(name))) {
         const found = await backendCall(turn, 'knowledge.search', { base, query }, () =>
           searchBase(turn, base, query),

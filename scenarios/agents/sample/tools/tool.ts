@@ -9,13 +9,13 @@ interface ToolDescription {
 }
 
 export interface Action<Args = JsonObject> extends ToolDescription {
-  /** Only on a tool that changes data: the question to put to the user before it runs. */
+  /** Only for a tool that changes data. Returns the approval question for the user. */
   writes?(args: Args): string
-  /** Throws where the application refuses. */
+  /** Throws if the application rejects the call. */
   run(args: Args, turn: Turn): Json | Promise<Json>
 }
 
-/** The user gives its result. */
+/** A tool whose result is the user's answer. */
 export interface Question extends ToolDescription {
   ask(args: JsonObject): JsonObject
 }
