@@ -8,14 +8,14 @@ import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../ui/Menu.tsx'
 import { AgentDialog } from './AgentDialog.tsx'
 import { testAgent } from './agent-calls.ts'
 import { HealthBadge } from './HealthBadge.tsx'
-import { useFirstTest } from './use-first-test.ts'
+import { useInitialHealthTest } from './use-initial-health-test.ts'
 
 export function AgentPicker(): ReactNode {
   const app = useApp()
   const { agent, state } = app
   const [editing, setEditing] = useState<AgentInfo | 'new' | null>(null)
   const [section, setSection] = useState<string>()
-  useFirstTest(app)
+  useInitialHealthTest(app)
   useCommand('add-agent', () => setEditing((open) => open ?? 'new'))
   useCommand('agent-settings', () => setEditing((open) => open ?? agent))
 

@@ -4,9 +4,9 @@ import type { AgentInfo } from '../../shared/api/types.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { useCell } from '../app/cell.ts'
 import { Badge } from '../ui/Badge.tsx'
-import { agentsUnderTest } from './agent-calls.ts'
+import { pendingHealthTests } from './agent-calls.ts'
 
-const LOOKS = {
+const STYLES = {
   healthy: ['success', CircleCheck],
   degraded: ['warning', TriangleAlert],
   unavailable: ['error', CircleX],
@@ -18,7 +18,7 @@ const UNTESTED_HINT = 'Turns are still sent. To test it, choose Test health in t
 export function HealthBadge({ agent }: { agent: AgentInfo }): ReactNode {
   const { id, health, settings, process } = agent
   const { title, healthUrl } = PROFILES[settings.profile]
-  const testing = useCell(agentsUnderTest).includes(id)
+  const testing = useCell(pendingHealthTests).includes(id)
   if (process?.state === 'exited') {
     return (
       <Badge tone="error">
@@ -37,7 +37,7 @@ export function HealthBadge({ agent }: { agent: AgentInfo }): ReactNode {
       </Badge>
     )
   }
-  const [tone, Icon] = LOOKS[health.state]
+  const [tone, Icon] = STYLES[health.state]
   return (
     <Badge tone={tone} title={health.state === 'unknown' ? UNTESTED_HINT : undefined}>
       <Icon aria-hidden />

@@ -16,7 +16,7 @@ export function HealthBanner(): ReactNode {
   if (process && process.state !== 'running') return null
   if (health.state !== 'degraded' && health.state !== 'unavailable') return null
   const refused = health.state === 'unavailable'
-  const without =
+  const profileWithoutHealth =
     health.endpointMissing &&
     Object.values(PROFILES).find(({ healthUrl }) => healthUrl(settings.url) === null)
   return (
@@ -24,7 +24,9 @@ export function HealthBanner(): ReactNode {
       severity={refused ? 'error' : 'warning'}
       actions={
         <>
-          {without && <SwitchProfileButton profile={without.id} url={settings.url} />}
+          {profileWithoutHealth && (
+            <SwitchProfileButton profile={profileWithoutHealth.id} url={settings.url} />
+          )}
           <Button size="sm" icon={SlidersHorizontal} onClick={() => app.command('agent-settings')}>
             Edit connection
           </Button>

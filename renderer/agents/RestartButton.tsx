@@ -4,7 +4,7 @@ import { useApp } from '../app/context.ts'
 import { Button, type ButtonProps } from '../ui/Button.tsx'
 
 /** Runs the command of `--start` again. */
-export function RestartButton(look: Pick<ButtonProps, 'variant' | 'size'>): ReactNode {
+export function RestartButton(buttonProps: Pick<ButtonProps, 'variant' | 'size'>): ReactNode {
   const { agent, client, notify } = useApp()
   const { id, process, settings } = agent
   if (!process) return null
@@ -19,7 +19,7 @@ export function RestartButton(look: Pick<ButtonProps, 'variant' | 'size'>): Reac
   }
 
   return (
-    <Button {...look} title={process.command} disabled={starting} onClick={restart}>
+    <Button {...buttonProps} title={process.command} disabled={starting} onClick={restart}>
       <RotateCw aria-hidden className={starting ? 'spin' : undefined} />
       {starting ? 'Starting…' : 'Restart'}
     </Button>

@@ -23,13 +23,13 @@ export function changeAgent(
 }
 
 /** The ids of the agents with a health test in progress. An id appears once per test. */
-export const agentsUnderTest = new Cell<readonly string[]>([])
+export const pendingHealthTests = new Cell<readonly string[]>([])
 
 export async function testAgent({ client, attempt, agent }: App): Promise<AgentInfo | undefined> {
   const { id } = agent
-  agentsUnderTest.set([...agentsUnderTest.get(), id])
+  pendingHealthTests.set([...pendingHealthTests.get(), id])
   const tested = await attempt(client.call('POST /api/agents/:id/health', { params: { id } }))
-  const ids = agentsUnderTest.get()
-  agentsUnderTest.set(ids.toSpliced(ids.indexOf(id), 1))
+  const ids = pendingHealthTests.get()
+  pendingHealthTests.set(ids.toSpliced(ids.indexOf(id), 1))
   return tested
 }

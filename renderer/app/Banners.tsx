@@ -9,7 +9,7 @@ import { DifferencesBanner } from '../watch/DifferencesBanner.tsx'
 import { type Cell, useCell } from './cell.ts'
 import { useApp } from './context.ts'
 
-export const CONNECTION_TROUBLE: Partial<
+export const CONNECTION_ERRORS: Partial<
   Record<ConnectionStatus, { title: string; advice: string }>
 > = {
   lost: {
@@ -25,12 +25,12 @@ export const CONNECTION_TROUBLE: Partial<
 
 export function Banners({ status }: { status: Cell<ConnectionStatus> }): ReactNode {
   const { state } = useApp()
-  const trouble = CONNECTION_TROUBLE[useCell(status)]
+  const connectionError = CONNECTION_ERRORS[useCell(status)]
   return (
     <div className="window-banners">
-      {trouble ? (
+      {connectionError ? (
         <Banner severity="error">
-          <strong>{trouble.title}</strong> {trouble.advice}
+          <strong>{connectionError.title}</strong> {connectionError.advice}
         </Banner>
       ) : (
         <>

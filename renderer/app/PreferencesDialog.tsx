@@ -20,7 +20,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
   // Saving creates the certificate. The dialog then stays open to explain how to trust it.
   const makesCertificate = links.https && !certificate
 
-  const mistake = (key: 'host' | 'bind'): string | undefined =>
+  const errorOf = (key: 'host' | 'bind'): string | undefined =>
     linkAddressMistake(key, links[key])?.replaceAll('`', '')
 
   async function save(): Promise<void> {
@@ -42,7 +42,7 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
       description="These apply to all agents."
       onClose={onClose}
       onSubmit={() => {
-        if (!mistake('host') && !mistake('bind')) saving.run(save)
+        if (!errorOf('host') && !errorOf('bind')) saving.run(save)
       }}
       submit={{ label: makesCertificate ? 'Save and make a certificate' : 'Save' }}
       footer={
@@ -67,14 +67,14 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
         <div className="form-columns">
           <Field
             label="Link host"
-            error={mistake('host')}
+            error={errorOf('host')}
             hint="The name in a link. For an agent in Docker: host.docker.internal."
           >
             {address('host')}
           </Field>
           <Field
             label="Listen on"
-            error={mistake('bind')}
+            error={errorOf('bind')}
             hint="The address to bind. 0.0.0.0 opens the links to your network."
           >
             {address('bind')}

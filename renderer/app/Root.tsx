@@ -3,7 +3,7 @@ import { type ReactNode, useMemo, useSyncExternalStore } from 'react'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { WindowMemoryContext } from '../ui/remembered.ts'
 import { WorkbenchContext } from '../workbench/store.ts'
-import { CONNECTION_TROUBLE } from './Banners.tsx'
+import { CONNECTION_ERRORS } from './Banners.tsx'
 import { useCell } from './cell.ts'
 import { type App, AppContext } from './context.ts'
 import type { Session } from './session.ts'
@@ -11,14 +11,14 @@ import { Window } from './Window.tsx'
 
 export function Root({ session }: { session: Session }): ReactNode {
   const app = useAppOf(session)
-  const trouble = CONNECTION_TROUBLE[useCell(session.status)]
+  const connectionError = CONNECTION_ERRORS[useCell(session.status)]
   if (!app) {
     return (
       <main className="window">
         <h1 className="visually-hidden">Turnscope</h1>
-        {trouble && (
-          <EmptyState icon={Unplug} title={trouble.title}>
-            {trouble.advice}
+        {connectionError && (
+          <EmptyState icon={Unplug} title={connectionError.title}>
+            {connectionError.advice}
           </EmptyState>
         )}
       </main>
@@ -37,21 +37,19 @@ export function Root({ session }: { session: Session }): ReactNode {
 
 function useAppOf(session: Session): App | null {
   const state = useCell(session.state)
-  const place = useCell(session.place)
+  const view = useCell(session.view)
   const { threads } = session
-  const thread = useSyncExternalStore(threads.subscribe, () =>
-    threads.find(place?.threadId ?? null),
-  )
+  const thread = useSyncExternalStore(threads.subscribe, () => threads.find(view?.threadId ?? null))
   return useMemo(() => {
-    const agent = state?.agents.find(({ id }) => id === place?.agentId) ?? state?.agents[0]
-    if (!state || !place || !agent) return null
+    const agent = state?.agents.find(({ id }) => id === view?.agentId) ?? state?.agents[0]
+    if (!state || !view || !agent) return null
     const { users } = agent.settings
     // A watched thread continues with the client's user, who is not in the agent's settings.
     const ofClient = (session.workbench.thread?.turns ?? []).flatMap(
       ({ request: { observed, userId } }) =>
         observed && userId ? { id: userId, name: userId, readsTranscripts: false } : [],
     )
-    const user = [...users, ...ofClient].find(({ id }) => id === place.userId) ?? users[0] ?? null
+    const user = [...users, ...ofClient].find(({ id }) => id === view.userId) ?? users[0] ?? null
     const { client, showThread, chooseAgent, chooseUser, command, attempt, onEvent } = session
     const actions = { showThread, chooseAgent, chooseUser, command, attempt, onEvent }
     return {
@@ -59,11 +57,11 @@ function useAppOf(session: Session): App | null {
       state,
       agent,
       user,
-      threadId: place.threadId,
+      threadId: view.threadId,
       thread,
       followTurn: session.followTurn,
       notify: session.toasts.add,
       ...actions,
     }
-  }, [session, state, place, thread])
+  }, [session, state, view, thread])
 }

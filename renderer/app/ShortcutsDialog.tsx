@@ -15,9 +15,9 @@ export function ShortcutsDialog({ onClose }: { onClose(): void }): ReactNode {
           <section key={title}>
             <h3 className="eyebrow">{title}</h3>
             <dl>
-              {shortcuts.map(({ keys, does }) => (
-                <div key={does} className="row">
-                  <dt className="spacer">{does}</dt>
+              {shortcuts.map(({ keys, description }) => (
+                <div key={description} className="row">
+                  <dt className="spacer">{description}</dt>
                   <dd className="row">
                     {keys.map((key) => (
                       <kbd key={key}>{key.replace('Mod', IS_MAC ? '⌘' : 'Ctrl')}</kbd>

@@ -52,11 +52,11 @@ export function Window({ session }: { session: Session }): ReactNode {
 }
 
 const Panes = memo(function Panes({ session }: { session: Session }): ReactNode {
-  const wanted = useCell(session.wanted)
-  const shown = useCell(session.place)?.threadId ?? null
-  const threads = <ThreadList index={session.threads} current={wanted} />
+  const requestedThreadId = useCell(session.requestedThreadId)
+  const shown = useCell(session.view)?.threadId ?? null
+  const threads = <ThreadList index={session.threads} current={requestedThreadId} />
   const workbench = (
-    <div className="window-workbench" aria-busy={wanted !== shown}>
+    <div className="window-workbench" aria-busy={requestedThreadId !== shown}>
       <Workbench aside={shown === null ? <OtherAgents /> : undefined} />
     </div>
   )

@@ -17,7 +17,7 @@ import { TabStore } from './tab-store.ts'
 import { ToastQueue } from './toast-queue.ts'
 
 /** What this window shows. */
-export interface Place {
+export interface ViewState {
   threadId: string | null
   agentId: string | null
   userId: string | null
@@ -37,9 +37,9 @@ export class Session {
   readonly status = new Cell<ConnectionStatus>('connecting')
   readonly state = new Cell<AppState | null>(null)
   /** Null until the previous view has been restored. */
-  readonly place = new Cell<Place | null>(null)
+  readonly view = new Cell<ViewState | null>(null)
   /** The id of the requested thread. The thread is shown after its whole log is folded. */
-  readonly wanted = new Cell<string | null>(null)
+  readonly requestedThreadId = new Cell<string | null>(null)
   readonly threads: ThreadIndex
   readonly memory: StoredMemory
   private readonly connection: Connection
@@ -59,9 +59,9 @@ export class Session {
     this.connection = new Connection(client, {
       event: (event) => this.receive(event),
       caughtUp: (thread) => {
-        if (thread) this.present(thread)
+        if (thread) this.showLoaded(thread)
         // The server could not read the thread, and has already sent a notice with the reason.
-        else if (this.wanted.get() !== null) this.showThread(null)
+        else if (this.requestedThreadId.get() !== null) this.showThread(null)
       },
       entry: (entry, thread) => this.follow(entry, thread),
       status: (status) => {
@@ -81,16 +81,16 @@ export class Session {
   }
 
   showThread = (id: string | null, selection?: Partial<Selection>): Promise<void> => {
-    if (id !== null && id === this.wanted.get() && !this.opening) {
+    if (id !== null && id === this.requestedThreadId.get() && !this.opening) {
       if (selection) this.workbench.select(selection)
       return Promise.resolve()
     }
     this.opening?.done()
-    this.wanted.set(id)
+    this.requestedThreadId.set(id)
     this.connection.follow(id)
     return new Promise((done) => {
       this.opening = { selection, done }
-      if (id === null) this.present(null)
+      if (id === null) this.showLoaded(null)
     })
   }
 
@@ -100,12 +100,12 @@ export class Session {
 
   /** A thread belongs to one agent, so choosing another agent opens a new thread. */
   chooseAgent = (agentId: string): void => {
-    if (agentId === this.place.get()?.agentId) return
-    if (this.wanted.get() !== null) this.showThread(null)
-    this.move({ agentId, userId: null })
+    if (agentId === this.view.get()?.agentId) return
+    if (this.requestedThreadId.get() !== null) this.showThread(null)
+    this.updateView({ agentId, userId: null })
   }
 
-  chooseUser = (userId: string): void => this.move({ userId })
+  chooseUser = (userId: string): void => this.updateView({ userId })
 
   command = (command: AppCommand): void => this.receive({ event: 'command', command })
 
@@ -121,13 +121,13 @@ export class Session {
     if (event.event === 'state') {
       const first = this.state.get() === null
       this.state.set(event.state)
-      const named = this.newlyNamedAgent(event.state)
-      if (first) this.resume(named)
-      else if (named) this.chooseAgent(named)
+      const launchAgent = this.takeLaunchAgent(event.state)
+      if (first) this.restoreView(launchAgent)
+      else if (launchAgent) this.chooseAgent(launchAgent)
     } else if (event.event === 'thread') this.threads.update(event.thread.id, event.thread)
     else if (event.event === 'thread-removed') {
       this.threads.update(event.id, null)
-      if (event.id === this.wanted.get()) this.showThread(null)
+      if (event.id === this.requestedThreadId.get()) this.showThread(null)
     } else if (event.event === 'notice' && !event.about) this.toasts.add(event.message, event.level)
     else if (event.event === 'open-file') {
       void offerCapture(new File([fromBase64(event.base64)], event.name))
@@ -139,25 +139,25 @@ export class Session {
   }
 
   /** The agent given on the command line. Returned once per launch, so a reload keeps the view. */
-  private newlyNamedAgent({ firstAgentId }: AppState): string | null {
+  private takeLaunchAgent({ firstAgentId }: AppState): string | null {
     const mark = `${firstAgentId} ${location.hash}`
     if (firstAgentId === null || sessionStorage.getItem('named-agent') === mark) return null
     sessionStorage.setItem('named-agent', mark)
     return firstAgentId
   }
 
-  private resume(namedAgent: string | null): void {
-    const { threadId, agentId } = this.recall()
-    if (namedAgent && namedAgent !== agentId) {
-      this.present(null)
-      this.chooseAgent(namedAgent)
+  private restoreView(launchAgent: string | null): void {
+    const { threadId, agentId } = this.storedView()
+    if (launchAgent && launchAgent !== agentId) {
+      this.showLoaded(null)
+      this.chooseAgent(launchAgent)
     } else if (threadId) this.showThread(threadId)
-    else this.present(null)
+    else this.showLoaded(null)
   }
 
-  private present(thread: ThreadView | null): void {
+  private showLoaded(thread: ThreadView | null): void {
     const { opening, workbench } = this
-    const threadId = this.wanted.get()
+    const threadId = this.requestedThreadId.get()
     // If no thread is being opened, this is the same thread after a reconnect.
     const selection = opening ? opening.selection : workbench.selection
     this.opening = null
@@ -170,8 +170,8 @@ export class Session {
 
     const agent = thread && agentOfThread(this.state.get()?.agents ?? [], thread.header.agent)
     const userId = thread?.turns.at(-1)?.request.userId
-    const adopted = opening && this.place.get()
-    this.move({
+    const adopted = opening && this.view.get()
+    this.updateView({
       threadId,
       ...(agent && { agentId: agent.id }),
       ...(adopted && userId && { userId }),
@@ -193,15 +193,15 @@ export class Session {
     this.timing?.observe(entry, thread)
   }
 
-  private move(changes: Partial<Place>): void {
-    const place = { ...(this.place.get() ?? this.recall()), ...changes }
-    this.place.set(place)
-    sessionStorage.setItem('place', JSON.stringify(place))
-    this.memory.set('place', place)
+  private updateView(changes: Partial<ViewState>): void {
+    const view = { ...(this.view.get() ?? this.storedView()), ...changes }
+    this.view.set(view)
+    sessionStorage.setItem('place', JSON.stringify(view))
+    this.memory.set('place', view)
   }
 
   /** A reload restores this window's view. A new launch restores the last window's view. */
-  private recall(): Place {
+  private storedView(): ViewState {
     const stored = parseJson(sessionStorage.getItem('place') ?? '') ?? this.memory.get('place')
     const { threadId, agentId, userId } = isJsonObject(stored) ? stored : {}
     return {

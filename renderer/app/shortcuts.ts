@@ -6,14 +6,14 @@ import { useApp } from './context.ts'
 /**
  * Browsers reserve most of the native menu's shortcuts. These work in a browser and in Electron.
  */
-const COMMAND_KEYS: { code: string; command: AppCommand; does: string }[] = [
-  { code: 'KeyN', command: 'new-thread', does: 'New thread' },
-  { code: 'KeyO', command: 'open-recording', does: 'Open a recording' },
-  { code: 'KeyA', command: 'add-agent', does: 'Add an agent' },
-  { code: 'KeyK', command: 'check-agent', does: 'Check the agent' },
-  { code: 'KeyS', command: 'scenarios', does: 'Scenarios' },
-  { code: 'KeyX', command: 'export', does: 'Export' },
-  { code: 'KeyP', command: 'preferences', does: 'Preferences' },
+const COMMAND_KEYS: { code: string; command: AppCommand; description: string }[] = [
+  { code: 'KeyN', command: 'new-thread', description: 'New thread' },
+  { code: 'KeyO', command: 'open-recording', description: 'Open a recording' },
+  { code: 'KeyA', command: 'add-agent', description: 'Add an agent' },
+  { code: 'KeyK', command: 'check-agent', description: 'Check the agent' },
+  { code: 'KeyS', command: 'scenarios', description: 'Scenarios' },
+  { code: 'KeyX', command: 'export', description: 'Export' },
+  { code: 'KeyP', command: 'preferences', description: 'Preferences' },
 ]
 
 export const IS_MAC = navigator.platform.startsWith('Mac')
@@ -23,30 +23,30 @@ export const WINDOW_SHORTCUTS: ShortcutGroup[] = [
     title: 'Window',
     shortcuts: [
       // On a Mac, Option with a letter types a character, so Ctrl is needed too.
-      ...COMMAND_KEYS.map(({ code, does }) => ({
+      ...COMMAND_KEYS.map(({ code, description }) => ({
         keys: [`${IS_MAC ? 'Ctrl+' : ''}Alt+${code.slice(3)}`],
-        does,
+        description,
       })),
-      { keys: ['F6', 'Shift+F6'], does: 'Next or previous pane' },
-      { keys: ['←', '→'], does: 'Resize, on the line between two panes' },
-      { keys: ['?'], does: 'This list' },
+      { keys: ['F6', 'Shift+F6'], description: 'Next or previous pane' },
+      { keys: ['←', '→'], description: 'Resize, on the line between two panes' },
+      { keys: ['?'], description: 'This list' },
     ],
   },
   {
     title: 'Chat',
     shortcuts: [
-      { keys: ['Enter'], does: 'Send' },
-      { keys: ['Shift+Enter'], does: 'New line' },
-      { keys: ['Mod+.'], does: 'Stop the turn' },
-      { keys: ['Mod+V'], does: 'Attach a copied file' },
+      { keys: ['Enter'], description: 'Send' },
+      { keys: ['Shift+Enter'], description: 'New line' },
+      { keys: ['Mod+.'], description: 'Stop the turn' },
+      { keys: ['Mod+V'], description: 'Attach a copied file' },
     ],
   },
   {
     title: 'Threads',
     shortcuts: [
-      { keys: ['↑', '↓'], does: 'Previous or next thread' },
-      { keys: ['F2'], does: 'Rename' },
-      { keys: ['Delete'], does: 'Delete' },
+      { keys: ['↑', '↓'], description: 'Previous or next thread' },
+      { keys: ['F2'], description: 'Rename' },
+      { keys: ['Delete'], description: 'Delete' },
     ],
   },
 ]
@@ -56,8 +56,8 @@ export function useWindowShortcuts(): void {
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
       if (event.defaultPrevented || document.querySelector('[role="dialog"]')) return
-      const asked = commandOf(event)
-      if (asked) command(asked)
+      const matched = commandOf(event)
+      if (matched) command(matched)
       else if (event.key === 'F6') focusNextPane(event.shiftKey ? -1 : 1)
       else return
       event.preventDefault()

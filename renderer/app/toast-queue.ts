@@ -1,7 +1,7 @@
 import { Cell } from './cell.ts'
 
 const INFO_MS = 8000
-const MOST_TOASTS = 4
+const MAX_TOASTS = 4
 
 export interface Toast {
   message: string
@@ -16,7 +16,7 @@ export class ToastQueue extends Cell<readonly Toast[]> {
   add = (message: string, level: Toast['level'] = 'info'): void => {
     const toast = { message, level }
     const others = this.get().filter((other) => other.message !== message)
-    this.set([...others, toast].slice(-MOST_TOASTS))
+    this.set([...others, toast].slice(-MAX_TOASTS))
     if (level === 'info') setTimeout(() => this.dismiss(toast), INFO_MS)
   }
 

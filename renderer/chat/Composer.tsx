@@ -11,7 +11,7 @@ import type { WorkbenchStore } from '../workbench/store.ts'
 import { DraftFileRow } from './attachments/DraftFileRow.tsx'
 import type { DraftFiles } from './attachments/draft-files.ts'
 import { changeDraft, draftKey, useDraft } from './drafts.ts'
-import { sendPrompt, sendTurn, stopTurn, threadToSendOn } from './turn-calls.ts'
+import { ensureThread, sendPrompt, sendTurn, stopTurn } from './turn-calls.ts'
 import './Composer.css'
 
 export interface ComposerProps {
@@ -56,7 +56,7 @@ export const Composer = memo(function Composer({
     setText('')
     input.current?.focus()
     const message = { type: 'send', text, attachments, branch: branch() } as const
-    const threadId = await threadToSendOn(app)
+    const threadId = await ensureThread(app)
     const sent = threadId !== undefined && (await sendTurn({ ...app, threadId }, message))
     changeDraft(threadId ?? key, (since) =>
       sent

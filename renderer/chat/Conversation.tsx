@@ -5,7 +5,7 @@ import { Paged } from './Paged.tsx'
 import { Turn } from './Turn.tsx'
 import './Conversation.css'
 
-const TURNS_DRAWN = 30
+const TURNS_PER_PAGE = 30
 
 export function Conversation(): ReactNode {
   const store = useLiveWorkbench()
@@ -27,7 +27,7 @@ export function Conversation(): ReactNode {
       tabIndex={0}
     >
       <div className="conversation-turns">
-        <Paged items={turns} noun="turn" size={TURNS_DRAWN} focus={position}>
+        <Paged items={turns} noun="turn" size={TURNS_PER_PAGE} focus={position}>
           {(turn) => (
             <Turn
               key={turn.number}

@@ -6,8 +6,8 @@ import { truncate } from '../../shared/text.ts'
 import { JsonTree } from '../ui/JsonTree.tsx'
 import './Payload.css'
 
-const LONGEST_TEXT = 10_000
-const MOST_FIELDS = 12
+const MAX_TEXT_LENGTH = 10_000
+const MAX_FIELDS = 12
 
 /** Shows a tool's arguments or result: as fields if it is JSON, otherwise as text. */
 export const Payload = memo(function Payload({ text }: { text: string }): ReactNode {
@@ -16,13 +16,13 @@ export const Payload = memo(function Payload({ text }: { text: string }): ReactN
       ? parseExact(text)
       : undefined
   if (value !== undefined) return <Value value={value} />
-  return <pre className="payload">{truncate(text, LONGEST_TEXT)}</pre>
+  return <pre className="payload">{truncate(text, MAX_TEXT_LENGTH)}</pre>
 })
 
 /** A small object as a table of its fields, anything else as a tree. */
 export function Value({ value }: { value: Json }): ReactNode {
   const fields = isJsonObject(value) ? Object.entries(value) : []
-  if (fields.length === 0 || fields.length > MOST_FIELDS)
+  if (fields.length === 0 || fields.length > MAX_FIELDS)
     return <JsonTree value={value} openDepth={1} />
   return (
     <dl className="payload payload-fields">
@@ -33,7 +33,7 @@ export function Value({ value }: { value: Json }): ReactNode {
             {typeof field === 'object' && field !== null ? (
               <JsonTree value={field} openDepth={1} />
             ) : (
-              truncate(asExactText(field), LONGEST_TEXT)
+              truncate(asExactText(field), MAX_TEXT_LENGTH)
             )}
           </dd>
         </div>

@@ -2,7 +2,7 @@ import { Crosshair } from 'lucide-react'
 import type { MouseEvent, ReactNode } from 'react'
 import { IconButton } from '../ui/Button.tsx'
 import { classNames } from '../ui/class-names.ts'
-import { useRevealed } from './use-revealed.ts'
+import { useScrollIntoView } from './use-scroll-into-view.ts'
 import './Selectable.css'
 
 export interface SelectableProps {
@@ -22,7 +22,7 @@ export function Selectable({
   onSelect,
   children,
 }: SelectableProps): ReactNode {
-  const ref = useRevealed(selected, subject)
+  const ref = useScrollIntoView(selected, subject)
 
   function onClick({ target }: MouseEvent): void {
     const onControl = (target as Element).closest(

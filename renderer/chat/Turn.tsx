@@ -7,15 +7,15 @@ import { BlockView } from './BlockView.tsx'
 import { Paged } from './Paged.tsx'
 import { PauseCard } from './pauses/PauseCard.tsx'
 import { Selectable } from './Selectable.tsx'
-import { underTheirSubagents } from './subagent-order.ts'
+import { groupBySubagent } from './subagent-order.ts'
 import { TurnData } from './TurnData.tsx'
 import { TurnEnding } from './TurnEnding.tsx'
 import { TurnFooter } from './TurnFooter.tsx'
 import { UserMessage } from './UserMessage.tsx'
-import { useRevealed } from './use-revealed.ts'
+import { useScrollIntoView } from './use-scroll-into-view.ts'
 import './Turn.css'
 
-const BLOCKS_DRAWN = 30
+const BLOCKS_PER_PAGE = 30
 
 export interface TurnProps {
   store: WorkbenchStore
@@ -28,14 +28,14 @@ export interface TurnProps {
 
 export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): ReactNode {
   const upTo = selection?.playhead ?? Number.POSITIVE_INFINITY
-  const standing = blocksAt(turn, upTo)
-  const blocks = turn.plainBlocks ? standing : underTheirSubagents(standing)
+  const started = blocksAt(turn, upTo)
+  const blocks = turn.plainBlocks ? started : groupBySubagent(started)
   const ended = turn.outcome !== null && (turn.phases.at(-1)?.row ?? 0) <= upTo
   const row = selection?.row == null ? undefined : turn.rows[selection.row]
   const select = (index: number): void =>
     store.select({ turn: turn.number, row: index, playhead: selection?.playhead ?? null })
   // A selected block scrolls itself into view. Scrolling to the turn too could hide the block.
-  const ref = useRevealed(selection !== null && selection.playhead === null && !row?.block)
+  const ref = useScrollIntoView(selection !== null && selection.playhead === null && !row?.block)
 
   return (
     <article ref={ref} className="turn" aria-label={`Turn ${turn.number}`}>
@@ -43,7 +43,7 @@ export const Turn = memo(function Turn({ store, turn, selection }: TurnProps): R
       <Paged
         items={blocks}
         noun="block"
-        size={BLOCKS_DRAWN}
+        size={BLOCKS_PER_PAGE}
         focus={row?.block ? blocks.indexOf(row.block) : -1}
       >
         {(block, key) => (

@@ -9,7 +9,7 @@ import { Paged } from './Paged.tsx'
 import { Value } from './Payload.tsx'
 import './TurnData.css'
 
-const ITEMS_DRAWN = 30
+const ITEMS_PER_PAGE = 30
 
 /** Shows the turn's todos (only if the turn changed them), activities and delivered files. */
 export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): ReactNode {
@@ -23,12 +23,12 @@ export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): Reac
           <h3>
             <ListChecks className="turn-data-icon" aria-hidden /> Todos
           </h3>
-          <Paged items={todos} noun="todo" size={ITEMS_DRAWN}>
+          <Paged items={todos} noun="todo" size={ITEMS_PER_PAGE}>
             {(todo, key) => <Todo key={key} todo={todo} />}
           </Paged>
         </div>
       )}
-      <Paged items={activities} noun="item" size={ITEMS_DRAWN}>
+      <Paged items={activities} noun="item" size={ITEMS_PER_PAGE}>
         {({ id, content }) => (
           <div key={id} className="turn-data">
             <h3>
@@ -38,7 +38,7 @@ export function TurnData({ turn, upTo }: { turn: TurnView; upTo: number }): Reac
           </div>
         )}
       </Paged>
-      <Paged items={files} noun="file" size={ITEMS_DRAWN}>
+      <Paged items={files} noun="file" size={ITEMS_PER_PAGE}>
         {({ name, url, mime }, key) => (
           <div key={key} className="turn-data turn-file">
             <FileDown aria-hidden />
@@ -63,11 +63,11 @@ const TODO_ICONS = { done: CircleCheck, 'in progress': CircleDot, pending: Circl
 function Todo({ todo }: { todo: Json }): ReactNode {
   const { content, title, text, status, done } = isJsonObject(todo) ? todo : {}
   const finished = done === true || status === 'completed' || status === 'done'
-  const standing = finished ? 'done' : status === 'in_progress' ? 'in progress' : 'pending'
-  const Icon = TODO_ICONS[standing]
+  const progress = finished ? 'done' : status === 'in_progress' ? 'in progress' : 'pending'
+  const Icon = TODO_ICONS[progress]
   return (
-    <p className="todo" data-standing={standing}>
-      <Icon role="img" aria-label={standing} />
+    <p className="todo" data-progress={progress}>
+      <Icon role="img" aria-label={progress} />
       {truncate(asExactText(content ?? title ?? text ?? todo), 500)}
     </p>
   )

@@ -11,7 +11,7 @@ import { ForkEditor } from './ForkEditor.tsx'
 import { Selectable } from './Selectable.tsx'
 import './UserMessage.css'
 
-const LONGEST_SHOWN = 20_000
+const MAX_TEXT_LENGTH = 20_000
 
 export interface UserMessageProps {
   turn: TurnView
@@ -43,7 +43,7 @@ export function UserMessage({ turn, selected, onSelect }: UserMessageProps): Rea
             />
           )}
           <Selectable className="user-bubble" selected={selected} onSelect={onSelect}>
-            {truncate(text, LONGEST_SHOWN)}
+            {truncate(text, MAX_TEXT_LENGTH)}
             {attachments.map((attachment) => (
               <SentFile key={attachment.url ?? attachment.id} turn={turn} attachment={attachment} />
             ))}

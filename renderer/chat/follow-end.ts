@@ -5,14 +5,14 @@ const NEAR_END_PX = 32
 /** Keeps a scroller at its end while its content grows, until the user scrolls up. */
 export function useFollowEnd(
   restartOn: unknown,
-  wanted: boolean,
+  startAtEnd: boolean,
 ): RefObject<HTMLDivElement | null> {
   const ref = useRef<HTMLDivElement>(null)
-  const startsAtEnd = useEffectEvent(() => wanted)
+  const shouldFollow = useEffectEvent(() => startAtEnd)
   useLayoutEffect(() => {
     const scroller = ref.current
     if (!scroller?.firstElementChild) return
-    let following = startsAtEnd()
+    let following = shouldFollow()
     let lastTop = 0
     const noteScroll = (): void => {
       const { scrollTop, scrollHeight, clientHeight } = scroller

@@ -4,7 +4,7 @@ import type { Block } from '../../shared/transcript/blocks.ts'
  * Moves each block under its subagent. Subagents run in parallel, so in arrival order one
  * subagent's text would appear under another subagent's name.
  */
-export function underTheirSubagents(blocks: readonly Block[]): Block[] {
+export function groupBySubagent(blocks: readonly Block[]): Block[] {
   const work = new Map<string | null, Block[]>()
   const groups: Block[][] = []
   for (const block of blocks) {

@@ -16,7 +16,7 @@ import { draftKey, moveDraft } from './drafts.ts'
  * Returns the open thread's id, or creates a thread and moves the draft to it. Returns undefined on
  * failure.
  */
-export async function threadToSendOn(app: App): Promise<string | undefined> {
+export async function ensureThread(app: App): Promise<string | undefined> {
   if (app.threadId !== null) return app.threadId
   const body = { agentId: app.agent.id }
   const thread = await app.attempt(app.client.call('POST /api/threads', { body }))
@@ -29,7 +29,7 @@ export async function threadToSendOn(app: App): Promise<string | undefined> {
 
 /** Resolves with true if the turn started. */
 export async function sendTurn(app: App, command: TurnCommand): Promise<boolean> {
-  const id = await threadToSendOn(app)
+  const id = await ensureThread(app)
   if (id === undefined) return false
   const body = { modelFault: chosenFault(app.agent), ...command, userId: app.user?.id }
   const sent = await app.attempt(

@@ -6,7 +6,7 @@ import { useRun } from '../api/use-run.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
-import { CheckResults, iconOf } from './CheckResults.tsx'
+import { CheckResults, verdictOf } from './CheckResults.tsx'
 import { CheckSetup } from './CheckSetup.tsx'
 
 /**
@@ -39,7 +39,7 @@ function AgentCheck({ chosen }: { chosen: boolean }): ReactNode {
         icon={update ? undefined : ClipboardCheck}
         onClick={() => setOpen(true)}
       >
-        {update && <VerdictIcon verdict={iconOf(update.run)} />}
+        {update && <VerdictIcon verdict={verdictOf(update.run)} />}
         Check agent
       </Button>
       {open && update && (

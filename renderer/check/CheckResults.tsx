@@ -17,7 +17,7 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { Switch } from '../ui/Switch.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckRow, type CheckRowProps } from './CheckRow.tsx'
-import { Offer } from './Offer.tsx'
+import { SetupButton } from './SetupButton.tsx'
 import './CheckResults.css'
 
 type Handle = RunHandle<CheckRun, CheckRequest>
@@ -37,7 +37,7 @@ const FORMATS: Record<CheckFormat, { label: string; extension: string }> = {
 }
 
 /** Only a ready agent gets the green mark. */
-export const iconOf = ({ status, ready }: CheckRun): CheckRun['status'] | 'untested' =>
+export const verdictOf = ({ status, ready }: CheckRun): CheckRun['status'] | 'untested' =>
   status === 'passed' && !ready ? 'untested' : status
 
 export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsProps): ReactNode {
@@ -99,7 +99,7 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
     <Dialog title={`Check ${run.agentName}`} size="lg" footer={footer} onClose={onClose}>
       <div className="check-summary">
         <div className="row" role="status">
-          <VerdictIcon verdict={iconOf(run)} />
+          <VerdictIcon verdict={verdictOf(run)} />
           <strong className="spacer">{active ? `${run.activity}…` : describeVerdicts(run)}</strong>
           <span className="muted">
             {active
@@ -136,10 +136,10 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
           <CheckRow
             key={`${row.title} ${row.id}`}
             {...row}
-            offer={
+            setupButton={
               !active &&
               row.result?.needs && (
-                <Offer need={row.result.needs} onSetUp={onSetUp} onClose={onClose} />
+                <SetupButton need={row.result.needs} onSetUp={onSetUp} onClose={onClose} />
               )
             }
             onShow={show}

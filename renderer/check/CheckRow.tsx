@@ -12,13 +12,13 @@ export interface CheckRowProps {
   /** Undefined until the check is decided. */
   result: Omit<CheckResult, 'id' | 'title'> | undefined
   /** A button that sets up what an untested check needs. */
-  offer?: ReactNode
+  setupButton?: ReactNode
   onShow(link: TurnLink): void
 }
 
 const TONES = { pass: 'success', fail: 'error', untested: 'note' } as const
 
-export function CheckRow({ id, title, result, offer, onShow }: CheckRowProps): ReactNode {
+export function CheckRow({ id, title, result, setupButton, onShow }: CheckRowProps): ReactNode {
   return (
     <li className="check-row" aria-label={id} data-verdict={result?.verdict}>
       <VerdictIcon verdict={result?.verdict ?? 'pending'} />
@@ -40,7 +40,7 @@ export function CheckRow({ id, title, result, offer, onShow }: CheckRowProps): R
             ))}
           </span>
         )}
-        {offer}
+        {setupButton}
         {result && <Badge tone={TONES[result.verdict]}>{result.verdict}</Badge>}
       </div>
       {result && (

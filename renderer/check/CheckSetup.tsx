@@ -50,7 +50,7 @@ const PLAIN_EXAMPLES = { tool: 'Look up order 1042', approval: 'Refund order 104
 /** The stand-in calls only a tool that the message names. */
 const STAND_IN_EXAMPLES = { tool: 'call lookup_order', approval: 'call refund_order' }
 
-const LACKS: Record<Requirement, string> = {
+const REQUIREMENT_LABELS: Record<Requirement, string> = {
   model: 'the model',
   start: 'a restart',
   tool: 'a prompt',
@@ -151,7 +151,7 @@ export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps
               return (
                 <li key={id} className={lack && 'muted'}>
                   {CHECKS[id].title}
-                  {lack && <small> · needs {LACKS[lack]}</small>}
+                  {lack && <small> · needs {REQUIREMENT_LABELS[lack]}</small>}
                 </li>
               )
             })}

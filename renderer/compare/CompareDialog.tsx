@@ -10,12 +10,12 @@ import { EmptyState } from '../ui/EmptyState.tsx'
 import { useLoaded } from '../ui/use-loaded.ts'
 import { Comparison } from './Comparison.tsx'
 import { RunPicker } from './RunPicker.tsx'
-import { type Runs, turnsToShow, useThread, withLikelyOther } from './runs.ts'
+import { pairWithSimilarRun, type Runs, turnsToShow, useThread } from './runs.ts'
 import type { Side } from './sides.ts'
 import { TurnStrip } from './TurnStrip.tsx'
 import './CompareDialog.css'
 
-/** Without `before`, the dialog picks the other run with `withLikelyOther`. */
+/** Without `before`, the dialog picks the other run with `pairWithSimilarRun`. */
 export interface CompareDialogProps extends Runs {
   onClose(): void
 }
@@ -24,7 +24,7 @@ export function CompareDialog({ onClose, ...given }: CompareDialogProps): ReactN
   const { client, showThread } = useApp()
   const [chosen, setChosen] = useState<Runs>(given)
   const threads = useLoaded('threads', (signal) => client.call('GET /api/threads', { signal }))
-  const runs = chosen.before ? chosen : withLikelyOther(chosen.after, threads.value ?? [])
+  const runs = chosen.before ? chosen : pairWithSimilarRun(chosen.after, threads.value ?? [])
   const loaded = { before: useThread(runs.before?.thread), after: useThread(runs.after.thread) }
   const [earlier, later] = [loaded.before.value, loaded.after.value]
   const error = threads.error ?? loaded.before.error ?? loaded.after.error

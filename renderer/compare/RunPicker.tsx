@@ -5,7 +5,7 @@ import { endingOf } from '../../shared/export/heading.ts'
 import { NO_TIME } from '../../shared/formats/unknown-request.ts'
 import { plural } from '../../shared/text.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
-import { OUTCOME_LOOKS, standingOf } from '../lifecycle/outcomes.ts'
+import { OUTCOME_STYLES, statusOf } from '../lifecycle/outcomes.ts'
 import { titleOf } from '../timeline/TurnPicker.tsx'
 import { Badge } from '../ui/Badge.tsx'
 import { IconButton } from '../ui/Button.tsx'
@@ -23,7 +23,7 @@ export interface RunPickerProps {
   onShow(): void
 }
 
-const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' })
+const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' })
 
 export function RunPicker(props: RunPickerProps): ReactNode {
   const { side, threads, threadId = '', thread, turn, onChange, onShow } = props
@@ -34,12 +34,12 @@ export function RunPicker(props: RunPickerProps): ReactNode {
         <h3 className="eyebrow">{name}</h3>
         {turn && (
           <>
-            <Badge tone={turn.outcome ? OUTCOME_LOOKS[endingOf(turn)]?.tone : 'accent'}>
-              {standingOf(turn)}
+            <Badge tone={turn.outcome ? OUTCOME_STYLES[endingOf(turn)]?.tone : 'accent'}>
+              {statusOf(turn)}
             </Badge>
             <span className="spacer truncate muted">
               {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name}
-              {turn.request.at !== NO_TIME && ` · ${moment.format(new Date(turn.request.at))}`}
+              {turn.request.at !== NO_TIME && ` · ${DATE_TIME.format(new Date(turn.request.at))}`}
             </span>
             <IconButton
               size="sm"
@@ -60,7 +60,7 @@ export function RunPicker(props: RunPickerProps): ReactNode {
           .filter(({ turns }) => turns > 0)
           .map(({ id, title, updatedAt }) => (
             <option key={id} value={id}>
-              {title} ({moment.format(new Date(updatedAt))})
+              {title} ({DATE_TIME.format(new Date(updatedAt))})
             </option>
           ))}
       </Select>

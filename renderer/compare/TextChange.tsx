@@ -9,12 +9,12 @@ export interface TextChangeProps {
   empty: string
 }
 
-const LONGEST = 100_000
+const MAX_LENGTH = 100_000
 
 /** Two texts side by side, with the words that changed marked. */
 export function TextChange({ before, after, empty }: TextChangeProps): ReactNode {
   const parts = useMemo(
-    () => compareText(truncate(before, LONGEST), truncate(after, LONGEST)),
+    () => compareText(truncate(before, MAX_LENGTH), truncate(after, MAX_LENGTH)),
     [before, after],
   )
   const marked = (text: TextPart[], mark: 'del' | 'ins'): ReactNode =>

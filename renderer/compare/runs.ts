@@ -31,14 +31,14 @@ export interface Runs {
  * Pairs the run with the nearest thread of the same title, or else with the thread just before it.
  * `threads` are newest first.
  */
-export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
+export function pairWithSimilarRun(run: Run, threads: ThreadSummary[]): Runs {
   const { thread, turn = 1 } = run
   const at = threads.findIndex(({ id }) => id === thread)
   const newer = threads.slice(0, Math.max(0, at)).reverse()
   const others = [...threads.slice(at + 1), ...newer].filter(({ turns }) => turns > 0)
-  const twin = others.find(({ title }) => title === threads[at]?.title)
-  if (!twin && turn > 1) return { before: { thread, turn: turn - 1 }, after: run }
-  const other = twin ?? others[0]
+  const sameTitle = others.find(({ title }) => title === threads[at]?.title)
+  if (!sameTitle && turn > 1) return { before: { thread, turn: turn - 1 }, after: run }
+  const other = sameTitle ?? others[0]
   if (!other) return { after: run }
   const otherRun = { thread: other.id }
   return newer.includes(other) ? { before: run, after: otherRun } : { before: otherRun, after: run }

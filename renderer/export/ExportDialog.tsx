@@ -63,7 +63,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
     onClose()
   }
 
-  async function announce(saving: Promise<ScenarioInfo>): Promise<void> {
+  async function reportSaved(saving: Promise<ScenarioInfo>): Promise<void> {
     const saved = await attempt(saving)
     if (!saved) return
     notify(`Saved. Run “${saved.name}” from Scenarios.`)
@@ -78,7 +78,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
       onClose={onClose}
       footer={
         <>
-          <SaveAsScenario onSave={announce} />
+          <SaveAsScenario onSave={reportSaved} />
           <CopyButton
             showLabel
             size="md"

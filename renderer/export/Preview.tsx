@@ -16,7 +16,7 @@ export interface PreviewProps {
   loaded: Loaded<Exported>
 }
 
-const MOST_CHARACTERS = 200_000
+const MAX_CHARACTERS = 200_000
 
 export function Preview({ format, fileName, loaded: { value, error } }: PreviewProps): ReactNode {
   const size = useMemo(() => value && formatBytes(new Blob([value.text]).size), [value])
@@ -40,7 +40,7 @@ export function Preview({ format, fileName, loaded: { value, error } }: PreviewP
           className="mono"
           readOnly
           aria-label="The file's text"
-          value={truncate(value.text, MOST_CHARACTERS)}
+          value={truncate(value.text, MAX_CHARACTERS)}
         />
       )}
     </section>

@@ -68,7 +68,7 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
             <LongText
               key={row.index}
               text={wire ?? row.raw}
-              draw={wire ? showInvisible : undefined}
+              render={wire ? showInvisible : undefined}
             />
           </Part>
         )}

@@ -41,16 +41,16 @@ const FIRST_CHARACTERS = 4000
 /** Laying out a 4 MiB frame takes seconds, so long text is revealed in steps. */
 export function LongText({
   text,
-  draw,
+  render,
 }: {
   text: string
-  draw?(text: string): ReactNode
+  render?(text: string): ReactNode
 }): ReactNode {
   const [length, setLength] = useState(FIRST_CHARACTERS)
   const shown = truncate(text, length)
   return (
     <>
-      <pre className="code-block">{draw ? draw(shown) : shown}</pre>
+      <pre className="code-block">{render ? render(shown) : shown}</pre>
       {text.length > length && (
         <Button size="sm" variant="ghost" onClick={() => setLength(length * 8)}>
           Show more of {plural(text.length, 'character')}

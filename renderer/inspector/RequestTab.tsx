@@ -3,7 +3,7 @@ import type { AgentInfo } from '../../shared/api/types.ts'
 import { useOptionalApp } from '../app/context.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
-import { usersShell } from '../ui/shell.ts'
+import { defaultShell } from '../ui/shell.ts'
 import { curlCommand, hasSecrets, operatorFacts } from './curl.ts'
 import { EditAndResend } from './EditAndResend.tsx'
 import { Facts, LongText, Part } from './Part.tsx'
@@ -30,7 +30,7 @@ export function RequestTab({ turn }: TabProps): ReactNode {
             <CopyButton
               showLabel
               label="Copy as curl"
-              text={() => curlCommand(request, usersShell(), undefined, agent?.connection)}
+              text={() => curlCommand(request, defaultShell(), undefined, agent?.connection)}
             />
             <CopyWithValues turn={turn} />
             <CopyButton
@@ -108,7 +108,7 @@ function CopyWithValues({ turn: { request } }: Pick<TabProps, 'turn'>): ReactNod
       text={async () =>
         curlCommand(
           request,
-          usersShell(),
+          defaultShell(),
           await app.client.call('GET /api/agents/:id/headers', { params }),
           agent.connection,
         )

@@ -13,7 +13,7 @@ import { CodeText } from '../ui/CodeText.tsx'
 import type { TabProps } from './tab-props.ts'
 import './TimingTab.css'
 
-const MOST_PHASES = 100
+const MAX_PHASES = 100
 
 const SHARES: Record<SpanKind, { title: string; kind: string }> = {
   'own-stall': { title: 'Turnscope stalled', kind: 'unread' },
@@ -56,7 +56,7 @@ export function TimingTab({ turn, controls: { now } }: TabProps): ReactNode {
       shares: timeShares(turn, now),
       parts: timingOf(turn, now).map((part) => ({
         ...part,
-        phases: part.phases.slice(0, MOST_PHASES),
+        phases: part.phases.slice(0, MAX_PHASES),
       })),
     }),
     [turn, version, now],

@@ -11,7 +11,7 @@ import type { TabProps } from './tab-props.ts'
 import './TraceTab.css'
 
 const ITEM_HEIGHT = 42
-const LONGEST_TEXT = 400
+const MAX_TEXT_LENGTH = 400
 const COLUMNS = ['#', 'Turn', 'What, input → result', 'Status', 'Took']
 const TONES: Record<TraceLine['tone'], Tone> = {
   good: 'success',
@@ -85,7 +85,7 @@ function Header(): ReactNode {
 
 function Cells({ number, item }: { number: number; item: TraceItem }): ReactNode {
   const { kind, name, input, result, status, tone, durationMs } = describeItem(item)
-  const [given, got] = [truncate(input, LONGEST_TEXT), truncate(result, LONGEST_TEXT)]
+  const [given, got] = [truncate(input, MAX_TEXT_LENGTH), truncate(result, MAX_TEXT_LENGTH)]
   return (
     <>
       <span {...CELL}>{number}</span>

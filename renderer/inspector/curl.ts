@@ -4,10 +4,10 @@ import type { RequestEntry } from '../../shared/formats/entries.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import { NO_TIME } from '../../shared/formats/unknown-request.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
-import { type Shell, shellWord, UNPRINTABLE } from '../ui/shell.ts'
+import { type Shell, shellQuote, UNPRINTABLE } from '../ui/shell.ts'
 
 /** Linux refuses an argument over 128 KiB, and a character takes up to three bytes. */
-const LONGEST_ARGUMENT = 40_000
+const MAX_ARGUMENT_LENGTH = 40_000
 const FLAGS = "-i -N --globoff --proto '=http,https'"
 
 type Option = [name: string, value: string]
@@ -23,7 +23,7 @@ export function curlCommand(
   const headers = headerLines(request, secrets ?? [])
   const body = JSON.stringify(request.body)
   // For a large body curl adds `Expect: 100-continue`, which the original request did not have.
-  if (body.length > LONGEST_ARGUMENT) headers.push('Expect:')
+  if (body.length > MAX_ARGUMENT_LENGTH) headers.push('Expect:')
   const options: Option[] = [['url', url], ...connectionOptions(request.url, connection)]
   return (shell === 'posix' ? forPosix : forPowerShell)(options, headers, body)
 }
@@ -75,13 +75,13 @@ function escapeInJson(json: string, characters: RegExp): string {
 }
 
 function forPosix(options: readonly Option[], headers: readonly string[], json: string): string {
-  const word = (text: string): string => shellWord(text, 'posix')
+  const word = (text: string): string => shellQuote(text, 'posix')
   const body = word(escapeInJson(json, UNPRINTABLE))
   const flags = options.map(([name, value]) => `--${name} ${word(value)}`).join(' ')
   const lines = [`curl ${FLAGS} ${flags}`, ...headers.map((line) => `-H ${word(line)}`)]
   // `printf` is part of the shell, so the limit on an argument does not apply to it.
   return (
-    body.length > LONGEST_ARGUMENT
+    body.length > MAX_ARGUMENT_LENGTH
       ? [`printf %s ${body} |`, ...lines, '--data-binary @-']
       : [...lines, `--data-raw ${body}`]
   ).join(' \\\n  ')

@@ -7,7 +7,7 @@ import { IconButton } from '../ui/Button.tsx'
 import { classNames } from '../ui/class-names.ts'
 import { Dialog } from '../ui/Dialog.tsx'
 import { pathOf, STATES } from './chart.ts'
-import { OUTCOME_LOOKS, toneOf } from './outcomes.ts'
+import { OUTCOME_STYLES, toneOf } from './outcomes.ts'
 import { Statechart } from './Statechart.tsx'
 import './Lifecycle.css'
 
@@ -27,7 +27,7 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
           const name = final ? ending : phase
           const entered = turn.phases.find((change) => change.phase === phase)
           const current = path.at(-1)?.phase === phase
-          const Icon = OUTCOME_LOOKS[name]?.icon
+          const Icon = OUTCOME_STYLES[name]?.icon
           const className = classNames(
             'lifecycle-state',
             toneOf(name),

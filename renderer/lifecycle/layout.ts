@@ -20,7 +20,7 @@ export const CHART_WIDTH = 820
 const TOP = 30
 const GAP = 38
 const PORT_GAP = 21
-const RUNNING = { x: 116, width: 176, lowest: 58 }
+const RUNNING = { x: 116, width: 176, minHeight: 58 }
 const FINAL = { x: 668, width: 144, height: 46 }
 /** An arrow to an outcome is horizontal until this x, which leaves room for its label. */
 const BEND_X = 540
@@ -37,18 +37,18 @@ export function layOut(states: readonly ChartState[]): {
   let y = TOP
   for (const state of states.filter(({ final }) => !final)) {
     const ports = state.exits.filter(({ to }) => ends(to)).length
-    const height = Math.max(RUNNING.lowest, ports * PORT_GAP + 12, 40 + state.stays.length * 14)
+    const height = Math.max(RUNNING.minHeight, ports * PORT_GAP + 12, 40 + state.stays.length * 14)
     boxes.push({ state, x: RUNNING.x, y, width: RUNNING.width, height })
     y += height + GAP
   }
   const bottom = y - GAP
 
   // Place each outcome near the states that lead to it, so that few arrows cross.
-  const pull = ({ phase }: ChartState): number =>
+  const firstSource = ({ phase }: ChartState): number =>
     boxes.findIndex(({ state }) => state.exits.some(({ to }) => to === phase))
   const step = (bottom - TOP - FINAL.height) / Math.max(1, finals.length - 1)
   const outcomes = finals
-    .toSorted((a, b) => pull(a) - pull(b))
+    .toSorted((a, b) => firstSource(a) - firstSource(b))
     .map((state, index): Box => ({ state, ...FINAL, y: TOP + index * step }))
 
   const arrows = boxes.flatMap((from, position) => {

@@ -13,7 +13,7 @@ import type { Tone } from '../ui/Badge.tsx'
 
 export type Ending = Outcome | 'unfinished'
 
-export const OUTCOME_LOOKS: Partial<Record<Phase | Ending, { icon: LucideIcon; tone: Tone }>> = {
+export const OUTCOME_STYLES: Partial<Record<Phase | Ending, { icon: LucideIcon; tone: Tone }>> = {
   completed: { icon: CircleCheck, tone: 'success' },
   interrupted: { icon: CirclePause, tone: 'accent' },
   failed: { icon: CircleX, tone: 'error' },
@@ -22,9 +22,9 @@ export const OUTCOME_LOOKS: Partial<Record<Phase | Ending, { icon: LucideIcon; t
 }
 
 export function toneOf(phase: Phase | Ending): string {
-  return `tone-${OUTCOME_LOOKS[phase]?.tone ?? 'accent'}`
+  return `tone-${OUTCOME_STYLES[phase]?.tone ?? 'accent'}`
 }
 
-export function standingOf(turn: Turn): Ending | 'running' {
+export function statusOf(turn: Turn): Ending | 'running' {
   return turn.outcome ? endingOf(turn) : 'running'
 }

@@ -81,7 +81,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
     setDrafts([...drafts, { id, name, json: JSON.stringify(exampleOf(parameters)) }])
   }
 
-  const written = (): ModelAnswer => ({
+  const typedAnswer = (): ModelAnswer => ({
     text: text.trim() === '' ? undefined : text,
     toolCalls: drafts.map(({ name, json }) => ({
       name,
@@ -123,7 +123,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
           rows={1}
           value={text}
           onChange={({ target }) => setText(target.value)}
-          onKeyDown={onEnter(() => ready && release(written))}
+          onKeyDown={onEnter(() => ready && release(typedAnswer))}
         />
         {drafts.map((draft) => (
           <div key={draft.id}>
@@ -170,7 +170,7 @@ function HeldCall({ app, store, turn, call, count }: HeldCallProps): ReactNode {
         >
           Release the call
         </Button>
-        <Button variant="primary" disabled={!ready} onClick={() => release(written)}>
+        <Button variant="primary" disabled={!ready} onClick={() => release(typedAnswer)}>
           Answer
         </Button>
       </div>

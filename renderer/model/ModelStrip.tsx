@@ -42,13 +42,13 @@ export function ModelStrip({ app }: { app: App }): ReactNode {
         Hold
       </button>
       <span className="model-strip-divider" />
-      {FAULTS.map(([fault, does]) => {
+      {FAULTS.map(([fault, effect]) => {
         const on = active !== null && kindOf(active) === kindOf(fault)
         return (
           <span key={fault} className="model-strip-fault tone-warning">
             <button
               type="button"
-              title={`Fault: the model ${does.replace('that long ', '')}`}
+              title={`Fault: the model ${effect.replace('that long ', '')}`}
               aria-pressed={on}
               onClick={() => choose(on ? null : fault)}
             >

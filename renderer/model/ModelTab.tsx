@@ -15,7 +15,7 @@ import { CodeText } from '../ui/CodeText.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { Select } from '../ui/Field.tsx'
 import { JsonTree } from '../ui/JsonTree.tsx'
-import { callsOf, firstRowOf, isRowOf, remarkOn } from './calls.ts'
+import { callsOf, firstRowOf, isRowOf, statusBadgeOf } from './calls.ts'
 import { Message } from './Message.tsx'
 import { Disclosure, PromptParts, Sentences } from './PromptParts.tsx'
 import './ModelTab.css'
@@ -39,7 +39,7 @@ export function ModelTab({ turn, controls }: TabProps): ReactNode {
   const call = callAt(calls, controls.selected)
   if (!call) return null
   const { request, prompt } = call
-  const remark = remarkOn(call)
+  const badge = statusBadgeOf(call)
   return (
     <div className="inspector-page model-tab">
       <div>
@@ -64,11 +64,9 @@ export function ModelTab({ turn, controls }: TabProps): ReactNode {
           </span>
           <Badge>{call.byHand ? 'answered by hand' : request.source}</Badge>
           {request.fault && <Badge tone="warning">fault {request.fault}</Badge>}
-          {remark && remark.text !== request.fault && (
-            <Badge tone={remark.tone}>{remark.text}</Badge>
-          )}
+          {badge && badge.text !== request.fault && <Badge tone={badge.tone}>{badge.text}</Badge>}
         </div>
-        <p className="muted model-figures">{figuresOf(call, controls.now)}</p>
+        <p className="muted model-figures">{describeCall(call, controls.now)}</p>
       </div>
       {request.unassigned && (
         <Banner severity="note">
@@ -87,7 +85,7 @@ export function ModelTab({ turn, controls }: TabProps): ReactNode {
   )
 }
 
-function figuresOf(call: ModelCall, now: number): string {
+function describeCall(call: ModelCall, now: number): string {
   const { from, released, firstToken, to } = timesOfCall(call, now)
   const { prompt, request, reply, close } = call
   const tokens = describeUsage([
@@ -111,23 +109,25 @@ function figuresOf(call: ModelCall, now: number): string {
 
 function CallParts({ turn, call }: Pick<TabProps, 'turn'> & { call: ModelCall }): ReactNode {
   const { request, prompt, reply, rawReply, close, held } = call
-  const said = reply.text !== '' || reply.toolCalls.length > 0
-  const whole = said && !reply.error && (reply.finish !== null || close?.reason === 'ended')
+  const hasReply = reply.text !== '' || reply.toolCalls.length > 0
+  const complete = hasReply && !reply.error && (reply.finish !== null || close?.reason === 'ended')
   return (
     <>
       {!held && (
         <Part
-          title={close || !said ? 'Reply' : 'Reply so far'}
+          title={close || !hasReply ? 'Reply' : 'Reply so far'}
           copy={reply.text ? { label: 'Copy the reply', text: reply.text } : undefined}
         >
-          {(said || reply.reasoning) && (
+          {(hasReply || reply.reasoning) && (
             <div className="model-messages">
               {reply.reasoning && <Message label="reasoning" text={reply.reasoning} />}
-              {said && <Message label="assistant" text={reply.text} toolCalls={reply.toolCalls} />}
+              {hasReply && (
+                <Message label="assistant" text={reply.text} toolCalls={reply.toolCalls} />
+              )}
             </div>
           )}
-          {!close && !said && <p className="muted">None yet</p>}
-          {close && !whole && (
+          {!close && !hasReply && <p className="muted">None yet</p>}
+          {close && !complete && (
             <p>
               <CodeText text={describeEnding(call)} />
             </p>

@@ -11,7 +11,7 @@ import { callsOf } from './calls.ts'
 import { Message } from './Message.tsx'
 import { callBefore, compareMessages, describeChanges } from './prompt-changes.ts'
 
-const MESSAGES_DRAWN = 20
+const MESSAGES_PER_PAGE = 20
 
 export interface PromptPartsProps {
   turn: TurnView
@@ -52,7 +52,7 @@ export function PromptParts({ turn, call, prompt }: PromptPartsProps): ReactNode
           </p>
         )}
         <div className="model-messages">
-          <Paged items={messages} noun="message" size={MESSAGES_DRAWN}>
+          <Paged items={messages} noun="message" size={MESSAGES_PER_PAGE}>
             {({ message, change }, key) => (
               <Message key={key} label={message.role} {...message} change={change} />
             )}

@@ -21,7 +21,7 @@ export function firstRowOf(call: ModelCall, rows: readonly Row[]): number {
 }
 
 /** A badge for a call that is held or did not end normally. Otherwise null. */
-export function remarkOn(call: ModelCall): { text: string; tone: Tone } | null {
+export function statusBadgeOf(call: ModelCall): { text: string; tone: Tone } | null {
   const { held, status, close, reply } = call
   if (held) return { text: 'held', tone: 'accent' }
   if (close?.reason === 'unreachable') return { text: 'unreachable', tone: 'error' }

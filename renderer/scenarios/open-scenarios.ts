@@ -17,14 +17,14 @@ async function encode(file: File, limit: number): Promise<string> {
 export async function openScenarios(
   client: Client,
   picked: File[],
-  report: (mistakes: string) => void,
+  report: (errors: string) => void,
 ): Promise<ScenarioInfo | null> {
   const scenarios = picked.filter(({ name }) => /\.ya?ml$/i.test(name))
   if (picked.length > 0 && scenarios.length === 0) {
     throw new InputError('A scenario is a .yaml or .yml file, and none was selected.')
   }
-  const mistakes: string[] = []
-  const note = (error: unknown): undefined => void mistakes.push(messageOf(error))
+  const errors: string[] = []
+  const note = (error: unknown): undefined => void errors.push(messageOf(error))
   const files: Record<string, string> = {}
   for (const file of picked.filter((one) => !scenarios.includes(one))) {
     const base64 = await encode(file, SIZE_LIMITS.attachmentBytes).catch(note)
@@ -39,6 +39,6 @@ export async function openScenarios(
       .catch(note)
     opened = added ?? opened
   }
-  if (mistakes.length > 0) report(mistakes.join('\n'))
+  if (errors.length > 0) report(errors.join('\n'))
   return opened
 }

@@ -41,10 +41,12 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const listed = useCell(index)
   const [listsChecks, setListsChecks] = useState(false)
   const [query, setQuery] = useState('')
-  const [threads, ofChecks] = useMemo(() => {
-    const ofChecks = new Set(listed?.filter(({ ofCheck }) => ofCheck))
-    const shown = listed?.filter((one) => listsChecks || one.id === current || !ofChecks.has(one))
-    return [(shown ?? []).filter((one) => matches(one, query)), [...ofChecks]]
+  const [threads, checkThreads] = useMemo(() => {
+    const checkThreads = new Set(listed?.filter(({ ofCheck }) => ofCheck))
+    const shown = listed?.filter(
+      (one) => listsChecks || one.id === current || !checkThreads.has(one),
+    )
+    return [(shown ?? []).filter((one) => matches(one, query)), [...checkThreads]]
   }, [listed, listsChecks, current, query])
   const scroller = useRef<HTMLDivElement>(null)
   const picker = useRef<HTMLInputElement>(null)
@@ -67,10 +69,10 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const reveal = useEffectEvent(() => virtualizer.scrollToIndex(position))
   // Scroll only when the thread is opened, enters the list, or moves to or from the top. Updates of
   // other threads also change its position, and must not interrupt the user's scrolling.
-  const standing = Math.sign(position)
+  const positionSign = Math.sign(position)
   useEffect(() => {
-    if (current !== null && standing >= 0) reveal()
-  }, [current, standing])
+    if (current !== null && positionSign >= 0) reveal()
+  }, [current, positionSign])
 
   function onKeyDown(event: KeyboardEvent, at: number): void {
     if (event.key === 'F2') setRenaming(threads[at] ?? null)
@@ -145,7 +147,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
           })}
         </ul>
       </div>
-      <CheckThreads threads={ofChecks} listed={listsChecks} setListed={setListsChecks} />
+      <CheckThreads threads={checkThreads} listed={listsChecks} setListed={setListsChecks} />
       {renaming && <RenameThreadDialog thread={renaming} onClose={() => setRenaming(null)} />}
       {deleting && <DeleteThreadDialog thread={deleting} onClose={() => setDeleting(null)} />}
     </nav>

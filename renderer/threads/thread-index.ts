@@ -7,7 +7,7 @@ type Changes = Map<string, ThreadSummary | null>
 /** The stored threads, newest first; null until they have been listed. */
 export class ThreadIndex extends Cell<readonly ThreadSummary[] | null> {
   /** Changes that arrived while a list was being fetched, and so are newer than that list. */
-  private sinceAsked: Changes | null = null
+  private changesDuringFetch: Changes | null = null
 
   constructor(private readonly client: Client) {
     super(null)
@@ -19,16 +19,16 @@ export class ThreadIndex extends Cell<readonly ThreadSummary[] | null> {
 
   async refresh(): Promise<void> {
     const changes: Changes = new Map()
-    this.sinceAsked = changes
+    this.changesDuringFetch = changes
     const listed = await this.client.call('GET /api/threads')
-    if (this.sinceAsked !== changes) return
-    this.sinceAsked = null
+    if (this.changesDuringFetch !== changes) return
+    this.changesDuringFetch = null
     this.set(merge(listed, changes))
   }
 
   /** Null removes the thread. */
   update(id: string, thread: ThreadSummary | null): void {
-    this.sinceAsked?.set(id, thread)
+    this.changesDuringFetch?.set(id, thread)
     this.set(merge(this.get() ?? [], new Map([[id, thread]])))
   }
 }

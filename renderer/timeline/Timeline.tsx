@@ -4,15 +4,15 @@ import { isImported } from '../../shared/formats/unknown-request.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { Inspector } from '../inspector/Inspector.tsx'
 import { Lifecycle } from '../lifecycle/Lifecycle.tsx'
+import { Deferred } from '../ui/Deferred.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
-import { Later } from '../ui/Later.tsx'
 import { type Pane, Split } from '../ui/Split.tsx'
 import { useWorkbench, type WorkbenchStore } from '../workbench/store.ts'
 import { useControls } from './controls.ts'
 import { RowList } from './list/RowList.tsx'
 import { runShortcut } from './shortcuts.ts'
 import { TurnPicker } from './TurnPicker.tsx'
-import { useKeptFocus } from './use-kept-focus.ts'
+import { useFocusFallback } from './use-focus-fallback.ts'
 import { useSize } from './use-size.ts'
 import { LINE_HEIGHT } from './VirtualList.tsx'
 import { Waterfall } from './waterfall/Waterfall.tsx'
@@ -36,7 +36,7 @@ export function Timeline(): ReactNode {
 function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }): ReactNode {
   const controls = useControls(store, turn)
   const ref = useRef<HTMLElement>(null)
-  useKeptFocus(ref, controls.enlarged)
+  useFocusFallback(ref, controls.enlarged)
   const wide = useSize(ref).width >= WIDE
   const sideTracks = [controls.index.track('model'), controls.index.track('output')].filter(
     (rows) => rows.length > 0,
@@ -47,9 +47,9 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
     size: '31%',
     minSize: 136 + sideTracks * LINE_HEIGHT,
     content: (
-      <Later paints={2}>
+      <Deferred paints={2}>
         <Waterfall controls={controls} />
-      </Later>
+      </Deferred>
     ),
   }
   const rows: Pane = {
@@ -57,9 +57,9 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
     label: 'rows',
     minSize: wide ? 420 : 110,
     content: (
-      <Later paints={1}>
+      <Deferred paints={1}>
         <RowList controls={controls} />
-      </Later>
+      </Deferred>
     ),
   }
   const inspector: Pane = {
@@ -68,9 +68,9 @@ function TurnTimeline({ store, turn }: { store: WorkbenchStore; turn: TurnView }
     size: wide ? '44%' : '35%',
     minSize: wide ? 420 : 100,
     content: (
-      <Later paints={3}>
+      <Deferred paints={3}>
         <Inspector controls={controls} />
-      </Later>
+      </Deferred>
     ),
   }
   const beside: Pane = {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { countOf } from '../../shared/rules/finding.ts'
 import { plural, truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
-import { standingOf } from '../lifecycle/outcomes.ts'
+import { statusOf } from '../lifecycle/outcomes.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { Menu, MenuItem } from '../ui/Menu.tsx'
 import type { Controls } from './controls.ts'
@@ -43,7 +43,7 @@ function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls
       <MenuItem
         key={other.number}
         checked={other === turn}
-        hint={`${standingOf(other)}${errors ? `, ${plural(errors, 'error')}` : ''}`}
+        hint={`${statusOf(other)}${errors ? `, ${plural(errors, 'error')}` : ''}`}
         onSelect={() => showTurn(other.number)}
       >
         {other.number}. {titleOf(other)}

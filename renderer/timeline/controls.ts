@@ -13,7 +13,7 @@ import { useOptionalApp } from '../app/context.ts'
 import { useRemembered } from '../ui/remembered.ts'
 import { useStateFor } from '../ui/use-state-for.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
-import { type Filter, NO_FILTER, rowTest } from './list/filter.ts'
+import { type Filter, NO_FILTER, rowPredicate } from './list/filter.ts'
 import { TurnIndex } from './turn-index.ts'
 import { type Playhead, usePlayhead } from './use-playhead.ts'
 import { roundStep, TimeScale } from './waterfall/time-scale.ts'
@@ -92,10 +92,10 @@ export function useControls(store: WorkbenchStore, turn: TurnView): Controls {
   const selected = turn.rows[selection.row ?? -1] ?? null
 
   function reveal(row: Row | null | undefined): void {
-    if (!row || rowTest(filter, showsRaw)(row)) return
+    if (!row || rowPredicate(filter, showsRaw)(row)) return
     setFields(NO_FILTER)
     setRange(null)
-    if (!rowTest(NO_FILTER, showsRaw)(row)) setShowsRaw(true)
+    if (!rowPredicate(NO_FILTER, showsRaw)(row)) setShowsRaw(true)
   }
   // Clear the filters that hide a row selected elsewhere, such as in the chat. Moving the playhead
   // over a hidden row does not clear them.

@@ -9,72 +9,76 @@ import { SPEEDS } from './use-playhead.ts'
 
 interface Shortcut {
   keys: readonly string[]
-  does: string
+  description: string
   /**
-   * `which` is the index of the pressed key. Without `run`, a list or the ruler handles the key.
+   * `keyIndex` is the index of the pressed key. Without `run`, a list or the ruler handles the key.
    */
-  run?(controls: Controls, which: number): void
+  run?(controls: Controls, keyIndex: number): void
 }
 
 export const ZOOM_STEP = 1.6
 
 /** For a pair of keys: the first means backward and the second means forward. */
-const direction = (which: number): number => (which === 0 ? -1 : 1)
+const direction = (keyIndex: number): number => (keyIndex === 0 ? -1 : 1)
 
 const SHORTCUTS: readonly Shortcut[] = [
-  { keys: ['↑', '↓'], does: 'Select the previous or next row in a list' },
+  { keys: ['↑', '↓'], description: 'Select the previous or next row in a list' },
   {
     keys: ['←', '→'],
-    does: 'Collapse or expand a group of deltas; on the ruler, move the playhead',
+    description: 'Collapse or expand a group of deltas; on the ruler, move the playhead',
   },
-  { keys: [',', '.'], does: 'Move the playhead one row back or forward', run: stepPlayhead },
-  { keys: ['Space'], does: 'Play or pause', run: ({ playhead }) => playhead.togglePlay() },
+  { keys: [',', '.'], description: 'Move the playhead one row back or forward', run: stepPlayhead },
+  { keys: ['Space'], description: 'Play or pause', run: ({ playhead }) => playhead.togglePlay() },
   {
     keys: ['<', '>'],
-    does: 'Play slower or faster',
-    run: ({ playhead: { speed, setSpeed } }, which) =>
-      setSpeed(SPEEDS[SPEEDS.indexOf(speed) + direction(which)] ?? speed),
+    description: 'Play slower or faster',
+    run: ({ playhead: { speed, setSpeed } }, keyIndex) =>
+      setSpeed(SPEEDS[SPEEDS.indexOf(speed) + direction(keyIndex)] ?? speed),
   },
   {
     keys: ['Escape'],
-    does: 'Go back to now; press again to clear the filters',
+    description: 'Go back to now; press again to clear the filters',
     run: ({ selected, playhead, setFilter }) =>
       selected ? playhead.toNow() : setFilter(NO_FILTER),
   },
-  { keys: ['P', 'N'], does: 'Select the previous or next finding', run: stepFinding },
+  { keys: ['P', 'N'], description: 'Select the previous or next finding', run: stepFinding },
   {
     keys: ['[', ']'],
-    does: 'Show the previous or next turn',
-    run: ({ turn, showTurn }, which) => showTurn(turn.number + direction(which)),
+    description: 'Show the previous or next turn',
+    run: ({ turn, showTurn }, keyIndex) => showTurn(turn.number + direction(keyIndex)),
   },
   {
     keys: ['-', '+'],
-    does: 'Zoom out or in',
-    run: ({ zoom }, which) => zoom(ZOOM_STEP ** -direction(which)),
+    description: 'Zoom out or in',
+    run: ({ zoom }, keyIndex) => zoom(ZOOM_STEP ** -direction(keyIndex)),
   },
-  { keys: ['0'], does: 'Show the whole turn', run: ({ setView }) => setView(null) },
+  { keys: ['0'], description: 'Show the whole turn', run: ({ setView }) => setView(null) },
   {
     keys: ['Shift+←', 'Shift+→'],
-    does: 'Pan',
-    run: ({ scale, view, setView }, which) => setView(scale.pan(view, direction(which) / 4)),
+    description: 'Pan',
+    run: ({ scale, view, setView }, keyIndex) => setView(scale.pan(view, direction(keyIndex) / 4)),
   },
-  { keys: ['I', 'O'], does: 'Filter from, or up to, the playhead', run: boundRange },
+  { keys: ['I', 'O'], description: 'Filter from, or up to, the playhead', run: setRangeEdge },
   {
     keys: ['F'],
-    does: 'Collapse or expand long silences',
+    description: 'Collapse or expand long silences',
     run: ({ collapsesSilences, setCollapsesSilences }) => setCollapsesSilences(!collapsesSilences),
   },
-  { keys: ['/'], does: 'Filter by text', run: focusSearch },
-  { keys: ['S'], does: 'Show the statechart', run: ({ setShowsChart }) => setShowsChart(true) },
+  { keys: ['/'], description: 'Filter by text', run: focusSearch },
+  {
+    keys: ['S'],
+    description: 'Show the statechart',
+    run: ({ setShowsChart }) => setShowsChart(true),
+  },
   {
     keys: ['E'],
-    does: 'Enlarge the inspector, or shrink it again',
+    description: 'Enlarge the inspector, or shrink it again',
     run: ({ enlarged, setEnlarged }) => setEnlarged(!enlarged),
   },
   {
     keys: INSPECTOR_TABS.map((_, index) => String(index + 1)),
-    does: 'Show an inspector tab',
-    run: ({ turn, tab, setTab }, which) => setTab(tabsFor(turn)[which]?.id ?? tab),
+    description: 'Show an inspector tab',
+    run: ({ turn, tab, setTab }, keyIndex) => setTab(tabsFor(turn)[keyIndex]?.id ?? tab),
   },
 ]
 
@@ -89,25 +93,29 @@ function focusSearch({ searchField, setEnlarged }: Controls): void {
   searchField.current?.select()
 }
 
-function stepPlayhead({ store, turn, playhead }: Controls, which: number): void {
+function stepPlayhead({ store, turn, playhead }: Controls, keyIndex: number): void {
   const { row, playhead: at } = store.selection
-  playhead.toRow((at ?? row ?? turn.rows.length - 1) + direction(which))
+  playhead.toRow((at ?? row ?? turn.rows.length - 1) + direction(keyIndex))
 }
 
-function stepFinding({ turn, selected, select, setTab }: Controls, which: number): void {
-  const sign = direction(which)
+function stepFinding({ turn, selected, select, setTab }: Controls, keyIndex: number): void {
+  const sign = direction(keyIndex)
   const rows = turn.findings.map(({ row }) => row).sort((a, b) => sign * (a - b))
   const next = rows.find((row) => selected && sign * (row - selected.index) > 0) ?? rows[0]
   if (next !== undefined) select(next)
   setTab('findings')
 }
 
-function boundRange({ turn, playhead, filter, now, setFilter }: Controls, which: number): void {
+function setRangeEdge(
+  { turn, playhead, filter, now, setFilter }: Controls,
+  keyIndex: number,
+): void {
   if (isImported(turn.request)) return
   const t = playhead.t ?? now
   const { from, to } = filter.range ?? { from: 0, to: now }
   setFilter({
-    range: which === 0 ? { from: t, to: to < t ? now : to } : { from: from > t ? 0 : from, to: t },
+    range:
+      keyIndex === 0 ? { from: t, to: to < t ? now : to } : { from: from > t ? 0 : from, to: t },
   })
 }
 

@@ -1,7 +1,7 @@
 import type { TimeRange } from '../../shared/timeline/spans.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
-import { isQuietRaw } from './list/filter.ts'
-import { RowScan } from './row-scan.ts'
+import { isIgnoredRaw } from './list/filter.ts'
+import { RowScanner } from './row-scanner.ts'
 
 const TRACKS = {
   frames: (row) => row.frame !== null,
@@ -15,14 +15,14 @@ const TRACKS = {
   user: (row) => row.kind === 'user',
   output: (row) => row.kind === 'output',
   model: (row) => row.kind === 'model',
-  raw: isQuietRaw,
+  raw: isIgnoredRaw,
 } satisfies Record<string, (row: Row) => boolean>
 
 export type Track = keyof typeof TRACKS
 
 const LONG_SILENCE_MS = 2000
-const MOST_SILENCES = 5
-const MOST_NAMES = 200
+const MAX_SILENCES = 5
+const MAX_NAMES = 200
 
 /** An index of a turn's rows for the waterfall and the filters, updated as rows arrive. */
 export class TurnIndex {
@@ -30,14 +30,14 @@ export class TurnIndex {
   readonly ids = new Set<string>()
   /** The longest stretches with nothing but heartbeats, longest first. */
   silences: TimeRange[] = []
-  private readonly scans = new Map<Track, RowScan>()
+  private readonly scans = new Map<Track, RowScanner>()
   private read = 0
   private lastActivity = 0
 
   constructor(readonly turn: TurnView) {}
 
   track(name: Track): readonly Row[] {
-    const scan = this.scans.get(name) ?? new RowScan(this.turn, TRACKS[name])
+    const scan = this.scans.get(name) ?? new RowScanner(this.turn, TRACKS[name])
     this.scans.set(name, scan)
     return scan.update()
   }
@@ -46,15 +46,15 @@ export class TurnIndex {
     const { rows, close } = this.turn
     for (; this.read < rows.length; this.read++) {
       const { type, id, kind, t } = rows[this.read] as Row
-      if (this.types.size < MOST_NAMES) this.types.add(type)
-      if (id && this.ids.size < MOST_NAMES) this.ids.add(id)
+      if (this.types.size < MAX_NAMES) this.types.add(type)
+      if (id && this.ids.size < MAX_NAMES) this.ids.add(id)
       if (kind === 'heartbeat') continue
       // A wait after the turn closed, such as for the user's decision, is a silence at any length.
       const afterClose = close && this.lastActivity >= close.t && t > this.lastActivity
       if (afterClose || t - this.lastActivity >= LONG_SILENCE_MS) {
         this.silences = [...this.silences, { from: this.lastActivity, to: t }]
           .sort((a, b) => b.to - b.from - (a.to - a.from))
-          .slice(0, MOST_SILENCES)
+          .slice(0, MAX_SILENCES)
       }
       this.lastActivity = t
     }

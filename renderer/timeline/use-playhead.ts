@@ -33,21 +33,21 @@ interface TimeBetweenRows {
 export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeScale): Playhead {
   const [remembered, setSpeed] = useRemembered<number>('timeline.speed', 1)
   const speed = SPEEDS.includes(remembered) ? remembered : 1
-  const [held, setHeld] = useStateFor<TimeBetweenRows | null>(turn, null)
+  const [exact, setExact] = useStateFor<TimeBetweenRows | null>(turn, null)
   const { playhead } = store.selection
-  const between = held?.row === playhead ? held : null
+  const between = exact?.row === playhead ? exact : null
   const playing = between?.playing ?? false
   const t = playhead === null ? null : (between?.t ?? turn.rows[playhead]?.t ?? null)
   const lastTime = turn.rows.at(-1)?.t ?? 0
 
   function move(next: TimeBetweenRows): void {
-    setHeld(next)
+    setExact(next)
     if (next.row === store.selection.playhead && next.row === store.selection.row) return
     store.select({ turn: turn.number, row: next.row, playhead: next.row })
   }
 
   function toNow(): void {
-    setHeld(null)
+    setExact(null)
     store.select({ turn: turn === store.thread?.turns.at(-1) ? null : turn.number })
   }
 
@@ -83,13 +83,13 @@ export function usePlayhead(store: WorkbenchStore, turn: TurnView, scale: TimeSc
       const row = turn.rows[index]
       if (row) move({ row: index, t: row.t, playing: false })
     },
-    toTime(wanted) {
-      const time = Math.min(Math.max(wanted, 0), scale.duration)
+    toTime(target) {
+      const time = Math.min(Math.max(target, 0), scale.duration)
       move({ row: rowAtTime(turn.rows, time), t: time, playing: false })
     },
     togglePlay() {
-      const goesOn = playhead !== null && t !== null && t < lastTime
-      move(goesOn ? { row: playhead, t, playing: !playing } : { row: 0, t: 0, playing: true })
+      const continues = playhead !== null && t !== null && t < lastTime
+      move(continues ? { row: playhead, t, playing: !playing } : { row: 0, t: 0, playing: true })
     },
   }
 }

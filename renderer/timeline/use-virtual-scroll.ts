@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useLayoutEffect, useReducer, useState } from 'react'
 
 /** Browsers limit an element's height to 17–33 million pixels, too little for 2,000,000 rows. */
-const TALLEST = 8_000_000
+const MAX_HEIGHT = 8_000_000
 
 export interface ScrollInput {
   count: number
@@ -33,41 +33,41 @@ export function useVirtualScroll(
 ): VirtualScroll {
   const [, render] = useReducer((renders: number) => renders + 1, 0)
   // Mutable, since a render for new rows may come between a scroll event and its state update.
-  const [place] = useState(() => ({
+  const [state] = useState(() => ({
     offset: 0,
     scrollTop: 0,
     following: false,
     content: Symbol() as unknown,
     revealKey: null as unknown,
   }))
-  const height = Math.min(count * itemHeight, TALLEST)
+  const height = Math.min(count * itemHeight, MAX_HEIGHT)
   const end = Math.max(0, count * itemHeight - viewport)
   const stretch = count * itemHeight > height ? end / (height - viewport) : 1
 
-  if (place.content !== content) {
-    Object.assign(place, { content, offset: 0, following: growing, revealKey: null })
+  if (state.content !== content) {
+    Object.assign(state, { content, offset: 0, following: growing, revealKey: null })
   }
-  if (place.revealKey !== revealKey && viewport > 0) {
-    place.revealKey = revealKey
+  if (state.revealKey !== revealKey && viewport > 0) {
+    state.revealKey = revealKey
     const top = reveal * itemHeight
     if (reveal >= 0) {
-      const near = top > place.offset - 2 * itemHeight && top < place.offset + viewport + itemHeight
-      const nearest = Math.min(top, Math.max(place.offset, top + itemHeight - viewport))
-      place.offset = near ? nearest : top - Math.floor(viewport / itemHeight / 2) * itemHeight
-      place.following = false
-    } else if (growing) place.following = true
+      const near = top > state.offset - 2 * itemHeight && top < state.offset + viewport + itemHeight
+      const nearest = Math.min(top, Math.max(state.offset, top + itemHeight - viewport))
+      state.offset = near ? nearest : top - Math.floor(viewport / itemHeight / 2) * itemHeight
+      state.following = false
+    } else if (growing) state.following = true
   }
-  place.offset = place.following ? end : Math.min(Math.max(place.offset, 0), end)
-  const scrollTop = Math.round(place.offset / stretch)
+  state.offset = state.following ? end : Math.min(Math.max(state.offset, 0), end)
+  const scrollTop = Math.round(state.offset / stretch)
 
   useLayoutEffect(() => {
-    if (ref.current && place.scrollTop !== scrollTop) ref.current.scrollTop = scrollTop
-    place.scrollTop = scrollTop
+    if (ref.current && state.scrollTop !== scrollTop) ref.current.scrollTop = scrollTop
+    state.scrollTop = scrollTop
   })
 
   function moveTo(offset: number): void {
-    place.offset = offset
-    place.following = growing && offset >= end - 2
+    state.offset = offset
+    state.following = growing && offset >= end - 2
     render()
   }
 
@@ -77,22 +77,22 @@ export function useVirtualScroll(
     // The scroll bar is scaled here, so native scrolling would skip rows on each wheel step.
     const onWheel = (event: WheelEvent): void => {
       event.preventDefault()
-      moveTo(place.offset + event.deltaY)
+      moveTo(state.offset + event.deltaY)
     }
     element.addEventListener('wheel', onWheel, { passive: false })
     return () => element.removeEventListener('wheel', onWheel)
   })
 
   return {
-    offset: place.offset,
+    offset: state.offset,
     scrollTop,
     height,
-    following: place.following,
+    following: state.following,
     follow: () => moveTo(end),
     onScroll() {
       const now = Math.round(ref.current?.scrollTop ?? 0)
-      if (Math.abs(now - place.scrollTop) <= 1) return
-      place.scrollTop = now
+      if (Math.abs(now - state.scrollTop) <= 1) return
+      state.scrollTop = now
       moveTo(now * stretch)
     },
   }

@@ -6,7 +6,7 @@ import { plural, truncate } from '../../shared/text.ts'
 import './JsonTree.css'
 
 const PAGE = 100
-const LONGEST_STRING = 2000
+const MAX_STRING_LENGTH = 2000
 
 export interface JsonTreeProps {
   value: Json
@@ -39,12 +39,12 @@ function JsonNode({ name, value, openDepth }: NodeProps<Json>): ReactNode {
 function JsonLeaf({ name, value }: { name: string | null; value: Json }): ReactNode {
   const [whole, setWhole] = useState(false)
   const digits = digitsOf(value)
-  const cut = !whole && typeof value === 'string' && value.length > LONGEST_STRING
+  const cut = !whole && typeof value === 'string' && value.length > MAX_STRING_LENGTH
   return (
     <div className="json-leaf">
       {name !== null && <span className="json-key">{name}: </span>}
       <span className={`json-${digits ? 'number' : typeof value}`}>
-        {digits ?? JSON.stringify(cut ? truncate(value, LONGEST_STRING) : value)}
+        {digits ?? JSON.stringify(cut ? truncate(value, MAX_STRING_LENGTH) : value)}
       </span>
       {cut && (
         <button type="button" className="json-more" onClick={() => setWhole(true)}>

@@ -1,12 +1,12 @@
 import { CircleDashed, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Ending, OUTCOME_LOOKS } from '../lifecycle/outcomes.ts'
+import { type Ending, OUTCOME_STYLES } from '../lifecycle/outcomes.ts'
 
 export function OutcomeIcon({ outcome }: { outcome: Ending | 'running' | null }): ReactNode {
   if (outcome === 'running') {
     return <LoaderCircle role="img" aria-label="running" className="spin" color="var(--accent)" />
   }
-  const { icon: Icon = CircleDashed, tone = 'note' } = (outcome && OUTCOME_LOOKS[outcome]) ?? {}
+  const { icon: Icon = CircleDashed, tone = 'note' } = (outcome && OUTCOME_STYLES[outcome]) ?? {}
   return (
     <Icon
       role="img"

@@ -1,7 +1,7 @@
 import { Circle, CircleCheck, CircleMinus, CircleX, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
 
-const LOOKS = {
+const STYLES = {
   pass: [CircleCheck, 'var(--success)'],
   passed: [CircleCheck, 'var(--success)'],
   fail: [CircleX, 'var(--error)'],
@@ -14,8 +14,8 @@ const LOOKS = {
 } as const
 
 /** The status of a check, a step or a whole run. */
-export function VerdictIcon({ verdict }: { verdict: keyof typeof LOOKS }): ReactNode {
-  const [Icon, color] = LOOKS[verdict]
+export function VerdictIcon({ verdict }: { verdict: keyof typeof STYLES }): ReactNode {
+  const [Icon, color] = STYLES[verdict]
   return (
     <Icon
       role="img"

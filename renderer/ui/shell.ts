@@ -1,14 +1,14 @@
 export type Shell = 'posix' | 'powershell'
 
 /** The shell that a copied command is most likely pasted into. */
-export function usersShell(): Shell {
+export function defaultShell(): Shell {
   return navigator.platform.startsWith('Win') ? 'powershell' : 'posix'
 }
 
 /** A terminal interprets control characters even in quotes, and bidi marks can hide pasted text. */
 export const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 
-export function shellWord(text: string, shell: Shell): string {
+export function shellQuote(text: string, shell: Shell): string {
   const printable = text.replace(UNPRINTABLE, ' ')
   // PowerShell also treats curly quotes as quotes.
   return shell === 'posix'
@@ -17,7 +17,7 @@ export function shellWord(text: string, shell: Shell): string {
 }
 
 /** Sets a variable for the programs that the shell starts afterwards. */
-export function setVariable(name: string, value: string, shell = usersShell()): string {
-  const word = shellWord(value, shell)
+export function setVariable(name: string, value: string, shell = defaultShell()): string {
+  const word = shellQuote(value, shell)
   return shell === 'posix' ? `export ${name}=${word}` : `$env:${name} = ${word}`
 }

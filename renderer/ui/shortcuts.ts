@@ -3,7 +3,7 @@ import type { KeyboardEventHandler } from 'react'
 export interface ShortcutGroup {
   title: string
   /** `keys` lists alternatives, such as `Shift+Enter`. `Mod` is Ctrl, or ⌘ on a Mac. */
-  shortcuts: readonly { keys: readonly string[]; does: string }[]
+  shortcuts: readonly { keys: readonly string[]; description: string }[]
 }
 
 /** True in a form field, where a plain key is input and not a shortcut. */

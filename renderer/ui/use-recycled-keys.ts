@@ -6,8 +6,8 @@ import { useState } from 'react'
  * item with state must therefore reset that state itself (see `useStateFor`).
  */
 export function useRecycledKeys(start: number, end: number): (index: number) => number {
-  const [drawn] = useState({ start, end, shift: 0 })
-  if (start >= drawn.end || end <= drawn.start) drawn.shift += start - drawn.start
-  Object.assign(drawn, { start, end })
-  return (index) => index - drawn.shift
+  const [range] = useState({ start, end, shift: 0 })
+  if (start >= range.end || end <= range.start) range.shift += start - range.start
+  Object.assign(range, { start, end })
+  return (index) => index - range.shift
 }

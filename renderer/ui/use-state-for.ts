@@ -7,7 +7,7 @@ export function useStateFor<Value>(
   owner: unknown,
   initial: Value,
 ): [Value, (value: Value) => void] {
-  const [held, setHeld] = useState({ owner, value: initial })
-  if (held.owner !== owner) setHeld({ owner, value: initial })
-  return [held.owner === owner ? held.value : initial, (value) => setHeld({ owner, value })]
+  const [state, setState] = useState({ owner, value: initial })
+  if (state.owner !== owner) setState({ owner, value: initial })
+  return [state.owner === owner ? state.value : initial, (value) => setState({ owner, value })]
 }

@@ -24,12 +24,12 @@ function formOf({ port, allowedHosts, injection }: WatchSettings): Form {
   }
 }
 
-function wholeNumber(typed: string, what: string, least: number, most = 1e9): number | undefined {
+function wholeNumber(typed: string, what: string, min: number, max = 1e9): number | undefined {
   const text = typed.normalize('NFKC').trim()
   if (text === '') return undefined
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text)
   throw new InputError(
-    `${what} must be a whole number from ${least}${most < 1e9 ? ` to ${most}` : ''}, or empty.`,
+    `${what} must be a whole number from ${min}${max < 1e9 ? ` to ${max}` : ''}, or empty.`,
   )
 }
 

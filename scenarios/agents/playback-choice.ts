@@ -12,17 +12,17 @@ export interface Choice {
 
 /** The turn that best matches the request. On a tie or with no match, the first from `next` on. */
 export function chooseTurn(turns: readonly Turn[], body: JsonObject, next: number): Choice {
-  let best = { index: next % turns.length, fit: 0 }
+  let best = { index: next % turns.length, score: 0 }
   for (let step = 0; step < turns.length; step++) {
     const index = (next + step) % turns.length
-    const fit = fitOf(turns[index] as Turn, body)
-    if (fit > best.fit) best = { index, fit }
+    const score = matchScore(turns[index] as Turn, body)
+    if (score > best.score) best = { index, score }
   }
-  return { index: best.index, matches: best.fit > 0 }
+  return { index: best.index, matches: best.score > 0 }
 }
 
 /** 1 if the message or the replies to a pause match, 2 if the history also matches, otherwise 0. */
-function fitOf({ request, resumed }: Turn, body: JsonObject): number {
+function matchScore({ request, resumed }: Turn, body: JsonObject): number {
   const { readRequest } = PROFILES[request.settings.profile]
   const [recorded, asked] = [readRequest(request.body), readRequest(body)]
   if (recorded.resumes !== asked.resumes) return 0

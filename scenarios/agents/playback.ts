@@ -84,17 +84,17 @@ async function play(
   request: Request,
 ): Promise<Response> {
   const { head, close } = turn
-  const gone = new AbortController()
-  request.signal.addEventListener('abort', () => gone.abort())
+  const disconnect = new AbortController()
+  request.signal.addEventListener('abort', () => disconnect.abort())
   const began = performance.now()
   // Times are measured from the start, not from the previous chunk, so timer delays do not add up.
   async function until(t: number): Promise<void> {
     const wait = began + t / speed - performance.now()
-    if (wait >= 1) await sleep(wait, null, { signal: gone.signal }).catch(() => {})
+    if (wait >= 1) await sleep(wait, null, { signal: disconnect.signal }).catch(() => {})
   }
   async function end(): Promise<void> {
     if (!close || !LEFT_OPEN.includes(close.reason)) await until(close?.t ?? 0)
-    else if (!gone.signal.aborted) await once(gone.signal, 'abort')
+    else if (!disconnect.signal.aborted) await once(disconnect.signal, 'abort')
   }
 
   if (!head) {
@@ -122,11 +122,11 @@ async function play(
     new ReadableStream({
       async pull(controller) {
         const { done, value } = await chunks.next()
-        if (gone.signal.aborted) return
+        if (disconnect.signal.aborted) return
         if (done) controller.close()
         else controller.enqueue(value)
       },
-      cancel: () => gone.abort(),
+      cancel: () => disconnect.abort(),
     }),
     init,
   )

@@ -12,7 +12,7 @@ import { RowList } from './RowList.tsx'
 
 export function ConnectionSection({ form, errors, agent, change }: FormSectionProps): ReactNode {
   const builtIn = Boolean(agent?.builtIn)
-  const meant = suggestedUrl(form.url, PROFILES[form.profile])
+  const suggestion = suggestedUrl(form.url, PROFILES[form.profile])
   return (
     <div className="stack">
       <div className="form-columns">
@@ -39,7 +39,7 @@ export function ConnectionSection({ form, errors, agent, change }: FormSectionPr
           </Select>
         </Field>
       </div>
-      <Field label="URL" hint={callsOf(form)} error={errors.url}>
+      <Field label="URL" hint={describeCalls(form)} error={errors.url}>
         <Input
           className="mono"
           disabled={builtIn}
@@ -47,10 +47,10 @@ export function ConnectionSection({ form, errors, agent, change }: FormSectionPr
           onChange={({ target }) => change({ url: target.value })}
         />
       </Field>
-      {meant && (
+      {suggestion && (
         <p className="row">
-          <Button size="sm" onClick={() => change({ url: meant })}>
-            Use <code>{meant}</code>
+          <Button size="sm" onClick={() => change({ url: suggestion })}>
+            Use <code>{suggestion}</code>
           </Button>
         </p>
       )}
@@ -105,7 +105,7 @@ export function ConnectionSection({ form, errors, agent, change }: FormSectionPr
   )
 }
 
-function callsOf({ url, profile }: AgentForm): string | null {
+function describeCalls({ url, profile }: AgentForm): string | null {
   const base = url.trim()
   if (!webUrl(base)) return null
   const health = PROFILES[profile].healthUrl(base)

@@ -15,7 +15,7 @@ const LIMIT_LABELS: Record<LimitName, string> = {
 const ID_LABELS: Record<IdFormat, string> = { uuid: 'UUIDs', number: 'Numbers of 18 digits' }
 
 export function ContractSection({ form, errors, change }: FormSectionProps): ReactNode {
-  const words = (group: 'ids' | 'decisions'): ReactNode => (
+  const textFields = (group: 'ids' | 'decisions'): ReactNode => (
     <div className="form-columns">
       {Object.entries(form[group]).map(([key, value]) => (
         <Field key={key} label={key} error={errors[`${group}.${key}`]}>
@@ -66,12 +66,12 @@ export function ContractSection({ form, errors, change }: FormSectionProps): Rea
         </Select>
       </Field>
       <h3 className="eyebrow form-heading">Ids in an EOS request</h3>
-      {words('ids')}
+      {textFields('ids')}
       <div className="form-heading">
         <h3 className="eyebrow">Decision words in an EOS resume</h3>
         <p className="field-hint">The guide states only “authorized”. The others are inferred.</p>
       </div>
-      {words('decisions')}
+      {textFields('decisions')}
     </div>
   )
 }

@@ -14,21 +14,21 @@ export function TlsSection({ form, change }: FormSectionProps): ReactNode {
       </p>
       <PemFile
         label="Certificate authority"
-        blank="The public authorities are trusted."
+        placeholder="The public authorities are trusted."
         stored={stored.ca}
         text={draft.ca}
         onChange={(ca) => edit({ ca })}
       />
       <PemFile
         label="Client certificate"
-        blank="None. Mutual TLS needs one."
+        placeholder="None. Mutual TLS needs one."
         stored={stored.cert}
         text={draft.cert}
         onChange={(cert) => edit(cert ? { cert } : { cert, key: '' })}
       />
       <PemFile
         label="Client key"
-        blank="None. It may also be in the certificate's file."
+        placeholder="None. It may also be in the certificate's file."
         stored={stored.hasKey ? 'Stored' : null}
         text={draft.key}
         onChange={(key) => edit({ key })}

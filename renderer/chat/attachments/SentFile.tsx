@@ -25,7 +25,7 @@ export function SentFile({
   const deadline = linkDeadline(useWorkbench().thread?.turns ?? [], turn, attachment)
   const passed = useHasPassed(deadline)
   // A report shows the link's state at the time of the turn, not at the time of reading.
-  const dead = controls ? passed : deadline === 0
+  const expired = controls ? passed : deadline === 0
   const { id, name, mime, sizeBytes, link, external } = attachment
   const timed = typeof link === 'object' && `expires after ${formatDuration(link.expiresAfterMs)}`
 
@@ -45,8 +45,8 @@ export function SentFile({
         {name}
       </span>
       {!external && (
-        <Badge tone={dead ? 'warning' : 'note'}>
-          {link === 'withheld' ? 'link withheld' : dead ? 'link expired' : timed || 'link valid'}
+        <Badge tone={expired ? 'warning' : 'note'}>
+          {link === 'withheld' ? 'link withheld' : expired ? 'link expired' : timed || 'link valid'}
         </Badge>
       )}
       {controls && !external && (
@@ -54,7 +54,7 @@ export function SentFile({
           align="end"
           trigger={<IconButton size="sm" icon={Ellipsis} label={`Actions for ${name}`} />}
         >
-          <MenuItem icon={TimerOff} disabled={dead} onSelect={() => expire(controls.app)}>
+          <MenuItem icon={TimerOff} disabled={expired} onSelect={() => expire(controls.app)}>
             Expire now
           </MenuItem>
           <MenuItem

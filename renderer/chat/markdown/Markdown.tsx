@@ -9,14 +9,14 @@ import { useSeen } from './use-seen.ts'
 import './Markdown.css'
 
 /** A finished message up to this length is parsed whole, so that its references resolve. */
-const LONGEST_WHOLE = 8000
+const MAX_UNSPLIT_LENGTH = 8000
 /** Shorter messages are cheap enough to parse at once. */
-const LONGEST_EAGER = 1200
+const MAX_EAGER_LENGTH = 1200
 /** About enough pieces to fill the chat. */
 const EAGER_PIECES = 3
 const SECTION_PIECES = 16
 /** The parser takes seconds on nesting this deep, and no real message needs it. */
-const ABSURD_NESTING = /(?:> ?|[*+-] |\d[.)] ){32}|[*_[]{48}[^\s*_]/
+const EXCESSIVE_NESTING = /(?:> ?|[*+-] |\d[.)] ){32}|[*_[]{48}[^\s*_]/
 
 const PLUGINS = [remarkGfm]
 
@@ -46,10 +46,10 @@ export const Markdown = memo(function Markdown({
   streaming,
   eager,
 }: MarkdownProps): ReactNode {
-  const [cutter] = useState(() => new MarkdownPieces())
-  const pieces = !streaming && text.length <= LONGEST_WHOLE ? [text] : cutter.of(text)
+  const [splitter] = useState(() => new MarkdownPieces())
+  const pieces = !streaming && text.length <= MAX_UNSPLIT_LENGTH ? [text] : splitter.of(text)
   const atEnd = eager ? (streaming ? 1 : EAGER_PIECES) : 0
-  const firstEager = text.length <= LONGEST_EAGER ? 0 : pieces.length - atEnd
+  const firstEager = text.length <= MAX_EAGER_LENGTH ? 0 : pieces.length - atEnd
   const sections: ReactNode[] = []
   for (let first = 0; first < pieces.length; first += SECTION_PIECES) {
     sections.push(
@@ -102,7 +102,7 @@ function Piece({ source, eager }: { source: string; eager: boolean }): ReactNode
 }
 
 const Parsed = memo(function Parsed({ source }: { source: string }): ReactNode {
-  if (ABSURD_NESTING.test(source)) return <Plain source={source} />
+  if (EXCESSIVE_NESTING.test(source)) return <Plain source={source} />
   return (
     <ErrorBoundary resetOn={source} fallback={() => <Plain source={source} />}>
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>

@@ -1,7 +1,7 @@
 /** A piece ends at the first break between two blocks past this length. */
-const WANTED = 500
+const MIN_LENGTH = 500
 /** Without a break between blocks, a piece is cut within this length, after a line or a word. */
-const LONGEST = 4000
+const MAX_LENGTH = 4000
 
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/
 const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/
@@ -33,8 +33,8 @@ export class MarkdownPieces {
 
 function nextCut(text: string, previous: Cut | undefined): Cut | null {
   const { end: start = 0, reopen: opening = '' } = previous ?? {}
-  if (text.length - start <= WANTED) return null
-  const rest = opening + text.slice(start, start + LONGEST)
+  if (text.length - start <= MIN_LENGTH) return null
+  const rest = opening + text.slice(start, start + MAX_LENGTH)
   const cutAt = (length: number, reopen: string): Cut => ({
     end: start + length - opening.length,
     // Copy the text: a slice would keep this whole version of the message in memory.
@@ -49,22 +49,22 @@ function nextCut(text: string, previous: Cut | undefined): Cut | null {
   // Skip the last line, which may be incomplete.
   for (const line of rest.split('\n').slice(0, -1)) {
     const betweenBlocks = !fence && before.trim() === '' && /^\S/.test(line)
-    if (betweenBlocks && offset - opening.length >= WANTED) return cutAt(offset, '')
+    if (betweenBlocks && offset - opening.length >= MIN_LENGTH) return cutAt(offset, '')
     const marker = FENCE.exec(line)?.[1]
     if (!fence) fence = marker ?? ''
     else if (marker?.startsWith(fence) && line.trim() === marker) fence = ''
     if (line.trim() === '') tableHead = ''
-    else if (!tableHead && line.includes('|') && TABLE_RULE.test(line.slice(0, WANTED))) {
+    else if (!tableHead && line.includes('|') && TABLE_RULE.test(line.slice(0, MIN_LENGTH))) {
       tableHead = `${before}\n${line}\n`
     }
     before = line
     offset += line.length + 1
   }
-  if (text.length - start <= LONGEST) return null
+  if (text.length - start <= MAX_LENGTH) return null
 
   const reopen = fence ? `${fence}\n` : tableHead
   const breaks = [offset, rest.lastIndexOf(' ') + 1]
   const wholeCharacters = rest.length - Number(/[\ud800-\udbff]$/.test(rest))
-  const length = breaks.find((at) => at - opening.length >= WANTED) ?? wholeCharacters
-  return cutAt(length, reopen.length < WANTED ? reopen : '')
+  const length = breaks.find((at) => at - opening.length >= MIN_LENGTH) ?? wholeCharacters
+  return cutAt(length, reopen.length < MIN_LENGTH ? reopen : '')
 }

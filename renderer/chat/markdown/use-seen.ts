@@ -1,10 +1,10 @@
 import { type RefObject, useEffect, useRef, useState } from 'react'
 
 /** True if `eager` is set or the element has come near the chat's viewport. Then it stays true. */
-export function useSeen(atOnce: boolean): [RefObject<HTMLDivElement | null>, boolean] {
+export function useSeen(eager: boolean): [RefObject<HTMLDivElement | null>, boolean] {
   const ref = useRef<HTMLDivElement>(null)
-  const [seen, setSeen] = useState(atOnce)
-  if (!seen && atOnce) setSeen(true)
+  const [seen, setSeen] = useState(eager)
+  if (!seen && eager) setSeen(true)
 
   useEffect(() => {
     if (seen || !ref.current) return

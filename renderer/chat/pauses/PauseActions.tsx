@@ -8,20 +8,20 @@ import { ExternalLink } from '../markdown/ExternalLink.tsx'
 
 export interface PauseActionsProps {
   pause: Pause
-  usable: boolean
+  enabled: boolean
   expired: boolean
   onDecide(decision: Decision): void
 }
 
-export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsProps): ReactNode {
+export function PauseActions({ pause, enabled, expired, onDecide }: PauseActionsProps): ReactNode {
   const reject = (label: string): ReactNode => (
-    <Button icon={X} disabled={!usable} onClick={() => onDecide('rejected')}>
+    <Button icon={X} disabled={!enabled} onClick={() => onDecide('rejected')}>
       {label}
     </Button>
   )
   const acceptOrReject = (label: string, decision: Decision): ReactNode => (
     <div className="pause-actions">
-      <Button variant="primary" icon={Check} disabled={!usable} onClick={() => onDecide(decision)}>
+      <Button variant="primary" icon={Check} disabled={!enabled} onClick={() => onDecide(decision)}>
         {label}
       </Button>
       {reject('Reject')}
@@ -42,7 +42,7 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
           size="sm"
           variant="ghost"
           icon={X}
-          disabled={!usable}
+          disabled={!enabled}
           onClick={() => onDecide('rejected')}
         >
           Decline to answer

@@ -18,7 +18,7 @@ import { Markdown } from '../markdown/Markdown.tsx'
 import { PauseActions } from './PauseActions.tsx'
 import { PausedCall } from './PausedCall.tsx'
 import { PauseOutcome } from './PauseOutcome.tsx'
-import { deliveryInForce, pauseAt, wasSkipped } from './pause-status.ts'
+import { pauseAt, turnWithCard, wasSkipped } from './pause-status.ts'
 import { Questions } from './Questions.tsx'
 import { RawAnswer } from './RawAnswer.tsx'
 import './PauseCard.css'
@@ -47,10 +47,10 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   const deadline = Date.parse(current.expiresAt ?? '')
   const expired = useHasPassed(deadline)
 
-  const inForce = deliveryInForce(thread?.turns ?? [], turn, current.interruptId)
-  if (inForce !== turn) {
+  const cardTurn = turnWithCard(thread?.turns ?? [], turn, current.interruptId)
+  if (cardTurn !== turn) {
     return (
-      <p className="field-hint">The same pause as in turn {inForce.number}, which has its card.</p>
+      <p className="field-hint">The same pause as in turn {cardTurn.number}, which has its card.</p>
     )
   }
 
@@ -59,18 +59,18 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
   const { title, Icon } = pause.kind === FRONTEND_TOOL ? FRONTEND_CALL : CARDS[pause.card]
   const open = pause.decision === null && !pause.abandoned
   // A skipped pause can still be answered, to test how the agent handles a late reply.
-  const passedOver = open && selection.playhead === null && wasSkipped(path, turn)
-  const waiting = open && (!passedOver || answersLate)
+  const skipped = open && selection.playhead === null && wasSkipped(path, turn)
+  const waiting = open && (!skipped || answersLate)
   const showsQuestions = pause.card === 'questions' || waiting || pause.answers.size > 0
   const { agent, user } = controls?.app ?? {}
-  const asked = turn.request.userId
+  const askedUserId = turn.request.userId
   const forbidden =
     pause.card === 'questions' &&
-    asked !== null &&
+    askedUserId !== null &&
     user &&
-    user.id !== asked &&
+    user.id !== askedUserId &&
     !user.readsTranscripts
-  const usable =
+  const enabled =
     controls !== null && !controls.running && !sending && !forbidden && !current.decision
 
   async function post(answer: Reply): Promise<void> {
@@ -109,7 +109,7 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
         )}
         {waiting && !expired && (
           <RawAnswer
-            usable={usable}
+            enabled={enabled}
             onAnswer={(value) => post({ interruptId: pause.interruptId, raw: true, value })}
           />
         )}
@@ -119,25 +119,25 @@ export function PauseCard({ turn, pause: current, upTo }: PauseCardProps): React
       {showsQuestions && (
         <Questions
           pause={shown}
-          usable={usable && !expired && waiting}
+          enabled={enabled && !expired && waiting}
           onAnswer={(question, value) => reply({ interruptId: pause.interruptId, question, value })}
         />
       )}
       {waiting && forbidden && (
         <p className="field-hint">
-          Only {nameOf(asked)}, or a user who reads transcripts, may answer. Switch with “as:”
+          Only {nameOf(askedUserId)}, or a user who reads transcripts, may answer. Switch with “as:”
           above.
         </p>
       )}
       {waiting && (
         <PauseActions
           pause={pause}
-          usable={usable}
+          enabled={enabled}
           expired={expired}
           onDecide={(decision) => reply({ interruptId: pause.interruptId, decision })}
         />
       )}
-      {passedOver ? (
+      {skipped ? (
         <div className="row">
           <p className="field-hint spacer">A later message skipped it.</p>
           {controls && !answersLate && (

@@ -12,29 +12,34 @@ import { FormError, TextArea } from '../../ui/Field.tsx'
 import { onEnter } from '../../ui/shortcuts.ts'
 import { Paged } from '../Paged.tsx'
 
-const MOST_DRAWN = 50
+const PAGE_SIZE = 50
 
 export interface QuestionsProps {
   pause: Pause
-  usable: boolean
+  enabled: boolean
   onAnswer(key: string, value: Json): void
 }
 
-export function Questions({ pause, usable, onAnswer }: QuestionsProps): ReactNode {
+export function Questions({ pause, enabled, onAnswer }: QuestionsProps): ReactNode {
   const { questions, answers, message, decision } = pause
   return (
     <>
-      <Paged items={questions} noun="question" size={MOST_DRAWN}>
+      <Paged items={questions} noun="question" size={PAGE_SIZE}>
         {(question) => {
           const answer = answers.get(question.key)
           const label = question.label || 'Answer'
           return (
-            <fieldset key={question.key} className="question" aria-label={label} disabled={!usable}>
+            <fieldset
+              key={question.key}
+              className="question"
+              aria-label={label}
+              disabled={!enabled}
+            >
               {question.label !== message && <p className="question-label">{label}</p>}
               {answer !== undefined ? (
                 <p className="question-answer">
                   <Check role="img" aria-label="Answered" />
-                  {answer === null ? 'Left out' : truncate(wordFor(answer), 2000)}
+                  {answer === null ? 'Left out' : truncate(labelOf(answer), 2000)}
                 </p>
               ) : (
                 !decision && (
@@ -58,7 +63,7 @@ export function Questions({ pause, usable, onAnswer }: QuestionsProps): ReactNod
   )
 }
 
-function wordFor(value: Json): string {
+function labelOf(value: Json): string {
   return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asExactText(value)
 }
 
@@ -92,8 +97,8 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
     try {
       onAnswer(read())
       setError(null)
-    } catch (refusal) {
-      setError(messageOf(refusal))
+    } catch (thrown) {
+      setError(messageOf(thrown))
     }
   }
 
@@ -101,10 +106,10 @@ function OpenQuestion({ question, label, onAnswer }: OpenQuestionProps): ReactNo
     <>
       {(suggestions.length > 0 || optional) && (
         <div className="pause-actions">
-          <Paged items={suggestions} noun="suggestion" size={MOST_DRAWN}>
+          <Paged items={suggestions} noun="suggestion" size={PAGE_SIZE}>
             {(value, key) => (
               <button key={key} type="button" className="chip" onClick={() => choose(value)}>
-                {truncate(wordFor(value), 200)}
+                {truncate(labelOf(value), 200)}
                 {type === 'boolean' && value === initial && (
                   <span className="muted">(proposed)</span>
                 )}

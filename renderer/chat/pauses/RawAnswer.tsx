@@ -6,11 +6,11 @@ import { Button } from '../../ui/Button.tsx'
 import { JsonDialog } from '../../ui/JsonDialog.tsx'
 
 export interface RawAnswerProps {
-  usable: boolean
+  enabled: boolean
   onAnswer(value: Json): Promise<unknown>
 }
 
-export function RawAnswer({ usable, onAnswer }: RawAnswerProps): ReactNode {
+export function RawAnswer({ enabled, onAnswer }: RawAnswerProps): ReactNode {
   const [open, setOpen] = useState(false)
   const [text, setText] = useState('')
   return (
@@ -19,7 +19,7 @@ export function RawAnswer({ usable, onAnswer }: RawAnswerProps): ReactNode {
         size="sm"
         variant="ghost"
         icon={Braces}
-        disabled={!usable}
+        disabled={!enabled}
         onClick={() => setOpen(true)}
       >
         Raw JSON…

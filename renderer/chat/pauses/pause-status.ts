@@ -5,7 +5,7 @@ import { applyReply, type Pause } from '../../../shared/transcript/pauses.ts'
  * A replayed run repeats its pause. Returns the turn that shows the card: the turn in which the
  * pause was answered, or else the first turn that has the pause.
  */
-export function deliveryInForce(
+export function turnWithCard(
   turns: readonly TurnView[],
   turn: TurnView,
   interruptId: string,

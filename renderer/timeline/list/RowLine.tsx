@@ -19,9 +19,9 @@ export function RowLine({
   onToggle,
 }: RowLineProps): ReactNode {
   const summary = useMemo(() => summaryOf(first, last), [first, last])
-  const isRun = role === 'collapsed' || role === 'opened'
-  const Icon = isRun ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
-  const toggle = isRun && {
+  const isGroup = role === 'collapsed' || role === 'opened'
+  const Icon = isGroup ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
+  const toggle = isGroup && {
     title: role === 'opened' ? 'Collapse the group' : 'Expand the group',
     onClick(event: MouseEvent) {
       event.stopPropagation()
@@ -36,7 +36,7 @@ export function RowLine({
         <Icon aria-hidden />
       </span>
       <span className="line-type truncate">{first.type}</span>
-      {isRun && (
+      {isGroup && (
         <span className="line-tag line-count" {...toggle}>
           ×{count.toLocaleString('en-US')}
         </span>

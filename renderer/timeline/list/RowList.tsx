@@ -42,21 +42,21 @@ function Rows({
 }): ReactNode {
   const { turn, filter, selected, playhead, showsRaw } = controls
   const store = useLiveWorkbench()
-  const [openRuns, setOpenRuns] = useStateFor(turn, NONE)
+  const [openGroups, setOpenGroups] = useStateFor(turn, NONE)
   const lines = useMemo(
     () => new RowLines(turn, filter, groupsDeltas, showsRaw),
     [turn, filter, groupsDeltas, showsRaw],
-  ).update(openRuns)
+  ).update(openGroups)
   const rawCount = controls.index.track('raw').length
   const cursor = selected ? lines.find(selected.index) : -1
   const current = lines.at(cursor)
   const showsSelected = selected && current && selected.index <= current.last.index
 
-  function toggle({ run }: Line): void {
-    if (!run) return
-    const next = new Set(openRuns)
-    if (!next.delete(run.index)) next.add(run.index)
-    setOpenRuns(next)
+  function toggle({ group }: Line): void {
+    if (!group) return
+    const next = new Set(openGroups)
+    if (!next.delete(group.index)) next.add(group.index)
+    setOpenGroups(next)
   }
 
   function select(index: number, backward = false): void {

@@ -18,42 +18,42 @@ export function isFiltering(filter: Filter): boolean {
 }
 
 /** A framework's own events, which the client ignores. They can be half of a stream. */
-export function isQuietRaw(row: Row): boolean {
+export function isIgnoredRaw(row: Row): boolean {
   return row.type === 'RAW' && !row.findings
 }
 
 /** A filter searches all rows, `RAW` frames included. */
-export function rowTest(filter: Filter, showsRaw: boolean): (row: Row) => boolean {
-  if (!showsRaw && !isFiltering(filter)) return (row) => !isQuietRaw(row)
+export function rowPredicate(filter: Filter, showsRaw: boolean): (row: Row) => boolean {
+  if (!showsRaw && !isFiltering(filter)) return (row) => !isIgnoredRaw(row)
   const { type, severity, range } = filter
   const id = filter.id.trim()
   const text = filter.text.trim().normalize()
-  const holdsText = text ? textTest(text) : null
+  const containsText = text ? textPredicate(text) : null
   return (row) =>
     (!range || (row.t >= range.from && row.t <= range.to)) &&
     (!type || row.type === type) &&
     (!id || row.id === id) &&
     (!severity || hasSeverity(row, severity)) &&
-    (!holdsText || holdsText(row))
+    (!containsText || containsText(row))
 }
 
 function hasSeverity({ findings }: Row, severity: Severity | 'any'): boolean {
   return findings?.some((finding) => severity === 'any' || finding.severity === severity) ?? false
 }
 
-function textTest(text: string): (row: Row) => boolean {
-  const pattern = new RegExp(anySpellingOf(text), 'gi')
-  const holds = (source: string): boolean => source.search(pattern) >= 0
+function textPredicate(text: string): (row: Row) => boolean {
+  const pattern = new RegExp(patternForJsonText(text), 'gi')
+  const contains = (source: string): boolean => source.search(pattern) >= 0
   const reach = text.length * '\\u0000'.length
   return (row) => {
-    if (holds(row.raw) || holds(row.type)) return true
-    if (row.findings?.some(({ rule }) => holds(rule))) return true
+    if (contains(row.raw) || contains(row.type)) return true
+    if (row.findings?.some(({ rule }) => contains(rule))) return true
     if (!isDelta(row) || !row.block) return false
     // A word is often split across deltas. Each delta that has a part of the word matches.
     const offset = Math.max(0, row.textStart - reach)
     const around = row.block.text.slice(offset, row.textEnd + reach)
     return (
-      holds(around) &&
+      contains(around) &&
       [...around.matchAll(pattern)].some(
         ({ index, 0: match }) =>
           offset + index < row.textEnd && offset + index + match.length > row.textStart,
@@ -71,7 +71,7 @@ const OPTIONAL_QUOTE = `(?:(?:${ESCAPE})?")?`
  * characters and adds a space after `:` and `,`. Quotes around `:` are optional, because a row
  * shows a frame's fields without them.
  */
-function anySpellingOf(text: string): string {
+function patternForJsonText(text: string): string {
   return text.replace(/[:,] ?|./gsu, (piece) => {
     if (piece.startsWith(':')) return `${OPTIONAL_QUOTE}: ?${OPTIONAL_QUOTE}`
     if (piece.startsWith(',')) return ', ?'

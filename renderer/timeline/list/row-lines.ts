@@ -1,8 +1,8 @@
 import { countWhile } from '../../../shared/binary-search.ts'
 import { isDelta, type Row, type TurnView } from '../../../shared/timeline/view.ts'
 import { EARLIER_OUTPUT } from '../../../shared/turn/positions.ts'
-import { RowScan } from '../row-scan.ts'
-import { type Filter, isFiltering, rowTest } from './filter.ts'
+import { RowScanner } from '../row-scanner.ts'
+import { type Filter, isFiltering, rowPredicate } from './filter.ts'
 
 /** One row, or the heading of a group of deltas, heartbeats or earlier output. */
 export interface Line {
@@ -12,7 +12,7 @@ export interface Line {
   count: number
   role: 'row' | 'collapsed' | 'opened' | 'member'
   /** The first row of the line's group. Null for an ungrouped row. */
-  run: Row | null
+  group: Row | null
 }
 
 interface Group {
@@ -29,7 +29,7 @@ export class RowLines {
   private starts: number[] = []
   private read = 0
   private opened: Group[] = []
-  private readonly scan: RowScan
+  private readonly scan: RowScanner
   private readonly filtered: boolean
 
   constructor(
@@ -38,7 +38,7 @@ export class RowLines {
     private readonly groupsDeltas: boolean,
     showsRaw: boolean,
   ) {
-    this.scan = new RowScan(turn, rowTest(filter, showsRaw))
+    this.scan = new RowScanner(turn, rowPredicate(filter, showsRaw))
     this.filtered = isFiltering(filter)
   }
 
@@ -51,7 +51,7 @@ export class RowLines {
   }
 
   /** `openGroups` has the index of the first row of each group that the user expanded. */
-  update(openRuns: ReadonlySet<number>): this {
+  update(openGroups: ReadonlySet<number>): this {
     const matches = this.scan.update()
     if (matches !== this.matches) {
       this.matches = matches
@@ -66,7 +66,7 @@ export class RowLines {
       const joins = this.groupsDeltas && follows && continues(before, row)
       if (!joins) this.starts.push(this.read)
     }
-    this.opened = [...openRuns]
+    this.opened = [...openGroups]
       .sort((a, b) => a - b)
       .flatMap((row) => {
         const group = this.groupAt(this.positionOf(row))
@@ -82,7 +82,13 @@ export class RowLines {
       if (position === heading) return this.lineOf(start, end, 'opened')
       if (position <= heading + end - start) {
         const row = this.matches[start + position - heading - 1] as Row
-        return { first: row, last: row, count: 1, role: 'member', run: this.matches[start] as Row }
+        return {
+          first: row,
+          last: row,
+          count: 1,
+          role: 'member',
+          group: this.matches[start] as Row,
+        }
       }
       position -= end - start
     }
@@ -109,7 +115,7 @@ export class RowLines {
       last: this.matches[end - 1] as Row,
       count: end - start,
       role,
-      run: role === 'row' ? null : first,
+      group: role === 'row' ? null : first,
     }
   }
 

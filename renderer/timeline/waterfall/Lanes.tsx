@@ -20,7 +20,7 @@ import { Ticks } from './Ticks.tsx'
 import './Lanes.css'
 
 const DELTA_TICK = 'm0 15v3'
-const NARROWEST_SPAN = 3
+const MIN_SPAN_WIDTH = 3
 
 /** A lane for each message, reasoning block, tool call, step and subagent. */
 export function Lanes({ controls, axis }: PlotProps): ReactNode {
@@ -71,7 +71,7 @@ interface Bar extends TimeRange {
   name: string
   sent: number
   open: boolean
-  remark: string | null
+  statusText: string | null
   deltas: readonly Row[]
 }
 
@@ -88,14 +88,14 @@ function blockBar(block: Block, turn: TurnView, now: number): Bar {
     sent: block.resumes ? from : (end?.t ?? now),
     to,
     open: leftOpen || !end,
-    remark: leftOpen ? unended : status === 'ok' ? null : status,
+    statusText: leftOpen ? unended : status === 'ok' ? null : status,
     deltas: turn.deltasOf(block),
   }
 }
 
 function awaitedBar({ name, from, to }: Span, turn: TurnView): Bar {
-  const remark = withoutResult(turn)
-  return { kind: 'tool', name, from, sent: from, to, open: false, remark, deltas: [] }
+  const statusText = withoutResult(turn)
+  return { kind: 'tool', name, from, sent: from, to, open: false, statusText, deltas: [] }
 }
 
 function withoutResult({ outcome }: TurnView): string | null {
@@ -103,13 +103,13 @@ function withoutResult({ outcome }: TurnView): string | null {
 }
 
 function Lane({ bar, axis }: { bar: Bar; axis: Axis }): ReactNode {
-  const { kind, from, sent, to, remark } = bar
+  const { kind, from, sent, to, statusText } = bar
   const Icon = KIND_ICONS[kind]
   const name = truncate(bar.name, 80)
   const left = axis.clampedX(from)
-  const middle = Math.max(axis.clampedX(sent), left + NARROWEST_SPAN)
+  const middle = Math.max(axis.clampedX(sent), left + MIN_SPAN_WIDTH)
   const right = Math.max(axis.clampedX(to), middle)
-  const note = [formatDuration(to - from), remark].filter(Boolean).join(' · ')
+  const note = [formatDuration(to - from), statusText].filter(Boolean).join(' · ')
   const noteWidth = note.length * 6 + 12
   const side = right + noteWidth < axis.width ? 'after' : left > noteWidth ? 'before' : 'inside'
   return (
@@ -131,7 +131,7 @@ function Lane({ bar, axis }: { bar: Bar; axis: Axis }): ReactNode {
           <span
             className={classNames(
               `span-note span-note-${side}`,
-              (remark === 'failed' || remark === 'ran though rejected') && 'span-failed',
+              (statusText === 'failed' || statusText === 'ran though rejected') && 'span-failed',
             )}
             style={{ left: side === 'after' ? right : Math.max(left, 0) }}
           >

@@ -2,17 +2,17 @@ import type { ReactNode } from 'react'
 import { formatDuration } from '../../../shared/duration.ts'
 import type { ModelCall } from '../../../shared/model/types.ts'
 import { type CallTimes, timesOfCall } from '../../../shared/timeline/spans.ts'
-import { callsOf, firstRowOf, isRowOf, remarkOn } from '../../model/calls.ts'
+import { callsOf, firstRowOf, isRowOf, statusBadgeOf } from '../../model/calls.ts'
 import { classNames } from '../../ui/class-names.ts'
 import { LINE_HEIGHT } from '../VirtualList.tsx'
 import type { Axis } from './axis.ts'
 import type { PlotProps } from './Ruler.tsx'
 import './SideTracks.css'
 
-const MOST_LEVELS = 3
+const MAX_LEVELS = 3
 const LEVEL_HEIGHT = 16
-const NARROWEST = 4
-const WIDEST_NOTE = 130
+const MIN_BAR_WIDTH = 4
+const MAX_NOTE_WIDTH = 130
 const LETTER_WIDTH = 6
 
 interface CallBar extends CallTimes {
@@ -33,14 +33,14 @@ function placeCalls(calls: readonly ModelCall[], now: number, axis: Axis): CallB
   return calls.flatMap((call, index) => {
     const times = timesOfCall(call, now)
     const left = axis.clampedX(times.from)
-    const right = Math.max(axis.clampedX(times.to), left + NARROWEST)
+    const right = Math.max(axis.clampedX(times.to), left + MIN_BAR_WIDTH)
     if (right < 0 || left > axis.width) return []
     const free = lastOfLevel.findIndex(({ to }) => to <= times.from)
-    const level = free >= 0 ? free : Math.min(lastOfLevel.length, MOST_LEVELS - 1)
+    const level = free >= 0 ? free : Math.min(lastOfLevel.length, MAX_LEVELS - 1)
     const before = lastOfLevel[level]
     if (before && right - before.right < 1 && left - before.left < 1) return []
     if (before) before.roomAfter = left - before.right
-    const roomBefore = before ? left - before.right - WIDEST_NOTE : left
+    const roomBefore = before ? left - before.right - MAX_NOTE_WIDTH : left
     const bar = {
       ...times,
       call,
@@ -93,8 +93,8 @@ interface CallButtonProps {
 
 function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNode {
   const { call, number, from, released, firstToken, to, left, right, level } = bar
-  const remark = remarkOn(call)
-  const took = [formatDuration(to - from), remark?.text].filter(Boolean).join(' · ')
+  const badge = statusBadgeOf(call)
+  const took = [formatDuration(to - from), badge?.text].filter(Boolean).join(' · ')
   const wait = call.firstTokenAt !== null && `first token ${formatDuration(firstToken - released)}`
   const held = call.releasedAt !== null && `held ${formatDuration(released - from)}`
   const label = [`Model call ${number}`, took, held, wait, call.request.unassigned && 'unassigned']
@@ -126,7 +126,7 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
         tabIndex={-1}
         className={classNames(
           'call-bar',
-          remark?.tone === 'error' && 'call-failed',
+          badge?.tone === 'error' && 'call-failed',
           call.request.unassigned && 'call-unassigned',
         )}
         style={{ left, width: right - left, top: 5 + level * LEVEL_HEIGHT }}
@@ -143,7 +143,7 @@ function CallButton({ bar, axis, selected, onSelect }: CallButtonProps): ReactNo
         <span
           className={classNames(
             `span-note span-note-${side}`,
-            remark?.tone === 'error' && 'span-failed',
+            badge?.tone === 'error' && 'span-failed',
           )}
           style={{ left: side === 'after' ? right : left, top: 5 + level * LEVEL_HEIGHT }}
         >

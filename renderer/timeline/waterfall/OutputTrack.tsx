@@ -10,9 +10,9 @@ import './SideTracks.css'
 
 /** Lines that are closer than this share a tick. */
 const GAP = 8
-const MOST_LINES = 8
+const MAX_LINES = 8
 /** With less space than this, only the tick is shown. */
-const LEAST_TEXT_WIDTH = 48
+const MIN_TEXT_WIDTH = 48
 
 /** Output from before the turn is shown as a count, because it is mostly startup messages. */
 function linesOf(rows: readonly Row[], first: number, end: number): string[] {
@@ -20,9 +20,7 @@ function linesOf(rows: readonly Row[], first: number, end: number): string[] {
     first,
     countWhile(rows, ({ type }) => type === EARLIER_OUTPUT),
   )
-  const lines = rows
-    .slice(own, Math.min(end, own + MOST_LINES))
-    .map(({ raw }) => truncate(raw, 120))
+  const lines = rows.slice(own, Math.min(end, own + MAX_LINES)).map(({ raw }) => truncate(raw, 120))
   return own > first ? [plural(own - first, 'earlier line'), ...lines] : lines
 }
 
@@ -58,7 +56,7 @@ export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
                 controls.setTab('frame')
               }}
             >
-              {room >= LEAST_TEXT_WIDTH && lines.join(' ↵ ')}
+              {room >= MIN_TEXT_WIDTH && lines.join(' ↵ ')}
             </button>
           )
         })}

@@ -9,7 +9,7 @@ export interface Segment extends TimeRange {
 }
 
 const COLLAPSED_SHARE = 0.12
-const SHORTEST_VIEW_MS = 0.5
+const MIN_VIEW_MS = 0.5
 
 /** Maps a turn's time onto an axis from 0 to 1, on which each collapsed silence takes a fixed share. */
 export class TimeScale {
@@ -28,7 +28,7 @@ export class TimeScale {
     const perMs = (): number => (1 - collapsedRanges.length * COLLAPSED_SHARE) / uncollapsed()
     for (let last = collapsedRanges.at(-1); last; last = collapsedRanges.at(-1)) {
       const shrinks = (last.to - last.from) * perMs() >= 2 * COLLAPSED_SHARE
-      if (shrinks && uncollapsed() >= SHORTEST_VIEW_MS) break
+      if (shrinks && uncollapsed() >= MIN_VIEW_MS) break
       collapsedRanges.pop()
     }
     const slope = perMs()
@@ -58,7 +58,7 @@ export class TimeScale {
   zoom(view: TimeRange | null, factor: number, anchor: number): TimeRange | null {
     const [start, size] = this.extentOf(view)
     const zoomed = this.viewAt(start + anchor * size * (1 - factor), size * factor)
-    return zoomed && zoomed.to - zoomed.from < SHORTEST_VIEW_MS && factor < 1 ? view : zoomed
+    return zoomed && zoomed.to - zoomed.from < MIN_VIEW_MS && factor < 1 ? view : zoomed
   }
 
   /** Moves a view by a share of its own width. */
@@ -79,13 +79,13 @@ export class TimeScale {
     return { from: this.time(clamped), to: this.time(clamped + size) }
   }
 
-  private segmentWhere(holds: (segment: Segment) => boolean): Segment {
-    return this.segments.find(holds) ?? (this.segments.at(-1) as Segment)
+  private segmentWhere(predicate: (segment: Segment) => boolean): Segment {
+    return this.segments.find(predicate) ?? (this.segments.at(-1) as Segment)
   }
 }
 
-/** The smallest of 1, 2, 5, 10, 20… that is at least `least`. */
-export function roundStep(least: number): number {
-  const power = 10 ** Math.floor(Math.log10(least))
-  return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10)
+/** The smallest of 1, 2, 5, 10, 20… that is at least `min`. */
+export function roundStep(min: number): number {
+  const power = 10 ** Math.floor(Math.log10(min))
+  return power * ([1, 2, 5].find((factor) => power * factor >= min) ?? 10)
 }

@@ -3,7 +3,7 @@ import { RunAgentInputSchema } from '@ag-ui/core/schemas'
 import { http } from 'msw'
 import { parseJson } from '../../../shared/json.ts'
 import type { BuiltInAgent } from '../built-in-agent.ts'
-import { refusal, route } from '../eos/endpoints.ts'
+import { checkHeaders, route } from '../eos/endpoints.ts'
 import { streamResponse } from '../eos/wire.ts'
 import { group, INVOICE } from '../sample/prompts.ts'
 import { FRONTEND_TOOL } from './pause-scripts.ts'
@@ -47,7 +47,7 @@ export const agUiAgent: BuiltInAgent = {
   ],
   handlers: ({ headers }) => [
     http.post(route('/'), async ({ request }) => {
-      const refused = refusal(request, headers)
+      const refused = checkHeaders(request, headers)
       if (refused) return refused
       const input = RunAgentInputSchema.safeParse(parseJson(await request.text()))
       if (!input.success) return Response.json({ issues: input.error.issues }, { status: 422 })

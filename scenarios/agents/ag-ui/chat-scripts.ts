@@ -15,7 +15,7 @@ export const remember: Script = async (run) => {
 }
 
 export const recall: Script = async (run) => {
-  const word = run.said
+  const word = run.userMessages
     .flatMap(({ content }) => REMEMBER.exec(contentToText(content))?.[1] ?? [])
     .at(-1)
   await run.say(word ? `The word is ${word}.` : 'You have given me no word on this branch.')
@@ -28,7 +28,7 @@ export const report: Script = async (run) => {
 }
 
 export const summarise: Script = async (run) => {
-  const content = run.said.at(-1)?.content
+  const content = run.userMessages.at(-1)?.content
   const parts = Array.isArray(content) ? content : []
   const lines = await Promise.all(parts.map((part) => describe(part, run)))
   await run.say(lines.flat().join('\n\n') || 'No file came with your message.')

@@ -46,7 +46,7 @@ export const inChunks: Script = async (run) => {
   )
 }
 
-export const restate: Script = async (run) => {
+export const correctBySnapshot: Script = async (run) => {
   const id = newId('msg')
   await run.words('The parcel arrives on Monday.', (delta) => ({
     type: 'TEXT_MESSAGE_CHUNK',
@@ -106,7 +106,7 @@ export const cancel: Script = async (run) => {
   return { type: 'cancelled' }
 }
 
-export const thinkTheOldWay: Script = async (run) => {
+export const sendRetiredFrames: Script = async (run) => {
   run.send({ type: 'THINKING_START' }, { type: 'THINKING_TEXT_MESSAGE_START' })
   await run.words('My SDK is from before 1.0.', (delta) => ({
     type: 'THINKING_TEXT_MESSAGE_CONTENT',

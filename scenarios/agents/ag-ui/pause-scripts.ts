@@ -8,7 +8,7 @@ export const FRONTEND_TOOL = {
   parameters: { type: 'object', properties: {} },
 }
 
-const VERDICT = {
+const APPROVAL_SCHEMA = {
   type: 'object',
   properties: { approved: { type: 'boolean' } },
   required: ['approved'],
@@ -35,7 +35,7 @@ function approval(run: Run, tool: string, args: JsonObject, message: string): Js
     reason: 'tool_call',
     toolCallId,
     message,
-    responseSchema: VERDICT,
+    responseSchema: APPROVAL_SCHEMA,
     metadata,
   }
 }
@@ -60,7 +60,7 @@ export const hold: Script = async (run) => {
   return asking({ ...approval(run, 'buy_item', { item: 'tent' }, 'Buy the last tent?'), expiresAt })
 }
 
-const DEEDS: Record<string, [done: string, undone: string]> = {
+const RESULT_TEXTS: Record<string, [done: string, undone: string]> = {
   refund_order: ['Order 1042 is refunded.', 'Order 1042 was not refunded.'],
   book_courier: ['The courier is booked.', 'No courier was booked.'],
   buy_item: ['The tent is yours.', 'The tent was not bought.'],
@@ -76,8 +76,8 @@ export function settle(run: Run): string[] {
     if (!call) return describeForm(entry)
     const approved = entry.status === 'resolved' && entry.payload?.approved === true
     run.result(call.id, approved ? { ok: true } : { executed: false })
-    const deed = DEEDS[call.function.name]?.[approved ? 0 : 1] ?? ''
-    return entry.status === 'cancelled' ? `${deed} The question was abandoned.` : deed
+    const text = RESULT_TEXTS[call.function.name]?.[approved ? 0 : 1] ?? ''
+    return entry.status === 'cancelled' ? `${text} The question was abandoned.` : text
   })
 }
 

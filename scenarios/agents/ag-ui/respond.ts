@@ -2,12 +2,12 @@ import { fillCart, greet, REMEMBER, recall, remember, report, summarise } from '
 import {
   afterReplay,
   cancel,
+  correctBySnapshot,
   delegate,
   inChunks,
   lookUp,
   replayHistory,
-  restate,
-  thinkTheOldWay,
+  sendRetiredFrames,
 } from './frame-scripts.ts'
 import { HOLD, hold, locate, refund, settle, ship, useLocation } from './pause-scripts.ts'
 import type { Run, Script } from './run.ts'
@@ -20,11 +20,11 @@ const SCRIPTS: [RegExp, Script][] = [
   [/cart/i, fillCart],
   [/look up/i, lookUp],
   [/chunks/i, inChunks],
-  [/parcel arrive/i, restate],
+  [/parcel arrive/i, correctBySnapshot],
   [/compare/i, delegate],
   [/replay/i, afterReplay],
   [/add up/i, cancel],
-  [/0\.x/i, thinkTheOldWay],
+  [/0\.x/i, sendRetiredFrames],
   [/refund/i, refund],
   [/\bship\b/i, ship],
   [HOLD, hold],
@@ -33,8 +33,8 @@ const SCRIPTS: [RegExp, Script][] = [
 
 export async function respond(run: Run): Promise<void> {
   const { messages, resume = [] } = run.input
-  const userSpoke = messages.at(-1)?.role === 'user'
-  const script = userSpoke
+  const endsWithUserMessage = messages.at(-1)?.role === 'user'
+  const script = endsWithUserMessage
     ? (SCRIPTS.find(([prompt]) => prompt.test(run.text))?.[1] ?? greet)
     : null
   if (script === afterReplay) replayHistory(run)

@@ -8,15 +8,15 @@ const WORD_MS = 12
 /** One run: what was asked, and the frames that answer it. */
 export class Run {
   /** All that the user has said, oldest first. The agent keeps nothing between runs. */
-  readonly said: UserMessage[]
+  readonly userMessages: UserMessage[]
   readonly text: string
 
   constructor(
     readonly input: RunAgentInput,
     private readonly wire: Wire,
   ) {
-    this.said = input.messages.filter((message) => message.role === 'user')
-    this.text = contentToText(this.said.at(-1)?.content)
+    this.userMessages = input.messages.filter((message) => message.role === 'user')
+    this.text = contentToText(this.userMessages.at(-1)?.content)
   }
 
   get signal(): AbortSignal {

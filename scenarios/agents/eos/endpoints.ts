@@ -35,7 +35,7 @@ export function healthEndpoint(
 ): RequestHandler {
   return http.get(
     route('/health'),
-    ({ request }) => refusal(request, headers) ?? Response.json(reply),
+    ({ request }) => checkHeaders(request, headers) ?? Response.json(reply),
   )
 }
 
@@ -44,7 +44,7 @@ export function runsEndpoint(
   respond: (turn: RunRequest, request: Request) => Response,
 ): RequestHandler {
   return http.post(route('/runs'), async ({ request }) => {
-    const refused = refusal(request, headers)
+    const refused = checkHeaders(request, headers)
     if (refused) return refused
     const turn = requestSchema.safeParse(parseJson(await request.text()))
     if (turn.success) return respond(turn.data, request)
@@ -66,7 +66,7 @@ export function eosEndpoints(headers: RequiredHeaders, run: RunHandler): Request
 }
 
 /** Hashing gives equal lengths, and every header is compared, so the time taken reveals nothing. */
-export function refusal(request: Request, headers: RequiredHeaders = {}): Response | null {
+export function checkHeaders(request: Request, headers: RequiredHeaders = {}): Response | null {
   const digest = (value: string): Buffer => createHash('sha256').update(value).digest()
   const matches = Object.entries(headers).map(([name, value]) => {
     const given = request.headers.get(name)

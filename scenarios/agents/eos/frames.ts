@@ -23,14 +23,14 @@ export class Frames {
   ) {}
 
   /** Adds the frame to `sent`, and returns its JSON with the envelope fields. */
-  seal(frame: JsonObject): string {
+  serialize(frame: JsonObject): string {
     const count = this.sent.push(frame)
     const envelope = { event_id: `e${count}`, run_id: this.runId, timestamp: Date.now() }
     return JSON.stringify({ ...frame, ...envelope })
   }
 
   send(...frames: JsonObject[]): void {
-    for (const frame of frames) this.wire.write(`data: ${this.seal(frame)}\n\n`)
+    for (const frame of frames) this.wire.write(`data: ${this.serialize(frame)}\n\n`)
   }
 
   /** A message starts only with its first delta, so the chat never shows an empty bubble. */

@@ -40,7 +40,7 @@ export const RESPONSE_FAULTS: Fault[] = [
     headers: { ...STREAM_HEADERS, 'Content-Encoding': 'gzip' },
     play({ frames, wire }) {
       const lines = answer('This came through gzip.').map(
-        (frame) => `data: ${frames.seal(frame)}\n\n`,
+        (frame) => `data: ${frames.serialize(frame)}\n\n`,
       )
       wire.write(gzipSync(lines.join('')))
     },
@@ -58,7 +58,7 @@ function corrupting(
     label,
     play({ frames, wire }) {
       frames.send(start(), content('The first half of this answer is fine, '))
-      wire.write(corrupt(frames.seal(content('and the second is at the café.'))))
+      wire.write(corrupt(frames.serialize(content('and the second is at the café.'))))
       frames.send(end(), finished())
     },
   }
@@ -89,7 +89,7 @@ export const FRAMING_FAULTS: Fault[] = [
     label: 'Leave out the last blank line',
     play({ frames, wire }) {
       frames.send(...message('The frame after this one never ends.'))
-      wire.write(`data: ${frames.seal(finished())}`)
+      wire.write(`data: ${frames.serialize(finished())}`)
     },
   },
   sending(

@@ -8,13 +8,13 @@ const TOOLS = [
   {
     name: 'lookup_order',
     description: 'Tells the status and the total of an order.',
-    asks: false,
+    needsApproval: false,
     run: (order: number): JsonObject => ({ order, status: 'delivered', total: '¥4,800' }),
   },
   {
     name: 'refund_order',
     description: 'Refunds an order. The user has to approve it.',
-    asks: true,
+    needsApproval: true,
     run: (order: number): JsonObject => ({ order, refunded: '¥4,800' }),
   },
 ]
@@ -28,12 +28,12 @@ export function declaredTools(): JsonObject[] {
 }
 
 /** A call that is not valid gives an error, and asks for no approval. */
-export function prepareCall(call: ModelToolCall): { asks: boolean; run(): JsonObject } {
+export function prepareCall(call: ModelToolCall): { needsApproval: boolean; run(): JsonObject } {
   const tool = TOOLS.find(({ name }) => name === call.name)
   const args = argumentsSchema.safeParse(parseJson(call.arguments)).data
-  if (tool && args) return { asks: tool.asks, run: () => tool.run(args.order) }
+  if (tool && args) return { needsApproval: tool.needsApproval, run: () => tool.run(args.order) }
   const error = tool
     ? 'The arguments must be JSON with an `order` number.'
     : 'There is no such tool.'
-  return { asks: false, run: () => ({ error }) }
+  return { needsApproval: false, run: () => ({ error }) }
 }

@@ -23,17 +23,17 @@ export interface ChatTurn {
 }
 
 const SYSTEM_PROMPT = 'You help the customers of a small shop with their orders. Be brief.'
-const MOST_MODEL_CALLS = 10
+const MAX_MODEL_CALLS = 10
 /** Simulates a backend call, so that there is time to press Stop during a tool. */
 const TOOL_MS = 300
-const MOST_FILE_BYTES = 2000
+const MAX_FILE_BYTES = 2000
 
 /** The model gets the start of each file, and never its link. */
 async function userMessage({ request, signal }: ChatTurn): Promise<JsonObject> {
   const files = request.attachments.map(async ({ name, url }) => {
     const response = await fetch(url, { signal }).catch(() => null)
     if (!response?.ok) return `The file ${name} could not be downloaded.`
-    return `The file ${name} begins: ${await (await response.blob()).slice(0, MOST_FILE_BYTES).text()}`
+    return `The file ${name} begins: ${await (await response.blob()).slice(0, MAX_FILE_BYTES).text()}`
   })
   return { role: 'user', content: [request.input, ...(await Promise.all(files))].join('\n\n') }
 }
@@ -58,12 +58,12 @@ export async function runTurn(turn: ChatTurn): Promise<JsonObject | undefined> {
     answerFirstCall(chat, prepareCall(paused).run(), frames)
   } else answerFirstCall(chat, { error: 'The user rejected it.' }, null)
 
-  for (let calls = 0; calls < MOST_MODEL_CALLS; calls++) {
+  for (let calls = 0; calls < MAX_MODEL_CALLS; calls++) {
     for (const call of [...chat.waiting]) {
-      const { asks, run } = prepareCall(call)
+      const { needsApproval, run } = prepareCall(call)
       const { id, name, arguments: args } = call
       frames.toolCall(id ?? '', name, JSON.stringify(parseJson(args) ?? {}))
-      if (asks)
+      if (needsApproval)
         return { id, type: 'approval', message: `Run ${name}?`, toolCallId: id, writes: true }
       await sleep(TOOL_MS, signal)
       answerFirstCall(chat, run(), frames)

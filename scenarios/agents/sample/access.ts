@@ -47,9 +47,9 @@ export function resolveAccess(
         ? null
         : { reason: 'it belongs to another organisation' },
     tools(name) {
-      const home = applicationOf(organisation, name)
-      if (!home?.tool.enabled) return { reason: 'it is switched off for everyone' }
-      const { application, active, authorizeUrl, tool } = home
+      const owner = applicationOf(organisation, name)
+      if (!owner?.tool.enabled) return { reason: 'it is switched off for everyone' }
+      const { application, active, authorizeUrl, tool } = owner
       if (!active) return { reason: `the application ${application} is not active` }
       if (!caller.applications.includes(application)) {
         return { reason: `the application ${application} is not visible to ${caller.name}` }
@@ -76,8 +76,8 @@ export function resolveAccess(
   const access: Access = { caller, models: [], skills: [], knowledge: [], tools: [], withheld: [] }
   for (const binding of BINDINGS) {
     for (const name of agent[binding]) {
-      const objection = denialReasons[binding](name)
-      if (objection) access.withheld.push({ name, ...objection })
+      const denial = denialReasons[binding](name)
+      if (denial) access.withheld.push({ name, ...denial })
       else access[binding].push(name)
     }
   }

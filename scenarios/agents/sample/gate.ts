@@ -15,7 +15,11 @@ import { TurnError } from './turn-error.ts'
 // Every tool call from the model goes through this file, which also starts and ends every pause.
 
 /** Returns an interrupt if the call has to wait for the user. */
-export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<JsonObject | null> {
+export async function handleToolCall(
+  turn: Turn,
+  tools: Tool[],
+  call: Call,
+): Promise<JsonObject | null> {
   const row = openRow(turn, call.name, call.args)
   const tool = tools.find(({ name }) => name === call.name)
   const problem = tool?.parameters.safeParse(call.args).error
@@ -26,8 +30,8 @@ export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<Json
   if ('ask' in tool) return pause(turn, { kind: 'question', callId: row.id }, tool.ask(call.args))
 
   const { organisation, frames } = turn
-  const home = applicationOf(organisation, tool.name)
-  const alwaysAsk = home?.tool.alwaysAsk ?? false
+  const owner = applicationOf(organisation, tool.name)
+  const alwaysAsk = owner?.tool.alwaysAsk ?? false
   if (tool.writes || alwaysAsk) {
     const verdict = decideApproval({
       toolAlwaysAsks: alwaysAsk,
@@ -39,7 +43,7 @@ export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<Json
         type: 'approval',
         message: tool.writes?.(call.args) ?? `Run ${tool.name}?`,
         toolCallId: row.id,
-        application: home?.application ?? null,
+        application: owner?.application ?? null,
         writes: tool.writes !== undefined,
         alwaysAsk,
       }
@@ -86,7 +90,7 @@ export async function resume(
   if (!paused) throw new TurnError('unknown_interrupt', 'This conversation has no such pause.')
   const row = rowOf(turn, paused)
   if (paused.settled) {
-    turn.frames.say(settledBefore(row))
+    turn.frames.say(describeSettled(row))
     return false
   }
   paused.settled = true
@@ -141,7 +145,7 @@ function rowOf({ conversation }: Turn, paused: Pause): TraceRow | undefined {
   return 'callId' in paused ? conversation.trace.find(({ id }) => id === paused.callId) : undefined
 }
 
-function settledBefore(row: TraceRow | undefined): string {
+function describeSettled(row: TraceRow | undefined): string {
   if (!row?.started) return 'That pause was already answered, so this reply changes nothing.'
   const outcome = row.result === null ? 'It was cut short.' : `It gave ${quote(row.result, 200)}.`
   return `${quote(row.name)} has run once, and is not run again. ${outcome}`

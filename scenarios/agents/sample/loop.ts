@@ -1,36 +1,36 @@
 import { z } from 'zod'
 import type { JsonObject } from '../../../shared/json.ts'
-import { abandonPauses, admit, askToSignIn, resume } from './gate.ts'
-import { takeMessage } from './intake.ts'
+import { abandonPauses, askToSignIn, handleToolCall, resume } from './gate.ts'
 import type { Model, ModelAction, Prompt } from './model/model.ts'
 import { loadableSkills, registerTools } from './tools/register.ts'
 import type { Tool } from './tools/tool.ts'
 import type { Turn } from './turn.ts'
 import { TurnError } from './turn-error.ts'
+import { buildUserMessage } from './user-message.ts'
 
-const MOST_MODEL_CALLS = 12
+const MAX_MODEL_CALLS = 12
 
 /** Runs until the model gives its final text, or returns the interrupt that pauses the turn. */
 export async function runLoop(turn: Turn, model: Model): Promise<JsonObject | undefined> {
   const { request, conversation } = turn
   if (!request.resume) {
     abandonPauses(turn)
-    conversation.messages.push(await takeMessage(turn))
+    conversation.messages.push(await buildUserMessage(turn))
   }
   const tools = registerTools(turn)
   turn.mark('tools built')
   if (request.resume && !(await resume(turn, tools, request.resume))) return undefined
 
-  for (let count = 1; count <= MOST_MODEL_CALLS; count++) {
+  for (let count = 1; count <= MAX_MODEL_CALLS; count++) {
     turn.signal.throwIfAborted()
     turn.mark(`model call ${count}`)
     const action = await callModel(turn, model, promptFor(turn, tools))
     if (!action) return undefined
     if (action.type === 'sign-in') return askToSignIn(turn, action.application)
-    const interrupt = await admit(turn, tools, action)
+    const interrupt = await handleToolCall(turn, tools, action)
     if (interrupt) return interrupt
   }
-  throw new TurnError('loop_limit', `The model had no answer after ${MOST_MODEL_CALLS} calls.`)
+  throw new TurnError('loop_limit', `The model had no answer after ${MAX_MODEL_CALLS} calls.`)
 }
 
 /** Streams the model's output, and returns the action that the model requested. */

@@ -72,7 +72,7 @@ export type Member = Organisation['users'][string]
 /**
  * The names that the file uses but does not define. Otherwise a typo would silently remove a right.
  */
-export function danglingNames(organisation: Organisation): Mistake[] {
+export function undefinedNames(organisation: Organisation): Mistake[] {
   const { agent, users, departments, applications } = organisation
   const tools = Object.assign({}, ...Object.values(applications).map((entry) => entry.tools))
   const sections = { ...organisation, tools }

@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { YamlFile } from '../../../shared/formats/yaml-file.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import original from './organisation.yaml?raw'
-import { danglingNames, type Organisation, organisationSchema } from './organisation-schema.ts'
+import { type Organisation, organisationSchema, undefinedNames } from './organisation-schema.ts'
 import { TurnError } from './turn-error.ts'
 
 export const ORGANISATION_FILE = 'organisation.yaml'
@@ -20,8 +20,8 @@ export function readOrganisation(path: string): Organisation {
   try {
     const file = new YamlFile(ORGANISATION_FILE, readFileSync(path), (_, value) => value === null)
     const organisation = file.read(organisationSchema, 1)
-    const dangling = danglingNames(organisation)
-    return dangling.length > 0 ? file.refuse(dangling) : organisation
+    const mistakes = undefinedNames(organisation)
+    return mistakes.length > 0 ? file.refuse(mistakes) : organisation
   } catch (error) {
     throw error instanceof InputError ? new TurnError('organisation_invalid', error.message) : error
   }

@@ -39,7 +39,7 @@ class Folder {
   /**
    * A file is written to this path and then renamed, so that a reader never sees a partial file.
    */
-  protected draftPath(): string {
+  protected tempPath(): string {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     return join(this.folder, randomUUID())
   }
@@ -60,9 +60,9 @@ export class Records<Value> extends Folder {
   }
 
   write(key: string, value: Value): void {
-    const draft = this.draftPath()
-    writeFileSync(draft, JSON.stringify({ version: VERSION, value }))
-    renameSync(draft, this.pathOf(key))
+    const temp = this.tempPath()
+    writeFileSync(temp, JSON.stringify({ version: VERSION, value }))
+    renameSync(temp, this.pathOf(key))
   }
 }
 
@@ -73,9 +73,9 @@ class Blobs extends Folder {
   }
 
   async write(key: string, bytes: AsyncIterable<Uint8Array> | ''): Promise<void> {
-    const draft = this.draftPath()
-    await writeFile(draft, bytes)
-    renameSync(draft, this.pathOf(key))
+    const temp = this.tempPath()
+    await writeFile(temp, bytes)
+    renameSync(temp, this.pathOf(key))
   }
 }
 

@@ -19,7 +19,7 @@ const offeredNames = ({ model, tools, skills, loadableSkills }: Prompt): string[
   ...loadableSkills,
 ]
 
-export function whyNot({ withheld }: Prompt, name: string): string {
+export function explainWithheld({ withheld }: Prompt, name: string): string {
   const reason = withheld.find((entry) => entry.name === name)?.reason
   return `${quote(name)} is not offered to you: ${reason ?? 'this agent is not bound to it'}.`
 }
@@ -55,7 +55,7 @@ export const ACCESS_SCRIPTS: Script[] = [
       if (!name) return overview(prompt)
       return offered.includes(name)
         ? `Yes: ${quote(name)} is offered to you.`
-        : whyNot(prompt, name)
+        : explainWithheld(prompt, name)
     },
   },
 ]

@@ -1,16 +1,23 @@
 import { formatBytes, plural, quote, truncate } from '../../../../shared/text.ts'
-import { whyNot } from './access-scripts.ts'
+import { explainWithheld } from './access-scripts.ts'
 import type { AttachedFile, UserMessage } from './model.ts'
-import { bullets, call, literal, type Reply, type Script, type ScriptContext } from './script.ts'
+import {
+  bullets,
+  call,
+  escapeMarkdown,
+  type Reply,
+  type Script,
+  type ScriptContext,
+} from './script.ts'
 
 const RECALL = /\b(?:what|which)\b.{0,40}\b(?:word|remember)\b/i
 const REMEMBER = /\bremember (?:(?:this|the|my) (?:code ?)?word(?: is)?)?[\s:]*(\S.*)/is
-const LONGEST_WORK_SECONDS = 3600
+const MAX_WORK_SECONDS = 3600
 
 const userMessages = ({ prompt }: ScriptContext): UserMessage[] =>
   prompt.messages.filter((message) => message.role === 'user')
 
-const wordOf = (told: string): string => literal(truncate(told, 200).replace(/[.。]$/, ''))
+const wordOf = (told: string): string => escapeMarkdown(truncate(told, 200).replace(/[.。]$/, ''))
 
 export const MEMORY_SCRIPTS: Script[] = [
   {
@@ -30,7 +37,7 @@ export const MEMORY_SCRIPTS: Script[] = [
     play(context) {
       const before = userMessages(context).at(-2)?.content
       return before
-        ? `You said: ${literal(truncate(before, 500))}`
+        ? `You said: ${escapeMarkdown(truncate(before, 500))}`
         : 'You have said nothing before.'
     },
   },
@@ -45,7 +52,7 @@ export const CHAT_SCRIPTS: Script[] = [
   {
     when: /\b(?:work|wait) (?:for )?(\d+(?:\.\d+)?) ?s(?:ec|econds?)?\b/i,
     play({ captured: [asked] }) {
-      const seconds = Math.min(Number(asked), LONGEST_WORK_SECONDS)
+      const seconds = Math.min(Number(asked), MAX_WORK_SECONDS)
       return { waitMs: seconds * 1000, text: `I worked for ${plural(seconds, 'second')}.` }
     },
   },
@@ -68,7 +75,7 @@ export const CHAT_SCRIPTS: Script[] = [
       if (skill) return following(name, skill.instructions)
       return prompt.loadableSkills.includes(name)
         ? call('load_skill', { name })
-        : whyNot(prompt, name)
+        : explainWithheld(prompt, name)
     },
   },
   {
@@ -99,9 +106,11 @@ export const FALLBACK: Script = {
 /** The reply if the user picked a skill with `/name`. Otherwise null. */
 export function followSkill({ prompt, message: { picked } }: ScriptContext): Reply | null {
   if (!picked) return null
-  if ('error' in picked) return { text: literal(picked.error) }
+  if ('error' in picked) return { text: escapeMarkdown(picked.error) }
   const skill = prompt.skills.find(({ name }) => name === picked.skill)
-  return { text: skill ? following(skill.name, skill.instructions) : whyNot(prompt, picked.skill) }
+  return {
+    text: skill ? following(skill.name, skill.instructions) : explainWithheld(prompt, picked.skill),
+  }
 }
 
 function following(name: string, instructions: string): string {

@@ -1,5 +1,5 @@
 import { asText, type Json, type JsonObject } from '../../../../shared/json.ts'
-import { literal, oneCall, type Script } from './script.ts'
+import { escapeMarkdown, oneCall, type Script } from './script.ts'
 
 function asking<Answer>(
   when: RegExp,
@@ -11,7 +11,7 @@ function asking<Answer>(
   return oneCall<{ answer: Answer }>(when, 'ask_user', args, ({ answer }) => reply(answer))
 }
 
-const shown = (value: Json = ''): string => literal(asText(value))
+const shown = (value: Json = ''): string => escapeMarkdown(asText(value))
 
 export const QUESTION_SCRIPTS: Script[] = [
   asking<Json>(

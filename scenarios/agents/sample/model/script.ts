@@ -26,7 +26,7 @@ export interface Script {
   /** A tool that must be offered for this script to run. */
   needs?: string
   /** The start of the answer if a call failed or was not executed. */
-  otherwise?(captured: string[]): string
+  failureText?(captured: string[]): string
   play(context: ScriptContext): Reply | string
 }
 
@@ -54,6 +54,6 @@ export function oneCall<Result>(
 export const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n')
 
 /** Escapes text from a user or a file, for use inside a line of Markdown. */
-export function literal(text: string): string {
+export function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|~]|(?<![\p{L}\p{N}])_|&(?=#?\w+;)/gu, '\\$&')
 }

@@ -1,10 +1,10 @@
 import { isJsonObject, parseJson } from '../../../../shared/json.ts'
 import { sleep } from '../../eos/wire.ts'
-import { ACCESS_SCRIPTS, whyNot } from './access-scripts.ts'
+import { ACCESS_SCRIPTS, explainWithheld } from './access-scripts.ts'
 import { CHAT_SCRIPTS, FALLBACK, followSkill, MEMORY_SCRIPTS, readFiles } from './chat-scripts.ts'
 import type { Message, Model, Prompt } from './model.ts'
 import { QUESTION_SCRIPTS } from './question-scripts.ts'
-import { literal, type Reply, type Script, type ScriptContext } from './script.ts'
+import { escapeMarkdown, type Reply, type Script, type ScriptContext } from './script.ts'
 import { SHOP_SCRIPTS } from './shop-scripts.ts'
 
 /** The first that matches is played. */
@@ -17,7 +17,7 @@ const SCRIPTS = [
 ]
 
 /** Some patterns would be slow on a very long message. */
-const MOST_CHARACTERS_READ = 2000
+const MAX_CHARACTERS_READ = 2000
 /** Just long enough to be visible on the timeline. */
 const LATENCY_MS = 20
 const PACE_MS = 5
@@ -55,7 +55,7 @@ function decide(prompt: Prompt): Reply {
   if (message?.role !== 'user') return {}
   const since = prompt.messages.slice(at + 1)
   // Full-width digits and signs, as an IME types them, count as the plain ones.
-  const said = message.content.slice(0, MOST_CHARACTERS_READ).normalize('NFKC')
+  const said = message.content.slice(0, MAX_CHARACTERS_READ).normalize('NFKC')
   const script = SCRIPTS.find(({ when }) => when.test(said))
   const context: ScriptContext = {
     prompt,
@@ -68,7 +68,7 @@ function decide(prompt: Prompt): Reply {
   }
   const failure = describeFailure(since.at(-1))
   if (failure)
-    return { text: `${script?.otherwise?.(context.captured) ?? 'That did not work.'} ${failure}` }
+    return { text: `${script?.failureText?.(context.captured) ?? 'That did not work.'} ${failure}` }
   const reply =
     followSkill(context) ?? readFiles(context) ?? play(script ?? FALLBACK, context, since)
   return typeof reply === 'string' ? { text: reply } : reply
@@ -78,7 +78,7 @@ function describeFailure(last: Message | undefined): string | null {
   const result = last?.role === 'tool' && last.name !== 'read_result' && parseJson(last.content)
   if (!isJsonObject(result)) return null
   if (result.executed === false) return `The call was not executed: ${result.reason}.`
-  return result.error ? literal(String(result.error)) : null
+  return result.error ? escapeMarkdown(String(result.error)) : null
 }
 
 /** If the script needs a tool that is not offered, asks for a sign-in or explains the reason. */
@@ -91,7 +91,7 @@ function play(script: Script, context: ScriptContext, since: Message[]): Reply |
   )
   if (!missing) return reply
   const application = withheld.find(({ name }) => name === missing)?.signIn
-  if (!application) return whyNot(context.prompt, missing)
+  if (!application) return explainWithheld(context.prompt, missing)
   const asked = since.find((later) => later.role === 'sign-in')
   if (!asked) return { action: { type: 'sign-in', application } }
   return asked.decision === 'authorized'

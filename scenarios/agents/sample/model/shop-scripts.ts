@@ -1,6 +1,6 @@
 import type { Json } from '../../../../shared/json.ts'
 import { plural, quote } from '../../../../shared/text.ts'
-import { bullets, call, literal, oneCall, type Script } from './script.ts'
+import { bullets, call, escapeMarkdown, oneCall, type Script } from './script.ts'
 
 interface Order {
   order: string
@@ -20,7 +20,7 @@ export const SHOP_SCRIPTS: Script[] = [
       ([order = '', note]) => ({ order, note: note || 'Call before delivery' }),
       ({ order }) => `The note is on order ${order}.`,
     ),
-    otherwise: ([order]) => `The note was not added to order ${order}.`,
+    failureText: ([order]) => `The note was not added to order ${order}.`,
   },
   oneCall<{ order: string; refunds: number[] }>(
     /\brefunds\b\D*(\d+)/i,
@@ -32,7 +32,7 @@ export const SHOP_SCRIPTS: Script[] = [
   {
     when: /^(?!search).*?\brefund\b(?! policy)(?:\D*(\d+))?/is,
     needs: 'refund_order',
-    otherwise: ([order]) => `${order ? `Order ${order}` : 'The order'} was not refunded.`,
+    failureText: ([order]) => `${order ? `Order ${order}` : 'The order'} was not refunded.`,
     play({ resultOf, captured: [named] }) {
       const order = named ?? resultOf<{ answer: Json }>('ask_user')?.answer?.toString().trim()
       if (order === undefined) {
@@ -112,6 +112,6 @@ export const SHOP_SCRIPTS: Script[] = [
     /([-(.\s]*\d[\d.)\s]*[-+*×/÷^][-+*×/÷^().\d\s]*[\d)])/,
     'calculate',
     ([expression = '']) => ({ expression: expression.trim() }),
-    ({ value }) => `That makes ${literal(String(value))}.`,
+    ({ value }) => `That makes ${escapeMarkdown(String(value))}.`,
   ),
 ]

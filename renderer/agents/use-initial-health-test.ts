@@ -5,7 +5,7 @@ import type { App } from '../app/context.ts'
  * Health is not stored, so an agent from an earlier launch is tested when it is first selected. An
  * agent that is not running yet stays untested: marking it unavailable would block its first turn.
  */
-export function useFirstTest({ client, state, agent: { id } }: App): void {
+export function useInitialHealthTest({ client, state, agent: { id } }: App): void {
   const [untested] = useState(
     () => new Set(state.agents.flatMap(({ id, health }) => (health.state === 'unknown' ? id : []))),
   )

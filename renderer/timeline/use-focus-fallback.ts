@@ -4,7 +4,7 @@ import { type RefObject, useEffect, useLayoutEffect } from 'react'
  * Moves the focus to `box` when the focused control is removed, disabled, or hidden by `covered`.
  * This keeps the shortcuts of `box` working.
  */
-export function useKeptFocus(box: RefObject<HTMLElement | null>, covered: boolean): void {
+export function useFocusFallback(box: RefObject<HTMLElement | null>, covered: boolean): void {
   const focused = box.current?.contains(document.activeElement) ? document.activeElement : null
   useLayoutEffect(() => {
     if (focused && (!focused.isConnected || focused.matches(':disabled'))) box.current?.focus()

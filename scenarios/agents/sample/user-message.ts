@@ -10,7 +10,7 @@ const SLUG = /^\/([\p{L}\p{N}_-]+)(?:\s+|$)/u
 const EXCERPT_BYTES = 16_384
 
 /** Builds the model's user message from the request. */
-export async function takeMessage(turn: Turn): Promise<UserMessage> {
+export async function buildUserMessage(turn: Turn): Promise<UserMessage> {
   const { input, attachments } = turn.request
   const text = input.replace(NOTICE, '').trim()
   const slug = SLUG.exec(text)?.[1]?.toLowerCase()
@@ -21,7 +21,7 @@ export async function takeMessage(turn: Turn): Promise<UserMessage> {
     withheldFiles: input.match(NOTICE)?.length ?? 0,
   }
   if (slug) message.picked = await pickSkill(turn, slug)
-  for (const attachment of attachments) message.files.push(await takeFile(turn, attachment))
+  for (const attachment of attachments) message.files.push(await saveAttachment(turn, attachment))
   return message
 }
 
@@ -35,7 +35,7 @@ function pickSkill(turn: Turn, slug: string): Promise<NonNullable<UserMessage['p
 /**
  * Saves a file on the turn that attaches it, because its link expires. Later turns use its `id`.
  */
-async function takeFile(
+async function saveAttachment(
   turn: Turn,
   { id, url, name }: RunRequest['attachments'][number],
 ): Promise<AttachedFile> {

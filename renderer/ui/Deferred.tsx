@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react'
 
 /** Mounts its children after some animation frames, to split the first render into short tasks. */
-export function Later({ paints, children }: { paints: number; children: ReactNode }): ReactNode {
+export function Deferred({ paints, children }: { paints: number; children: ReactNode }): ReactNode {
   const [left, setLeft] = useState(paints)
   useEffect(() => {
     if (left === 0) return

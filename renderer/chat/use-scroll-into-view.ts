@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useRef } from 'react'
 
 /** Scrolls an element into view when it is selected from elsewhere. */
-export function useRevealed(
+export function useScrollIntoView(
   selected: boolean,
   subject?: unknown,
 ): RefObject<HTMLDivElement | null> {

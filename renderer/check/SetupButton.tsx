@@ -15,7 +15,7 @@ const LABELS: Record<Need, string> = {
   approval: 'Set the approval prompt',
 }
 
-export interface OfferProps {
+export interface SetupButtonProps {
   need: Need
   /** Returns to the check's setup and focuses that field. */
   onSetUp(need: Need): void
@@ -23,7 +23,7 @@ export interface OfferProps {
 }
 
 /** A button that opens the setting that an untested check needs. */
-export function Offer({ need, onSetUp, onClose }: OfferProps): ReactNode {
+export function SetupButton({ need, onSetUp, onClose }: SetupButtonProps): ReactNode {
   const { agent, command } = useApp()
   const inSettings = need === 'model' || need === 'header'
   // A built-in agent runs inside the app, so these settings do not apply.

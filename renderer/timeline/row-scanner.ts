@@ -1,7 +1,7 @@
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 
 /** The rows of a turn that pass a test. An update reads only the rows that are new. */
-export class RowScan {
+export class RowScanner {
   /** Replaced by a new array when the scan starts over. */
   rows: Row[] = []
   private read = 0
