@@ -2,7 +2,6 @@ import { ArrowUpRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import { endingOf } from '../../shared/export/heading.ts'
-import { NO_TIME } from '../../shared/formats/unknown-request.ts'
 import { plural } from '../../shared/text.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { OUTCOME_STYLES, statusOf } from '../lifecycle/outcomes.ts'
@@ -38,8 +37,8 @@ export function RunPicker(props: RunPickerProps): ReactNode {
               {statusOf(turn)}
             </Badge>
             <span className="spacer truncate muted">
-              {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name}
-              {turn.request.at !== NO_TIME && ` · ${DATE_TIME.format(new Date(turn.request.at))}`}
+              {plural(turn.frameCount, 'frame')} · {thread?.header.agent.name} ·{' '}
+              {DATE_TIME.format(new Date(turn.request.at))}
             </span>
             <IconButton
               size="sm"

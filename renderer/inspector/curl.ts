@@ -2,7 +2,6 @@ import type { ConnectionInfo } from '../../shared/api/types.ts'
 import { localRange } from '../../shared/contract/address.ts'
 import type { RequestEntry } from '../../shared/formats/entries.ts'
 import type { Header } from '../../shared/formats/settings.ts'
-import { NO_TIME } from '../../shared/formats/unknown-request.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import { type Shell, shellQuote, UNPRINTABLE } from '../ui/shell.ts'
 
@@ -115,7 +114,7 @@ export function operatorFacts({ request, error }: TurnView): [name: string, valu
   return [
     ['runId', request.runId],
     ['threadId', request.threadId],
-    ['time', request.at === NO_TIME ? 'unknown' : request.at],
+    ['time', request.at],
     ['error code', error?.code?.replace(UNPRINTABLE, ' ') ?? 'none'],
   ]
 }

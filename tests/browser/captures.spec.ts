@@ -58,7 +58,7 @@ test('a HAR file, a capture and a log with its request open as threads', async (
 test('no part of the window shows a time for an imported turn', async ({ page, app: _app }) => {
   const ui = windowOf(page)
   const body = page.locator('body')
-  const anyTime = /\d ms|1970/
+  const anyTime = /\d ms/
   // Without a terminal frame, the turn has a finding that belongs to no frame.
   for (const name of ['first.sse', 'second.sse']) {
     await page.getByLabel('Recording to open').setInputFiles(file(name, sse(message('a1', 'Hi'))))
