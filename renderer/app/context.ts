@@ -10,10 +10,7 @@ import type { User } from '../../shared/formats/settings.ts'
 import type { Client } from '../api/client.ts'
 import type { Selection } from '../workbench/store.ts'
 
-/**
- * For persistent window state, see `useRemembered`. For the open thread's turns, see
- * `useWorkbench`.
- */
+/** Saved window state is in `useRemembered`, and the open thread's turns in `useWorkbench`. */
 export interface App {
   client: Client
   state: AppState

@@ -3,9 +3,7 @@ import type { AppCommand } from '../../shared/api/types.ts'
 import { isTyping, type ShortcutGroup } from '../ui/shortcuts.ts'
 import { useApp } from './context.ts'
 
-/**
- * Browsers reserve most of the native menu's shortcuts. These work in a browser and in Electron.
- */
+/** Browsers reserve most of the native menu's shortcuts, but not these. */
 const COMMAND_KEYS: { code: string; command: AppCommand; description: string }[] = [
   { code: 'KeyN', command: 'new-thread', description: 'New thread' },
   { code: 'KeyO', command: 'open-recording', description: 'Open a recording' },

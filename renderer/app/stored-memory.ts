@@ -2,10 +2,7 @@ import { type Json, type JsonObject, jsonEquals } from '../../shared/json.ts'
 import type { Client } from '../api/client.ts'
 import type { WindowMemory } from '../ui/remembered.ts'
 
-/**
- * Saves window state in the preferences. `localStorage` cannot be used, because each launch has a
- * different origin.
- */
+/** Saves window state in the preferences: `localStorage` is lost when the port changes. */
 export class StoredMemory implements WindowMemory {
   private readonly changed = new Map<string, Json>()
   private saved: Promise<unknown> = Promise.resolve()

@@ -10,7 +10,5 @@ export interface ChatControls {
   attachAgain(attachment: SentAttachment): void
 }
 
-/**
- * Null if the chat is read-only: in a report, or when the thread's agent is not in the settings.
- */
+/** Null if the chat is read-only: in a report, or when the thread's agent is unknown. */
 export const ChatControlsContext = createContext<ChatControls | null>(null)

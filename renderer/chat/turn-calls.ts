@@ -12,10 +12,7 @@ import type { App } from '../app/context.ts'
 import { chosenFault, setHold } from '../model/model-controls.ts'
 import { draftKey, moveDraft } from './drafts.ts'
 
-/**
- * Returns the open thread's id, or creates a thread and moves the draft to it. Returns undefined on
- * failure.
- */
+/** The open thread's id. Without one, creates a thread for the draft. Undefined on failure. */
 export async function ensureThread(app: App): Promise<string | undefined> {
   if (app.threadId !== null) return app.threadId
   const body = { agentId: app.agent.id }

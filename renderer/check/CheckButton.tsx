@@ -9,9 +9,7 @@ import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckResults, verdictOf } from './CheckResults.tsx'
 import { CheckSetup } from './CheckSetup.tsx'
 
-/**
- * Each agent keeps its own check run, even after the dialog closes or another agent is selected.
- */
+/** Each agent keeps its check run, even if the dialog closes or another agent is selected. */
 export function CheckButton(): ReactNode {
   const { state, agent } = useApp()
   return state.agents.map(({ id }) => <AgentCheck key={id} chosen={id === agent.id} />)

@@ -44,9 +44,7 @@ export function pairWithSimilarRun(run: Run, threads: ThreadSummary[]): Runs {
   return newer.includes(other) ? { before: run, after: otherRun } : { before: otherRun, after: run }
 }
 
-/**
- * Finds the matching turn for a side without a turn. If both lack one, picks the first difference.
- */
+/** Finds the matching turn for a side that has none. If both have none, the first difference. */
 export function turnsToShow(given: Pair<TurnView>, pairs: Pair<TurnView>[]): Pair<TurnView> {
   const { before, after } = given
   if (before && after) return given

@@ -4,9 +4,7 @@ import { modelCallId } from '../../shared/turn/model-positions.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import type { Tone } from '../ui/Badge.tsx'
 
-/**
- * The turn's calls in arrival order, including unassigned calls, which may belong to another turn.
- */
+/** The calls in arrival order, including unassigned calls, which may belong to another turn. */
 export function callsOf({ model: { calls, unassigned } }: Turn): readonly ModelCall[] {
   if (unassigned.length === 0) return calls
   return [...calls, ...unassigned].sort((a, b) => a.request.call - b.request.call)

@@ -2,9 +2,7 @@ import type { AgentInfo } from '../../shared/api/types.ts'
 import type { App } from '../app/context.ts'
 import { TabStore } from '../app/tab-store.ts'
 
-/**
- * The fault selected in the composer, by agent id. Null overrides `--model-fault` with no fault.
- */
+/** The fault selected in the composer, by agent id. Null turns `--model-fault` off. */
 export const chosenFaults = new TabStore<string | null>('model-faults')
 
 /** The `modelFault` to send with each turn or reply from this window. */

@@ -2,9 +2,7 @@ import { formatDuration } from '../../shared/duration.ts'
 import { isImported } from '../../shared/formats/unknown-request.ts'
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 
-/**
- * A time since the request, to the millisecond. `formatDuration` would round nearby times together.
- */
+/** Keeps the milliseconds: `formatDuration` would give nearby rows the same time. */
 export function formatMoment(t: number): string {
   return t < 999.5 ? formatDuration(t) : `${(t / 1000).toFixed(3)} s`
 }

@@ -10,9 +10,7 @@ import { SPEEDS } from './use-playhead.ts'
 interface Shortcut {
   keys: readonly string[]
   description: string
-  /**
-   * `keyIndex` is the index of the pressed key. Without `run`, a list or the ruler handles the key.
-   */
+  /** Absent if a list or the ruler handles the key. `keyIndex` is an index into `keys`. */
   run?(controls: Controls, keyIndex: number): void
 }
 

@@ -1,8 +1,6 @@
 import { useState } from 'react'
 
-/**
- * State that resets to `initial` when `owner` changes. Resetting with a `key` would lose the focus.
- */
+/** State that resets when `owner` changes. Resetting with a `key` would lose the focus. */
 export function useStateFor<Value>(
   owner: unknown,
   initial: Value,

@@ -40,9 +40,7 @@ async function save(page, name) {
   return path
 }
 
-/**
- * `trouble` collects the page's errors, and every request except the request for the file itself.
- */
+/** `trouble` collects the page's errors, and all requests except for the file itself. */
 async function openOffline(browser, path) {
   const page = await (await browser.newContext({ offline: true })).newPage()
   const url = pathToFileURL(path).href

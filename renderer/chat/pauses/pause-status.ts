@@ -20,9 +20,7 @@ export function turnWithCard(
   return deliveries.find((other) => pauseIn(other)?.decision) ?? deliveries[0] ?? turn
 }
 
-/**
- * Whether the conversation continued without an answer. A replay of the same run does not count.
- */
+/** Whether a later turn was sent without an answer. A replay of the same run does not count. */
 export function wasSkipped(path: readonly TurnView[], turn: TurnView): boolean {
   return path.some(
     ({ number, request }) => number > turn.number && request.runId !== turn.request.runId,

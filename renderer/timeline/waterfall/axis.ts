@@ -19,10 +19,7 @@ const TICK_GAP = 54
 const DIGIT_WIDTH = 7.5
 const LABEL_WIDTH = 40
 
-/**
- * Maps the visible part of a time scale to pixels. The work is bounded by the width, not by the
- * number of rows.
- */
+/** Maps the visible times to pixels. Cost depends on the width, not on the number of rows. */
 export class Axis {
   private readonly start: number
   private readonly pixels: number

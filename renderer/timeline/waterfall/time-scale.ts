@@ -15,9 +15,7 @@ const MIN_VIEW_MS = 0.5
 export class TimeScale {
   readonly segments: Segment[] = []
 
-  /**
-   * `silences` are longest first. A silence is collapsed only if that at least halves its width.
-   */
+  /** `silences` are longest first. Each is collapsed only if that at least halves its width. */
   constructor(
     readonly duration: number,
     silences: readonly TimeRange[],

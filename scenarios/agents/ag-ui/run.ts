@@ -76,9 +76,7 @@ export class Run {
   }
 }
 
-/**
- * Sends the frames between a run's start and end. Returns the outcome, or undefined for success.
- */
+/** Sends the frames between a run's start and end. Returns the outcome (default: success). */
 export type Script = (run: Run) => Promise<JsonObject | undefined>
 
 /** A message's id must be unique in its whole thread. */

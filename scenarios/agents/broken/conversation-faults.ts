@@ -10,9 +10,7 @@ const LONG_SILENCE = 'Work for 17 seconds'
 /** Long enough for the next request to come in. */
 const SHARED_VARIABLE_MS = 200
 
-/**
- * Matches only a thread's first "Hello": one slow turn shows the fault and keeps the check short.
- */
+/** Matches only a thread's first "Hello", because one slow turn is enough to show the fault. */
 function greetsNewThread(): (request: RunRequest) => boolean {
   const seen = new Set<string>()
   return ({ threadId, input }) => {

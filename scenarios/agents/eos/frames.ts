@@ -8,9 +8,7 @@ export function finished(interrupt?: JsonObject): JsonObject {
   return { type: 'RUN_FINISHED', outcome }
 }
 
-/**
- * Writes the frames of one turn. Tracks the open message and step, so that a failure closes them.
- */
+/** Writes one turn's frames. Tracks the open message and step, so that `fail` can close them. */
 export class Frames {
   /** The frames sent so far, without envelope fields, so that they can be replayed. */
   readonly sent: JsonObject[] = []

@@ -77,9 +77,7 @@ function pause({ conversation }: Turn, what: NewPause, interrupt: JsonObject): J
   return { id, ...interrupt }
 }
 
-/**
- * Applies the user's reply. Returns false if the pause was already settled, which ends the turn.
- */
+/** Applies the user's reply. Returns false, to end the turn, if the pause was already settled. */
 export async function resume(
   turn: Turn,
   tools: Tool[],

@@ -69,9 +69,7 @@ export const organisationSchema = z.strictObject({
 export type Organisation = z.output<typeof organisationSchema>
 export type Member = Organisation['users'][string]
 
-/**
- * The names that the file uses but does not define. Otherwise a typo would silently remove a right.
- */
+/** Finds names that are used but not defined. Otherwise a typo would silently remove a right. */
 export function undefinedNames(organisation: Organisation): Mistake[] {
   const { agent, users, departments, applications } = organisation
   const tools = Object.assign({}, ...Object.values(applications).map((entry) => entry.tools))

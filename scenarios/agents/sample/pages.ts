@@ -6,9 +6,7 @@ import type { Stores } from './store.ts'
 const notFound = (): Response =>
   new Response('This link is unknown or has expired.', { status: 404 })
 
-/**
- * Pages for the user's browser. A browser sends no auth headers, so each link contains a secret.
- */
+/** Pages for the user's browser, which sends no auth headers. Each link has a secret instead. */
 export function browserPages({ files, signIns, tokens }: Stores): RequestHandler[] {
   return [
     http.get<{ secret: string }>(route('/files/:secret'), ({ params }) => {

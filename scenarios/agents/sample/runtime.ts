@@ -88,9 +88,7 @@ function startConversation(history: RunRequest['history']): Conversation {
   return { messages, trace: [], pauses: [], todos: [], ledger: [] }
 }
 
-/**
- * Runs work with the same key in order, so that concurrent resumes cannot both settle one pause.
- */
+/** Runs work with the same key in order, so that two resumes cannot both settle one pause. */
 function createQueues(): (key: string, work: () => Promise<void>) => Promise<void> {
   const tails = new Map<string, Promise<void>>()
   return (key, work) => {

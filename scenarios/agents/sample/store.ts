@@ -36,9 +36,7 @@ class Folder {
     return join(this.folder, createHash('sha256').update(key).digest('hex'))
   }
 
-  /**
-   * A file is written to this path and then renamed, so that a reader never sees a partial file.
-   */
+  /** Files are written here and then renamed, so that a reader never sees a partial file. */
   protected tempPath(): string {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     return join(this.folder, randomUUID())
@@ -109,9 +107,7 @@ export function openStores(dataDir: string): Stores {
   }
 }
 
-/**
- * A real agent would not key tokens by thread. This demo does, so each thread shows the sign-in.
- */
+/** Unlike in a real agent, tokens are per thread, so that each thread can show the sign-in. */
 export function tokenKey(threadId: string, userId: string, application: string): string {
   return JSON.stringify([threadId, userId, application])
 }

@@ -30,9 +30,7 @@ export async function attempt<Result extends Json>(
   }
 }
 
-/**
- * A call that the runtime makes with the caller's rights. It is traced like a call by the model.
- */
+/** A call that the runtime makes with the caller's rights. It is traced like a model's call. */
 export async function backendCall<Result extends Json>(
   turn: Turn,
   name: string,

@@ -32,9 +32,7 @@ function pickSkill(turn: Turn, slug: string): Promise<NonNullable<UserMessage['p
   })
 }
 
-/**
- * Saves a file on the turn that attaches it, because its link expires. Later turns use its `id`.
- */
+/** Saves a file when it is first attached, because its link expires. Later turns use its `id`. */
 async function saveAttachment(
   turn: Turn,
   { id, url, name }: RunRequest['attachments'][number],
@@ -54,9 +52,7 @@ async function saveAttachment(
   return { name, sizeBytes: saved.size, text: excerpt.includes('\0') ? null : excerpt }
 }
 
-/**
- * An error message must not contain the link, because anyone with the link can download the file.
- */
+/** Errors must not contain the link, because anyone with the link can download the file. */
 async function download(url: string, signal: AbortSignal): Promise<Response> {
   const response = await fetch(url, { signal }).catch((error: Error) => {
     const code = (error.cause as NodeJS.ErrnoException | undefined)?.code

@@ -23,9 +23,7 @@ const LATENCY_MS = 20
 const PACE_MS = 5
 const THREE_WORDS = /\s*(?:\S+\s*){1,3}/g
 
-/**
- * Not a language model: it matches the message against patterns, and always gives the same answer.
- */
+/** Not a language model: it matches the message against patterns, and is deterministic. */
 export const scriptedModel: Model = {
   async *generate(prompt, signal) {
     const {
