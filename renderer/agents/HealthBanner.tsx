@@ -12,11 +12,11 @@ export function HealthBanner(): ReactNode {
   const app = useApp()
   const [testing, startTest] = useTransition()
   const { health, settings, process } = app.agent
-  // The process is then the cause, and has its own banner.
+  // A process that is not running explains the bad health, and has its own banner.
   if (process && process.state !== 'running') return null
   if (health.state !== 'degraded' && health.state !== 'unavailable') return null
   const refused = health.state === 'unavailable'
-  const without =
+  const profileWithoutHealth =
     health.endpointMissing &&
     Object.values(PROFILES).find(({ healthUrl }) => healthUrl(settings.url) === null)
   return (
@@ -24,7 +24,9 @@ export function HealthBanner(): ReactNode {
       severity={refused ? 'error' : 'warning'}
       actions={
         <>
-          {without && <SwitchProfileButton profile={without.id} url={settings.url} />}
+          {profileWithoutHealth && (
+            <SwitchProfileButton profile={profileWithoutHealth.id} url={settings.url} />
+          )}
           <Button size="sm" icon={SlidersHorizontal} onClick={() => app.command('agent-settings')}>
             Edit connection
           </Button>

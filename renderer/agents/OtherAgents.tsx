@@ -9,12 +9,12 @@ import './OtherAgents.css'
 const START_COMMAND =
   'turnscope --agent http://localhost:8000 --start "python agent.py" --model stand-in'
 
-/** Shown instead of the timeline until a thread has begun. */
+/** Shown instead of the timeline while no thread is open. */
 export function OtherAgents(): ReactNode {
   const { state, agent, command } = useApp()
   return (
     <section className="other-agents" aria-label="Other agents">
-      <div className="pane-bar">
+      <div className="pane-bar pane-title">
         <h2 className="eyebrow">More to try</h2>
         <span className="muted truncate">The timeline opens here with your first message.</span>
       </div>

@@ -4,7 +4,7 @@ import { useApp } from '../app/context.ts'
 import { Button, type ButtonProps } from '../ui/Button.tsx'
 
 /** Runs the command of `--start` again. */
-export function RestartButton(look: Pick<ButtonProps, 'variant' | 'size'>): ReactNode {
+export function RestartButton(buttonProps: Pick<ButtonProps, 'variant' | 'size'>): ReactNode {
   const { agent, client, notify } = useApp()
   const { id, process, settings } = agent
   if (!process) return null
@@ -13,13 +13,13 @@ export function RestartButton(look: Pick<ButtonProps, 'variant' | 'size'>): Reac
   function restart(): void {
     client.call('POST /api/agents/:id/restart', { params: { id } }).then(
       () => notify(`${settings.name} has restarted.`),
-      // The banner of an agent that has exited says why.
+      // `ProcessBanner` shows the reason for a failure.
       () => null,
     )
   }
 
   return (
-    <Button {...look} title={process.command} disabled={starting} onClick={restart}>
+    <Button {...buttonProps} title={process.command} disabled={starting} onClick={restart}>
       <RotateCw aria-hidden className={starting ? 'spin' : undefined} />
       {starting ? 'Starting…' : 'Restart'}
     </Button>

@@ -3,7 +3,7 @@ import type { AgentSettings } from '../../shared/formats/settings.ts'
 import { Cell } from '../app/cell.ts'
 import type { App } from '../app/context.ts'
 
-/** Adds an agent where `id` is null. A new or changed endpoint is then tested. */
+/** Adds an agent if `id` is null. Then tests the health of a new or changed endpoint. */
 export async function saveAgent(app: App, id: string | null, body: AgentDraft): Promise<AgentInfo> {
   const saved = await (id === null
     ? app.client.call('POST /api/agents', { body })
@@ -22,14 +22,14 @@ export function changeAgent(
   return app.attempt(saveAgent(app, id, { settings: { ...settings, ...changes }, headers }))
 }
 
-/** The ids of the agents whose health this window is testing, once for each test. */
-export const agentsUnderTest = new Cell<readonly string[]>([])
+/** The ids of the agents with a health test in progress. An id appears once per test. */
+export const pendingHealthTests = new Cell<readonly string[]>([])
 
 export async function testAgent({ client, attempt, agent }: App): Promise<AgentInfo | undefined> {
   const { id } = agent
-  agentsUnderTest.set([...agentsUnderTest.get(), id])
+  pendingHealthTests.set([...pendingHealthTests.get(), id])
   const tested = await attempt(client.call('POST /api/agents/:id/health', { params: { id } }))
-  const ids = agentsUnderTest.get()
-  agentsUnderTest.set(ids.toSpliced(ids.indexOf(id), 1))
+  const ids = pendingHealthTests.get()
+  pendingHealthTests.set(ids.toSpliced(ids.indexOf(id), 1))
   return tested
 }

@@ -1,14 +1,15 @@
 import type { Profile } from '../../shared/profiles/profile.ts'
+import { webUrl } from '../ui/web-url.ts'
 
-/** The URL that the user likely meant, where theirs lacks its scheme or ends in a fixed route. */
+/** A corrected URL, if the typed URL has no scheme or ends in one of the profile's routes. */
 export function suggestedUrl(typed: string, profile: Profile): string | null {
   const url = typed.trim()
-  const whole = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(url) ? `http://${url}` : url
-  if (!/^https?:/i.test(whole) || !URL.canParse(whole)) return null
-  const route = whole.replace(/\/$/, '')
+  const absolute = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(url) ? `http://${url}` : url
+  if (!webUrl(absolute)) return null
+  const route = absolute.replace(/\/$/, '')
   const parent = route.replace(/(?<!\/)\/[^/]+$/, '')
   const endsInRoute =
     parent !== route && [profile.runUrl(parent), profile.healthUrl(parent)].includes(route)
-  const meant = endsInRoute ? parent : whole
-  return meant === url ? null : meant
+  const suggestion = endsInRoute ? parent : absolute
+  return suggestion === url ? null : suggestion
 }

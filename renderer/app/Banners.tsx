@@ -4,13 +4,12 @@ import { ProcessBanner } from '../agents/ProcessBanner.tsx'
 import { WrongProfileBanner } from '../agents/WrongProfileBanner.tsx'
 import type { ConnectionStatus } from '../api/connection.ts'
 import { ModelBanner } from '../model/ModelBanner.tsx'
-import { Banner } from '../ui/Banner.tsx'
-import { CodeText } from '../ui/CodeText.tsx'
+import { Banner, TextBanner } from '../ui/Banner.tsx'
 import { DifferencesBanner } from '../watch/DifferencesBanner.tsx'
 import { type Cell, useCell } from './cell.ts'
 import { useApp } from './context.ts'
 
-export const CONNECTION_TROUBLE: Partial<
+export const CONNECTION_ERRORS: Partial<
   Record<ConnectionStatus, { title: string; advice: string }>
 > = {
   lost: {
@@ -26,19 +25,17 @@ export const CONNECTION_TROUBLE: Partial<
 
 export function Banners({ status }: { status: Cell<ConnectionStatus> }): ReactNode {
   const { state } = useApp()
-  const trouble = CONNECTION_TROUBLE[useCell(status)]
+  const connectionError = CONNECTION_ERRORS[useCell(status)]
   return (
     <div className="window-banners">
-      {trouble ? (
+      {connectionError ? (
         <Banner severity="error">
-          <strong>{trouble.title}</strong> {trouble.advice}
+          <strong>{connectionError.title}</strong> {connectionError.advice}
         </Banner>
       ) : (
         <>
           {state.problems.map((problem) => (
-            <Banner key={problem} severity="warning">
-              <CodeText text={problem} />
-            </Banner>
+            <TextBanner key={problem} severity="warning" text={problem} />
           ))}
           <WrongProfileBanner />
           <HealthBanner />

@@ -6,12 +6,12 @@ import { ModelStrip } from '../model/ModelStrip.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { FilePicker } from '../ui/FilePicker.tsx'
 import { Menu, MenuItem, MenuLabel } from '../ui/Menu.tsx'
-import { isPlainEnter } from '../ui/shortcuts.ts'
+import { onEnter } from '../ui/shortcuts.ts'
 import type { WorkbenchStore } from '../workbench/store.ts'
 import { DraftFileRow } from './attachments/DraftFileRow.tsx'
 import type { DraftFiles } from './attachments/draft-files.ts'
 import { changeDraft, draftKey, useDraft } from './drafts.ts'
-import { sendPrompt, sendTurn, stopTurn, threadToSendOn } from './turn-calls.ts'
+import { ensureThread, sendPrompt, sendTurn, stopTurn } from './turn-calls.ts'
 import './Composer.css'
 
 export interface ComposerProps {
@@ -56,7 +56,7 @@ export const Composer = memo(function Composer({
     setText('')
     input.current?.focus()
     const message = { type: 'send', text, attachments, branch: branch() } as const
-    const threadId = await threadToSendOn(app)
+    const threadId = await ensureThread(app)
     const sent = threadId !== undefined && (await sendTurn({ ...app, threadId }, message))
     changeDraft(threadId ?? key, (since) =>
       sent
@@ -84,11 +84,7 @@ export const Composer = memo(function Composer({
         placeholder={`Message ${app.agent.settings.name}`}
         value={text}
         onChange={({ target }) => setText(target.value)}
-        onKeyDown={(event) => {
-          if (!isPlainEnter(event)) return
-          event.preventDefault()
-          send()
-        }}
+        onKeyDown={onEnter(send)}
         onPaste={(event) => {
           const { files, types } = event.clipboardData
           // Office programs copy text together with a picture of it.
@@ -126,7 +122,7 @@ export const Composer = memo(function Composer({
           </Menu>
         )}
         <span className="spacer" />
-        {/* Each has its own place, so a double or late click on one never lands on the other. */}
+        {/* Stop does not replace Send, so a double or late click cannot hit the wrong button. */}
         {running && (
           <Button icon={Square} title="Closes the connection" onClick={() => stopTurn(app)}>
             Stop

@@ -5,13 +5,13 @@ import { Paged } from './Paged.tsx'
 import { Turn } from './Turn.tsx'
 import './Conversation.css'
 
-const TURNS_DRAWN = 30
+const TURNS_PER_PAGE = 30
 
 export function Conversation(): ReactNode {
   const store = useLiveWorkbench()
   const { path, turn: selected, selection } = store
   const position = selected ? path.indexOf(selected) : -1
-  // At the playhead's moment, later turns have not happened yet.
+  // Hide the turns after the playhead.
   const turns = selection.playhead === null ? path : path.slice(0, position + 1)
   // A report may open on a block or a turn that is far from the end.
   const atEnd = selected === turns.at(-1) && !selected?.rows[selection.row ?? -1]?.block
@@ -27,7 +27,7 @@ export function Conversation(): ReactNode {
       tabIndex={0}
     >
       <div className="conversation-turns">
-        <Paged items={turns} noun="turn" size={TURNS_DRAWN} focus={position}>
+        <Paged items={turns} noun="turn" size={TURNS_PER_PAGE} focus={position}>
           {(turn) => (
             <Turn
               key={turn.number}

@@ -2,19 +2,19 @@ import { Crosshair } from 'lucide-react'
 import type { MouseEvent, ReactNode } from 'react'
 import { IconButton } from '../ui/Button.tsx'
 import { classNames } from '../ui/class-names.ts'
-import { useRevealed } from './use-revealed.ts'
+import { useScrollIntoView } from './use-scroll-into-view.ts'
 import './Selectable.css'
 
 export interface SelectableProps {
   className: string
   selected: boolean
-  /** What it shows, where that can change under one key. */
+  /** The item shown. Needed when a recycled key gives this element a different item. */
   subject?: unknown
   onSelect(): void
   children: ReactNode
 }
 
-/** A part of the chat that stands for a row of the timeline. */
+/** A part of the chat that is linked to a row of the timeline. */
 export function Selectable({
   className,
   selected,
@@ -22,7 +22,7 @@ export function Selectable({
   onSelect,
   children,
 }: SelectableProps): ReactNode {
-  const ref = useRevealed(selected, subject)
+  const ref = useScrollIntoView(selected, subject)
 
   function onClick({ target }: MouseEvent): void {
     const onControl = (target as Element).closest(
@@ -32,7 +32,7 @@ export function Selectable({
   }
 
   return (
-    // biome-ignore lint/a11y/useKeyWithClickEvents: the button inside is the way by keyboard.
+    // biome-ignore lint/a11y/useKeyWithClickEvents: keyboard users have the button inside.
     // biome-ignore lint/a11y/noStaticElementInteractions: it holds links, so it cannot be a button.
     <div
       ref={ref}

@@ -6,10 +6,10 @@ import { useRun } from '../api/use-run.ts'
 import { useApp, useCommand } from '../app/context.ts'
 import { Button } from '../ui/Button.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
-import { CheckResults, iconOf } from './CheckResults.tsx'
+import { CheckResults, verdictOf } from './CheckResults.tsx'
 import { CheckSetup } from './CheckSetup.tsx'
 
-/** Each agent keeps its own run, which outlives the dialog and a change of agent. */
+/** Each agent keeps its check run, even if the dialog closes or another agent is selected. */
 export function CheckButton(): ReactNode {
   const { state, agent } = useApp()
   return state.agents.map(({ id }) => <AgentCheck key={id} chosen={id === agent.id} />)
@@ -37,7 +37,7 @@ function AgentCheck({ chosen }: { chosen: boolean }): ReactNode {
         icon={update ? undefined : ClipboardCheck}
         onClick={() => setOpen(true)}
       >
-        {update && <VerdictIcon verdict={iconOf(update.run)} />}
+        {update && <VerdictIcon verdict={verdictOf(update.run)} />}
         Check agent
       </Button>
       {open && update && (

@@ -17,7 +17,7 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { Switch } from '../ui/Switch.tsx'
 import { VerdictIcon } from '../ui/VerdictIcon.tsx'
 import { CheckRow, type CheckRowProps } from './CheckRow.tsx'
-import { Offer } from './Offer.tsx'
+import { SetupButton } from './SetupButton.tsx'
 import './CheckResults.css'
 
 type Handle = RunHandle<CheckRun, CheckRequest>
@@ -37,7 +37,7 @@ const FORMATS: Record<CheckFormat, { label: string; extension: string }> = {
 }
 
 /** Only a ready agent gets the green mark. */
-export const iconOf = ({ status, ready }: CheckRun): CheckRun['status'] | 'untested' =>
+export const verdictOf = ({ status, ready }: CheckRun): CheckRun['status'] | 'untested' =>
   status === 'passed' && !ready ? 'untested' : status
 
 export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsProps): ReactNode {
@@ -99,7 +99,7 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
     <Dialog title={`Check ${run.agentName}`} size="lg" footer={footer} onClose={onClose}>
       <div className="check-summary">
         <div className="row" role="status">
-          <VerdictIcon verdict={iconOf(run)} />
+          <VerdictIcon verdict={verdictOf(run)} />
           <strong className="spacer">{active ? `${run.activity}…` : describeVerdicts(run)}</strong>
           <span className="muted">
             {active
@@ -136,10 +136,10 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
           <CheckRow
             key={`${row.title} ${row.id}`}
             {...row}
-            offer={
+            setupButton={
               !active &&
               row.result?.needs && (
-                <Offer need={row.result.needs} onSetUp={onSetUp} onClose={onClose} />
+                <SetupButton need={row.result.needs} onSetUp={onSetUp} onClose={onClose} />
               )
             }
             onShow={show}
@@ -162,8 +162,8 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
 const ORDER = ['fail', 'untested', 'pass']
 
 function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, 'onShow'>[] {
-  const errors = otherErrors.map(({ rule, message, fix, turn }): CheckResult => {
-    return {
+  const errors = otherErrors.map(
+    ({ rule, message, fix, turn }): CheckResult => ({
       id: rule,
       title: 'Another error',
       verdict: 'fail',
@@ -172,8 +172,8 @@ function failuresFirst({ checks, otherErrors }: CheckRun): Omit<CheckRowProps, '
       byHand: null,
       needs: null,
       turns: [turn],
-    }
-  })
+    }),
+  )
   return [...checks, ...errors]
     .toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict))
     .map((result) => ({ id: result.id, title: result.title, result }))

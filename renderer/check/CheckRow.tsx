@@ -11,14 +11,14 @@ export interface CheckRowProps {
   title: string
   /** Undefined until the check is decided. */
   result: Omit<CheckResult, 'id' | 'title'> | undefined
-  /** What would test it. */
-  offer?: ReactNode
+  /** A button that sets up what an untested check needs. */
+  setupButton?: ReactNode
   onShow(link: TurnLink): void
 }
 
 const TONES = { pass: 'success', fail: 'error', untested: 'note' } as const
 
-export function CheckRow({ id, title, result, offer, onShow }: CheckRowProps): ReactNode {
+export function CheckRow({ id, title, result, setupButton, onShow }: CheckRowProps): ReactNode {
   return (
     <li className="check-row" aria-label={id} data-verdict={result?.verdict}>
       <VerdictIcon verdict={result?.verdict ?? 'pending'} />
@@ -40,7 +40,7 @@ export function CheckRow({ id, title, result, offer, onShow }: CheckRowProps): R
             ))}
           </span>
         )}
-        {offer}
+        {setupButton}
         {result && <Badge tone={TONES[result.verdict]}>{result.verdict}</Badge>}
       </div>
       {result && (

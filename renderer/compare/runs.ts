@@ -5,9 +5,9 @@ import { parseRecording } from '../../shared/formats/recording.ts'
 import { foldWithTimeline } from '../../shared/timeline/timeline-fold.ts'
 import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { useApp } from '../app/context.ts'
-import { type Loaded, useLoaded } from '../export/use-loaded.ts'
+import { type Loaded, useLoaded } from '../ui/use-loaded.ts'
 
-/** A turn of a stored thread. Without `turn`, the one that goes with the other side's. */
+/** A turn of a stored thread. Without `turn`, the turn that matches the other side is used. */
 export interface Run {
   thread: string
   turn?: number
@@ -31,20 +31,20 @@ export interface Runs {
  * Pairs the run with the nearest thread of the same title, or else with the thread just before it.
  * `threads` are newest first.
  */
-export function withLikelyOther(run: Run, threads: ThreadSummary[]): Runs {
+export function pairWithSimilarRun(run: Run, threads: ThreadSummary[]): Runs {
   const { thread, turn = 1 } = run
   const at = threads.findIndex(({ id }) => id === thread)
   const newer = threads.slice(0, Math.max(0, at)).reverse()
   const others = [...threads.slice(at + 1), ...newer].filter(({ turns }) => turns > 0)
-  const twin = others.find(({ title }) => title === threads[at]?.title)
-  if (!twin && turn > 1) return { before: { thread, turn: turn - 1 }, after: run }
-  const other = twin ?? others[0]
+  const sameTitle = others.find(({ title }) => title === threads[at]?.title)
+  if (!sameTitle && turn > 1) return { before: { thread, turn: turn - 1 }, after: run }
+  const other = sameTitle ?? others[0]
   if (!other) return { after: run }
   const otherRun = { thread: other.id }
   return newer.includes(other) ? { before: run, after: otherRun } : { before: otherRun, after: run }
 }
 
-/** Fills in each side that names no turn. Where neither does, it takes the first difference. */
+/** Finds the matching turn for a side that has none. If both have none, the first difference. */
 export function turnsToShow(given: Pair<TurnView>, pairs: Pair<TurnView>[]): Pair<TurnView> {
   const { before, after } = given
   if (before && after) return given

@@ -21,11 +21,11 @@ import { CopyButton } from '../ui/CopyButton.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { useRemembered } from '../ui/remembered.ts'
 import { Switch } from '../ui/Switch.tsx'
+import { useLoaded } from '../ui/use-loaded.ts'
 import { FORMAT_LABELS } from './formats.ts'
 import { MaskedList } from './MaskedList.tsx'
 import { Preview } from './Preview.tsx'
 import { fileNameFor, saveFile } from './save-file.ts'
-import { useLoaded } from './use-loaded.ts'
 import './ExportDialog.css'
 
 export interface ExportDialogProps {
@@ -52,7 +52,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
     client.call('POST /api/threads/:id/export', { params, body: { format, ...choices }, signal })
   const loaded = useLoaded(JSON.stringify([format, choices]), (signal) => exportAs(format, signal))
   const exported = loaded.value
-  // Kept while the next preview loads, so that a switch does not vanish under the pointer.
+  // Keep the last value while the next preview loads, so that the switches do not disappear.
   const [parts, setParts] = useState(exported?.privateParts)
   if (exported && exported.privateParts !== parts) setParts(exported.privateParts)
   const fileName = fileNameFor(maskText ? 'masked thread' : (exported?.title ?? ''), format)
@@ -63,7 +63,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
     onClose()
   }
 
-  async function announce(saving: Promise<ScenarioInfo>): Promise<void> {
+  async function reportSaved(saving: Promise<ScenarioInfo>): Promise<void> {
     const saved = await attempt(saving)
     if (!saved) return
     notify(`Saved. Run “${saved.name}” from Scenarios.`)
@@ -78,7 +78,7 @@ export function ExportDialog({ thread, onClose }: ExportDialogProps): ReactNode 
       onClose={onClose}
       footer={
         <>
-          <SaveAsScenario onSave={announce} />
+          <SaveAsScenario onSave={reportSaved} />
           <CopyButton
             showLabel
             size="md"

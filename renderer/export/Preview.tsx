@@ -6,9 +6,9 @@ import { formatBytes, truncate } from '../../shared/text.ts'
 import { AppContext } from '../app/context.ts'
 import { openReport, storeFor } from '../report/open-report.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
+import type { Loaded } from '../ui/use-loaded.ts'
 import { WorkbenchContext } from '../workbench/store.ts'
 import { Workbench } from '../workbench/Workbench.tsx'
-import type { Loaded } from './use-loaded.ts'
 
 export interface PreviewProps {
   format: ExportFormat
@@ -16,7 +16,7 @@ export interface PreviewProps {
   loaded: Loaded<Exported>
 }
 
-const MOST_CHARACTERS = 200_000
+const MAX_CHARACTERS = 200_000
 
 export function Preview({ format, fileName, loaded: { value, error } }: PreviewProps): ReactNode {
   const size = useMemo(() => value && formatBytes(new Blob([value.text]).size), [value])
@@ -40,16 +40,14 @@ export function Preview({ format, fileName, loaded: { value, error } }: PreviewP
           className="mono"
           readOnly
           aria-label="The file's text"
-          value={truncate(value.text, MOST_CHARACTERS)}
+          value={truncate(value.text, MAX_CHARACTERS)}
         />
       )}
     </section>
   )
 }
 
-/**
- * Read from the exported file itself, and shown as the report shows it: with no server behind it.
- */
+/** Reads the exported file itself, and renders it without a server, as the report does. */
 function ReportPreview({ page }: { page: string }): ReactNode {
   const store = useMemo(() => storeFor(openReport(reportDataIn(page))), [page])
   return (

@@ -3,15 +3,15 @@ import { localRange } from '../../shared/contract/address.ts'
 import type { RequestEntry } from '../../shared/formats/entries.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
-import { type Shell, shellWord, UNPRINTABLE } from '../ui/shell.ts'
+import { type Shell, shellQuote, UNPRINTABLE } from '../ui/shell.ts'
 
 /** Linux refuses an argument over 128 KiB, and a character takes up to three bytes. */
-const LONGEST_ARGUMENT = 40_000
+const MAX_ARGUMENT_LENGTH = 40_000
 const FLAGS = "-i -N --globoff --proto '=http,https'"
 
 type Option = [name: string, value: string]
 
-/** Without `secrets`, the agent's own headers and the values in its address get a placeholder. */
+/** Without `secrets`, placeholders replace the agent's header values and the values in its URL. */
 export function curlCommand(
   request: RequestEntry,
   shell: Shell,
@@ -21,13 +21,13 @@ export function curlCommand(
   const url = secrets ? request.url : withoutValues(request.url)
   const headers = headerLines(request, secrets ?? [])
   const body = JSON.stringify(request.body)
-  // For a large body curl would first ask `Expect: 100-continue`, which the request did not.
-  if (body.length > LONGEST_ARGUMENT) headers.push('Expect:')
+  // For a large body curl adds `Expect: 100-continue`, which the original request did not have.
+  if (body.length > MAX_ARGUMENT_LENGTH) headers.push('Expect:')
   const options: Option[] = [['url', url], ...connectionOptions(request.url, connection)]
   return (shell === 'posix' ? forPosix : forPowerShell)(options, headers, body)
 }
 
-/** We keep a certificate's text and not its file, so the user fills in the paths. */
+/** Only a certificate's text is stored, not its path, so the user must fill in the paths. */
 function connectionOptions(url: string, connection?: ConnectionInfo): Option[] {
   if (!connection) return []
   const { ca, cert, proxy, noProxy } = connection
@@ -46,7 +46,7 @@ export function hasSecrets({ url, headers }: RequestEntry): boolean {
   return withoutValues(url) !== url || headers.some(([, value]) => value === null)
 }
 
-/** Any value of the query may be the agent's key, whatever its name. */
+/** Hides the credentials and all query values, because any of them may be the agent's key. */
 function withoutValues(url: string): string {
   return url.replace(/(?<=^\w+:\/\/)[^/?#]+(?=@)|(?<=[?&][^=&#]*=)[^&#]+/g, '<value>')
 }
@@ -74,13 +74,13 @@ function escapeInJson(json: string, characters: RegExp): string {
 }
 
 function forPosix(options: readonly Option[], headers: readonly string[], json: string): string {
-  const word = (text: string): string => shellWord(text, 'posix')
+  const word = (text: string): string => shellQuote(text, 'posix')
   const body = word(escapeInJson(json, UNPRINTABLE))
   const flags = options.map(([name, value]) => `--${name} ${word(value)}`).join(' ')
   const lines = [`curl ${FLAGS} ${flags}`, ...headers.map((line) => `-H ${word(line)}`)]
   // `printf` is part of the shell, so the limit on an argument does not apply to it.
   return (
-    body.length > LONGEST_ARGUMENT
+    body.length > MAX_ARGUMENT_LENGTH
       ? [`printf %s ${body} |`, ...lines, '--data-binary @-']
       : [...lines, `--data-raw ${body}`]
   ).join(' \\\n  ')
@@ -97,7 +97,8 @@ function forPowerShell(
 ): string {
   const option = (name: string, value: string): string =>
     `${name} = "${value.replace(UNPRINTABLE, ' ').replace(/["\\]/g, '\\$&')}"`
-  // curl limits a line's length, joins the pieces again, and takes one that starts with @ for a file.
+  // curl limits the length of a config line, but joins repeated `json` options. A piece that starts
+  // with @ would be read as a file name, so @ is escaped.
   const pieces = escapeInJson(json, /[^ -~]|@/g).match(/.{1,40000}/g) ?? []
   return [
     "@'",

@@ -7,7 +7,7 @@ import { IconButton } from '../ui/Button.tsx'
 import { classNames } from '../ui/class-names.ts'
 import { Dialog } from '../ui/Dialog.tsx'
 import { pathOf, STATES } from './chart.ts'
-import { OUTCOME_LOOKS, toneOf } from './outcomes.ts'
+import { OUTCOME_STYLES, toneOf } from './outcomes.ts'
 import { Statechart } from './Statechart.tsx'
 import './Lifecycle.css'
 
@@ -17,7 +17,7 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
   const path = pathOf(turn, store.selection.playhead)
   const shown = STATES.filter(({ phase, final }) => !final || phase === turn.outcome)
   const ending = endingOf(turn)
-  // The chart has no state for an end that nobody saw.
+  // The chart has no state for a turn whose end was not recorded.
   const charted =
     ending === 'unfinished' ? path.filter(({ phase }) => phase !== turn.outcome) : path
   return (
@@ -27,7 +27,7 @@ export function Lifecycle({ controls }: { controls: Controls }): ReactNode {
           const name = final ? ending : phase
           const entered = turn.phases.find((change) => change.phase === phase)
           const current = path.at(-1)?.phase === phase
-          const Icon = OUTCOME_LOOKS[name]?.icon
+          const Icon = OUTCOME_STYLES[name]?.icon
           const className = classNames(
             'lifecycle-state',
             toneOf(name),

@@ -11,7 +11,7 @@ import { callsOf } from './calls.ts'
 import { Message } from './Message.tsx'
 import { callBefore, compareMessages, describeChanges } from './prompt-changes.ts'
 
-const MESSAGES_DRAWN = 20
+const MESSAGES_PER_PAGE = 20
 
 export interface PromptPartsProps {
   turn: TurnView
@@ -22,7 +22,7 @@ export interface PromptPartsProps {
 /** What the model was given. */
 export function PromptParts({ turn, call, prompt }: PromptPartsProps): ReactNode {
   const { before, messages, changes } = useMemo(() => {
-    // An unassigned call may be another thread's, so it has no call before it.
+    // An unassigned call may belong to another thread, so it is not compared with an earlier call.
     const before = call.request.unassigned ? null : callBefore(call, turn)
     const messages = compareMessages(prompt, before?.prompt ?? null)
     return { before, messages, changes: before && describeChanges(prompt, before.prompt, messages) }
@@ -52,7 +52,7 @@ export function PromptParts({ turn, call, prompt }: PromptPartsProps): ReactNode
           </p>
         )}
         <div className="model-messages">
-          <Paged items={messages} noun="message" size={MESSAGES_DRAWN}>
+          <Paged items={messages} noun="message" size={MESSAGES_PER_PAGE}>
             {({ message, change }, key) => (
               <Message key={key} label={message.role} {...message} change={change} />
             )}
@@ -87,7 +87,7 @@ export function Sentences({ sentences }: { sentences: readonly string[] }): Reac
 interface DisclosureProps {
   title: ReactNode
   hint?: string
-  /** Drawn only while it is open. */
+  /** Rendered only while open. */
   children: ReactNode
 }
 

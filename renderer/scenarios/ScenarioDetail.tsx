@@ -4,7 +4,7 @@ import type { ScenarioInfo, ScenarioRequest } from '../../shared/api/runs.ts'
 import { useApp } from '../app/context.ts'
 import { useTabStore } from '../app/tab-store.ts'
 import { fileNameFor, saveFile } from '../export/save-file.ts'
-import { Banner } from '../ui/Banner.tsx'
+import { TextBanner } from '../ui/Banner.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { CodeText } from '../ui/CodeText.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
@@ -52,7 +52,8 @@ export function ScenarioDetail({
     return null
   }
 
-  // Not on saving: the list that has the saved text comes later, and the user may keep typing.
+  // Clear the draft only when the reloaded scenario equals it. Clearing on save would show the old
+  // text until the reload, and would lose anything typed meanwhile.
   useEffect(() => {
     if (draft === scenario.text) unsavedEdits.set(scenario.id, undefined)
   }, [draft, scenario])
@@ -99,16 +100,8 @@ export function ScenarioDetail({
           </Button>
         )}
       </div>
-      {scenario.problem && (
-        <Banner severity="error">
-          <CodeText text={scenario.problem} />
-        </Banner>
-      )}
-      {scenario.notice && (
-        <Banner severity="warning">
-          <CodeText text={scenario.notice} />
-        </Banner>
-      )}
+      <TextBanner severity="error" text={scenario.problem} />
+      <TextBanner severity="warning" text={scenario.notice} />
       <NumberedTextArea
         aria-label="The scenario as YAML"
         readOnly={!own}

@@ -11,20 +11,20 @@ async function encode(file: File, limit: number): Promise<string> {
 }
 
 /**
- * A page cannot read a file's folder, so attachments are picked along with their scenario. A bad
- * file does not keep the others from opening: `report` gets all the mistakes at the end.
+ * A page cannot read a file's folder, so the user picks the attachments together with the scenario.
+ * A bad file does not stop the others from opening: `report` gets all errors at the end.
  */
 export async function openScenarios(
   client: Client,
   picked: File[],
-  report: (mistakes: string) => void,
+  report: (errors: string) => void,
 ): Promise<ScenarioInfo | null> {
   const scenarios = picked.filter(({ name }) => /\.ya?ml$/i.test(name))
   if (picked.length > 0 && scenarios.length === 0) {
     throw new InputError('A scenario is a .yaml or .yml file, and none was selected.')
   }
-  const mistakes: string[] = []
-  const note = (error: unknown): undefined => void mistakes.push(messageOf(error))
+  const errors: string[] = []
+  const note = (error: unknown): undefined => void errors.push(messageOf(error))
   const files: Record<string, string> = {}
   for (const file of picked.filter((one) => !scenarios.includes(one))) {
     const base64 = await encode(file, SIZE_LIMITS.attachmentBytes).catch(note)
@@ -39,6 +39,6 @@ export async function openScenarios(
       .catch(note)
     opened = added ?? opened
   }
-  if (mistakes.length > 0) report(mistakes.join('\n'))
+  if (errors.length > 0) report(errors.join('\n'))
   return opened
 }

@@ -41,10 +41,12 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   const listed = useCell(index)
   const [listsChecks, setListsChecks] = useState(false)
   const [query, setQuery] = useState('')
-  const [threads, ofChecks] = useMemo(() => {
-    const ofChecks = new Set(listed?.filter(({ ofCheck }) => ofCheck))
-    const shown = listed?.filter((one) => listsChecks || one.id === current || !ofChecks.has(one))
-    return [(shown ?? []).filter((one) => matches(one, query)), [...ofChecks]]
+  const [threads, checkThreads] = useMemo(() => {
+    const checkThreads = new Set(listed?.filter(({ ofCheck }) => ofCheck))
+    const shown = listed?.filter(
+      (one) => listsChecks || one.id === current || !checkThreads.has(one),
+    )
+    return [(shown ?? []).filter((one) => matches(one, query)), [...checkThreads]]
   }, [listed, listsChecks, current, query])
   const scroller = useRef<HTMLDivElement>(null)
   const picker = useRef<HTMLInputElement>(null)
@@ -61,15 +63,16 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
   })
   const items = virtualizer.getVirtualItems()
   const position = threads.findIndex(({ id }) => id === current)
-  // The list is one tab stop, which must be among the rows that are drawn.
+  // The list has one tab stop, which must be a rendered row.
   const tabStop = items.some((item) => item.index === position) ? position : items[0]?.index
 
   const reveal = useEffectEvent(() => virtualizer.scrollToIndex(position))
-  // Not at every change of position: other threads move it while the user scrolls.
-  const standing = Math.sign(position)
+  // Scroll only when the thread is opened, enters the list, or moves to or from the top. Updates of
+  // other threads also change its position, and must not interrupt the user's scrolling.
+  const positionSign = Math.sign(position)
   useEffect(() => {
-    if (current !== null && standing >= 0) reveal()
-  }, [current, standing])
+    if (current !== null && positionSign >= 0) reveal()
+  }, [current, positionSign])
 
   function onKeyDown(event: KeyboardEvent, at: number): void {
     if (event.key === 'F2') setRenaming(threads[at] ?? null)
@@ -144,7 +147,7 @@ export function ThreadList({ index, current }: ThreadListProps): ReactNode {
           })}
         </ul>
       </div>
-      <CheckThreads threads={ofChecks} listed={listsChecks} setListed={setListsChecks} />
+      <CheckThreads threads={checkThreads} listed={listsChecks} setListed={setListsChecks} />
       {renaming && <RenameThreadDialog thread={renaming} onClose={() => setRenaming(null)} />}
       {deleting && <DeleteThreadDialog thread={deleting} onClose={() => setDeleting(null)} />}
     </nav>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { countOf } from '../../shared/rules/finding.ts'
 import { plural, truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
-import { standingOf } from '../lifecycle/outcomes.ts'
+import { statusOf } from '../lifecycle/outcomes.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { Menu, MenuItem } from '../ui/Menu.tsx'
 import type { Controls } from './controls.ts'
@@ -14,7 +14,7 @@ export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
   const step = (by: number) => ({
     size: 'sm' as const,
     className: 'turn-step',
-    // A button that is really disabled would drop the focus, and with it the shortcuts.
+    // A `disabled` button would lose the focus, and the timeline's shortcuts would stop working.
     'aria-disabled': turn.number + by < 1 || turn.number + by > count,
     onClick: () => showTurn(turn.number + by),
   })
@@ -35,7 +35,7 @@ export function TurnPicker({ controls }: { controls: Controls }): ReactNode {
   )
 }
 
-/** A component of its own, so that it runs only while the menu is open. */
+/** A separate component, so that the items are computed only while the menu is open. */
 function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls }): ReactNode {
   return store.thread?.turns.map((other) => {
     const errors = countOf('error', other.findings)
@@ -43,7 +43,7 @@ function TurnItems({ controls: { store, turn, showTurn } }: { controls: Controls
       <MenuItem
         key={other.number}
         checked={other === turn}
-        hint={`${standingOf(other)}${errors ? `, ${plural(errors, 'error')}` : ''}`}
+        hint={`${statusOf(other)}${errors ? `, ${plural(errors, 'error')}` : ''}`}
         onSelect={() => showTurn(other.number)}
       >
         {other.number}. {titleOf(other)}

@@ -1,7 +1,7 @@
 import { Circle, CircleCheck, CircleMinus, CircleX, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
 
-const LOOKS = {
+const STYLES = {
   pass: [CircleCheck, 'var(--success)'],
   passed: [CircleCheck, 'var(--success)'],
   fail: [CircleX, 'var(--error)'],
@@ -13,9 +13,9 @@ const LOOKS = {
   running: [LoaderCircle, 'var(--accent)'],
 } as const
 
-/** How a check, a step or a whole run stands. */
-export function VerdictIcon({ verdict }: { verdict: keyof typeof LOOKS }): ReactNode {
-  const [Icon, color] = LOOKS[verdict]
+/** The status of a check, a step or a whole run. */
+export function VerdictIcon({ verdict }: { verdict: keyof typeof STYLES }): ReactNode {
+  const [Icon, color] = STYLES[verdict]
   return (
     <Icon
       role="img"

@@ -1,23 +1,23 @@
 export type Shell = 'posix' | 'powershell'
 
 /** The shell that a copied command is most likely pasted into. */
-export function usersShell(): Shell {
+export function defaultShell(): Shell {
   return navigator.platform.startsWith('Win') ? 'powershell' : 'posix'
 }
 
-/** A terminal acts on these even between quotes, and the marks of direction hide what is pasted. */
+/** A terminal interprets control characters even in quotes, and bidi marks can hide pasted text. */
 export const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 
-export function shellWord(text: string, shell: Shell): string {
+export function shellQuote(text: string, shell: Shell): string {
   const printable = text.replace(UNPRINTABLE, ' ')
-  // PowerShell takes the curly quotes for quotes too.
+  // PowerShell also treats curly quotes as quotes.
   return shell === 'posix'
     ? `'${printable.replaceAll("'", "'\\''")}'`
     : `'${printable.replace(/['\u2018-\u201b]/g, '$&$&')}'`
 }
 
 /** Sets a variable for the programs that the shell starts afterwards. */
-export function setVariable(name: string, value: string, shell = usersShell()): string {
-  const word = shellWord(value, shell)
+export function setVariable(name: string, value: string, shell = defaultShell()): string {
+  const word = shellQuote(value, shell)
   return shell === 'posix' ? `export ${name}=${word}` : `$env:${name} = ${word}`
 }

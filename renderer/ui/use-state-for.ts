@@ -1,11 +1,11 @@
 import { useState } from 'react'
 
-/** State that goes back to `initial` for another owner, such as a turn. A `key` would lose the focus. */
+/** State that resets when `owner` changes. Resetting with a `key` would lose the focus. */
 export function useStateFor<Value>(
   owner: unknown,
   initial: Value,
 ): [Value, (value: Value) => void] {
-  const [held, setHeld] = useState({ owner, value: initial })
-  if (held.owner !== owner) setHeld({ owner, value: initial })
-  return [held.owner === owner ? held.value : initial, (value) => setHeld({ owner, value })]
+  const [state, setState] = useState({ owner, value: initial })
+  if (state.owner !== owner) setState({ owner, value: initial })
+  return [state.owner === owner ? state.value : initial, (value) => setState({ owner, value })]
 }

@@ -4,13 +4,15 @@ import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Field, Input, Select } from '../../ui/Field.tsx'
 import { Switch } from '../../ui/Switch.tsx'
+import { webUrl } from '../../ui/web-url.ts'
 import type { AgentForm, FormSectionProps } from '../agent-form.ts'
 import { DEBUGGING_HINT } from '../DebuggingToggle.tsx'
 import { suggestedUrl } from '../suggested-url.ts'
 import { RowList } from './RowList.tsx'
 
-export function ConnectionSection({ form, errors, builtIn, change }: FormSectionProps): ReactNode {
-  const meant = suggestedUrl(form.url, PROFILES[form.profile])
+export function ConnectionSection({ form, errors, agent, change }: FormSectionProps): ReactNode {
+  const builtIn = Boolean(agent?.builtIn)
+  const suggestion = suggestedUrl(form.url, PROFILES[form.profile])
   return (
     <div className="stack">
       <div className="form-columns">
@@ -37,7 +39,7 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
           </Select>
         </Field>
       </div>
-      <Field label="URL" hint={callsOf(form)} error={errors.url}>
+      <Field label="URL" hint={describeCalls(form)} error={errors.url}>
         <Input
           className="mono"
           disabled={builtIn}
@@ -45,10 +47,10 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
           onChange={({ target }) => change({ url: target.value })}
         />
       </Field>
-      {meant && (
+      {suggestion && (
         <p className="row">
-          <Button size="sm" onClick={() => change({ url: meant })}>
-            Use <code>{meant}</code>
+          <Button size="sm" onClick={() => change({ url: suggestion })}>
+            Use <code>{suggestion}</code>
           </Button>
         </p>
       )}
@@ -103,9 +105,9 @@ export function ConnectionSection({ form, errors, builtIn, change }: FormSection
   )
 }
 
-function callsOf({ url, profile }: AgentForm): string | null {
+function describeCalls({ url, profile }: AgentForm): string | null {
   const base = url.trim()
-  if (!/^https?:/i.test(base) || !URL.canParse(base)) return null
+  if (!webUrl(base)) return null
   const health = PROFILES[profile].healthUrl(base)
   return `Turnscope calls POST ${PROFILES[profile].runUrl(base)}${health ? ` and GET ${health}` : ''}`
 }

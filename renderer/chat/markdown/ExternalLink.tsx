@@ -1,10 +1,5 @@
 import type { ReactNode } from 'react'
-
-/** Null for anything but an absolute http(s) address. */
-export function webUrl(address: string | undefined): URL | null {
-  const url = address && URL.canParse(address) ? new URL(address) : null
-  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : null
-}
+import { webUrl } from '../../ui/web-url.ts'
 
 export interface ExternalLinkProps {
   href?: string
@@ -12,7 +7,7 @@ export interface ExternalLinkProps {
   children?: ReactNode
 }
 
-/** Opens outside the app. With any other address than http(s) it is only text. */
+/** Opens outside the app. An address that is not http(s) is rendered as plain text. */
 export function ExternalLink({ href, className, children }: ExternalLinkProps): ReactNode {
   const url = webUrl(href)
   if (!url) return <span title="Not a link: only http(s) addresses open.">{children}</span>

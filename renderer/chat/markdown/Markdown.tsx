@@ -9,18 +9,18 @@ import { useSeen } from './use-seen.ts'
 import './Markdown.css'
 
 /** A finished message up to this length is parsed whole, so that its references resolve. */
-const LONGEST_WHOLE = 8000
+const MAX_UNSPLIT_LENGTH = 8000
 /** Shorter messages are cheap enough to parse at once. */
-const LONGEST_EAGER = 1200
-/** About as many as fill the chat. */
+const MAX_EAGER_LENGTH = 1200
+/** About enough pieces to fill the chat. */
 const EAGER_PIECES = 3
 const SECTION_PIECES = 16
-/** The parser takes seconds on such nesting, which no real message has. */
-const ABSURD_NESTING = /(?:> ?|[*+-] |\d[.)] ){32}|[*_[]{48}[^\s*_]/
+/** The parser takes seconds on nesting this deep, and no real message needs it. */
+const EXCESSIVE_NESTING = /(?:> ?|[*+-] |\d[.)] ){32}|[*_[]{48}[^\s*_]/
 
 const PLUGINS = [remarkGfm]
 
-/** A message's headings are not the window's, whose outline they would break. */
+/** Renders a heading as a paragraph, so that a message does not change the page's outline. */
 const heading =
   (level: number): Components['h1'] =>
   ({ children }) => <p className={`markdown-h${Math.min(level, 3)}`}>{children}</p>
@@ -33,10 +33,10 @@ const COMPONENTS: Components = {
 }
 
 export interface MarkdownProps {
-  /** During the component's life, always a prefix of the same message. */
+  /** While the component is mounted, this must always be a prefix of the same message. */
   text: string
   streaming: boolean
-  /** Its end is parsed at once. All else waits until it is about to be seen. */
+  /** Parses the end of the text immediately. Other parts are parsed when they near the viewport. */
   eager: boolean
 }
 
@@ -46,10 +46,10 @@ export const Markdown = memo(function Markdown({
   streaming,
   eager,
 }: MarkdownProps): ReactNode {
-  const [cutter] = useState(() => new MarkdownPieces())
-  const pieces = !streaming && text.length <= LONGEST_WHOLE ? [text] : cutter.of(text)
+  const [splitter] = useState(() => new MarkdownPieces())
+  const pieces = !streaming && text.length <= MAX_UNSPLIT_LENGTH ? [text] : splitter.of(text)
   const atEnd = eager ? (streaming ? 1 : EAGER_PIECES) : 0
-  const firstEager = text.length <= LONGEST_EAGER ? 0 : pieces.length - atEnd
+  const firstEager = text.length <= MAX_EAGER_LENGTH ? 0 : pieces.length - atEnd
   const sections: ReactNode[] = []
   for (let first = 0; first < pieces.length; first += SECTION_PIECES) {
     sections.push(
@@ -71,7 +71,7 @@ interface SectionProps {
   firstEager: number
 }
 
-/** Small pieces are quick to parse, but the browser is slow to lay out or skip thousands of them. */
+/** Groups pieces, because the browser is slow to lay out, or even skip, thousands of elements. */
 const Section = memo(function Section({ sources, last, firstEager }: SectionProps): ReactNode {
   const [ref, seen] = useSeen(firstEager < sources.length)
   return (
@@ -102,7 +102,7 @@ function Piece({ source, eager }: { source: string; eager: boolean }): ReactNode
 }
 
 const Parsed = memo(function Parsed({ source }: { source: string }): ReactNode {
-  if (ABSURD_NESTING.test(source)) return <Plain source={source} />
+  if (EXCESSIVE_NESTING.test(source)) return <Plain source={source} />
   return (
     <ErrorBoundary resetOn={source} fallback={() => <Plain source={source} />}>
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>

@@ -3,20 +3,29 @@ import type { ReactNode } from 'react'
 import type { Decision } from '../../../shared/formats/entries.ts'
 import type { Pause } from '../../../shared/transcript/pauses.ts'
 import { Button } from '../../ui/Button.tsx'
-import { ExternalLink, webUrl } from '../markdown/ExternalLink.tsx'
+import { webUrl } from '../../ui/web-url.ts'
+import { ExternalLink } from '../markdown/ExternalLink.tsx'
 
 export interface PauseActionsProps {
   pause: Pause
-  usable: boolean
+  enabled: boolean
   expired: boolean
   onDecide(decision: Decision): void
 }
 
-export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsProps): ReactNode {
+export function PauseActions({ pause, enabled, expired, onDecide }: PauseActionsProps): ReactNode {
   const reject = (label: string): ReactNode => (
-    <Button icon={X} disabled={!usable} onClick={() => onDecide('rejected')}>
+    <Button icon={X} disabled={!enabled} onClick={() => onDecide('rejected')}>
       {label}
     </Button>
+  )
+  const acceptOrReject = (label: string, decision: Decision): ReactNode => (
+    <div className="pause-actions">
+      <Button variant="primary" icon={Check} disabled={!enabled} onClick={() => onDecide(decision)}>
+        {label}
+      </Button>
+      {reject('Reject')}
+    </div>
   )
   if (expired) {
     return (
@@ -33,7 +42,7 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
           size="sm"
           variant="ghost"
           icon={X}
-          disabled={!usable}
+          disabled={!enabled}
           onClick={() => onDecide('rejected')}
         >
           Decline to answer
@@ -41,22 +50,8 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
       </div>
     )
   }
-  if (pause.card === 'approval') {
-    return (
-      <div className="pause-actions">
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!usable}
-          onClick={() => onDecide('approved')}
-        >
-          Approve
-        </Button>
-        {reject('Reject')}
-      </div>
-    )
-  }
-  const url = webUrl(pause.authorizeUrl ?? undefined)
+  if (pause.card === 'approval') return acceptOrReject('Approve', 'approved')
+  const url = webUrl(pause.authorizeUrl)
   return (
     <>
       {url && (
@@ -64,17 +59,7 @@ export function PauseActions({ pause, usable, expired, onDecide }: PauseActionsP
           <OpenIcon aria-hidden /> Sign in at {url.host}
         </ExternalLink>
       )}
-      <div className="pause-actions">
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!usable}
-          onClick={() => onDecide('authorized')}
-        >
-          Send authorized
-        </Button>
-        {reject('Reject')}
-      </div>
+      {acceptOrReject('Send authorized', 'authorized')}
       <p className="field-hint">
         You can send it without signing in, to see whether the agent checks for a stored token.
       </p>

@@ -1,9 +1,11 @@
 import type { TurnView } from '../../../shared/timeline/view.ts'
-import type { Pause } from '../../../shared/transcript/pauses.ts'
-import { applyReply } from '../../../shared/transcript/pauses.ts'
+import { applyReply, type Pause } from '../../../shared/transcript/pauses.ts'
 
-/** A replayed run delivers its pause again. The card is where it was answered, or else the first. */
-export function deliveryInForce(
+/**
+ * A replayed run repeats its pause. Returns the turn that shows the card: the turn in which the
+ * pause was answered, or else the first turn that has the pause.
+ */
+export function turnWithCard(
   turns: readonly TurnView[],
   turn: TurnView,
   interruptId: string,
@@ -18,9 +20,7 @@ export function deliveryInForce(
   return deliveries.find((other) => pauseIn(other)?.decision) ?? deliveries[0] ?? turn
 }
 
-/**
- * Whether the conversation continued without an answer. A replay of the same run does not count.
- */
+/** Whether a later turn was sent without an answer. A replay of the same run does not count. */
 export function wasSkipped(path: readonly TurnView[], turn: TurnView): boolean {
   return path.some(
     ({ number, request }) => number > turn.number && request.runId !== turn.request.runId,

@@ -10,23 +10,21 @@ import './SideTracks.css'
 
 /** Lines that are closer than this share a tick. */
 const GAP = 8
-const MOST_LINES = 8
-/** With less room, a line is only a tick. */
-const LEAST_TEXT_WIDTH = 48
+const MAX_LINES = 8
+/** With less space than this, only the tick is shown. */
+const MIN_TEXT_WIDTH = 48
 
-/** What came before the turn is only counted: it is mostly the agent's start. */
+/** Output from before the turn is shown as a count, because it is mostly startup messages. */
 function linesOf(rows: readonly Row[], first: number, end: number): string[] {
   const own = Math.max(
     first,
     countWhile(rows, ({ type }) => type === EARLIER_OUTPUT),
   )
-  const lines = rows
-    .slice(own, Math.min(end, own + MOST_LINES))
-    .map(({ raw }) => truncate(raw, 120))
+  const lines = rows.slice(own, Math.min(end, own + MAX_LINES)).map(({ raw }) => truncate(raw, 120))
   return own > first ? [plural(own - first, 'earlier line'), ...lines] : lines
 }
 
-/** What a started agent printed: a tick for each line, and its text as far as there is room. */
+/** The output of an agent that Turnscope started: a tick per line, with as much text as fits. */
 export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
   const rows = controls.index.track('output')
   if (rows.length === 0) return null
@@ -58,7 +56,7 @@ export function OutputTrack({ controls, axis }: PlotProps): ReactNode {
                 controls.setTab('frame')
               }}
             >
-              {room >= LEAST_TEXT_WIDTH && lines.join(' ↵ ')}
+              {room >= MIN_TEXT_WIDTH && lines.join(' ↵ ')}
             </button>
           )
         })}

@@ -2,20 +2,20 @@ import type { TimeRange } from '../../../shared/timeline/spans.ts'
 
 /** A stretch of time that is drawn at one scale. */
 export interface Segment extends TimeRange {
-  /** Its place on the whole axis, from 0 to 1. */
+  /** The position on the whole axis, from 0 to 1. */
   start: number
   end: number
   collapsed: boolean
 }
 
 const COLLAPSED_SHARE = 0.12
-const SHORTEST_VIEW_MS = 0.5
+const MIN_VIEW_MS = 0.5
 
 /** Maps a turn's time onto an axis from 0 to 1, on which each collapsed silence takes a fixed share. */
 export class TimeScale {
   readonly segments: Segment[] = []
 
-  /** `silences` come longest first. One that collapsing would not shrink by half stays as it is. */
+  /** `silences` are longest first. Each is collapsed only if that at least halves its width. */
   constructor(
     readonly duration: number,
     silences: readonly TimeRange[],
@@ -26,7 +26,7 @@ export class TimeScale {
     const perMs = (): number => (1 - collapsedRanges.length * COLLAPSED_SHARE) / uncollapsed()
     for (let last = collapsedRanges.at(-1); last; last = collapsedRanges.at(-1)) {
       const shrinks = (last.to - last.from) * perMs() >= 2 * COLLAPSED_SHARE
-      if (shrinks && uncollapsed() >= SHORTEST_VIEW_MS) break
+      if (shrinks && uncollapsed() >= MIN_VIEW_MS) break
       collapsedRanges.pop()
     }
     const slope = perMs()
@@ -56,7 +56,7 @@ export class TimeScale {
   zoom(view: TimeRange | null, factor: number, anchor: number): TimeRange | null {
     const [start, size] = this.extentOf(view)
     const zoomed = this.viewAt(start + anchor * size * (1 - factor), size * factor)
-    return zoomed && zoomed.to - zoomed.from < SHORTEST_VIEW_MS && factor < 1 ? view : zoomed
+    return zoomed && zoomed.to - zoomed.from < MIN_VIEW_MS && factor < 1 ? view : zoomed
   }
 
   /** Moves a view by a share of its own width. */
@@ -77,13 +77,13 @@ export class TimeScale {
     return { from: this.time(clamped), to: this.time(clamped + size) }
   }
 
-  private segmentWhere(holds: (segment: Segment) => boolean): Segment {
-    return this.segments.find(holds) ?? (this.segments.at(-1) as Segment)
+  private segmentWhere(predicate: (segment: Segment) => boolean): Segment {
+    return this.segments.find(predicate) ?? (this.segments.at(-1) as Segment)
   }
 }
 
-/** The smallest of 1, 2, 5, 10, 20… that is at least `least`. */
-export function roundStep(least: number): number {
-  const power = 10 ** Math.floor(Math.log10(least))
-  return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10)
+/** The smallest of 1, 2, 5, 10, 20… that is at least `min`. */
+export function roundStep(min: number): number {
+  const power = 10 ** Math.floor(Math.log10(min))
+  return power * ([1, 2, 5].find((factor) => power * factor >= min) ?? 10)
 }

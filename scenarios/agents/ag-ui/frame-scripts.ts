@@ -46,7 +46,7 @@ export const inChunks: Script = async (run) => {
   )
 }
 
-export const restate: Script = async (run) => {
+export const correctBySnapshot: Script = async (run) => {
   const id = newId('msg')
   await run.words('The parcel arrives on Monday.', (delta) => ({
     type: 'TEXT_MESSAGE_CHUNK',
@@ -89,7 +89,7 @@ async function quote(run: Run, name: string, price: number | null): Promise<void
   run.send({ type: 'SUBAGENT_FINISHED', ...tag })
 }
 
-/** The earlier run comes first, so this script is given a stream on which none has started. */
+/** Sends a whole earlier run. Call this before the requested run starts. */
 export function replayHistory(run: Run): void {
   const runId = newId('replay')
   run.start(runId)
@@ -106,7 +106,7 @@ export const cancel: Script = async (run) => {
   return { type: 'cancelled' }
 }
 
-export const thinkTheOldWay: Script = async (run) => {
+export const sendRetiredFrames: Script = async (run) => {
   run.send({ type: 'THINKING_START' }, { type: 'THINKING_TEXT_MESSAGE_START' })
   await run.words('My SDK is from before 1.0.', (delta) => ({
     type: 'THINKING_TEXT_MESSAGE_CONTENT',

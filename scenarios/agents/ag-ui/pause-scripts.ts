@@ -8,7 +8,7 @@ export const FRONTEND_TOOL = {
   parameters: { type: 'object', properties: {} },
 }
 
-const VERDICT = {
+const APPROVAL_SCHEMA = {
   type: 'object',
   properties: { approved: { type: 'boolean' } },
   required: ['approved'],
@@ -26,7 +26,7 @@ const DELIVERY_FORM = {
 
 const asking = (...interrupts: JsonObject[]): JsonObject => ({ type: 'interrupt', interrupts })
 
-/** The interrupt takes the id of its call, so the resume needs no store on this side. */
+/** The interrupt reuses the tool call's id, so the agent needs no stored state to resume. */
 function approval(run: Run, tool: string, args: JsonObject, message: string): JsonObject {
   const toolCallId = run.call(tool, args)
   const metadata = { application: 'Shop', writes: true }
@@ -35,7 +35,7 @@ function approval(run: Run, tool: string, args: JsonObject, message: string): Js
     reason: 'tool_call',
     toolCallId,
     message,
-    responseSchema: VERDICT,
+    responseSchema: APPROVAL_SCHEMA,
     metadata,
   }
 }
@@ -60,13 +60,13 @@ export const hold: Script = async (run) => {
   return asking({ ...approval(run, 'buy_item', { item: 'tent' }, 'Buy the last tent?'), expiresAt })
 }
 
-const DEEDS: Record<string, [done: string, undone: string]> = {
+const RESULT_TEXTS: Record<string, [done: string, undone: string]> = {
   refund_order: ['Order 1042 is refunded.', 'Order 1042 was not refunded.'],
   book_courier: ['The courier is booked.', 'No courier was booked.'],
   buy_item: ['The tent is yours.', 'The tent was not bought.'],
 }
 
-/** Settles each interrupt, and returns a sentence on each. */
+/** Applies each resume entry, and returns one sentence per entry. */
 export function settle(run: Run): string[] {
   const calls = run.input.messages.flatMap(
     (message) => (message.role === 'assistant' && message.toolCalls) || [],
@@ -76,8 +76,8 @@ export function settle(run: Run): string[] {
     if (!call) return describeForm(entry)
     const approved = entry.status === 'resolved' && entry.payload?.approved === true
     run.result(call.id, approved ? { ok: true } : { executed: false })
-    const deed = DEEDS[call.function.name]?.[approved ? 0 : 1] ?? ''
-    return entry.status === 'cancelled' ? `${deed} The question was abandoned.` : deed
+    const text = RESULT_TEXTS[call.function.name]?.[approved ? 0 : 1] ?? ''
+    return entry.status === 'cancelled' ? `${text} The question was abandoned.` : text
   })
 }
 

@@ -8,15 +8,15 @@ const WORD_MS = 12
 /** One run: what was asked, and the frames that answer it. */
 export class Run {
   /** All that the user has said, oldest first. The agent keeps nothing between runs. */
-  readonly said: UserMessage[]
+  readonly userMessages: UserMessage[]
   readonly text: string
 
   constructor(
     readonly input: RunAgentInput,
     private readonly wire: Wire,
   ) {
-    this.said = input.messages.filter((message) => message.role === 'user')
-    this.text = contentToText(this.said.at(-1)?.content)
+    this.userMessages = input.messages.filter((message) => message.role === 'user')
+    this.text = contentToText(this.userMessages.at(-1)?.content)
   }
 
   get signal(): AbortSignal {
@@ -39,7 +39,7 @@ export class Run {
     this.send({ type: 'RUN_FINISHED', threadId: this.input.threadId, runId, outcome })
   }
 
-  /** `tag` holds the `subagentRunId`, where a subagent speaks. */
+  /** For a subagent's message, `tag` has the `subagentRunId`. */
   async say(text: string, tag: JsonObject = {}): Promise<void> {
     const message = { messageId: newId('msg'), ...tag }
     this.send({ type: 'TEXT_MESSAGE_START', ...message, role: 'assistant' })
@@ -76,7 +76,7 @@ export class Run {
   }
 }
 
-/** Sends all between the two boundaries of a run, and returns its outcome unless that is a plain success. */
+/** Sends the frames between a run's start and end. Returns the outcome (default: success). */
 export type Script = (run: Run) => Promise<JsonObject | undefined>
 
 /** A message's id must be unique in its whole thread. */

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto'
 import { http, type RequestHandler } from 'msw'
 import { z } from 'zod'
 import { type JsonObject, parseJson } from '../../../shared/json.ts'
+import { streamResponse, type Wire } from './wire.ts'
 
 const listOf = <Item extends z.ZodType>(item: Item) =>
   z
@@ -34,7 +35,7 @@ export function healthEndpoint(
 ): RequestHandler {
   return http.get(
     route('/health'),
-    ({ request }) => refusal(request, headers) ?? Response.json(reply),
+    ({ request }) => checkHeaders(request, headers) ?? Response.json(reply),
   )
 }
 
@@ -43,7 +44,7 @@ export function runsEndpoint(
   respond: (turn: RunRequest, request: Request) => Response,
 ): RequestHandler {
   return http.post(route('/runs'), async ({ request }) => {
-    const refused = refusal(request, headers)
+    const refused = checkHeaders(request, headers)
     if (refused) return refused
     const turn = requestSchema.safeParse(parseJson(await request.text()))
     if (turn.success) return respond(turn.data, request)
@@ -51,8 +52,21 @@ export function runsEndpoint(
   })
 }
 
+/** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
+export type RunHandler = (request: RunRequest, wire: Wire, origin: string) => Promise<void>
+
+/** The two routes of an agent that always answers with a stream. */
+export function eosEndpoints(headers: RequiredHeaders, run: RunHandler): RequestHandler[] {
+  return [
+    healthEndpoint(headers),
+    runsEndpoint(headers, (request, { url }) =>
+      streamResponse((wire) => run(request, wire, new URL(url).origin)),
+    ),
+  ]
+}
+
 /** Hashing gives equal lengths, and every header is compared, so the time taken reveals nothing. */
-export function refusal(request: Request, headers: RequiredHeaders = {}): Response | null {
+export function checkHeaders(request: Request, headers: RequiredHeaders = {}): Response | null {
   const digest = (value: string): Buffer => createHash('sha256').update(value).digest()
   const matches = Object.entries(headers).map(([name, value]) => {
     const given = request.headers.get(name)

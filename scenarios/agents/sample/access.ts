@@ -7,7 +7,7 @@ type Binding = (typeof BINDINGS)[number]
 export interface Withheld {
   name: string
   reason: string
-  /** The application, where signing in to it is all that is missing. */
+  /** The application to sign in to, if a missing sign-in is the only reason. */
   signIn?: string
 }
 
@@ -16,8 +16,8 @@ export type Access = Record<Binding, string[]> & { caller: Member; withheld: Wit
 type DenialReason = Omit<Withheld, 'name'> | null
 
 /**
- * Offered = the agent's bindings ∩ the caller's rights. Each list is the agent's own with some
- * entries left out, so no right can add anything.
+ * Offered = the agent's bindings ∩ the caller's rights. Each list is a filtered copy of the agent's
+ * bindings, so a right can never add an entry.
  */
 export function resolveAccess(
   organisation: Organisation,
@@ -47,9 +47,9 @@ export function resolveAccess(
         ? null
         : { reason: 'it belongs to another organisation' },
     tools(name) {
-      const home = applicationOf(organisation, name)
-      if (!home?.tool.enabled) return { reason: 'it is switched off for everyone' }
-      const { application, active, authorizeUrl, tool } = home
+      const owner = applicationOf(organisation, name)
+      if (!owner?.tool.enabled) return { reason: 'it is switched off for everyone' }
+      const { application, active, authorizeUrl, tool } = owner
       if (!active) return { reason: `the application ${application} is not active` }
       if (!caller.applications.includes(application)) {
         return { reason: `the application ${application} is not visible to ${caller.name}` }
@@ -76,8 +76,8 @@ export function resolveAccess(
   const access: Access = { caller, models: [], skills: [], knowledge: [], tools: [], withheld: [] }
   for (const binding of BINDINGS) {
     for (const name of agent[binding]) {
-      const objection = denialReasons[binding](name)
-      if (objection) access.withheld.push({ name, ...objection })
+      const denial = denialReasons[binding](name)
+      if (denial) access.withheld.push({ name, ...denial })
       else access[binding].push(name)
     }
   }

@@ -12,10 +12,14 @@ import { attempt, closeRow, openRow } from './trace.ts'
 import { save, type Turn } from './turn.ts'
 import { TurnError } from './turn-error.ts'
 
-// Every call of the model's passes here, and every pause starts and ends here.
+// Every tool call from the model goes through this file, which also starts and ends every pause.
 
-/** Returns the interrupt, where the call has to wait for the user. */
-export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<JsonObject | null> {
+/** Returns an interrupt if the call has to wait for the user. */
+export async function handleToolCall(
+  turn: Turn,
+  tools: Tool[],
+  call: Call,
+): Promise<JsonObject | null> {
   const row = openRow(turn, call.name, call.args)
   const tool = tools.find(({ name }) => name === call.name)
   const problem = tool?.parameters.safeParse(call.args).error
@@ -26,8 +30,8 @@ export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<Json
   if ('ask' in tool) return pause(turn, { kind: 'question', callId: row.id }, tool.ask(call.args))
 
   const { organisation, frames } = turn
-  const home = applicationOf(organisation, tool.name)
-  const alwaysAsk = home?.tool.alwaysAsk ?? false
+  const owner = applicationOf(organisation, tool.name)
+  const alwaysAsk = owner?.tool.alwaysAsk ?? false
   if (tool.writes || alwaysAsk) {
     const verdict = decideApproval({
       toolAlwaysAsks: alwaysAsk,
@@ -39,7 +43,7 @@ export async function admit(turn: Turn, tools: Tool[], call: Call): Promise<Json
         type: 'approval',
         message: tool.writes?.(call.args) ?? `Run ${tool.name}?`,
         toolCallId: row.id,
-        application: home?.application ?? null,
+        application: owner?.application ?? null,
         writes: tool.writes !== undefined,
         alwaysAsk,
       }
@@ -73,7 +77,7 @@ function pause({ conversation }: Turn, what: NewPause, interrupt: JsonObject): J
   return { id, ...interrupt }
 }
 
-/** Applies the user's reply. Returns false for a pause that was settled before: nothing follows. */
+/** Applies the user's reply. Returns false, to end the turn, if the pause was already settled. */
 export async function resume(
   turn: Turn,
   tools: Tool[],
@@ -84,13 +88,13 @@ export async function resume(
   if (!paused) throw new TurnError('unknown_interrupt', 'This conversation has no such pause.')
   const row = rowOf(turn, paused)
   if (paused.settled) {
-    turn.frames.say(settledBefore(row))
+    turn.frames.say(describeSettled(row))
     return false
   }
   paused.settled = true
 
   if (paused.kind === 'sign-in') {
-    // `authorized` proves nothing. Access was just resolved anew, from the token store.
+    // `authorized` is not trusted. This turn has already resolved access from the token store.
     messages.push({ role: 'sign-in', application: paused.application, decision })
   } else if (row && paused.kind === 'question') {
     answerCall(turn, row, decision === 'rejected' ? notExecuted('declined') : { answer: value })
@@ -106,7 +110,7 @@ export async function resume(
   return true
 }
 
-/** A new message overtakes a pause: a late approval must not run what the user has left behind. */
+/** A new message cancels open pauses, so that a late approval cannot run an abandoned call. */
 export function abandonPauses(turn: Turn): void {
   for (const paused of turn.conversation.pauses.filter(({ settled }) => !settled)) {
     paused.settled = true
@@ -139,7 +143,7 @@ function rowOf({ conversation }: Turn, paused: Pause): TraceRow | undefined {
   return 'callId' in paused ? conversation.trace.find(({ id }) => id === paused.callId) : undefined
 }
 
-function settledBefore(row: TraceRow | undefined): string {
+function describeSettled(row: TraceRow | undefined): string {
   if (!row?.started) return 'That pause was already answered, so this reply changes nothing.'
   const outcome = row.result === null ? 'It was cut short.' : `It gave ${quote(row.result, 200)}.`
   return `${quote(row.name)} has run once, and is not run again. ${outcome}`

@@ -1,39 +1,39 @@
 import { z } from 'zod'
 import type { JsonObject } from '../../../shared/json.ts'
-import { abandonPauses, admit, askToSignIn, resume } from './gate.ts'
-import { takeMessage } from './intake.ts'
+import { abandonPauses, askToSignIn, handleToolCall, resume } from './gate.ts'
 import type { Model, ModelAction, Prompt } from './model/model.ts'
 import { loadableSkills, registerTools } from './tools/register.ts'
 import type { Tool } from './tools/tool.ts'
 import type { Turn } from './turn.ts'
 import { TurnError } from './turn-error.ts'
+import { buildUserMessage } from './user-message.ts'
 
-const MOST_MODEL_CALLS = 12
+const MAX_MODEL_CALLS = 12
 
 /** Runs until the model gives its final text, or returns the interrupt that pauses the turn. */
 export async function runLoop(turn: Turn, model: Model): Promise<JsonObject | undefined> {
   const { request, conversation } = turn
   if (!request.resume) {
     abandonPauses(turn)
-    conversation.messages.push(await takeMessage(turn))
+    conversation.messages.push(await buildUserMessage(turn))
   }
   const tools = registerTools(turn)
   turn.mark('tools built')
   if (request.resume && !(await resume(turn, tools, request.resume))) return undefined
 
-  for (let count = 1; count <= MOST_MODEL_CALLS; count++) {
+  for (let count = 1; count <= MAX_MODEL_CALLS; count++) {
     turn.signal.throwIfAborted()
     turn.mark(`model call ${count}`)
     const action = await callModel(turn, model, promptFor(turn, tools))
     if (!action) return undefined
     if (action.type === 'sign-in') return askToSignIn(turn, action.application)
-    const interrupt = await admit(turn, tools, action)
+    const interrupt = await handleToolCall(turn, tools, action)
     if (interrupt) return interrupt
   }
-  throw new TurnError('loop_limit', `The model had no answer after ${MOST_MODEL_CALLS} calls.`)
+  throw new TurnError('loop_limit', `The model had no answer after ${MAX_MODEL_CALLS} calls.`)
 }
 
-/** Streams what the model says, and returns what it wants done. */
+/** Streams the model's output, and returns the action that the model requested. */
 async function callModel(
   turn: Turn,
   model: Model,
@@ -58,7 +58,7 @@ async function callModel(
 function promptFor(turn: Turn, tools: Tool[]): Prompt {
   const { organisation, access, conversation } = turn
   const [model = ''] = access.models
-  // Fetching the key uses no capability of the caller's, so it leaves no row in the trace.
+  // Reading the key needs none of the caller's rights, so it adds no row to the trace.
   const key = organisation.providers[organisation.models[model]?.provider ?? '']?.key
   if (!key) throw new TurnError('no_model', `No model is offered to ${access.caller.name}.`)
   const loadable = loadableSkills(turn)

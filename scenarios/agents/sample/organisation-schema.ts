@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../../../shared/contract/approval-policy.ts'
-import type { Mistake } from '../../../shared/formats/yaml-fields.ts'
 import {
   filledText,
   flag,
   formatVersion,
+  type Mistake,
   unknownName,
 } from '../../../shared/formats/yaml-fields.ts'
 
@@ -69,8 +69,8 @@ export const organisationSchema = z.strictObject({
 export type Organisation = z.output<typeof organisationSchema>
 export type Member = Organisation['users'][string]
 
-/** The names that the file uses but does not define. A typo must not pass as a lost right. */
-export function danglingNames(organisation: Organisation): Mistake[] {
+/** Finds names that are used but not defined. Otherwise a typo would silently remove a right. */
+export function undefinedNames(organisation: Organisation): Mistake[] {
   const { agent, users, departments, applications } = organisation
   const tools = Object.assign({}, ...Object.values(applications).map((entry) => entry.tools))
   const sections = { ...organisation, tools }

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/input-error.ts'
-import type { RunRequest } from '../eos/endpoints.ts'
+import type { RunHandler, RunRequest } from '../eos/endpoints.ts'
 import { Frames, finished } from '../eos/frames.ts'
-import { sleep, type Wire, withHeartbeats } from '../eos/wire.ts'
+import { sleep, withHeartbeats } from '../eos/wire.ts'
 import { resolveAccess } from './access.ts'
 import type { Conversation } from './conversation.ts'
 import { runLoop } from './loop.ts'
@@ -12,15 +12,12 @@ import { openStores, type Stores, tokenKey } from './store.ts'
 import { save, type Turn } from './turn.ts'
 import { TurnError } from './turn-error.ts'
 
-/** Answers one `POST /runs`. `origin` is the address that the agent was called at. */
-export type Run = (request: RunRequest, wire: Wire, origin: string) => Promise<void>
-
 type TurnInput = Pick<Turn, 'request' | 'origin' | 'signal' | 'frames' | 'mark'>
 
 const FLUSH_MS = 2
 const SWEEP_EVERY_MS = 60 * 60_000
 
-export function createRuntime(dataDir: string, model: Model): { run: Run; stores: Stores } {
+export function createRuntime(dataDir: string, model: Model): { run: RunHandler; stores: Stores } {
   const stores = openStores(dataDir)
   const oneAtATime = createQueues()
   let sweptAt = 0
@@ -39,20 +36,23 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
     const { request, frames, signal } = input
     signal.throwIfAborted()
     const completed = stores.runs.read(request.runId)
-    const turn = completed ? null : open(input)
+    if (completed) {
+      frames.finishStep()
+      return frames.send(...completed)
+    }
+    const turn = open(input)
     frames.finishStep()
-    if (!turn) return frames.send(...(completed ?? []))
 
     const from = frames.sent.length
     const interrupt = await runLoop(turn, model).finally(() => save(turn))
     turn.mark('done')
     const result = frames.sent.slice(from)
-    // Stored before it is announced: a resend may follow the last frame at once.
+    // Store the run before sending its last frame, because a resend may follow immediately.
     stores.runs.write(request.runId, [...result, finished(interrupt)])
     frames.send({ type: 'CUSTOM', name: 'turn-timing', value: timing }, finished(interrupt))
   }
 
-  const run: Run = (request, response, origin) =>
+  const run: RunHandler = (request, response, origin) =>
     withHeartbeats(response, async (wire) => {
       const began = performance.now()
       const timing: Record<string, number> = {}
@@ -63,7 +63,7 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
       frames.startStep('Resolve access')
       const input = { request, origin, signal: wire.signal, frames, mark }
       try {
-        // Lets that frame reach the socket before anything slow takes the event loop.
+        // Lets the first frame reach the socket before slow work blocks the event loop.
         await sleep(FLUSH_MS, wire.signal)
         await oneAtATime(request.threadId, () => answer(input, timing))
       } catch (error) {
@@ -77,7 +77,7 @@ export function createRuntime(dataDir: string, model: Model): { run: Run; stores
   return { run, stores }
 }
 
-/** `history` is empty except on a fork, where it is all that the branch may know of its parent. */
+/** `history` is empty except on a fork, where it is the branch's only context from its parent. */
 function startConversation(history: RunRequest['history']): Conversation {
   const messages = history.map(
     ({ role, content }): Message =>
@@ -88,7 +88,7 @@ function startConversation(history: RunRequest['history']): Conversation {
   return { messages, trace: [], pauses: [], todos: [], ledger: [] }
 }
 
-/** Work with the same key runs in order, so two resumes at once cannot both find a pause open. */
+/** Runs work with the same key in order, so that two resumes cannot both settle one pause. */
 function createQueues(): (key: string, work: () => Promise<void>) => Promise<void> {
   const tails = new Map<string, Promise<void>>()
   return (key, work) => {

@@ -18,26 +18,26 @@ import { TurnError } from './turn-error.ts'
 const VERSION = 1
 export const TTL_MS = 14 * 24 * 60 * 60_000
 
-/** A file for each key. What has not been written for the TTL is gone. */
+/** Stores one file per key. A file expires when it has not been written for the TTL. */
 class Folder {
   constructor(private readonly folder: string) {}
 
   async removeExpired(): Promise<void> {
     for (const name of await readdir(this.folder)) {
       const path = join(this.folder, name)
-      // No await between the two, or a turn could renew the file just before it goes.
+      // No await between the check and the removal, or a turn could rewrite the file in between.
       if (!isFresh(path)) rmSync(path, { force: true })
       await setImmediate()
     }
   }
 
-  /** Keys come from the request, so they never become a path as they are. */
+  /** Keys come from the request, so they are hashed and never used directly as paths. */
   protected pathOf(key: string): string {
     return join(this.folder, createHash('sha256').update(key).digest('hex'))
   }
 
-  /** A file is written here and then renamed, so that nobody reads half of it. */
-  protected draftPath(): string {
+  /** Files are written here and then renamed, so that a reader never sees a partial file. */
+  protected tempPath(): string {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     return join(this.folder, randomUUID())
   }
@@ -58,9 +58,9 @@ export class Records<Value> extends Folder {
   }
 
   write(key: string, value: Value): void {
-    const draft = this.draftPath()
-    writeFileSync(draft, JSON.stringify({ version: VERSION, value }))
-    renameSync(draft, this.pathOf(key))
+    const temp = this.tempPath()
+    writeFileSync(temp, JSON.stringify({ version: VERSION, value }))
+    renameSync(temp, this.pathOf(key))
   }
 }
 
@@ -71,9 +71,9 @@ class Blobs extends Folder {
   }
 
   async write(key: string, bytes: AsyncIterable<Uint8Array> | ''): Promise<void> {
-    const draft = this.draftPath()
-    await writeFile(draft, bytes)
-    renameSync(draft, this.pathOf(key))
+    const temp = this.tempPath()
+    await writeFile(temp, bytes)
+    renameSync(temp, this.pathOf(key))
   }
 }
 
@@ -107,7 +107,7 @@ export function openStores(dataDir: string): Stores {
   }
 }
 
-/** A real agent would leave out the thread. With it, each new thread can show the sign-in again. */
+/** Unlike in a real agent, tokens are per thread, so that each thread can show the sign-in. */
 export function tokenKey(threadId: string, userId: string, application: string): string {
   return JSON.stringify([threadId, userId, application])
 }

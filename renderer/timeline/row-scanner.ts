@@ -1,7 +1,7 @@
 import type { Row, TurnView } from '../../shared/timeline/view.ts'
 
 /** The rows of a turn that pass a test. An update reads only the rows that are new. */
-export class RowScan {
+export class RowScanner {
   /** Replaced by a new array when the scan starts over. */
   rows: Row[] = []
   private read = 0
@@ -14,7 +14,7 @@ export class RowScan {
 
   update(): Row[] {
     const { rows, close } = this.turn
-    // The rules that run at the end of a turn mark earlier rows.
+    // Rules that run at the end of a turn can add findings to earlier rows, so scan again.
     if (close && !this.closed) {
       this.closed = true
       this.rows = []
