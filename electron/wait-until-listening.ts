@@ -1,14 +1,16 @@
 import { once } from 'node:events'
 import { connect } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { literalAddress } from '../shared/contract/address.ts'
+import { portOf } from './platform/calls/proxy.ts'
 
 const POLL_MS = 40
 
 /** Opens a connection and sends nothing, so the agent sees no request. */
-export async function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
+export async function isListening(url: URL): Promise<boolean> {
   const socket = connect({
-    host: hostname.replace(/^\[|\]$/g, ''),
-    port: Number(port) || (protocol === 'https:' ? 443 : 80),
+    host: literalAddress(url) ?? url.hostname,
+    port: portOf(url),
     autoSelectFamily: true,
     signal: AbortSignal.timeout(1000),
   }).on('error', () => {})

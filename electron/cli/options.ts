@@ -5,10 +5,10 @@ import type { Limits } from '../../shared/contract/limits.ts'
 import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile-id.ts'
 import type { RuleOverrides } from '../../shared/contract/severity.ts'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
-import type { Header } from '../../shared/formats/settings.ts'
 import {
   agentSettingsSchema,
   type FrontendTool,
+  type Header,
   preferencesSchema,
 } from '../../shared/formats/settings.ts'
 import type { Judging } from '../../shared/import/threads.ts'
@@ -84,15 +84,19 @@ export function portingOption(): Option {
   return new Option('--porting', 'list what an AG-UI agent has to change for EOS')
 }
 
+export function profileOption(description: string): Option {
+  return new Option('--profile <id>', description).argParser((id) =>
+    oneOf(id, PROFILE_IDS, 'profile'),
+  )
+}
+
 export function portOption(description: string): Option {
   return new Option('--port <port>', `${description}; 0 picks a free one`).argParser(parsePort)
 }
 
 export function addRuleOptions(command: Command): Command {
   return command
-    .option('--profile <id>', `the contract: ${PROFILE_IDS.join(' or ')} (default: eos)`, (text) =>
-      oneOf(text, PROFILE_IDS, 'profile'),
-    )
+    .addOption(profileOption(`the contract: ${PROFILE_IDS.join(' or ')} (default: eos)`))
     .option('--rule <id=level>', 'set a rule to off, note, warning or error', repeated(parseRule))
 }
 
@@ -235,7 +239,6 @@ function overlay<Item>(saved: Item[], given: Item[], keyOf: (item: Item) => stri
   return [...saved.filter((item) => !replaced.has(keyOf(item))), ...given]
 }
 
-/** For `createPlatform`. */
 export function platformOptionsFrom(options: LinkOptions & ApprovalOptions): PlatformOptions {
   const { linkBind: bind, linkHttps: https, defaultApprovalMode } = options
   // Links that are served on one address cannot be fetched from any other.

@@ -1,9 +1,16 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { dirname, extname, resolve } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { readSlice } from '../platform/store/disk.ts'
+
+/** A recording holds one thread, so the second thread goes to `name-2.jsonl`, and so on. */
+export function numberedPath(path: string, number: number): string {
+  const extension = extname(path)
+  const stem = path.slice(0, path.length - extension.length)
+  return number === 1 ? path : `${stem}-${number}${extension}`
+}
 
 /**
  * Copies the thread's recording to `path`, now and as it grows, so that `kill -9` loses no more

@@ -1,12 +1,12 @@
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync } from 'node:fs'
-import { dirname, extname } from 'node:path'
+import { dirname } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import type { Results } from '../platform/scenarios/results.ts'
 import { paint, printToStderr, type Style } from './output.ts'
-import { recordTo } from './record.ts'
+import { numberedPath, recordTo } from './record.ts'
 import type { ResultOptions } from './result-options.ts'
 
 // What `run` and `check` share.
@@ -51,17 +51,14 @@ export interface Recorder {
   finish(): void
 }
 
-/** A recording holds one thread, so a second goes to `name-2.jsonl`. */
 export function recorderFor({ record }: ResultOptions): Recorder {
   const files = new Map<string, { path: string; finish(): void }>()
   return {
     onThread(thread) {
       if (record === undefined) return
-      const extension = extname(record)
-      const numbered = `${record.slice(0, record.length - extension.length)}-${files.size + 1}${extension}`
       const beforeRestart = files.get(thread.id)
       beforeRestart?.finish()
-      const path = beforeRestart?.path ?? (files.size === 0 ? record : numbered)
+      const path = beforeRestart?.path ?? numberedPath(record, files.size + 1)
       files.set(thread.id, { path, finish: recordTo(path, thread) })
     },
     finish() {

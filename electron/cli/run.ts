@@ -51,10 +51,10 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
   const own = jobs.find(({ opponent }) => !opponent.builtIn)
   if (own) await waitForAgent(own.opponent.target, options)
   await withPlatform(options, async (platform, signal) => {
-    const own = jobs.find(
+    const toPrepare = jobs.find(
       ({ opponent }) => !opponent.builtIn || (opponent.builtIn.callsModel && !options.start),
-    )?.opponent.target
-    await prepareAgent(platform, own ?? null, options, signal)
+    )
+    await prepareAgent(platform, toPrepare?.opponent.target ?? null, options, signal)
     const { onThread, finish } = recorderFor(options)
     const runs: ScenarioRun[] = []
     for (const { file, loaded, opponent } of jobs) {
@@ -71,10 +71,8 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     const failed = runs.filter(({ status }) => status === 'failed')
     let report = options.report === undefined ? null : resolve(options.report)
     if (report === null && failed.length > 0) {
-      report = writeFailureReport(
-        await Results.of(platform, summariseScenarios(failed), headers),
-        options,
-      )
+      const failures = await Results.of(platform, summariseScenarios(failed), headers)
+      report = writeFailureReport(failures, options)
     }
     if (options.json) {
       const { turns, judged } = results.json()

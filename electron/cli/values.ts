@@ -2,8 +2,11 @@ import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { type RuleOverrides, SEVERITIES } from '../../shared/contract/severity.ts'
 import { parseLimitTime } from '../../shared/duration.ts'
 import { readExactJson } from '../../shared/formats/exact-json.ts'
-import type { Header } from '../../shared/formats/settings.ts'
-import { type FrontendTool, frontendToolSchema } from '../../shared/formats/settings.ts'
+import {
+  type FrontendTool,
+  frontendToolSchema,
+  type Header,
+} from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { RULES } from '../../shared/rules/catalog.ts'
 import { nearMiss } from '../../shared/spelling.ts'

@@ -1,5 +1,5 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs'
-import { dirname, extname } from 'node:path'
+import { dirname } from 'node:path'
 import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import { describeInjection, type Injection } from '../../shared/formats/injection.ts'
 import { agentSettingsSchema, type Header } from '../../shared/formats/settings.ts'
@@ -16,7 +16,7 @@ import { prepareAgent, printAgentNotices } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
 import type { TargetOptions } from './options.ts'
 import { paint, print, printToStderr, safeLine } from './output.ts'
-import { recordTo } from './record.ts'
+import { numberedPath, recordTo } from './record.ts'
 import { aborted } from './signals.ts'
 import { resolveTarget } from './target.ts'
 import { turnHeading, verdictLines } from './verdict.ts'
@@ -91,7 +91,6 @@ function turnLines(turn: Turn, mask: (text: string) => string): string[] {
   ]
 }
 
-/** A recording holds one thread, so each further thread gets a file of its own. */
 function threadRecorder(path: string): { add(thread: Conversation): void; end(): void } {
   // A path that cannot be written is refused now, and not at the first run.
   writing(path, () => {
@@ -99,12 +98,10 @@ function threadRecorder(path: string): { add(thread: Conversation): void; end():
     closeSync(openSync(path, 'a'))
   })
   const recorded = new Map<Conversation, () => void>()
-  const extension = extname(path)
-  const stem = path.slice(0, path.length - extension.length)
   return {
     add(thread) {
       if (recorded.has(thread)) return
-      const file = recorded.size === 0 ? path : `${stem}-${recorded.size + 1}${extension}`
+      const file = numberedPath(path, recorded.size + 1)
       recorded.set(thread, recordTo(file, thread))
       printToStderr(`Recording the thread ${quote(thread.view.header.threadId)} to ${file}`)
     },
@@ -149,10 +146,8 @@ class DifferenceReport {
 
   /** Into the stored settings, which this command's other flags must not change. */
   private async save(differences: Difference[]): Promise<void> {
-    const {
-      id,
-      settings: { name, url },
-    } = this.target
+    const { id } = this.target
+    const { name, url } = this.target.settings
     const stored = agentOfThread(this.platform.state().agents, { id, name, url })
     const own = stored?.settings ?? agentSettingsSchema.parse({ name, url })
     const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []

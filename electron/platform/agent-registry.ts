@@ -2,8 +2,11 @@ import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
 import { productionRefusals } from '../../shared/contract/address.ts'
 import type { RecordingHeader } from '../../shared/formats/entries.ts'
-import type { Header } from '../../shared/formats/settings.ts'
-import { type AgentSettings, agentSettingsSchema } from '../../shared/formats/settings.ts'
+import {
+  type AgentSettings,
+  agentSettingsSchema,
+  type Header,
+} from '../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import { quote } from '../../shared/text.ts'
 import type { Agents, HealthReply, Target } from './api.ts'
@@ -40,12 +43,8 @@ export interface RegistryServices {
 export const isOwnAgent = (id: string): boolean => /^\d+$/.test(id)
 
 /** What a health test depends on. */
-function endpointOf({
-  settings: { url, profile, production },
-  headers,
-  connection,
-}: Target): string {
-  return JSON.stringify([url, profile, production, headers, connection])
+function endpointOf({ settings, headers, connection }: Target): string {
+  return JSON.stringify([settings.url, settings.profile, settings.production, headers, connection])
 }
 
 export class AgentRegistry implements Agents {
@@ -108,10 +107,11 @@ export class AgentRegistry implements Agents {
   }
 
   async remove(id: string): Promise<void> {
-    const { store, health, changed } = this.services
-    this.info(id)
+    const { store, health, watches, models, changed } = this.services
+    // Throws if there is no such agent.
+    this.target(id)
     if (this.builtIn.has(id)) throw new InputError('A built-in agent cannot be removed.')
-    await this.services.watches.stop(id)
+    await watches.stop(id)
     await store.change(() => {
       store.writeSecrets(id, { headers: [], connection: {} })
       const { agents, preferences } = store.settings.read()
@@ -119,7 +119,7 @@ export class AgentRegistry implements Agents {
       store.settings.write({ preferences, agents: others })
     })
     health.forget(id)
-    await this.services.models.remove(id)
+    await models.remove(id)
     changed()
   }
 

@@ -10,7 +10,7 @@ const RESERVED_HEADERS =
 export function cleanUrl(typed: string): string {
   const text = typed.trim().replace(/^:?(\d+)(?=\/|$)/, 'localhost:$1')
   const url = /^[a-z][a-z\d+.-]*:\/|^https?:/i.test(text) ? text : `http://${text}`
-  if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
+  if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
     throw new InputError(
       `${quote(withoutCredentials(text))} is not an http or https address. Write it like http://localhost:8000.`,
     )

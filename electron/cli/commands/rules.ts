@@ -1,19 +1,17 @@
 import type { Command } from 'commander'
-import { PROFILE_IDS, type ProfileId } from '../../../shared/contract/profile-id.ts'
+import type { ProfileId } from '../../../shared/contract/profile-id.ts'
 import { profilesOf, RULES, rulesInForce } from '../../../shared/rules/catalog.ts'
 import type { Rule } from '../../../shared/rules/rule.ts'
-import { jsonOption } from '../options.ts'
+import { jsonOption, profileOption } from '../options.ts'
 import { paint, print, printJson } from '../output.ts'
-import { oneOf, parseRuleId } from '../values.ts'
+import { parseRuleId } from '../values.ts'
 
 export function register(program: Command): void {
   program
     .command('rules')
     .description('list the rules, or explain one')
     .argument('[id]', 'a rule', parseRuleId)
-    .option('--profile <id>', 'only the rules of this contract', (text) =>
-      oneOf(text, PROFILE_IDS, 'profile'),
-    )
+    .addOption(profileOption('only the rules of this contract'))
     .addOption(jsonOption())
     .action((id: string | undefined, { profile, json }: { profile?: ProfileId; json?: true }) => {
       const inForce = profile ? rulesInForce(profile) : RULES

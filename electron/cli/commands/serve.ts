@@ -2,16 +2,13 @@ import type { Command } from 'commander'
 import { PROFILE_IDS } from '../../../shared/contract/profile-id.ts'
 import type { LaunchFlags } from '../../platform/launch.ts'
 import { addModelOptions } from '../model-options.ts'
-import { addLinkOptions, portOption } from '../options.ts'
+import { addLinkOptions, portOption, profileOption } from '../options.ts'
 import type { ServeOptions } from '../serve.ts'
-import { oneOf } from '../values.ts'
 
 function addLaunchOptions(command: Command): Command {
   command
     .option('--agent <url>', 'select the agent at this base URL, and add it if it is new')
-    .option('--profile <id>', `its contract: ${PROFILE_IDS.join(' or ')}`, (text) =>
-      oneOf(text, PROFILE_IDS, 'profile'),
-    )
+    .addOption(profileOption(`its contract: ${PROFILE_IDS.join(' or ')}`))
   return addModelOptions(command)
 }
 

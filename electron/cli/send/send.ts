@@ -1,10 +1,15 @@
 import { readFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { parseRecording } from '../../../shared/formats/recording.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Conversation, Platform, SendOptions } from '../../platform/api.ts'
 import { maskerFor } from '../../platform/calls/mask.ts'
+import { mimeOf } from '../../platform/mime.ts'
+import type { NewFile } from '../../platform/store/file-store.ts'
+import { readInput } from '../../read-input.ts'
 import { setExitCode } from '../exit-code.ts'
 import { prepareAgent } from '../model.ts'
 import { printJson, printToStderr } from '../output.ts'
@@ -20,7 +25,6 @@ import { resolveTarget } from '../target.ts'
 import { waitForAgent } from '../wait-for-agent.ts'
 import { withPlatform } from '../with-platform.ts'
 import { watchAfterTurn } from './after-turn.ts'
-import { type LocalFile, readAttachment } from './attachments.ts'
 import type { SendFlags } from './flags.ts'
 import { ReplyScript } from './reply-script.ts'
 import { TurnPrinter } from './turn-printer.ts'
@@ -30,7 +34,7 @@ interface SendContext {
   conversation: Conversation
   /** Null where a stored pause is to be answered. */
   text: string | null
-  files: LocalFile[]
+  files: NewFile[]
   flags: SendFlags
   quit: AbortSignal
 }
@@ -69,13 +73,11 @@ export async function send(
       )
     }
     const printer = flags.json ? null : new TurnPrinter(view, before, target.headers)
+    const mask = maskerFor(target.headers)
     const changes = (): ChangesByTurn =>
       changesByTurn(flags, () => parseRecording(readFileSync(conversation.path, 'utf8')))
     const printTurns = (): void =>
-      printJson(
-        { turns: turnsJson(view.turns.slice(before), changes()) },
-        maskerFor(target.headers),
-      )
+      printJson({ turns: turnsJson(view.turns.slice(before), changes()) }, mask)
     try {
       if (flags.record !== undefined) endRecording = recordTo(flags.record, conversation)
       const text = answersOnly ? null : (typed ?? '')
@@ -92,10 +94,15 @@ export async function send(
     } finally {
       printer?.finish()
       if (!flags.json && view.turns.length > before)
-        printChanges(view.turns.slice(before), changes(), maskerFor(target.headers))
+        printChanges(view.turns.slice(before), changes(), mask)
       endRecording?.()
     }
   })
+}
+
+async function readAttachment(path: string): Promise<NewFile> {
+  const bytes = await readInput(path, SIZE_LIMITS.attachmentBytes)
+  return { name: basename(path), mime: mimeOf(path), bytes }
 }
 
 async function converse(context: SendContext): Promise<void> {
@@ -103,12 +110,10 @@ async function converse(context: SendContext): Promise<void> {
   const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [], flags.raw ?? [])
   let options: SendOptions =
     flags.stopAfter === undefined ? {} : { stop: { afterMs: flags.stopAfter } }
-  async function settle(): Promise<Turn> {
+  function settle(): Promise<Turn> {
+    // `--stop-after` applies only to the first turn.
     options = {}
-    const stop = (): void => conversation.stop()
-    quit.addEventListener('abort', stop)
-    if (quit.aborted) stop()
-    return conversation.settled().finally(() => quit.removeEventListener('abort', stop))
+    return conversation.settled(quit)
   }
 
   let turn: Turn

@@ -44,18 +44,15 @@ export async function probeHealth(
   const url = PROFILES[target.settings.profile].healthUrl(target.settings.url)
   if (url === null) return { health: UNKNOWN_HEALTH, status: null, body: '' }
   const exchange = await get(url, target, resolve, signal)
-  const verdict = judgeHealth(exchange, maskerFor(target.headers))
+  const mask = maskerFor(target.headers)
+  const verdict = judgeHealth(exchange, mask)
   const health = {
     ...verdict,
     ...([404, 405].includes(exchange.head?.status ?? 0) && { endpointMissing: true }),
     latencyMs: exchange.head && Math.round(exchange.ms),
     failures: verdict.state === 'unavailable' ? 1 : 0,
   }
-  return {
-    health,
-    status: exchange.head?.status ?? null,
-    body: maskerFor(target.headers)(exchange.body),
-  }
+  return { health, status: exchange.head?.status ?? null, body: mask(exchange.body) }
 }
 
 function get(
@@ -68,19 +65,15 @@ function get(
     ...defaultHeaders({ Accept: 'application/json' }, target.headers),
     ...target.headers,
   ]
+  const { connection } = target
+  const { production } = target.settings
   const clock = new StallClock()
   const began = clock.now()
   let head: Head | null = null
   let body = Buffer.alloc(0)
   return new Promise((done) => {
     const call = new Call(
-      {
-        url,
-        headers,
-        production: target.settings.production,
-        resolve,
-        connection: target.connection,
-      },
+      { url, headers, production, resolve, connection },
       {
         head(received) {
           head = received

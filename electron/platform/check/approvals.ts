@@ -39,7 +39,7 @@ export class Approvals {
       broken = this.judgeResume('the rejection was sent', paused, resumed)
     } else {
       const next = await sendNextTurn(session, thread, resumed)
-      broken = judgeNextTurn(session, 'a rejection', [...probes], next)
+      broken = judgeNextTurn(session, 'a rejection', [paused, resumed], next)
       probes.push(next)
     }
     return () => this.judgeUnapproved('After a rejection', paused, probes, broken)
@@ -51,13 +51,8 @@ export class Approvals {
     if (!asksApproval(paused)) return () => this.noApproval(paused)
     const next = await sendNextTurn(this.session, thread, paused)
     const broken = judgeNextTurn(this.session, 'an unanswered approval', [paused], next)
-    return () =>
-      this.judgeUnapproved(
-        'After a new message instead of an answer',
-        paused,
-        [paused, next],
-        broken,
-      )
+    const when = 'After a new message instead of an answer'
+    return () => this.judgeUnapproved(when, paused, [paused, next], broken)
   }
 
   async checkApproveOnce(): Promise<Evidence> {
@@ -92,13 +87,9 @@ export class Approvals {
     const doubts = [resent, later].filter((doubt) => doubt !== null)
     const worst = doubts.find(({ verdict }) => verdict === 'fail')
     if (worst) return { ...worst, probes }
+    const after = early ? 'an approval that was sent twice' : 'an approval'
     return (
-      judgeNextTurn(
-        session,
-        early ? 'an approval that was sent twice' : 'an approval',
-        probes.slice(0, -1),
-        next,
-      ) ??
+      judgeNextTurn(session, after, probes.slice(0, -1), next) ??
       doubts[0] ??
       pass(`${toolOf(paused)} ran once, though the approval was sent again as a new run.`, probes)
     )

@@ -17,13 +17,8 @@ export async function checkStopRecovery(session: Session): Promise<Evidence> {
     )
   }
   const next = await sendNextTurn(session, thread, stopped)
-  return (
-    judgeNextTurn(session, 'Stop', [stopped], next) ??
-    pass('A turn was stopped at its first frame, and the next on that thread completed.', [
-      stopped,
-      next,
-    ])
-  )
+  const passed = 'A turn was stopped at its first frame, and the next on that thread completed.'
+  return judgeNextTurn(session, 'Stop', [stopped], next) ?? pass(passed, [stopped, next])
 }
 
 export async function checkExpiredLink(session: Session): Promise<Evidence> {
@@ -47,10 +42,8 @@ export async function checkExpiredLink(session: Session): Promise<Evidence> {
     return pass(`The link answered 403, and the turn ended cleanly. ${describeEnd(turn)}`, [probe])
   }
   const detail = `After the link answered 403, the turn did not end cleanly. ${faults[0]?.message ?? describeEnd(turn)}`
-  return ordinaryTurnsBreak(
-    session,
-    faults.length > 0 ? faults.map(({ rule }) => rule) : errorRules(probe),
-  )
+  const rules = faults.length > 0 ? faults.map(({ rule }) => rule) : errorRules(probe)
+  return ordinaryTurnsBreak(session, rules)
     ? untested(`${detail} Turns with no attachment end that way too.`, [probe])
     : session.blame(probe, detail)
 }

@@ -15,11 +15,9 @@ export async function checkToolCall(session: Session): Promise<Evidence> {
   const results = [...resultsOnStream(turn), ...resultsForModel(turn)]
   const failed = results.find((result) => result.failed)
   if (failed) {
+    const detail = `The tool ${quote(failed.name)} failed: ${quote(failed.content, 200)}.`
     return {
-      ...session.blame(
-        probe,
-        `The tool ${quote(failed.name)} failed: ${quote(failed.content, 200)}.`,
-      ),
+      ...session.blame(probe, detail),
       fix: "Remove the cause of the tool's error. If the prompt gave it wrong arguments, correct the `tool` prompt.",
     }
   }
@@ -68,11 +66,7 @@ export async function checkStopInTool(session: Session): Promise<Evidence> {
     )
   }
   const next = await sendNextTurn(session, thread, stopped)
-  return (
-    judgeNextTurn(session, 'a Stop between a call and its result', [stopped], next) ??
-    pass('A turn was stopped between a call and its result, and the next completed.', [
-      stopped,
-      next,
-    ])
-  )
+  const passed = 'A turn was stopped between a call and its result, and the next completed.'
+  const after = 'a Stop between a call and its result'
+  return judgeNextTurn(session, after, [stopped], next) ?? pass(passed, [stopped, next])
 }

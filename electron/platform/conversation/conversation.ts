@@ -177,9 +177,13 @@ export class Conversation {
   }
 
   /** The latest turn, once none runs. Rejects if it could not be logged, as on a full disk. */
-  async settled(): Promise<Turn> {
+  async settled(stopSignal?: AbortSignal): Promise<Turn> {
+    const stop = (): void => this.stop()
+    if (stopSignal?.aborted) stop()
+    stopSignal?.addEventListener('abort', stop)
     await this.queue
     if (this.run) await new Promise<void>((resolve) => this.waiting.push(resolve))
+    stopSignal?.removeEventListener('abort', stop)
     const turn = this.view.turns.at(-1)
     if (this.failure || !turn) throw this.failure ?? new InputError('This thread has no turn yet.')
     return turn

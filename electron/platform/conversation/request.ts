@@ -71,8 +71,8 @@ export function buildRequest(
     agent,
     notices,
     earlier,
-    opensBranch: opensBranch(thread, plan),
     resumes,
+    opensBranch: opensBranch(thread, plan),
   }
   const body =
     plan.edited?.body ?? patched(profile.buildRequest(draft), agent.body, earlier.length === 0)

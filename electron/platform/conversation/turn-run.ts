@@ -70,10 +70,8 @@ export class TurnRun {
     readonly exchange: Exchange,
     private readonly options: RunOptions,
   ) {
-    const {
-      settings: { limits, profile },
-      observed,
-    } = recorder.turn.request
+    const { settings, observed } = recorder.turn.request
+    const { limits, profile } = settings
     this.turn = recorder.turn
     this.lifecycle = createActor(lifecycleMachine, {
       clock: recorder.clock,

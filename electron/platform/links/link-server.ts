@@ -9,6 +9,7 @@ import { stringOrNull } from '../../../shared/json.ts'
 import { quote } from '../../../shared/text.ts'
 import { closeServer, listen } from '../../listen.ts'
 import { JsonFile } from '../store/json-file.ts'
+import { TaskQueue } from '../task-queue.ts'
 import { certificateFor } from './certificate.ts'
 
 type LinkSettings = Preferences['links']
@@ -35,24 +36,24 @@ function linkHost(typed: string, field: 'host' | 'bind' = 'host'): string {
   return urlHostOf(typed) ?? typed
 }
 
+/** Sockets and certificates take an IPv6 address without its brackets. */
+function bareHost(typed: string, field?: 'host' | 'bind'): string {
+  return linkHost(typed, field).replace(/^\[|\]$/g, '')
+}
+
 function listenOn(server: Server, port: number, bind: string): Promise<number> {
-  return listen(server, port, linkHost(bind, 'bind').replace(/^\[|\]$/g, '')).catch((error) => {
+  return listen(server, port, bareHost(bind, 'bind')).catch((error) => {
     throw new InputError(
       `Attachment links cannot be served on ${quote(bind)} (${messageOf(error)}). Bind to an address of this machine, or 0.0.0.0 for all of them.`,
     )
   })
 }
 
-/** A certificate names an IPv6 address without its brackets. */
-function certifiedName(typed: string): string {
-  return linkHost(typed).replace(/^\[|\]$/g, '')
-}
-
 /** Serves attachment links, apart from the API. It listens only once a link is needed. */
 export class LinkServer {
   private readonly listeners: Listener[] = []
   private readonly last: JsonFile<{ origin: string | null }>
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly queue = new TaskQueue()
 
   constructor(
     private readonly home: string,
@@ -66,7 +67,7 @@ export class LinkServer {
 
   /** Where new links point. */
   origin(): Promise<string> {
-    return this.inOrder(async () => {
+    return this.queue.run(async () => {
       const settings = this.settings()
       const { https, host, bind } = settings
       const name = linkHost(host)
@@ -85,16 +86,17 @@ export class LinkServer {
    */
   async revive(origin = this.last.read().origin): Promise<void> {
     if (!origin) return
-    await this.inOrder(async () => {
+    const reopened = this.queue.run(async () => {
       const { protocol, port } = new URL(origin)
       if (this.listeners.some((listener) => listener.port === Number(port))) return
       await this.open({ ...this.settings(), https: protocol === 'https:' }, Number(port))
-    }).catch(() => {})
+    })
+    await reopened.catch(() => {})
   }
 
   /** Tries the settings, and makes the certificate, so that the agent can start with it. */
   async prepare({ https, host, bind }: LinkSettings): Promise<void> {
-    const name = certifiedName(host)
+    const name = bareHost(host)
     const trial = createServer()
     await listenOn(trial, 0, bind)
     await closeServer(trial)
@@ -102,19 +104,13 @@ export class LinkServer {
   }
 
   async close(): Promise<void> {
-    await this.inOrder(() =>
+    await this.queue.run(() =>
       Promise.all(this.listeners.splice(0).map(({ server }) => closeServer(server))),
     )
   }
 
-  private inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work)
-    this.queue = result.catch(() => {})
-    return result
-  }
-
   private async open(settings: LinkSettings, wanted: number): Promise<Listener> {
-    const name = certifiedName(settings.host)
+    const name = bareHost(settings.host)
     const server = settings.https
       ? (await import('node:https')).createServer(await certificateFor(this.home, name))
       : createServer()

@@ -34,7 +34,7 @@ export function linkHasExpired({ turns }: Thread, { turn, attachment }: Link): b
 /** The origins of the links that this data folder issued for the thread; an import has none. */
 export function linkOrigins(thread: Thread, threadId: string): string[] {
   const urls = thread.turns.flatMap(({ request }) =>
-    request.attachments.flatMap(({ url }) => (url && URL.canParse(url) ? [new URL(url)] : [])),
+    request.attachments.flatMap(({ url }) => URL.parse(url ?? '') ?? []),
   )
   const own = urls.filter(({ pathname }) => threadOfLink(pathname) === threadId)
   return [...new Set(own.map(({ origin }) => origin))]

@@ -88,11 +88,7 @@ export class AgentModel {
     }
     const next: Source =
       source.kind === 'recording'
-        ? {
-            kind: source.kind,
-            name: source.name,
-            replay: new Replay(source.recording, source.name),
-          }
+        ? { kind: 'recording', name: source.name, replay: new Replay(source) }
         : source
     if (source.kind === 'stand-in' && !lazy) await this.responder.prepare()
     if (this.port === 0 || (port !== 0 && port !== this.port)) await this.listenOn(port)

@@ -1,4 +1,5 @@
 import type { ModelPrompt } from '../../../shared/model/types.ts'
+import { pathTo } from '../../../shared/turn/branches.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { WatchedTurn } from '../recent-turns.ts'
 
@@ -6,11 +7,8 @@ type TurnTest = (turn: Turn) => boolean
 
 /** What the user wrote on the turn's branch, newest first. A resume has no text. */
 function textsOf(turn: Turn): string[] {
-  const texts: string[] = []
-  for (let at: Turn | null = turn; at; at = at.parent) {
-    if (at.request.action.type !== 'resume') texts.push(at.request.text.trim())
-  }
-  return texts
+  const messages = pathTo(turn).filter(({ request }) => request.action.type !== 'resume')
+  return messages.map(({ request }) => request.text.trim()).reverse()
 }
 
 /** Each test keeps the turns that pass it, if any does. */

@@ -8,6 +8,7 @@ import { type JsonObject, parseJson } from '../../../shared/json.ts'
 import { objectOf } from '../../../shared/model/formats/format.ts'
 import type { ModelFormatId, ModelPrompt } from '../../../shared/model/types.ts'
 import { closeServer } from '../../listen.ts'
+import { TaskQueue } from '../task-queue.ts'
 
 /** What to write in a provider's format. */
 export interface Draft {
@@ -108,7 +109,7 @@ function completeResponses(piece: string, index: number): string {
  * use.
  */
 export class FormatWriter {
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly queue = new TaskQueue()
 
   private constructor(
     private readonly aimock: ServerInstance,
@@ -160,7 +161,7 @@ export class FormatWriter {
   ): Promise<FormattedReply> {
     const method = streamed ? 'streamGenerateContent' : 'generateContent'
     const request = { model, stream: streamed, stream_options: { include_usage: withUsage } }
-    const written = this.queue.then(async () => {
+    return this.queue.run(async () => {
       this.fixtures.push({ ...fixture, match: {} })
       try {
         const response = await fetch(
@@ -180,7 +181,5 @@ export class FormatWriter {
         this.aimock.journal.clearMatchCounts()
       }
     })
-    this.queue = written.catch(() => {})
-    return written
   }
 }

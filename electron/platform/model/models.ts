@@ -3,6 +3,7 @@ import { MODEL_STOP_GRACE_MS } from '../../../shared/contract/limits.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
+import { TaskQueue } from '../task-queue.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
 import type { ModelSetup, Models } from './api.ts'
 
@@ -13,7 +14,7 @@ const NO_TOOL_CALL =
 /** The model of each agent that has one. */
 export class AgentModels implements Models {
   private readonly models = new Map<string, AgentModel>()
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly queue = new TaskQueue()
 
   constructor(
     private readonly turns: RecentTurns,
@@ -25,7 +26,7 @@ export class AgentModels implements Models {
   }
 
   open(agentId: string, setup: ModelSetup): Promise<ModelInfo> {
-    return this.inOrder(async () => {
+    return this.queue.run(async () => {
       // Imported here, so that a command without a model does not load it.
       const { AgentModel } = await import('./agent-model.ts')
       const known = this.models.get(agentId)
@@ -43,7 +44,7 @@ export class AgentModels implements Models {
   }
 
   remove(agentId: string): Promise<void> {
-    return this.inOrder(async () => {
+    return this.queue.run(async () => {
       const model = this.models.get(agentId)
       this.models.delete(agentId)
       await model?.close()
@@ -76,7 +77,7 @@ export class AgentModels implements Models {
   }
 
   async close(): Promise<void> {
-    await this.queue
+    await this.queue.drained
     await Promise.all([...this.models.keys()].map((agentId) => this.remove(agentId)))
   }
 
@@ -87,12 +88,6 @@ export class AgentModels implements Models {
       'conflict',
       "Turnscope does not play this agent's model. Choose one in its settings.",
     )
-  }
-
-  private inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work)
-    this.queue = result.catch(() => {})
-    return result
   }
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import type { ServerResponse } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../../shared/input-error.ts'
+import { codeOf } from '../api-error.ts'
 import type { CallLog } from './call-log.ts'
 import type { ModelResponse } from './response.ts'
 
@@ -34,7 +35,7 @@ export async function relay(
     log.close(unreachable ? 'unreachable' : 'ended', unreachable)
     outgoing.end()
   } catch (error) {
-    const byProvider = (error as NodeJS.ErrnoException).code === 'ECONNRESET'
+    const byProvider = codeOf(error) === 'ECONNRESET'
     log.close('cut', byProvider ? 'The provider dropped the connection.' : messageOf(error))
     if (!signal.aborted) await sleep(DROP_DELAY_MS)
     outgoing.destroy()

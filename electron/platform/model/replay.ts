@@ -40,8 +40,8 @@ export class Replay {
   private readonly calls: RecordedCall[]
   private readonly played = new Set<RecordedCall>()
 
-  constructor({ entries }: Pick<Recording, 'entries'>, name: string) {
-    this.calls = recordedCalls(entries)
+  constructor({ recording, name }: { recording: Pick<Recording, 'entries'>; name: string }) {
+    this.calls = recordedCalls(recording.entries)
     if (this.calls.length > 0) return
     throw new InputError(
       `${name} contains no model calls with their replies. Record a turn with --model stand-in or a provider's URL, and export it with its prompts.`,

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { hasCredentials } from '../../../shared/contract/address.ts'
 import { REPORT_DATA_ID, reportDataIn } from '../../../shared/export/report-data.ts'
 import type { ModelSettings } from '../../../shared/formats/model-settings.ts'
 import { parseRecording } from '../../../shared/formats/recording.ts'
@@ -19,7 +20,7 @@ export interface ModelFlags {
 
 function providerAt(typed: string): ModelSource {
   const url = new URL(cleanUrl(typed))
-  if (url.username || url.password || url.search) {
+  if (hasCredentials(url) || url.search) {
     throw new InputError(
       "A provider's URL must not contain credentials or a query. Give the key to the agent: Turnscope passes it on.",
     )

@@ -78,10 +78,8 @@ export class Library {
     for (const { copy, content } of copies) write(copy, content)
     await checkScenario(name, bytes, folder)
     // Its name would otherwise be that of the copy.
-    return this.store(
-      id,
-      /^name:/m.test(file.text) ? file.text : withName(file.text, scenario.name),
-    )
+    const text = /^name:/m.test(file.text) ? file.text : withName(file.text, scenario.name)
+    return this.store(id, text)
   }
 
   addNew(): Promise<ScenarioInfo> {
@@ -137,14 +135,8 @@ export class Library {
       const { name, about = '', builtIn = null } = scenario
       return { ...known, name, about, builtIn, problem: null, notice: versionNotice(scenario) }
     } catch (error) {
-      return {
-        ...known,
-        name: id,
-        about: '',
-        builtIn: null,
-        problem: messageOf(error),
-        notice: null,
-      }
+      const problem = messageOf(error)
+      return { ...known, name: id, about: '', builtIn: null, problem, notice: null }
     }
   }
 }

@@ -146,10 +146,7 @@ export class Player {
     onTurn?.(this.linkTo(step.thread, turn))
     onBegin?.(turn)
 
-    const stop = (): void => thread.stop()
-    if (signal?.aborted) stop()
-    signal?.addEventListener('abort', stop)
-    await thread.settled().finally(() => signal?.removeEventListener('abort', stop))
+    await thread.settled(signal)
     signal?.throwIfAborted()
     const turns = thread.view.turns.slice(before)
     return { turns, last: turns.at(-1) ?? turn }
@@ -182,14 +179,8 @@ export class Player {
     const userId = this.userIdOf(step)
     if (step.resend !== undefined) {
       const of = this.turnOf(step.resend, thread).number
-      return {
-        type: 'resend',
-        of,
-        sameRunId: step.sameRunId ?? false,
-        text: step.text,
-        userId,
-        body,
-      }
+      const { sameRunId = false, text } = step
+      return { type: 'resend', of, sameRunId, text, userId, body }
     }
     const attachments: AttachmentDraft[] = []
     for (const file of step.attach ?? []) attachments.push(await this.attachments.draft(file))

@@ -102,17 +102,9 @@ export class Results {
 
   html({ modelPrompts, agentOutput }: PrivateChoices = {}): Iterable<string> {
     const { recordings, headers } = this
-    const { title, cancelled } = this.summary
-    return renderReport({
-      recordings,
-      headers,
-      title,
-      cancelled,
-      readiness: this.summary.readiness,
-      checks: this.reportChecks(),
-      modelPrompts,
-      agentOutput,
-    })
+    const { title, cancelled, readiness } = this.summary
+    const result = { title, cancelled, readiness, checks: this.reportChecks() }
+    return renderReport({ recordings, headers, ...result, modelPrompts, agentOutput })
   }
 
   junit(): string {
@@ -126,21 +118,14 @@ export class Results {
         .map(({ recording, turn }) => closes[recording]?.find((close) => close.turn === turn))
       return [...new Set(judged)].reduce((sum, close) => sum + (close?.t ?? 0), 0)
     }
-    return junitReport(
-      this.redactor.text(this.summary.title),
-      this.reportChecks(),
-      timeOf,
-      this.summary.readiness,
-    )
+    const { title, readiness } = this.summary
+    return junitReport(this.redactor.text(title), this.reportChecks(), timeOf, readiness)
   }
 
   markdown(): string {
-    const { title, cancelled } = this.summary
-    return markdownResults(
-      this.redactor.text(cancelled ? `${title} (cancelled)` : title),
-      this.reportChecks(),
-      this.summary.readiness,
-    )
+    const { title, cancelled, readiness } = this.summary
+    const heading = this.redactor.text(cancelled ? `${title} (cancelled)` : title)
+    return markdownResults(heading, this.reportChecks(), readiness)
   }
 
   /** Each of `judged` names its turns by their index in `turns`. */
@@ -182,12 +167,6 @@ export function checkJson({ status, ready, durationMs }: CheckRun, results: Resu
   const otherErrors = judged
     .filter(({ group }) => group)
     .map(({ id, detail, fix, turns }) => ({ rule: id, message: detail, fix, turns }))
-  return {
-    status,
-    ready,
-    durationMs,
-    checks: judged.filter(({ group }) => !group),
-    otherErrors,
-    turns,
-  }
+  const checks = judged.filter(({ group }) => !group)
+  return { status, ready, durationMs, checks, otherErrors, turns }
 }

@@ -13,15 +13,14 @@ const BATCH_CHARACTERS = 32 * 1024
 
 /** Returns the number of bytes. */
 export function writeContent(path: string, content: Content, mode?: number): number {
+  const whole = typeof content === 'string' || content instanceof Uint8Array
   const fd = openSync(path, 'w', mode)
-  let bytes = 0
-  const write = (data: string | Uint8Array): void => {
-    writeFileSync(fd, data)
-    bytes += Buffer.byteLength(data)
-  }
   try {
-    if (typeof content === 'string' || content instanceof Uint8Array) write(content)
-    else for (const batch of inBatches(content)) write(batch)
+    let bytes = 0
+    for (const data of whole ? [content] : inBatches(content)) {
+      writeFileSync(fd, data)
+      bytes += Buffer.byteLength(data)
+    }
     return bytes
   } finally {
     closeSync(fd)

@@ -11,6 +11,12 @@ import { replaceFile } from './disk.ts'
 /** How long a file is kept while it may still be in the draft of an open window. */
 const KEEP_UNSENT_MS = 7 * 24 * 60 * 60 * 1000
 
+export interface NewFile {
+  name: string
+  mime: string
+  bytes: Uint8Array
+}
+
 export function tooLargeToAttach(name: string): InputError {
   return new InputError(
     `${quote(name)} is larger than ${formatBytes(SIZE_LIMITS.attachmentBytes)}, Turnscope's limit for an attachment.`,
@@ -21,15 +27,7 @@ export function tooLargeToAttach(name: string): InputError {
 export class FileStore {
   constructor(private readonly folder: string) {}
 
-  async add({
-    name,
-    mime,
-    bytes,
-  }: {
-    name: string
-    mime: string
-    bytes: Uint8Array
-  }): Promise<StoredFile> {
+  async add({ name, mime, bytes }: NewFile): Promise<StoredFile> {
     if (bytes.length > SIZE_LIMITS.attachmentBytes) throw tooLargeToAttach(name)
     const id = newId()
     replaceFile(join(this.folder, id), bytes)

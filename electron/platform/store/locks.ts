@@ -39,12 +39,18 @@ export class Locks {
     }
   }
 
+  async withLock(name: string, busy: string, work: () => unknown, waitMs?: number): Promise<void> {
+    const release = await this.acquire(name, busy, waitMs)
+    try {
+      await work()
+    } finally {
+      release()
+    }
+  }
+
   taken(): Set<string> {
-    return new Set(
-      this.claims()
-        .filter((claim) => this.isLive(claim))
-        .map(nameOf),
-    )
+    const live = this.claims().filter((claim) => this.isLive(claim))
+    return new Set(live.map(nameOf))
   }
 
   private create(claim: string): () => void {
@@ -54,8 +60,7 @@ export class Locks {
       writeFileSync(path, '')
     })
     own.add(claim)
-    const renewal = setInterval(() => renew(path), RENEW_MS)
-    renewal.unref()
+    const renewal = setInterval(() => renew(path), RENEW_MS).unref()
     return () => {
       clearInterval(renewal)
       own.delete(claim)

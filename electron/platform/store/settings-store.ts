@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import type { Header } from '../../../shared/formats/settings.ts'
 import {
   type AgentSettings,
   agentSettingsSchema,
+  type Header,
   type Preferences,
   preferencesSchema,
 } from '../../../shared/formats/settings.ts'
@@ -90,14 +90,9 @@ export class SettingsStore {
   }
 
   /** `change` reads and writes with no other process in between. */
-  async change(change: () => void | Promise<void>): Promise<void> {
+  change(change: () => void | Promise<void>): Promise<void> {
     const busy = 'Another Turnscope is saving the settings. Try again.'
-    const release = await this.locks.acquire('settings', busy, LOCK_WAIT_MS)
-    try {
-      await change()
-    } finally {
-      release()
-    }
+    return this.locks.withLock('settings', busy, change, LOCK_WAIT_MS)
   }
 }
 

@@ -96,6 +96,7 @@ export class RunTap implements Exchange {
 
 /** Null where the client left before it had sent all of it. */
 function bodyOf(request: IncomingMessage): Promise<Buffer | null> {
+  const limit = formatBytes(MOST_REQUEST_BYTES)
   return new Promise((resolve, reject) => {
     const pieces: Buffer[] = []
     let size = 0
@@ -103,12 +104,7 @@ function bodyOf(request: IncomingMessage): Promise<Buffer | null> {
       .on('data', (bytes: Buffer) => {
         size += bytes.length
         if (size <= MOST_REQUEST_BYTES) pieces.push(bytes)
-        else
-          reject(
-            new Error(
-              `Its request is larger than Turnscope's limit of ${formatBytes(MOST_REQUEST_BYTES)}.`,
-            ),
-          )
+        else reject(new Error(`Its request is larger than Turnscope's limit of ${limit}.`))
       })
       .on('end', () => resolve(Buffer.concat(pieces)))
       .on('close', () => resolve(null))

@@ -38,8 +38,7 @@ const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]']
 
 /** A name as people paste it: alone, with a port, or in a URL. */
 function hostIn(text: string): string | null {
-  const url = text.includes('://') ? text : `http://${text}`
-  return URL.canParse(url) ? new URL(url).hostname : null
+  return URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname ?? null
 }
 
 const withoutClosingSlash = (path: string): string => path.replace(/\/+$/, '')

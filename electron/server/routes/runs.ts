@@ -71,13 +71,8 @@ export function runRoutes(platform: Platform) {
       if (!check)
         throw new ApiError('missing', 'That result is no longer kept. Run the check again.')
       const { run, headers } = check
-      const job = {
-        run,
-        headers,
-        format,
-        modelPrompts,
-        paths: await recordingPaths(platform.threads, run.threads),
-      }
+      const paths = await recordingPaths(platform.threads, run.threads)
+      const job = { run, headers, format, modelPrompts, paths }
       return temporaryJsonReply<{ text: string }>((path) =>
         runInWorker('writeCheckReply', [job, path], req.raw.signal),
       )
