@@ -6,7 +6,8 @@ import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
 import type { Watches } from './watch/watches.ts'
 
-export type { Conversation, SendOptions } from './conversation/conversation.ts'
+export type { Conversation } from './conversation/conversation.ts'
+export type { SendOptions } from './conversation/types.ts'
 export type { Target }
 
 export interface PlatformOptions {

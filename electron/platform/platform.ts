@@ -101,7 +101,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
       problems: [
         ...(homeProblem ? [homeProblem] : agents.problems),
         ...store.problems,
-        ...threads.unreadable.values(),
+        ...threads.problems,
       ],
     }
   }

@@ -31,7 +31,7 @@ export class CheckResults {
 
   constructor(
     private readonly session: Session,
-    private readonly plan: CheckPlan,
+    readonly plan: CheckPlan,
   ) {
     this.ids = checksOf(plan.profile)
   }

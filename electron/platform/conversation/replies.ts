@@ -1,6 +1,5 @@
 import type { ReplyCommand } from '../../../shared/api/types.ts'
-import { type ApprovalMode, decideApproval } from '../../../shared/contract/approval-policy.ts'
-import type { Decision, PolicyEntry, ReplyEntry } from '../../../shared/formats/entries.ts'
+import type { Decision, ReplyEntry } from '../../../shared/formats/entries.ts'
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
@@ -86,7 +85,7 @@ export function replyEntry(
 }
 
 /** A replayed run delivers its pause again, and that counts as the same pause. */
-function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): boolean {
+export function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): boolean {
   return thread.turns.some(
     (turn) =>
       turn.request.runId === request.runId &&
@@ -97,32 +96,4 @@ function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): bo
 
 export function isAnswered({ pauses }: Turn): boolean {
   return pauses.length > 0 && pauses.every(({ decision }) => decision)
-}
-
-/** The policy's verdict on each approval of a turn that has just paused, and its own replies. */
-export function policyEntries(
-  thread: Thread,
-  turn: Turn,
-  agent: AgentSettings,
-  defaultMode: ApprovalMode,
-): (PolicyEntry | ReplyEntry)[] {
-  return turn.pauses.flatMap((pause) => {
-    const { card, tool, interruptId } = pause
-    if (
-      card !== 'approval' ||
-      hasExpired(pause, Date.now()) ||
-      wasAnswered(thread, turn, interruptId)
-    )
-      return []
-    const verdict = decideApproval({
-      toolAlwaysAsks:
-        tool !== null && (tool.alwaysAsk || agent.alwaysAsk.includes(tool.name ?? '')),
-      agentMode: agent.approvalMode,
-      defaultMode,
-    })
-    const about = { turn: turn.number, t: turn.close?.t ?? 0, interruptId }
-    const policy: PolicyEntry = { kind: 'policy', ...about, ...verdict }
-    const approval: ReplyEntry = { kind: 'reply', ...about, decision: 'approved', by: 'policy' }
-    return verdict.ask ? [policy] : [policy, approval]
-  })
 }

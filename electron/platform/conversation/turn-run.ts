@@ -1,13 +1,11 @@
 import { type Actor, createActor } from 'xstate'
-import type { Phase } from '../../../shared/formats/entries.ts'
+import type { Phase, RequestEntry } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { type LifecycleEvent, lifecycleMachine } from '../../../shared/turn/lifecycle.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import type { Resolve } from '../calls/address-guard.ts'
-import { Call, type CallListener, type Ending } from '../calls/call.ts'
+import type { CallListener, Ending } from '../calls/call.ts'
 import type { ExchangeRecorder } from './exchange-recorder.ts'
-import type { TurnRequest } from './request.ts'
 
 /** Presses Stop that long after the request, or as soon as that many frames have come. */
 export type StopAt = { afterMs: number } | { afterFrames: number }
@@ -21,29 +19,12 @@ export interface Exchange {
   end(ending: Ending): Ending
 }
 
-export function ownCall(
-  request: TurnRequest,
-  resolve: Resolve,
-  { stop, splitBody }: { stop?: StopAt; splitBody?: boolean },
-): Exchange {
-  const { entry, url, headers, connection } = request
-  const { production } = entry.settings
-  const piecewise = stop && 'afterFrames' in stop
-  let call: Call | undefined
-  return {
-    start(listener) {
-      const body = JSON.stringify(entry.body)
-      call = new Call(
-        { url, headers, body, production, resolve, connection, piecewise, splitBody },
-        listener,
-      )
-      call.start()
-    },
-    end(ending) {
-      call?.abort()
-      return ending
-    },
-  }
+/** A turn that is ready to run. */
+export interface PreparedTurn {
+  request: RequestEntry
+  exchange: Exchange
+  /** If set, the turn ends this way without a call. */
+  refusal: Ending | null
 }
 
 interface RunOptions {

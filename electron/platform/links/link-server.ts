@@ -9,7 +9,7 @@ import { stringOrNull } from '../../../shared/json.ts'
 import { quote } from '../../../shared/text.ts'
 import { closeServer, listen } from '../../listen.ts'
 import { JsonFile } from '../store/json-file.ts'
-import { TaskQueue } from '../task-queue.ts'
+import { TaskQueue } from '../tasks.ts'
 import { certificateFor } from './certificate.ts'
 
 type LinkSettings = Preferences['links']

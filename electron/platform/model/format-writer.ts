@@ -8,7 +8,7 @@ import { type JsonObject, parseJson } from '../../../shared/json.ts'
 import { objectOf } from '../../../shared/model/formats/format.ts'
 import type { ModelFormatId, ModelPrompt } from '../../../shared/model/types.ts'
 import { closeServer } from '../../listen.ts'
-import { TaskQueue } from '../task-queue.ts'
+import { TaskQueue } from '../tasks.ts'
 
 /** What to write in a provider's format. */
 export interface Draft {

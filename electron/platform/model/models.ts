@@ -3,7 +3,7 @@ import { MODEL_STOP_GRACE_MS } from '../../../shared/contract/limits.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
-import { TaskQueue } from '../task-queue.ts'
+import { TaskQueue } from '../tasks.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
 import type { ModelSetup, Models } from './api.ts'
 

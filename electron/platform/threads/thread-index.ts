@@ -5,7 +5,7 @@ import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { countOf } from '../../../shared/rules/finding.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
 import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
-import { storeIdFor } from './thread-ids.ts'
+import { storeIdFor } from './thread-folder.ts'
 
 const VERSION = 3
 
@@ -67,6 +67,11 @@ export class ThreadIndex {
           !record || JSON.stringify(record) !== JSON.stringify(this.records.get(id)),
       )
       .map(([id]) => id)
+  }
+
+  /** The ids of the attachments that any thread has sent. */
+  sentFiles(): Set<string> {
+    return new Set([...this.records.values()].flatMap(({ files }) => files))
   }
 
   /** Returns whether the record differs from the stored one. */

@@ -9,3 +9,14 @@ export class TaskQueue {
     return result
   }
 }
+
+/** Starts a task for `key`, unless one is in progress. Concurrent callers share its result. */
+export function singleFlight<Result>(
+  inProgress: Map<string, Promise<Result>>,
+  key: string,
+  start: () => Promise<Result>,
+): Promise<Result> {
+  const result = inProgress.get(key) ?? start().finally(() => inProgress.delete(key))
+  inProgress.set(key, result)
+  return result
+}

@@ -1,0 +1,52 @@
+import type { AppEvent, Health } from '../../../shared/api/types.ts'
+import type { ApprovalMode } from '../../../shared/contract/approval-policy.ts'
+import type { RecordingHeader } from '../../../shared/formats/entries.ts'
+import type { Preferences } from '../../../shared/formats/settings.ts'
+import type { Turn } from '../../../shared/turn/turn.ts'
+import type { Resolve } from '../calls/address-guard.ts'
+import type { LinkServer } from '../links/link-server.ts'
+import type { ModelPlan } from '../model/api.ts'
+import type { ProviderKeys } from '../model/keys.ts'
+import type { WatchedTurn } from '../recent-turns.ts'
+import type { FileStore } from '../store/file-store.ts'
+import type { Locks } from '../store/locks.ts'
+import type { Target } from '../target.ts'
+import type { StopAt } from './turn-run.ts'
+
+/** What a thread needs from the rest of the platform. */
+export interface ThreadServices {
+  locks: Locks
+  files: FileStore
+  links: LinkServer
+  health: { before(target: Target): Health; noteTurn(target: Target, turn: Turn): void }
+  resolve: Resolve
+  /** Aborted once the platform closes. */
+  closing: AbortSignal
+  keys: ProviderKeys
+  /** A turn sent while Turnscope restarts the agent would blame the agent for not listening. */
+  waitForRestart(agentId: string): Promise<void>
+  turnBegan(turn: WatchedTurn): void
+  turnEnded(turn: WatchedTurn): void
+  preferences(): Preferences
+  findAgent(named: RecordingHeader['agent']): Target | null
+  publish(event: AppEvent): void
+}
+
+/** All except `stop` also apply to the turns that the approval policy resumes. */
+export interface SendOptions {
+  stop?: StopAt
+  /** Overrides the conversation's target. */
+  target?: Target
+  /** The approval policy approves nothing. */
+  neverApprove?: boolean
+  /** A file goes out under the id that it is given, even if the thread has sent the same bytes. */
+  exactFileIds?: boolean
+  /** Overrides the preference. */
+  defaultApprovalMode?: ApprovalMode
+  /** It has no effect unless Turnscope plays the agent's model. */
+  model?: ModelPlan
+  /** The request's bytes are cut inside characters. */
+  splitBody?: boolean
+}
+
+export type ResolvedSendOptions = SendOptions & { target: Target }
