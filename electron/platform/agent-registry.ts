@@ -9,18 +9,19 @@ import {
 } from '../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import { quote } from '../../shared/text.ts'
-import type { Agents, HealthReply, Target } from './api.ts'
 import { ApiError } from './api-error.ts'
 import type { StartedAgent } from './built-in-agents.ts'
 import type { Resolve } from './calls/address-guard.ts'
 import { changeConnection, describeConnection } from './calls/connection-settings.ts'
-import { probeHealth } from './calls/health-probe.ts'
+import { type HealthReply, probeHealth } from './calls/health-probe.ts'
 import type { HealthTracker } from './calls/health-tracker.ts'
 import { newId } from './ids.ts'
-import type { Models, Processes } from './model/api.ts'
+import type { AgentModels } from './model/models.ts'
 import { setupFromSettings } from './model/setup.ts'
 import { parseWith } from './parse.ts'
+import type { AgentProcesses } from './process/processes.ts'
 import type { SettingsStore } from './store/settings-store.ts'
+import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
 import { cleanHeaders, cleanUrl } from './typed-input.ts'
 import type { Watches } from './watch/watches.ts'
@@ -31,8 +32,8 @@ export interface RegistryServices {
   health: HealthTracker
   resolve: Resolve
   closing: AbortSignal
-  models: Models
-  processes: Processes
+  models: AgentModels
+  processes: AgentProcesses
   watches: Watches
   threads: ThreadStore
   changed(): void
@@ -47,7 +48,7 @@ function endpointOf({ settings, headers, connection }: Target): string {
   return JSON.stringify([settings.url, settings.profile, settings.production, headers, connection])
 }
 
-export class AgentRegistry implements Agents {
+export class AgentRegistry {
   readonly problems: string[] = []
   firstId: string | null = null
   private readonly builtIn = new Map<string, StartedAgent>()
@@ -59,6 +60,7 @@ export class AgentRegistry implements Agents {
     return this.ids().map((id) => this.info(id))
   }
 
+  /** The window lists the built-in agents first. The command line does not start them. */
   startBuiltIn(): Promise<void> {
     this.starting ??= this.start()
     return this.starting
@@ -84,6 +86,7 @@ export class AgentRegistry implements Agents {
     return agent ? this.target(agent.id) : null
   }
 
+  /** Adds a new agent if `given` is null. */
   async save(given: string | null, draft: AgentDraft): Promise<AgentInfo> {
     const { store, health, changed, suspendLimits } = this.services
     const id = given ?? newId()
@@ -123,6 +126,7 @@ export class AgentRegistry implements Agents {
     changed()
   }
 
+  /** Stores the result as the agent's health. With `ifRunning`, does so only if it responded. */
   async test(id: string, { ifRunning = false } = {}): Promise<AgentInfo> {
     const target = this.target(id)
     const { health, status } = await this.probe(target)
@@ -133,6 +137,7 @@ export class AgentRegistry implements Agents {
     return this.info(id)
   }
 
+  /** Calls the health endpoint once, and stores nothing. */
   async probe(target: Target, signal?: AbortSignal): Promise<HealthReply> {
     const { resolve, closing } = this.services
     return probeHealth(target, resolve, signal ? AbortSignal.any([signal, closing]) : closing)

@@ -1,6 +1,8 @@
-import type { AgentDraft, AgentInfo, AppEvent, AppState, Health } from '../../shared/api/types.ts'
+import type { AppEvent, AppState } from '../../shared/api/types.ts'
 import type { Preferences } from '../../shared/formats/settings.ts'
-import type { Models, Processes } from './model/api.ts'
+import type { AgentRegistry } from './agent-registry.ts'
+import type { AgentModels } from './model/models.ts'
+import type { AgentProcesses } from './process/processes.ts'
 import type { FileStore } from './store/file-store.ts'
 import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
@@ -19,21 +21,14 @@ export interface PlatformOptions {
   resolve?: (host: string) => Promise<string[]>
 }
 
-export interface HealthReply {
-  health: Health
-  /** Null where no response came. */
-  status: number | null
-  body: string
-}
-
 /** The mock platform. The server, the command line and the scenario runner all drive it. */
 export interface Platform {
   readonly home: string
-  readonly agents: Agents
+  readonly agents: AgentRegistry
   readonly threads: ThreadStore
   readonly files: FileStore
-  readonly models: Models
-  readonly processes: Processes
+  readonly models: AgentModels
+  readonly processes: AgentProcesses
   readonly watches: Watches
   state(): AppState
   setPreferences(changes: Partial<Preferences>): Promise<Preferences>
@@ -43,21 +38,4 @@ export interface Platform {
   reviveLinks(): Promise<void>
   /** Abandons the running turns, ends the agents that it started, and frees every socket and timer. */
   close(): Promise<void>
-}
-
-export interface Agents {
-  /**
-   * Starts the built-in agents, which the window lists first. The command line does not need them.
-   */
-  startBuiltIn(): Promise<void>
-  /** Adds an agent where `id` is null. */
-  save(id: string | null, draft: AgentDraft): Promise<AgentInfo>
-  remove(id: string): Promise<void>
-  target(id: string): Target
-  /** The window shows this agent first. */
-  openOn(id: string): void
-  /** "Test again": the result becomes the agent's health; with `ifRunning`, only if it answered. */
-  test(id: string, options?: { ifRunning?: boolean }): Promise<AgentInfo>
-  /** One call of the health endpoint, which changes nothing. */
-  probe(target: Target, signal?: AbortSignal): Promise<HealthReply>
 }

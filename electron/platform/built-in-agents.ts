@@ -3,7 +3,7 @@ import { WINDOW_AGENTS } from '../../scenarios/agents/catalog.ts'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
 import type { AgentInfo } from '../../shared/api/types.ts'
 import { type AgentSettings, agentSettingsSchema } from '../../shared/formats/settings.ts'
-import type { Models } from './model/api.ts'
+import type { AgentModels } from './model/models.ts'
 import { agentDataDir } from './store/home.ts'
 
 export interface StartedAgent {
@@ -15,7 +15,7 @@ export interface StartedAgent {
 
 export function startWindowAgents(
   home: string,
-  models: Models,
+  models: AgentModels,
 ): Promise<PromiseSettledResult<StartedAgent>[]> {
   return Promise.allSettled(
     WINDOW_AGENTS.map(async (agent) => {

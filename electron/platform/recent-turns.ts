@@ -1,7 +1,7 @@
 import type { TurnEntry } from '../../shared/formats/entries.ts'
 import type { Header } from '../../shared/formats/settings.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
-import type { ModelPlan } from './model/api.ts'
+import type { ModelPlan } from './model/types.ts'
 
 /**
  * A turn of this process, as seen by the agent's model and output log. It stays available after the

@@ -35,19 +35,15 @@ export function json<Schema extends z.ZodType>(
   never
 > {
   return async (context, next) => {
-    context.req.addValidatedData('json', (await jsonOf(context, schema, most)) as object)
+    const bytes = await bytesOf(context, most)
+    if (!bytes) throw new InputError(`The request is larger than ${formatBytes(most)}.`)
+    const text = bytes.toString()
+    if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
+      throw new InputError(`The request is nested deeper than ${SIZE_LIMITS.nesting} levels.`)
+    }
+    const body = parseWith(schema, parseJson(text), 'The request')
+    assertExactNumbers(text, 'The request')
+    context.req.addValidatedData('json', body as object)
     await next()
   }
-}
-
-async function jsonOf(context: Context, schema: z.ZodType, most: number): Promise<unknown> {
-  const bytes = await bytesOf(context, most)
-  if (!bytes) throw new InputError(`The request is larger than ${formatBytes(most)}.`)
-  const text = bytes.toString()
-  if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
-    throw new InputError(`The request is nested deeper than ${SIZE_LIMITS.nesting} levels.`)
-  }
-  const body = parseWith(schema, parseJson(text), 'The request')
-  assertExactNumbers(text, 'The request')
-  return body
 }

@@ -22,9 +22,6 @@ export async function temporaryJsonReply<Value>(
     await remove()
     throw error
   }
-  return fileReply(
-    path,
-    'application/json',
-    () => void remove().catch(() => {}),
-  ) as JsonReply<Value>
+  const cleanUp = (): void => void remove().catch(() => {})
+  return fileReply(path, 'application/json', cleanUp) as JsonReply<Value>
 }

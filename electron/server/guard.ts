@@ -9,10 +9,8 @@ export const sameOriginOnly: MiddlewareHandler = async (context, next) => {
   const host = context.req.header('host') ?? ''
   const origin = context.req.header('origin')
   if (!LOOPBACK_HOST.test(host)) {
-    return context.json(
-      { error: 'Turnscope accepts requests only for 127.0.0.1 and localhost.' },
-      403,
-    )
+    const error = 'Turnscope accepts requests only for 127.0.0.1 and localhost.'
+    return context.json({ error }, 403)
   }
   if (origin !== undefined && origin !== `http://${host.toLowerCase()}`) {
     return context.json({ error: 'Turnscope accepts requests only from its own pages.' }, 403)

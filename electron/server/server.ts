@@ -24,11 +24,8 @@ export interface RunningServer {
   close(): Promise<void>
 }
 
-export async function startServer({
-  platform,
-  port = 0,
-  rendererUrl,
-}: ServerOptions): Promise<RunningServer> {
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { platform, port = 0, rendererUrl } = options
   const token = randomBytes(32).toString('base64url')
   const app = new Hono().use(sameOriginOnly).use('/api/*', tokenOnly(token))
   app.route('/', apiRoutes(platform))

@@ -4,7 +4,7 @@ import type { HeadEntry } from '../../../shared/formats/entries.ts'
 import { isJsonObject, nestsDeeperThan, parseJson } from '../../../shared/json.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
-import type { HealthReply, Target } from '../api.ts'
+import type { Target } from '../target.ts'
 import type { Resolve } from './address-guard.ts'
 import { Call, defaultHeaders, type Ending } from './call.ts'
 import { maskerFor } from './mask.ts'
@@ -29,7 +29,14 @@ const SPEED_FIX = 'Keep `/health` fast: do not call a model or a slow backend in
 type Head = Pick<HeadEntry, 'status' | 'headers'>
 type Verdict = Pick<Health, 'state' | 'reason' | 'fix'>
 
-export interface Exchange {
+export interface HealthReply {
+  health: Health
+  /** Null if no response came. */
+  status: number | null
+  body: string
+}
+
+interface HealthExchange {
   head: Head | null
   body: string
   ending: Ending
@@ -60,7 +67,7 @@ function get(
   target: Target,
   resolve: Resolve,
   signal: AbortSignal,
-): Promise<Exchange> {
+): Promise<HealthExchange> {
   const headers = [
     ...defaultHeaders({ Accept: 'application/json' }, target.headers),
     ...target.headers,
@@ -104,7 +111,7 @@ function get(
   })
 }
 
-export function judgeHealth(exchange: Exchange, mask: (text: string) => string): Verdict {
+export function judgeHealth(exchange: HealthExchange, mask: (text: string) => string): Verdict {
   const { head, body, ending, ms } = exchange
   const show = (text: string): string => quote(mask(text.trim()), 200)
   const unavailable = (reason: string, fix = REPLY_FIX): Verdict => ({

@@ -54,11 +54,8 @@ export function judgeEndings({ ordinary }: Session): Evidence {
   const [fault] = unclean.flatMap(({ turn }) => endingFaults(turn))
   if (fault) {
     const share = `${unclean.length} of ${plural(ordinary.length, 'turn')}`
-    return fail(
-      `${share} did not end cleanly. \`${fault.rule}\`: ${fault.message}`,
-      unclean,
-      fault.fix,
-    )
+    const detail = `${share} did not end cleanly. \`${fault.rule}\`: ${fault.message}`
+    return fail(detail, unclean, fault.fix)
   }
   const ended = ordinary.filter(({ turn }) => turn.terminal)
   return ended.length > 0

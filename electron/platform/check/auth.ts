@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { listOf, plural, quote } from '../../../shared/text.ts'
-import type { HealthReply } from '../api.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
 import { probeHealth } from './endpoints.ts'
 import {
   type Evidence,
@@ -15,7 +15,7 @@ import {
 
 interface Trial {
   what: string
-  /** Null where the reply shows nothing about the header. */
+  /** 0 if the connection failed. Null if the reply shows nothing about the header. */
   status: number | null
   probe?: Probe
 }
@@ -27,11 +27,8 @@ interface Trial {
 function wrongValue(value: string): string {
   const [scheme = ''] = /^(?:Bearer|Basic|Token) +/i.exec(value) ?? []
   if (/^basic/i.test(scheme)) return scheme + btoa(`wrong:${randomBytes(8).toString('hex')}`)
-  const wrong =
-    scheme +
-    randomBytes(value.length + 1)
-      .toString('hex')
-      .slice(0, Math.max(1, value.length - scheme.length))
+  const random = randomBytes(value.length + 1).toString('hex')
+  const wrong = scheme + random.slice(0, Math.max(1, value.length - scheme.length))
   return wrong.toLowerCase() === value.toLowerCase() ? wrongValue(value) : wrong
 }
 
@@ -68,12 +65,9 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
       { send: prompts.hello, thread: 'auth' },
       { role: 'refusal', target: altered },
     )
-    const dropped = probe.turn.close?.reason === 'unreachable'
-    trials.push({
-      what: `a run ${how}`,
-      status: probe.turn.head?.status ?? (dropped ? 0 : null),
-      probe,
-    })
+    const { head, close } = probe.turn
+    const status = head?.status ?? (close?.reason === 'unreachable' ? 0 : null)
+    trials.push({ what: `a run ${how}`, status, probe })
   }
   return judge(trials, target.headers)
 }

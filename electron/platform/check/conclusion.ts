@@ -1,7 +1,7 @@
 import { firstError } from '../../../shared/rules/finding.ts'
 import type { CheckId } from '../../../shared/scenario/checks.ts'
 import type { CheckRun } from '../../../shared/scenario/results.ts'
-import type { HealthReply } from '../api.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
 import { judgeEndings, judgeFirstFrame, judgeHeartbeat, otherErrors } from './across-turns.ts'
 import { judgeEndpoints } from './endpoints.ts'
 import { cutBy, lostConnection, wasNotReached } from './reading.ts'

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../../shared/duration.ts'
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
-import type { HealthReply } from '../api.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
 import { startedLate } from './across-turns.ts'
 import { probeHealth } from './endpoints.ts'
 import { heard, type Memory } from './memory.ts'
@@ -39,11 +39,8 @@ export async function checkConcurrency(
     Array.from({ length: THREADS }, async (_, index) => {
       const [word, thread] = [RANDOM.word(), `concurrency ${index + 1}`]
       const step = { send: session.telling(word), thread, stop }
-      return {
-        word,
-        thread,
-        probe: await session.begin(step, { role: 'special', model: { hold } }),
-      }
+      const probe = await session.begin(step, { role: 'special', model: { hold } })
+      return { word, thread, probe }
     }),
   )
   let heldAtOnce: number | null = null
@@ -75,10 +72,8 @@ export async function checkConcurrency(
     health.health.state !== 'unavailable'
   const evidence = judge(session, users, healthFell ? healthWhileHeld : null, heldAtOnce)
   if (evidence.verdict === 'fail') for (const probe of probesOf(users)) session.blamed.add(probe)
-  return {
-    evidence,
-    canOverlap: evidence.verdict === 'pass' && (heldAtOnce ?? THREADS) === THREADS,
-  }
+  const canOverlap = evidence.verdict === 'pass' && (heldAtOnce ?? THREADS) === THREADS
+  return { evidence, canOverlap }
 }
 
 const probesOf = (users: User[]): Probe[] =>

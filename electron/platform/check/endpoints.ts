@@ -1,7 +1,8 @@
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { firstError } from '../../../shared/rules/finding.ts'
-import type { HealthReply, Target } from '../api.ts'
+import type { Target } from '../api.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
 import { cutBy, describeEnd, streamed } from './reading.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
@@ -27,11 +28,8 @@ export function judgeEndpoints(session: Session, health: HealthReply | null): Ev
   const [hello] = session.probes
   if (hello && !streamed(hello.turn) && cutBy(hello.turn) === null) {
     session.blamed.add(hello)
-    return fail(
-      `No run returned a stream. ${describeEnd(hello.turn)}`,
-      [hello],
-      firstError(hello.turn)?.fix,
-    )
+    const detail = `No run returned a stream. ${describeEnd(hello.turn)}`
+    return fail(detail, [hello], firstError(hello.turn)?.fix)
   }
   const run = session.ordinary.find(({ turn }) => streamed(turn))
   if (health && !isOk(health)) {

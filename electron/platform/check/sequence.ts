@@ -1,5 +1,5 @@
 import type { CheckId } from '../../../shared/scenario/checks.ts'
-import type { HealthReply } from '../api.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
 import { Approvals } from './approvals.ts'
 import { checkAuth } from './auth.ts'
 import { checkConcurrency } from './concurrency.ts'

@@ -33,19 +33,17 @@ export interface Evidence {
   needs?: Need
 }
 
-const evidence =
-  (verdict: Verdict) =>
-  (detail: string, probes: Probe[] = [], fix?: string): Evidence => ({
-    verdict,
-    detail,
-    probes,
-    fix,
-  })
+function evidenceWith(verdict: Verdict) {
+  return (detail: string, probes: Probe[] = [], fix?: string): Evidence => {
+    return { verdict, detail, probes, fix }
+  }
+}
 
-export const pass = evidence('pass')
-export const fail = evidence('fail')
-export const untested = evidence('untested')
+export const pass = evidenceWith('pass')
+export const fail = evidenceWith('fail')
+export const untested = evidenceWith('untested')
 
+/** Untested, because the user has to supply something first: a prompt, a header or a flag. */
 export function lacking(needs: Need, detail: string, probes: Probe[] = []): Evidence {
   return { ...untested(detail, probes), needs }
 }

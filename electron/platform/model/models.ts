@@ -5,14 +5,14 @@ import { ApiError } from '../api-error.ts'
 import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
 import { TaskQueue } from '../tasks.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
-import type { ModelSetup, Models } from './api.ts'
+import type { ModelSetup } from './types.ts'
 
 const SOCKETS_MS = 20
 const NO_TOOL_CALL =
   'The fault `bad-args` had no effect, since the model called no tool in this turn. Send a message that makes it call one. For the stand-in, that is `call NAME`.'
 
-/** The model of each agent that has one. */
-export class AgentModels implements Models {
+/** The model of each agent that has one. An `agentId` is a target's `id`. */
+export class AgentModels {
   private readonly models = new Map<string, AgentModel>()
   private readonly queue = new TaskQueue()
 
@@ -25,6 +25,7 @@ export class AgentModels implements Models {
     return this.models.get(agentId)?.info ?? null
   }
 
+  /** Starts to listen for the agent's calls, or changes the setup of a model that listens. */
   open(agentId: string, setup: ModelSetup): Promise<ModelInfo> {
     return this.queue.run(async () => {
       // Imported here, so that a command without a model does not load it.
@@ -51,6 +52,7 @@ export class AgentModels implements Models {
     })
   }
 
+  /** While Hold is on, each call waits for `release`, and its turn has no time limits. */
   hold(agentId: string, on: boolean): void {
     this.modelOf(agentId).hold(on)
     this.services.changed()

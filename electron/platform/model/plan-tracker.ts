@@ -2,7 +2,7 @@ import type { ModelFault } from '../../../shared/model/faults.ts'
 import type { ModelAnswer } from '../../../shared/model/types.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { WatchedTurn } from '../recent-turns.ts'
-import type { ModelPlan } from './api.ts'
+import type { ModelPlan } from './types.ts'
 
 export interface CallPlan extends Pick<ModelPlan, 'hold' | 'splitCharacters'> {
   fault: ModelFault | null

@@ -9,7 +9,7 @@ import { quote } from '../../../shared/text.ts'
 import { readInput } from '../../read-input.ts'
 import type { ThreadStore } from '../threads/thread-store.ts'
 import { cleanUrl } from '../typed-input.ts'
-import type { ModelSetup, ModelSource } from './api.ts'
+import type { ModelSetup, ModelSource } from './types.ts'
 
 /** As the command line gives them. */
 export interface ModelFlags {

@@ -5,9 +5,15 @@ import { formatDuration } from '../../../shared/duration.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
 import { isListening, waitUntilListening } from '../../wait-until-listening.ts'
-import type { StartOptions } from '../model/api.ts'
 import type { OutputLog } from './output-log.ts'
 import { ProcessTree } from './process-tree.ts'
+
+export interface StartOptions {
+  /** Always comes from Turnscope's command line, never from the API. */
+  command: string
+  url: string
+  listenWithinMs?: number
+}
 
 export interface ProcessServices {
   output: OutputLog
@@ -122,11 +128,8 @@ export class AgentProcess {
       notify('error', this.report())
       void tree.end()
     })
-    const listens = await waitUntilListening(
-      url,
-      listenWithinMs,
-      () => this.closed || Boolean(exit),
-    )
+    const giveUp = (): boolean => this.closed || exit !== undefined
+    const listens = await waitUntilListening(url, listenWithinMs, giveUp)
     if (listens) await tree.noteGroups()
     if (this.closed) return 'Turnscope ended before the agent listened.'
     if (exit) return `${quote(command, 200)} ${exit} before it listened on ${url.host}.`

@@ -1,17 +1,20 @@
 import type { ProcessInfo } from '../../../shared/api/model.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { ApiError } from '../api-error.ts'
-import type { Models, Processes, StartOptions } from '../model/api.ts'
 import type { ProviderKeys } from '../model/keys.ts'
+import type { AgentModels } from '../model/models.ts'
 import { withVariables } from '../model/variables.ts'
 import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
-import type { AgentProcess, ProcessServices } from './agent-process.ts'
+import type { AgentProcess, ProcessServices, StartOptions } from './agent-process.ts'
 import { OutputLog } from './output-log.ts'
 
-type Services = Pick<ProcessServices, 'changed' | 'notify'> & { keys: ProviderKeys; models: Models }
+interface Services extends Pick<ProcessServices, 'changed' | 'notify'> {
+  keys: ProviderKeys
+  models: AgentModels
+}
 
 /** The agents that Turnscope started. */
-export class AgentProcesses implements Processes {
+export class AgentProcesses {
   private readonly started = new Map<string, { agent: AgentProcess; output: OutputLog }>()
   private closed = false
 
@@ -24,6 +27,7 @@ export class AgentProcesses implements Processes {
     return this.started.get(agentId)?.agent.info ?? null
   }
 
+  /** Resolves once the URL listens. The agent gets its model's environment variables. */
   async start(agentId: string, options: StartOptions): Promise<void> {
     const { keys, models } = this.services
     const { AgentProcess } = await import('./agent-process.ts')

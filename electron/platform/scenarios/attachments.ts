@@ -28,12 +28,8 @@ export class Attachments {
           })
         : this.named(attachment.again)
     this.sent.set(name, file)
-    return {
-      id: file.id,
-      name,
-      mime: attachment.mime ?? file.mime,
-      link: attachment.link ?? 'valid',
-    }
+    const { mime = file.mime, link = 'valid' } = attachment
+    return { id: file.id, name, mime, link }
   }
 
   named(name: string): StoredFile {

@@ -47,19 +47,15 @@ export async function checkScenario(
   const mistakes: Mistake[] = []
   const builtIns = BUILT_IN_AGENTS.map(({ id }) => id)
   if (scenario.builtIn !== undefined && !builtIns.includes(scenario.builtIn)) {
-    mistakes.push({
-      path: ['builtIn'],
-      message: unknownName('built-in agent', scenario.builtIn, builtIns),
-    })
+    const message = unknownName('built-in agent', scenario.builtIn, builtIns)
+    mistakes.push({ path: ['builtIn'], message })
   }
   for (const [index, { attach = [] }] of scenario.steps.entries()) {
     for (const [position, attachment] of attach.entries()) {
       if (attachment.file === undefined) continue
+      const path = ['steps', index, 'attach', position, 'file']
       await attachmentPath(folder, attachment.file).catch((error) =>
-        mistakes.push({
-          path: ['steps', index, 'attach', position, 'file'],
-          message: messageOf(error),
-        }),
+        mistakes.push({ path, message: messageOf(error) }),
       )
     }
   }

@@ -8,7 +8,7 @@ import { serveHandlers } from '../../../scenarios/agents/serve.ts'
 import type { AgentInfo } from '../../../shared/api/types.ts'
 import type { Scenario } from '../../../shared/scenario/schema.ts'
 import { editsOrganisation } from '../../../shared/scenario/steps.ts'
-import type { Models } from '../model/api.ts'
+import type { AgentModels } from '../model/models.ts'
 
 export interface PrivateAgent extends RunningAgent {
   organisationPath: string | undefined
@@ -17,7 +17,7 @@ export interface PrivateAgent extends RunningAgent {
 /** A fresh copy on its own port and folder, so that a scenario can change it and still be repeated. */
 export async function startPrivateAgent(
   agent: BuiltInAgent,
-  models: Models,
+  models: AgentModels,
 ): Promise<PrivateAgent> {
   const { id, callsModel } = agent
   if (callsModel && !models.info(id)) await models.open(id, { source: { kind: 'stand-in' } })

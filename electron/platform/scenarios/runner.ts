@@ -203,11 +203,8 @@ async function attempt(
       ...unusedModelFailures(step, played),
     ]
     const broke = failures.length > 0 && played.last.outcome === 'failed'
-    return {
-      played,
-      failures,
-      canContinue: !broke && blockingFailures(expect, played).length === 0,
-    }
+    const canContinue = !broke && blockingFailures(expect, played).length === 0
+    return { played, failures, canContinue }
   } catch (error) {
     const expected = Boolean(expect.refused) && error instanceof ApiError
     return { played, failures: expected ? [] : [messageOf(error)], canContinue: expected }

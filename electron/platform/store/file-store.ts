@@ -34,12 +34,6 @@ export class FileStore {
     return { id, name, mime, sizeBytes: bytes.length }
   }
 
-  /** Null for a file that this data folder does not hold. */
-  async read(id: string): Promise<Uint8Array | null> {
-    const file = this.find(id)
-    return file && readFile(file.path)
-  }
-
   /** Gives each draft the id of the first file with the same bytes, among `sent` or the drafts. */
   async withKnownIds(
     drafts: readonly AttachmentDraft[],

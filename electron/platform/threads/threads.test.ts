@@ -9,6 +9,7 @@ import { answer } from '../../../tests/support/raw-agent.ts'
 import { faultsOf, message, recordingOf, sse } from '../../../tests/support/turns.ts'
 
 const opening = message('a1', 'Once upon').slice(0, 2)
+const readAttachment = ({ files }, id) => files.find(id) && readFileSync(files.find(id).path)
 const restart = async (platform) => {
   await platform.close()
   return openPlatform({ home: platform.home })
@@ -142,7 +143,7 @@ test('deleting a thread takes its title, and the files that no other thread has 
   await platform.threads.remove(conversation.id)
   expect(await platform.threads.list()).toMatchObject([{ title: 'Other' }])
   expect(readFileSync(join(platform.home, 'threads.index'), 'utf8')).not.toContain('Private')
-  expect([await platform.files.read(own.id), await platform.files.read(shared.id)]).toEqual([
+  expect([readAttachment(platform, own.id), readAttachment(platform, shared.id)]).toEqual([
     null,
     Buffer.of(1),
   ])
@@ -152,7 +153,7 @@ test('deleting a thread takes its title, and the files that no other thread has 
 test('no id picks a path', async () => {
   const { platform, target } = await talkTo()
   await expect(platform.threads.read('../settings')).rejects.toMatchObject({ status: 404 })
-  expect(await platform.files.read('../threads.index')).toBeNull()
+  expect(readAttachment(platform, '../threads.index')).toBeNull()
   const odd = await platform.threads.openOrCreate('../会話:1', target)
   expect((await say(odd)).request.threadId).toBe('../会話:1')
   expect((await platform.threads.openOrCreate('../会話:1', target)).view.turns).toHaveLength(1)

@@ -1,4 +1,3 @@
-import type { ModelInfo, ProcessInfo, ReleaseCommand } from '../../../shared/api/model.ts'
 import type { Recording } from '../../../shared/formats/recording.ts'
 import type { ModelFault } from '../../../shared/model/faults.ts'
 import type { ModelAnswer } from '../../../shared/model/types.ts'
@@ -27,30 +26,4 @@ export interface ModelPlan {
   hold?: boolean
   /** The reply's bytes are cut inside characters. */
   splitCharacters?: boolean
-}
-
-/** An `agentId` is a target's `id`. */
-export interface Models {
-  /** Listens for the agent's calls, or changes the source of the model that does. */
-  open(agentId: string, setup: ModelSetup): Promise<ModelInfo>
-  remove(agentId: string): Promise<void>
-  info(agentId: string): ModelInfo | null
-  /** While it is on, each call waits for `release`, and its turn has no time limits. */
-  hold(agentId: string, on: boolean): void
-  release(agentId: string, command: ReleaseCommand): void
-}
-
-export interface StartOptions {
-  /** Always comes from Turnscope's command line, never from the API. */
-  command: string
-  url: string
-  listenWithinMs?: number
-}
-
-export interface Processes {
-  /** Resolves once the URL listens. The agent gets the variables of its model. */
-  start(agentId: string, options: StartOptions): Promise<void>
-  restart(agentId: string): Promise<void>
-  /** Null for an agent that Turnscope did not start. */
-  info(agentId: string): ProcessInfo | null
 }
