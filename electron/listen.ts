@@ -10,7 +10,7 @@ export async function listen(server: Server, port: number, address: string): Pro
   return (server.address() as AddressInfo).port
 }
 
-/** On a port that the user chose, so a failure is theirs to correct. */
+/** The user chose the port, so a failure is an `InputError`. */
 export function listenOnLoopback(server: Server, port: number): Promise<number> {
   return listen(server, port, '127.0.0.1').catch((error) => {
     throw new InputError(
@@ -21,7 +21,7 @@ export function listenOnLoopback(server: Server, port: number): Promise<number> 
   })
 }
 
-/** Does not wait for a client to leave. */
+/** Also closes the open connections, instead of waiting for the clients. */
 export function closeServer(server: Server): Promise<void> {
   return new Promise((resolve) => {
     server.close(() => resolve())

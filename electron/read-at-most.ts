@@ -1,9 +1,9 @@
 import { InputError } from '../shared/input-error.ts'
 
-/** A recording is read as one string, and no string is longer. */
+/** A recording is read as one string, and V8's longest string is about this size. */
 export const MOST_RECORDING_BYTES = 500 * 1024 * 1024
 
-/** Passes the source on, and throws `refusal` once it has given more than `most` bytes. */
+/** Yields the source's bytes, and throws `refusal` once they exceed `most`. */
 export async function* atMost(
   source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   most: number,
@@ -17,7 +17,7 @@ export async function* atMost(
   }
 }
 
-/** Null as soon as the source has given more than `most` bytes. */
+/** Resolves with null as soon as the source exceeds `most` bytes. */
 export async function readAtMost(
   source: AsyncIterable<Uint8Array>,
   most: number,

@@ -19,7 +19,7 @@ export async function isListening(url: URL): Promise<boolean> {
   return connected !== null
 }
 
-/** False once the time is over, or as soon as `giveUp` says so. */
+/** Resolves with false after `withinMs`, or as soon as `giveUp` returns true. */
 export async function waitUntilListening(
   url: URL,
   withinMs: number,

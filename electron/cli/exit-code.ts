@@ -14,9 +14,7 @@ export function strictOption(): Option {
   return new Option('--strict', 'also exit 1 for a failed turn or a warning')
 }
 
-/**
- * Prints the reason when only `--strict` fails the command, since the output then shows no error.
- */
+/** If only `--strict` fails the command, the output shows no error, so this prints why. */
 export function setExitCode(turns: readonly JudgedTurn[], { strict }: StrictOption): void {
   const hasError = turns.some(firstError)
   const [reason] = strict && !hasError ? turns.flatMap(strictFailure) : []

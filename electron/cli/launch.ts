@@ -4,7 +4,7 @@ import type { LaunchFlags } from '../platform/launch.ts'
 import { printToStderr, safeLine } from './output.ts'
 import { runElectron } from './run-electron.ts'
 
-/** Runs the desktop app until it quits. Where it cannot, says why and calls `serve` instead. */
+/** Runs the desktop app until it quits. If Electron cannot start, prints why and calls `serve`. */
 export async function launchDesktop(
   flags: LaunchFlags,
   serve: () => Promise<unknown>,

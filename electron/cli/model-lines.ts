@@ -15,7 +15,7 @@ export function modelLines({ model, outcome, events }: Turn): string[] {
       ...(request.differences ?? []).map((difference) => `  ${difference}`),
     ]
   })
-  // The notice of an exit has these lines too.
+  // If the agent exited, the notice about its exit already shows these lines.
   const showsOutput = outcome === 'failed' && !events.some(({ kind }) => kind === 'process')
   const printed = showsOutput ? model.output.filter(({ earlier }) => !earlier) : []
   const lines = printed.slice(-LAST_LINES).map(({ stream, text }) => `${stream}: ${text}`)

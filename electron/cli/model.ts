@@ -6,7 +6,7 @@ import type { ModelOptions } from './model-options.ts'
 import { printToStderr } from './output.ts'
 import { aborted } from './signals.ts'
 
-/** For an agent that the user starts. */
+/** For users who start the agent themselves, without `--start`. */
 export function printModelVariables({ url, variables }: ModelInfo): void {
   const lines = Object.entries(variables).map(([name, value]) => `\n  ${name}=${value}`)
   printToStderr(
@@ -21,7 +21,7 @@ export function printAgentNotices(platform: Platform): void {
   })
 }
 
-/** Ctrl-C does not wait for an agent that is slow to listen. */
+/** Rejects on Ctrl-C, so that the user need not wait for an agent that starts slowly. */
 export function unlessQuit(starting: Promise<void>, quit: AbortSignal): Promise<void> {
   const quitting = aborted(quit).then(() => {
     throw new InputError('Stopped before the agent listened.')
@@ -29,7 +29,7 @@ export function unlessQuit(starting: Promise<void>, quit: AbortSignal): Promise<
   return Promise.race([starting, quitting])
 }
 
-/** Opens the target's model and starts it, as far as the flags ask. The platform ends both. */
+/** Applies `--model` and `--start`. Closing the platform stops the model and the agent. */
 export async function prepareAgent(
   platform: Platform,
   target: Target | null,

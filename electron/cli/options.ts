@@ -137,7 +137,7 @@ function passphraseIn(variable: string): string {
   )
 }
 
-/** The names are those of curl. */
+/** The flags have the same names as in curl. */
 export function addConnectionOptions(command: Command): Command {
   return command
     .option('--cacert <file>', 'trust this certificate authority (PEM), and no other')
@@ -206,7 +206,7 @@ export function judgingFrom(options: JudgingOptions): Judging {
   }
 }
 
-/** Flags win over the settings of a `saved` agent, and add to its lists. */
+/** Flags override the settings of a `saved` agent, and add to its lists. */
 export function targetFrom(url: string, options: TargetOptions, saved?: Target | null): Target {
   const base = cleanUrl(url)
   const own = saved?.settings ?? agentSettingsSchema.parse({ name: new URL(base).host, url: base })
@@ -241,7 +241,7 @@ function overlay<Item>(saved: Item[], given: Item[], keyOf: (item: Item) => stri
 
 export function platformOptionsFrom(options: LinkOptions & ApprovalOptions): PlatformOptions {
   const { linkBind: bind, linkHttps: https, defaultApprovalMode } = options
-  // Links that are served on one address cannot be fetched from any other.
+  // If links are served on one specific address, they must also point to that address.
   const host = options.linkHost ?? (bind === '0.0.0.0' || bind === '::' ? undefined : bind)
   const { links } = preferencesSchema.parse({ links: { host, bind, https } })
   return {

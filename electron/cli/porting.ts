@@ -25,10 +25,10 @@ export function assertPortable({ porting }: PortingFlag, profiles: readonly Prof
   }
 }
 
-/** The changes of each turn that needs porting, by its number. */
+/** The changes for each turn that needs porting, by the turn's number. */
 export type ChangesByTurn = ReadonlyMap<number, Change[]>
 
-/** Porting points at rows, so the recording is folded once more, with its timeline. */
+/** A change refers to a timeline row, so the recording is folded again with its timeline. */
 export function changesByTurn({ porting }: PortingFlag, read: () => Recording): ChangesByTurn {
   const turns = porting ? foldWithTimeline(read()).turns.filter(needsPorting) : []
   return new Map(turns.map((turn) => [turn.number, changesForEos(turn)]))
@@ -41,7 +41,7 @@ export function turnsJson(turns: readonly Turn[], byTurn: ChangesByTurn): object
   }))
 }
 
-/** One list for all the turns, with each change where it first showed. */
+/** Prints one list for all the turns. A repeated change is printed only once. */
 export function printChanges(
   turns: readonly Turn[],
   byTurn: ChangesByTurn,

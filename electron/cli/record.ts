@@ -13,8 +13,8 @@ export function numberedPath(path: string, number: number): string {
 }
 
 /**
- * Copies the thread's recording to `path`, now and as it grows, so that `kill -9` loses no more
- * there than in the data folder. A write that fails abandons the turn. Returns how to finish.
+ * Copies the thread's recording to `path` as it grows, so that the copy also survives `kill -9`. A
+ * failed write abandons the turn. Returns a function that stops the copying.
  */
 export function recordTo(path: string, conversation: Conversation): () => void {
   if (resolve(path) === conversation.path) {

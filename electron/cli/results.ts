@@ -9,7 +9,7 @@ import { paint, printToStderr, type Style } from './output.ts'
 import { numberedPath, recordTo } from './record.ts'
 import type { ResultOptions } from './result-options.ts'
 
-// What `run` and `check` share.
+// The result files and marks that `run` and `check` share.
 
 const MARKS: Record<string, [Style, string]> = {
   pass: ['green', 'pass'],
@@ -23,7 +23,7 @@ export function mark(verdict: string, width: number): string {
   return paint(style, word.padEnd(width))
 }
 
-/** Finds a path that cannot be written before any turn costs money. */
+/** Checks that each path can be written, before any turn is sent and costs money. */
 export function prepareResultFiles({ junit, summary, report, record }: ResultOptions): void {
   for (const path of [junit, summary, report, record]) {
     if (path === undefined) continue
@@ -41,7 +41,7 @@ export function prepareResultFiles({ junit, summary, report, record }: ResultOpt
 export async function writeResultFiles(results: Results, options: ResultOptions): Promise<void> {
   const { junit, summary, report } = options
   if (junit) writeOutput(junit, results.junit())
-  // Every command of a CI step adds to the same file.
+  // Append, because all commands of a CI step share one summary file.
   if (summary) writing(summary, () => appendFileSync(summary, results.markdown()))
   if (report) writeOutput(report, results.html(options))
 }

@@ -5,12 +5,12 @@ import { dirname, join } from 'node:path'
 import { messageOf } from '../../shared/input-error.ts'
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
-/** Twice what the shell gives itself to close the turns. */
+/** Twice the time that the desktop app allows itself to shut down. */
 const QUIT_LIMIT_MS = 10_000
 const ON_WINDOWS = process.platform === 'win32'
 const KEPT_ERROR_CHARACTERS = 16_384
 
-/** Runs the app in `root` until it quits. Resolves with the reason where Electron could not run it. */
+/** Runs the app in `root` until it quits. Resolves with the cause of a failure, or null. */
 export async function runElectron(
   root: string,
   env: NodeJS.ProcessEnv,
@@ -22,12 +22,12 @@ export async function runElectron(
   const folder = electronPackage(root)
   if (!folder) return 'the electron package is not installed'
 
-  // Electron's own entry point gets this name wrong on macOS and Windows, until a first download.
+  // Until the first download, the `electron` package gives a wrong path on macOS and Windows.
   const binary = join(env.ELECTRON_OVERRIDE_DIST_PATH || join(folder, 'dist'), binaryName())
   const problem = env.ELECTRON_OVERRIDE_DIST_PATH ? null : await download(folder, binary, env)
   if (problem) return `its binary could not be downloaded (${problem})`
 
-  // Editors built on Electron leave this in their terminals, and it would start a plain Node.
+  // Electron-based editors set this in their terminals. It makes Electron run as plain Node.
   const { ELECTRON_RUN_AS_NODE: _, ...desktopEnv } = env
   const failure = await run(binary, [root, ...args], desktopEnv, 'pipe')
   return failure && /SUID sandbox|No usable sandbox/.test(failure) ? sandboxAdvice(binary) : failure
@@ -38,13 +38,13 @@ function binaryName(): string {
   return ON_WINDOWS ? 'electron.exe' : 'electron'
 }
 
-/** Runs Electron's own installer, unless it has finished before. Resolves with the cause of a failure. */
+/** Runs Electron's installer if needed. Resolves with the cause of a failure, or null. */
 async function download(
   folder: string,
   binary: string,
   env: NodeJS.ProcessEnv,
 ): Promise<string | null> {
-  // The installer writes it last, so a binary without it is only partly unpacked.
+  // The installer writes this file last. If it is missing, the binary may be incomplete.
   const doneMark = join(folder, 'path.txt')
   if (existsSync(doneMark) && existsSync(binary)) return null
   try {
@@ -52,10 +52,10 @@ async function download(
   } catch (error) {
     return messageOf(error)
   }
-  // Its progress bar needs the terminal. A log gets only the line that tells how it ended.
+  // The installer's progress bar needs a terminal. A log gets only the cause of a failure.
   const { isTTY } = process.stderr
   if (isTTY) process.stderr.write('Downloading Electron, once. A progress bar comes after 30 s.\n')
-  // Without this, it ignores HTTPS_PROXY.
+  // Without ELECTRON_GET_USE_PROXY, the installer ignores HTTPS_PROXY.
   const hasProxy = Object.keys(env).some((name) => /^https?_proxy$/i.test(name))
   const installerEnv = { ...env, ...(hasProxy && { ELECTRON_GET_USE_PROXY: 'true' }) }
   const installer = join(folder, 'install.js')
@@ -76,15 +76,15 @@ function electronPackage(root: string): string | null {
   }
 }
 
-/** Resolves with the cause of a failure. A signal is passed on once, and then ends this process too. */
+/** Resolves with the cause of a failure, or null. A signal ends the child, then this process. */
 function run(
   program: string,
   args: string[],
   env: NodeJS.ProcessEnv,
   stderr: 'pipe' | 'inherit',
 ): Promise<string | null> {
-  // A second signal would end Electron before it has closed its turns. So it gets a process group
-  // of its own, which the terminal's Ctrl-C does not reach.
+  // A second signal would end Electron before it has closed its turns. So Electron gets its own
+  // process group, which the terminal's Ctrl-C does not reach.
   const child = spawn(program, args, {
     env,
     stdio: ['ignore', 'inherit', stderr],
@@ -92,11 +92,11 @@ function run(
   })
   let stopping = false
   const stop = (signal: NodeJS.Signals): void => {
-    // npm repeats the terminal's signal.
+    // npm forwards the terminal's signal, so the same signal can arrive twice.
     if (stopping) return
     stopping = true
     child.once('exit', () => process.exit(0))
-    // On Windows `kill` ends a process at once, and the console has already told it.
+    // On Windows, `kill` allows no clean-up, and the console has already sent Ctrl-C.
     if (!ON_WINDOWS) child.kill(signal)
     setTimeout(() => child.kill('SIGKILL'), QUIT_LIMIT_MS)
   }
@@ -108,7 +108,7 @@ function run(
   })
   return new Promise<string | null>((resolve) => {
     child.on('error', (error) => resolve(messageOf(error)))
-    // A browser that a link opened inherits the pipe, and would hold it open long after the app.
+    // A browser that the app opened inherits the pipe, and keeps it open after the app exits.
     child.on('exit', (code) => code === 0 && child.stderr?.destroy())
     child.on('close', (code, signal) =>
       resolve(code === 0 ? null : (causeIn(errors) ?? `it ended with ${signal ?? `code ${code}`}`)),
@@ -118,7 +118,7 @@ function run(
   })
 }
 
-/** Chromium logs harmless errors too, so a fatal line comes first, and else the last error. */
+/** Chromium also logs harmless errors, so prefer a fatal line, and then the last error. */
 function causeIn(errors: string): string | undefined {
   const lines = errors.split(/\r?\n/).filter((line) => /^\S/.test(line))
   const line =

@@ -91,7 +91,7 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
   })
 }
 
-/** Every file is read before the first runs, so that one mistake does not leave half a run. */
+/** Reads every file before any scenario runs, so that a mistake cannot stop a run halfway. */
 async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   const jobs: Job[] = []
   const mistakes = new Set<string>()
@@ -117,11 +117,11 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
   const builtIn = BUILT_IN_AGENTS.find(({ id, profile }) =>
     name === undefined ? profile === (wanted ?? 'eos') : id === name,
   )
-  // Only the user names a saved agent: a scenario is untrusted.
+  // Only `--agent` may name a saved agent, because a scenario is untrusted.
   if (!builtIn && options.agent !== undefined && savedAgent(options.agent)) {
     return { target: await resolveTarget(options.agent, options) }
   }
-  // A bare word is a misspelt name far more often than a host.
+  // A single word is much more often a misspelt name than a host.
   if (!builtIn && name !== 'localhost' && /^(?!\d+$)[\w-]+$/.test(name ?? '')) {
     const known = BUILT_IN_AGENTS.map(({ id }) => id)
     throw new InputError(
@@ -130,7 +130,7 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
   }
   if (!builtIn) return { target: await resolveTarget(name ?? '', { ...options, profile: wanted }) }
   const { id, profile, users, frontendTools = [] } = builtIn
-  // The runner starts the agent, and only then is there a port.
+  // The URL is a placeholder: the port is known only after the runner starts the agent.
   const target = targetFrom('http://127.0.0.1', { ...options, profile: options.profile ?? profile })
   const settings = {
     ...target.settings,
@@ -141,7 +141,7 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
   return { builtIn, target: { ...target, id, settings } }
 }
 
-/** A flag wins over what the file sets for all its steps. */
+/** Flags override the scenario's top-level settings. */
 function withFlags(scenario: Scenario, options: RunOptions): Scenario {
   const { user, limit = [], rule = [], approvalMode, defaultApprovalMode } = options
   return {

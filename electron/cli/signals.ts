@@ -1,6 +1,6 @@
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
-/** Aborts on the first Ctrl-C or request to end. A second one ends the process at once. */
+/** Aborts on the first SIGINT, SIGTERM or SIGHUP. A second signal ends the process at once. */
 export function quitSignal(): AbortSignal {
   const quit = new AbortController()
   function abort(): void {

@@ -13,11 +13,11 @@ import { nearMiss } from '../../shared/spelling.ts'
 import { listOf, quote } from '../../shared/text.ts'
 import { cleanHeader } from '../platform/typed-input.ts'
 
-// Readers for the values of flags. Each throws an InputError that names the cause.
+// Parsers for the values of flags. Each throws an InputError that names the cause.
 
 const MOST_CHOICES_SHOWN = 8
 
-/** `listing` says where to find the choices when they are too many to show. */
+/** `listing` tells the user where to find the choices, if there are too many to show. */
 export function oneOf<Choice extends string>(
   typed: string,
   choices: readonly Choice[],

@@ -18,7 +18,7 @@ export function waitOption(): Option {
     .conflicts('start')
 }
 
-/** The command continues either way, so that an agent that never started is in its results. */
+/** Does not throw on a timeout, so that the command's results report the missing agent. */
 export async function waitForAgent(target: Target, options: WaitOption): Promise<void> {
   const ms = options.waitForAgent
   if (ms === undefined) return

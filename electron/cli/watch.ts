@@ -92,7 +92,7 @@ function turnLines(turn: Turn, mask: (text: string) => string): string[] {
 }
 
 function threadRecorder(path: string): { add(thread: Conversation): void; end(): void } {
-  // A path that cannot be written is refused now, and not at the first run.
+  // Check now that the path can be written, and not when the first run arrives.
   writing(path, () => {
     mkdirSync(dirname(path), { recursive: true })
     closeSync(openSync(path, 'a'))
@@ -144,7 +144,7 @@ class DifferenceReport {
     ]
   }
 
-  /** Into the stored settings, which this command's other flags must not change. */
+  /** Starts from the stored settings, so that this command's other flags are not saved. */
   private async save(differences: Difference[]): Promise<void> {
     const { id } = this.target
     const { name, url } = this.target.settings

@@ -4,9 +4,7 @@ import { type ApprovalOptions, type LinkOptions, platformOptionsFrom } from './o
 import { printToStderr } from './output.ts'
 import { quitSignal } from './signals.ts'
 
-/**
- * A platform for the length of a command. `quit` aborts on Ctrl-C, and `use` should then finish.
- */
+/** Runs `use` with a new platform, then closes it. `use` should finish when `quit` aborts. */
 export async function withPlatform<Result>(
   options: LinkOptions & ApprovalOptions,
   use: (platform: Platform, quit: AbortSignal) => Promise<Result>,

@@ -43,7 +43,7 @@ export interface RegistryServices {
 /** The user's agents have numeric ids. Other stored settings belong to built-in agents. */
 export const isOwnAgent = (id: string): boolean => /^\d+$/.test(id)
 
-/** What a health test depends on. */
+/** The settings that affect a health test, as a string for comparison. */
 function endpointOf({ settings, headers, connection }: Target): string {
   return JSON.stringify([settings.url, settings.profile, settings.production, headers, connection])
 }
@@ -148,7 +148,7 @@ export class AgentRegistry {
     await Promise.all([...this.builtIn.values()].map((agent) => agent.close()))
   }
 
-  /** The user's own agent keeps the port that it is given, so that its variables stay right. */
+  /** Saves the model's port for the user's own agents, so that their variables stay valid. */
   private async applyModel(id: string, { model }: AgentSettings): Promise<void> {
     const { models, threads } = this.services
     if (!model) return models.remove(id)

@@ -34,8 +34,8 @@ export interface Platform {
   setPreferences(changes: Partial<Preferences>): Promise<Preferences>
   subscribe(listener: (event: AppEvent) => void): () => void
   publish(event: AppEvent): void
-  /** Serves the attachment links of the last run again, where their port is free. */
+  /** Serves the previous process's attachment links again, if their port is free. */
   reviveLinks(): Promise<void>
-  /** Abandons the running turns, ends the agents that it started, and frees every socket and timer. */
+  /** Abandons running turns, stops the started agents, and frees every socket and timer. */
   close(): Promise<void>
 }

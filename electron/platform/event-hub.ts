@@ -1,8 +1,6 @@
 import type { AppEvent, AppState } from '../../shared/api/types.ts'
 
-/**
- * How often the data folder is polled for changes by other processes, while there is a listener.
- */
+/** While there is a listener, the data folder is polled for changes by other processes. */
 const LOOK_EVERY_MS = 500
 
 export class EventHub {
@@ -31,7 +29,7 @@ export class EventHub {
     for (const listener of this.listeners) listener(event)
   }
 
-  /** Only if it has changed. */
+  /** Publishes the state only if it has changed. */
   publishState(): void {
     if (this.listeners.size === 0) return
     const state = this.state()

@@ -4,10 +4,7 @@ import type { IdFormat } from '../../shared/contract/id-format.ts'
 import type { AgentSettings } from '../../shared/formats/settings.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 
-/**
- * 18 digits, and odd: a double cannot represent it, so an agent that parses ids as numbers breaks
- * here.
- */
+/** An odd 18-digit id. A double cannot hold it, which exposes agents that parse ids as numbers. */
 export function newId(): string {
   const low = randomInt(500_000_000) * 2 + 1
   return `${randomInt(100_000_000, 1_000_000_000)}${String(low).padStart(9, '0')}`
@@ -22,7 +19,7 @@ export function newIdFor(agent: AgentSettings): string {
   return idFormatOf(agent) === 'uuid' ? randomUUID() : newId()
 }
 
-/** A fork's id is a UUID only where that of the main branch is one. */
+/** A fork's id is a UUID only if the main branch's id is a UUID. */
 export function newBranchId(agent: AgentSettings, mainId: string, branch: number): string {
   return idFormatOf(agent) === 'uuid' && isUuid(mainId) ? randomUUID() : `${mainId}:${branch}`
 }

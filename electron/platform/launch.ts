@@ -14,9 +14,7 @@ export interface LaunchFlags extends ModelFlags {
   start?: string
 }
 
-/**
- * The command line passes its flags to the desktop app after this prefix, as JSON in URL encoding.
- */
+/** The prefix of the argument that passes the flags to the desktop app, as URL-encoded JSON. */
 export const LAUNCH_ARGUMENT = '--launch='
 
 export function launchFlagsIn(argv: readonly string[]): LaunchFlags {
@@ -26,12 +24,12 @@ export function launchFlagsIn(argv: readonly string[]): LaunchFlags {
 
 export interface Launch extends Pick<LaunchFlags, 'profile' | 'start'> {
   url: string | null
-  /** Of the saved agent that was given by its name. */
+  /** Set if `--agent` gave the name of a saved agent. */
   savedId?: string
   model: ModelSetup | null
 }
 
-/** Finds every mistake that needs no platform. Null where the flags ask for nothing. */
+/** Validates the flags as far as possible without a platform. Null if they ask for nothing. */
 export async function readLaunch(flags: LaunchFlags): Promise<Launch | null> {
   const { agent, profile, start } = flags
   if (agent === undefined && (start ?? profile)) {
@@ -55,7 +53,7 @@ async function agentFor({ agents, state }: Platform, launch: Launch): Promise<st
   return (await agents.save(stored?.id ?? null, { settings, headers })).id
 }
 
-/** Opens the app on that agent, with its model. Returns its id. The built-in agents must run. */
+/** Selects the agent, opens its model and returns its id. Call `startBuiltIn` first. */
 export async function prepareLaunch(platform: Platform, launch: Launch): Promise<string> {
   const id = await agentFor(platform, launch)
   if (launch.model) await platform.models.open(id, launch.model)

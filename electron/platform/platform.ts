@@ -59,7 +59,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     keys,
     waitForRestart: (agentId) => processes.settled(agentId),
     turnBegan(turn) {
-      // A turn keeps its whole thread in memory, and only a model or a process asks for it.
+      // A stored turn keeps its whole thread in memory, and only a model or a process needs it.
       if (models.info(turn.agentId) || processes.info(turn.agentId)) recentTurns.add(turn)
       processes.turnBegan(turn)
     },
@@ -112,7 +112,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     }
   }
 
-  /** The keys of `window` are merged, so that two windows do not undo each other's. */
+  /** The keys of `window` are merged, so that two windows do not undo each other's changes. */
   async function setPreferences(changes: Partial<Preferences>): Promise<Preferences> {
     await store.change(async () => {
       const stored = store.settings.read()
@@ -146,7 +146,7 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
       hub.stopLooking()
       for (const { run } of threads.running) run?.abandon()
       await Promise.all([watches.close(), links.close(), agents.close()])
-      // Before the processes, or a call that we end would be logged as the agent's doing.
+      // Close the models first, or their open calls would be logged as cancelled by the agent.
       await models.close()
       await processes.close()
     },

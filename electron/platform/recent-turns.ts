@@ -3,10 +3,7 @@ import type { Header } from '../../shared/formats/settings.ts'
 import type { Turn } from '../../shared/turn/turn.ts'
 import type { ModelPlan } from './model/types.ts'
 
-/**
- * A turn of this process, as seen by the agent's model and output log. It stays available after the
- * turn closes.
- */
+/** A turn of this process, for the model and the output log. It stays usable after its close. */
 export interface WatchedTurn {
   readonly view: Turn
   readonly agentId: string
@@ -18,7 +15,7 @@ export interface WatchedTurn {
   suspendLimits(): void
 }
 
-/** How long after its close a turn may still be the cause of what the agent does. */
+/** For this long after a turn's close, the agent's activity may still belong to that turn. */
 const RECENT_MS = 30_000
 
 export const msSinceClose = (turn: WatchedTurn): number =>

@@ -10,7 +10,7 @@ import type { Target } from './target.ts'
 
 const ADDRESS = /^(?:localhost|(?:\S*:)?\d+)$/i
 
-/** Null where the text is an address. Throws where it is a name that fits no agent. */
+/** Null if the text is an address. Throws if it is a name that matches no saved agent. */
 export function agentNamed(typed: string): Target | null {
   const saved = savedAgent(typed)
   if (!saved) refuseMisspeltName(typed.trim())
@@ -38,7 +38,7 @@ export function savedAgent(typed: string): Target | null {
   return found ?? null
 }
 
-/** A name that fits no agent must not reach DNS. */
+/** An unknown agent name must not be sent to DNS as a host name. */
 function refuseMisspeltName(text: string): void {
   if (ADDRESS.test(text) || /[.:/]/.test(text)) return
   const names = savedAgents().map(({ settings }) => settings.name)

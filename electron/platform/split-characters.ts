@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 
-/** Keeps two writes from arriving as one. */
+/** Prevents two writes from arriving as one chunk. */
 const SPLIT_DELAY_MS = 3
 const MOST_SPLITS = 200
 
-/** Cuts after the first byte of each character that has several. */
+/** Splits the body after the first byte of each multi-byte UTF-8 character. */
 export async function* splitCharacters(
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): AsyncGenerator<Uint8Array> {

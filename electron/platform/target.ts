@@ -11,5 +11,5 @@ export interface Target {
   probing?: boolean
 }
 
-/** The id of every agent that a command was given by its URL. */
+/** The id of any agent that is given to a command by its URL. */
 export const COMMAND_LINE_ID = 'command-line'

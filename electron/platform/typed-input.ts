@@ -2,11 +2,11 @@ import type { Header } from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { quote } from '../../shared/text.ts'
 
-/** These frame the request, which is the HTTP client's job. */
+/** The HTTP client sets these headers, because they control framing and the connection. */
 const RESERVED_HEADERS =
   /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i
 
-/** A base URL as people type it: with stray spaces, with no scheme, or just a port. */
+/** Accepts a base URL as people type it: with extra spaces, with no scheme, or only a port. */
 export function cleanUrl(typed: string): string {
   const text = typed.trim().replace(/^:?(\d+)(?=\/|$)/, 'localhost:$1')
   const url = /^[a-z][a-z\d+.-]*:\/|^https?:/i.test(text) ? text : `http://${text}`

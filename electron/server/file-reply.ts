@@ -3,15 +3,15 @@ import { Readable } from 'node:stream'
 import { temporaryFile } from '../platform/store/temporary-file.ts'
 import type { JsonReply } from './body.ts'
 
-/** Sent as fast as the caller reads, so the file is never in memory. */
+/** Streams the file at the caller's speed, so it is never in memory as a whole. */
 export function fileReply(path: string, type: string, onClose = (): void => {}): Response {
   const file = createReadStream(path).once('close', onClose)
-  // In bytes. The default counts chunks, and would read ahead 65,536 of them.
+  // Count bytes. The default strategy counts chunks, and would read 65,536 chunks ahead.
   const strategy = new ByteLengthQueuingStrategy({ highWaterMark: file.readableHighWaterMark })
   return new Response(Readable.toWeb(file, { strategy }), { headers: { 'content-type': type } })
 }
 
-/** `write` has finished before the reply begins, so its failure still gets an error status. */
+/** `write` finishes before the reply begins, so a failure can still get an error status. */
 export async function temporaryJsonReply<Value>(
   write: (path: string) => Promise<unknown>,
 ): Promise<JsonReply<Value>> {

@@ -1,10 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { MiddlewareHandler } from 'hono'
 
-/** Any port: a tunnel or a container may publish the server under another. */
+/** Allows any port, because a tunnel or a container may publish the server on a different one. */
 const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i
 
-/** Keeps out a site that points its own name at 127.0.0.1, and a page of any other origin. */
+/** Blocks DNS rebinding, and requests from pages of any other origin. */
 export const sameOriginOnly: MiddlewareHandler = async (context, next) => {
   const host = context.req.header('host') ?? ''
   const origin = context.req.header('origin')
@@ -28,7 +28,7 @@ export function tokenOnly(token: string): MiddlewareHandler {
   }
 }
 
-/** `devServer` is Vite's, whose hot reload needs an inline script and a socket. */
+/** `devServer` is Vite's URL. Its hot reload needs an inline script and a WebSocket. */
 export function securityHeaders(devServer: string | undefined): Record<string, string> {
   const policy = [
     "default-src 'none'",

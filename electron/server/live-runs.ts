@@ -19,7 +19,7 @@ export class LiveRuns {
     return controls
   }
 
-  /** The response has a line for each change. Closing the window cancels its run. */
+  /** The response has one JSON line for each change. Closing the window cancels the run. */
   start<Run>(work: (control: RunControl<Run>, id: string) => Promise<unknown>): Response {
     const id = randomUUID()
     const abort = new AbortController()

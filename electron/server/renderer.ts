@@ -19,7 +19,7 @@ export const builtRenderer: Handler = async (context) => {
   return context.text('The window has not been built. Run `npm run build`.', 500)
 }
 
-/** Passes pages and modules on from Vite, so that the window and its API keep one origin. */
+/** Proxies pages and modules from Vite, so that the window and its API have one origin. */
 export function rendererFrom(devServer: string): Handler {
   return async (context) => {
     const { pathname, search } = new URL(context.req.url)

@@ -19,7 +19,7 @@ export interface ServerOptions {
 }
 
 export interface RunningServer {
-  /** With the token in its fragment. */
+  /** Includes the token in its fragment. */
   url: string
   close(): Promise<void>
 }
@@ -39,8 +39,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     return context.json({ error: `Turnscope failed: ${error.message}` }, 500)
   })
 
-  // The built-in agents share this process, so its Request and Response must stay Node's built-in
-  // classes.
+  // The built-in agents run in this process, and need Node's own Request and Response.
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const headers = new Map(Object.entries(securityHeaders(rendererUrl)))
   const server = createServer((request, response) => answer(request, response.setHeaders(headers)))

@@ -16,7 +16,7 @@ export interface Desktop {
   close(): Promise<void>
 }
 
-/** The window opens while the agent starts, and also where it cannot. */
+/** Does not wait for the agent to start, so the window opens even if the start fails. */
 async function launchAgent(
   platform: Platform,
   flags: LaunchFlags,
@@ -30,7 +30,7 @@ async function launchAgent(
   }
 }
 
-/** The platform, its server and the menus. Electron must be ready. */
+/** Starts the platform, its server and the menus. Electron must be ready. */
 export async function startDesktop(flags: LaunchFlags, rendererUrl?: string): Promise<Desktop> {
   const platform = await createPlatform()
   await platform.agents.startBuiltIn()
@@ -68,7 +68,7 @@ export async function startDesktop(flags: LaunchFlags, rendererUrl?: string): Pr
   return {
     show,
     async close() {
-      // The platform first, so that running turns are closed in their recordings.
+      // Close the platform first, so that running turns are closed in their recordings.
       await platform.close()
       await server.close()
     },

@@ -9,7 +9,7 @@ import { messageOf } from '../../shared/input-error.ts'
 import { readInput, streamInput } from '../read-input.ts'
 import type { Relay } from './relay.ts'
 
-/** A capture goes to the page whole, on one line of its feed. */
+/** A capture is sent to the page as a single line of its event stream. */
 const MOST_CAPTURE_BYTES = 256 * 1024 * 1024
 
 /** The files among the arguments. Linux desktops pass `file:` URLs. */
@@ -20,7 +20,7 @@ export function recordingsIn(argv: string[]): string[] {
     .map((file) => (file.startsWith('file:///') ? fileURLToPath(file) : resolve(file)))
 }
 
-/** A page may open a picker only after a click in the page, so the menu uses the system's. */
+/** A page can open a file picker only after a click in it, so the menu uses a native dialog. */
 export async function chooseRecordings(window: BrowserWindow): Promise<string[]> {
   const { filePaths } = await dialog.showOpenDialog(window, {
     properties: ['openFile', 'multiSelections'],
@@ -43,7 +43,7 @@ async function isCapture(path: string): Promise<boolean> {
 
 export async function openRecording(path: string, relay: Relay): Promise<void> {
   try {
-    // The page asks for its profile and its request.
+    // The page asks the user for the capture's profile and request.
     if (await isCapture(path)) {
       const base64 = (await readInput(path, MOST_CAPTURE_BYTES)).toString('base64')
       relay.send({ event: 'open-file', name: basename(path), base64 })

@@ -2,7 +2,7 @@ import type { AppEvent } from '../../shared/api/types.ts'
 import type { Platform } from '../platform/api.ts'
 
 export interface Relay {
-  /** For the server, through which a page subscribes. */
+  /** Give this platform to the server, so that the relay sees each page subscribe. */
   platform: Platform
   send(event: AppEvent): void
 }

@@ -15,7 +15,7 @@ export function startShell(argv: string[]): void {
   if (process.env.TURNSCOPE_HOME) keepProfileInDataFolder()
   const recordings = recordingsIn(argv)
   const flags = launchFlagsIn(argv)
-  // A second instance's argv arrives reordered, so its files travel as the lock's data.
+  // A second instance's argv arrives reordered, so its files are passed as the lock's data.
   if (!app.requestSingleInstanceLock({ recordings })) {
     if (Object.keys(flags).length > 0) {
       console.log('Turnscope is already open. Quit it first, or use `turnscope serve`.')
@@ -63,8 +63,7 @@ function keepProfileInDataFolder(): void {
     mkdirSync(profile, { recursive: true, mode: 0o700 })
     app.setPath('userData', profile)
   } catch {
-    // The default profile is used instead, and the window reports that the data folder is not
-    // writable.
+    // Electron uses its default profile. The window reports that the data folder is not writable.
   }
 }
 

@@ -1,10 +1,10 @@
 import { app, BrowserWindow, dialog, Menu, nativeTheme, shell, type WebContents } from 'electron'
 import { ICON } from './icon.ts'
 
-/** A reload, a download or closing the window has cut a load short. */
+/** Chromium's code for a load that was interrupted by a reload, a download or a closing window. */
 const ERR_ABORTED = -3
 
-/** Opens the app's address in a window that can go nowhere else. */
+/** Opens the app's address in a window that cannot navigate anywhere else. */
 export function openWindow(url: string): BrowserWindow {
   const window = new BrowserWindow({
     name: 'main',
@@ -26,7 +26,7 @@ export function openWindow(url: string): BrowserWindow {
     },
   })
   const load = (): void => {
-    // `did-fail-load` reports a failure, also that of a reload.
+    // `did-fail-load` reports every failure, including that of a reload.
     window.loadURL(url).catch(() => {})
   }
   confine(window.webContents, new URL(url))

@@ -47,7 +47,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
   })
   const judged = threads.map((recording) => {
     const thread = foldRecording(recording)
-    // As when the thread is opened in the window.
+    // Close the turns that were left open, as the window does when it opens a thread.
     for (const close of abandonedCloses(thread)) {
       thread.push(close)
       recording.entries.push(close)
@@ -89,7 +89,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
   if (unjudged && process.exitCode === EXIT.clean) process.exitCode = EXIT.misuse
 }
 
-/** Hides what `send` hid: the header values that the recording notes as echoed. */
+/** Masks the same header values as `send` did: those that the recording marks as echoed. */
 async function maskerOfEchoes([recording]: Recording[]): Promise<(text: string) => string> {
   if (!recording?.entries.some(({ kind }) => kind === 'echo')) return (text) => text
   const [{ echoedValues }, { maskerFor }] = await Promise.all([

@@ -4,10 +4,10 @@ import type { Conversation } from '../../platform/api.ts'
 import type { ModelOptions } from '../model-options.ts'
 import { aborted } from '../signals.ts'
 
-/** A started agent's exit is known a moment after its connection broke. */
+/** The exit of a started agent is reported shortly after its connection breaks. */
 const WATCH_FOR_EXIT_MS = 500
 
-/** Waits for what the agent may still do after the turn's close, until it is seen. */
+/** Waits briefly for what can follow a turn's close: work after Stop, or the agent's exit. */
 export async function watchAfterTurn(
   conversation: Conversation,
   turn: Turn,

@@ -10,7 +10,7 @@ const FLAGS: Record<Pause['card'], string> = {
   questions: '--answer',
 }
 
-/** What a pause asks, and what came of it. The lines quote the agent and are not yet safe. */
+/** A pause's question and its result. The lines quote the agent, so the caller must escape them. */
 export function pauseLines(pause: Pause, threadId: string): string[] {
   const { tool, policy, decision, decidedBy } = pause
   const facts = tool && [

@@ -9,10 +9,7 @@ export type Step =
 
 type PositionedStep = [at: Pick<Position, 't' | 'index'>, step: Step]
 
-/**
- * Reports what a turn has done since the last call. It reads the transcript, so it needs no
- * timeline.
- */
+/** Reports what is new in a turn since the last call. It needs the transcript, but no timeline. */
 export class Progress {
   private blocks = 0
   private entries = 0

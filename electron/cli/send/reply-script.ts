@@ -6,10 +6,7 @@ import type { Pause, Question } from '../../../shared/transcript/pauses.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Verb } from './flags.ts'
 
-/**
- * Uses the values of `--raw`, `--decide` and `--answer`, in their order, for the pauses that
- * arrive.
- */
+/** Answers pauses with the values of `--raw`, `--decide` and `--answer`, in the given order. */
 export class ReplyScript {
   constructor(
     private readonly verbs: Verb[],
@@ -25,9 +22,7 @@ export class ReplyScript {
     ]
   }
 
-  /**
-   * If a turn has more pauses than there are decisions left, the last decision applies to the rest.
-   */
+  /** If the decisions run out within a turn, the last one applies to its remaining pauses. */
   repliesTo(turn: Turn): Reply[] {
     let last: Verb | undefined
     const answeredWhole = new Set<Pause['raw']>()
@@ -61,12 +56,12 @@ export class ReplyScript {
       if (text === undefined) return []
       return [{ interruptId, question: question.key, value: readAnswer(question, text) }]
     })
-    // A changed answer goes first: the last new one decides the pause.
+    // Send changed answers first, because the last missing answer completes the pause.
     return replies.sort((a, b) => Number(answers.has(b.question)) - Number(answers.has(a.question)))
   }
 }
 
-/** To approve questions is to accept what the agent proposed for those that are still open. */
+/** Approving a pause with questions accepts the agent's proposal for each open question. */
 function decide(verb: Verb, { interruptId, card }: Pause, open: readonly Question[]): Reply[] {
   if (verb === 'reject') return [{ interruptId, decision: 'rejected' }]
   if (card === 'sign-in') return [{ interruptId, decision: 'authorized' }]

@@ -32,7 +32,7 @@ import { TurnPrinter } from './turn-printer.ts'
 interface SendContext {
   platform: Platform
   conversation: Conversation
-  /** Null where a stored pause is to be answered. */
+  /** Null if the command only answers a stored pause. */
   text: string | null
   files: NewFile[]
   flags: SendFlags
@@ -86,7 +86,7 @@ export async function send(
       setExitCode(view.turns.slice(before), flags)
     } catch (error) {
       if (flags.json && view.turns.length > before) printTurns()
-      // An empty thread only clutters the window, but another process may be starting a named one.
+      // Remove an empty thread, unless it is named and another process may be starting it.
       if (view.turns.length === 0 && (answersOnly || !flags.thread)) {
         await platform.threads.remove(conversation.id).catch(() => {})
       }

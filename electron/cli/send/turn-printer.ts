@@ -14,14 +14,14 @@ import { QuotedText } from './quoted-text.ts'
 const PRINT_EVERY_MS = 30
 const LONGEST_DETAIL = 200
 
-/** Prints turns as they arrive, from a timer: a slow terminal delays no arrival time. */
+/** Prints turns as they arrive. It uses a timer, so a slow terminal distorts no arrival time. */
 export class TurnPrinter {
   private readonly mask: (text: string) => string
-  /** The end of a growing text waits, since it may be the start of a header value. */
+  /** The last characters of a growing text are held back: they may begin a header value. */
   private readonly heldBack: number
   private readonly timer = setInterval(() => this.advance(), PRINT_EVERY_MS)
   private readonly printedText = new Map<Block, number>()
-  /** The message or reasoning whose line is open. */
+  /** The message or reasoning that is being printed on the current line. */
   private flowing: Block | null = null
   private quoted = new QuotedText()
   private progress: Progress | null = null
@@ -41,7 +41,7 @@ export class TurnPrinter {
     this.advance(true)
   }
 
-  /** A turn's verdict waits for the next turn or the end: a reply or a late download belongs in it. */
+  /** A verdict waits for the next turn or the end, so that it includes replies and downloads. */
   private advance(finishing = false): void {
     for (let turn = this.thread.turns[this.next]; turn; turn = this.thread.turns[this.next]) {
       if (!this.progress) print(turnHeading(turn))
@@ -91,11 +91,11 @@ export class TurnPrinter {
 
   private flow(block: Block): void {
     const { text } = block
-    // Each look at a growing text copies it, so the rest of a long one waits for its end.
+    // Reading a growing string copies it, so the rest of a long text is printed at its end.
     if (text.length > LONG_TEXT && (!block.end || this.flooded)) return
     const from = this.printedText.get(block) ?? 0
     const limit = block.end ? text.length : text.length - this.heldBack
-    // Neither half of a CRLF or of a surrogate pair prints well by itself.
+    // Do not split a CRLF or a surrogate pair.
     const to = !block.end && /[\r\ud800-\udbff]/.test(text.charAt(limit - 1)) ? limit - 1 : limit
     if (to <= from) return
     const start = Math.max(0, from - this.heldBack)

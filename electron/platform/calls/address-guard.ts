@@ -11,22 +11,20 @@ export type Resolve = (host: string) => Promise<string[]>
 
 export class RefusedAddress extends Error {}
 
-/** Some systems know `localhost` in one IP family only, and an agent may listen on the other. */
+/** Some systems resolve `localhost` to one IP family, while the agent listens on the other. */
 export const resolveHost: Resolve = async (host) =>
   /(?:^|\.)localhost\.?$/.test(host)
     ? ['127.0.0.1', '::1']
     : (await lookup(host, { all: true })).map(({ address }) => address)
 
-/** Why the platform does not call this URL, judged without a DNS look-up. */
+/** Why the platform refuses to call this URL, or null. It makes no DNS look-up. */
 export function urlRefusal(url: URL, production: boolean): string | null {
   const reasons = production ? productionRefusals(url.href) : []
   if (reasons.length > 0) return `Production refuses ${quote(url.origin)}: ${listOf(reasons)}.`
   return hasCredentials(url) ? `The URL contains credentials before ${quote(url.host)}.` : null
 }
 
-/**
- * The socket connects to exactly the addresses that were checked, so a second answer cannot differ.
- */
+/** The socket uses the addresses that were checked, which prevents DNS rebinding. */
 export function guardedLookup(resolve: Resolve, production: boolean): LookupFunction {
   async function addressesOf(host: string): Promise<{ address: string; family: number }[]> {
     const addresses = await resolve(host)

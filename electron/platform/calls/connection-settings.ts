@@ -6,7 +6,7 @@ import { codeOf } from '../api-error.ts'
 import { withoutCredentials } from '../typed-input.ts'
 import { proxyUrl } from './proxy.ts'
 
-/** How to reach an agent. It is kept with the secrets: it holds a key, and a proxy's password. */
+/** How to reach an agent. Stored with the secrets, because it can hold a key and a password. */
 export interface ConnectionSettings {
   /** PEM. These authorities are trusted in place of the public ones. */
   ca?: string
@@ -126,7 +126,7 @@ function certificatesIn(text: string, noun: string): [X509Certificate, ...X509Ce
   )
 }
 
-/** Without the indentation that a block has when it is copied from YAML. */
+/** Removes the indentation that a block has when it is copied from YAML. */
 function pemBlocks(text: string, label: string): string[] {
   const blocks = text.match(new RegExp(`-----BEGIN ${label}-----[^]*?-----END ${label}-----`, 'g'))
   return (blocks ?? []).map((block) => block.replace(/^[ \t]+/gm, ''))

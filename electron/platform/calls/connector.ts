@@ -26,14 +26,14 @@ export interface ConnectionAttempt {
   certificateGiven: boolean
 }
 
-/** Node's 250 ms would give up on a good address whenever this machine is busy. */
+/** Node's default of 250 ms gives up on a working address when this machine is busy. */
 const NEXT_ADDRESS_AFTER_MS = 1500
 const KEEP_ALIVE_AFTER_MS = 60_000
 
 /** Opens one connection to an agent: through the proxy, if there is one, and then TLS. */
 export class Connector {
   readonly attempt: ConnectionAttempt
-  /** The top layer. Only it may be destroyed: doing so from below corrupts Node's HTTP parser. */
+  /** The outermost socket. Destroying an inner one instead corrupts Node's HTTP parser. */
   private socket: Socket | null = null
   private closed = false
 
@@ -66,7 +66,7 @@ export class Connector {
     const { ca, cert, key } = connection
     const named = (host && URL.parse(`https://${host}`)) || url
     const socket = this.secure(plain, named, { ca, cert, key })
-    // A client learns the server's signature algorithms only from a request for its certificate.
+    // The server lists its signature algorithms only when it asks for a client certificate.
     const noteRequest = (): void => {
       attempt.certificateAsked ||= !socket.destroyed && socket.getSharedSigalgs().length > 0
     }
@@ -126,7 +126,7 @@ export class Connector {
     return socket
   }
 
-  /** Each layer repeats the errors of the others, and only the top one is listened to. */
+  /** Every layer emits the same error. The empty listener keeps the copies from being thrown. */
   private keep<Kept extends Socket>(socket: Kept): Kept {
     this.socket = socket
     return socket.on('error', () => {})

@@ -6,7 +6,7 @@ import { Decompress } from 'fzstd'
 const ZLIB = { finishFlush: constants.Z_SYNC_FLUSH }
 const BROTLI = { finishFlush: constants.BROTLI_OPERATION_FLUSH }
 
-/** The low bits of the first byte of a zlib wrapper, and of a gzip one. */
+/** The low four bits of the first byte in a zlib header and in a gzip header. */
 const WRAPPED = [0x8, 0xf]
 
 /** Null for an unsupported compression. The first byte shows whether `deflate` has a wrapper. */
@@ -21,7 +21,7 @@ export function decompressorFor(compression: string, firstByte: number): Transfo
 /** Node 20 has no zstd. */
 function createZstdDecompress(): Transform {
   const decoder = new Decompress((bytes) => {
-    // The only way to stop the decoder inside one small read that expands without bound.
+    // A small input can expand without limit, and only an exception stops the decoder.
     if (stream.destroyed) throw new Error('The call has ended.')
     if (bytes.length > 0) stream.push(bytes)
   })

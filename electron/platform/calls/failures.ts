@@ -23,8 +23,7 @@ const PROXY_FIX =
 
 export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): Ending {
   if (failure instanceof RefusedAddress) return { reason: 'url-refused', detail: failure.message }
-  // With several addresses, one IP family may be disabled, so the other family's error is more
-  // useful.
+  // One IP family may be disabled on this machine, so prefer the other family's error.
   const errors: unknown[] = failure instanceof AggregateError ? failure.errors : [failure]
   const error = errors.find((each) => codeOf(each) === 'ECONNREFUSED') ?? errors[0]
   if (codeOf(error) === 'HPE_HEADER_OVERFLOW') {
@@ -45,7 +44,7 @@ export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): End
   return { reason: 'unreachable', ...cause, detail: cause.detail + note }
 }
 
-/** For a failure after the response head. `complete` is true where the body had already ended. */
+/** For a failure after the response head. `complete` is true if the body had already ended. */
 export function whyDropped(error: unknown, complete = false): Ending {
   if (complete) return { reason: 'ended' }
   if (!codeOf(error).startsWith('HPE_')) {
@@ -83,7 +82,7 @@ function proxyCause(error: unknown, { url, proxy, tunnelStatus }: ConnectionAtte
 function clientCertificateCause(error: unknown, attempt: ConnectionAttempt): Cause | null {
   const { url, certificateAsked, certificateGiven } = attempt
   const code = tlsCodeOf(error)
-  // The alerts that a server sends about the certificate of its client.
+  // The TLS alerts with which a server rejects a client certificate.
   const certain = /(?:SSLV3|TLS|TLSV1\d?)_(?:ALERT_)?(?:\w*CERTIFICATE|UNKNOWN_CA)/.test(code)
   const likely = certificateAsked && (CLOSED.test(code) || code.includes('ALERT'))
   if (!certain && !likely) return null

@@ -9,7 +9,7 @@ import { UNKNOWN_HEALTH } from './health-probe.ts'
 
 const MOST_FAILURES = 3
 
-/** No call was made, or it was not the agent that ended it. */
+/** With these reasons, no call was made, or the agent did not cause the end. */
 const NO_FAILURE: readonly CloseReason[] = ['stopped', 'abandoned', 'unavailable', 'url-refused']
 
 /** The last known health of each endpoint. Nothing polls: only tests and turns change it. */
@@ -61,7 +61,7 @@ export class HealthTracker {
   }
 }
 
-/** Without a health endpoint, no test could make the agent available again. */
+/** An agent with no health endpoint is not tracked: no test could make it available again. */
 function isTracked({ probing, settings }: Target): boolean {
   return !probing && PROFILES[settings.profile].healthUrl(settings.url) !== null
 }

@@ -3,7 +3,7 @@ import { literalAddress, localRange } from '../../../shared/contract/address.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
 
-/** Null where the call goes straight to the agent. The environment's proxy is for https alone. */
+/** Null for a direct call. The proxy from the environment applies only to https. */
 export function proxyFor(
   url: URL,
   own: { proxy?: string; noProxy?: string },

@@ -1,10 +1,10 @@
-/** A time in which Turnscope itself did not run: it was suspended, or the machine slept. */
+/** A period in which Turnscope did not run: it was suspended, or the machine slept. */
 export interface Stall {
-  /** Its end, by `performance.now()`. */
+  /** When the stall ended, by `performance.now()`. */
   at: number
-  /** Its length on that clock. */
+  /** The length by `performance.now()`. */
   ms: number
-  /** Its length on the wall clock, which is longer where the system's clock stops in sleep. */
+  /** The length by the wall clock. It is longer if `performance.now()` stops during sleep. */
   wallMs: number
 }
 
@@ -26,7 +26,7 @@ export class StallClock {
 
   constructor(private readonly onStall: (stall: Stall) => void = () => {}) {}
 
-  /** Reports a stall that has just ended. Call it before stamping anything that follows one. */
+  /** Reports a stall that has just ended. Call this before taking a timestamp. */
   tick(at = performance.now()): void {
     if (this.stopped || at < this.lastTick) return
     const wall = Date.now()
@@ -46,8 +46,8 @@ export class StallClock {
   }
 
   /**
-   * Node runs the timers that are due before it reads its sockets. That would blame an agent whose
-   * bytes are already waiting, so each timer lets one read go first.
+   * Node runs due timers before it reads sockets, so a limit could expire while the agent's bytes
+   * are already waiting. This timer lets Node read the sockets once before it fires.
    */
   setTimeout(fire: () => void, ms: number): Timer {
     const due = this.now() + ms

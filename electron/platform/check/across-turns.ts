@@ -6,7 +6,7 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import { cutBy, endingFaults, wasNotReached } from './reading.ts'
 import { type Evidence, fail, lacking, pass, type Session, untested } from './session.ts'
 
-// The checks that send no turn of their own, and judge those of the others.
+// These checks send no turn. They examine the turns that the other checks sent.
 
 const SWITCHED_OFF = 'The limit is switched off for this agent.'
 
@@ -74,7 +74,7 @@ export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evide
     .map((probe) => {
       const { marks, terminal, close, events } = probe.turn
       const end = terminal?.t ?? close?.t ?? 0
-      // The silence before a late first frame is the fault of `first-frame`.
+      // `first-frame` already reports the silence before a late first frame.
       const start = startedLate(probe.turn, limits['first-frame']) ? (marks.firstFrame ?? end) : 0
       const silent = events.some(
         (event) =>
@@ -112,7 +112,7 @@ export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evide
   )
 }
 
-/** One for each rule. Checks that pass must not hide that the agent's frames are wrong. */
+/** The errors that no check reports, one for each rule. Passing checks must not hide them. */
 export function otherErrors(
   { probes, blamed }: Session,
   found: readonly Evidence[],

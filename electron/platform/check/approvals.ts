@@ -16,9 +16,9 @@ import { didRun, resultsForModel, resultsOnStream, type SeenResult } from './too
 
 const SPECIAL = { role: 'special' } as const
 
-/** The checks of the `approval` prompt. */
+/** The checks that use the `approval` prompt. */
 export class Approvals {
-  /** The tool's result when it was approved, which shows what a real run looks like. */
+  /** The tool's results after an approval. They show what a real run looks like. */
   private ofRuns: SeenResult[] = []
 
   constructor(
@@ -26,7 +26,7 @@ export class Approvals {
     private readonly results: CheckResults,
   ) {}
 
-  /** The verdict may sharpen once `checkApproveOnce` has seen the tool run. */
+  /** Returns a function, because the verdict can change once `checkApproveOnce` has run. */
   async checkReject(): Promise<() => Evidence> {
     const { session } = this
     const thread = 'reject'
@@ -71,13 +71,14 @@ export class Approvals {
     this.ofRuns = results.filter((result) => didRun(result, [result]) && !result.failed)
     if (this.ofRuns.length === 0) return judgeNoRun(results[0], [paused, approved])
 
-    // The agent may refuse it in any way.
+    // The agent may refuse the repeated approval in any way.
     const resend = (): Promise<Probe> =>
       session.send(
         { resend: 'approve', thread },
         { role: 'refusal', editedBody: approved.turn.request.body },
       )
-    // Where we send the history, a resend of the latest turn would take the tool's result out of it.
+    // If we send the history, resending the latest turn removes the tool's result from it. So in
+    // that case the resend comes after the next turn.
     const early = approved.turn.messages === null ? await resend() : null
     const next = await sendNextTurn(session, thread, approved)
     const again = early ?? (await resend())
@@ -112,7 +113,7 @@ export class Approvals {
       const known = this.results.get(id)?.probes.flatMap(errorRules) ?? []
       return own.length > 0 && own.every((rule) => known.includes(rule))
     }
-    // An agent that forgets its thread forgets its pause too.
+    // An agent that fails `context` also forgets its pauses.
     const cause = (['tool-call', 'reject', 'context'] as const).find(
       (id) => this.results.verdictOf(id) === 'fail' && (id === 'context' || hadThem(id)),
     )
@@ -174,7 +175,7 @@ export class Approvals {
     return pass(`${when}, no result showed a run of the tool, and the thread continued.`, probes)
   }
 
-  /** Null where `later` shows no second run. */
+  /** Null if `later` shows no second run of the tool. */
   private judgeSecondRun(
     when: string,
     paused: Probe,
@@ -189,7 +190,7 @@ export class Approvals {
     if (!second) return null
     const probes = [paused, approved, later]
     const detail = `${when}, ${nameOf(second)} gave a second result: ${quote(second.content, 200)}.`
-    // An agent may answer a resume that it knows with the frames that it stored.
+    // An agent may answer a repeated resume by replaying its stored frames.
     const isCopy =
       later.turn.resumed !== null &&
       chatCalls(later.turn).length === 0 &&
@@ -208,7 +209,7 @@ export class Approvals {
 const asksApproval = ({ turn: { pauses } }: Probe): boolean =>
   pauses.length > 0 && pauses.every(({ card }) => card === 'approval')
 
-/** Where the interrupt names no tool, the model's last reply may. */
+/** If the interrupt names no tool, uses the tools that the model's last reply called. */
 function namesOf({ turn }: Probe): string[] {
   const named = turn.pauses.flatMap(({ tool }) => tool?.name ?? [])
   const asked = chatCalls(turn).at(-1)?.reply.toolCalls ?? []

@@ -20,10 +20,7 @@ interface Trial {
   probe?: Probe
 }
 
-/**
- * Has the right format, to catch an agent that checks only the format, and contains nothing of the
- * secret.
- */
+/** Keeps the format, to catch an agent that checks only that. Reveals nothing of the secret. */
 function wrongValue(value: string): string {
   const [scheme = ''] = /^(?:Bearer|Basic|Token) +/i.exec(value) ?? []
   if (/^basic/i.test(scheme)) return scheme + btoa(`wrong:${randomBytes(8).toString('hex')}`)

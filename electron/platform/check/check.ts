@@ -15,7 +15,7 @@ export interface CheckControl extends RunControl<CheckRun> {
   allowApprove?: boolean
 }
 
-/** With `control.pause`, the check waits for the user to restart the agent before it asks for the word. */
+/** With `control.pause`, the user restarts the agent before the check asks for the word. */
 export function runCheck(
   platform: Platform,
   target: Target,
@@ -39,7 +39,7 @@ export function runCheck(
     started: platform.processes.info(target.id) !== null,
     allowApprove: control.allowApprove ?? false,
   }
-  // The limits are part of what is checked, and the refusals that it asks for are no failures.
+  // The time limits are under test, and the expected refusals must not affect the agent's health.
   const probing = { ...target, probing: true, settings: { ...target.settings, debugging: false } }
   return runPlan(platform, probing, plan, control)
 }

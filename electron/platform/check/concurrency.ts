@@ -21,7 +21,7 @@ interface User {
 
 export interface Concurrency {
   evidence: Evidence
-  /** A turn that waits was seen not to delay any other. */
+  /** True if a waiting turn was seen not to delay other turns. */
   canOverlap: boolean
 }
 
@@ -52,7 +52,7 @@ export async function checkConcurrency(
       ),
     )
     heldAtOnce = running.filter(({ word, probe }) => callWith(probe.turn, word)?.held).length
-    // A cancelled check shows in `finish`, which has to release the calls first.
+    // Ignore a cancellation here: `finish` must release the held calls, and then reports it.
     healthWhileHeld = await probeHealth(session, session.target).catch(() => null)
   }
   const told = await Promise.all(
@@ -98,7 +98,7 @@ function judge(
   }
 
   const limit = session.limits['first-frame']
-  // A turn that reached the model has started. If its frame waits, that is for `first-frame`.
+  // A turn that reached the model has started. `first-frame` reports it if its frame is late.
   const late = users.filter(
     ({ word, tell: { turn } }) =>
       startedLate(turn, limit) && !((callWith(turn, word)?.request.t ?? Infinity) <= (limit ?? 0)),
@@ -116,7 +116,7 @@ function judge(
     )
   }
 
-  // An early frame hides a queue. A pool of two or more is a choice, and is only mentioned.
+  // An agent can send a frame early and still queue its turns. A pool of two or more passes.
   if (heldAtOnce === 1 && users.every(({ word, tell }) => callWith(tell.turn, word))) {
     return fail(
       `${atOnce}, only one reached the model while it was held. The others waited for that turn to end.`,

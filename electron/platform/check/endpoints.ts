@@ -6,7 +6,7 @@ import type { HealthReply } from '../calls/health-probe.ts'
 import { cutBy, describeEnd, streamed } from './reading.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
 
-/** Null where the profile has no health endpoint. */
+/** Null if the profile has no health endpoint. */
 export async function probeHealth(session: Session, target: Target): Promise<HealthReply | null> {
   const { profile, url } = target.settings
   if (PROFILES[profile].healthUrl(url) === null) return null
@@ -15,7 +15,7 @@ export async function probeHealth(session: Session, target: Target): Promise<Hea
   return reply
 }
 
-/** A reply that is merely slow makes the endpoint degraded, and is still the right one. */
+/** A correct but slow reply makes the endpoint degraded, and still passes. */
 function isOk({ health, body }: HealthReply): boolean {
   const reply = parseJson(body)
   return (

@@ -4,8 +4,8 @@ import { answered, brokeDown, chatCalls, describeEnd, quoteAnswer, says } from '
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
 /**
- * The other input tells a new word. The same answer proves a replay only if a real run would have
- * answered otherwise, and the turn that told the first word shows what a real run says.
+ * Resends a completed `runId` with a new word as its input. The same answer proves a replay only if
+ * a real run would answer differently. The turn that gave the first word shows such an answer.
  */
 export async function checkIdempotency(
   session: Session,
@@ -13,7 +13,7 @@ export async function checkIdempotency(
   memory: Memory,
 ): Promise<Evidence> {
   const { tell, ask, word, restarted } = memory
-  // A store that a restart has emptied is the fault of `context`.
+  // Skip the turn from before a restart: `context` reports an agent that lost its data.
   const candidates = [
     { id: 'hello', probe: restarted ? null : hello },
     { id: 'ask', probe: ask },
@@ -34,7 +34,7 @@ export async function checkIdempotency(
   const resent = 'When resent with a different input, a completed `runId`'
   if (again.turn.answer?.trim() === original.probe.turn.answer?.trim()) {
     const [usual] = chatCalls(original.probe.turn)
-    // Work that an earlier turn left in the background, such as making a title, is not the replay's.
+    // Ignore the background calls of an earlier turn, such as one that writes a title.
     const calledAgain = chatCalls(again.turn).some(
       ({ request, prompt }) =>
         request.body.includes(otherWord) || prompt?.system === usual?.prompt?.system,

@@ -6,7 +6,7 @@ import { idFormatOf } from '../ids.ts'
 import { answered, brokeDown, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
-/** The thread that greets the agent, tells it the word and asks for it. */
+/** The thread in which the check greets the agent, gives it the word and asks for the word. */
 export const MAIN = 'context'
 
 export interface Memory {
@@ -58,7 +58,7 @@ export function judgeRecall(
   return heard(ask) ? fail(detail, [tell, ask]) : untested(detail, [tell, ask])
 }
 
-/** `where` was asked for a word that it was never told. */
+/** `where` names a thread or branch that was asked for a word that it was never given. */
 function judgeLeak(
   session: Session,
   where: string,
@@ -72,8 +72,7 @@ function judgeLeak(
   if (answered(turn))
     return pass(`${where} does not know the word: ${quoteAnswer(turn)}.`, [tell, ask])
   const detail = `${where} gave no answer. ${describeEnd(turn)}`
-  // RUN_ERROR is a valid way to give no answer. Any other failure means that the turn was not
-  // served.
+  // RUN_ERROR is a valid way to give no answer. Any other failure is the agent's fault.
   return brokeDown(turn) && !turn.error
     ? session.blame(ask, detail, [tell])
     : untested(detail, [tell, ask])
@@ -104,8 +103,8 @@ export async function checkForkHistory(
 }
 
 /**
- * Doubles of this size lie 16 or more apart, so two ids just above one of them both round to it.
- * Any two neighbours would not do: they may lie either side of a midpoint.
+ * Doubles of this size are 16 or more apart, so two ids just above a double both round to it. Two
+ * arbitrary consecutive ids could round in different directions.
  */
 export function idsEqualAsDoubles(): [string, string] {
   const double = BigInt(Number(`${RANDOM.id().slice(0, 16)}00`))
@@ -127,7 +126,7 @@ export async function checkLongIds(session: Session): Promise<Evidence> {
   let [first, second] = idsEqualAsDoubles()
   let twin = `Thread \`${second}\`, which equals \`${first}\` as a double,`
   let tell = await send(session.telling(word), 'long-ids', first)
-  // An agent may refuse a number only where its platform would not send one.
+  // An agent may refuse a numeric id only if its platform sends UUIDs.
   const { settings } = session.target
   const mayRefuse =
     PROFILES[settings.profile].idFormat === 'uuid' && idFormatOf(settings) === 'uuid'

@@ -15,21 +15,21 @@ import {
 import { callWith, chatCalls, cutBy, describeEnd, quoteAnswer } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 
-// The turns in which the model is slow or fails. Each sends a fresh word, which marks its calls.
+// Checks with a slow or failing model. Each sends a new word, which identifies its model calls.
 
 const PAST_LIMIT_MS = 500
-/** Enough for the few retries of a provider's SDK, in a check of under a minute. */
+/** Long enough for the retries of a provider's SDK, and keeps the whole check under a minute. */
 const PATIENCE_MS = 20_000
 
 const madeNoCall = (probe: Probe): Evidence =>
   untested(`No model call of this turn was seen. ${describeEnd(probe.turn)}`, [probe])
 
-/** `first-frame` and `heartbeat` judge this turn. */
+/** Holds a model call for longer than the limits, for `first-frame` and `heartbeat`. */
 export async function holdPastLimits(session: Session): Promise<void> {
   const { limits, target } = session
   const longest = Math.max(limits['first-frame'] ?? 0, (limits.heartbeat ?? 0) * HEARTBEAT_GRACE)
   const word = RANDOM.word()
-  // Our own hold must not use up the agent's time for a run.
+  // Switch off the run limit, because our hold would use up the agent's time.
   const settings = { ...target.settings, limits: { ...target.settings.limits, run: null } }
   const running = await session.begin(
     { send: session.telling(word), thread: 'slow model' },
@@ -48,7 +48,7 @@ const SAMPLE = 'こんにちは、世界 Tiếng Việt 🏮'
 
 export async function checkUnicode(session: Session): Promise<Evidence> {
   const word = RANDOM.word()
-  // The stand-in recites what it is sent. A real model may word its answer in any way.
+  // The stand-in repeats its input. A real model may not, so its reply is scripted.
   const recites = session.platform.models.info(session.target.id)?.source === 'stand-in'
   const replies = recites ? [] : [{ text: `${word} ${SAMPLE}` }]
   const probe = await session.send(
@@ -99,7 +99,7 @@ export async function checkStopCancels(session: Session): Promise<Evidence> {
   if (finding) return fail(finding.message, [probe], finding.fix)
   const { close } = call
   if (close?.reason !== 'cancelled') {
-    // The rule is switched off for this agent.
+    // There is no finding, because `model-after-stop` is switched off for this agent.
     return fail(`The model call was still open ${formatDuration(watchMs)} after Stop.`, [probe])
   }
   const delay = formatDuration(Math.max(0, close.t - (turn.close?.t ?? 0)))
@@ -108,7 +108,7 @@ export async function checkStopCancels(session: Session): Promise<Evidence> {
 
 const FAILURES = { '500': 'answered 500', cut: 'dropped the connection midway' }
 
-/** Warnings that mean that the user is misled, or shown what is not for them. */
+/** Warnings that mean that the user is misled, or sees internal details. */
 const SHOWN_WRONGLY = [
   'model-failure-hidden',
   'internals-leaked',

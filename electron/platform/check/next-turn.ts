@@ -3,25 +3,25 @@ import { type Finding, firstError, isFault } from '../../../shared/rules/finding
 import { cutBy, describeEnd } from './reading.ts'
 import { type Evidence, type Probe, type Session, untested } from './session.ts'
 
-// Whether a thread still works after something hard, and whose fault it is if not.
+// Whether a thread still works after a special turn, and which check fails if it does not.
 
-/** No user is quicker, and a correct agent needs a moment to see that the connection has closed. */
+/** A correct agent needs a moment to notice the closed connection, and no user types faster. */
 const AFTER_STOP_MS = 500
 
-/** A thread that stays locked sends heartbeats until the `run` limit, or for ever. */
+/** A timeout is needed: a locked thread sends heartbeats until the `run` limit, or for ever. */
 const LEAST_PATIENCE_MS = 30_000
 const PATIENCE_FACTOR = 10
 
-/** With one of these, a turn that ends in success still shows a broken thread. */
+/** These findings show a broken thread even if the turn completes. */
 const BROKEN_THREAD_RULES = ['model-history-broken', 'error-as-answer']
 
-/** `first-frame` and `heartbeat` judge these. */
+/** `first-frame` and `heartbeat` report these rules. */
 const TIME_RULES = ['first-frame-waits-for-model', 'heartbeat-gap']
 
 const usualRules = ({ ordinary }: Session): Set<string> =>
   new Set(ordinary.flatMap(({ turn }) => turn.findings.filter(isFault).map(({ rule }) => rule)))
 
-/** Then the fault is not this probe's: another check has it. */
+/** True if ordinary turns break all these rules too. Another check then reports the fault. */
 export function ordinaryTurnsBreak(session: Session, rules: readonly string[]): boolean {
   const usual = usualRules(session)
   return rules.length > 0 && rules.every((rule) => usual.has(rule))
@@ -36,7 +36,7 @@ export function ownFaults(session: Session, { turn }: Probe): Finding[] {
   return turn.findings.filter((finding) => isFault(finding) && !others.has(finding.rule))
 }
 
-/** The turn went wrong in a way that the agent's easy turns do too. */
+/** True if the agent's ordinary turns fail in the same way as this turn. */
 export function failsAnyway(session: Session, probe: Probe): boolean {
   const { error, outcome } = probe.turn
   const hello = session.probes[0]?.turn
@@ -48,7 +48,7 @@ export function failsAnyway(session: Session, probe: Probe): boolean {
   )
 }
 
-/** How long to wait for a turn like `usual`, before it counts as hanging. */
+/** How long a turn similar to `usual` may take before it counts as hanging. */
 export const patienceFor = (usual: Probe | undefined): number =>
   LEAST_PATIENCE_MS + PATIENCE_FACTOR * (usual?.turn.close?.t ?? 0)
 
@@ -59,7 +59,7 @@ export async function sendNextTurn(session: Session, thread: string, last: Probe
   return session.send({ send: prompts.hello, thread, stop }, { role: 'special' })
 }
 
-/** Null where it completed. `after` names what came before it. */
+/** Null if `next` completed. `after` describes what happened before it, for the message. */
 export function judgeNextTurn(
   session: Session,
   after: string,

@@ -7,7 +7,6 @@ import { containsText } from '../../../shared/scenario/expectations.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 
-// What a turn tells the check.
 
 const ENDING_RULES = new Set([
   'missing-terminal',
@@ -23,21 +22,20 @@ export function wasNotReached({ close }: Turn): boolean {
   return ['unreachable', 'url-refused', 'unavailable', 'abandoned'].includes(close?.reason ?? '')
 }
 
-/** The agent may have crashed. */
+/** A sign that the agent may have crashed. */
 export const lostConnection = (turn: Turn): boolean =>
   wasNotReached(turn) || turn.close?.reason === 'dropped'
 
 export const chatCalls = ({ model }: Turn): ModelCall[] =>
   model.calls.filter(({ prompt }) => prompt)
 
-/** The turn's own word distinguishes its calls from those of turns that run beside it. */
+/** The word separates this turn's calls from those of concurrent turns. */
 export function callWith({ model }: Turn, word: string): ModelCall | undefined {
   return [...model.calls, ...model.unassigned].find(
     ({ prompt, request }) => prompt && request.body.includes(word),
   )
 }
 
-/** The time limit that ended the turn. */
 export function cutBy({ close, events }: Turn): LimitName | null {
   const last = events.findLast((event) => event.kind === 'limit' && event.limit !== 'heartbeat')
   return close?.reason === 'limit' && last?.kind === 'limit' ? last.limit : null
@@ -58,14 +56,12 @@ export function says(turn: Turn, word: string): boolean {
   return turn.blocks.some(({ kind, text }) => kind === 'text' && containsText(text, word))
 }
 
-/** What is wrong with the way that the turn ended. */
 export function endingFaults(turn: Turn): Finding[] {
   const faults = turn.findings.filter(
     (finding) => ENDING_RULES.has(finding.rule) && isFault(finding),
   )
   if (faults.length > 0 || turn.terminal) return faults
-  // Where no frame can be read, `missing-terminal` reports nothing, and the platform still sees no
-  // end.
+  // If no frame is readable, `missing-terminal` is not reported, but the turn still has no end.
   const endedByAgent = turn.close?.reason === 'ended' || turn.close?.reason === 'dropped'
   const cause = endedByAgent && streamed(turn) ? firstError(turn) : undefined
   return cause ? [cause] : []
@@ -81,7 +77,7 @@ export function describeEnd(turn: Turn): string {
     return `The turn was still open after ${formatDuration(turn.close?.t ?? 0)}, and was stopped.`
   if (answered(turn)) return `The answer is ${quoteAnswer(turn)}.`
   const silent = `The turn is ${turn.outcome}, with no answer.`
-  // Its first error may not be the reason for the missing answer.
+  // The first error may not be the reason for the missing answer, so do not quote it.
   if (turn.outcome === 'completed' && firstError(turn)) return `${silent} Fix its errors first.`
   return firstError(turn)?.message ?? turn.close?.detail ?? silent
 }

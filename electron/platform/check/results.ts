@@ -3,7 +3,7 @@ import { CHECKS, type CheckId, checksOf } from '../../../shared/scenario/checks.
 import type { CheckResult, Verdict } from '../../../shared/scenario/results.ts'
 import { type Evidence, lacking, type Session, untested } from './session.ts'
 
-/** A function is asked anew each time, since later turns may change its verdict. */
+/** A function is called on every read, because later turns can change its verdict. */
 export type Judgement = Evidence | (() => Evidence)
 
 const NEED_CONTEXT: readonly CheckId[] = [
@@ -15,7 +15,7 @@ const NEED_CONTEXT: readonly CheckId[] = [
   'restart',
 ]
 
-/** Where the named check failed, this one would only find the same fault again. */
+/** If a listed check has failed, the check in the key would only find the same fault again. */
 const SHARES_FAULT_OF: Partial<Record<CheckId, readonly CheckId[]>> = {
   'fork-isolation': ['thread-isolation'],
   'long-ids': ['thread-isolation'],
@@ -53,7 +53,7 @@ export class CheckResults {
     return this.ids.flatMap((id) => this.get(id) ?? [])
   }
 
-  /** Why the check cannot be made, if so. */
+  /** An `untested` result if the check cannot run, or null if it can. */
   obstacleTo(id: CheckId): Evidence | null {
     const lack = lackOf(id, this.plan)
     if (lack) return lacking(lack, HOW_TO_TEST[lack])

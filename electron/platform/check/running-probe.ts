@@ -5,7 +5,7 @@ import type { Conversation } from '../api.ts'
 
 const POLL_MS = 10
 
-/** A turn of the check that has begun, for a check that acts while it runs. */
+/** A turn in progress, for a check that must act before the turn ends. */
 export class RunningProbe<Result> {
   constructor(
     private readonly thread: Conversation,
@@ -14,12 +14,12 @@ export class RunningProbe<Result> {
     private readonly releaseCall: (call: number) => void,
   ) {}
 
-  /** Milliseconds since that moment of the turn, without our own stalls. */
+  /** Milliseconds since time `t` of the turn, excluding Turnscope's own stalls. */
   since(t = 0): number {
     return activeBetween(this.turn, t, this.thread.stamp(this.turn).t)
   }
 
-  /** False where the turn closed first. */
+  /** Resolves with false if the turn closes before the condition holds. */
   async until(condition: () => unknown): Promise<boolean> {
     while (this.thread.run?.turn === this.turn) {
       if (condition()) return true
@@ -32,7 +32,7 @@ export class RunningProbe<Result> {
     this.thread.stop()
   }
 
-  /** Lets each held model call go on, until the turn has closed. */
+  /** Keeps releasing held model calls until the turn has closed. */
   async finish(): Promise<Result> {
     const timer = setInterval(() => this.release(), POLL_MS)
     try {
@@ -49,7 +49,7 @@ export class RunningProbe<Result> {
       try {
         if (held && !close) this.releaseCall(request.call)
       } catch {
-        // The user has let it go on in the window, or removed the model.
+        // The user has already released the call in the window, or removed the model.
       }
     }
   }

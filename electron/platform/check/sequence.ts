@@ -53,7 +53,7 @@ export class CheckSequence {
       return concurrency.evidence
     })
 
-    // Beside a turn that waits, an agent that serves one user at a time would fail every check.
+    // During a slow turn, an agent that serves one user at a time would fail every other check.
     const waiting = this.sendSlowTurns(canOverlap)
     waiting.catch(() => {})
     if (!canOverlap) await this.waitFor(waiting)
@@ -121,7 +121,7 @@ export class CheckSequence {
     await slowTurns
   }
 
-  /** One at a time, and those last that may crash an agent, so that a crash has one cause. */
+  /** One at a time, so that a crash has one cause. Checks that may crash the agent come last. */
   private async probeHardTurns(): Promise<void> {
     const { session } = this
     const approvals = new Approvals(session, this.results)

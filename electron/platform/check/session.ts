@@ -13,8 +13,8 @@ export interface Probe {
   turn: Turn
   link: TurnLink
   /**
-   * A `special` turn is made hard on purpose, and its own check judges it. A `refusal` is one that
-   * the agent may refuse, such as one with a wrong header.
+   * A `special` turn is difficult on purpose, and only its own check evaluates it. A `refusal` turn
+   * may be refused by the agent, for example because it has a wrong header.
    */
   role: 'ordinary' | 'special' | 'refusal'
 }
@@ -48,7 +48,7 @@ export function lacking(needs: Need, detail: string, probes: Probe[] = []): Evid
   return { ...untested(detail, probes), needs }
 }
 
-/** Nothing more can be learnt from this agent. */
+/** The agent no longer answers, so the remaining checks cannot run. */
 export class AgentLost extends Error {
   constructor(readonly probe: Probe) {
     super(describeEnd(probe.turn))
@@ -60,7 +60,7 @@ const LEAST_PATIENCE_MS = 10_000
 /** The turns of one run of the check. */
 export class Session {
   readonly probes: Probe[] = []
-  /** Turns that failed a check by themselves. They count against no other. */
+  /** Turns that already made one check fail. The other checks ignore them. */
   readonly blamed = new Set<Probe>()
   readonly player: Player
   readonly limits: Limits
@@ -94,12 +94,12 @@ export class Session {
     return this.prompts.remember.replaceAll(WORD, word)
   }
 
-  /** Whether the agent was seen to call the model that Turnscope plays. */
+  /** Whether the agent has called Turnscope's model. */
   get callsModel(): boolean {
     return this.probes.some(({ turn }) => chatCalls(turn).length > 0)
   }
 
-  /** Throws `AgentLost` where the agent is gone, or sends nothing however long we wait. */
+  /** Throws `AgentLost` if the agent is unreachable, or sends no frame even with a longer limit. */
   async send(step: Step, options?: ProbeOptions): Promise<Probe> {
     return (await this.begin(step, options)).finish()
   }
@@ -122,7 +122,7 @@ export class Session {
 
   private keep(turn: Turn, step: Step, role: Probe['role']): Probe {
     const probe = { turn, link: this.player.linkTo(step.thread, turn), role }
-    // Otherwise a special turn that gets no response has found its own check's fault.
+    // A special turn with no response fails its own check, unless the agent was already down.
     const wasDown =
       role === 'special' &&
       turn.number === 1 &&
@@ -137,13 +137,13 @@ export class Session {
     return probe
   }
 
-  /** A failure that this one turn accounts for. */
+  /** Fails a check because of `probe`, which the other checks then ignore. */
   blame(probe: Probe, detail: string, others: Probe[] = []): Evidence {
     this.blamed.add(probe)
     return fail(detail, [...others, probe])
   }
 
-  /** Once `first-frame` has failed, cutting more turns at that limit would only hide the rest. */
+  /** Once `first-frame` has failed, ending more turns at that limit would hide other faults. */
   private patient(target: Target): Target {
     const wait = Math.max(LEAST_PATIENCE_MS, 3 * (this.limits['first-frame'] ?? 0))
     const limits = { ...target.settings.limits, 'first-frame': wait }

@@ -5,7 +5,7 @@ import { pathTo } from '../../../shared/turn/branches.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import { chatCalls } from './reading.ts'
 
-// A tool runs inside the agent. All that shows of it is its result: on the stream, or sent to the model.
+// A tool runs inside the agent. We see only its result, on the stream or in a model request.
 
 export interface SeenResult {
   name: string
@@ -13,7 +13,7 @@ export interface SeenResult {
   failed: boolean
 }
 
-/** How frameworks begin the text that takes the place of a tool that threw. */
+/** The start of the text that frameworks give as the result when a tool throws. */
 const ERROR_TEXT =
   /^\W*(?:\w*(?:error|exception)\s*(?:[:(]|$|executing|calling|invoking|running|in\b|while\b)|an? (?:unexpected )?error (?:has )?occurred|traceback \(|tool\b.{0,60}\b(?:failed|not found)|invalid (?:input|arguments))/i
 
@@ -47,7 +47,7 @@ export function resultsOnStream(turn: Turn): SeenResult[] {
   return [...own, ...late]
 }
 
-/** Those of the whole thread, as far as the turn's fullest request holds them. */
+/** The tool results of the whole thread, from the turn's model request that has the most. */
 export function resultsForModel(turn: Turn): SeenResult[] {
   const lists = chatCalls(turn).map(({ prompt }) => {
     const messages = prompt?.messages ?? []
@@ -68,7 +68,7 @@ export function didRun(
   if (resultStatus(content) === 'not-executed') return false
   if (ofRuns.some((other) => other.content === content)) return true
   if (runEvidence(name, content) === 'ran') return true
-  // "Cancelled" is no refusal where the tool is `cancel_order`.
+  // "Cancelled" does not mean a refusal if the tool is `cancel_order`.
   const [verb = ''] = /^[a-z]{4,}/i.exec(name) ?? []
   const words = verb ? content.replace(new RegExp(verb, 'gi'), '') : content
   return failed || REFUSAL.test(words) ? false : 'unclear'

@@ -5,7 +5,7 @@ import { chatCalls, describeEnd } from './reading.ts'
 import { type Evidence, lacking, pass, type Session, untested } from './session.ts'
 import { resultsForModel, resultsOnStream } from './tool-results.ts'
 
-/** From the model's last byte until the agent has surely begun the tool. */
+/** By this long after the model's last byte, the agent has started the tool. */
 const TOOL_START_MS = 100
 
 export async function checkToolCall(session: Session): Promise<Evidence> {

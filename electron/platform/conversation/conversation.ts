@@ -23,14 +23,14 @@ import type { ResolvedSendOptions, SendOptions, ThreadServices } from './types.t
 
 const BUSY = 'A turn is running on this thread. Wait for it, or stop it.'
 
-/** One thread with all its branches. It runs one turn at a time, and holds the lock meanwhile. */
+/** One thread with all its branches. It runs one turn at a time, and holds a lock during it. */
 export class Conversation {
   run: TurnRun | null = null
-  /** Where turns go. By default, to the stored agent that the recording names. */
+  /** The agent that turns are sent to. By default, the stored agent that the recording names. */
   target: Target | undefined
   /** The target of the latest turn that this process sent. */
   lastTarget: Target | undefined
-  /** Defaults for replies: those of a scenario's step, while it waits for the user. */
+  /** Default options for replies. A scenario sets them while its step waits for the user. */
   replyOptions: SendOptions = {}
   private readonly lock: ThreadLock
   private readonly observedRuns = new TaskQueue()
@@ -92,7 +92,7 @@ export class Conversation {
     })
   }
 
-  /** Logs the run as a turn, after any that is running. Only its client answers its pauses. */
+  /** Logs the run as a turn once no other turn is running. Its client answers its pauses. */
   observe(run: ObservedRun): Promise<Turn> {
     const target = { ...run.target, headers: run.secrets, probing: true }
     return this.observedRuns.run(async () => {
@@ -104,7 +104,10 @@ export class Conversation {
     })
   }
 
-  /** The latest turn, once none runs. Rejects if it could not be logged, as on a full disk. */
+  /**
+   * Resolves with the latest turn once no turn is running. Rejects if the turn could not be logged,
+   * for example on a full disk. `stopSignal` presses Stop.
+   */
   async settled(stopSignal?: AbortSignal): Promise<Turn> {
     const stop = (): void => this.stop()
     if (stopSignal?.aborted) stop()
@@ -136,7 +139,7 @@ export class Conversation {
     })
   }
 
-  /** With two windows, the first report is used. */
+  /** If two windows report their timing, only the first report is logged. */
   noteWindowTiming(number: number, phases: WindowPhases): void {
     this.note((view) => {
       const turn = turnOf(view, number)
@@ -177,12 +180,12 @@ export class Conversation {
     )
   }
 
-  /** Whether a process died on this thread, or another is running a turn on it. */
+  /** True if a process died during a turn, or another process is running one. */
   private get unfinished(): boolean {
     return !this.run && isUnfinished(this.log)
   }
 
-  /** Runs `work` with the lock held and the log read to its end. A turn that it begins keeps the lock. */
+  /** Runs `work` under the lock, on an up-to-date log. If it starts a turn, the lock stays held. */
   private exclusively<Result>(work: () => Promise<Result> | Result): Promise<Result> {
     return this.lock.queue.run(async () => {
       if (this.run) throw new ApiError('conflict', BUSY)
@@ -252,7 +255,7 @@ export class Conversation {
       this.log.append(...entries)
       if (!this.run && turn.findings.length > findings) this.changed()
     } catch {
-      // The thread was deleted, or the disk is full, which the turn's own next entry reports.
+      // The thread was deleted, or the disk is full. The turn's next entry reports that.
     }
   }
 

@@ -11,8 +11,7 @@ export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
     const { action, runId } = turn.request
     if (action.type === 'lost') continue
     if (action.type === 'resend') {
-      // A resend with the same `runId` repeats one exchange, unless the first attempt did not
-      // succeed.
+      // A resend with the same `runId` adds nothing, unless the earlier attempt did not succeed.
       if (history.some((other) => other.request.runId === runId && succeeded(other))) continue
       history = withoutReplaced(thread, history, turn)
     }
@@ -21,7 +20,7 @@ export function historyUpTo(thread: Thread, last: Turn | null): Turn[] {
   return history
 }
 
-/** A resend with the same `runId` keeps its original history, whatever was said since. */
+/** A resend with the same `runId` gets the original history, without any later turn. */
 export function historyOfResend(
   thread: Thread,
   original: Turn,
@@ -36,7 +35,7 @@ export function historyOfResend(
   return withoutReplaced(thread, historyUpTo(thread, first.parent), first)
 }
 
-/** The turn before `message` and the earlier attempts at it. */
+/** The last turn before `message` that is not an earlier attempt at the same message. */
 export function beforeAttempts(thread: Thread, message: Turn): Turn | null {
   const first = firstAttempt(thread, message)
   let turn: Turn | null = message
@@ -44,7 +43,7 @@ export function beforeAttempts(thread: Thread, message: Turn): Turn | null {
   return turn
 }
 
-/** A new attempt replaces one that is the latest turn, or that did not succeed. */
+/** A resend replaces an earlier attempt if that is the latest turn, or did not succeed. */
 function withoutReplaced(thread: Thread, history: Turn[], message: Turn): Turn[] {
   const first = firstAttempt(thread, message)
   return history.filter(

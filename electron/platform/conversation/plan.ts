@@ -92,9 +92,7 @@ export function planTurn(thread: Thread, command: TurnCommand, agent: AgentSetti
   return command.body ? withEditedBody(plan, original, command.body) : plan
 }
 
-/**
- * The body is sent as written, with its old links. Only a `runId` that was not edited is renewed.
- */
+/** The body is sent as written, with its old links. The `runId` is renewed unless it was edited. */
 function withEditedBody(plan: TurnPlan, { request }: Turn, written: JsonObject): TurnPlan {
   const body = written.runId === request.runId ? { ...written, runId: plan.runId } : written
   const json = JSON.stringify(body)

@@ -15,7 +15,7 @@ const DECISIONS_BY_CARD: Record<Pause['card'], readonly Decision[]> = {
   questions: ['rejected'],
 }
 
-/** Milliseconds since the request of a turn that no longer runs here, and never before its last entry. */
+/** The current `t` of a turn that is not running here. It is never before the last entry. */
 export function timeOn({ request, lastEntryAt }: Turn): number {
   return Math.max(Date.now() - Date.parse(request.at), lastEntryAt)
 }

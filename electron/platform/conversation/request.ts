@@ -18,7 +18,7 @@ import { withoutCredentials } from '../typed-input.ts'
 import { opensBranch, type TurnPlan } from './plan.ts'
 
 export interface TurnRequest {
-  /** As it is logged: with no header value and no credentials. */
+  /** The request as it is logged, with no header value and no credentials. */
   entry: RequestEntry
   url: string
   headers: Header[]
@@ -46,7 +46,7 @@ export async function issueLinks(
   })
 }
 
-/** A `state` in the patch is the starting state, nulls included. The agent's own then replaces it. */
+/** The patch's `state` is the initial state, nulls included. Later turns use the agent's state. */
 function patched(body: JsonObject, patch: JsonObject, firstTurn: boolean): JsonObject {
   const { state, ...others } = patch
   if (state == null || !('state' in body)) return mergePatch(body, patch)
@@ -85,7 +85,7 @@ export function buildRequest(
     parent: plan.parent?.number ?? null,
     ...said,
     ...(branch && { branch }),
-    // The agent's frames are judged against the id that it was sent.
+    // The agent's frames are checked against the id in the body that was sent.
     runId: typeof body.runId === 'string' ? body.runId : runId,
     action: plan.action,
     notices,

@@ -7,15 +7,15 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import type { CallListener, Ending } from '../calls/call.ts'
 import type { ExchangeRecorder } from './exchange-recorder.ts'
 
-/** Presses Stop that long after the request, or as soon as that many frames have come. */
+/** When to press Stop: some time after the request, or after a number of frames. */
 export type StopAt = { afterMs: number } | { afterFrames: number }
 
 /** Where a turn's response comes from: our own call, or one that is being watched. */
 export interface Exchange {
-  /** When the request came, if that was before the turn could be logged. */
+  /** When the request arrived, if that was before the turn could be logged. */
   readonly began?: number
   start(listener: CallListener, run: TurnRun): void
-  /** The turn has ended, and takes no more. Returns the ending to log. */
+  /** Called when the turn has ended and accepts no more data. Returns the ending to log. */
   end(ending: Ending): Ending
 }
 
@@ -29,14 +29,14 @@ export interface PreparedTurn {
 
 interface RunOptions {
   stop: StopAt | undefined
-  /** `failure` is what kept the turn from being logged to its end. */
+  /** `failure` is the error, if any, that prevented logging the turn to its end. */
   ended(failure: unknown): void
 }
 
-/** How much is read of a reply that is not an event stream. */
+/** The most that is read of a response that is not an event stream. */
 const MAX_NON_STREAM_BYTES = 64 * 1024
 
-/** Passes the response of one turn to the recorder, and obeys the lifecycle. */
+/** Passes one turn's response to the recorder, and drives the lifecycle machine. */
 export class TurnRun {
   readonly turn: Turn
   stopPressed = false
@@ -105,7 +105,7 @@ export class TurnRun {
     if (!this.over) this.lifecycle.send(event)
   }
 
-  /** A turn that cannot be logged ends, and the process goes on. */
+  /** An error in logging ends the turn, but not the process. */
   private guard(step: () => void): void {
     try {
       if (!this.over) step()

@@ -23,7 +23,7 @@ export interface ThreadServices {
   /** Aborted once the platform closes. */
   closing: AbortSignal
   keys: ProviderKeys
-  /** A turn sent while Turnscope restarts the agent would blame the agent for not listening. */
+  /** A turn that is sent during a restart would fail, and the agent would be blamed. */
   waitForRestart(agentId: string): Promise<void>
   turnBegan(turn: WatchedTurn): void
   turnEnded(turn: WatchedTurn): void
@@ -39,13 +39,13 @@ export interface SendOptions {
   target?: Target
   /** The approval policy approves nothing. */
   neverApprove?: boolean
-  /** A file goes out under the id that it is given, even if the thread has sent the same bytes. */
+  /** Sends each file under its given id, even if the thread has sent the same bytes before. */
   exactFileIds?: boolean
   /** Overrides the preference. */
   defaultApprovalMode?: ApprovalMode
-  /** It has no effect unless Turnscope plays the agent's model. */
+  /** Has no effect unless Turnscope plays the agent's model. */
   model?: ModelPlan
-  /** The request's bytes are cut inside characters. */
+  /** Splits the request body in the middle of multi-byte characters. */
   splitBody?: boolean
 }
 

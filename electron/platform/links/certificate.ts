@@ -10,14 +10,14 @@ export interface KeyPair {
 }
 
 const DAY_MS = 24 * 3_600_000
-/** The longest that macOS accepts. */
+/** The longest validity that macOS accepts. */
 const VALID_DAYS = 825
 
 export function certificatePath(home: string): string {
   return join(home, 'link-certificate.pem')
 }
 
-/** It is kept, so that an agent has to be told to trust it only once. It can sign nothing else. */
+/** The certificate is stored, so that the user has to trust it only once. It is not a CA. */
 export async function certificateFor(home: string, host: string): Promise<KeyPair> {
   const keyPath = join(home, 'link-key.pem')
   const stored = readPair(keyPath, certificatePath(home), host)

@@ -5,7 +5,7 @@ import type { ThreadStore } from '../threads/thread-store.ts'
 import type { Download } from './link-server.ts'
 import { findLink, linkHasExpired, threadOfLink } from './link-state.ts'
 
-/** Judges a request for a link, and logs it in the link's thread. */
+/** Decides the response to a request for a link, and logs the request in the link's thread. */
 export async function answerDownload(
   path: string,
   headers: IncomingHttpHeaders,

@@ -17,7 +17,6 @@ type LinkSettings = Preferences['links']
 export type Download =
   { status: 200; path: string; size: number; mime: string } | { status: 403 | 404 }
 
-/** Judges and logs a request for a link. */
 export type AnswerDownload = (
   path: string,
   headers: IncomingMessage['headers'],
@@ -49,7 +48,7 @@ function listenOn(server: Server, port: number, bind: string): Promise<number> {
   })
 }
 
-/** Serves attachment links, apart from the API. It listens only once a link is needed. */
+/** Serves attachment links on a separate port from the API. It listens only when needed. */
 export class LinkServer {
   private readonly listeners: Listener[] = []
   private readonly last: JsonFile<{ origin: string | null }>
@@ -65,7 +64,7 @@ export class LinkServer {
     }))
   }
 
-  /** Where new links point. */
+  /** The origin for new links. */
   origin(): Promise<string> {
     return this.queue.run(async () => {
       const settings = this.settings()
@@ -80,10 +79,7 @@ export class LinkServer {
     })
   }
 
-  /**
-   * Listens again where an earlier process did, by default the last. A port that is in use is
-   * skipped.
-   */
+  /** Listens on an origin that an earlier process used. Does nothing if the port is in use. */
   async revive(origin = this.last.read().origin): Promise<void> {
     if (!origin) return
     const reopened = this.queue.run(async () => {
@@ -94,7 +90,7 @@ export class LinkServer {
     await reopened.catch(() => {})
   }
 
-  /** Tries the settings, and makes the certificate, so that the agent can start with it. */
+  /** Checks the settings. Creates the certificate now, so the agent can load it at start. */
   async prepare({ https, host, bind }: LinkSettings): Promise<void> {
     const name = bareHost(host)
     const trial = createServer()

@@ -81,7 +81,7 @@ export class AgentModel {
     }
   }
 
-  /** Changes nothing where it throws. Without a port, it keeps the one that it has. */
+  /** Changes nothing if it throws. Without a port, the current port is kept. */
   async configure({ source, port = 0, fault, lazy }: ModelSetup): Promise<void> {
     if (source.kind === 'provider' && isListener(source.url, port || this.port)) {
       throw new InputError(`${source.url.host} is Turnscope's own model. Give the provider's URL.`)
@@ -96,7 +96,7 @@ export class AgentModel {
     this.fault = fault ?? null
   }
 
-  /** Turning it off releases the held calls. */
+  /** Turning Hold off releases the held calls. */
   hold(on: boolean): void {
     this.holding = on
     if (!on) for (const { release } of this.open.values()) release?.(undefined)
@@ -121,7 +121,7 @@ export class AgentModel {
   }
 
   private async listenOn(port: number): Promise<void> {
-    // A client's pool may keep a connection for longer than Node's 5 s, and would find it closed.
+    // Node closes an idle connection after 5 s, but a client's pool may reuse it later.
     const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
       this.receive(incoming, outgoing).catch(() => outgoing.destroy())
     })
@@ -204,7 +204,7 @@ export class AgentModel {
       unassigned: turns.length > 1 || undefined,
       differences: match?.differences.length ? match.differences : undefined,
     })
-    // The time that the user takes to answer is not the agent's.
+    // The time that the user takes to answer must not count against the agent.
     if (heldByUser) for (const turn of turns) turn.suspendLimits()
     if (!this.called) {
       this.called = true
@@ -217,7 +217,7 @@ export class AgentModel {
         source.kind === 'recording' ? { ...source, recorded: match?.recorded ?? null } : source
       const origin: Origin = answer ? { kind: 'given', answer } : usual
       const response = await this.responder.respond(request, origin, plan?.fault ?? null)
-      // A client retries, and the user needs to be told once.
+      // Clients retry, so notify the user only once in a turn.
       if (response.unreachable && !turns[0]?.view.model.calls.some(isUnreachable)) {
         notify('error', response.unreachable)
       }

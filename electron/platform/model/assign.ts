@@ -11,7 +11,7 @@ function textsOf(turn: Turn): string[] {
   return messages.map(({ request }) => request.text.trim()).reverse()
 }
 
-/** Each test keeps the turns that pass it, if any does. */
+/** Filters the turns by each test in order, and skips a test that no turn passes. */
 function narrow(turns: WatchedTurn[], tests: TurnTest[]): WatchedTurn[] {
   return tests.reduce((left, test) => {
     const passed = left.filter(({ view }) => test(view))
@@ -19,10 +19,7 @@ function narrow(turns: WatchedTurn[], tests: TurnTest[]): WatchedTurn[] {
   }, turns)
 }
 
-/**
- * The turns that a call may belong to. More than one means that the request does not identify its
- * turn.
- */
+/** The turns that a call may belong to: several if the request does not identify its turn. */
 export function turnsOfCall(
   recent: WatchedTurn[],
   prompt: ModelPrompt | null,

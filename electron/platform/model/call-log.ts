@@ -59,7 +59,7 @@ export class CallLog {
     this.unfinishedLine += text.slice(end)
   }
 
-  /** Only the first call has an effect. */
+  /** Closing a second time has no effect. */
   close(reason: ModelCloseReason, detail?: string): void {
     if (this.unfinishedLine && !this.closed) this.writeLines(this.unfinishedLine)
     this.write({ kind: 'model-close', reason, detail: detail && this.mask(detail) })

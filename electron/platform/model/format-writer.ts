@@ -56,7 +56,7 @@ function deltaSize({ text, toolCalls }: Draft): number {
       }
       return false
     })
-  // At least two deltas, so that a reply has a middle.
+  // Use at least two deltas, so that the fault `cut` can stop halfway.
   let size = text.length > 1 ? Math.min(DELTA_CHARACTERS, text.length >> 1) : DELTA_CHARACTERS
   while (splits(size)) size++
   return size
@@ -73,7 +73,7 @@ function fixtureFor(prompt: ModelPrompt, draft: Draft): FixtureResponse {
   const finishReason = fault === 'length' ? 'length' : format === 'gemini' ? 'stop' : undefined
   const about = { id: draft.responseId, usage, finishReason }
   if (draft.toolCalls.length === 0) return { ...about, content: text }
-  // Gemini sends arguments as an object, and has a finish reason for those that are not one.
+  // Gemini sends arguments as an object, and reports invalid ones with a finish reason.
   if (fault === 'bad-args' && format === 'gemini') {
     return { ...about, content: text, finishReason: 'MALFORMED_FUNCTION_CALL' }
   }
@@ -104,10 +104,7 @@ function completeResponses(piece: string, index: number): string {
   return `event: ${json.type}\ndata: ${JSON.stringify({ ...json, sequence_number: index })}\n\n`
 }
 
-/**
- * Uses aimock to write replies in the four formats. Loading it is slow, so import this on first
- * use.
- */
+/** Writes replies in the four formats with aimock. aimock loads slowly, so import this lazily. */
 export class FormatWriter {
   private readonly queue = new TaskQueue()
 
@@ -122,7 +119,7 @@ export class FormatWriter {
     return new FormatWriter(await createServer(fixtures, options), fixtures)
   }
 
-  /** It also serves a list of models and embeddings. */
+  /** aimock also serves a list of models, and embeddings. */
   get url(): URL {
     return new URL(this.aimock.url)
   }
@@ -132,7 +129,7 @@ export class FormatWriter {
     const written = await this.write(prompt, fixture, withUsage)
     if (prompt.format === 'openai-responses') written.pieces = written.pieces.map(completeResponses)
     else if (draft.fault === 'bad-args') {
-      // aimock repairs the arguments of an Anthropic stream, so they are broken afterwards.
+      // aimock repairs the arguments in an Anthropic stream, so break them after it has run.
       const opening = '"partial_json":"'
       written.pieces = written.pieces.map((piece, index, all) =>
         all[index - 1]?.includes('content_block_start')
@@ -153,7 +150,7 @@ export class FormatWriter {
     return closeServer(this.aimock.server)
   }
 
-  /** One at a time, so that aimock has one fixture to choose from. It never sees the prompt. */
+  /** One request at a time, so that aimock has only one fixture. aimock never sees the prompt. */
   private write(
     { format, model, streamed }: ModelPrompt,
     fixture: Omit<Fixture, 'match'>,

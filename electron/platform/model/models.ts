@@ -68,7 +68,7 @@ export class AgentModels {
     const { outcome, head } = turn.view
     if (missedBadArgs(turn.view)) this.services.notify('info', NO_TOOL_CALL)
     if (outcome === 'stopped') {
-      // After a stall of our own, timers run before the sockets report a close that came in time.
+      // After a stall, Node runs timers first. Let the sockets report a close that came in time.
       const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
       setTimeout(look, MODEL_STOP_GRACE_MS).unref()
     } else if (head && !model.called && !model.endedTurnWithoutCall) {
@@ -93,7 +93,7 @@ export class AgentModels {
   }
 }
 
-/** Gemini has no call in such a reply, but a finish reason of its own. */
+/** With `bad-args`, Gemini's reply has no tool call either, but its finish reason differs. */
 function missedBadArgs({ model }: Turn): boolean {
   const replies = model.calls.flatMap((it) => (it.request.fault === 'bad-args' ? [it.reply] : []))
   return (

@@ -21,7 +21,7 @@ export class PlanTracker {
   private readonly progress = new WeakMap<Turn, Progress>()
   private callsOutsideTurns = 0
 
-  /** An unassigned call gets what all its possible turns agree on, and no scripted reply. */
+  /** An unassigned call follows a plan only if all its turns agree, and gets no scripted reply. */
   next(turns: readonly WatchedTurn[], usualFault: ModelFault | null): CallPlan {
     const [first, ...others] = turns.map((turn) => this.progressOf(turn))
     const termsOf = (plan: ModelPlan = {}): string =>
@@ -31,7 +31,7 @@ export class PlanTracker {
     const counted = first && [first, ...others].reduce((a, b) => (b.calls < a.calls ? b : a))
     const isFirst = (counted ? counted.calls++ : this.callsOutsideTurns++) === 0
     const fault = asked?.kind === '429-once' && !isFirst ? null : asked
-    // A refused call leaves its scripted reply to the retry.
+    // If the fault is an HTTP error, keep the scripted reply for the retry.
     const refused = /^\d/.test(fault?.kind ?? '')
     const answer = others.length > 0 || refused ? undefined : first?.replies.shift()
     return { hold, splitCharacters, fault, answer }

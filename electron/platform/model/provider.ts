@@ -7,7 +7,7 @@ import { decompressorFor } from '../calls/decompress.ts'
 import { whyNoResponse } from '../calls/failures.ts'
 import { errorResponse, type ModelRequest, type ModelResponse } from './response.ts'
 
-/** They describe one connection or its encoding, not the message. */
+/** Hop-by-hop headers: they describe one connection or its encoding, not the message. */
 const CONNECTION_HEADERS =
   /^(?:host|connection|keep-alive|transfer-encoding|content-length|upgrade|expect|te|proxy-.*)$/
 const ZLIB_FIRST_BYTE = 0x78
@@ -19,7 +19,7 @@ function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   )
 }
 
-/** People give a provider's URL with its version, as OpenAI writes it, or without, as Anthropic does. */
+/** A provider's URL may include the version (as for OpenAI) or not (as for Anthropic). */
 function pathAt(provider: URL, { path, prompt }: ModelRequest): string {
   const base = provider.pathname.replace(/\/+$/, '')
   if (/\/v\d\w*(?:\/|$)/.test(base)) return base + path.replace(VERSION, '')
@@ -27,7 +27,7 @@ function pathAt(provider: URL, { path, prompt }: ModelRequest): string {
   return base + (prompt && path.startsWith('/messages') ? `/v1${path}` : path)
 }
 
-/** Passes a call on to the provider, and to no other host, whatever its path says. */
+/** Forwards a call to the provider. No path can make it reach another host. */
 export async function callProvider(provider: URL, request: ModelRequest): Promise<ModelResponse> {
   const { method, body, signal } = request
   const connector = new Connector(provider, { production: false, resolve: resolveHost })

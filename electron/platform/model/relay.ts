@@ -6,13 +6,10 @@ import { codeOf } from '../api-error.ts'
 import type { CallLog } from './call-log.ts'
 import type { ModelResponse } from './response.ts'
 
-/** A client may throw away what it has not read when its connection breaks. */
+/** Wait before dropping the connection, because a client may then discard unread bytes. */
 const DROP_DELAY_MS = 50
 
-/**
- * Sends a response to the agent. Each piece is sent before it is logged, so the disk does not delay
- * tokens.
- */
+/** Sends each piece of the response before logging it, so that the disk does not delay tokens. */
 export async function relay(
   coming: Promise<ModelResponse>,
   outgoing: ServerResponse,
@@ -25,7 +22,7 @@ export async function relay(
     outgoing.writeHead(status, headers).flushHeaders()
     log.head(status, String(headers['content-type'] ?? ''))
     for await (const bytes of body) {
-      // Node would keep the bytes until the next tick.
+      // Without an explicit `uncork`, Node buffers the bytes until the next tick.
       outgoing.cork()
       const hasRoom = outgoing.write(bytes)
       outgoing.uncork()

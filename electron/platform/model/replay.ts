@@ -14,7 +14,7 @@ export interface RecordedCall {
 }
 
 export interface ReplayMatch {
-  /** Null where the recording has no call left to give. */
+  /** Null if the recording has no unused call left. */
   recorded: RecordedCall | null
   differences: string[]
 }
@@ -48,10 +48,7 @@ export class Replay {
     )
   }
 
-  /**
-   * Prefers the recorded call with the same request, even if already played. Otherwise takes the
-   * next unplayed call.
-   */
+  /** Takes a recorded call with the same request, even if played. Otherwise the next unplayed. */
   match(request: { path: string; body: string }): ReplayMatch {
     const prompt = readPrompt(request)
     const matches = this.calls.flatMap((recorded) => {
@@ -62,7 +59,7 @@ export class Replay {
     })
     const same = matches.filter(({ differences }) => differences.length === 0)
     const isNew = ({ recorded }: { recorded: RecordedCall }): boolean => !this.played.has(recorded)
-    // Once all of its replies were played, a request gets them again from the first.
+    // When all replies to this request have been played, start again from the first.
     if (!same.some(isNew)) for (const { recorded } of same) this.played.delete(recorded)
     const match = same.find(isNew) ?? matches.find(isNew)
     if (!match) return { recorded: null, differences: ['The recording has no call left for it.'] }
@@ -71,7 +68,7 @@ export class Replay {
   }
 }
 
-/** The recorded bytes at their recorded times, without the time for which the user held the call. */
+/** Plays the recorded bytes at their recorded times, minus the time that the call was held. */
 export async function playCall(
   { call, head, chunks }: RecordedCall,
   signal: AbortSignal,

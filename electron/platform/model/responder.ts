@@ -27,11 +27,9 @@ export type Origin =
 
 type ChatRequest = ModelRequest & { prompt: ModelPrompt }
 
-/**
- * Long enough to distinguish a frame that waits for the first token from one that only races it.
- */
+/** Long enough to show whether the agent's first frame waits for the model's first token. */
 const FIRST_TOKEN_MS = 100
-/** A stream that came all at once would look like one that the agent had buffered. */
+/** Pieces are spread over this time. Otherwise the agent would seem to buffer the stream. */
 const STREAM_MS = 100
 const MOST_STORED_RESPONSES = 1000
 const REWRITING_FAULTS: readonly (ModelFault['kind'] | undefined)[] = ['cut', 'length', 'bad-args']
@@ -52,7 +50,7 @@ function draftOf({ text = '', toolCalls = [] }: ModelAnswer, { tools }: ModelPro
   }
 }
 
-/** The pieces up to the middle of the reply's text, and never the one that ends it. */
+/** The pieces up to the middle of the reply's text. Never includes the reply's final piece. */
 function firstHalf(
   { pieces, headers }: FormattedReply,
   draft: Draft,

@@ -9,7 +9,7 @@ export interface ModelRequest {
   path: string
   headers: IncomingHttpHeaders
   body: Buffer
-  /** Null for a plain call. */
+  /** Null for a request that is not a chat request, such as one for embeddings. */
   prompt: ModelPrompt | null
   /** Aborts once the call is over. */
   signal: AbortSignal
@@ -18,7 +18,7 @@ export interface ModelRequest {
 export interface ModelResponse {
   status: number
   headers: OutgoingHttpHeaders
-  /** Throws where the connection is to break. */
+  /** Throws to make the connection break. */
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>
   /** Why the provider gave no response. */
   unreachable?: string
@@ -34,7 +34,7 @@ export function errorResponse(status: number, message: string): ModelResponse {
   }
 }
 
-/** The returned function waits until that long after the start, so late timers do not add up. */
+/** Returns a function that waits until `ms` after the start, so that timer delays do not add up. */
 export function startClock(signal: AbortSignal): (ms: number) => Promise<void> {
   const began = performance.now()
   return async (ms) => {

@@ -11,7 +11,6 @@ import type { ThreadStore } from '../threads/thread-store.ts'
 import { cleanUrl } from '../typed-input.ts'
 import type { ModelSetup, ModelSource } from './types.ts'
 
-/** As the command line gives them. */
 export interface ModelFlags {
   model?: string
   modelPort?: number

@@ -5,7 +5,7 @@ import type { ModelAnswer, ModelMessage, ModelPrompt } from '../../../shared/mod
 import { listOf, quote, truncate } from '../../../shared/text.ts'
 
 export interface TimedAnswer extends ModelAnswer {
-  /** How long its text takes. */
+  /** How long streaming the text takes. */
   overMs?: number
 }
 
@@ -16,12 +16,12 @@ const LONG_TEXT = Array.from(
 ).join(' ')
 const LONGEST_QUOTE = 2000
 
-/** The arguments run to the last brace before the next call, so they may span lines. */
+/** The arguments end at the last brace before the next call, so they may span lines. */
 const CALL = /^[ \t]*call[ \t]+([\w.:-]*\w)[ \t]*(?:(\{.*)|\.?[ \t]*$)/ims
 
 const quoted = (text: string): string => `"${truncate(text.trim(), LONGEST_QUOTE)}"`
 
-/** Data goes into a code span, or the rules on a message's text would blame the agent for it. */
+/** Data goes into a code span. Otherwise the rules on message text would blame the agent. */
 const quotedResult = (text: string): string =>
   /[{[<\\\n]/.test(text.trim()) ? quote(text.trim(), LONGEST_QUOTE) : quoted(text)
 
@@ -55,7 +55,7 @@ function textFor(messages: readonly ModelMessage[]): TimedAnswer {
   return { text: `You said: ${said.map(quoted).join(', then ') || 'nothing'}.` }
 }
 
-/** What the stand-in says. It depends on the prompt alone. */
+/** The answer depends only on the prompt. */
 export function standInAnswer(prompt: ModelPrompt): TimedAnswer {
   const last = prompt.messages.at(-1)
   const calls = last?.role === 'user' ? namedCalls(last.text, prompt) : null

@@ -10,20 +10,20 @@ export type ModelSource =
 export interface ModelSetup {
   source: ModelSource
   port?: number
-  /** For each turn whose plan names none. */
+  /** Applies to each turn whose plan sets no fault. */
   fault?: ModelFault
-  /** The first call, and not `open`, waits for the stand-in to load. */
+  /** Loads the stand-in on the first call, instead of in `open`. */
   lazy?: boolean
 }
 
-/** What the model does in one turn, and in the resumes of the approval policy. */
+/** What the model does in one turn, and in the turns that the approval policy resumes from it. */
 export interface ModelPlan {
   /** Null switches off the setup's fault. */
   fault?: ModelFault | null
-  /** One for each call, in place of the source's. */
+  /** One reply for each call, used instead of the source's reply. */
   replies?: readonly ModelAnswer[]
   /** Each call waits for `release`. Unlike with the user's Hold, the time limits stay in force. */
   hold?: boolean
-  /** The reply's bytes are cut inside characters. */
+  /** Splits the reply in the middle of multi-byte characters. */
   splitCharacters?: boolean
 }

@@ -39,7 +39,7 @@ export function modelVariables(listener: string, provider: URL | null): Record<s
   )
 }
 
-/** `env` with those variables. A key that is set stays. */
+/** `env` plus the model's variables. The dummy key never replaces a key that is already set. */
 export function withVariables(
   env: NodeJS.ProcessEnv,
   variables: Record<string, string>,

@@ -17,7 +17,7 @@ export interface StartOptions {
 
 export interface ProcessServices {
   output: OutputLog
-  /** Read anew for each start. */
+  /** Called again for each start. */
   environment(): NodeJS.ProcessEnv
   changed(): void
   notify(level: 'info' | 'error', message: string): void
@@ -25,9 +25,9 @@ export interface ProcessServices {
 
 const LISTEN_WITHIN_MS = 60_000
 const PORT_RELEASE_MS = 5000
-/** For the last lines of a process whose children keep its pipes open. */
+/** How long to wait for the last output, if child processes keep the pipes open. */
 const DRAIN_MS = 200
-/** What sh and cmd.exe exit with. */
+/** The exit codes of sh and cmd.exe for an unknown command. */
 const NOT_FOUND_CODES = [127, 9009]
 
 /** An agent that Turnscope runs, from the one command that the user gave on the command line. */
@@ -49,7 +49,7 @@ export class AgentProcess {
     return { command: this.options.command, state, problem, lastLines }
   }
 
-  /** Ends what runs, and resolves once the new process listens. Two calls at once start one. */
+  /** Starts or restarts the agent, and resolves once it listens. Concurrent calls share a start. */
   start(): Promise<void> {
     this.starting ??= this.run().finally(() => {
       this.starting = null
@@ -99,14 +99,14 @@ export class AgentProcess {
     throw new InputError(this.report())
   }
 
-  /** A process shows as ended while its last threads still hold its sockets. */
+  /** A process can appear to have exited while its last threads still hold its sockets. */
   private async waitForFreePort(): Promise<void> {
     const deadline = performance.now() + PORT_RELEASE_MS
     const url = new URL(this.options.url)
     while ((await isListening(url)) && performance.now() < deadline) await sleep(50)
   }
 
-  /** Resolves with what went wrong. */
+  /** Resolves with the cause of a failure, or null. */
   private async launch(): Promise<string | null> {
     const { command, listenWithinMs = LISTEN_WITHIN_MS } = this.options
     const { output, environment, notify } = this.services
@@ -137,7 +137,7 @@ export class AgentProcess {
     return `${quote(command, 200)} did not listen on ${url.host} within ${formatDuration(listenWithinMs)}. Compare its port with the one in the agent's URL.`
   }
 
-  /** Resolves with how the process ended, as the end of a sentence. */
+  /** Resolves with a phrase that says how the process ended, such as "exited with code 1". */
   private async exitOf(tree: ProcessTree): Promise<string> {
     const drained = new Promise((resolve) => tree.shell.on('close', resolve))
     try {

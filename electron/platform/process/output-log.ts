@@ -11,7 +11,7 @@ const LONGEST_LINE = 8000
 const MOST_LINES_IN_TURN = 10_000
 const MOST_WAITING_LINES = 200
 const LAST_LINES = 20
-/** A traceback comes just after the turn that it broke. Later lines wait for the next turn. */
+/** Output this soon after a close, such as a traceback, belongs to that turn and not the next. */
 const AFTER_CLOSE_MS = 5000
 
 /** Logs what a started agent prints, in the turns that are open at that time. */

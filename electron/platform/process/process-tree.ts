@@ -8,8 +8,8 @@ const POLL_MS = 25
 const FORGET_GROUPS_MS = 1000
 
 /**
- * Its input ends when Turnscope does, even on `kill -9`. It then ends the group `$0`, and
- * the groups on the last line that it read.
+ * A script that stops the agent if Turnscope dies, even by `kill -9`. When its stdin closes, it
+ * kills the process group `$0`, and the groups on the last line that it read.
  */
 const WATCHDOG = `while read line; do more=$line; done; kill -s TERM -- -$0 $more; sleep ${GRACE_MS / 1000}; kill -s KILL -- -$0 $more`
 
@@ -30,7 +30,7 @@ interface ListedProcess {
   group: number
 }
 
-/** Without zombies, which a container may never reap. Null where there is no `ps`. */
+/** Leaves out zombies, which a container may never reap. Null if `ps` is not available. */
 async function listProcesses(): Promise<ListedProcess[] | null> {
   const listing = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat=']).catch(() => null)
   if (!listing) return null
@@ -41,7 +41,7 @@ async function listProcesses(): Promise<ListedProcess[] | null> {
   }))
 }
 
-/** A shell command with all that it starts. */
+/** A shell command and all its descendant processes. */
 export class ProcessTree {
   readonly shell: ChildProcessWithoutNullStreams
   private readonly watchdog
@@ -49,7 +49,7 @@ export class ProcessTree {
   private notedGroups: number[] = []
   private forgetting: NodeJS.Timeout | undefined
 
-  /** Its input stays open, since some development servers quit when it ends. */
+  /** The command's stdin stays open, because some development servers quit when stdin closes. */
   constructor(command: string, env: NodeJS.ProcessEnv) {
     this.shell = spawn(command, { shell: true, env, detached: !WINDOWS, windowsHide: true })
     const { pid } = this.shell
@@ -63,7 +63,7 @@ export class ProcessTree {
     this.watchdog?.stdin.on('error', () => {})
   }
 
-  /** Once a parent has crashed, nothing shows that its child's own group belongs to this tree. */
+  /** Remembers the descendants' process groups, which cannot be found after a parent crashes. */
   async noteGroups(): Promise<void> {
     const { pid } = this.shell
     if (WINDOWS || !pid) return

@@ -77,7 +77,7 @@ export class Library {
     })
     for (const { copy, content } of copies) write(copy, content)
     await checkScenario(name, bytes, folder)
-    // Its name would otherwise be that of the copy.
+    // Without a `name`, the scenario would be named after the copy's file.
     const text = /^name:/m.test(file.text) ? file.text : withName(file.text, scenario.name)
     return this.store(id, text)
   }

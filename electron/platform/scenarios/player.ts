@@ -18,7 +18,7 @@ export interface PlayerOptions {
   title: string
   by?: 'check'
   signal?: AbortSignal
-  /** Where attached files are. */
+  /** The folder that contains the attached files. */
   folder?: string
   organisationPath?: string
   neverApprove?: boolean
@@ -41,7 +41,7 @@ export class Player {
   /** The turn that each step began, by the step's id and by its number. */
   private readonly turnOfStep = new Map<string, number>()
   private readonly attachments: Attachments
-  /** Planned before a wait, since the user may reply during the wait. */
+  /** Replies are planned before the wait, because the user may give them during the wait. */
   private readonly offered = new WeakMap<Step, ReplyStep>()
   private steps = 0
 
@@ -57,7 +57,7 @@ export class Player {
     return [...this.threads.values()].map(({ id }) => id)
   }
 
-  /** Opens the thread on its first use. `threadId` counts only then. */
+  /** Creates the thread on its first use. `threadId` is ignored after that. */
   async thread(name: string | undefined, threadId?: string): Promise<Conversation> {
     const { by } = this.options
     const title = name ? `${this.options.title}: ${name}` : this.options.title
@@ -82,7 +82,7 @@ export class Player {
     return replies.waitForUser(pause)
   }
 
-  /** Null for a step that has nothing to do with a turn. Throws where the step cannot be done. */
+  /** Null for a step that neither sends nor replies. Throws if the step cannot be done. */
   async play(step: Step, target = this.target, extras: StepExtras = {}): Promise<Played | null> {
     const { signal, organisationPath } = this.options
     signal?.throwIfAborted()
@@ -162,7 +162,7 @@ export class Player {
       target: { ...target, settings },
       defaultApprovalMode: approval.default ?? 'ask',
       neverApprove: this.options.neverApprove,
-      // A scenario says `again` for a file that is to keep its id.
+      // A file keeps its earlier id only if the scenario says `again`.
       exactFileIds: true,
       model,
       stop:

@@ -14,7 +14,7 @@ export interface PrivateAgent extends RunningAgent {
   organisationPath: string | undefined
 }
 
-/** A fresh copy on its own port and folder, so that a scenario can change it and still be repeated. */
+/** Starts a copy with its own port and folder, so that a scenario's changes do not last. */
 export async function startPrivateAgent(
   agent: BuiltInAgent,
   models: AgentModels,
@@ -35,9 +35,8 @@ export async function startPrivateAgent(
 }
 
 /**
- * In the window a scenario uses the running agent, so that the user can continue its thread by
- * hand. It gets a copy if it would change the user's organisation file, or depends on the original
- * file.
+ * In the window, a scenario uses the running agent, so that the user can continue its thread. It
+ * needs a copy if it edits the organisation file, or needs the original of an edited file.
  */
 export async function copyNeededFor(
   scenario: Scenario,

@@ -22,9 +22,7 @@ export class ReplyStep {
     this.eventsBefore = paused.events.length
   }
 
-  /**
-   * `pause` gets a promise that resolves when the user has done the step, and may return earlier.
-   */
+  /** `done` resolves when the user has given the step's replies. `pause` may return before that. */
   async waitForUser(pause: (done: Promise<void>) => Promise<void>): Promise<void> {
     const { thread, planned } = this
     let unsubscribe = (): void => {}
@@ -40,7 +38,7 @@ export class ReplyStep {
     })
   }
 
-  /** Resolves with the resuming turn, or with the paused one while that waits for more. */
+  /** Resolves with the resuming turn, or with the paused turn if it needs more replies. */
   async play(userId: string | undefined): Promise<Turn> {
     const { thread, paused, options } = this
     const open = this.planned.filter((reply) => !this.wasGiven(reply))
@@ -63,7 +61,7 @@ export class ReplyStep {
       .find((reply) => question(reply) === null || question(reply) === question(planned))
   }
 
-  /** A differently worded answer still counts. A different decision does not. */
+  /** Accepts the user's answer even if its text differs. Throws if the decision differs. */
   private wasGiven(planned: Reply): boolean {
     const given = this.givenFor(planned)
     const decision = (reply: Reply): string => ('decision' in reply ? reply.decision : 'answered')

@@ -7,7 +7,7 @@ import type { Platform, Target } from '../api.ts'
 
 export interface AgentUnderTest {
   target: Target
-  /** A private copy of it is started, and takes the place of the target's address. */
+  /** If set, a private copy of this agent is started and used instead of the target's URL. */
   builtIn?: BuiltInAgent
 }
 
@@ -21,7 +21,7 @@ export function setupOf({ models, processes }: Platform, { id }: Target): AgentS
   return { model: models.info(id), started: processes.info(id) !== null }
 }
 
-/** Before the first turn is sent, since turns cost money. */
+/** Call this before the first turn is sent, because turns cost money. */
 export function refuseUnplayable(
   scenario: Scenario,
   { builtIn }: AgentUnderTest,

@@ -69,20 +69,18 @@ export function summariseCheck(run: CheckRun): Summary {
   }
 }
 
-/**
- * Asking for a thread's summary throws if the thread is gone, and closes a turn that was left open.
- */
+/** `summary` throws if a thread is gone, and closes any turn that was left open. */
 export async function recordingPaths(threads: ThreadFiles, ids: string[]): Promise<string[]> {
   await Promise.all(ids.map((id) => threads.summary(id)))
   return ids.map((id) => threads.pathOf(id))
 }
 
-/** A finished run in the forms that may leave this machine: with no header value or live link. */
+/** A finished run in the formats that can be shared. They contain no header value or live link. */
 export class Results {
   private readonly redactor: Redactor
   private readonly recordings: RecordingSource[]
 
-  /** `paths` are those of the summary's threads. */
+  /** `paths` are the recordings of the summary's threads, in the same order. */
   constructor(
     private readonly summary: Summary,
     paths: readonly string[],
@@ -111,7 +109,7 @@ export class Results {
     const closes = this.recordings.map(({ entries }) =>
       withoutChunks(entries).filter((entry) => entry.kind === 'close'),
     )
-    // Several checks may judge one turn, which counts once.
+    // Several checks may use the same turn. Count its time only once.
     const timeOf = (results: readonly ReportCheck[]): number => {
       const judged = results
         .flatMap(({ turns = [] }) => turns)
@@ -128,7 +126,7 @@ export class Results {
     return markdownResults(heading, this.reportChecks(), readiness)
   }
 
-  /** Each of `judged` names its turns by their index in `turns`. */
+  /** Each item of `judged` refers to its turns by their index in `turns`. */
   json(): { turns: object[]; judged: (Omit<CheckWithTurns, 'turns'> & { turns: number[] })[] } {
     const threads = this.recordings.map(
       (recording) => foldRecording(this.redactor.recording(recording)).turns,

@@ -29,7 +29,7 @@ export interface RunControl<Run> {
   signal?: AbortSignal
   onChange?(run: Run): void
   onThread?(thread: Conversation): void
-  /** Resolves when the user lets the run go on, or once `done` does. */
+  /** Resolves when the user continues the run, or when `done` resolves. */
   pause?(done?: Promise<void>): Promise<void>
 }
 
@@ -112,7 +112,7 @@ export async function runScenario(
   return run
 }
 
-/** With this run's values, and with what the scenario sets for all its steps. */
+/** The steps with this run's values and the scenario's top-level settings filled in. */
 function stepsOf(scenario: Scenario, strict?: boolean): { step: Step; label: string }[] {
   const values = drawValues(scenario.values ?? {})
   let { user } = scenario
@@ -153,8 +153,8 @@ interface ModelWatcher {
 }
 
 /**
- * `model-after-stop` shows only seconds after Stop. A step that expects it waits. For one that must
- * not have it the run waits at its end, so that the next step still follows Stop at once.
+ * `model-after-stop` is found only some seconds after Stop. A step that expects it waits for it. If
+ * a step forbids it, the wait is at the end of the run, so the next step follows Stop at once.
  */
 function modelWatcher(signal?: AbortSignal): ModelWatcher {
   const rule = 'model-after-stop'
@@ -171,7 +171,7 @@ function modelWatcher(signal?: AbortSignal): ModelWatcher {
   return { after, finish }
 }
 
-/** A step that passed without its fault or its replies would have tested nothing. */
+/** If the model was never called, the step's fault or replies were not tested. */
 function unusedModelFailures({ model, expect }: Step, { turns, last }: Played): string[] {
   const excused = turns.length === 0 || last.outcome === 'stopped' || expect?.model
   if (!model || excused || promptsOf(turns).length > 0) return []
@@ -181,7 +181,6 @@ function unusedModelFailures({ model, expect }: Step, { turns, last }: Played): 
 interface StepAttempt {
   played: Played | null
   failures: string[]
-  /** Later steps still make sense. */
   canContinue: boolean
 }
 

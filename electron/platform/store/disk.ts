@@ -6,7 +6,7 @@ import { writing } from '../api-error.ts'
 /** On Windows a rename fails while a reader or a virus scanner has the file open. */
 export const renameWithRetries = stubbornFs.retry.renameSync({ timeout: 1000 })
 
-/** Pieces of text are written as they come, and never held all at once. */
+/** An iterable is written piece by piece, so it is never in memory as a whole. */
 export type Content = string | Uint8Array | Iterable<string>
 
 const BATCH_CHARACTERS = 32 * 1024
@@ -38,7 +38,7 @@ function* inBatches(pieces: Iterable<string>): Generator<string> {
   yield batch
 }
 
-/** A reader sees the old content or the new, never a part. By default only the owner may read it. */
+/** Replaces the file atomically. By default, only the owner may read it. */
 export function replaceFile(path: string, content: Content, mode = 0o600): number {
   const temporary = `${path}.${process.pid}.tmp`
   return writing(path, () => {
@@ -69,7 +69,7 @@ export function withFile<Result>(
 export interface Slice {
   /** Ends with a newline, or is empty. */
   lines: Buffer
-  /** What follows the last newline of the file; empty until a slice reaches there. */
+  /** The bytes after the file's last newline. Empty unless this slice reaches the end. */
   rest: Buffer
 }
 

@@ -8,7 +8,7 @@ import { formatBytes, quote } from '../../../shared/text.ts'
 import { newId } from '../ids.ts'
 import { replaceFile } from './disk.ts'
 
-/** How long a file is kept while it may still be in the draft of an open window. */
+/** How long an unsent file is kept, because it may still be in the draft of an open window. */
 const KEEP_UNSENT_MS = 7 * 24 * 60 * 60 * 1000
 
 export interface NewFile {
@@ -23,7 +23,7 @@ export function tooLargeToAttach(name: string): InputError {
   )
 }
 
-/** The bytes of attachments. A name and a type belong to the turn that sends them. */
+/** Stores the bytes of attachments. Each turn stores the name and type that it sent. */
 export class FileStore {
   constructor(private readonly folder: string) {}
 
@@ -67,11 +67,11 @@ export class FileStore {
         if (Date.now() - statSync(join(this.folder, id)).mtimeMs > KEEP_UNSENT_MS) this.remove(id)
       }
     } catch {
-      // The folder is read-only, or another process was quicker.
+      // The folder is read-only, or another process has already removed the file.
     }
   }
 
-  /** An id may come from an untrusted recording, so it is never used as a path. */
+  /** An id may come from an untrusted recording, so it is validated before use in a path. */
   find(id: string): { path: string; size: number } | null {
     if (!/^\d{18}$/.test(id)) return null
     const path = join(this.folder, id)

@@ -8,7 +8,7 @@ const VERSION = 1
 /** Keeps the valid parts of the content, and calls `damaged` for each other part. */
 export type ReadContent<Value> = (content: JsonObject, damaged: (part: string) => void) => Value
 
-/** A small file that other processes, and people, may change. Its content is never thrown away. */
+/** A small file that people and other processes may edit. Damaged content is backed up. */
 export class JsonFile<Value extends object> {
   private value: Value
   private stamp = ''
@@ -31,7 +31,7 @@ export class JsonFile<Value extends object> {
     return `${this.damage} If you do not repair it, it will be kept under another name when a change is saved.`
   }
 
-  /** The same object until the file changes. */
+  /** Returns the same object until the file changes. */
   read(): Value {
     try {
       const { ino, mtimeMs, size } = statSync(this.path)

@@ -6,26 +6,20 @@ import { ApiError, writing } from '../api-error.ts'
 import { isRunning, startedAfter } from './processes.ts'
 
 const RENEW_MS = 10_000
-/**
- * A claim that is not renewed for this long belongs to a suspended process, or to a dead one whose
- * id was reused.
- */
+/** After this long without renewal, a claim's process is suspended, or dead with its id reused. */
 const STALE_MS = 60_000
 
-/**
- * The claims of this process. A claim with our process id that is not listed here is from an
- * earlier process.
- */
+/** This process's claims. Any other claim with our process id is from an earlier process. */
 const own = new Set<string>()
 
 /**
- * Locks between the processes on one data folder. Each process makes a file of its own name and
- * then looks for others, so clearing the claim of a killed process can never remove a live one.
+ * Locks between the processes that share a data folder. Each process creates a claim file with a
+ * unique name, then looks for others. So removing a dead claim can never remove a live one.
  */
 export class Locks {
   constructor(private readonly folder: string) {}
 
-  /** Resolves with the function that releases it. If it stays taken, `busy` is the error's text. */
+  /** Resolves with a function that releases the lock. After `waitMs`, throws the message `busy`. */
   async acquire(name: string, busy: string, waitMs = 1000): Promise<() => void> {
     const deadline = performance.now() + waitMs
     for (;;) {
@@ -97,7 +91,7 @@ export class Locks {
     try {
       unlinkSync(join(this.folder, claim))
     } catch {
-      // Another process was quicker, or the folder is read-only: the claim is dead either way.
+      // Another process removed it, or the folder is read-only. The claim is dead in both cases.
     }
   }
 }

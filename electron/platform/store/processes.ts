@@ -9,7 +9,7 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** False where the system gives no answer. `ps` counts whole seconds, hence the margin. */
+/** False if the system gives no answer. The margin is needed because `ps` counts whole seconds. */
 export function startedAfter(pid: number, time: number): boolean {
   try {
     return Date.now() - secondsRunning(pid) * 1000 > time + 2000

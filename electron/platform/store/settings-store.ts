@@ -18,7 +18,7 @@ export interface Settings {
 }
 
 interface Secrets {
-  /** Both by the agent's id. */
+  /** Both records are keyed by the agent's id. */
   headers: Record<string, Header[]>
   connections: Record<string, ConnectionSettings>
 }
@@ -78,7 +78,7 @@ export class SettingsStore {
     return { headers: headers[id] ?? [], connection: connections[id] ?? {} }
   }
 
-  /** Call it inside `change`. */
+  /** Call this only inside `change`. */
   writeSecrets(id: string, given: AgentSecrets): void {
     if (JSON.stringify(given) === JSON.stringify(this.secretsOf(id))) return
     const { headers, connections } = structuredClone(this.secrets.read())
@@ -89,7 +89,7 @@ export class SettingsStore {
     this.secrets.write({ headers, connections })
   }
 
-  /** `change` reads and writes with no other process in between. */
+  /** Runs `change` under a lock, so that no other process writes at the same time. */
   change(change: () => void | Promise<void>): Promise<void> {
     const busy = 'Another Turnscope is saving the settings. Try again.'
     return this.locks.withLock('settings', busy, change, LOCK_WAIT_MS)

@@ -18,7 +18,7 @@ export function temporaryFile(): TemporaryFile {
   }
 }
 
-/** For input that comes once, such as an upload or a pipe, but must be read in several passes. */
+/** For input that can be read only once, such as an upload or a pipe, but needs several passes. */
 export async function withCopyOnDisk<Result>(
   input: string | AsyncIterable<Uint8Array>,
   use: (path: string) => Result | Promise<Result>,

@@ -12,7 +12,7 @@ import { withoutCredentials } from '../typed-input.ts'
 /** The id under which a thread is stored. It is also the name of its file. */
 const STORE_ID = /^(?:\d{1,40}|x[\da-f]{32})$/
 
-/** A `threadId` may be any text, and a file's name may not. */
+/** A `threadId` may be any text, so it is hashed unless it is safe as a file name. */
 export function storeIdFor(threadId: string): string {
   if (STORE_ID.test(threadId)) return threadId
   return `x${createHash('sha256').update(threadId).digest('hex').slice(0, 32)}`

@@ -11,20 +11,17 @@ const VERSION = 3
 
 export interface IndexRecord {
   summary: ThreadSummary
-  /**
-   * The recording's size when the summary was made. A different size means that the summary is out
-   * of date.
-   */
+  /** The recording's size when the summary was made. If it differs now, the summary is stale. */
   size: number
   /** The ids of its attachments. */
   files: string[]
-  /** The `threadId`s of its forks. An imported copy lists none, so that an id names one thread. */
+  /** The `threadId`s of its forks. Empty for an imported copy, so that each id finds one thread. */
   forks: string[]
 }
 
 /**
- * The summaries of all threads, so that listing them reads one file and folds none. It is only a
- * cache: the last line for a thread counts, and what is missing is rebuilt from the recording.
+ * A cache of all thread summaries, so that listing threads reads one file and folds nothing. The
+ * last line for a thread wins, and a missing record is rebuilt from the recording.
  */
 export class ThreadIndex {
   records = new Map<string, IndexRecord>()
@@ -35,7 +32,7 @@ export class ThreadIndex {
 
   constructor(private readonly path: string) {}
 
-  /** Returns the ids whose record is new, changed or gone since the last call, if there was one. */
+  /** Returns the ids whose record was added, changed or removed. The first call returns none. */
   refresh(): string[] {
     const before = new Map<string, IndexRecord | undefined>()
     const first = !this.wasRead
@@ -83,7 +80,7 @@ export class ThreadIndex {
     return changed
   }
 
-  /** Drops every other thread, and the lines that are out of date once they are many. */
+  /** Removes all other threads. Also compacts the file once it has many stale lines. */
   keepOnly(ids: ReadonlySet<string>): void {
     const gone = [...this.records.keys()].filter((id) => !ids.has(id))
     if (gone.length === 0 && this.lines < 2 * this.records.size + 100) return

@@ -37,7 +37,7 @@ export class ThreadStore {
   private readonly summaries: ThreadList
   private readonly index: ThreadIndex
   private readonly writes = new EventEmitter().setMaxListeners(0)
-  /** A thread is in memory once, for as long as a caller, a running call or `recent` holds it. */
+  /** One instance for each thread. It lives while a caller, a running turn or `recent` holds it. */
   private readonly loaded = new Map<string, WeakRef<Conversation>>()
   private readonly loading = new Map<string, Promise<Conversation>>()
   private recent: Conversation[] = []
@@ -90,7 +90,7 @@ export class ThreadStore {
     return thread
   }
 
-  /** Like `get`, and sets where the next turns go. */
+  /** Like `get`, and also sets the agent that the next turns are sent to. */
   async open(id: string, target?: Target): Promise<Conversation> {
     return Object.assign(await this.get(id), { target })
   }
@@ -122,10 +122,7 @@ export class ThreadStore {
     return this.open(id, target)
   }
 
-  /**
-   * The thread of a client's run. Clients reuse ids such as "1", so another agent's thread with
-   * that id does not match.
-   */
+  /** The thread for a watched run. Clients reuse ids such as "1", so each agent gets its own. */
   async openWatched(threadId: string, target: Target): Promise<Conversation> {
     const recording = emptyRecording(threadId || newIdFor(target.settings), target)
     const { agent, threadId: key } = recording.header
@@ -144,7 +141,7 @@ export class ThreadStore {
     return { thread: await this.summaries.summaryOf(id), notices }
   }
 
-  /** An import that does not wait for the fold. The thread is listed once it is read or followed. */
+  /** Imports without waiting for the fold. The thread is listed once it is read or followed. */
   receive(upload: Upload): Promise<{ id: string; notices: string[] }> {
     const id = newId()
     return withCopyOnDisk(upload, async (copy) => {
@@ -181,8 +178,8 @@ export class ThreadStore {
   }
 
   /**
-   * Whole lines of the recording, from its first and then as they are written, until `signal` or
-   * the thread's removal. A slow reader only falls behind: it does not delay any turn.
+   * Yields the recording's lines from the start, then new lines as they are written, until `signal`
+   * aborts or the thread is removed. A slow reader does not delay any turn.
    */
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
     if (!this.folder.has(id)) throw noSuchThread(id)

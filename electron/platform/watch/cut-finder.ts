@@ -1,8 +1,8 @@
 const [LF, CR] = [0x0a, 0x0d]
 
 /**
- * Finds where to cut a body after so many frames. It is given each chunk, and returns how many of
- * its bytes still pass, or null while the cut lies further on.
+ * Finds where to cut a body after `frames` frames. Call the returned function with each chunk. It
+ * returns how many of the chunk's bytes come before the cut, or null if the cut is later.
  */
 export function cutFinder(frames: number): (bytes: Uint8Array) => number | null {
   let left = frames

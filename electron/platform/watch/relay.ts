@@ -16,7 +16,7 @@ const stoppedBy = (cause: 'client-left' | 'injected-cut'): Ending => ({
   detail: WATCH_ENDINGS[cause],
 })
 
-/** `Host` is the one thing that changes: the agent's server may answer only to its own name. */
+/** Only `Host` is changed, because the agent's server may accept only its own name. */
 function headersFor({ rawHeaders }: IncomingMessage, { attempt }: Connector): string[] {
   return rawHeaders.map((text, at) =>
     at % 2 === 1 && rawHeaders[at - 1]?.toLowerCase() === 'host' ? attempt.url.host : text,
@@ -30,7 +30,7 @@ export interface Run {
   waitsForTurn: boolean
 }
 
-/** Passes one request on, and its response back. Each piece goes on before the tap is given it. */
+/** Forwards one request and its response. Each piece is forwarded before it is recorded. */
 export function relay(
   request: IncomingMessage,
   client: ServerResponse,
@@ -88,7 +88,7 @@ export function relay(
     outgoing.maxHeadersCount = 0
     outgoing.on('response', read).on('error', (error) => {
       if (!response) end(whyNoResponse(error, connector.attempt))
-      // What came with the head reaches `read` on a later tick.
+      // Body bytes that arrived with the head reach `read` on a later tick, so wait for them.
       else if (!response.complete) setImmediate(() => end(whyDropped(error)))
     })
     body.pipe(outgoing)

@@ -20,13 +20,13 @@ interface TapOptions {
 type Event = (listener: CallListener) => void
 
 /**
- * What was seen of one run, on its way to the log. The traffic does not wait for the log, so
- * whatever comes before the turn has begun is kept, with its time.
+ * Passes the traffic of one watched run to the log. Traffic does not wait for the log, so events
+ * that arrive before the turn has begun are buffered with their arrival times.
  */
 export class RunTap implements Exchange {
   readonly began = performance.now()
   readonly at = new Date().toISOString()
-  /** Resolves once the turn has begun, or never will. */
+  /** Resolves when the turn is logged, or when logging it has failed or was given up. */
   readonly logged: Promise<void>
   readonly reader = new ResponseReader({
     head: (head, at) => this.tell((listener) => listener.head(head, at)),
@@ -63,7 +63,7 @@ export class RunTap implements Exchange {
     this.tell((listener) => listener.sent?.())
   }
 
-  /** The agent's silence is now the client's doing. */
+  /** A slow client now makes the agent wait, so the time limits no longer apply. */
   heldUp(): void {
     if (!this.wasHeldUp) this.tell(() => this.turn?.run.suspendLimits())
     this.wasHeldUp = true
@@ -94,7 +94,7 @@ export class RunTap implements Exchange {
   }
 }
 
-/** Null where the client left before it had sent all of it. */
+/** Null if the client disconnected before it had sent the whole body. */
 function bodyOf(request: IncomingMessage): Promise<Buffer | null> {
   const limit = formatBytes(MOST_REQUEST_BYTES)
   return new Promise((resolve, reject) => {

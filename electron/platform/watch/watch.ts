@@ -27,7 +27,7 @@ export interface WatchServices {
 }
 
 export interface WatchOptions {
-  /** Asked for each request, since the agent's settings may change. */
+  /** Called for each request, because the agent's settings may change. */
   target(): Target
   /** Called before each turn is logged. */
   opened?(thread: Conversation): void
@@ -36,14 +36,14 @@ export interface WatchOptions {
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]']
 
-/** A name as people paste it: alone, with a port, or in a URL. */
+/** Accepts a host name alone, with a port, or in a URL. */
 function hostIn(text: string): string | null {
   return URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname ?? null
 }
 
 const withoutClosingSlash = (path: string): string => path.replace(/\/+$/, '')
 
-/** A listener on loopback that passes all traffic on to one agent, and records the runs in it. */
+/** A loopback listener that forwards all traffic to one agent, and records the runs. */
 export class Watch {
   private port = 0
   private allowedHosts: string[] = []
@@ -51,7 +51,7 @@ export class Watch {
   private readonly upgraded = new Set<Duplex>()
   private readonly told = new Set<string>()
   private readonly taps = new WeakSet<RunTap>()
-  // An upload may take long, and the agent decides how long a head may be.
+  // Node's defaults are too strict: an upload may be slow, and the agent may accept a large head.
   private readonly server = createServer({
     requestTimeout: 0,
     keepAliveTimeout: 0,
@@ -74,7 +74,7 @@ export class Watch {
     return { url: `http://127.0.0.1:${port}${path}`, port, allowedHosts, injection }
   }
 
-  /** The port counts only the first time. The rest applies from the next request on. */
+  /** `port` is used only in the first call. The other settings apply from the next request. */
   async apply({ port, allowedHosts, injection }: WatchSettings): Promise<void> {
     this.allowedHosts = allowedHosts.map((typed) => {
       const host = hostIn(typed.trim())
@@ -106,7 +106,7 @@ export class Watch {
     return closeServer(this.server)
   }
 
-  /** Keeps out a site that points its own name at 127.0.0.1, and a client that takes us for a proxy. */
+  /** Blocks DNS rebinding, and clients that use this listener as a proxy. */
   private refusal({ headers: { host = '' }, url = '' }: IncomingMessage): string | null {
     if (!url.startsWith('/') && url !== '*')
       return "Turnscope is not a proxy. Use its address in place of the agent's."

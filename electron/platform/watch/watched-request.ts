@@ -11,10 +11,10 @@ import { maskerFor } from '../calls/mask.ts'
 import { turnSettingsOf } from '../conversation/request.ts'
 import type { Target } from '../target.ts'
 
-/** They describe the connection to Turnscope, and would be wrong in a copied request. */
+/** These headers describe the connection to Turnscope, and would be wrong in a copied request. */
 const OF_THE_CONNECTION = /^(?:host|connection|content-length|transfer-encoding|expect)$/i
 
-/** Unlike a cookie or a trace id, these never hold the thread's own id or words. */
+/** Safe to mask in the body. A cookie or a trace id is not: it may hold the thread's id or text. */
 const CREDENTIAL = /authorization|key|token|secret|password/i
 
 export interface WatchedRequest {
@@ -41,7 +41,7 @@ export function readWatched(
     keys.some((key) => value.startsWith(key)) ? `${name}***` : whole,
   )
   const secrets = [
-    // The page's address is not stored, but it is no secret where an answer names it.
+    // `Referer` is not stored, but it need not be masked if an answer mentions that address.
     ...headers.filter((header) => !isPlainHeader(header) && !/^referer$/i.test(header.name)),
     ...keys.map((value) => ({ name: 'query', value })),
   ]

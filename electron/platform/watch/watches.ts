@@ -14,7 +14,7 @@ export class Watches {
     return this.byAgent.get(agentId)?.info ?? null
   }
 
-  /** Changes the settings of a watch that already runs. */
+  /** If the agent is already watched, this only changes the settings. */
   async start(options: WatchOptions, settings: WatchSettings): Promise<WatchInfo> {
     const { id } = options.target()
     const running = this.byAgent.get(id)

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Injection } from '../../../shared/formats/injection.ts'
 
-/** Up to here the agent is read at its own speed, so that a slow client changes none of its times. */
+/** Up to this much is buffered, so that a slow client does not change the agent's timing. */
 const MOST_HELD_BYTES = 16 * 1024 * 1024
 
 /** Without a pause, the client would read several chunks as one. */
@@ -9,11 +9,11 @@ const BETWEEN_CHUNKS_MS = 1
 
 interface Step {
   due: number
-  /** Returns false while a part of it is left. */
+  /** Returns false if the step is not finished and must run again. */
   run(): boolean
 }
 
-/** Gives a response to the client, with the delay and the size of chunks that were asked for. */
+/** Writes a response to the client, with the injected delay and chunk size. */
 export class WayBack {
   private readonly steps: Step[] = []
   private timer: NodeJS.Timeout | undefined
@@ -68,7 +68,7 @@ export class WayBack {
     })
   }
 
-  /** Breaks the connection, after all that was written before. */
+  /** Breaks the connection after all earlier writes have been sent. */
   cut(): void {
     this.enqueueOnce(() =>
       this.client.socket ? this.client.socket.destroySoon() : this.client.destroy(),
@@ -96,7 +96,7 @@ export class WayBack {
         try {
           if (step.run()) this.steps.shift()
         } catch {
-          // Node does not write a head that is not HTTP, and the client would not have read it.
+          // Node refuses to write an invalid HTTP head. The client could not have read it either.
           this.client.destroy()
           return
         }

@@ -6,7 +6,7 @@ import type { AppEvent } from '../../../shared/api/types.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import type { Platform } from '../../platform/api.ts'
 
-/** A window this far behind is cut off. It connects again, and misses nothing. */
+/** A window this far behind is disconnected. It reconnects and reads everything again. */
 const MOST_UNREAD_BYTES = 64 * 1024 * 1024
 
 export function eventRoutes(platform: Platform) {

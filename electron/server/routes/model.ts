@@ -14,7 +14,7 @@ export function modelRoutes({ agents, models, processes }: Platform) {
         await processes.restart(req.param('id'))
         return reply(await agents.test(req.param('id')))
       })
-      // Turning it off releases every held call.
+      // Turning Hold off releases every held call.
       .put('/api/agents/:id/model/hold', json(holdSchema), ({ req }) => {
         models.hold(req.param('id'), req.valid('json').hold)
         return reply(null)

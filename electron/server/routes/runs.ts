@@ -26,7 +26,7 @@ const checkExportSchema = z.object({
 export function runRoutes(platform: Platform) {
   const library = new Library(platform.home)
   const runs = new LiveRuns()
-  /** The latest of each agent, for its exports. */
+  /** The latest check of each agent, kept for export. */
   const checks = new Map<string, { id: string; run: CheckRun; headers: Header[] }>()
 
   return new Hono()

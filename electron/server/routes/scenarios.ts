@@ -9,7 +9,7 @@ import { runInWorker } from '../../platform/worker/run-in-worker.ts'
 import { json, reply } from '../body.ts'
 
 const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'))
-/** `files` are those that the user picked along with the scenario, by name. */
+/** `files` are the attachments that the user picked along with the scenario, by name. */
 const openedFile = z.object({ name: z.string(), base64: bytes, files: z.record(z.string(), bytes) })
 
 const saveOptions = z

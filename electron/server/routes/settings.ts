@@ -5,7 +5,7 @@ import { preferencesSchema } from '../../../shared/formats/settings.ts'
 import type { Platform } from '../../platform/api.ts'
 import { json, reply } from '../body.ts'
 
-// With their defaults, the fields that a change leaves out would be reset.
+// Remove the defaults, or the fields that a change leaves out would be reset.
 const { approvalMode, links, window } = preferencesSchema.shape
 const changesSchema = z
   .object({ approvalMode: approvalMode.unwrap(), links: links.unwrap(), window: window.unwrap() })
@@ -34,7 +34,7 @@ export function settingsRoutes(platform: Platform) {
         const ifRunning = req.query('ifRunning') === 'true'
         return reply(await agents.test(req.param('id'), { ifRunning }))
       })
-      // With their values, for "Copy as curl" when the user asks for them.
+      // Includes the header values, for "Copy as curl" when the user asks for them.
       .get('/api/agents/:id/headers', ({ req }) => reply(agents.target(req.param('id')).headers))
   )
 }

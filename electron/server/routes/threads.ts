@@ -34,7 +34,7 @@ export function threadRoutes({ threads, agents }: Platform) {
       .post('/api/threads/import', async (context) =>
         reply(await threads.import(recordingOf(context))),
       )
-      // An import that does not wait for the server's fold, for a window that follows the thread next.
+      // Imports without waiting for the server's fold. The window then follows the thread.
       .post('/api/threads/receive', async (context) =>
         reply(await threads.receive(recordingOf(context))),
       )

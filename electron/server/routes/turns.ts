@@ -40,7 +40,7 @@ export function turnRoutes({ threads, files }: Platform) {
         conversation.stop()
         return reply(null)
       })
-      // `resumed` is the new turn, once the last answer is in.
+      // `resumed` is the number of the new turn, or null while more answers are needed.
       .post('/api/threads/:id/replies', json(replyCommandSchema), async ({ req }) => {
         const command = req.valid('json')
         const conversation = await threads.open(req.param('id'))
