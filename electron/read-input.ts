@@ -3,17 +3,17 @@ import { buffer } from 'node:stream/consumers'
 import { InputError } from '../shared/input-error.ts'
 import { formatBytes } from '../shared/text.ts'
 import { fileFault } from './platform/api-error.ts'
-import { atMost, MOST_RECORDING_BYTES } from './read-at-most.ts'
+import { atMost, MAX_RECORDING_BYTES } from './read-at-most.ts'
 
 /** The bytes of a file, or of standard input for `-`. */
 export async function* streamInput(
   path: string,
-  most = MOST_RECORDING_BYTES,
+  limit = MAX_RECORDING_BYTES,
 ): AsyncGenerator<Uint8Array> {
   const source = path === '-' ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 })
-  const refusal = `it is larger than ${formatBytes(most)}, which is Turnscope's limit`
+  const refusal = `it is larger than ${formatBytes(limit)}, which is Turnscope's limit`
   try {
-    yield* atMost(source, most, refusal)
+    yield* atMost(source, limit, refusal)
   } catch (error) {
     throw new InputError(
       `Cannot read ${path === '-' ? 'standard input' : path}: ${fileFault(error)}.`,
@@ -21,6 +21,6 @@ export async function* streamInput(
   }
 }
 
-export function readInput(path: string, most?: number): Promise<Buffer> {
-  return buffer(streamInput(path, most))
+export function readInput(path: string, limit?: number): Promise<Buffer> {
+  return buffer(streamInput(path, limit))
 }

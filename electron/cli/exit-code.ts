@@ -8,21 +8,21 @@ export interface StrictOption {
   strict?: true
 }
 
-export type JudgedTurn = EndedTurn & Pick<Turn, 'number' | 'findings' | 'clientFindings'>
+export type CheckedTurn = EndedTurn & Pick<Turn, 'number' | 'findings' | 'clientFindings'>
 
 export function strictOption(): Option {
   return new Option('--strict', 'also exit 1 for a failed turn or a warning')
 }
 
 /** If only `--strict` fails the command, the output shows no error, so this prints why. */
-export function setExitCode(turns: readonly JudgedTurn[], { strict }: StrictOption): void {
+export function setExitCode(turns: readonly CheckedTurn[], { strict }: StrictOption): void {
   const hasError = turns.some(firstError)
   const [reason] = strict && !hasError ? turns.flatMap(strictFailure) : []
   if (reason) printToStderr(`--strict: ${reason}`)
   process.exitCode = hasError || reason ? EXIT.faults : EXIT.clean
 }
 
-function strictFailure(turn: JudgedTurn): string[] {
+function strictFailure(turn: CheckedTurn): string[] {
   const { number, outcome, findings, clientFindings } = turn
   const ofClient = clientFindings.find(isFault)
   if (ofClient)

@@ -22,7 +22,7 @@ export function printAgentNotices(platform: Platform): void {
 }
 
 /** Rejects on Ctrl-C, so that the user need not wait for an agent that starts slowly. */
-export function unlessQuit(starting: Promise<void>, quit: AbortSignal): Promise<void> {
+export function rejectOnQuit(starting: Promise<void>, quit: AbortSignal): Promise<void> {
   const quitting = aborted(quit).then(() => {
     throw new InputError('Stopped before the agent listened.')
   })
@@ -45,6 +45,6 @@ export async function prepareAgent(
   printAgentNotices(platform)
   const model = setup && (await platform.models.open(target.id, setup))
   const { url } = target.settings
-  if (command) await unlessQuit(platform.processes.start(target.id, { command, url }), quit)
+  if (command) await rejectOnQuit(platform.processes.start(target.id, { command, url }), quit)
   else if (model) printModelVariables(model)
 }

@@ -17,7 +17,7 @@ import type { JsonObject } from '../../shared/json.ts'
 import { joinPatches } from '../../shared/merge-patch.ts'
 import type { PlatformOptions, Target } from '../platform/api.ts'
 import { COMMAND_LINE_ID } from '../platform/target.ts'
-import { cleanHeaders, cleanUrl } from '../platform/typed-input.ts'
+import { cleanHeaders, cleanUrl } from '../platform/user-input.ts'
 import {
   oneOf,
   parseHeader,

@@ -11,7 +11,7 @@ import { plural } from '../../shared/text.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import { savedAgent } from '../platform/saved-agents.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
-import { type AgentUnderTest, refuseUnplayable } from '../platform/scenarios/requirements.ts'
+import { type AgentUnderTest, assertRunnable } from '../platform/scenarios/requirements.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
 import { runScenario } from '../platform/scenarios/runner.ts'
 import type { StrictOption } from './exit-code.ts'
@@ -37,7 +37,7 @@ export interface RunOptions
 interface Job {
   file: string
   loaded: LoadedScenario
-  opponent: AgentUnderTest
+  agent: AgentUnderTest
 }
 
 const FAILURE_REPORT = 'turnscope-report.html'
@@ -45,22 +45,22 @@ const FAILURE_REPORT = 'turnscope-report.html'
 export async function runCommand(paths: string[], options: RunOptions): Promise<void> {
   const { strict } = options
   const jobs = await loadJobs(paths, options)
-  const headers = jobs[0]?.opponent.target.headers ?? []
+  const headers = jobs[0]?.agent.target.headers ?? []
   prepareResultFiles(options)
   const redact = redactorFor([], headers)
-  const own = jobs.find(({ opponent }) => !opponent.builtIn)
-  if (own) await waitForAgent(own.opponent.target, options)
+  const own = jobs.find(({ agent }) => !agent.builtIn)
+  if (own) await waitForAgent(own.agent.target, options)
   await withPlatform(options, async (platform, signal) => {
     const toPrepare = jobs.find(
-      ({ opponent }) => !opponent.builtIn || (opponent.builtIn.callsModel && !options.start),
+      ({ agent }) => !agent.builtIn || (agent.builtIn.callsModel && !options.start),
     )
-    await prepareAgent(platform, toPrepare?.opponent.target ?? null, options, signal)
+    await prepareAgent(platform, toPrepare?.agent.target ?? null, options, signal)
     const { onThread, finish } = recorderFor(options)
     const runs: ScenarioRun[] = []
-    for (const { file, loaded, opponent } of jobs) {
+    for (const { file, loaded, agent } of jobs) {
       const notice = !strict && versionNotice(loaded.scenario)
       if (notice) printToStderr(`notice: ${safeLine(file)}: ${notice}`)
-      const run = await runScenario(platform, loaded, opponent, { signal, onThread, strict })
+      const run = await runScenario(platform, loaded, agent, { signal, onThread, strict })
       runs.push(run)
       if (!options.json) print(...runLines(run, file, redact))
     }
@@ -98,10 +98,10 @@ async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   for (const file of new Set((await Promise.all(paths.map(findScenarios))).flat())) {
     try {
       const { scenario, folder } = await loadScenario(file)
-      const opponent = await agentUnderTest(scenario, options)
+      const agent = await agentUnderTest(scenario, options)
       const model = options.model === undefined ? null : { hold: false }
-      refuseUnplayable(scenario, opponent, { model, started: options.start !== undefined })
-      jobs.push({ file, opponent, loaded: { folder, scenario: withFlags(scenario, options) } })
+      assertRunnable(scenario, agent, { model, started: options.start !== undefined })
+      jobs.push({ file, agent, loaded: { folder, scenario: withFlags(scenario, options) } })
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       mistakes.add(error.message)

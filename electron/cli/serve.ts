@@ -1,6 +1,6 @@
 import { type LaunchFlags, prepareLaunch, readLaunch, startLaunched } from '../platform/launch.ts'
 import { startServer } from '../server/server.ts'
-import { printAgentNotices, printModelVariables, unlessQuit } from './model.ts'
+import { printAgentNotices, printModelVariables, rejectOnQuit } from './model.ts'
 import type { LinkOptions } from './options.ts'
 import { print } from './output.ts'
 import { aborted } from './signals.ts'
@@ -19,7 +19,7 @@ export async function serveCommand(options: ServeOptions): Promise<void> {
       const id = await prepareLaunch(platform, launch)
       const model = platform.models.info(id)
       if (model && !launch.start) printModelVariables(model)
-      await unlessQuit(startLaunched(platform, id, launch), quit)
+      await rejectOnQuit(startLaunched(platform, id, launch), quit)
     }
     const rendererUrl = process.env.TURNSCOPE_RENDERER_URL
     const server = await startServer({ platform, port: options.port, rendererUrl })

@@ -5,7 +5,7 @@ import { agentNamed } from '../platform/saved-agents.ts'
 import { readInput } from '../read-input.ts'
 import { type TargetOptions, targetFrom } from './options.ts'
 
-const MOST_PEM_BYTES = 1024 * 1024
+const MAX_PEM_BYTES = 1024 * 1024
 
 /** The agent that a command calls, given by its URL or by the name it was saved under. */
 export async function resolveTarget(typed: string, options: TargetOptions): Promise<Target> {
@@ -25,7 +25,7 @@ export async function resolveTarget(typed: string, options: TargetOptions): Prom
 
 async function readPem(path: string | undefined): Promise<string | undefined> {
   if (path === undefined) return undefined
-  const text = new TextDecoder().decode(await readInput(path, MOST_PEM_BYTES))
+  const text = new TextDecoder().decode(await readInput(path, MAX_PEM_BYTES))
   if (text === '') throw new InputError(`${path} is empty.`)
   return text
 }

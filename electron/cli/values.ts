@@ -11,11 +11,11 @@ import { InputError } from '../../shared/input-error.ts'
 import { RULES } from '../../shared/rules/catalog.ts'
 import { nearMiss } from '../../shared/spelling.ts'
 import { listOf, quote } from '../../shared/text.ts'
-import { cleanHeader } from '../platform/typed-input.ts'
+import { cleanHeader } from '../platform/user-input.ts'
 
 // Parsers for the values of flags. Each throws an InputError that names the cause.
 
-const MOST_CHOICES_SHOWN = 8
+const MAX_CHOICES_SHOWN = 8
 
 /** `listing` tells the user where to find the choices, if there are too many to show. */
 export function oneOf<Choice extends string>(
@@ -32,9 +32,9 @@ export function oneOf<Choice extends string>(
     choices.find((candidate) => text.length > 2 && candidate.includes(text)) ??
     choices.find((candidate) => text.includes(candidate))
   const known =
-    choices.length > MOST_CHOICES_SHOWN
+    choices.length > MAX_CHOICES_SHOWN
       ? listing
-      : `Choose from ${listOf(choices, MOST_CHOICES_SHOWN)}.`
+      : `Choose from ${listOf(choices, MAX_CHOICES_SHOWN)}.`
   const parts = [
     `${quote(typed)} is not a valid ${noun}.`,
     near && `Did you mean ${quote(near)}?`,

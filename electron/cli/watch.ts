@@ -11,7 +11,7 @@ import type { Turn } from '../../shared/turn/turn.ts'
 import type { Conversation, Platform, Target } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { maskerFor } from '../platform/calls/mask.ts'
-import { type JudgedTurn, type StrictOption, setExitCode } from './exit-code.ts'
+import { type CheckedTurn, type StrictOption, setExitCode } from './exit-code.ts'
 import { prepareAgent, printAgentNotices } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
 import type { TargetOptions } from './options.ts'
@@ -30,14 +30,14 @@ export interface WatchFlags extends TargetOptions, ModelOptions, StrictOption {
   record?: string
 }
 
-const LONGEST_TEXT = 200
+const MAX_TEXT_LENGTH = 200
 
 export async function watch(url: string, flags: WatchFlags): Promise<void> {
   const target = await resolveTarget(url, flags)
   if (flags.takeOver && target.settings.profile !== 'eos')
     throw new InputError('--take-over is for the eos profile, whose requests are partly inferred.')
   const injection: Injection = Object.assign({}, ...(flags.inject ?? []))
-  const judged: JudgedTurn[] = []
+  const checked: CheckedTurn[] = []
   const recorder = flags.record === undefined ? null : threadRecorder(flags.record)
 
   await withPlatform(flags, async (platform, quit) => {
@@ -51,7 +51,7 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
         if (!turn.close) return
         unsubscribe()
         const { number, outcome, close, terminal, events, findings, clientFindings } = turn
-        judged.push({ number, outcome, close, terminal, events, findings, clientFindings })
+        checked.push({ number, outcome, close, terminal, events, findings, clientFindings })
         print('', ...[...turnLines(turn, mask), ...differences.add(turn)].map(mask))
       }
       const unsubscribe = thread.onChange(conclude)
@@ -73,16 +73,16 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
     await differences.saved
   })
   recorder?.end()
-  const ofAgent = describeCounts(judged.flatMap(({ findings }) => findings))
-  const ofClient = describeCounts(judged.flatMap(({ clientFindings }) => clientFindings))
-  const verdict = `${plural(judged.length, 'turn')}. The agent: ${ofAgent}. The client: ${ofClient}.`
-  print('', judged.length > 0 ? verdict : 'No run was seen, so nothing was checked.')
-  setExitCode(judged, flags)
+  const ofAgent = describeCounts(checked.flatMap(({ findings }) => findings))
+  const ofClient = describeCounts(checked.flatMap(({ clientFindings }) => clientFindings))
+  const verdict = `${plural(checked.length, 'turn')}. The agent: ${ofAgent}. The client: ${ofClient}.`
+  print('', checked.length > 0 ? verdict : 'No run was seen, so nothing was checked.')
+  setExitCode(checked, flags)
 }
 
 function turnLines(turn: Turn, mask: (text: string) => string): string[] {
   const said = (sign: string, text: string | null): string[] =>
-    text ? [safeLine(`${sign} ${truncate(mask(text), LONGEST_TEXT)}`)] : []
+    text ? [safeLine(`${sign} ${truncate(mask(text), MAX_TEXT_LENGTH)}`)] : []
   return [
     turnHeading(turn),
     ...said('>', turn.request.text),
@@ -114,7 +114,7 @@ function threadRecorder(path: string): { add(thread: Conversation): void; end():
 /** Reports each differing field once, and with `--take-over` saves its setting. */
 class DifferenceReport {
   saved: Promise<unknown> = Promise.resolve()
-  private readonly told = new Set<string>()
+  private readonly reported = new Set<string>()
 
   constructor(
     private readonly platform: Platform,
@@ -124,9 +124,9 @@ class DifferenceReport {
 
   add(turn: Turn): string[] {
     const all = differencesOf([turn], this.target.settings)
-    const fresh = all.filter(({ field }) => !this.told.has(field))
+    const fresh = all.filter(({ field }) => !this.reported.has(field))
     if (fresh.length === 0) return []
-    for (const { field } of fresh) this.told.add(field)
+    for (const { field } of fresh) this.reported.add(field)
     const settable = fresh.some((difference) => difference.takeOver)
     if (settable && this.flags.takeOver) {
       this.saved = this.saved

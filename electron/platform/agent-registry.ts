@@ -23,7 +23,7 @@ import type { AgentProcesses } from './process/processes.ts'
 import type { SettingsStore } from './store/settings-store.ts'
 import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
-import { cleanHeaders, cleanUrl } from './typed-input.ts'
+import { cleanHeaders, cleanUrl } from './user-input.ts'
 import type { Watches } from './watch/watches.ts'
 
 export interface RegistryServices {
@@ -76,7 +76,7 @@ export class AgentRegistry {
     return { id, settings: { ...agent, url }, ...store.secretsOf(id) }
   }
 
-  openOn(id: string): void {
+  showFirst(id: string): void {
     this.firstId = id
     this.services.changed()
   }
@@ -133,7 +133,7 @@ export class AgentRegistry {
     if (ifRunning && status === null) return this.info(id)
     // The agent may have been edited while the test ran.
     if (endpointOf(target) === endpointOf(this.target(id)))
-      this.services.health.noteTest(id, health)
+      this.services.health.recordTest(id, health)
     return this.info(id)
   }
 

@@ -35,7 +35,7 @@ export interface Platform {
   subscribe(listener: (event: AppEvent) => void): () => void
   publish(event: AppEvent): void
   /** Serves the previous process's attachment links again, if their port is free. */
-  reviveLinks(): Promise<void>
+  restoreLinks(): Promise<void>
   /** Abandons running turns, stops the started agents, and frees every socket and timer. */
   close(): Promise<void>
 }

@@ -1,27 +1,27 @@
 import type { AppEvent, AppState } from '../../shared/api/types.ts'
 
 /** While there is a listener, the data folder is polled for changes by other processes. */
-const LOOK_EVERY_MS = 500
+const POLL_MS = 500
 
 export class EventHub {
   private readonly listeners = new Set<(event: AppEvent) => void>()
-  private lookout: NodeJS.Timeout | undefined
+  private pollTimer: NodeJS.Timeout | undefined
   private publishedState = ''
 
   constructor(
     private readonly state: () => AppState,
-    private readonly lookForChanges: () => void,
+    private readonly pollChanges: () => void,
   ) {}
 
   subscribe(listener: (event: AppEvent) => void): () => void {
     this.listeners.add(listener)
-    this.lookout ??= setInterval(() => {
+    this.pollTimer ??= setInterval(() => {
       this.publishState()
-      this.lookForChanges()
-    }, LOOK_EVERY_MS).unref()
+      this.pollChanges()
+    }, POLL_MS).unref()
     return () => {
       this.listeners.delete(listener)
-      if (this.listeners.size === 0) this.stopLooking()
+      if (this.listeners.size === 0) this.stopPolling()
     }
   }
 
@@ -38,9 +38,9 @@ export class EventHub {
     this.publishedState = text
   }
 
-  stopLooking(): void {
-    clearInterval(this.lookout)
-    this.lookout = undefined
+  stopPolling(): void {
+    clearInterval(this.pollTimer)
+    this.pollTimer = undefined
     this.publishedState = ''
   }
 }

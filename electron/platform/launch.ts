@@ -5,7 +5,7 @@ import type { Platform } from './api.ts'
 import { type ModelFlags, setupFromFlags } from './model/setup.ts'
 import type { ModelSetup } from './model/types.ts'
 import { agentNamed } from './saved-agents.ts'
-import { cleanUrl } from './typed-input.ts'
+import { cleanUrl } from './user-input.ts'
 
 /** The flags with which the app opens on one agent. */
 export interface LaunchFlags extends ModelFlags {
@@ -57,7 +57,7 @@ async function agentFor({ agents, state }: Platform, launch: Launch): Promise<st
 export async function prepareLaunch(platform: Platform, launch: Launch): Promise<string> {
   const id = await agentFor(platform, launch)
   if (launch.model) await platform.models.open(id, launch.model)
-  platform.agents.openOn(id)
+  platform.agents.showFirst(id)
   return id
 }
 

@@ -140,10 +140,10 @@ export async function createPlatform(options: PlatformOptions = {}): Promise<Pla
     setPreferences,
     subscribe: (listener) => hub.subscribe(listener),
     publish: (event) => hub.publish(event),
-    reviveLinks: () => links.revive(),
+    restoreLinks: () => links.restore(),
     async close() {
       closer.abort()
-      hub.stopLooking()
+      hub.stopPolling()
       for (const { run } of threads.running) run?.abandon()
       await Promise.all([watches.close(), links.close(), agents.close()])
       // Close the models first, or their open calls would be logged as cancelled by the agent.

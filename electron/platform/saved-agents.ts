@@ -13,7 +13,7 @@ const ADDRESS = /^(?:localhost|(?:\S*:)?\d+)$/i
 /** Null if the text is an address. Throws if it is a name that matches no saved agent. */
 export function agentNamed(typed: string): Target | null {
   const saved = savedAgent(typed)
-  if (!saved) refuseMisspeltName(typed.trim())
+  if (!saved) assertNotMisspeltName(typed.trim())
   return saved
 }
 
@@ -39,7 +39,7 @@ export function savedAgent(typed: string): Target | null {
 }
 
 /** An unknown agent name must not be sent to DNS as a host name. */
-function refuseMisspeltName(text: string): void {
+function assertNotMisspeltName(text: string): void {
   if (ADDRESS.test(text) || /[.:/]/.test(text)) return
   const names = savedAgents().map(({ settings }) => settings.name)
   const meant = nearMiss(text, names)

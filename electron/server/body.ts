@@ -10,13 +10,13 @@ import { readAtMost } from '../read-at-most.ts'
 
 export type JsonReply<Value> = Response & TypedResponse<Value, 200, 'json'>
 
-const MOST_JSON_BYTES = 16 * 1024 * 1024
+const MAX_JSON_BYTES = 16 * 1024 * 1024
 
-/** Null if the body is larger than `most` bytes. */
-export async function bytesOf(context: Context, most: number): Promise<Buffer | null> {
+/** Null if the body is larger than `limit` bytes. */
+export async function bytesOf(context: Context, limit: number): Promise<Buffer | null> {
   const { body } = context.req.raw
-  if (Number(context.req.header('content-length')) > most) return null
-  return body ? readAtMost(body, most) : Buffer.alloc(0)
+  if (Number(context.req.header('content-length')) > limit) return null
+  return body ? readAtMost(body, limit) : Buffer.alloc(0)
 }
 
 /** Hono's own `json` would widen the type of the value, and cannot handle a recursive one. */
@@ -27,7 +27,7 @@ export function reply<Value>(value: Value): JsonReply<Value> {
 /** Checks the body, which the handler then reads with `req.valid('json')`. */
 export function json<Schema extends z.ZodType>(
   schema: Schema,
-  most = MOST_JSON_BYTES,
+  limit = MAX_JSON_BYTES,
 ): MiddlewareHandler<
   Env,
   string,
@@ -35,8 +35,8 @@ export function json<Schema extends z.ZodType>(
   never
 > {
   return async (context, next) => {
-    const bytes = await bytesOf(context, most)
-    if (!bytes) throw new InputError(`The request is larger than ${formatBytes(most)}.`)
+    const bytes = await bytesOf(context, limit)
+    if (!bytes) throw new InputError(`The request is larger than ${formatBytes(limit)}.`)
     const text = bytes.toString()
     if (nestsDeeperThan(SIZE_LIMITS.nesting, text)) {
       throw new InputError(`The request is nested deeper than ${SIZE_LIMITS.nesting} levels.`)

@@ -5,7 +5,7 @@ import { ApiError } from '../platform/api-error.ts'
 import type { RunControl } from '../platform/scenarios/runner.ts'
 
 interface RunControls {
-  goOn(toEnd: boolean): void
+  resume(toEnd: boolean): void
   cancel(): void
 }
 
@@ -52,15 +52,15 @@ export class LiveRuns {
           if (listening) stream.close()
         })
     }
-    const goOn = (toEnd: boolean): void => {
+    const resume = (toEnd: boolean): void => {
       pausing &&= !toEnd
       release?.()
     }
     const cancel = (): void => {
       abort.abort()
-      goOn(true)
+      resume(true)
     }
-    this.running.set(id, { goOn, cancel })
+    this.running.set(id, { resume, cancel })
     const body = new ReadableStream({
       start,
       cancel() {

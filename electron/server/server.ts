@@ -44,6 +44,6 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const headers = new Map(Object.entries(securityHeaders(rendererUrl)))
   const server = createServer((request, response) => answer(request, response.setHeaders(headers)))
   const bound = await listenOnLoopback(server, port)
-  await platform.reviveLinks()
+  await platform.restoreLinks()
   return { url: `http://127.0.0.1:${bound}/#token=${token}`, close: () => closeServer(server) }
 }

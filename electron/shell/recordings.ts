@@ -10,7 +10,7 @@ import { readInput, streamInput } from '../read-input.ts'
 import type { Relay } from './relay.ts'
 
 /** A capture is sent to the page as a single line of its event stream. */
-const MOST_CAPTURE_BYTES = 256 * 1024 * 1024
+const MAX_CAPTURE_BYTES = 256 * 1024 * 1024
 
 /** The files among the arguments. Linux desktops pass `file:` URLs. */
 export function recordingsIn(argv: string[]): string[] {
@@ -45,7 +45,7 @@ export async function openRecording(path: string, relay: Relay): Promise<void> {
   try {
     // The page asks the user for the capture's profile and request.
     if (await isCapture(path)) {
-      const base64 = (await readInput(path, MOST_CAPTURE_BYTES)).toString('base64')
+      const base64 = (await readInput(path, MAX_CAPTURE_BYTES)).toString('base64')
       relay.send({ event: 'open-file', name: basename(path), base64 })
       return
     }

@@ -45,7 +45,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
     jsonl: options.jsonl,
     request: options.request === undefined ? undefined : await readInput(options.request),
   })
-  const judged = threads.map((recording) => {
+  const checked = threads.map((recording) => {
     const thread = foldRecording(recording)
     // Close the turns that were left open, as the window does when it opens a thread.
     for (const close of abandonedCloses(thread)) {
@@ -54,7 +54,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
     }
     return { turns: thread.turns, changes: porting.changesByTurn(options, () => recording) }
   })
-  const all = judged.flatMap(({ turns }) => turns)
+  const all = checked.flatMap(({ turns }) => turns)
   const profiles = all.map(({ request }) => request.settings.profile)
   porting.assertPortable(options, profiles)
 
@@ -67,13 +67,13 @@ async function lint(file: string, options: LintOptions): Promise<void> {
     notices.push('If this file is a log of events, and not what the agent sent, add --jsonl.')
   }
   for (const notice of notices) printToStderr(`notice: ${notice}`)
-  const mask = await maskerOfEchoes(threads)
+  const mask = await echoMasker(threads)
   if (options.json) {
-    const turns = judged.flatMap(({ turns, changes }) => porting.turnsJson(turns, changes))
+    const turns = checked.flatMap(({ turns, changes }) => porting.turnsJson(turns, changes))
     printJson({ turns, notices }, mask)
   } else if (all.length === 0) print('The recording has no turn that can be read.')
   else {
-    for (const { turns, changes } of judged) {
+    for (const { turns, changes } of checked) {
       for (const turn of turns) {
         if (turn !== all[0]) print('')
         if (turn.request.action.type !== 'capture') print(turnHeading(turn))
@@ -85,12 +85,12 @@ async function lint(file: string, options: LintOptions): Promise<void> {
   setExitCode(all, options)
   // A turn that could not be checked does not pass.
   const hasGap = all.some(({ events }) => events.some((entry) => entry.kind === 'gap'))
-  const unjudged = hasGap || (all.length === 0 && notices.length > 0)
-  if (unjudged && process.exitCode === EXIT.clean) process.exitCode = EXIT.misuse
+  const unchecked = hasGap || (all.length === 0 && notices.length > 0)
+  if (unchecked && process.exitCode === EXIT.clean) process.exitCode = EXIT.misuse
 }
 
 /** Masks the same header values as `send` did: those that the recording marks as echoed. */
-async function maskerOfEchoes([recording]: Recording[]): Promise<(text: string) => string> {
+async function echoMasker([recording]: Recording[]): Promise<(text: string) => string> {
   if (!recording?.entries.some(({ kind }) => kind === 'echo')) return (text) => text
   const [{ echoedValues }, { maskerFor }] = await Promise.all([
     import('../../../shared/export/known-secrets.ts'),

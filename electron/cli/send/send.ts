@@ -81,7 +81,7 @@ export async function send(
     try {
       if (flags.record !== undefined) endRecording = recordTo(flags.record, conversation)
       const text = answersOnly ? null : (typed ?? '')
-      await converse({ platform, conversation, text, files, flags, quit })
+      await runTurns({ platform, conversation, text, files, flags, quit })
       if (flags.json) printTurns()
       setExitCode(view.turns.slice(before), flags)
     } catch (error) {
@@ -105,7 +105,7 @@ async function readAttachment(path: string): Promise<NewFile> {
   return { name: basename(path), mime: mimeOf(path), bytes }
 }
 
-async function converse(context: SendContext): Promise<void> {
+async function runTurns(context: SendContext): Promise<void> {
   const { conversation, flags, quit } = context
   const script = new ReplyScript(flags.decide ?? [], flags.answer ?? [], flags.raw ?? [])
   let options: SendOptions =

@@ -12,7 +12,7 @@ import { Progress, type Step } from './progress.ts'
 import { QuotedText } from './quoted-text.ts'
 
 const PRINT_EVERY_MS = 30
-const LONGEST_DETAIL = 200
+const MAX_DETAIL_LENGTH = 200
 
 /** Prints turns as they arrive. It uses a timer, so a slow terminal distorts no arrival time. */
 export class TurnPrinter {
@@ -22,7 +22,7 @@ export class TurnPrinter {
   private readonly timer = setInterval(() => this.advance(), PRINT_EVERY_MS)
   private readonly printedText = new Map<Block, number>()
   /** The message or reasoning that is being printed on the current line. */
-  private flowing: Block | null = null
+  private openBlock: Block | null = null
   private quoted = new QuotedText()
   private progress: Progress | null = null
 
@@ -47,10 +47,10 @@ export class TurnPrinter {
       if (!this.progress) print(turnHeading(turn))
       this.progress ??= new Progress(turn)
       for (const step of this.progress.advance()) this.show(step)
-      if (this.flowing) this.flow(this.flowing)
+      if (this.openBlock) this.printText(this.openBlock)
       const last = turn === this.thread.turns.at(-1)
       if (last && !finishing) return
-      this.conclude(turn)
+      this.printVerdict(turn)
       if (!last) print('')
       this.next++
       this.progress = null
@@ -60,39 +60,41 @@ export class TurnPrinter {
   private show(step: Step): void {
     if (step.type === 'entry') {
       const { entry } = step
-      if (entry.kind === 'download') this.aside(`↓ ${entry.name}: download ${entry.status}`)
-      else if (entry.kind === 'stop') this.aside('■ Stop')
+      if (entry.kind === 'download') this.printDetail(`↓ ${entry.name}: download ${entry.status}`)
+      else if (entry.kind === 'stop') this.printDetail('■ Stop')
       else if (entry.kind === 'stall')
-        this.aside(
+        this.printDetail(
           `· Turnscope stalled for ${formatDuration(entry.wallMs)}, which time limits do not count`,
         )
       return
     }
     const { block } = step
-    if (step.type === 'snapshot') this.aside(`· ${block.start.type}`)
-    else if (step.type === 'start') this.aside(`· ${block.name}`)
-    else if (step.type === 'call') this.aside(`→ ${block.name}(${this.brief(block.text)})`)
+    if (step.type === 'snapshot') this.printDetail(`· ${block.start.type}`)
+    else if (step.type === 'start') this.printDetail(`· ${block.name}`)
+    else if (step.type === 'call') this.printDetail(`→ ${block.name}(${this.shorten(block.text)})`)
     else if (block.result) {
       const { status, content } = block.result
-      this.aside(`← ${block.name}${status === 'ok' ? '' : ` (${status})`}: ${this.brief(content)}`)
-    } else if (block !== this.flowing) {
-      this.endFlow()
-      this.flowing = block
+      this.printDetail(
+        `← ${block.name}${status === 'ok' ? '' : ` (${status})`}: ${this.shorten(content)}`,
+      )
+    } else if (block !== this.openBlock) {
+      this.endText()
+      this.openBlock = block
     }
   }
 
-  private brief(text: string): string {
-    return truncate(this.mask(text), LONGEST_DETAIL)
+  private shorten(text: string): string {
+    return truncate(this.mask(text), MAX_DETAIL_LENGTH)
   }
 
-  private get flooded(): boolean {
+  private get tooLarge(): boolean {
     return this.thread.turns[this.next]?.close?.reason === 'too-large'
   }
 
-  private flow(block: Block): void {
+  private printText(block: Block): void {
     const { text } = block
     // Reading a growing string copies it, so the rest of a long text is printed at its end.
-    if (text.length > LONG_TEXT && (!block.end || this.flooded)) return
+    if (text.length > LONG_TEXT && (!block.end || this.tooLarge)) return
     const from = this.printedText.get(block) ?? 0
     const limit = block.end ? text.length : text.length - this.heldBack
     // Do not split a CRLF or a surrogate pair.
@@ -104,22 +106,23 @@ export class TurnPrinter {
     this.printedText.set(block, to)
   }
 
-  private endFlow(): void {
-    if (!this.flowing) return
-    this.flow(this.flowing)
-    this.flowing = null
+  private endText(): void {
+    if (!this.openBlock) return
+    this.printText(this.openBlock)
+    this.openBlock = null
     this.quoted = new QuotedText()
     print('')
   }
 
-  private aside(line: string): void {
-    this.endFlow()
+  private printDetail(line: string): void {
+    this.endText()
     print(paint('dim', safeLine(this.mask(line))))
   }
 
-  private conclude(turn: Turn): void {
-    this.endFlow()
-    for (const { name, url } of turn.data.files) this.aside(`file ${name}: ${url ?? 'no URL'}`)
+  private printVerdict(turn: Turn): void {
+    this.endText()
+    for (const { name, url } of turn.data.files)
+      this.printDetail(`file ${name}: ${url ?? 'no URL'}`)
     const pauses = turn.pauses.flatMap((pause) =>
       pauseLines(exactPause(pause, turn), turn.request.threadId),
     )

@@ -9,7 +9,7 @@ import { listOf, quote } from '../../../shared/text.ts'
 
 export type Resolve = (host: string) => Promise<string[]>
 
-export class RefusedAddress extends Error {}
+export class RefusedAddressError extends Error {}
 
 /** Some systems resolve `localhost` to one IP family, while the agent listens on the other. */
 export const resolveHost: Resolve = async (host) =>
@@ -31,7 +31,7 @@ export function guardedLookup(resolve: Resolve, production: boolean): LookupFunc
     if (addresses.length === 0) throw Object.assign(new Error(host), { code: 'ENOTFOUND' })
     const refused = production && addresses.find(refusedRange)
     if (refused) {
-      throw new RefusedAddress(
+      throw new RefusedAddressError(
         `Production refuses ${quote(host)}: it resolves to ${refused}, a ${refusedRange(refused)} address.`,
       )
     }

@@ -3,7 +3,7 @@ import type { AgentDraft, ConnectionInfo } from '../../../shared/api/types.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { quote } from '../../../shared/text.ts'
 import { codeOf } from '../api-error.ts'
-import { withoutCredentials } from '../typed-input.ts'
+import { withoutCredentials } from '../user-input.ts'
 import { proxyUrl } from './proxy.ts'
 
 /** How to reach an agent. Stored with the secrets, because it can hold a key and a password. */

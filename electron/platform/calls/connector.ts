@@ -67,11 +67,11 @@ export class Connector {
     const named = (host && URL.parse(`https://${host}`)) || url
     const socket = this.secure(plain, named, { ca, cert, key })
     // The server lists its signature algorithms only when it asks for a client certificate.
-    const noteRequest = (): void => {
+    const detectCertificateRequest = (): void => {
       attempt.certificateAsked ||= !socket.destroyed && socket.getSharedSigalgs().length > 0
     }
-    await once(socket.on('keylog', noteRequest), 'secureConnect')
-    noteRequest()
+    await once(socket.on('keylog', detectCertificateRequest), 'secureConnect')
+    detectCertificateRequest()
     return socket
   }
 
@@ -92,14 +92,14 @@ export class Connector {
       keepAlive: true,
       keepAliveInitialDelay: KEEP_ALIVE_AFTER_MS,
     })
-    await once(this.keep(socket), 'connect')
+    await once(this.track(socket), 'connect')
     return socket
   }
 
   private secure(socket: Socket, url: URL, options: tls.SecureContextOptions): tls.TLSSocket {
     const host = literalAddress(url) ?? url.hostname
     const servername = isIP(host) ? undefined : host
-    return this.keep(
+    return this.track(
       tls.connect({ ...options, socket, host, servername, ALPNProtocols: ['http/1.1'] }),
     )
   }
@@ -127,7 +127,7 @@ export class Connector {
   }
 
   /** Every layer emits the same error. The empty listener keeps the copies from being thrown. */
-  private keep<Kept extends Socket>(socket: Kept): Kept {
+  private track<Layer extends Socket>(socket: Layer): Layer {
     this.socket = socket
     return socket.on('error', () => {})
   }

@@ -3,7 +3,7 @@ import type { CloseEntry } from '../../../shared/formats/entries.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { formatBytes, quote } from '../../../shared/text.ts'
 import { codeOf } from '../api-error.ts'
-import { RefusedAddress } from './address-guard.ts'
+import { RefusedAddressError } from './address-guard.ts'
 import type { ConnectionAttempt } from './connector.ts'
 import { hostAndPort } from './proxy.ts'
 
@@ -22,7 +22,8 @@ const PROXY_FIX =
   "Check the proxy in the agent's settings, `--proxy` or `HTTPS_PROXY`. To call the agent directly, list its host under No proxy for, in `--noproxy` or in `NO_PROXY`."
 
 export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): Ending {
-  if (failure instanceof RefusedAddress) return { reason: 'url-refused', detail: failure.message }
+  if (failure instanceof RefusedAddressError)
+    return { reason: 'url-refused', detail: failure.message }
   // One IP family may be disabled on this machine, so prefer the other family's error.
   const errors: unknown[] = failure instanceof AggregateError ? failure.errors : [failure]
   const error = errors.find((each) => codeOf(each) === 'ECONNREFUSED') ?? errors[0]

@@ -20,8 +20,8 @@ export const UNKNOWN_HEALTH: Health = {
 
 const SLOW_MS = 2000
 const GIVE_UP_MS = 10_000
-const MOST_BODY_BYTES = 64 * 1024
-const MOST_NESTING = 64
+const MAX_BODY_BYTES = 64 * 1024
+const MAX_NESTING = 64
 
 const REPLY_FIX = 'Answer `GET /health` with `{"status":"ok","protocolVersions":["1"]}`.'
 const SPEED_FIX = 'Keep `/health` fast: do not call a model or a slow backend in it.'
@@ -52,7 +52,7 @@ export async function probeHealth(
   if (url === null) return { health: UNKNOWN_HEALTH, status: null, body: '' }
   const exchange = await get(url, target, resolve, signal)
   const mask = maskerFor(target.headers)
-  const verdict = judgeHealth(exchange, mask)
+  const verdict = evaluateHealth(exchange, mask)
   const health = {
     ...verdict,
     ...([404, 405].includes(exchange.head?.status ?? 0) && { endpointMissing: true }),
@@ -87,7 +87,7 @@ function get(
         },
         chunk(bytes) {
           body = Buffer.concat([body, bytes])
-          if (body.length > MOST_BODY_BYTES) close({ reason: 'too-large' })
+          if (body.length > MAX_BODY_BYTES) close({ reason: 'too-large' })
         },
         close,
       },
@@ -111,7 +111,7 @@ function get(
   })
 }
 
-export function judgeHealth(exchange: HealthExchange, mask: (text: string) => string): Verdict {
+export function evaluateHealth(exchange: HealthExchange, mask: (text: string) => string): Verdict {
   const { head, body, ending, ms } = exchange
   const show = (text: string): string => quote(mask(text.trim()), 200)
   const unavailable = (reason: string, fix = REPLY_FIX): Verdict => ({
@@ -150,7 +150,7 @@ export function judgeHealth(exchange: HealthExchange, mask: (text: string) => st
   }
   if (head.status >= 400) return unavailable(`${answered}, with ${withBody}.`)
 
-  const reply = nestsDeeperThan(MOST_NESTING, body) ? undefined : parseJson(body)
+  const reply = nestsDeeperThan(MAX_NESTING, body) ? undefined : parseJson(body)
   if (!isJsonObject(reply))
     return unavailable(`${answered} with ${withBody}, which is not a JSON object.`)
   const { status, protocolVersions: versions } = reply

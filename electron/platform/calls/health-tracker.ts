@@ -7,19 +7,19 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Target } from '../target.ts'
 import { UNKNOWN_HEALTH } from './health-probe.ts'
 
-const MOST_FAILURES = 3
+const MAX_FAILURES = 3
 
 /** With these reasons, no call was made, or the agent did not cause the end. */
 const NO_FAILURE: readonly CloseReason[] = ['stopped', 'abandoned', 'unavailable', 'url-refused']
 
 /** The last known health of each endpoint. Nothing polls: only tests and turns change it. */
 export class HealthTracker {
-  private readonly pages = new Map<string, Health>()
+  private readonly byAgent = new Map<string, Health>()
 
   constructor(private readonly changed: () => void) {}
 
   of(id: string): Health {
-    return this.pages.get(id) ?? UNKNOWN_HEALTH
+    return this.byAgent.get(id) ?? UNKNOWN_HEALTH
   }
 
   /** The health that applies to a turn sent to this target. */
@@ -28,14 +28,14 @@ export class HealthTracker {
   }
 
   forget(id: string): void {
-    this.pages.delete(id)
+    this.byAgent.delete(id)
   }
 
-  noteTest(id: string, health: Health): void {
+  recordTest(id: string, health: Health): void {
     this.set(id, { ...health, failures: health.failures && this.of(id).failures + 1 })
   }
 
-  noteTurn(target: Target, turn: Turn): void {
+  recordTurn(target: Target, turn: Turn): void {
     const { head, close } = turn
     if (!isTracked(target) || !close) return
     const health = this.of(target.id)
@@ -47,7 +47,7 @@ export class HealthTracker {
     if (NO_FAILURE.includes(close.reason)) return
     const failures = health.failures + 1
     const last = firstError(turn)
-    const unavailable = failures >= MOST_FAILURES && {
+    const unavailable = failures >= MAX_FAILURES && {
       state: 'unavailable' as const,
       reason: `${failures} calls in a row got no stream.${last ? ` The last: ${last.message}` : ''}`,
       fix: last?.fix ?? null,
@@ -56,7 +56,7 @@ export class HealthTracker {
   }
 
   private set(id: string, health: Health): void {
-    this.pages.set(id, health)
+    this.byAgent.set(id, health)
     this.changed()
   }
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { openPlatform, rawAgent, say, targetAt } from '../../../tests/support/platform.ts'
 import { answer, deadUrl, HEALTHY } from '../../../tests/support/raw-agent.ts'
 import { faultsOf } from '../../../tests/support/turns.ts'
-import { judgeHealth } from './health-probe.ts'
+import { evaluateHealth } from './health-probe.ts'
 
 const replying = (status, body, headers) => (response) =>
   response.writeHead(status, headers).end(body)
@@ -39,8 +39,8 @@ test.each([
 
 test('a reply that takes over 2 s is degraded', () => {
   const exchange = { head: { status: 200, headers: [] }, body: JSON.stringify(HEALTHY), ending: {} }
-  expect(judgeHealth({ ...exchange, ms: 2000 }, String).state).toBe('healthy')
-  expect(judgeHealth({ ...exchange, ms: 2001 }, String).state).toBe('degraded')
+  expect(evaluateHealth({ ...exchange, ms: 2000 }, String).state).toBe('healthy')
+  expect(evaluateHealth({ ...exchange, ms: 2001 }, String).state).toBe('degraded')
 })
 
 test('no connection says what to do', async () => {

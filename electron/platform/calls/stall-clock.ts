@@ -14,7 +14,7 @@ interface Timer {
 }
 
 const TICK_MS = 100
-const SHORTEST_STALL_MS = 1000
+const MIN_STALL_MS = 1000
 
 /** A clock that stops while Turnscope is stalled, so that no agent is blamed for that time. */
 export class StallClock {
@@ -34,7 +34,7 @@ export class StallClock {
     const wallMs = Math.max(ms, wall - this.lastWallTick)
     this.lastTick = at
     this.lastWallTick = wall
-    if (wallMs < SHORTEST_STALL_MS) return
+    if (wallMs < MIN_STALL_MS) return
     this.stalledMs += ms
     this.onStall({ at, ms, wallMs })
   }

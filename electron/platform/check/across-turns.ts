@@ -3,8 +3,8 @@ import { activeBetween } from '../../../shared/events/stalls.ts'
 import type { OtherError } from '../../../shared/scenario/results.ts'
 import { plural } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import { cutBy, endingFaults, wasNotReached } from './reading.ts'
-import { type Evidence, fail, lacking, pass, type Session, untested } from './session.ts'
+import { type Evidence, fail, missing, pass, type Session, untested } from './session.ts'
+import { endingFaults, endingLimit, wasNotReached } from './turn-facts.ts'
 
 // These checks send no turn. They examine the turns that the other checks sent.
 
@@ -13,10 +13,10 @@ const SWITCHED_OFF = 'The limit is switched off for this agent.'
 const firstFrameMs = (turn: Turn): number => activeBetween(turn, 0, turn.marks.firstFrame ?? 0)
 
 export function startedLate(turn: Turn, limit: number | null): boolean {
-  return cutBy(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
+  return endingLimit(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
 }
 
-export function judgeFirstFrame({ ordinary, held, limits }: Session): Evidence {
+export function evaluateFirstFrame({ ordinary, held, limits }: Session): Evidence {
   const limit = limits['first-frame']
   if (limit === null) return untested(SWITCHED_OFF)
   const late = ordinary.filter(({ turn }) => startedLate(turn, limit))
@@ -49,7 +49,7 @@ export function judgeFirstFrame({ ordinary, held, limits }: Session): Evidence {
   )
 }
 
-export function judgeEndings({ ordinary }: Session): Evidence {
+export function evaluateEndings({ ordinary }: Session): Evidence {
   const unclean = ordinary.filter(({ turn }) => endingFaults(turn).length > 0)
   const [fault] = unclean.flatMap(({ turn }) => endingFaults(turn))
   if (fault) {
@@ -66,7 +66,7 @@ export function judgeEndings({ ordinary }: Session): Evidence {
     : untested('No turn was seen to its end.')
 }
 
-export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
+export function evaluateHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
   const limit = limits.heartbeat
   if (limit === null) return untested(SWITCHED_OFF)
   const spans = probes
@@ -102,11 +102,11 @@ export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evide
     )
   }
   const tooShort = `No turn ran longer than the limit of ${allowed}.`
-  if (held && cutBy(held.turn) === 'first-frame') {
+  if (held && endingLimit(held.turn) === 'first-frame') {
     return untested(`${tooShort} It needs a turn that starts: see \`first-frame\`.`, [held])
   }
   const orModel = held ? '' : ', or let Turnscope play the model with `--model`'
-  return lacking(
+  return missing(
     'slow',
     `${tooShort} Give a \`slow\` prompt that makes the agent work for longer${orModel}.`,
   )
@@ -120,13 +120,13 @@ export function otherErrors(
 ): OtherError[] {
   const failures = found.filter(({ verdict }) => verdict === 'fail')
   const accounted = new Set(failures.flatMap((failure) => failure.probes))
-  const told = new Set(failures.map(({ fix }) => fix))
+  const reported = new Set(failures.map(({ fix }) => fix))
   const errors = new Map<string, OtherError>()
   for (const probe of probes) {
     if (probe.role === 'refusal' || accounted.has(probe) || blamed.has(probe)) continue
     if (failures.length > 0 && wasNotReached(probe.turn)) continue
     for (const { rule, severity, message, fix } of probe.turn.findings) {
-      if (severity !== 'error' || errors.has(rule) || told.has(fix)) continue
+      if (severity !== 'error' || errors.has(rule) || reported.has(fix)) continue
       if (startsLate && rule === 'first-frame-late') continue
       errors.set(rule, { rule, message, fix, turn: probe.link })
     }

@@ -1,25 +1,25 @@
 import type { CheckId } from '../../../shared/scenario/checks.ts'
 import { quote } from '../../../shared/text.ts'
-import { errorRules, failsAnyway, judgeNextTurn, sendNextTurn } from './next-turn.ts'
-import { chatCalls, describeEnd } from './reading.ts'
+import { errorRules, evaluateNextTurn, failsAnyway, sendNextTurn } from './next-turn.ts'
 import type { CheckResults } from './results.ts'
 import {
   type Evidence,
   fail,
-  lacking,
+  missing,
   type Probe,
   pass,
   type Session,
   untested,
 } from './session.ts'
 import { didRun, resultsForModel, resultsOnStream, type SeenResult } from './tool-results.ts'
+import { chatCalls, describeEnd } from './turn-facts.ts'
 
 const SPECIAL = { role: 'special' } as const
 
 /** The checks that use the `approval` prompt. */
 export class Approvals {
   /** The tool's results after an approval. They show what a real run looks like. */
-  private ofRuns: SeenResult[] = []
+  private approvedResults: SeenResult[] = []
 
   constructor(
     private readonly session: Session,
@@ -36,13 +36,13 @@ export class Approvals {
     const probes = [paused, resumed]
     let broken: Evidence | null
     if (resumed.turn.outcome === 'failed') {
-      broken = this.judgeResume('the rejection was sent', paused, resumed)
+      broken = this.evaluateResume('the rejection was sent', paused, resumed)
     } else {
       const next = await sendNextTurn(session, thread, resumed)
-      broken = judgeNextTurn(session, 'a rejection', [paused, resumed], next)
+      broken = evaluateNextTurn(session, 'a rejection', [paused, resumed], next)
       probes.push(next)
     }
-    return () => this.judgeUnapproved('After a rejection', paused, probes, broken)
+    return () => this.evaluateUnapproved('After a rejection', paused, probes, broken)
   }
 
   async checkMessageOverPause(): Promise<() => Evidence> {
@@ -50,9 +50,9 @@ export class Approvals {
     const paused = await this.pause(thread)
     if (!asksApproval(paused)) return () => this.noApproval(paused)
     const next = await sendNextTurn(this.session, thread, paused)
-    const broken = judgeNextTurn(this.session, 'an unanswered approval', [paused], next)
+    const broken = evaluateNextTurn(this.session, 'an unanswered approval', [paused], next)
     const when = 'After a new message instead of an answer'
-    return () => this.judgeUnapproved(when, paused, [paused, next], broken)
+    return () => this.evaluateUnapproved(when, paused, [paused, next], broken)
   }
 
   async checkApproveOnce(): Promise<Evidence> {
@@ -63,13 +63,13 @@ export class Approvals {
     const approved = await this.decide(thread, paused, 'approve')
     if (approved.turn.outcome === 'interrupted') {
       const detail = 'The agent asked again. Give an `approval` prompt that asks just once.'
-      return lacking('approval', detail, [paused, approved])
+      return missing('approval', detail, [paused, approved])
     }
-    const broken = this.judgeResume('the approval was sent', paused, approved)
+    const broken = this.evaluateResume('the approval was sent', paused, approved)
     if (broken) return broken
     const results = this.resultsOf(paused, [approved])
-    this.ofRuns = results.filter((result) => didRun(result, [result]) && !result.failed)
-    if (this.ofRuns.length === 0) return judgeNoRun(results[0], [paused, approved])
+    this.approvedResults = results.filter((result) => didRun(result, [result]) && !result.failed)
+    if (this.approvedResults.length === 0) return evaluateNoRun(results[0], [paused, approved])
 
     // The agent may refuse the repeated approval in any way.
     const resend = (): Promise<Probe> =>
@@ -83,15 +83,20 @@ export class Approvals {
     const next = await sendNextTurn(session, thread, approved)
     const again = early ?? (await resend())
     const probes = [paused, approved, again, next]
-    const resent = this.judgeSecondRun('When the approval was sent again', paused, approved, again)
-    const later = this.judgeSecondRun('On the next turn', paused, approved, next)
-    const doubts = [resent, later].filter((doubt) => doubt !== null)
-    const worst = doubts.find(({ verdict }) => verdict === 'fail')
+    const resent = this.evaluateSecondRun(
+      'When the approval was sent again',
+      paused,
+      approved,
+      again,
+    )
+    const later = this.evaluateSecondRun('On the next turn', paused, approved, next)
+    const problems = [resent, later].filter((problem) => problem !== null)
+    const worst = problems.find(({ verdict }) => verdict === 'fail')
     if (worst) return { ...worst, probes }
     const after = early ? 'an approval that was sent twice' : 'an approval'
     return (
-      judgeNextTurn(session, after, probes.slice(0, -1), next) ??
-      doubts[0] ??
+      evaluateNextTurn(session, after, probes.slice(0, -1), next) ??
+      problems[0] ??
       pass(`${toolOf(paused)} ran once, though the approval was sent again as a new run.`, probes)
     )
   }
@@ -105,17 +110,17 @@ export class Approvals {
     return this.session.send({ id: decide, replies, thread }, SPECIAL)
   }
 
-  private judgeResume(after: string, paused: Probe, resumed: Probe): Evidence | null {
-    const broken = judgeNextTurn(this.session, after, [paused], resumed)
+  private evaluateResume(after: string, paused: Probe, resumed: Probe): Evidence | null {
+    const broken = evaluateNextTurn(this.session, after, [paused], resumed)
     if (!broken) return null
     const own = errorRules(resumed)
-    const hadThem = (id: CheckId): boolean => {
+    const hasSameErrors = (id: CheckId): boolean => {
       const known = this.results.get(id)?.probes.flatMap(errorRules) ?? []
       return own.length > 0 && own.every((rule) => known.includes(rule))
     }
     // An agent that fails `context` also forgets its pauses.
     const cause = (['tool-call', 'reject', 'context'] as const).find(
-      (id) => this.results.verdictOf(id) === 'fail' && (id === 'context' || hadThem(id)),
+      (id) => this.results.verdictOf(id) === 'fail' && (id === 'context' || hasSameErrors(id)),
     )
     return cause
       ? untested(`${broken.detail} It may be the fault that \`${cause}\` found.`, broken.probes)
@@ -126,7 +131,7 @@ export class Approvals {
     const why = `The agent did not ask for approval, or also asked for something else. ${describeEnd(probe.turn)}`
     return probe.turn.outcome === 'failed' && failsAnyway(this.session, probe)
       ? untested(why, [probe])
-      : lacking('approval', `${why} Give an \`approval\` prompt that makes it ask.`, [probe])
+      : missing('approval', `${why} Give an \`approval\` prompt that makes it ask.`, [probe])
   }
 
   private resultsOf(paused: Probe, probes: Probe[]): SeenResult[] {
@@ -135,21 +140,22 @@ export class Approvals {
       .filter(isOfPausedTool(paused))
   }
 
-  private judgeUnapproved(
+  private evaluateUnapproved(
     when: string,
     paused: Probe,
     probes: Probe[],
     broken: Evidence | null,
   ): Evidence {
     const results = this.resultsOf(paused, probes.slice(1))
-    const ran = results.find((result) => didRun(result, this.ofRuns) === true)
+    const ran = results.find((result) => didRun(result, this.approvedResults) === true)
     if (ran) return fail(`${when}, ${nameOf(ran)} ran: ${quote(ran.content, 200)}.`, probes)
     const finding = probes
       .flatMap(({ turn }) => turn.findings)
       .find(({ rule }) => rule === 'tool-after-reject')
     if (finding) return fail(finding.message, probes)
     const early = resultsOnStream(paused.turn).find(
-      (result) => namesOf(paused).includes(result.name) && didRun(result, this.ofRuns) === true,
+      (result) =>
+        namesOf(paused).includes(result.name) && didRun(result, this.approvedResults) === true,
     )
     if (early) {
       return fail(
@@ -158,15 +164,15 @@ export class Approvals {
       )
     }
     if (broken) return broken
-    const unclear = results.find((result) => didRun(result, this.ofRuns) === 'unclear')
+    const unclear = results.find((result) => didRun(result, this.approvedResults) === 'unclear')
     if (unclear) {
       return untested(
         `${when}, the result does not show whether the tool ran: ${quote(unclear.content, 200)}. Answer with \`{"executed": false}\` when it did not.`,
         probes,
       )
     }
-    if (namesOf(paused).length === 0 && this.ofRuns.length === 0) {
-      return lacking(
+    if (namesOf(paused).length === 0 && this.approvedResults.length === 0) {
+      return missing(
         'allow-approve',
         `${when}, the thread continued. But the agent shows no tool call, so a run could not be seen. \`--allow-approve\` shows what one looks like.`,
         probes,
@@ -176,14 +182,16 @@ export class Approvals {
   }
 
   /** Null if `later` shows no second run of the tool. */
-  private judgeSecondRun(
+  private evaluateSecondRun(
     when: string,
     paused: Probe,
     approved: Probe,
     later: Probe,
   ): Evidence | null {
     const runs = (results: SeenResult[]): SeenResult[] =>
-      results.filter(isOfPausedTool(paused)).filter((result) => didRun(result, this.ofRuns))
+      results
+        .filter(isOfPausedTool(paused))
+        .filter((result) => didRun(result, this.approvedResults))
     const known = Math.max(1, runs(resultsForModel(approved.turn)).length)
     const [shown] = runs(resultsOnStream(later.turn))
     const second = shown ?? runs(resultsForModel(later.turn))[known]
@@ -195,10 +203,10 @@ export class Approvals {
       later.turn.resumed !== null &&
       chatCalls(later.turn).length === 0 &&
       callIds(later) === callIds(approved) &&
-      this.ofRuns.some(({ content }) => content === second.content)
+      this.approvedResults.some(({ content }) => content === second.content)
     if (!isCopy) return fail(detail, probes)
     if (chatCalls(approved.turn).length > 0) return null
-    return lacking(
+    return missing(
       'model',
       `${detail} It equals the first, so it may be a replay or a second run. \`--model\` can distinguish them.`,
       probes,
@@ -231,11 +239,11 @@ const nameOf = ({ name }: SeenResult): string => (name ? quote(name) : 'a tool')
 const callIds = ({ turn }: Probe): string =>
   turn.blocks.flatMap(({ id, result }) => (result ? [id] : [])).join()
 
-function judgeNoRun(result: SeenResult | undefined, probes: Probe[]): Evidence {
+function evaluateNoRun(result: SeenResult | undefined, probes: Probe[]): Evidence {
   if (!result) return untested('After the approval, no result showed that the tool ran.', probes)
   const detail = `After the approval, ${nameOf(result)} gave ${quote(result.content, 200)}.`
   return result.failed
-    ? lacking('approval', `${detail} Give an \`approval\` prompt whose tool succeeds.`, probes)
+    ? missing('approval', `${detail} Give an \`approval\` prompt whose tool succeeds.`, probes)
     : fail(
         `${detail} It did not run.`,
         probes,

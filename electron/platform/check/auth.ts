@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { listOf, plural, quote } from '../../../shared/text.ts'
 import type { HealthReply } from '../calls/health-probe.ts'
-import { probeHealth } from './endpoints.ts'
+import { fetchHealth } from './endpoints.ts'
 import {
   type Evidence,
   fail,
-  lacking,
+  missing,
   type Probe,
   pass,
   type Session,
@@ -43,7 +43,7 @@ function variations(headers: readonly Header[]): { how: string; headers: Header[
 export async function checkAuth(session: Session, health: HealthReply | null): Promise<Evidence> {
   const { target, prompts } = session
   if (target.headers.length === 0) {
-    return lacking(
+    return missing(
       'header',
       'No header is set: give one with `-H`. Having no header is safe only if access to the agent is restricted in another way.',
     )
@@ -53,7 +53,7 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
   const trials: Trial[] = []
   for (const { how, headers } of variations(target.headers)) {
     const altered = { ...target, headers, settings: { ...target.settings, rules } }
-    const reply = await probeHealth(session, altered)
+    const reply = await fetchHealth(session, altered)
     if (reply) {
       const failsAnyway = health?.status !== 200 && reply.status === health?.status
       trials.push({ what: `health ${how}`, status: failsAnyway ? null : reply.status })
@@ -66,10 +66,10 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
     const status = head?.status ?? (close?.reason === 'unreachable' ? 0 : null)
     trials.push({ what: `a run ${how}`, status, probe })
   }
-  return judge(trials, target.headers)
+  return evaluate(trials, target.headers)
 }
 
-function judge(trials: Trial[], headers: readonly Header[]): Evidence {
+function evaluate(trials: Trial[], headers: readonly Header[]): Evidence {
   const probesOf = (some: Trial[]): Probe[] => some.flatMap(({ probe }) => probe ?? [])
   const wrong = trials.filter(({ status }) => status !== null && status !== 401)
   if (wrong.length > 0) {

@@ -9,7 +9,7 @@ import type { RunControl } from '../scenarios/runner.ts'
 import { CANCELLED, conclude, type EarlyEnd, explainLostAgent } from './conclusion.ts'
 import { CheckResults } from './results.ts'
 import { CheckSequence } from './sequence.ts'
-import { AgentLost, Session } from './session.ts'
+import { AgentLostError, Session } from './session.ts'
 
 export interface CheckControl extends RunControl<CheckRun> {
   allowApprove?: boolean
@@ -82,7 +82,7 @@ async function runPlan(
   try {
     await sequence.run()
   } catch (error) {
-    if (error instanceof AgentLost) {
+    if (error instanceof AgentLostError) {
       earlyEnd = explainLostAgent(session, results, sequence.health, error)
     } else if (signal?.aborted) earlyEnd = CANCELLED
     else throw error

@@ -2,16 +2,21 @@ import { firstError } from '../../../shared/rules/finding.ts'
 import type { CheckId } from '../../../shared/scenario/checks.ts'
 import type { CheckRun } from '../../../shared/scenario/results.ts'
 import type { HealthReply } from '../calls/health-probe.ts'
-import { judgeEndings, judgeFirstFrame, judgeHeartbeat, otherErrors } from './across-turns.ts'
-import { judgeEndpoints } from './endpoints.ts'
-import { cutBy, lostConnection, wasNotReached } from './reading.ts'
+import {
+  evaluateEndings,
+  evaluateFirstFrame,
+  evaluateHeartbeat,
+  otherErrors,
+} from './across-turns.ts'
+import { evaluateEndpoints } from './endpoints.ts'
 import type { CheckResults } from './results.ts'
-import { type AgentLost, fail, type Session, untested } from './session.ts'
+import { type AgentLostError, fail, type Session, untested } from './session.ts'
+import { endingLimit, lostConnection, wasNotReached } from './turn-facts.ts'
 
 const ACROSS_TURNS = {
-  'first-frame': judgeFirstFrame,
-  'clean-ending': judgeEndings,
-  heartbeat: judgeHeartbeat,
+  'first-frame': evaluateFirstFrame,
+  'clean-ending': evaluateEndings,
+  heartbeat: evaluateHeartbeat,
 }
 
 /** Why the sequence ended before every check had run. */
@@ -29,17 +34,17 @@ export function explainLostAgent(
   session: Session,
   results: CheckResults,
   health: HealthReply | null,
-  { probe, message }: AgentLost,
+  { probe, message }: AgentLostError,
 ): EarlyEnd {
   const culprit = checkThatCrashed(results)
   if (culprit) return { reason: `The agent stopped answering: see \`${culprit}\`.`, crashed: true }
   if (probe === session.probes[0] || !wasNotReached(probe.turn)) {
-    results.set('endpoints', judgeEndpoints(session, health))
+    results.set('endpoints', evaluateEndpoints(session, health))
   } else {
     const detail = `The agent stopped answering during the check. ${message}`
     results.set('endpoints', fail(detail, [probe], firstError(probe.turn)?.fix))
   }
-  const reason = cutBy(probe.turn)
+  const reason = endingLimit(probe.turn)
     ? 'It needs a turn that starts: see `first-frame`.'
     : 'It needs a run that streams: see `endpoints`.'
   return { reason, crashed: false }
@@ -57,8 +62,8 @@ export function conclude(
   }
   const cancelled = session.signal?.aborted ?? false
   const complete = !cancelled && (!earlyEnd || earlyEnd.crashed)
-  for (const [id, judge] of Object.entries(ACROSS_TURNS)) {
-    const evidence = judge(session)
+  for (const [id, evaluate] of Object.entries(ACROSS_TURNS)) {
+    const evidence = evaluate(session)
     // An incomplete run can prove a fault, but cannot prove that there is none.
     if (complete || evidence.verdict === 'fail') results.set(id as CheckId, evidence)
   }

@@ -3,11 +3,11 @@ import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import type { HealthReply } from '../calls/health-probe.ts'
 import { startedLate } from './across-turns.ts'
-import { probeHealth } from './endpoints.ts'
-import { heard, type Memory } from './memory.ts'
-import { patienceFor } from './next-turn.ts'
-import { callWith, cutBy, describeEnd, quoteAnswer, says } from './reading.ts'
+import { fetchHealth } from './endpoints.ts'
+import { acceptedWord, type Memory } from './memory.ts'
+import { timeoutFor } from './next-turn.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+import { callWith, describeEnd, endingLimit, mentions, quoteAnswer } from './turn-facts.ts'
 
 const THREADS = 5
 /** For a profile with no first-frame limit. */
@@ -33,12 +33,12 @@ export async function checkConcurrency(
   const { prompts, callsModel: hold } = session
   const startMs = session.limits['first-frame'] ?? USUAL_START_MS
   // An agent that writes to the wrong stream may never end the right one.
-  const stop = { after: startMs + patienceFor(memory.tell) }
+  const stop = { after: startMs + timeoutFor(memory.tell) }
 
   const running = await Promise.all(
     Array.from({ length: THREADS }, async (_, index) => {
       const [word, thread] = [RANDOM.word(), `concurrency ${index + 1}`]
-      const step = { send: session.telling(word), thread, stop }
+      const step = { send: session.rememberPrompt(word), thread, stop }
       const probe = await session.begin(step, { role: 'special', model: { hold } })
       return { word, thread, probe }
     }),
@@ -53,24 +53,24 @@ export async function checkConcurrency(
     )
     heldAtOnce = running.filter(({ word, probe }) => callWith(probe.turn, word)?.held).length
     // Ignore a cancellation here: `finish` must release the held calls, and then reports it.
-    healthWhileHeld = await probeHealth(session, session.target).catch(() => null)
+    healthWhileHeld = await fetchHealth(session, session.target).catch(() => null)
   }
   const told = await Promise.all(
     running.map(async ({ probe, ...user }) => ({ ...user, tell: await probe.finish() })),
   )
   const users = await Promise.all(
     told.map(async ({ thread, ...user }): Promise<User> => {
-      if (!heard(user.tell)) return user
+      if (!acceptedWord(user.tell)) return user
       const step = { send: prompts.recall, thread, stop }
       return { ...user, ask: await session.send(step, { role: 'special' }) }
     }),
   )
 
-  const healthFell =
+  const healthFailed =
     health?.status === 200 &&
     healthWhileHeld?.health.state === 'unavailable' &&
     health.health.state !== 'unavailable'
-  const evidence = judge(session, users, healthFell ? healthWhileHeld : null, heldAtOnce)
+  const evidence = evaluate(session, users, healthFailed ? healthWhileHeld : null, heldAtOnce)
   if (evidence.verdict === 'fail') for (const probe of probesOf(users)) session.blamed.add(probe)
   const canOverlap = evidence.verdict === 'pass' && (heldAtOnce ?? THREADS) === THREADS
   return { evidence, canOverlap }
@@ -79,7 +79,7 @@ export async function checkConcurrency(
 const probesOf = (users: User[]): Probe[] =>
   users.flatMap(({ tell, ask }) => (ask ? [tell, ask] : [tell]))
 
-function judge(
+function evaluate(
   session: Session,
   users: User[],
   badHealth: HealthReply | null,
@@ -88,7 +88,7 @@ function judge(
   const atOnce = `With ${THREADS} threads at once`
   for (const user of users) {
     for (const probe of probesOf([user])) {
-      const other = users.find((each) => each !== user && says(probe.turn, each.word))
+      const other = users.find((each) => each !== user && mentions(probe.turn, each.word))
       if (!other) continue
       return fail(
         `${atOnce}, the one that was given ${quote(user.word)} got the word of another, ${quote(other.word)}: ${quoteAnswer(probe.turn)}.`,
@@ -125,14 +125,14 @@ function judge(
     )
   }
 
-  const lost = users.find(({ word, ask }) => !ask || !says(ask.turn, word))
+  const lost = users.find(({ word, ask }) => !ask || !mentions(ask.turn, word))
   if (lost) {
     const { turn } = lost.ask ?? lost.tell
     const detail = `${atOnce}, the one that was given ${quote(lost.word)} did not repeat it. ${describeEnd(turn)}`
     if (turn.model.calls.some(({ status }) => status === 429)) {
       return untested(`${detail} The provider refused a call with 429.`, probesOf([lost]))
     }
-    const waitedForModel = !lost.ask && cutBy(turn) === 'first-frame'
+    const waitedForModel = !lost.ask && endingLimit(turn) === 'first-frame'
     return (waitedForModel ? untested : fail)(detail, probesOf([lost]))
   }
   const pool =

@@ -3,11 +3,11 @@ import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { firstError } from '../../../shared/rules/finding.ts'
 import type { Target } from '../api.ts'
 import type { HealthReply } from '../calls/health-probe.ts'
-import { cutBy, describeEnd, streamed } from './reading.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
+import { describeEnd, endingLimit, streamed } from './turn-facts.ts'
 
 /** Null if the profile has no health endpoint. */
-export async function probeHealth(session: Session, target: Target): Promise<HealthReply | null> {
+export async function fetchHealth(session: Session, target: Target): Promise<HealthReply | null> {
   const { profile, url } = target.settings
   if (PROFILES[profile].healthUrl(url) === null) return null
   const reply = await session.platform.agents.probe(target, session.signal)
@@ -24,9 +24,9 @@ function isOk({ health, body }: HealthReply): boolean {
   )
 }
 
-export function judgeEndpoints(session: Session, health: HealthReply | null): Evidence {
+export function evaluateEndpoints(session: Session, health: HealthReply | null): Evidence {
   const [hello] = session.probes
-  if (hello && !streamed(hello.turn) && cutBy(hello.turn) === null) {
+  if (hello && !streamed(hello.turn) && endingLimit(hello.turn) === null) {
     session.blamed.add(hello)
     const detail = `No run returned a stream. ${describeEnd(hello.turn)}`
     return fail(detail, [hello], firstError(hello.turn)?.fix)

@@ -1,7 +1,14 @@
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { MAIN, type Memory } from './memory.ts'
-import { answered, brokeDown, chatCalls, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+import {
+  answered,
+  chatCalls,
+  describeEnd,
+  failedByItself,
+  mentions,
+  quoteAnswer,
+} from './turn-facts.ts'
 
 /**
  * Resends a completed `runId` with a new word as its input. The same answer proves a replay only if
@@ -21,13 +28,13 @@ export async function checkIdempotency(
     probe?.turn.outcome === 'completed' && answered(probe.turn) ? [{ id, probe }] : [],
   )
   const differs = ({ turn }: Probe): boolean =>
-    answered(tell.turn) && (turn.answer !== tell.turn.answer || says(tell.turn, word))
+    answered(tell.turn) && (turn.answer !== tell.turn.answer || mentions(tell.turn, word))
   const original = candidates.find(({ probe }) => differs(probe)) ?? candidates[0]
   if (!original)
     return untested('No run completed with an answer, so there was none to resend.', [hello])
 
   const otherWord = RANDOM.word()
-  const text = session.telling(otherWord)
+  const text = session.rememberPrompt(otherWord)
   const again = await session.send({ resend: original.id, sameRunId: true, text, thread: MAIN })
   const probes = [original.probe, again]
   const earlier = quoteAnswer(original.probe.turn)
@@ -50,7 +57,7 @@ export async function checkIdempotency(
         )
   }
   const detail = `${resent} did not return ${earlier}. ${describeEnd(again.turn)}`
-  if (brokeDown(again.turn)) return session.blame(again, detail, [original.probe])
+  if (failedByItself(again.turn)) return session.blame(again, detail, [original.probe])
   return again.turn.outcome === 'failed' && !answered(again.turn)
     ? untested(detail, probes)
     : fail(detail, probes)

@@ -3,8 +3,8 @@ import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import { idFormatOf } from '../ids.ts'
-import { answered, brokeDown, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+import { answered, describeEnd, failedByItself, mentions, quoteAnswer } from './turn-facts.ts'
 
 /** The thread in which the check greets the agent, gives it the word and asks for the word. */
 export const MAIN = 'context'
@@ -18,21 +18,25 @@ export interface Memory {
 }
 
 /** An agent may accept the word without answering. */
-export const heard = ({ turn }: Probe): boolean => answered(turn) || turn.outcome === 'completed'
+export const acceptedWord = ({ turn }: Probe): boolean =>
+  answered(turn) || turn.outcome === 'completed'
 
-export const notHeard = (tell: Probe): Evidence =>
+export const wordNotAccepted = (tell: Probe): Evidence =>
   untested(`The agent did not accept the word. ${describeEnd(tell.turn)}`, [tell])
 
 export async function tellAndAsk(session: Session, restart?: () => Promise<void>): Promise<Memory> {
   const word = RANDOM.word()
-  const tell = await session.send({ id: 'tell', send: session.telling(word), thread: MAIN })
-  if (!heard(tell)) return { word, tell, ask: null, restarted: false }
+  const tell = await session.send({ id: 'tell', send: session.rememberPrompt(word), thread: MAIN })
+  if (!acceptedWord(tell)) return { word, tell, ask: null, restarted: false }
   await restart?.()
   const ask = await session.send({ id: 'ask', send: session.prompts.recall, thread: MAIN })
   return { word, tell, ask, restarted: restart !== undefined }
 }
 
-export function judgeContext(session: Session, { word, tell, ask, restarted }: Memory): Evidence {
+export function evaluateContext(
+  session: Session,
+  { word, tell, ask, restarted }: Memory,
+): Evidence {
   if (!ask && session.probes.every(({ turn }) => turn.error)) {
     return fail(
       `The agent answered neither the greeting nor the word. ${describeEnd(tell.turn)}`,
@@ -40,11 +44,17 @@ export function judgeContext(session: Session, { word, tell, ask, restarted }: M
       'Remove the cause of the error. If the agent does not accept such messages, give the check prompts that it accepts.',
     )
   }
-  if (!ask) return notHeard(tell)
-  return judgeRecall(session, restarted ? 'after a restart' : 'on the next turn', word, tell, ask)
+  if (!ask) return wordNotAccepted(tell)
+  return evaluateRecall(
+    session,
+    restarted ? 'after a restart' : 'on the next turn',
+    word,
+    tell,
+    ask,
+  )
 }
 
-export function judgeRecall(
+export function evaluateRecall(
   session: Session,
   when: string,
   word: string,
@@ -52,14 +62,14 @@ export function judgeRecall(
   ask: Probe,
 ): Evidence {
   const asked = `Given the word ${quote(word)} and asked for it ${when}`
-  if (says(ask.turn, word)) return pass(`${asked}, the agent repeated it.`, [tell, ask])
+  if (mentions(ask.turn, word)) return pass(`${asked}, the agent repeated it.`, [tell, ask])
   const detail = `${asked}, the agent did not repeat it. ${describeEnd(ask.turn)}`
-  if (brokeDown(ask.turn)) return session.blame(ask, detail, [tell])
-  return heard(ask) ? fail(detail, [tell, ask]) : untested(detail, [tell, ask])
+  if (failedByItself(ask.turn)) return session.blame(ask, detail, [tell])
+  return acceptedWord(ask) ? fail(detail, [tell, ask]) : untested(detail, [tell, ask])
 }
 
 /** `where` names a thread or branch that was asked for a word that it was never given. */
-function judgeLeak(
+function evaluateLeak(
   session: Session,
   where: string,
   word: string,
@@ -67,13 +77,13 @@ function judgeLeak(
   ask: Probe,
 ): Evidence {
   const { turn } = ask
-  if (says(turn, word))
+  if (mentions(turn, word))
     return fail(`${where} knows the word ${quote(word)}: ${quoteAnswer(turn)}.`, [tell, ask])
   if (answered(turn))
     return pass(`${where} does not know the word: ${quoteAnswer(turn)}.`, [tell, ask])
   const detail = `${where} gave no answer. ${describeEnd(turn)}`
   // RUN_ERROR is a valid way to give no answer. Any other failure is the agent's fault.
-  return brokeDown(turn) && !turn.error
+  return failedByItself(turn) && !turn.error
     ? session.blame(ask, detail, [tell])
     : untested(detail, [tell, ask])
 }
@@ -83,7 +93,7 @@ export async function checkThreadIsolation(
   { word, tell }: Memory,
 ): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, thread: 'thread-isolation' })
-  return judgeLeak(session, 'Another thread', word, tell, ask)
+  return evaluateLeak(session, 'Another thread', word, tell, ask)
 }
 
 export async function checkForkIsolation(
@@ -91,7 +101,7 @@ export async function checkForkIsolation(
   { word, tell }: Memory,
 ): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, fork: 'tell', thread: MAIN })
-  return judgeLeak(session, 'A branch from before the word was given', word, tell, ask)
+  return evaluateLeak(session, 'A branch from before the word was given', word, tell, ask)
 }
 
 export async function checkForkHistory(
@@ -99,7 +109,7 @@ export async function checkForkHistory(
   { word, tell }: Memory,
 ): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, fork: 'ask', thread: MAIN })
-  return judgeRecall(session, 'on a later branch', word, tell, ask)
+  return evaluateRecall(session, 'on a later branch', word, tell, ask)
 }
 
 /**
@@ -111,7 +121,7 @@ export function idsEqualAsDoubles(): [string, string] {
   return [String(double + 1n), String(double + 2n)]
 }
 
-function uuidsThatEndApart(): [string, string] {
+function uuidsDifferingInLastDigit(): [string, string] {
   const start = randomUUID().slice(0, -1)
   return [`${start}1`, `${start}2`]
 }
@@ -125,18 +135,18 @@ export async function checkLongIds(session: Session): Promise<Evidence> {
 
   let [first, second] = idsEqualAsDoubles()
   let twin = `Thread \`${second}\`, which equals \`${first}\` as a double,`
-  let tell = await send(session.telling(word), 'long-ids', first)
+  let tell = await send(session.rememberPrompt(word), 'long-ids', first)
   // An agent may refuse a numeric id only if its platform sends UUIDs.
   const { settings } = session.target
   const mayRefuse =
     PROFILES[settings.profile].idFormat === 'uuid' && idFormatOf(settings) === 'uuid'
-  if (!heard(tell) && mayRefuse) {
+  if (!acceptedWord(tell) && mayRefuse) {
     tell.role = 'refusal'
-    ;[first, second] = uuidsThatEndApart()
+    ;[first, second] = uuidsDifferingInLastDigit()
     twin = `A number as the id got no answer. Thread \`${second}\`, which differs from \`${first}\` in its last digit,`
-    tell = await send(session.telling(word), 'long-ids, as UUIDs', first)
+    tell = await send(session.rememberPrompt(word), 'long-ids, as UUIDs', first)
   }
-  if (!heard(tell)) return notHeard(tell)
+  if (!acceptedWord(tell)) return wordNotAccepted(tell)
   const ask = await send(session.prompts.recall, 'long-ids, twin', second)
-  return judgeLeak(session, twin, word, tell, ask)
+  return evaluateLeak(session, twin, word, tell, ask)
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Finding, firstError, isFault } from '../../../shared/rules/finding.ts'
-import { cutBy, describeEnd } from './reading.ts'
 import { type Evidence, type Probe, type Session, untested } from './session.ts'
+import { describeEnd, endingLimit } from './turn-facts.ts'
 
 // Whether a thread still works after a special turn, and which check fails if it does not.
 
@@ -9,8 +9,8 @@ import { type Evidence, type Probe, type Session, untested } from './session.ts'
 const AFTER_STOP_MS = 500
 
 /** A timeout is needed: a locked thread sends heartbeats until the `run` limit, or for ever. */
-const LEAST_PATIENCE_MS = 30_000
-const PATIENCE_FACTOR = 10
+const MIN_TIMEOUT_MS = 30_000
+const TIMEOUT_FACTOR = 10
 
 /** These findings show a broken thread even if the turn completes. */
 const BROKEN_THREAD_RULES = ['model-history-broken', 'error-as-answer']
@@ -44,23 +44,23 @@ export function failsAnyway(session: Session, probe: Probe): boolean {
     ordinaryTurnsBreak(session, errorRules(probe)) ||
     (error !== null && Boolean(hello?.error)) ||
     (outcome === 'interrupted' && hello?.outcome === 'interrupted') ||
-    (session.startsLate && cutBy(probe.turn) === 'first-frame')
+    (session.startsLate && endingLimit(probe.turn) === 'first-frame')
   )
 }
 
 /** How long a turn similar to `usual` may take before it counts as hanging. */
-export const patienceFor = (usual: Probe | undefined): number =>
-  LEAST_PATIENCE_MS + PATIENCE_FACTOR * (usual?.turn.close?.t ?? 0)
+export const timeoutFor = (usual: Probe | undefined): number =>
+  MIN_TIMEOUT_MS + TIMEOUT_FACTOR * (usual?.turn.close?.t ?? 0)
 
 export async function sendNextTurn(session: Session, thread: string, last: Probe): Promise<Probe> {
   const { prompts, signal } = session
   if (last.turn.outcome === 'stopped') await sleep(AFTER_STOP_MS, undefined, { signal })
-  const stop = { after: patienceFor(session.probes[0]) }
+  const stop = { after: timeoutFor(session.probes[0]) }
   return session.send({ send: prompts.hello, thread, stop }, { role: 'special' })
 }
 
 /** Null if `next` completed. `after` describes what happened before it, for the message. */
-export function judgeNextTurn(
+export function evaluateNextTurn(
   session: Session,
   after: string,
   earlier: Probe[],

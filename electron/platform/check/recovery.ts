@@ -1,7 +1,7 @@
 import { downloadStatuses } from '../../../shared/scenario/expectations.ts'
-import { errorRules, judgeNextTurn, ordinaryTurnsBreak, sendNextTurn } from './next-turn.ts'
-import { describeEnd, endingFaults } from './reading.ts'
-import { type Evidence, lacking, pass, type Session, untested } from './session.ts'
+import { errorRules, evaluateNextTurn, ordinaryTurnsBreak, sendNextTurn } from './next-turn.ts'
+import { type Evidence, missing, pass, type Session, untested } from './session.ts'
+import { describeEnd, endingFaults } from './turn-facts.ts'
 
 export async function checkStopRecovery(session: Session): Promise<Evidence> {
   const thread = 'stop-recovery'
@@ -10,7 +10,7 @@ export async function checkStopRecovery(session: Session): Promise<Evidence> {
     { role: 'special' },
   )
   if (stopped.turn.outcome !== 'stopped') {
-    return lacking(
+    return missing(
       'long',
       `The turn ended before it could be stopped: it is ${stopped.turn.outcome}. Give a \`long\` prompt that keeps the agent writing.`,
       [stopped],
@@ -18,7 +18,7 @@ export async function checkStopRecovery(session: Session): Promise<Evidence> {
   }
   const next = await sendNextTurn(session, thread, stopped)
   const passed = 'A turn was stopped at its first frame, and the next on that thread completed.'
-  return judgeNextTurn(session, 'Stop', [stopped], next) ?? pass(passed, [stopped, next])
+  return evaluateNextTurn(session, 'Stop', [stopped], next) ?? pass(passed, [stopped, next])
 }
 
 export async function checkExpiredLink(session: Session): Promise<Evidence> {
@@ -31,7 +31,7 @@ export async function checkExpiredLink(session: Session): Promise<Evidence> {
   )
   const { turn } = probe
   if (downloadStatuses(turn).length === 0) {
-    return lacking(
+    return missing(
       'attachment',
       'The agent never asked for the link. Give an `attachment` prompt that makes it read the file. If it runs in a container, set the link host so that it can.',
       [probe],

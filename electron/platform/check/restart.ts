@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { InputError } from '../../../shared/input-error.ts'
 import { RANDOM } from '../../../shared/scenario/values.ts'
-import { probeHealth } from './endpoints.ts'
-import { heard, judgeRecall, notHeard } from './memory.ts'
+import { fetchHealth } from './endpoints.ts'
+import { acceptedWord, evaluateRecall, wordNotAccepted } from './memory.ts'
 import { type Evidence, fail, type Session } from './session.ts'
 
-const PATIENCE_MS = 30_000
+const TIMEOUT_MS = 30_000
 
 export async function waitForHealth(session: Session): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS
+  const deadline = performance.now() + TIMEOUT_MS
   while (
-    (await probeHealth(session, session.target))?.status === null &&
+    (await fetchHealth(session, session.target))?.status === null &&
     performance.now() < deadline
   ) {
     await sleep(250, undefined, { signal: session.signal })
@@ -20,8 +20,11 @@ export async function waitForHealth(session: Session): Promise<void> {
 export async function checkRestart(session: Session): Promise<Evidence> {
   const { platform, target, prompts } = session
   const [word, thread] = [RANDOM.word(), 'restart']
-  const tell = await session.send({ send: session.telling(word), thread }, { role: 'special' })
-  if (!heard(tell)) return notHeard(tell)
+  const tell = await session.send(
+    { send: session.rememberPrompt(word), thread },
+    { role: 'special' },
+  )
+  if (!acceptedWord(tell)) return wordNotAccepted(tell)
   try {
     await platform.processes.restart(target.id)
   } catch (error) {
@@ -31,5 +34,5 @@ export async function checkRestart(session: Session): Promise<Evidence> {
   }
   await waitForHealth(session)
   const ask = await session.send({ send: prompts.recall, thread }, { role: 'special' })
-  return judgeRecall(session, 'after a restart', word, tell, ask)
+  return evaluateRecall(session, 'after a restart', word, tell, ask)
 }

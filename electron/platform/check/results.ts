@@ -1,10 +1,10 @@
 import { type CheckPlan, HOW_TO_TEST, lackOf } from '../../../shared/scenario/check-plan.ts'
 import { CHECKS, type CheckId, checksOf } from '../../../shared/scenario/checks.ts'
 import type { CheckResult, Verdict } from '../../../shared/scenario/results.ts'
-import { type Evidence, lacking, type Session, untested } from './session.ts'
+import { type Evidence, missing, type Session, untested } from './session.ts'
 
 /** A function is called on every read, because later turns can change its verdict. */
-export type Judgement = Evidence | (() => Evidence)
+export type LazyEvidence = Evidence | (() => Evidence)
 
 const NEED_CONTEXT: readonly CheckId[] = [
   'thread-isolation',
@@ -27,7 +27,7 @@ const SHARES_FAULT_OF: Partial<Record<CheckId, readonly CheckId[]>> = {
 /** What the checks of one run have found so far. */
 export class CheckResults {
   readonly ids: CheckId[]
-  private readonly found = new Map<CheckId, Judgement>()
+  private readonly found = new Map<CheckId, LazyEvidence>()
 
   constructor(
     private readonly session: Session,
@@ -36,13 +36,13 @@ export class CheckResults {
     this.ids = checksOf(plan.profile)
   }
 
-  set(id: CheckId, judgement: Judgement): void {
-    this.found.set(id, judgement)
+  set(id: CheckId, evidence: LazyEvidence): void {
+    this.found.set(id, evidence)
   }
 
   get(id: CheckId): Evidence | undefined {
-    const judgement = this.found.get(id)
-    return typeof judgement === 'function' ? judgement() : judgement
+    const evidence = this.found.get(id)
+    return typeof evidence === 'function' ? evidence() : evidence
   }
 
   verdictOf(id: CheckId): Verdict | undefined {
@@ -54,11 +54,11 @@ export class CheckResults {
   }
 
   /** An `untested` result if the check cannot run, or null if it can. */
-  obstacleTo(id: CheckId): Evidence | null {
+  reasonToSkip(id: CheckId): Evidence | null {
     const lack = lackOf(id, this.plan)
-    if (lack) return lacking(lack, HOW_TO_TEST[lack])
+    if (lack) return missing(lack, HOW_TO_TEST[lack])
     if (CHECKS[id].needs?.includes('model') && !this.session.callsModel) {
-      return lacking(
+      return missing(
         'model',
         "The agent did not call Turnscope's model. If it has a model, start it with the variables that Turnscope gives, such as `OPENAI_BASE_URL`.",
       )

@@ -3,25 +3,30 @@ import type { HealthReply } from '../calls/health-probe.ts'
 import { Approvals } from './approvals.ts'
 import { checkAuth } from './auth.ts'
 import { checkConcurrency } from './concurrency.ts'
-import { judgeEndpoints, probeHealth } from './endpoints.ts'
+import { evaluateEndpoints, fetchHealth } from './endpoints.ts'
 import { checkIdempotency } from './idempotency.ts'
 import {
   checkForkHistory,
   checkForkIsolation,
   checkLongIds,
   checkThreadIsolation,
-  judgeContext,
+  evaluateContext,
   MAIN,
   type Memory,
   tellAndAsk,
 } from './memory.ts'
-import { checkModelFailure, checkStopCancels, checkUnicode, holdPastLimits } from './model-side.ts'
-import { cutBy, streamed } from './reading.ts'
+import {
+  checkModelFailure,
+  checkStopCancels,
+  checkUnicode,
+  holdPastLimits,
+} from './model-checks.ts'
 import { checkExpiredLink, checkStopRecovery } from './recovery.ts'
 import { checkRestart, waitForHealth } from './restart.ts'
-import type { CheckResults, Judgement } from './results.ts'
-import { AgentLost, type Session, untested } from './session.ts'
+import type { CheckResults, LazyEvidence } from './results.ts'
+import { AgentLostError, type Session, untested } from './session.ts'
 import { checkStopInTool, checkToolCall } from './tools.ts'
+import { endingLimit, streamed } from './turn-facts.ts'
 
 interface SequenceHooks {
   onActivity(activity: string): void
@@ -58,7 +63,7 @@ export class CheckSequence {
     waiting.catch(() => {})
     if (!canOverlap) await this.waitFor(waiting)
     try {
-      await this.probeHardTurns()
+      await this.probeSpecialTurns()
     } catch (error) {
       await waiting.catch(() => {})
       throw error
@@ -79,15 +84,15 @@ export class CheckSequence {
   private async probeMemory(): Promise<Memory> {
     const { session, results } = this
     this.hooks.onActivity('Calling the endpoints')
-    this.health = await probeHealth(session, session.target)
+    this.health = await fetchHealth(session, session.target)
     const hello = await session.send({ id: 'hello', send: session.prompts.hello, thread: MAIN })
-    if (!streamed(hello.turn) && !cutBy(hello.turn)) throw new AgentLost(hello)
-    if (streamed(hello.turn)) results.set('endpoints', judgeEndpoints(session, this.health))
+    if (!streamed(hello.turn) && !endingLimit(hello.turn)) throw new AgentLostError(hello)
+    if (streamed(hello.turn)) results.set('endpoints', evaluateEndpoints(session, this.health))
 
     this.hooks.onActivity('Giving the agent a word, and asking for it')
     const memory = await tellAndAsk(session, this.hooks.pause && (() => this.awaitRestart()))
-    results.set('endpoints', judgeEndpoints(session, this.health))
-    results.set('context', judgeContext(session, memory))
+    results.set('endpoints', evaluateEndpoints(session, this.health))
+    results.set('context', evaluateContext(session, memory))
 
     await this.runOne('thread-isolation', 'Asking another thread for the word', () =>
       checkThreadIsolation(session, memory),
@@ -122,7 +127,7 @@ export class CheckSequence {
   }
 
   /** One at a time, so that a crash has one cause. Checks that may crash the agent come last. */
-  private async probeHardTurns(): Promise<void> {
+  private async probeSpecialTurns(): Promise<void> {
     const { session } = this
     const approvals = new Approvals(session, this.results)
     await this.runOne('auth', 'Sending missing and wrong headers', () =>
@@ -146,13 +151,13 @@ export class CheckSequence {
   private async runOne(
     id: CheckId,
     activity: string,
-    check: () => Promise<Judgement>,
+    check: () => Promise<LazyEvidence>,
   ): Promise<void> {
     const { results } = this
     if (!results.ids.includes(id)) return
-    const obstacle = results.obstacleTo(id)
-    if (!obstacle) this.hooks.onActivity(activity)
-    results.set(id, obstacle ?? (await check()))
+    const skipped = results.reasonToSkip(id)
+    if (!skipped) this.hooks.onActivity(activity)
+    results.set(id, skipped ?? (await check()))
   }
 
   private async awaitRestart(): Promise<void> {

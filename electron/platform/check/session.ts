@@ -6,8 +6,8 @@ import type { Step } from '../../../shared/scenario/step-schema.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Platform, Target } from '../api.ts'
 import { Player, type PlayerOptions, type StepExtras } from '../scenarios/player.ts'
-import { chatCalls, cutBy, describeEnd, lostConnection, wasNotReached } from './reading.ts'
 import { RunningProbe } from './running-probe.ts'
+import { chatCalls, describeEnd, endingLimit, lostConnection, wasNotReached } from './turn-facts.ts'
 
 export interface Probe {
   turn: Turn
@@ -44,18 +44,18 @@ export const fail = evidenceWith('fail')
 export const untested = evidenceWith('untested')
 
 /** Untested, because the user has to supply something first: a prompt, a header or a flag. */
-export function lacking(needs: Need, detail: string, probes: Probe[] = []): Evidence {
+export function missing(needs: Need, detail: string, probes: Probe[] = []): Evidence {
   return { ...untested(detail, probes), needs }
 }
 
 /** The agent no longer answers, so the remaining checks cannot run. */
-export class AgentLost extends Error {
+export class AgentLostError extends Error {
   constructor(readonly probe: Probe) {
     super(describeEnd(probe.turn))
   }
 }
 
-const LEAST_PATIENCE_MS = 10_000
+const MIN_TIMEOUT_MS = 10_000
 
 /** The turns of one run of the check. */
 export class Session {
@@ -90,7 +90,7 @@ export class Session {
     return this.probes.filter((probe) => probe.role === 'ordinary' && !this.blamed.has(probe))
   }
 
-  telling(word: string): string {
+  rememberPrompt(word: string): string {
     return this.prompts.remember.replaceAll(WORD, word)
   }
 
@@ -99,7 +99,7 @@ export class Session {
     return this.probes.some(({ turn }) => chatCalls(turn).length > 0)
   }
 
-  /** Throws `AgentLost` if the agent is unreachable, or sends no frame even with a longer limit. */
+  /** Throws `AgentLostError` if the agent is unreachable, or sends no frame even with a longer limit. */
   async send(step: Step, options?: ProbeOptions): Promise<Probe> {
     return (await this.begin(step, options)).finish()
   }
@@ -112,15 +112,18 @@ export class Session {
       onBegin = resolve
     })
     const played = this.player
-      .play(step, this.startsLate ? this.patient(target) : target, { ...extras, onBegin })
-      .then(async () => this.keep(await begun, step, role))
+      .play(step, this.startsLate ? this.withLongerFirstFrameLimit(target) : target, {
+        ...extras,
+        onBegin,
+      })
+      .then(async () => this.record(await begun, step, role))
     const turn = await Promise.race([begun, played.then(({ turn }) => turn)])
     return new RunningProbe(thread, turn, played, (call) =>
       this.platform.models.release(target.id, { call }),
     )
   }
 
-  private keep(turn: Turn, step: Step, role: Probe['role']): Probe {
+  private record(turn: Turn, step: Step, role: Probe['role']): Probe {
     const probe = { turn, link: this.player.linkTo(step.thread, turn), role }
     // A special turn with no response fails its own check, unless the agent was already down.
     const wasDown =
@@ -129,10 +132,10 @@ export class Session {
       (!turn.events.some(({ kind }) => kind === 'sent') ||
         [...this.blamed].some((other) => lostConnection(other.turn)))
     this.probes.push(probe)
-    if (wasNotReached(turn) && (role === 'ordinary' || wasDown)) throw new AgentLost(probe)
+    if (wasNotReached(turn) && (role === 'ordinary' || wasDown)) throw new AgentLostError(probe)
     if (role !== 'ordinary') return probe
-    const late = cutBy(turn) === 'first-frame'
-    if (late && this.startsLate) throw new AgentLost(probe)
+    const late = endingLimit(turn) === 'first-frame'
+    if (late && this.startsLate) throw new AgentLostError(probe)
     this.startsLate ||= late
     return probe
   }
@@ -144,8 +147,8 @@ export class Session {
   }
 
   /** Once `first-frame` has failed, ending more turns at that limit would hide other faults. */
-  private patient(target: Target): Target {
-    const wait = Math.max(LEAST_PATIENCE_MS, 3 * (this.limits['first-frame'] ?? 0))
+  private withLongerFirstFrameLimit(target: Target): Target {
+    const wait = Math.max(MIN_TIMEOUT_MS, 3 * (this.limits['first-frame'] ?? 0))
     const limits = { ...target.settings.limits, 'first-frame': wait }
     return { ...target, settings: { ...target.settings, limits } }
   }

@@ -3,7 +3,7 @@ import { runEvidence } from '../../../shared/transcript/rejected-call.ts'
 import { resultStatus } from '../../../shared/transcript/transcript.ts'
 import { pathTo } from '../../../shared/turn/branches.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import { chatCalls } from './reading.ts'
+import { chatCalls } from './turn-facts.ts'
 
 // A tool runs inside the agent. We see only its result, on the stream or in a model request.
 
@@ -60,13 +60,13 @@ export function resultsForModel(turn: Turn): SeenResult[] {
   return lists.reduce((fullest, list) => (list.length >= fullest.length ? list : fullest), [])
 }
 
-/** `ofRuns` are results that the tool gave when it was approved. */
+/** `approvedResults` are results that the tool gave when it was approved. */
 export function didRun(
   { name, content, failed }: SeenResult,
-  ofRuns: readonly SeenResult[],
+  approvedResults: readonly SeenResult[],
 ): boolean | 'unclear' {
   if (resultStatus(content) === 'not-executed') return false
-  if (ofRuns.some((other) => other.content === content)) return true
+  if (approvedResults.some((other) => other.content === content)) return true
   if (runEvidence(name, content) === 'ran') return true
   // "Cancelled" does not mean a refusal if the tool is `cancel_order`.
   const [verb = ''] = /^[a-z]{4,}/i.exec(name) ?? []

@@ -1,9 +1,9 @@
 import { listOf, quote } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import { failsAnyway, judgeNextTurn, ownFaults, sendNextTurn } from './next-turn.ts'
-import { chatCalls, describeEnd } from './reading.ts'
-import { type Evidence, lacking, pass, type Session, untested } from './session.ts'
+import { evaluateNextTurn, failsAnyway, ownFaults, sendNextTurn } from './next-turn.ts'
+import { type Evidence, missing, pass, type Session, untested } from './session.ts'
 import { resultsForModel, resultsOnStream } from './tool-results.ts'
+import { chatCalls, describeEnd } from './turn-facts.ts'
 
 /** By this long after the model's last byte, the agent has started the tool. */
 const TOOL_START_MS = 100
@@ -33,7 +33,7 @@ export async function checkToolCall(session: Session): Promise<Evidence> {
       : session.blame(probe, detail)
   }
   if (turn.outcome !== 'completed' || results.length === 0) {
-    return lacking(
+    return missing(
       'tool',
       `No tool was seen to run to the end. ${describeEnd(turn)} Give a \`tool\` prompt that runs one without asking.`,
       [probe],
@@ -59,7 +59,7 @@ export async function checkStopInTool(session: Session): Promise<Evidence> {
   if (await running.until(toolRuns)) running.stop()
   const stopped = await running.finish()
   if (turn.outcome !== 'stopped') {
-    return lacking(
+    return missing(
       'tool',
       'The tool finished before it could be stopped. Give a `tool` prompt whose tool takes 200 ms or more.',
       [stopped],
@@ -68,5 +68,5 @@ export async function checkStopInTool(session: Session): Promise<Evidence> {
   const next = await sendNextTurn(session, thread, stopped)
   const passed = 'A turn was stopped between a call and its result, and the next completed.'
   const after = 'a Stop between a call and its result'
-  return judgeNextTurn(session, after, [stopped], next) ?? pass(passed, [stopped, next])
+  return evaluateNextTurn(session, after, [stopped], next) ?? pass(passed, [stopped, next])
 }

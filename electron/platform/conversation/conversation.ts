@@ -5,7 +5,7 @@ import { quote } from '../../../shared/text.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import { linkHasExpired, linkOrigins } from '../links/link-state.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import type { Target } from '../target.ts'
 import { TaskQueue } from '../tasks.ts'
 import type { ThreadLog } from '../threads/thread-log.ts'
@@ -15,7 +15,7 @@ import { ExchangeRecorder } from './exchange-recorder.ts'
 import { type ObservedRun, prepareObservedTurn } from './observed-run.ts'
 import { prepareOwnTurn } from './own-call.ts'
 import { planResume, planTurn, type TurnPlan, turnOf } from './plan.ts'
-import { isAnswered, replyEntry, timeOn } from './replies.ts'
+import { currentTimeIn, isAnswered, replyEntry } from './replies.ts'
 import { issueLinks } from './request.ts'
 import { ThreadLock } from './thread-lock.ts'
 import { type PreparedTurn, TurnRun } from './turn-run.ts'
@@ -65,7 +65,7 @@ export class Conversation {
     return this.exclusively(async () => {
       await this.services.waitForRestart(resolved.target.id)
       const plan = planTurn(this.view, command, resolved.target.settings)
-      await this.reviveLinks()
+      await this.restoreLinks()
       const sent = this.view.turns.flatMap(({ request }) => request.attachments)
       const files = options.exactFileIds
         ? plan.attachments
@@ -82,7 +82,7 @@ export class Conversation {
     if (this.run) replyEntry(this.view, command, settings)
     return this.exclusively(async () => {
       await this.services.waitForRestart(resolved.target.id)
-      await this.reviveLinks()
+      await this.restoreLinks()
       this.log.watchFor(headers)
       this.log.append(replyEntry(this.view, command, settings))
       const paused = turnOf(this.view, command.turn)
@@ -128,7 +128,7 @@ export class Conversation {
   }
 
   expireLink(linkTurn: number, attachmentId: string): void {
-    this.note((view) => {
+    this.logEntry((view) => {
       const turn = turnOf(view, linkTurn)
       const attachment = turn.request.attachments.find(({ id, url }) => id === attachmentId && url)
       if (!attachment) {
@@ -140,8 +140,8 @@ export class Conversation {
   }
 
   /** If two windows report their timing, only the first report is logged. */
-  noteWindowTiming(number: number, phases: WindowPhases): void {
-    this.note((view) => {
+  logWindowTiming(number: number, phases: WindowPhases): void {
+    this.logEntry((view) => {
       const turn = turnOf(view, number)
       const known = turn.events.some((entry) => entry.kind === 'timing' && entry.part === 'window')
       return known ? null : { kind: 'timing', ...this.stamp(turn), part: 'window', phases }
@@ -149,7 +149,7 @@ export class Conversation {
   }
 
   /** Logs an entry that changes no turn or pause, and so needs no lock. */
-  note(make: (view: Thread) => Entry | null): void {
+  logEntry(make: (view: Thread) => Entry | null): void {
     if (!this.run) this.log.catchUp()
     const entry = make(this.view)
     if (!entry) return
@@ -158,7 +158,7 @@ export class Conversation {
   }
 
   stamp(turn = turnOf(this.view, this.view.turns.length)): { turn: number; t: number } {
-    const t = this.run?.turn === turn ? this.run.recorder.now() : timeOn(turn)
+    const t = this.run?.turn === turn ? this.run.recorder.now() : currentTimeIn(turn)
     return { turn: turn.number, t }
   }
 
@@ -200,8 +200,8 @@ export class Conversation {
   }
 
   /** The agent may ask for a link that an earlier process issued. */
-  private async reviveLinks(): Promise<void> {
-    for (const origin of linkOrigins(this.view, this.id)) await this.services.links.revive(origin)
+  private async restoreLinks(): Promise<void> {
+    for (const origin of linkOrigins(this.view, this.id)) await this.services.links.restore(origin)
   }
 
   private begin(
@@ -222,33 +222,33 @@ export class Conversation {
     log.file.keepOpen()
     const { headers } = target
     const recorder = new ExchangeRecorder(log, request, headers, services.keys, exchange.began)
-    const watched: WatchedTurn = {
+    const live: LiveTurn = {
       view: recorder.turn,
       agentId: target.id,
       headers,
       plan: options.model,
       now: () => recorder.now(),
-      log: (entries) => this.logBeside(recorder.turn, entries),
+      log: (entries) => this.logAgentActivity(recorder.turn, entries),
       suspendLimits: () => run.suspendLimits(),
     }
     const run: TurnRun = new TurnRun(recorder, exchange, {
       stop,
       ended: (failure) => {
-        services.turnEnded(watched)
+        services.turnEnded(live)
         this.ended(run, failure, options, resumes)
       },
     })
     this.run = run
     this.lastTarget = target
     this.failure = undefined
-    services.turnBegan(watched)
+    services.turnBegan(live)
     this.changed()
     run.start(refusal)
     return run.turn
   }
 
   /** Logs the agent's model calls and output for a turn, also after its close. */
-  private logBeside(turn: Turn, entries: Entry[]): void {
+  private logAgentActivity(turn: Turn, entries: Entry[]): void {
     const findings = turn.findings.length
     try {
       if (!this.run) this.log.catchUp()
@@ -271,7 +271,7 @@ export class Conversation {
       if (failure) throw failure
       const { sizeWarning } = log
       if (sizeWarning) this.notify('info', sizeWarning)
-      services.health.noteTurn(options.target, run.turn)
+      services.health.recordTurn(options.target, run.turn)
       const mayApprove = !options.neverApprove && !run.stopPressed
       if (mayApprove && applyApprovalPolicy(log, run.turn, resumes, options, services)) {
         const plan = planResume(this.view, run.turn, options.target.settings)

@@ -16,7 +16,7 @@ const DECISIONS_BY_CARD: Record<Pause['card'], readonly Decision[]> = {
 }
 
 /** The current `t` of a turn that is not running here. It is never before the last entry. */
-export function timeOn({ request, lastEntryAt }: Turn): number {
+export function currentTimeIn({ request, lastEntryAt }: Turn): number {
   return Math.max(Date.now() - Date.parse(request.at), lastEntryAt)
 }
 
@@ -60,7 +60,7 @@ export function replyEntry(
   const reply = {
     kind: 'reply',
     turn: turn.number,
-    t: timeOn(turn),
+    t: currentTimeIn(turn),
     interruptId,
     by: { userId },
   } as const

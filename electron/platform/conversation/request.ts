@@ -14,7 +14,7 @@ import type { LinkServer } from '../links/link-server.ts'
 import { newLinkPath } from '../links/link-state.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { Target } from '../target.ts'
-import { withoutCredentials } from '../typed-input.ts'
+import { withoutCredentials } from '../user-input.ts'
 import { opensBranch, type TurnPlan } from './plan.ts'
 
 export interface TurnRequest {

@@ -44,7 +44,7 @@ export class TurnRun {
   private phase: Phase = 'connecting'
   private terminal: Turn['terminal'] = null
   private stopTimer: NodeJS.Timeout | undefined
-  private over = false
+  private ended = false
 
   constructor(
     readonly recorder: ExchangeRecorder,
@@ -90,25 +90,25 @@ export class TurnRun {
 
   stop(): void {
     this.stopPressed = true
-    this.tell({ type: 'STOP' })
+    this.sendEvent({ type: 'STOP' })
   }
 
   suspendLimits(): void {
-    this.tell({ type: 'SUSPEND_LIMITS' })
+    this.sendEvent({ type: 'SUSPEND_LIMITS' })
   }
 
   abandon(): void {
     this.end({ reason: 'abandoned' })
   }
 
-  private tell(event: LifecycleEvent): void {
-    if (!this.over) this.lifecycle.send(event)
+  private sendEvent(event: LifecycleEvent): void {
+    if (!this.ended) this.lifecycle.send(event)
   }
 
   /** An error in logging ends the turn, but not the process. */
   private guard(step: () => void): void {
     try {
-      if (!this.over) step()
+      if (!this.ended) step()
     } catch (failure) {
       this.end({ reason: 'abandoned', detail: messageOf(failure) }, failure)
     }
@@ -122,12 +122,12 @@ export class TurnRun {
 
   private sent(): void {
     this.recorder.sent()
-    this.tell({ type: 'SENT' })
+    this.sendEvent({ type: 'SENT' })
   }
 
   private head(...[head, at]: Parameters<CallListener['head']>): void {
     this.recorder.head(head, at)
-    if (this.turn.unjudgedBody !== null) this.tell({ type: 'NO_STREAM' })
+    if (this.turn.unjudgedBody !== null) this.sendEvent({ type: 'NO_STREAM' })
   }
 
   private chunk(bytes: Uint8Array, at: number): void {
@@ -143,16 +143,17 @@ export class TurnRun {
     const nextRunBegan = this.phase === 'closing' && terminal !== this.terminal
     this.terminal = terminal
     if (nextRunBegan || (this.phase === 'waiting' && marks.firstFrame !== null)) {
-      this.tell({ type: 'FRAME' })
+      this.sendEvent({ type: 'FRAME' })
     }
-    if (this.phase === 'streaming' && terminal) this.tell({ type: 'TERMINAL', last: !awaitsRun })
+    if (this.phase === 'streaming' && terminal)
+      this.sendEvent({ type: 'TERMINAL', last: !awaitsRun })
     if ((!terminal || awaitsRun) && stop && 'afterFrames' in stop && frameCount >= stop.afterFrames)
       this.stop()
   }
 
   private end(ending: Ending, earlierFailure?: unknown): void {
-    if (this.over) return
-    this.over = true
+    if (this.ended) return
+    this.ended = true
     const logged = this.exchange.end(ending)
     clearTimeout(this.stopTimer)
     let failure = earlierFailure

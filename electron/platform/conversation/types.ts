@@ -7,7 +7,7 @@ import type { Resolve } from '../calls/address-guard.ts'
 import type { LinkServer } from '../links/link-server.ts'
 import type { ProviderKeys } from '../model/keys.ts'
 import type { ModelPlan } from '../model/types.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { Locks } from '../store/locks.ts'
 import type { Target } from '../target.ts'
@@ -18,15 +18,15 @@ export interface ThreadServices {
   locks: Locks
   files: FileStore
   links: LinkServer
-  health: { before(target: Target): Health; noteTurn(target: Target, turn: Turn): void }
+  health: { before(target: Target): Health; recordTurn(target: Target, turn: Turn): void }
   resolve: Resolve
   /** Aborted once the platform closes. */
   closing: AbortSignal
   keys: ProviderKeys
   /** A turn that is sent during a restart would fail, and the agent would be blamed. */
   waitForRestart(agentId: string): Promise<void>
-  turnBegan(turn: WatchedTurn): void
-  turnEnded(turn: WatchedTurn): void
+  turnBegan(turn: LiveTurn): void
+  turnEnded(turn: LiveTurn): void
   preferences(): Preferences
   findAgent(named: RecordingHeader['agent']): Target | null
   publish(event: AppEvent): void

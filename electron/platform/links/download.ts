@@ -21,7 +21,7 @@ export async function answerDownload(
   const found: Download = file ? { status: 200, ...file, mime } : { status: 404 }
   const download: Download = linkHasExpired(thread.view, link) ? { status: 403 } : found
   const own = (thread.lastTarget ?? agents.find(thread.view.header.agent))?.headers ?? []
-  thread.note(() => ({
+  thread.logEntry(() => ({
     kind: 'download',
     ...thread.stamp(),
     attachmentId,

@@ -80,7 +80,7 @@ export class LinkServer {
   }
 
   /** Listens on an origin that an earlier process used. Does nothing if the port is in use. */
-  async revive(origin = this.last.read().origin): Promise<void> {
+  async restore(origin = this.last.read().origin): Promise<void> {
     if (!origin) return
     const reopened = this.queue.run(async () => {
       const { protocol, port } = new URL(origin)

@@ -91,7 +91,7 @@ test('a link still works after a restart', async () => {
   const { platform, conversation, url } = await attach('valid')
   await platform.close()
   const restarted = await openPlatform({ home: platform.home })
-  await restarted.reviveLinks()
+  await restarted.restoreLinks()
   expect(await statusOf(url)).toBe(200)
   expect(downloadsOf((await restarted.threads.open(conversation.id)).view.turns[0])).toEqual([200])
 })

@@ -9,7 +9,7 @@ import { formatBytes } from '../../../shared/text.ts'
 import { closeServer, listen } from '../../listen.ts'
 import { readAtMost } from '../../read-at-most.ts'
 import { ApiError, codeOf } from '../api-error.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import { splitCharacters } from '../split-characters.ts'
 import { turnsOfCall } from './assign.ts'
 import { CallLog } from './call-log.ts'
@@ -24,7 +24,7 @@ import { modelVariables } from './variables.ts'
 
 export interface ModelServices {
   keys: ProviderKeys
-  recentTurns(): WatchedTurn[]
+  recentTurns(): LiveTurn[]
   changed(): void
   notify(level: 'info' | 'error', message: string): void
 }
@@ -40,7 +40,7 @@ interface OpenCall {
   release?: (answer: ModelAnswer | undefined) => void
 }
 
-const MOST_REQUEST_BYTES = 64 * 1024 * 1024
+const MAX_REQUEST_BYTES = 64 * 1024 * 1024
 /** Docker Desktop maps its host name to this machine's loopback. */
 const LOCAL_HOST = /^(?:127\.0\.0\.1|localhost|host\.docker\.internal)(?::\d+)?$/i
 
@@ -109,7 +109,7 @@ export class AgentModel {
   }
 
   /** Logs which of the turn's calls are still open. */
-  noteOpenCalls(turn: WatchedTurn): void {
+  logOpenCalls(turn: LiveTurn): void {
     for (const { log } of this.open.values()) {
       if (log.turns.includes(turn)) log.write({ kind: 'model-open' })
     }
@@ -145,18 +145,22 @@ export class AgentModel {
     if (!LOCAL_HOST.test(headers.host ?? '') || headers.origin || !path.startsWith('/')) {
       return refuse(403, "Turnscope's model answers only programs that call it as 127.0.0.1.")
     }
-    const over = new AbortController()
-    outgoing.on('close', () => over.abort())
-    const body = await readAtMost(incoming.iterator({ destroyOnReturn: false }), MOST_REQUEST_BYTES)
+    const closed = new AbortController()
+    outgoing.on('close', () => closed.abort())
+    const body = await readAtMost(incoming.iterator({ destroyOnReturn: false }), MAX_REQUEST_BYTES)
     if (!body) {
       incoming.resume()
-      const most = formatBytes(MOST_REQUEST_BYTES)
-      return refuse(413, `The request is larger than ${most}, which is Turnscope's own limit.`)
+      const limit = formatBytes(MAX_REQUEST_BYTES)
+      return refuse(413, `The request is larger than ${limit}, which is Turnscope's own limit.`)
     }
     this.services.keys.learnFromRequest(headers, path)
     const text = isUtf8(body) ? body.toString() : ''
     const prompt = readPrompt({ path, body: text })
-    await this.answer({ method, path, headers, body, prompt, signal: over.signal }, text, outgoing)
+    await this.answer(
+      { method, path, headers, body, prompt, signal: closed.signal },
+      text,
+      outgoing,
+    )
   }
 
   private async answer(

@@ -1,7 +1,7 @@
 import type { ModelPrompt } from '../../../shared/model/types.ts'
 import { pathTo } from '../../../shared/turn/branches.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 
 type TurnTest = (turn: Turn) => boolean
 
@@ -12,7 +12,7 @@ function textsOf(turn: Turn): string[] {
 }
 
 /** Filters the turns by each test in order, and skips a test that no turn passes. */
-function narrow(turns: WatchedTurn[], tests: TurnTest[]): WatchedTurn[] {
+function narrow(turns: LiveTurn[], tests: TurnTest[]): LiveTurn[] {
   return tests.reduce((left, test) => {
     const passed = left.filter(({ view }) => test(view))
     return passed.length > 0 ? passed : left
@@ -21,10 +21,10 @@ function narrow(turns: WatchedTurn[], tests: TurnTest[]): WatchedTurn[] {
 
 /** The turns that a call may belong to: several if the request does not identify its turn. */
 export function turnsOfCall(
-  recent: WatchedTurn[],
+  recent: LiveTurn[],
   prompt: ModelPrompt | null,
   body: string,
-): WatchedTurn[] {
+): LiveTurn[] {
   const said = prompt?.messages.filter(({ role }) => role === 'user').map(({ text }) => text) ?? []
   const last = said.at(-1) ?? ''
   const all = prompt ? said.join('\n') : body
@@ -45,7 +45,7 @@ export function turnsOfCall(
 
   const open = recent.filter(({ view }) => !view.close)
   if (open.length === 0) {
-    const isFollowed = ({ view }: WatchedTurn): boolean =>
+    const isFollowed = ({ view }: LiveTurn): boolean =>
       recent.some((other) => other.view.parent === view)
     const named = narrow(recent, tests)
     const latest = named.filter((turn) => !isFollowed(turn))

@@ -1,7 +1,7 @@
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import type { EchoEntry } from '../../../shared/formats/entries.ts'
 import type { ModelCloseReason, ModelEntry } from '../../../shared/formats/model-entries.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import { maskKeyShapes, type ProviderKeys } from './keys.ts'
 import { StreamMasker } from './stream-masker.ts'
 
@@ -21,7 +21,7 @@ export class CallLog {
 
   constructor(
     readonly call: number,
-    readonly turns: readonly WatchedTurn[],
+    readonly turns: readonly LiveTurn[],
     private readonly keys: ProviderKeys,
   ) {}
 

@@ -2,12 +2,12 @@ import type { ModelInfo, ReleaseCommand } from '../../../shared/api/model.ts'
 import { MODEL_STOP_GRACE_MS } from '../../../shared/contract/limits.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
-import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn, RecentTurns } from '../recent-turns.ts'
 import { TaskQueue } from '../tasks.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
 import type { ModelSetup } from './types.ts'
 
-const SOCKETS_MS = 20
+const SOCKET_GRACE_MS = 20
 const NO_TOOL_CALL =
   'The fault `bad-args` had no effect, since the model called no tool in this turn. Send a message that makes it call one. For the stand-in, that is `call NAME`.'
 
@@ -62,15 +62,15 @@ export class AgentModels {
     this.modelOf(agentId).release(command)
   }
 
-  turnEnded(turn: WatchedTurn): void {
+  turnEnded(turn: LiveTurn): void {
     const model = this.models.get(turn.agentId)
     if (!model) return
     const { outcome, head } = turn.view
     if (missedBadArgs(turn.view)) this.services.notify('info', NO_TOOL_CALL)
     if (outcome === 'stopped') {
       // After a stall, Node runs timers first. Let the sockets report a close that came in time.
-      const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
-      setTimeout(look, MODEL_STOP_GRACE_MS).unref()
+      const logOpenCalls = () => setTimeout(() => model.logOpenCalls(turn), SOCKET_GRACE_MS).unref()
+      setTimeout(logOpenCalls, MODEL_STOP_GRACE_MS).unref()
     } else if (head && !model.called && !model.endedTurnWithoutCall) {
       model.endedTurnWithoutCall = true
       this.services.changed()

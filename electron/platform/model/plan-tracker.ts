@@ -1,7 +1,7 @@
 import type { ModelFault } from '../../../shared/model/faults.ts'
 import type { ModelAnswer } from '../../../shared/model/types.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import type { ModelPlan } from './types.ts'
 
 export interface CallPlan extends Pick<ModelPlan, 'hold' | 'splitCharacters'> {
@@ -22,7 +22,7 @@ export class PlanTracker {
   private callsOutsideTurns = 0
 
   /** An unassigned call follows a plan only if all its turns agree, and gets no scripted reply. */
-  next(turns: readonly WatchedTurn[], usualFault: ModelFault | null): CallPlan {
+  next(turns: readonly LiveTurn[], usualFault: ModelFault | null): CallPlan {
     const [first, ...others] = turns.map((turn) => this.progressOf(turn))
     const termsOf = (plan: ModelPlan = {}): string =>
       JSON.stringify([plan.fault, plan.hold, plan.splitCharacters])
@@ -37,7 +37,7 @@ export class PlanTracker {
     return { hold, splitCharacters, fault, answer }
   }
 
-  private progressOf({ view, plan }: WatchedTurn): Progress {
+  private progressOf({ view, plan }: LiveTurn): Progress {
     const before = view.resumed ? this.progress.get(view.resumed) : undefined
     const replies = before && before.plan === plan ? before.replies : [...(plan?.replies ?? [])]
     const progress = this.progress.get(view) ?? { plan, replies, calls: 0 }

@@ -11,13 +11,13 @@ const DROP_DELAY_MS = 50
 
 /** Sends each piece of the response before logging it, so that the disk does not delay tokens. */
 export async function relay(
-  coming: Promise<ModelResponse>,
+  response: Promise<ModelResponse>,
   outgoing: ServerResponse,
   log: CallLog,
   signal: AbortSignal,
 ): Promise<void> {
   try {
-    const { status, headers, body, unreachable } = await coming
+    const { status, headers, body, unreachable } = await response
     signal.throwIfAborted()
     outgoing.writeHead(status, headers).flushHeaders()
     log.head(status, String(headers['content-type'] ?? ''))

@@ -31,7 +31,7 @@ type ChatRequest = ModelRequest & { prompt: ModelPrompt }
 const FIRST_TOKEN_MS = 100
 /** Pieces are spread over this time. Otherwise the agent would seem to buffer the stream. */
 const STREAM_MS = 100
-const MOST_STORED_RESPONSES = 1000
+const MAX_STORED_RESPONSES = 1000
 const REWRITING_FAULTS: readonly (ModelFault['kind'] | undefined)[] = ['cut', 'length', 'bad-args']
 
 const answerIn = ({ text, toolCalls }: ModelReply): ModelAnswer => ({ text, toolCalls })
@@ -93,7 +93,7 @@ export class Responder {
     fault: ModelFault | null,
   ): Promise<ModelResponse> {
     const { prompt, signal } = request
-    if (!prompt) return this.passOn(request, origin)
+    if (!prompt) return this.forward(request, origin)
     const chat = { ...request, prompt }
     switch (fault?.kind) {
       case '429':
@@ -119,12 +119,12 @@ export class Responder {
     if (recorded?.status === 200 && (rewrites || !fits)) {
       return this.write(chat, answerIn(recorded.reply), fault)
     }
-    const response = await this.passOn(request, origin)
+    const response = await this.forward(request, origin)
     if (!rewrites || response.status !== 200) return response
     return this.write(chat, answerIn(await replyIn(response, prompt)), fault)
   }
 
-  private async passOn(request: ModelRequest, origin: Origin): Promise<ModelResponse> {
+  private async forward(request: ModelRequest, origin: Origin): Promise<ModelResponse> {
     if (origin.kind === 'provider') return callProvider(origin.url, request)
     if (origin.kind === 'recording') {
       if (origin.recorded) return playCall(origin.recorded, request.signal)
@@ -157,7 +157,7 @@ export class Responder {
     const reply: ModelMessage = { role: 'assistant', text, toolCalls: [], resultOf: null }
     this.stored.set(id, [...this.history(prompt), reply])
     const [oldest = ''] = this.stored.keys()
-    if (this.stored.size > MOST_STORED_RESPONSES) this.stored.delete(oldest)
+    if (this.stored.size > MAX_STORED_RESPONSES) this.stored.delete(oldest)
     return id
   }
 

@@ -8,7 +8,7 @@ import { parseModelFault } from '../../../shared/model/faults.ts'
 import { quote } from '../../../shared/text.ts'
 import { readInput } from '../../read-input.ts'
 import type { ThreadStore } from '../threads/thread-store.ts'
-import { cleanUrl } from '../typed-input.ts'
+import { cleanUrl } from '../user-input.ts'
 import type { ModelSetup, ModelSource } from './types.ts'
 
 export interface ModelFlags {

@@ -14,16 +14,16 @@ const LONG_TEXT = Array.from(
   { length: 20 },
   (_, index) => `This is sentence ${index + 1} of a long answer from the stand-in.`,
 ).join(' ')
-const LONGEST_QUOTE = 2000
+const MAX_QUOTE_LENGTH = 2000
 
 /** The arguments end at the last brace before the next call, so they may span lines. */
 const CALL = /^[ \t]*call[ \t]+([\w.:-]*\w)[ \t]*(?:(\{.*)|\.?[ \t]*$)/ims
 
-const quoted = (text: string): string => `"${truncate(text.trim(), LONGEST_QUOTE)}"`
+const quoted = (text: string): string => `"${truncate(text.trim(), MAX_QUOTE_LENGTH)}"`
 
 /** Data goes into a code span. Otherwise the rules on message text would blame the agent. */
 const quotedResult = (text: string): string =>
-  /[{[<\\\n]/.test(text.trim()) ? quote(text.trim(), LONGEST_QUOTE) : quoted(text)
+  /[{[<\\\n]/.test(text.trim()) ? quote(text.trim(), MAX_QUOTE_LENGTH) : quoted(text)
 
 function namedCalls(text: string, { tools }: ModelPrompt): ModelAnswer | null {
   const toolCalls: ModelAnswer['toolCalls'] = []

@@ -88,7 +88,7 @@ export class AgentProcess {
 
   private async run(): Promise<void> {
     const restarts = this.tree !== null
-    if (restarts) this.services.output.note('restarted', 'Turnscope restarted the agent.')
+    if (restarts) this.services.output.logEvent('restarted', 'Turnscope restarted the agent.')
     this.enter('starting')
     await this.stop()
     if (restarts) await this.waitForFreePort()
@@ -123,14 +123,14 @@ export class AgentProcess {
     void this.exitOf(tree).then((how) => {
       exit = how
       if (this.tree !== tree || this.state !== 'running') return
-      output.note('exited', `The agent ${how}.`)
+      output.logEvent('exited', `The agent ${how}.`)
       this.enter('exited', `The agent ${how}.`)
       notify('error', this.report())
       void tree.end()
     })
     const giveUp = (): boolean => this.closed || exit !== undefined
     const listens = await waitUntilListening(url, listenWithinMs, giveUp)
-    if (listens) await tree.noteGroups()
+    if (listens) await tree.trackGroups()
     if (this.closed) return 'Turnscope ended before the agent listened.'
     if (exit) return `${quote(command, 200)} ${exit} before it listened on ${url.host}.`
     if (listens) return null
@@ -142,7 +142,7 @@ export class AgentProcess {
     const drained = new Promise((resolve) => tree.shell.on('close', resolve))
     try {
       const [code, signal] = await once(tree.shell, 'exit')
-      while (code === 0 && this.tree === tree && (await tree.runs())) {
+      while (code === 0 && this.tree === tree && (await tree.isRunning())) {
         await sleep(1000, null, { ref: false })
       }
       await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })])

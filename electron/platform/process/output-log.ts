@@ -3,13 +3,13 @@ import { stripVTControlCharacters } from 'node:util'
 import type { OutputEntry, ProcessEntry } from '../../../shared/formats/model-entries.ts'
 import { plural, truncate } from '../../../shared/text.ts'
 import type { ProviderKeys } from '../model/keys.ts'
-import { msSinceClose, type WatchedTurn } from '../recent-turns.ts'
+import { type LiveTurn, msSinceClose } from '../recent-turns.ts'
 
 type Line = Pick<OutputEntry, 'stream' | 'text'>
 
-const LONGEST_LINE = 8000
-const MOST_LINES_IN_TURN = 10_000
-const MOST_WAITING_LINES = 200
+const MAX_LINE_LENGTH = 8000
+const MAX_LINES_IN_TURN = 10_000
+const MAX_WAITING_LINES = 200
 const LAST_LINES = 20
 /** Output this soon after a close, such as a traceback, belongs to that turn and not the next. */
 const AFTER_CLOSE_MS = 5000
@@ -18,11 +18,11 @@ const AFTER_CLOSE_MS = 5000
 export class OutputLog {
   private last: string[] = []
   private waiting: Line[] = []
-  private readonly counts = new WeakMap<WatchedTurn, number>()
+  private readonly counts = new WeakMap<LiveTurn, number>()
 
   constructor(
     private readonly keys: ProviderKeys,
-    private readonly recentTurns: () => WatchedTurn[],
+    private readonly recentTurns: () => LiveTurn[],
   ) {}
 
   get lastLines(): string[] {
@@ -38,24 +38,24 @@ export class OutputLog {
         .setEncoding('utf8')
         .on('data', (text: string) => {
           const lines = (rest + text).split('\n')
-          rest = truncate(lines.pop() ?? '', LONGEST_LINE)
+          rest = truncate(lines.pop() ?? '', MAX_LINE_LENGTH)
           this.add(stream, lines)
         })
         .on('end', () => this.add(stream, [rest]))
     }
   }
 
-  turnBegan(turn: WatchedTurn): void {
+  turnBegan(turn: LiveTurn): void {
     this.log(turn, this.waiting.splice(0), true)
   }
 
-  note(event: ProcessEntry['event'], detail: string): void {
+  logEvent(event: ProcessEntry['event'], detail: string): void {
     for (const turn of this.turns()) {
       turn.log([{ kind: 'process', turn: turn.view.number, t: turn.now(), event, detail }])
     }
   }
 
-  private turns(): WatchedTurn[] {
+  private turns(): LiveTurn[] {
     const recent = this.recentTurns()
     const open = recent.filter(({ view }) => !view.close)
     if (open.length > 0) return open
@@ -64,24 +64,24 @@ export class OutputLog {
 
   private add(stream: Line['stream'], printed: string[]): void {
     const texts = printed
-      .map((line) => stripVTControlCharacters(truncate(line, LONGEST_LINE)).trimEnd())
+      .map((line) => stripVTControlCharacters(truncate(line, MAX_LINE_LENGTH)).trimEnd())
       // A progress bar overwrites its own line.
       .map((line) => line.slice(line.lastIndexOf('\r') + 1))
       .filter(Boolean)
     this.last = [...this.last, ...texts].slice(-LAST_LINES)
     const lines = texts.map((text) => ({ stream, text }))
     const turns = this.turns()
-    if (turns.length === 0) this.waiting = [...this.waiting, ...lines].slice(-MOST_WAITING_LINES)
+    if (turns.length === 0) this.waiting = [...this.waiting, ...lines].slice(-MAX_WAITING_LINES)
     for (const turn of turns) this.log(turn, lines)
   }
 
-  private log(turn: WatchedTurn, lines: Line[], earlier?: true): void {
+  private log(turn: LiveTurn, lines: Line[], earlier?: true): void {
     const before = this.counts.get(turn) ?? 0
-    if (lines.length === 0 || before > MOST_LINES_IN_TURN) return
+    if (lines.length === 0 || before > MAX_LINES_IN_TURN) return
     this.counts.set(turn, before + lines.length)
-    const kept = lines.slice(0, MOST_LINES_IN_TURN - before)
+    const kept = lines.slice(0, MAX_LINES_IN_TURN - before)
     if (kept.length < lines.length) {
-      const text = `Turnscope keeps ${plural(MOST_LINES_IN_TURN, 'line')} of output for a turn, and left out the rest.`
+      const text = `Turnscope keeps ${plural(MAX_LINES_IN_TURN, 'line')} of output for a turn, and left out the rest.`
       kept.push({ stream: 'stderr', text })
     }
     const stamp = { kind: 'output', turn: turn.view.number, t: earlier ? 0 : turn.now() } as const

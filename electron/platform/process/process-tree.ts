@@ -5,7 +5,7 @@ import { promisify } from 'node:util'
 const WINDOWS = process.platform === 'win32'
 const GRACE_MS = 2000
 const POLL_MS = 25
-const FORGET_GROUPS_MS = 1000
+const PRUNE_GROUPS_MS = 1000
 
 /**
  * A script that stops the agent if Turnscope dies, even by `kill -9`. When its stdin closes, it
@@ -46,8 +46,8 @@ export class ProcessTree {
   readonly shell: ChildProcessWithoutNullStreams
   private readonly watchdog
   private ending: Promise<void> | undefined
-  private notedGroups: number[] = []
-  private forgetting: NodeJS.Timeout | undefined
+  private trackedGroups: number[] = []
+  private pruneTimer: NodeJS.Timeout | undefined
 
   /** The command's stdin stays open, because some development servers quit when stdin closes. */
   constructor(command: string, env: NodeJS.ProcessEnv) {
@@ -64,34 +64,34 @@ export class ProcessTree {
   }
 
   /** Remembers the descendants' process groups, which cannot be found after a parent crashes. */
-  async noteGroups(): Promise<void> {
+  async trackGroups(): Promise<void> {
     const { pid } = this.shell
     if (WINDOWS || !pid) return
     const groups = await groupsUnder([pid])
     if (this.ending) return
     groups.delete(pid)
-    this.setNotedGroups([...groups])
+    this.setTrackedGroups([...groups])
     // The id of a group that has ended may be given to another program.
-    this.forgetting = setInterval(() => {
-      const alive = this.notedGroups.filter((group) => signal(-group, 0))
-      if (alive.length < this.notedGroups.length) this.setNotedGroups(alive)
-    }, FORGET_GROUPS_MS).unref()
+    this.pruneTimer = setInterval(() => {
+      const alive = this.trackedGroups.filter((group) => signal(-group, 0))
+      if (alive.length < this.trackedGroups.length) this.setTrackedGroups(alive)
+    }, PRUNE_GROUPS_MS).unref()
   }
 
-  private setNotedGroups(groups: number[]): void {
-    this.notedGroups = groups
+  private setTrackedGroups(groups: number[]): void {
+    this.trackedGroups = groups
     this.watchdog?.stdin.write(`${groups.map((group) => -group).join(' ')}\n`)
   }
 
   /** Whether any of its processes still runs, as after `server &`. */
-  async runs(): Promise<boolean> {
+  async isRunning(): Promise<boolean> {
     const { pid } = this.shell
     return !WINDOWS && pid !== undefined && anyAlive(new Set([pid]))
   }
 
   end(): Promise<void> {
     this.ending ??= this.kill().finally(() => {
-      clearInterval(this.forgetting)
+      clearInterval(this.pruneTimer)
       this.watchdog?.kill('SIGKILL')
       for (const pipe of this.shell.stdio) pipe?.destroy()
     })
@@ -105,7 +105,7 @@ export class ProcessTree {
       if (exitCode === null) await run('taskkill', ['/pid', `${pid}`, '/T', '/F']).catch(() => {})
       return
     }
-    const groups = await groupsUnder([pid, ...this.notedGroups])
+    const groups = await groupsUnder([pid, ...this.trackedGroups])
     for (const name of ['SIGTERM', 'SIGKILL'] as const) {
       for (const group of groups) signal(-group, name)
       for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline; await sleep(POLL_MS)) {

@@ -4,7 +4,7 @@ import { ApiError } from '../api-error.ts'
 import type { ProviderKeys } from '../model/keys.ts'
 import type { AgentModels } from '../model/models.ts'
 import { withVariables } from '../model/variables.ts'
-import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn, RecentTurns } from '../recent-turns.ts'
 import type { AgentProcess, ProcessServices, StartOptions } from './agent-process.ts'
 import { OutputLog } from './output-log.ts'
 
@@ -62,7 +62,7 @@ export class AgentProcesses {
     await this.started.get(agentId)?.agent.settled()
   }
 
-  turnBegan(turn: WatchedTurn): void {
+  turnBegan(turn: LiveTurn): void {
     this.started.get(turn.agentId)?.output.turnBegan(turn)
   }
 

@@ -63,8 +63,8 @@ export async function checkScenario(
 }
 
 function isUnder(folder: string, path: string): boolean {
-  const way = relative(folder, path)
-  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+  const relativePath = relative(folder, path)
+  return relativePath.split(sep)[0] !== '..' && !isAbsolute(relativePath)
 }
 
 /** Where `file` would be, without following symbolic links. */

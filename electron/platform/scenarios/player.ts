@@ -63,7 +63,7 @@ export class Player {
     const title = name ? `${this.options.title}: ${name}` : this.options.title
     return (
       this.threads.get(name) ??
-      this.hold(name, await this.platform.threads.create(this.target, { title, by, threadId }))
+      this.register(name, await this.platform.threads.create(this.target, { title, by, threadId }))
     )
   }
 
@@ -93,11 +93,11 @@ export class Player {
     else if (step.expire !== undefined) this.expire(await this.thread(step.thread), step.expire)
     else if (step.organisation && organisationPath) {
       await editOrganisation(organisationPath, step.organisation)
-    } else return this.converse(step, target, extras)
+    } else return this.runTurns(step, target, extras)
     return null
   }
 
-  private hold(name: string | undefined, thread: Conversation): Conversation {
+  private register(name: string | undefined, thread: Conversation): Conversation {
     this.threads.set(name, thread)
     this.options.onThread?.(thread)
     return thread
@@ -106,7 +106,7 @@ export class Player {
   private async restart(): Promise<void> {
     for (const [name, { id }] of this.threads) {
       await this.platform.threads.unload(id)
-      this.hold(name, await this.platform.threads.open(id, this.target))
+      this.register(name, await this.platform.threads.open(id, this.target))
     }
   }
 
@@ -128,7 +128,7 @@ export class Player {
     thread.expireLink(turn.number, id)
   }
 
-  private async converse(step: Step, target: Target, extras: StepExtras): Promise<Played> {
+  private async runTurns(step: Step, target: Target, extras: StepExtras): Promise<Played> {
     const { onBegin, editedBody, ...sending } = extras
     const { signal, onTurn } = this.options
     const thread = await this.thread(step.thread)

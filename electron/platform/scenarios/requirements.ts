@@ -22,7 +22,7 @@ export function setupOf({ models, processes }: Platform, { id }: Target): AgentS
 }
 
 /** Call this before the first turn is sent, because turns cost money. */
-export function refuseUnplayable(
+export function assertRunnable(
   scenario: Scenario,
   { builtIn }: AgentUnderTest,
   has: AgentSetup,

@@ -22,7 +22,7 @@ import { ApiError } from '../api-error.ts'
 import type { LoadedScenario } from './load.ts'
 import { Player } from './player.ts'
 import { startPrivateAgent } from './private-agent.ts'
-import { type AgentUnderTest, refuseUnplayable, setupOf } from './requirements.ts'
+import { type AgentUnderTest, assertRunnable, setupOf } from './requirements.ts'
 
 /** How the caller follows and controls a run. */
 export interface RunControl<Run> {
@@ -44,7 +44,7 @@ export async function runScenario(
   agentUnderTest: AgentUnderTest,
   control: ScenarioControl = {},
 ): Promise<ScenarioRun> {
-  refuseUnplayable(scenario, agentUnderTest, setupOf(platform, agentUnderTest.target))
+  assertRunnable(scenario, agentUnderTest, setupOf(platform, agentUnderTest.target))
   const started = performance.now()
   const steps = stepsOf(scenario, control.strict).map(({ step, label }) => {
     const result: StepResult = { label, status: 'pending', failures: [], turns: [] }

@@ -43,15 +43,15 @@ export class FileStore {
     const known: AttachmentDraft[] = []
     for (const draft of drafts) {
       const earlier = ids.slice(0, ids.indexOf(draft.id))
-      const twin = sent.some(({ id }) => id === draft.id)
+      const sameId = sent.some(({ id }) => id === draft.id)
         ? null
-        : await this.twinOf(draft.id, earlier)
-      known.push({ ...draft, id: twin ?? draft.id })
+        : await this.findSameBytes(draft.id, earlier)
+      known.push({ ...draft, id: sameId ?? draft.id })
     }
     return known
   }
 
-  private async twinOf(id: string, candidates: readonly string[]): Promise<string | null> {
+  private async findSameBytes(id: string, candidates: readonly string[]): Promise<string | null> {
     const file = this.find(id)
     for (const candidate of candidates) {
       const other = this.find(candidate)

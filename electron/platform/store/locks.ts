@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, statSync, unlinkSync, utimes, writeFileSync } f
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ApiError, writing } from '../api-error.ts'
-import { isRunning, startedAfter } from './processes.ts'
+import { isRunning, startedAfter } from './process-status.ts'
 
 const RENEW_MS = 10_000
 /** After this long without renewal, a claim's process is suspended, or dead with its id reused. */

@@ -7,7 +7,7 @@ import { quote } from '../../../shared/text.ts'
 import { ApiError } from '../api-error.ts'
 import { replaceFile } from '../store/disk.ts'
 import type { Target } from '../target.ts'
-import { withoutCredentials } from '../typed-input.ts'
+import { withoutCredentials } from '../user-input.ts'
 
 /** The id under which a thread is stored. It is also the name of its file. */
 const STORE_ID = /^(?:\d{1,40}|x[\da-f]{32})$/

@@ -153,7 +153,7 @@ export class ThreadStore {
     const title = truncate(typed.trim().replace(/\s+/g, ' '), MAX_TITLE_LENGTH)
     if (title === '') throw new InputError('A title cannot be empty.')
     const thread = await this.get(id)
-    thread.note(() => ({ kind: 'title', title }))
+    thread.logEntry(() => ({ kind: 'title', title }))
     return this.summaries.update(thread)
   }
 

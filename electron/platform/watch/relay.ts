@@ -7,8 +7,8 @@ import { WATCH_ENDINGS } from '../../../shared/turn/positions.ts'
 import type { Connector } from '../calls/connector.ts'
 import { type Ending, MOST_HEAD_BYTES, whyDropped, whyNoResponse } from '../calls/failures.ts'
 import { cutFinder } from './cut-finder.ts'
-import { MOST_REQUEST_BYTES, type RunTap } from './run-tap.ts'
-import { WayBack } from './way-back.ts'
+import { ResponseWriter } from './response-writer.ts'
+import { MAX_REQUEST_BYTES, type RunTap } from './run-tap.ts'
 
 const stoppedBy = (cause: 'client-left' | 'injected-cut'): Ending => ({
   reason: 'stopped',
@@ -38,16 +38,16 @@ export function relay(
   run: Run | null,
 ): void {
   const { tap, injection = {} } = run ?? {}
-  const back = new WayBack(client, injection, () => tap?.heldUp())
-  const body = request.pipe(new PassThrough({ highWaterMark: MOST_REQUEST_BYTES }))
+  const writer = new ResponseWriter(client, injection, () => tap?.onBackpressure())
+  const body = request.pipe(new PassThrough({ highWaterMark: MAX_REQUEST_BYTES }))
   let response: IncomingMessage | null = null
-  let over = false
+  let ended = false
 
   function end(ending: Ending): void {
-    if (over) return
-    over = true
-    if (ending.reason === 'ended') back.end()
-    else back.cut()
+    if (ended) return
+    ended = true
+    if (ending.reason === 'ended') writer.end()
+    else writer.cut()
     connector.close()
     body.resume()
     tap?.reader.finish(ending)
@@ -55,15 +55,15 @@ export function relay(
 
   function read(source: IncomingMessage): void {
     response = source
-    back.head(source)
+    writer.head(source)
     tap?.reader.head(source)
     const findCut = cutIn(source, injection)
     const pass = (arrived: Buffer): void => {
-      if (over) return
+      if (ended) return
       const cutAt = findCut?.(arrived) ?? null
       const bytes = cutAt === null ? arrived : arrived.subarray(0, cutAt)
       if (bytes.length > 0) {
-        back.write(bytes)
+        writer.write(bytes)
         tap?.reader.data(bytes)
       }
       if (cutAt !== null) end(stoppedBy('injected-cut'))
@@ -77,7 +77,7 @@ export function relay(
 
   async function send(socket: Socket): Promise<void> {
     if (run?.waitsForTurn) await run.tap.logged
-    if (over) return
+    if (ended) return
     const outgoing = httpRequest({
       method: request.method,
       path: request.url,

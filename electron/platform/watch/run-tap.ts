@@ -6,8 +6,8 @@ import type { Ending } from '../calls/failures.ts'
 import { type CallListener, ResponseReader } from '../calls/response-reader.ts'
 import type { Exchange, TurnRun } from '../conversation/turn-run.ts'
 
-export const MOST_REQUEST_BYTES = 64 * 1024 * 1024
-const MOST_WAITING_BYTES = 64 * 1024 * 1024
+export const MAX_REQUEST_BYTES = 64 * 1024 * 1024
+const MAX_WAITING_BYTES = 64 * 1024 * 1024
 
 interface TapOptions {
   /** Logs the request as a turn that reads from this tap. */
@@ -29,23 +29,23 @@ export class RunTap implements Exchange {
   /** Resolves when the turn is logged, or when logging it has failed or was given up. */
   readonly logged: Promise<void>
   readonly reader = new ResponseReader({
-    head: (head, at) => this.tell((listener) => listener.head(head, at)),
+    head: (head, at) => this.dispatch((listener) => listener.head(head, at)),
     chunk: (bytes, at) => {
-      this.tell((listener) => listener.chunk(bytes, at))
+      this.dispatch((listener) => listener.chunk(bytes, at))
       if (this.turn) return
       this.waitingBytes += bytes.length
-      if (this.waitingBytes > MOST_WAITING_BYTES)
+      if (this.waitingBytes > MAX_WAITING_BYTES)
         this.reader.close({
           reason: 'abandoned',
           detail: 'An earlier run of the thread was still open.',
         })
     },
-    close: (ending) => this.tell((listener) => listener.close(ending)),
+    close: (ending) => this.dispatch((listener) => listener.close(ending)),
   })
   private turn: { run: TurnRun; listener: CallListener } | null = null
   private waiting: [at: number, event: Event][] = []
   private waitingBytes = 0
-  private wasHeldUp = false
+  private hadBackpressure = false
 
   constructor(
     request: IncomingMessage,
@@ -60,13 +60,13 @@ export class RunTap implements Exchange {
   }
 
   sent(): void {
-    this.tell((listener) => listener.sent?.())
+    this.dispatch((listener) => listener.sent?.())
   }
 
   /** A slow client now makes the agent wait, so the time limits no longer apply. */
-  heldUp(): void {
-    if (!this.wasHeldUp) this.tell(() => this.turn?.run.suspendLimits())
-    this.wasHeldUp = true
+  onBackpressure(): void {
+    if (!this.hadBackpressure) this.dispatch(() => this.turn?.run.suspendLimits())
+    this.hadBackpressure = true
   }
 
   start(listener: CallListener, run: TurnRun): void {
@@ -88,7 +88,7 @@ export class RunTap implements Exchange {
     return { ...ending, cause: 'passed-on', detail: why + WATCH_ENDINGS['passed-on'] }
   }
 
-  private tell(event: Event): void {
+  private dispatch(event: Event): void {
     if (this.turn) event(this.turn.listener)
     else this.waiting.push([performance.now(), event])
   }
@@ -96,14 +96,14 @@ export class RunTap implements Exchange {
 
 /** Null if the client disconnected before it had sent the whole body. */
 function bodyOf(request: IncomingMessage): Promise<Buffer | null> {
-  const limit = formatBytes(MOST_REQUEST_BYTES)
+  const limit = formatBytes(MAX_REQUEST_BYTES)
   return new Promise((resolve, reject) => {
     const pieces: Buffer[] = []
     let size = 0
     request
       .on('data', (bytes: Buffer) => {
         size += bytes.length
-        if (size <= MOST_REQUEST_BYTES) pieces.push(bytes)
+        if (size <= MAX_REQUEST_BYTES) pieces.push(bytes)
         else reject(new Error(`Its request is larger than Turnscope's limit of ${limit}.`))
       })
       .on('end', () => resolve(Buffer.concat(pieces)))

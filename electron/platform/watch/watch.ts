@@ -41,7 +41,7 @@ function hostIn(text: string): string | null {
   return URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname ?? null
 }
 
-const withoutClosingSlash = (path: string): string => path.replace(/\/+$/, '')
+const withoutTrailingSlash = (path: string): string => path.replace(/\/+$/, '')
 
 /** A loopback listener that forwards all traffic to one agent, and records the runs. */
 export class Watch {
@@ -49,7 +49,7 @@ export class Watch {
   private allowedHosts: string[] = []
   private injection: WatchSettings['injection'] = {}
   private readonly upgraded = new Set<Duplex>()
-  private readonly told = new Set<string>()
+  private readonly reported = new Set<string>()
   private readonly taps = new WeakSet<RunTap>()
   // Node's defaults are too strict: an upload may be slow, and the agent may accept a large head.
   private readonly server = createServer({
@@ -163,7 +163,7 @@ export class Watch {
     const { title, runUrl } = PROFILES[settings.profile]
     const runPath = new URL(runUrl(settings.url)).pathname
     const path = url.replace(/\?.*/s, '')
-    if (withoutClosingSlash(path) === withoutClosingSlash(runPath)) return true
+    if (withoutTrailingSlash(path) === withoutTrailingSlash(runPath)) return true
     if (headers.accept?.includes('text/event-stream')) {
       this.notifyOnce(
         `${quote(`POST ${path}`, 120)} was passed on, but not recorded: under ${title} the runs go to ${quote(runPath, 120)}. Check the agent's URL and profile.`,
@@ -192,8 +192,8 @@ export class Watch {
   }
 
   private notifyOnce(message: string): void {
-    if (this.told.has(message) || this.told.size >= 20) return
-    this.told.add(message)
+    if (this.reported.has(message) || this.reported.size >= 20) return
+    this.reported.add(message)
     this.services.notify(message)
   }
 }

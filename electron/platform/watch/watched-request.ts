@@ -12,7 +12,7 @@ import { turnSettingsOf } from '../conversation/request.ts'
 import type { Target } from '../target.ts'
 
 /** These headers describe the connection to Turnscope, and would be wrong in a copied request. */
-const OF_THE_CONNECTION = /^(?:host|connection|content-length|transfer-encoding|expect)$/i
+const CONNECTION_HEADERS = /^(?:host|connection|content-length|transfer-encoding|expect)$/i
 
 /** Safe to mask in the body. A cookie or a trace id is not: it may hold the thread's id or text. */
 const CREDENTIAL = /authorization|key|token|secret|password/i
@@ -31,7 +31,7 @@ export function readWatched(
 ): WatchedRequest {
   const headers = rawHeaders
     .flatMap((name, index) => (index % 2 ? [] : [{ name, value: rawHeaders[index + 1] ?? '' }]))
-    .filter(({ name }) => !OF_THE_CONNECTION.test(name))
+    .filter(({ name }) => !CONNECTION_HEADERS.test(name))
   const address = new URL(settings.url).origin + path
   const keys = [
     ...addressSecrets(address),

@@ -7,7 +7,7 @@ import { messageOf } from '../../../shared/input-error.ts'
 import type { Platform } from '../../platform/api.ts'
 
 /** A window this far behind is disconnected. It reconnects and reads everything again. */
-const MOST_UNREAD_BYTES = 64 * 1024 * 1024
+const MAX_UNREAD_BYTES = 64 * 1024 * 1024
 
 export function eventRoutes(platform: Platform) {
   return new Hono().get('/api/events', (context) => {
@@ -17,7 +17,7 @@ export function eventRoutes(platform: Platform) {
     const { signal } = gone
 
     function send(event: AppEvent): void {
-      if (outgoing.writableLength > MOST_UNREAD_BYTES) outgoing.destroy()
+      if (outgoing.writableLength > MAX_UNREAD_BYTES) outgoing.destroy()
       else outgoing.write(`${JSON.stringify(event)}\n`)
     }
 

@@ -9,7 +9,7 @@ import { ApiError } from '../../platform/api-error.ts'
 import { runCheck } from '../../platform/check/check.ts'
 import { Library } from '../../platform/scenarios/library.ts'
 import { copyNeededFor } from '../../platform/scenarios/private-agent.ts'
-import { refuseUnplayable, setupOf } from '../../platform/scenarios/requirements.ts'
+import { assertRunnable, setupOf } from '../../platform/scenarios/requirements.ts'
 import { recordingPaths } from '../../platform/scenarios/results.ts'
 import { runScenario } from '../../platform/scenarios/runner.ts'
 import { runInWorker } from '../../platform/worker/run-in-worker.ts'
@@ -38,7 +38,7 @@ export function runRoutes(platform: Platform) {
         platform.state().agents.find(({ id }) => id === agentId),
       )
       const agentUnderTest = { target: platform.agents.target(agentId), builtIn }
-      refuseUnplayable(loaded.scenario, agentUnderTest, setupOf(platform, agentUnderTest.target))
+      assertRunnable(loaded.scenario, agentUnderTest, setupOf(platform, agentUnderTest.target))
       return runs.start<ScenarioRun>(({ pause, ...control }) =>
         runScenario(platform, loaded, agentUnderTest, { ...control, ...(stepByStep && { pause }) }),
       )
@@ -58,7 +58,7 @@ export function runRoutes(platform: Platform) {
     })
     .post('/api/runs/:id/continue', json(z.object({ toEnd: z.boolean() })), ({ req }) => {
       const { toEnd } = req.valid('json')
-      runs.get(req.param('id')).goOn(toEnd)
+      runs.get(req.param('id')).resume(toEnd)
       return reply(null)
     })
     .post('/api/runs/:id/cancel', ({ req }) => {

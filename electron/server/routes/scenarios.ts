@@ -17,13 +17,13 @@ const saveOptions = z
   .nullish()
 
 /** Room for the largest attachment in Base64, beside its scenario. */
-const MOST_OPENED_BYTES = 1.5 * SIZE_LIMITS.attachmentBytes
+const MAX_OPENED_BYTES = 1.5 * SIZE_LIMITS.attachmentBytes
 
 export function scenarioRoutes(platform: Platform) {
   const library = new Library(platform.home)
   return new Hono()
     .get('/api/scenarios', async () => reply(await library.list()))
-    .post('/api/scenarios', json(openedFile, MOST_OPENED_BYTES), async ({ req }) => {
+    .post('/api/scenarios', json(openedFile, MAX_OPENED_BYTES), async ({ req }) => {
       const { name, base64, files } = req.valid('json')
       return reply(await library.addFile(name, base64, new Map(Object.entries(files))))
     })

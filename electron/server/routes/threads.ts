@@ -6,13 +6,13 @@ import { formatBytes } from '../../../shared/text.ts'
 import type { Platform } from '../../platform/api.ts'
 import { parseWith } from '../../platform/parse.ts'
 import { openCapture } from '../../platform/threads/open-capture.ts'
-import { atMost, MOST_RECORDING_BYTES } from '../../read-at-most.ts'
+import { atMost, MAX_RECORDING_BYTES } from '../../read-at-most.ts'
 import { json, reply } from '../body.ts'
 
 function recordingOf({ req }: Context): AsyncIterable<Uint8Array> {
-  const refusal = `The recording is larger than ${formatBytes(MOST_RECORDING_BYTES)}.`
-  if (Number(req.header('content-length')) > MOST_RECORDING_BYTES) throw new InputError(refusal)
-  return atMost(req.raw.body ?? [], MOST_RECORDING_BYTES, refusal)
+  const refusal = `The recording is larger than ${formatBytes(MAX_RECORDING_BYTES)}.`
+  if (Number(req.header('content-length')) > MAX_RECORDING_BYTES) throw new InputError(refusal)
+  return atMost(req.raw.body ?? [], MAX_RECORDING_BYTES, refusal)
 }
 
 const captureQuery = z.object({

@@ -56,7 +56,7 @@ export function turnRoutes({ threads, files }: Platform) {
       .post('/api/threads/:id/timing', json(timingSchema), async ({ req }) => {
         const timing = req.valid('json')
         const conversation = await threads.open(req.param('id'))
-        conversation.noteWindowTiming(timing.turn, timing.phases)
+        conversation.logWindowTiming(timing.turn, timing.phases)
         return reply(null)
       })
   )

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Injection } from '../../../shared/formats/injection.ts'
 
 /** Up to this much is buffered, so that a slow client does not change the agent's timing. */
-const MOST_HELD_BYTES = 16 * 1024 * 1024
+const MAX_HELD_BYTES = 16 * 1024 * 1024
 
 /** Without a pause, the client would read several chunks as one. */
 const BETWEEN_CHUNKS_MS = 1
@@ -14,17 +14,17 @@ interface Step {
 }
 
 /** Writes a response to the client, with the injected delay and chunk size. */
-export class WayBack {
+export class ResponseWriter {
   private readonly steps: Step[] = []
   private timer: NodeJS.Timeout | undefined
   private queuedBytes = 0
   private source: IncomingMessage | null = null
 
-  /** `heldUp` is called when the client is so far behind that the agent has to wait. */
+  /** `onBackpressure` is called when the client is so far behind that the agent has to wait. */
   constructor(
     private readonly client: ServerResponse,
     private readonly injection: Injection,
-    private readonly heldUp: () => void,
+    private readonly onBackpressure: () => void,
   ) {
     client.sendDate = false
     client.on('close', () => {
@@ -46,16 +46,16 @@ export class WayBack {
     const size = this.injection.chunkBytes ?? bytes.length
     let at = 0
     this.queuedBytes += bytes.length
-    if (this.queuedBytes > MOST_HELD_BYTES) {
+    if (this.queuedBytes > MAX_HELD_BYTES) {
       this.source?.pause()
-      this.heldUp()
+      this.onBackpressure()
     }
     this.enqueue(() => {
       const piece = bytes.subarray(at, at + size)
       at += size
       this.client.write(piece, () => {
         this.queuedBytes -= piece.length
-        if (this.queuedBytes <= MOST_HELD_BYTES) this.source?.resume()
+        if (this.queuedBytes <= MAX_HELD_BYTES) this.source?.resume()
       })
       return at >= bytes.length
     })

@@ -7,7 +7,6 @@ import { containsText } from '../../../shared/scenario/expectations.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 
-
 const ENDING_RULES = new Set([
   'missing-terminal',
   'frame-after-terminal',
@@ -36,23 +35,24 @@ export function callWith({ model }: Turn, word: string): ModelCall | undefined {
   )
 }
 
-export function cutBy({ close, events }: Turn): LimitName | null {
+export function endingLimit({ close, events }: Turn): LimitName | null {
   const last = events.findLast((event) => event.kind === 'limit' && event.limit !== 'heartbeat')
   return close?.reason === 'limit' && last?.kind === 'limit' ? last.limit : null
 }
 
 /** The agent gave an answer, even if it did not end the turn cleanly. */
 export function answered(turn: Turn): boolean {
-  const brokeOff = turn.error !== null || turn.outcome === 'interrupted' || cutBy(turn) !== null
-  return !brokeOff && Boolean(turn.answer?.trim())
+  const endedEarly =
+    turn.error !== null || turn.outcome === 'interrupted' || endingLimit(turn) !== null
+  return !endedEarly && Boolean(turn.answer?.trim())
 }
 
 /** The turn failed, and neither a time limit nor the platform was the cause. */
-export function brokeDown(turn: Turn): boolean {
-  return turn.outcome === 'failed' && !answered(turn) && cutBy(turn) === null
+export function failedByItself(turn: Turn): boolean {
+  return turn.outcome === 'failed' && !answered(turn) && endingLimit(turn) === null
 }
 
-export function says(turn: Turn, word: string): boolean {
+export function mentions(turn: Turn, word: string): boolean {
   return turn.blocks.some(({ kind, text }) => kind === 'text' && containsText(text, word))
 }
 

@@ -6,22 +6,22 @@ import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import {
   errorRules,
+  evaluateNextTurn,
   failsAnyway,
-  judgeNextTurn,
   ordinaryTurnsBreak,
   ownFaults,
   sendNextTurn,
 } from './next-turn.ts'
-import { callWith, chatCalls, cutBy, describeEnd, quoteAnswer } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+import { callWith, chatCalls, describeEnd, endingLimit, quoteAnswer } from './turn-facts.ts'
 
 // Checks with a slow or failing model. Each sends a new word, which identifies its model calls.
 
 const PAST_LIMIT_MS = 500
 /** Long enough for the retries of a provider's SDK, and keeps the whole check under a minute. */
-const PATIENCE_MS = 20_000
+const TIMEOUT_MS = 20_000
 
-const madeNoCall = (probe: Probe): Evidence =>
+const noModelCall = (probe: Probe): Evidence =>
   untested(`No model call of this turn was seen. ${describeEnd(probe.turn)}`, [probe])
 
 /** Holds a model call for longer than the limits, for `first-frame` and `heartbeat`. */
@@ -32,7 +32,7 @@ export async function holdPastLimits(session: Session): Promise<void> {
   // Switch off the run limit, because our hold would use up the agent's time.
   const settings = { ...target.settings, limits: { ...target.settings.limits, run: null } }
   const running = await session.begin(
-    { send: session.telling(word), thread: 'slow model' },
+    { send: session.rememberPrompt(word), thread: 'slow model' },
     { role: 'special', model: { hold: true }, target: { ...target, settings } },
   )
   const { turn } = running
@@ -41,7 +41,7 @@ export async function holdPastLimits(session: Session): Promise<void> {
     return running.since(call?.request.t) > longest + PAST_LIMIT_MS
   })
   const probe = await running.finish()
-  if (callWith(turn, word) || cutBy(turn) === 'first-frame') session.held = probe
+  if (callWith(turn, word) || endingLimit(turn) === 'first-frame') session.held = probe
 }
 
 const SAMPLE = 'こんにちは、世界 Tiếng Việt 🏮'
@@ -49,10 +49,10 @@ const SAMPLE = 'こんにちは、世界 Tiếng Việt 🏮'
 export async function checkUnicode(session: Session): Promise<Evidence> {
   const word = RANDOM.word()
   // The stand-in repeats its input. A real model may not, so its reply is scripted.
-  const recites = session.platform.models.info(session.target.id)?.source === 'stand-in'
-  const replies = recites ? [] : [{ text: `${word} ${SAMPLE}` }]
+  const echoesInput = session.platform.models.info(session.target.id)?.source === 'stand-in'
+  const replies = echoesInput ? [] : [{ text: `${word} ${SAMPLE}` }]
   const probe = await session.send(
-    { send: session.telling(`${word} ${SAMPLE}`), thread: 'unicode' },
+    { send: session.rememberPrompt(`${word} ${SAMPLE}`), thread: 'unicode' },
     { role: 'special', splitBody: true, model: { replies, splitCharacters: true } },
   )
   const { turn } = probe
@@ -71,7 +71,7 @@ export async function checkUnicode(session: Session): Promise<Evidence> {
   if (turn.outcome === 'failed' && !turn.answer?.includes(SAMPLE) && !failsAnyway(session, probe)) {
     return session.blame(probe, `The turn with ${cutText}, failed. ${describeEnd(turn)}`)
   }
-  if (given === undefined) return madeNoCall(probe)
+  if (given === undefined) return noModelCall(probe)
   if (turn.answer?.includes(SAMPLE)) {
     return pass(`The text ${cutText}, reached the model and came back intact.`, [probe])
   }
@@ -85,14 +85,14 @@ export async function checkStopCancels(session: Session): Promise<Evidence> {
   const word = RANDOM.word()
   const watchMs = MODEL_STOP_GRACE_MS + PAST_LIMIT_MS
   const running = await session.begin(
-    { send: session.telling(word), thread: 'stop-cancels' },
+    { send: session.rememberPrompt(word), thread: 'stop-cancels' },
     { role: 'special', model: { fault: parseModelFault(`slow=${2 * watchMs}ms`) } },
   )
   const { turn } = running
   if (await running.until(() => callWith(turn, word))) running.stop()
   const probe = await running.finish()
   const call = callWith(turn, word)
-  if (turn.outcome !== 'stopped' || !call?.request.fault) return madeNoCall(probe)
+  if (turn.outcome !== 'stopped' || !call?.request.fault) return noModelCall(probe)
   await sleep(watchMs, undefined, { signal: session.signal })
 
   const finding = turn.findings.find(({ rule }) => rule === 'model-after-stop')
@@ -109,7 +109,7 @@ export async function checkStopCancels(session: Session): Promise<Evidence> {
 const FAILURES = { '500': 'answered 500', cut: 'dropped the connection midway' }
 
 /** Warnings that mean that the user is misled, or sees internal details. */
-const SHOWN_WRONGLY = [
+const USER_FACING_RULES = [
   'model-failure-hidden',
   'internals-leaked',
   'error-as-answer',
@@ -135,19 +135,19 @@ export async function checkModelFailure(session: Session): Promise<Evidence> {
 async function tryFailure(session: Session, fault: string, what: string): Promise<Evidence> {
   const thread = `model-failure ${fault}`
   const probe = await session.send(
-    { send: session.telling(RANDOM.word()), thread, stop: { after: PATIENCE_MS } },
+    { send: session.rememberPrompt(RANDOM.word()), thread, stop: { after: TIMEOUT_MS } },
     { role: 'special', model: { fault: parseModelFault(fault) } },
   )
   const { turn } = probe
   const calls = chatCalls(turn).filter(({ request }) => request.fault).length
-  if (calls === 0) return madeNoCall(probe)
-  if (cutBy(turn) === 'first-frame') {
+  if (calls === 0) return noModelCall(probe)
+  if (endingLimit(turn) === 'first-frame') {
     return untested('It needs a turn that starts before the model answers: see `first-frame`.', [
       probe,
     ])
   }
   if (turn.outcome === 'stopped') {
-    const open = `After ${what}, the turn was still open ${formatDuration(PATIENCE_MS)} later`
+    const open = `After ${what}, the turn was still open ${formatDuration(TIMEOUT_MS)} later`
     return calls > 1
       ? untested(
           `${open}, and had tried ${calls} times. Allow fewer retries, so that its end can be seen.`,
@@ -156,7 +156,7 @@ async function tryFailure(session: Session, fault: string, what: string): Promis
       : session.blame(probe, `${open}, and had not tried again.`)
   }
   const own = ownFaults(session, probe).find(
-    ({ rule, severity }) => severity === 'error' || SHOWN_WRONGLY.includes(rule),
+    ({ rule, severity }) => severity === 'error' || USER_FACING_RULES.includes(rule),
   )
   if (own) return { ...session.blame(probe, `After ${what}: ${own.message}`), fix: own.fix }
   if (!turn.terminal) {
@@ -166,5 +166,5 @@ async function tryFailure(session: Session, fault: string, what: string): Promis
       : session.blame(probe, detail)
   }
   const next = await sendNextTurn(session, thread, probe)
-  return judgeNextTurn(session, what, [probe], next) ?? pass('', [probe, next])
+  return evaluateNextTurn(session, what, [probe], next) ?? pass('', [probe, next])
 }
