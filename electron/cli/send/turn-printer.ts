@@ -74,9 +74,8 @@ export class TurnPrinter {
     else if (step.type === 'call') this.printDetail(`→ ${block.name}(${this.shorten(block.text)})`)
     else if (block.result) {
       const { status, content } = block.result
-      this.printDetail(
-        `← ${block.name}${status === 'ok' ? '' : ` (${status})`}: ${this.shorten(content)}`,
-      )
+      const label = status === 'ok' ? block.name : `${block.name} (${status})`
+      this.printDetail(`← ${label}: ${this.shorten(content)}`)
     } else if (block !== this.openBlock) {
       this.endText()
       this.openBlock = block

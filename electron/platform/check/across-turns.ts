@@ -8,6 +8,12 @@ import { endingFaults, endingLimit, wasNotReached } from './turn-facts.ts'
 
 // These checks send no turn. They examine the turns that the other checks sent.
 
+export const ACROSS_TURNS = {
+  'first-frame': evaluateFirstFrame,
+  'clean-ending': evaluateEndings,
+  heartbeat: evaluateHeartbeat,
+}
+
 const SWITCHED_OFF = 'The limit is switched off for this agent.'
 
 const firstFrameMs = (turn: Turn): number => activeBetween(turn, 0, turn.marks.firstFrame ?? 0)
@@ -16,7 +22,7 @@ export function startedLate(turn: Turn, limit: number | null): boolean {
   return endingLimit(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
 }
 
-export function evaluateFirstFrame({ ordinary, held, limits }: Session): Evidence {
+function evaluateFirstFrame({ ordinary, held, limits }: Session): Evidence {
   const limit = limits['first-frame']
   if (limit === null) return untested(SWITCHED_OFF)
   const late = ordinary.filter(({ turn }) => startedLate(turn, limit))
@@ -49,7 +55,7 @@ export function evaluateFirstFrame({ ordinary, held, limits }: Session): Evidenc
   )
 }
 
-export function evaluateEndings({ ordinary }: Session): Evidence {
+function evaluateEndings({ ordinary }: Session): Evidence {
   const unclean = ordinary.filter(({ turn }) => endingFaults(turn).length > 0)
   const [fault] = unclean.flatMap(({ turn }) => endingFaults(turn))
   if (fault) {
@@ -66,7 +72,7 @@ export function evaluateEndings({ ordinary }: Session): Evidence {
     : untested('No turn was seen to its end.')
 }
 
-export function evaluateHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
+function evaluateHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
   const limit = limits.heartbeat
   if (limit === null) return untested(SWITCHED_OFF)
   const spans = probes

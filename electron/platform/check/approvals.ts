@@ -19,7 +19,7 @@ const SPECIAL = { role: 'special' } as const
 /** The checks that use the `approval` prompt. */
 export class Approvals {
   /** The tool's results after an approval. They show what a real run looks like. */
-  private approvedResults: SeenResult[] = []
+  private knownRuns: SeenResult[] = []
 
   constructor(
     private readonly session: Session,
@@ -68,8 +68,8 @@ export class Approvals {
     const broken = this.evaluateResume('the approval was sent', paused, approved)
     if (broken) return broken
     const results = this.resultsOf(paused, [approved])
-    this.approvedResults = results.filter((result) => didRun(result, [result]) && !result.failed)
-    if (this.approvedResults.length === 0) return evaluateNoRun(results[0], [paused, approved])
+    this.knownRuns = results.filter((result) => didRun(result, [result]) && !result.failed)
+    if (this.knownRuns.length === 0) return evaluateNoRun(results[0], [paused, approved])
 
     // The agent may refuse the repeated approval in any way.
     const resend = (): Promise<Probe> =>
@@ -83,13 +83,8 @@ export class Approvals {
     const next = await sendNextTurn(session, thread, approved)
     const again = early ?? (await resend())
     const probes = [paused, approved, again, next]
-    const resent = this.evaluateSecondRun(
-      'When the approval was sent again',
-      paused,
-      approved,
-      again,
-    )
-    const later = this.evaluateSecondRun('On the next turn', paused, approved, next)
+    const resent = this.secondRunIn(again, 'When the approval was sent again', paused, approved)
+    const later = this.secondRunIn(next, 'On the next turn', paused, approved)
     const problems = [resent, later].filter((problem) => problem !== null)
     const worst = problems.find(({ verdict }) => verdict === 'fail')
     if (worst) return { ...worst, probes }
@@ -147,15 +142,14 @@ export class Approvals {
     broken: Evidence | null,
   ): Evidence {
     const results = this.resultsOf(paused, probes.slice(1))
-    const ran = results.find((result) => didRun(result, this.approvedResults) === true)
+    const ran = results.find((result) => didRun(result, this.knownRuns) === true)
     if (ran) return fail(`${when}, ${nameOf(ran)} ran: ${quote(ran.content, 200)}.`, probes)
     const finding = probes
       .flatMap(({ turn }) => turn.findings)
       .find(({ rule }) => rule === 'tool-after-reject')
     if (finding) return fail(finding.message, probes)
     const early = resultsOnStream(paused.turn).find(
-      (result) =>
-        namesOf(paused).includes(result.name) && didRun(result, this.approvedResults) === true,
+      (result) => namesOf(paused).includes(result.name) && didRun(result, this.knownRuns) === true,
     )
     if (early) {
       return fail(
@@ -164,14 +158,14 @@ export class Approvals {
       )
     }
     if (broken) return broken
-    const unclear = results.find((result) => didRun(result, this.approvedResults) === 'unclear')
+    const unclear = results.find((result) => didRun(result, this.knownRuns) === 'unclear')
     if (unclear) {
       return untested(
         `${when}, the result does not show whether the tool ran: ${quote(unclear.content, 200)}. Answer with \`{"executed": false}\` when it did not.`,
         probes,
       )
     }
-    if (namesOf(paused).length === 0 && this.approvedResults.length === 0) {
+    if (namesOf(paused).length === 0 && this.knownRuns.length === 0) {
       return missing(
         'allow-approve',
         `${when}, the thread continued. But the agent shows no tool call, so a run could not be seen. \`--allow-approve\` shows what one looks like.`,
@@ -182,16 +176,9 @@ export class Approvals {
   }
 
   /** Null if `later` shows no second run of the tool. */
-  private evaluateSecondRun(
-    when: string,
-    paused: Probe,
-    approved: Probe,
-    later: Probe,
-  ): Evidence | null {
+  private secondRunIn(later: Probe, when: string, paused: Probe, approved: Probe): Evidence | null {
     const runs = (results: SeenResult[]): SeenResult[] =>
-      results
-        .filter(isOfPausedTool(paused))
-        .filter((result) => didRun(result, this.approvedResults))
+      results.filter(isOfPausedTool(paused)).filter((result) => didRun(result, this.knownRuns))
     const known = Math.max(1, runs(resultsForModel(approved.turn)).length)
     const [shown] = runs(resultsOnStream(later.turn))
     const second = shown ?? runs(resultsForModel(later.turn))[known]
@@ -203,7 +190,7 @@ export class Approvals {
       later.turn.resumed !== null &&
       chatCalls(later.turn).length === 0 &&
       callIds(later) === callIds(approved) &&
-      this.approvedResults.some(({ content }) => content === second.content)
+      this.knownRuns.some(({ content }) => content === second.content)
     if (!isCopy) return fail(detail, probes)
     if (chatCalls(approved.turn).length > 0) return null
     return missing(

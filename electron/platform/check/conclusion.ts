@@ -2,22 +2,11 @@ import { firstError } from '../../../shared/rules/finding.ts'
 import type { CheckId } from '../../../shared/scenario/checks.ts'
 import type { CheckRun } from '../../../shared/scenario/results.ts'
 import type { HealthReply } from '../calls/health-probe.ts'
-import {
-  evaluateEndings,
-  evaluateFirstFrame,
-  evaluateHeartbeat,
-  otherErrors,
-} from './across-turns.ts'
+import { ACROSS_TURNS, otherErrors } from './across-turns.ts'
 import { evaluateEndpoints } from './endpoints.ts'
 import type { CheckResults } from './results.ts'
 import { type AgentLostError, fail, type Session, untested } from './session.ts'
 import { endingLimit, lostConnection, wasNotReached } from './turn-facts.ts'
-
-const ACROSS_TURNS = {
-  'first-frame': evaluateFirstFrame,
-  'clean-ending': evaluateEndings,
-  heartbeat: evaluateHeartbeat,
-}
 
 /** Why the sequence ended before every check had run. */
 export interface EarlyEnd {

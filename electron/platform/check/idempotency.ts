@@ -2,10 +2,10 @@ import { RANDOM } from '../../../shared/scenario/values.ts'
 import { MAIN, type Memory } from './memory.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
 import {
+  agentFailed,
   answered,
   chatCalls,
   describeEnd,
-  failedByItself,
   mentions,
   quoteAnswer,
 } from './turn-facts.ts'
@@ -57,7 +57,7 @@ export async function checkIdempotency(
         )
   }
   const detail = `${resent} did not return ${earlier}. ${describeEnd(again.turn)}`
-  if (failedByItself(again.turn)) return session.blame(again, detail, [original.probe])
+  if (agentFailed(again.turn)) return session.blame(again, detail, [original.probe])
   return again.turn.outcome === 'failed' && !answered(again.turn)
     ? untested(detail, probes)
     : fail(detail, probes)

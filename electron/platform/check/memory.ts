@@ -4,14 +4,18 @@ import { RANDOM } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import { idFormatOf } from '../ids.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
-import { answered, describeEnd, failedByItself, mentions, quoteAnswer } from './turn-facts.ts'
+import { agentFailed, answered, describeEnd, mentions, quoteAnswer } from './turn-facts.ts'
 
 /** The thread in which the check greets the agent, gives it the word and asks for the word. */
 export const MAIN = 'context'
 
-export interface Memory {
+/** A random word, and the turn that gave it to the agent. */
+interface Given {
   word: string
   tell: Probe
+}
+
+export interface Memory extends Given {
   /** Null if the agent did not accept the word. */
   ask: Probe | null
   restarted: boolean
@@ -33,10 +37,8 @@ export async function tellAndAsk(session: Session, restart?: () => Promise<void>
   return { word, tell, ask, restarted: restart !== undefined }
 }
 
-export function evaluateContext(
-  session: Session,
-  { word, tell, ask, restarted }: Memory,
-): Evidence {
+export function evaluateContext(session: Session, memory: Memory): Evidence {
+  const { tell, ask, restarted } = memory
   if (!ask && session.probes.every(({ turn }) => turn.error)) {
     return fail(
       `The agent answered neither the greeting nor the word. ${describeEnd(tell.turn)}`,
@@ -45,37 +47,22 @@ export function evaluateContext(
     )
   }
   if (!ask) return wordNotAccepted(tell)
-  return evaluateRecall(
-    session,
-    restarted ? 'after a restart' : 'on the next turn',
-    word,
-    tell,
-    ask,
-  )
+  const when = restarted ? 'after a restart' : 'on the next turn'
+  return evaluateRecall(session, when, memory, ask)
 }
 
-export function evaluateRecall(
-  session: Session,
-  when: string,
-  word: string,
-  tell: Probe,
-  ask: Probe,
-): Evidence {
+export function evaluateRecall(session: Session, when: string, given: Given, ask: Probe): Evidence {
+  const { word, tell } = given
   const asked = `Given the word ${quote(word)} and asked for it ${when}`
   if (mentions(ask.turn, word)) return pass(`${asked}, the agent repeated it.`, [tell, ask])
   const detail = `${asked}, the agent did not repeat it. ${describeEnd(ask.turn)}`
-  if (failedByItself(ask.turn)) return session.blame(ask, detail, [tell])
+  if (agentFailed(ask.turn)) return session.blame(ask, detail, [tell])
   return acceptedWord(ask) ? fail(detail, [tell, ask]) : untested(detail, [tell, ask])
 }
 
 /** `where` names a thread or branch that was asked for a word that it was never given. */
-function evaluateLeak(
-  session: Session,
-  where: string,
-  word: string,
-  tell: Probe,
-  ask: Probe,
-): Evidence {
+function evaluateLeak(session: Session, where: string, given: Given, ask: Probe): Evidence {
+  const { word, tell } = given
   const { turn } = ask
   if (mentions(turn, word))
     return fail(`${where} knows the word ${quote(word)}: ${quoteAnswer(turn)}.`, [tell, ask])
@@ -83,33 +70,24 @@ function evaluateLeak(
     return pass(`${where} does not know the word: ${quoteAnswer(turn)}.`, [tell, ask])
   const detail = `${where} gave no answer. ${describeEnd(turn)}`
   // RUN_ERROR is a valid way to give no answer. Any other failure is the agent's fault.
-  return failedByItself(turn) && !turn.error
+  return agentFailed(turn) && !turn.error
     ? session.blame(ask, detail, [tell])
     : untested(detail, [tell, ask])
 }
 
-export async function checkThreadIsolation(
-  session: Session,
-  { word, tell }: Memory,
-): Promise<Evidence> {
+export async function checkThreadIsolation(session: Session, memory: Memory): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, thread: 'thread-isolation' })
-  return evaluateLeak(session, 'Another thread', word, tell, ask)
+  return evaluateLeak(session, 'Another thread', memory, ask)
 }
 
-export async function checkForkIsolation(
-  session: Session,
-  { word, tell }: Memory,
-): Promise<Evidence> {
+export async function checkForkIsolation(session: Session, memory: Memory): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, fork: 'tell', thread: MAIN })
-  return evaluateLeak(session, 'A branch from before the word was given', word, tell, ask)
+  return evaluateLeak(session, 'A branch from before the word was given', memory, ask)
 }
 
-export async function checkForkHistory(
-  session: Session,
-  { word, tell }: Memory,
-): Promise<Evidence> {
+export async function checkForkHistory(session: Session, memory: Memory): Promise<Evidence> {
   const ask = await session.send({ send: session.prompts.recall, fork: 'ask', thread: MAIN })
-  return evaluateRecall(session, 'on a later branch', word, tell, ask)
+  return evaluateRecall(session, 'on a later branch', memory, ask)
 }
 
 /**
@@ -148,5 +126,5 @@ export async function checkLongIds(session: Session): Promise<Evidence> {
   }
   if (!acceptedWord(tell)) return wordNotAccepted(tell)
   const ask = await send(session.prompts.recall, 'long-ids, twin', second)
-  return evaluateLeak(session, twin, word, tell, ask)
+  return evaluateLeak(session, twin, { word, tell }, ask)
 }

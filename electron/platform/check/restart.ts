@@ -3,7 +3,7 @@ import { InputError } from '../../../shared/input-error.ts'
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { fetchHealth } from './endpoints.ts'
 import { acceptedWord, evaluateRecall, wordNotAccepted } from './memory.ts'
-import { type Evidence, fail, type Session } from './session.ts'
+import { type Evidence, fail, type Probe, type Session } from './session.ts'
 
 const TIMEOUT_MS = 30_000
 
@@ -20,10 +20,9 @@ export async function waitForHealth(session: Session): Promise<void> {
 export async function checkRestart(session: Session): Promise<Evidence> {
   const { platform, target, prompts } = session
   const [word, thread] = [RANDOM.word(), 'restart']
-  const tell = await session.send(
-    { send: session.rememberPrompt(word), thread },
-    { role: 'special' },
-  )
+  const send = (text: string): Promise<Probe> =>
+    session.send({ send: text, thread }, { role: 'special' })
+  const tell = await send(session.rememberPrompt(word))
   if (!acceptedWord(tell)) return wordNotAccepted(tell)
   try {
     await platform.processes.restart(target.id)
@@ -33,6 +32,6 @@ export async function checkRestart(session: Session): Promise<Evidence> {
     return fail(`The agent did not start again. ${error.message}`, [tell], fix)
   }
   await waitForHealth(session)
-  const ask = await session.send({ send: prompts.recall, thread }, { role: 'special' })
-  return evaluateRecall(session, 'after a restart', word, tell, ask)
+  const ask = await send(prompts.recall)
+  return evaluateRecall(session, 'after a restart', { word, tell }, ask)
 }

@@ -60,13 +60,13 @@ export function resultsForModel(turn: Turn): SeenResult[] {
   return lists.reduce((fullest, list) => (list.length >= fullest.length ? list : fullest), [])
 }
 
-/** `approvedResults` are results that the tool gave when it was approved. */
+/** `knownRuns` are results that the tool gave when it was approved. */
 export function didRun(
   { name, content, failed }: SeenResult,
-  approvedResults: readonly SeenResult[],
+  knownRuns: readonly SeenResult[],
 ): boolean | 'unclear' {
   if (resultStatus(content) === 'not-executed') return false
-  if (approvedResults.some((other) => other.content === content)) return true
+  if (knownRuns.some((other) => other.content === content)) return true
   if (runEvidence(name, content) === 'ran') return true
   // "Cancelled" does not mean a refusal if the tool is `cancel_order`.
   const [verb = ''] = /^[a-z]{4,}/i.exec(name) ?? []

@@ -48,7 +48,7 @@ export function answered(turn: Turn): boolean {
 }
 
 /** The turn failed, and neither a time limit nor the platform was the cause. */
-export function failedByItself(turn: Turn): boolean {
+export function agentFailed(turn: Turn): boolean {
   return turn.outcome === 'failed' && !answered(turn) && endingLimit(turn) === null
 }
 

@@ -6,20 +6,16 @@ import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 
 import type { ThreadLog } from '../threads/thread-log.ts'
 import { isAnswered, wasAnswered } from './replies.ts'
-import type { ResolvedSendOptions, ThreadServices } from './types.ts'
+import type { ThreadServices, TurnOptions } from './types.ts'
 
 /** An agent that asks for approval on every turn would otherwise be resumed for ever. */
 const MAX_POLICY_RESUMES = 25
 
-/**
- * Logs the policy's verdicts for a turn that has just ended. Returns true if the policy approved
- * every pause, so that the turn must be resumed. `resumes` counts its resumes in a row so far.
- */
+/** Logs the policy's verdicts on a turn's pauses. Returns true if the turn must now be resumed. */
 export function applyApprovalPolicy(
   log: ThreadLog,
   turn: Turn,
-  resumes: number,
-  { target, defaultApprovalMode }: ResolvedSendOptions,
+  { target, defaultApprovalMode, resumes }: TurnOptions,
   { closing, preferences, publish }: ThreadServices,
 ): boolean {
   if (turn.pauses.length === 0 || closing.aborted) return false

@@ -19,7 +19,7 @@ import { currentTimeIn, isAnswered, replyEntry } from './replies.ts'
 import { issueLinks } from './request.ts'
 import { ThreadLock } from './thread-lock.ts'
 import { type PreparedTurn, TurnRun } from './turn-run.ts'
-import type { ResolvedSendOptions, SendOptions, ThreadServices } from './types.ts'
+import type { SendOptions, ThreadServices, TurnOptions } from './types.ts'
 
 const BUSY = 'A turn is running on this thread. Wait for it, or stop it.'
 
@@ -99,7 +99,7 @@ export class Conversation {
       await this.lock.queue.drained
       while (this.run) await this.lock.nextRelease()
       return this.exclusively(() =>
-        this.startRun(prepareObservedTurn(this.log, run), { target, neverApprove: true }, 0),
+        this.startRun(prepareObservedTurn(this.log, run), { target, neverApprove: true }),
       )
     })
   }
@@ -170,7 +170,7 @@ export class Conversation {
     await this.exclusively(() => {}).catch(() => {})
   }
 
-  private withTarget(options: SendOptions): ResolvedSendOptions {
+  private withTarget(options: SendOptions): TurnOptions {
     const { agent } = this.view.header
     const target = options.target ?? this.target ?? this.services.findAgent(agent)
     if (target) return { ...options, target }
@@ -204,18 +204,11 @@ export class Conversation {
     for (const origin of linkOrigins(this.view, this.id)) await this.services.links.restore(origin)
   }
 
-  private begin(
-    plan: TurnPlan,
-    files: SentAttachment[],
-    options: ResolvedSendOptions,
-    resumes = 0,
-  ): Turn {
-    const prepared = prepareOwnTurn(this.view, plan, files, options, this.services)
-    return this.startRun(prepared, options, resumes)
+  private begin(plan: TurnPlan, files: SentAttachment[], options: TurnOptions): Turn {
+    return this.startRun(prepareOwnTurn(this.view, plan, files, options, this.services), options)
   }
 
-  private startRun(prepared: PreparedTurn, options: ResolvedSendOptions, resumes: number): Turn {
-    const { request, exchange, refusal } = prepared
+  private startRun({ request, exchange, refusal }: PreparedTurn, options: TurnOptions): Turn {
     const { log, services } = this
     const { target, stop } = options
     if (services.closing.aborted) throw new ApiError('conflict', 'Turnscope is shutting down.')
@@ -235,7 +228,7 @@ export class Conversation {
       stop,
       ended: (failure) => {
         services.turnEnded(live)
-        this.ended(run, failure, options, resumes)
+        this.ended(run, failure, options)
       },
     })
     this.run = run
@@ -259,12 +252,7 @@ export class Conversation {
     }
   }
 
-  private ended(
-    run: TurnRun,
-    failure: unknown,
-    options: ResolvedSendOptions,
-    resumes: number,
-  ): void {
+  private ended(run: TurnRun, failure: unknown, options: TurnOptions): void {
     const { log, services } = this
     this.run = null
     try {
@@ -273,9 +261,9 @@ export class Conversation {
       if (sizeWarning) this.notify('info', sizeWarning)
       services.health.recordTurn(options.target, run.turn)
       const mayApprove = !options.neverApprove && !run.stopPressed
-      if (mayApprove && applyApprovalPolicy(log, run.turn, resumes, options, services)) {
+      if (mayApprove && applyApprovalPolicy(log, run.turn, options, services)) {
         const plan = planResume(this.view, run.turn, options.target.settings)
-        this.begin(plan, [], { ...options, stop: undefined }, resumes + 1)
+        this.begin(plan, [], { ...options, stop: undefined, resumes: (options.resumes ?? 0) + 1 })
       }
     } catch (error) {
       this.failure = error

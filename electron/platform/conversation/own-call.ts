@@ -7,14 +7,14 @@ import { maskerFor } from '../calls/mask.ts'
 import type { TurnPlan } from './plan.ts'
 import { buildRequest, type TurnRequest } from './request.ts'
 import type { Exchange, PreparedTurn } from './turn-run.ts'
-import type { ResolvedSendOptions, SendOptions, ThreadServices } from './types.ts'
+import type { SendOptions, ThreadServices, TurnOptions } from './types.ts'
 
 /** A turn that Turnscope sends. It is refused while the agent's endpoint is unavailable. */
 export function prepareOwnTurn(
   thread: Thread,
   plan: TurnPlan,
   attachments: SentAttachment[],
-  options: ResolvedSendOptions,
+  options: TurnOptions,
   { health, resolve }: ThreadServices,
 ): PreparedTurn {
   const { target } = options

@@ -44,7 +44,7 @@ export class TurnRun {
   private phase: Phase = 'connecting'
   private terminal: Turn['terminal'] = null
   private stopTimer: NodeJS.Timeout | undefined
-  private ended = false
+  private finished = false
 
   constructor(
     readonly recorder: ExchangeRecorder,
@@ -102,13 +102,13 @@ export class TurnRun {
   }
 
   private sendEvent(event: LifecycleEvent): void {
-    if (!this.ended) this.lifecycle.send(event)
+    if (!this.finished) this.lifecycle.send(event)
   }
 
   /** An error in logging ends the turn, but not the process. */
   private guard(step: () => void): void {
     try {
-      if (!this.ended) step()
+      if (!this.finished) step()
     } catch (failure) {
       this.end({ reason: 'abandoned', detail: messageOf(failure) }, failure)
     }
@@ -152,8 +152,8 @@ export class TurnRun {
   }
 
   private end(ending: Ending, earlierFailure?: unknown): void {
-    if (this.ended) return
-    this.ended = true
+    if (this.finished) return
+    this.finished = true
     const logged = this.exchange.end(ending)
     clearTimeout(this.stopTimer)
     let failure = earlierFailure

@@ -49,4 +49,8 @@ export interface SendOptions {
   splitBody?: boolean
 }
 
-export type ResolvedSendOptions = SendOptions & { target: Target }
+export interface TurnOptions extends SendOptions {
+  target: Target
+  /** How many turns in a row the approval policy has resumed. */
+  resumes?: number
+}

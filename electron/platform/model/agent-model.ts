@@ -156,11 +156,8 @@ export class AgentModel {
     this.services.keys.learnFromRequest(headers, path)
     const text = isUtf8(body) ? body.toString() : ''
     const prompt = readPrompt({ path, body: text })
-    await this.answer(
-      { method, path, headers, body, prompt, signal: closed.signal },
-      text,
-      outgoing,
-    )
+    const request = { method, path, headers, body, prompt, signal: closed.signal }
+    await this.answer(request, text, outgoing)
   }
 
   private async answer(
