@@ -5,10 +5,10 @@ import type { Limits } from '../../shared/contract/limits.ts'
 import { PROFILE_IDS, type ProfileId } from '../../shared/contract/profile-id.ts'
 import type { RuleOverrides } from '../../shared/contract/severity.ts'
 import { readExactObject } from '../../shared/formats/exact-json.ts'
-import type { Header } from '../../shared/formats/settings.ts'
 import {
   agentSettingsSchema,
   type FrontendTool,
+  type Header,
   preferencesSchema,
 } from '../../shared/formats/settings.ts'
 import type { Judging } from '../../shared/import/threads.ts'
@@ -17,7 +17,7 @@ import type { JsonObject } from '../../shared/json.ts'
 import { joinPatches } from '../../shared/merge-patch.ts'
 import type { PlatformOptions, Target } from '../platform/api.ts'
 import { COMMAND_LINE_ID } from '../platform/target.ts'
-import { cleanHeaders, cleanUrl } from '../platform/typed-input.ts'
+import { cleanHeaders, cleanUrl } from '../platform/user-input.ts'
 import {
   oneOf,
   parseHeader,
@@ -84,15 +84,19 @@ export function portingOption(): Option {
   return new Option('--porting', 'list what an AG-UI agent has to change for EOS')
 }
 
+export function profileOption(description: string): Option {
+  return new Option('--profile <id>', description).argParser((id) =>
+    oneOf(id, PROFILE_IDS, 'profile'),
+  )
+}
+
 export function portOption(description: string): Option {
   return new Option('--port <port>', `${description}; 0 picks a free one`).argParser(parsePort)
 }
 
 export function addRuleOptions(command: Command): Command {
   return command
-    .option('--profile <id>', `the contract: ${PROFILE_IDS.join(' or ')} (default: eos)`, (text) =>
-      oneOf(text, PROFILE_IDS, 'profile'),
-    )
+    .addOption(profileOption(`the contract: ${PROFILE_IDS.join(' or ')} (default: eos)`))
     .option('--rule <id=level>', 'set a rule to off, note, warning or error', repeated(parseRule))
 }
 
@@ -133,7 +137,7 @@ function passphraseIn(variable: string): string {
   )
 }
 
-/** The names are those of curl. */
+/** The flags have the same names as in curl. */
 export function addConnectionOptions(command: Command): Command {
   return command
     .option('--cacert <file>', 'trust this certificate authority (PEM), and no other')
@@ -202,7 +206,7 @@ export function judgingFrom(options: JudgingOptions): Judging {
   }
 }
 
-/** Flags win over the settings of a `saved` agent, and add to its lists. */
+/** Flags override the settings of a `saved` agent, and add to its lists. */
 export function targetFrom(url: string, options: TargetOptions, saved?: Target | null): Target {
   const base = cleanUrl(url)
   const own = saved?.settings ?? agentSettingsSchema.parse({ name: new URL(base).host, url: base })
@@ -235,10 +239,9 @@ function overlay<Item>(saved: Item[], given: Item[], keyOf: (item: Item) => stri
   return [...saved.filter((item) => !replaced.has(keyOf(item))), ...given]
 }
 
-/** For `createPlatform`. */
 export function platformOptionsFrom(options: LinkOptions & ApprovalOptions): PlatformOptions {
   const { linkBind: bind, linkHttps: https, defaultApprovalMode } = options
-  // Links that are served on one address cannot be fetched from any other.
+  // If links are served on one specific address, they must also point to that address.
   const host = options.linkHost ?? (bind === '0.0.0.0' || bind === '::' ? undefined : bind)
   const { links } = preferencesSchema.parse({ links: { host, bind, https } })
   return {

@@ -1,13 +1,20 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { dirname, extname, resolve } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { readSlice } from '../platform/store/disk.ts'
 
+/** A recording holds one thread, so the second thread goes to `name-2.jsonl`, and so on. */
+export function numberedPath(path: string, number: number): string {
+  const extension = extname(path)
+  const stem = path.slice(0, path.length - extension.length)
+  return number === 1 ? path : `${stem}-${number}${extension}`
+}
+
 /**
- * Copies the thread's recording to `path`, now and as it grows, so that `kill -9` loses no more
- * there than in the data folder. A write that fails abandons the turn. Returns how to finish.
+ * Copies the thread's recording to `path` as it grows, so that the copy also survives `kill -9`. A
+ * failed write abandons the turn. Returns a function that stops the copying.
  */
 export function recordTo(path: string, conversation: Conversation): () => void {
   if (resolve(path) === conversation.path) {

@@ -1,15 +1,15 @@
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync } from 'node:fs'
-import { dirname, extname } from 'node:path'
+import { dirname } from 'node:path'
 import { InputError } from '../../shared/input-error.ts'
 import type { Conversation } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import type { Results } from '../platform/scenarios/results.ts'
 import { paint, printToStderr, type Style } from './output.ts'
-import { recordTo } from './record.ts'
+import { numberedPath, recordTo } from './record.ts'
 import type { ResultOptions } from './result-options.ts'
 
-// What `run` and `check` share.
+// The result files and marks that `run` and `check` share.
 
 const MARKS: Record<string, [Style, string]> = {
   pass: ['green', 'pass'],
@@ -23,7 +23,7 @@ export function mark(verdict: string, width: number): string {
   return paint(style, word.padEnd(width))
 }
 
-/** Finds a path that cannot be written before any turn costs money. */
+/** Checks that each path can be written, before any turn is sent and costs money. */
 export function prepareResultFiles({ junit, summary, report, record }: ResultOptions): void {
   for (const path of [junit, summary, report, record]) {
     if (path === undefined) continue
@@ -41,7 +41,7 @@ export function prepareResultFiles({ junit, summary, report, record }: ResultOpt
 export async function writeResultFiles(results: Results, options: ResultOptions): Promise<void> {
   const { junit, summary, report } = options
   if (junit) writeOutput(junit, results.junit())
-  // Every command of a CI step adds to the same file.
+  // Append, because all commands of a CI step share one summary file.
   if (summary) writing(summary, () => appendFileSync(summary, results.markdown()))
   if (report) writeOutput(report, results.html(options))
 }
@@ -51,17 +51,14 @@ export interface Recorder {
   finish(): void
 }
 
-/** A recording holds one thread, so a second goes to `name-2.jsonl`. */
 export function recorderFor({ record }: ResultOptions): Recorder {
   const files = new Map<string, { path: string; finish(): void }>()
   return {
     onThread(thread) {
       if (record === undefined) return
-      const extension = extname(record)
-      const numbered = `${record.slice(0, record.length - extension.length)}-${files.size + 1}${extension}`
       const beforeRestart = files.get(thread.id)
       beforeRestart?.finish()
-      const path = beforeRestart?.path ?? (files.size === 0 ? record : numbered)
+      const path = beforeRestart?.path ?? numberedPath(record, files.size + 1)
       files.set(thread.id, { path, finish: recordTo(path, thread) })
     },
     finish() {

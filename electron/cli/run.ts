@@ -11,7 +11,7 @@ import { plural } from '../../shared/text.ts'
 import { writeOutput } from '../platform/export/output-file.ts'
 import { savedAgent } from '../platform/saved-agents.ts'
 import { findScenarios, type LoadedScenario, loadScenario } from '../platform/scenarios/load.ts'
-import { type AgentUnderTest, refuseUnplayable } from '../platform/scenarios/requirements.ts'
+import { type AgentUnderTest, assertRunnable } from '../platform/scenarios/requirements.ts'
 import { Results, summariseScenarios } from '../platform/scenarios/results.ts'
 import { runScenario } from '../platform/scenarios/runner.ts'
 import type { StrictOption } from './exit-code.ts'
@@ -37,7 +37,7 @@ export interface RunOptions
 interface Job {
   file: string
   loaded: LoadedScenario
-  opponent: AgentUnderTest
+  agent: AgentUnderTest
 }
 
 const FAILURE_REPORT = 'turnscope-report.html'
@@ -45,22 +45,22 @@ const FAILURE_REPORT = 'turnscope-report.html'
 export async function runCommand(paths: string[], options: RunOptions): Promise<void> {
   const { strict } = options
   const jobs = await loadJobs(paths, options)
-  const headers = jobs[0]?.opponent.target.headers ?? []
+  const headers = jobs[0]?.agent.target.headers ?? []
   prepareResultFiles(options)
   const redact = redactorFor([], headers)
-  const own = jobs.find(({ opponent }) => !opponent.builtIn)
-  if (own) await waitForAgent(own.opponent.target, options)
+  const own = jobs.find(({ agent }) => !agent.builtIn)
+  if (own) await waitForAgent(own.agent.target, options)
   await withPlatform(options, async (platform, signal) => {
-    const own = jobs.find(
-      ({ opponent }) => !opponent.builtIn || (opponent.builtIn.callsModel && !options.start),
-    )?.opponent.target
-    await prepareAgent(platform, own ?? null, options, signal)
+    const toPrepare = jobs.find(
+      ({ agent }) => !agent.builtIn || (agent.builtIn.callsModel && !options.start),
+    )
+    await prepareAgent(platform, toPrepare?.agent.target ?? null, options, signal)
     const { onThread, finish } = recorderFor(options)
     const runs: ScenarioRun[] = []
-    for (const { file, loaded, opponent } of jobs) {
+    for (const { file, loaded, agent } of jobs) {
       const notice = !strict && versionNotice(loaded.scenario)
       if (notice) printToStderr(`notice: ${safeLine(file)}: ${notice}`)
-      const run = await runScenario(platform, loaded, opponent, { signal, onThread, strict })
+      const run = await runScenario(platform, loaded, agent, { signal, onThread, strict })
       runs.push(run)
       if (!options.json) print(...runLines(run, file, redact))
     }
@@ -71,10 +71,8 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
     const failed = runs.filter(({ status }) => status === 'failed')
     let report = options.report === undefined ? null : resolve(options.report)
     if (report === null && failed.length > 0) {
-      report = writeFailureReport(
-        await Results.of(platform, summariseScenarios(failed), headers),
-        options,
-      )
+      const failures = await Results.of(platform, summariseScenarios(failed), headers)
+      report = writeFailureReport(failures, options)
     }
     if (options.json) {
       const { turns, judged } = results.json()
@@ -93,17 +91,17 @@ export async function runCommand(paths: string[], options: RunOptions): Promise<
   })
 }
 
-/** Every file is read before the first runs, so that one mistake does not leave half a run. */
+/** Reads every file before any scenario runs, so that a mistake cannot stop a run halfway. */
 async function loadJobs(paths: string[], options: RunOptions): Promise<Job[]> {
   const jobs: Job[] = []
   const mistakes = new Set<string>()
   for (const file of new Set((await Promise.all(paths.map(findScenarios))).flat())) {
     try {
       const { scenario, folder } = await loadScenario(file)
-      const opponent = await agentUnderTest(scenario, options)
+      const agent = await agentUnderTest(scenario, options)
       const model = options.model === undefined ? null : { hold: false }
-      refuseUnplayable(scenario, opponent, { model, started: options.start !== undefined })
-      jobs.push({ file, opponent, loaded: { folder, scenario: withFlags(scenario, options) } })
+      assertRunnable(scenario, agent, { model, started: options.start !== undefined })
+      jobs.push({ file, agent, loaded: { folder, scenario: withFlags(scenario, options) } })
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       mistakes.add(error.message)
@@ -119,11 +117,11 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
   const builtIn = BUILT_IN_AGENTS.find(({ id, profile }) =>
     name === undefined ? profile === (wanted ?? 'eos') : id === name,
   )
-  // Only the user names a saved agent: a scenario is untrusted.
+  // Only `--agent` may name a saved agent, because a scenario is untrusted.
   if (!builtIn && options.agent !== undefined && savedAgent(options.agent)) {
     return { target: await resolveTarget(options.agent, options) }
   }
-  // A bare word is a misspelt name far more often than a host.
+  // A single word is much more often a misspelt name than a host.
   if (!builtIn && name !== 'localhost' && /^(?!\d+$)[\w-]+$/.test(name ?? '')) {
     const known = BUILT_IN_AGENTS.map(({ id }) => id)
     throw new InputError(
@@ -132,7 +130,7 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
   }
   if (!builtIn) return { target: await resolveTarget(name ?? '', { ...options, profile: wanted }) }
   const { id, profile, users, frontendTools = [] } = builtIn
-  // The runner starts the agent, and only then is there a port.
+  // The URL is a placeholder: the port is known only after the runner starts the agent.
   const target = targetFrom('http://127.0.0.1', { ...options, profile: options.profile ?? profile })
   const settings = {
     ...target.settings,
@@ -143,7 +141,7 @@ async function agentUnderTest(scenario: Scenario, options: RunOptions): Promise<
   return { builtIn, target: { ...target, id, settings } }
 }
 
-/** A flag wins over what the file sets for all its steps. */
+/** Flags override the scenario's top-level settings. */
 function withFlags(scenario: Scenario, options: RunOptions): Scenario {
   const { user, limit = [], rule = [], approvalMode, defaultApprovalMode } = options
   return {

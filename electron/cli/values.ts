@@ -2,19 +2,22 @@ import { LIMIT_NAMES, type LimitName } from '../../shared/contract/limits.ts'
 import { type RuleOverrides, SEVERITIES } from '../../shared/contract/severity.ts'
 import { parseLimitTime } from '../../shared/duration.ts'
 import { readExactJson } from '../../shared/formats/exact-json.ts'
-import type { Header } from '../../shared/formats/settings.ts'
-import { type FrontendTool, frontendToolSchema } from '../../shared/formats/settings.ts'
+import {
+  type FrontendTool,
+  frontendToolSchema,
+  type Header,
+} from '../../shared/formats/settings.ts'
 import { InputError } from '../../shared/input-error.ts'
 import { RULES } from '../../shared/rules/catalog.ts'
 import { nearMiss } from '../../shared/spelling.ts'
 import { listOf, quote } from '../../shared/text.ts'
-import { cleanHeader } from '../platform/typed-input.ts'
+import { cleanHeader } from '../platform/user-input.ts'
 
-// Readers for the values of flags. Each throws an InputError that names the cause.
+// Parsers for the values of flags. Each throws an InputError that names the cause.
 
-const MOST_CHOICES_SHOWN = 8
+const MAX_CHOICES_SHOWN = 8
 
-/** `listing` says where to find the choices when they are too many to show. */
+/** `listing` tells the user where to find the choices, if there are too many to show. */
 export function oneOf<Choice extends string>(
   typed: string,
   choices: readonly Choice[],
@@ -29,9 +32,9 @@ export function oneOf<Choice extends string>(
     choices.find((candidate) => text.length > 2 && candidate.includes(text)) ??
     choices.find((candidate) => text.includes(candidate))
   const known =
-    choices.length > MOST_CHOICES_SHOWN
+    choices.length > MAX_CHOICES_SHOWN
       ? listing
-      : `Choose from ${listOf(choices, MOST_CHOICES_SHOWN)}.`
+      : `Choose from ${listOf(choices, MAX_CHOICES_SHOWN)}.`
   const parts = [
     `${quote(typed)} is not a valid ${noun}.`,
     near && `Did you mean ${quote(near)}?`,

@@ -1,5 +1,5 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs'
-import { dirname, extname } from 'node:path'
+import { dirname } from 'node:path'
 import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import { describeInjection, type Injection } from '../../shared/formats/injection.ts'
 import { agentSettingsSchema, type Header } from '../../shared/formats/settings.ts'
@@ -11,12 +11,12 @@ import type { Turn } from '../../shared/turn/turn.ts'
 import type { Conversation, Platform, Target } from '../platform/api.ts'
 import { writing } from '../platform/api-error.ts'
 import { maskerFor } from '../platform/calls/mask.ts'
-import { type JudgedTurn, type StrictOption, setExitCode } from './exit-code.ts'
+import { type CheckedTurn, type StrictOption, setExitCode } from './exit-code.ts'
 import { prepareAgent, printAgentNotices } from './model.ts'
 import type { ModelOptions } from './model-options.ts'
 import type { TargetOptions } from './options.ts'
 import { paint, print, printToStderr, safeLine } from './output.ts'
-import { recordTo } from './record.ts'
+import { numberedPath, recordTo } from './record.ts'
 import { aborted } from './signals.ts'
 import { resolveTarget } from './target.ts'
 import { turnHeading, verdictLines } from './verdict.ts'
@@ -30,14 +30,14 @@ export interface WatchFlags extends TargetOptions, ModelOptions, StrictOption {
   record?: string
 }
 
-const LONGEST_TEXT = 200
+const MAX_TEXT_LENGTH = 200
 
 export async function watch(url: string, flags: WatchFlags): Promise<void> {
   const target = await resolveTarget(url, flags)
   if (flags.takeOver && target.settings.profile !== 'eos')
     throw new InputError('--take-over is for the eos profile, whose requests are partly inferred.')
   const injection: Injection = Object.assign({}, ...(flags.inject ?? []))
-  const judged: JudgedTurn[] = []
+  const checked: CheckedTurn[] = []
   const recorder = flags.record === undefined ? null : threadRecorder(flags.record)
 
   await withPlatform(flags, async (platform, quit) => {
@@ -51,7 +51,7 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
         if (!turn.close) return
         unsubscribe()
         const { number, outcome, close, terminal, events, findings, clientFindings } = turn
-        judged.push({ number, outcome, close, terminal, events, findings, clientFindings })
+        checked.push({ number, outcome, close, terminal, events, findings, clientFindings })
         print('', ...[...turnLines(turn, mask), ...differences.add(turn)].map(mask))
       }
       const unsubscribe = thread.onChange(conclude)
@@ -73,16 +73,16 @@ export async function watch(url: string, flags: WatchFlags): Promise<void> {
     await differences.saved
   })
   recorder?.end()
-  const ofAgent = describeCounts(judged.flatMap(({ findings }) => findings))
-  const ofClient = describeCounts(judged.flatMap(({ clientFindings }) => clientFindings))
-  const verdict = `${plural(judged.length, 'turn')}. The agent: ${ofAgent}. The client: ${ofClient}.`
-  print('', judged.length > 0 ? verdict : 'No run was seen, so nothing was checked.')
-  setExitCode(judged, flags)
+  const ofAgent = describeCounts(checked.flatMap(({ findings }) => findings))
+  const ofClient = describeCounts(checked.flatMap(({ clientFindings }) => clientFindings))
+  const verdict = `${plural(checked.length, 'turn')}. The agent: ${ofAgent}. The client: ${ofClient}.`
+  print('', checked.length > 0 ? verdict : 'No run was seen, so nothing was checked.')
+  setExitCode(checked, flags)
 }
 
 function turnLines(turn: Turn, mask: (text: string) => string): string[] {
   const said = (sign: string, text: string | null): string[] =>
-    text ? [safeLine(`${sign} ${truncate(mask(text), LONGEST_TEXT)}`)] : []
+    text ? [safeLine(`${sign} ${truncate(mask(text), MAX_TEXT_LENGTH)}`)] : []
   return [
     turnHeading(turn),
     ...said('>', turn.request.text),
@@ -91,20 +91,17 @@ function turnLines(turn: Turn, mask: (text: string) => string): string[] {
   ]
 }
 
-/** A recording holds one thread, so each further thread gets a file of its own. */
 function threadRecorder(path: string): { add(thread: Conversation): void; end(): void } {
-  // A path that cannot be written is refused now, and not at the first run.
+  // Check now that the path can be written, and not when the first run arrives.
   writing(path, () => {
     mkdirSync(dirname(path), { recursive: true })
     closeSync(openSync(path, 'a'))
   })
   const recorded = new Map<Conversation, () => void>()
-  const extension = extname(path)
-  const stem = path.slice(0, path.length - extension.length)
   return {
     add(thread) {
       if (recorded.has(thread)) return
-      const file = recorded.size === 0 ? path : `${stem}-${recorded.size + 1}${extension}`
+      const file = numberedPath(path, recorded.size + 1)
       recorded.set(thread, recordTo(file, thread))
       printToStderr(`Recording the thread ${quote(thread.view.header.threadId)} to ${file}`)
     },
@@ -117,7 +114,7 @@ function threadRecorder(path: string): { add(thread: Conversation): void; end():
 /** Reports each differing field once, and with `--take-over` saves its setting. */
 class DifferenceReport {
   saved: Promise<unknown> = Promise.resolve()
-  private readonly told = new Set<string>()
+  private readonly reported = new Set<string>()
 
   constructor(
     private readonly platform: Platform,
@@ -127,9 +124,9 @@ class DifferenceReport {
 
   add(turn: Turn): string[] {
     const all = differencesOf([turn], this.target.settings)
-    const fresh = all.filter(({ field }) => !this.told.has(field))
+    const fresh = all.filter(({ field }) => !this.reported.has(field))
     if (fresh.length === 0) return []
-    for (const { field } of fresh) this.told.add(field)
+    for (const { field } of fresh) this.reported.add(field)
     const settable = fresh.some((difference) => difference.takeOver)
     if (settable && this.flags.takeOver) {
       this.saved = this.saved
@@ -147,12 +144,10 @@ class DifferenceReport {
     ]
   }
 
-  /** Into the stored settings, which this command's other flags must not change. */
+  /** Starts from the stored settings, so that this command's other flags are not saved. */
   private async save(differences: Difference[]): Promise<void> {
-    const {
-      id,
-      settings: { name, url },
-    } = this.target
+    const { id } = this.target
+    const { name, url } = this.target.settings
     const stored = agentOfThread(this.platform.state().agents, { id, name, url })
     const own = stored?.settings ?? agentSettingsSchema.parse({ name, url })
     const headers = stored?.headerNames.map((name) => ({ name, value: null })) ?? []

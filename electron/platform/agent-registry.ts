@@ -2,24 +2,28 @@ import { agentOfThread } from '../../shared/api/thread-agent.ts'
 import type { AgentDraft, AgentInfo } from '../../shared/api/types.ts'
 import { productionRefusals } from '../../shared/contract/address.ts'
 import type { RecordingHeader } from '../../shared/formats/entries.ts'
-import type { Header } from '../../shared/formats/settings.ts'
-import { type AgentSettings, agentSettingsSchema } from '../../shared/formats/settings.ts'
+import {
+  type AgentSettings,
+  agentSettingsSchema,
+  type Header,
+} from '../../shared/formats/settings.ts'
 import { InputError, messageOf } from '../../shared/input-error.ts'
 import { quote } from '../../shared/text.ts'
-import type { Agents, HealthReply, Target } from './api.ts'
 import { ApiError } from './api-error.ts'
 import type { StartedAgent } from './built-in-agents.ts'
 import type { Resolve } from './calls/address-guard.ts'
 import { changeConnection, describeConnection } from './calls/connection-settings.ts'
-import { probeHealth } from './calls/health-probe.ts'
+import { type HealthReply, probeHealth } from './calls/health-probe.ts'
 import type { HealthTracker } from './calls/health-tracker.ts'
 import { newId } from './ids.ts'
-import type { Models, Processes } from './model/api.ts'
+import type { AgentModels } from './model/models.ts'
 import { setupFromSettings } from './model/setup.ts'
 import { parseWith } from './parse.ts'
+import type { AgentProcesses } from './process/processes.ts'
 import type { SettingsStore } from './store/settings-store.ts'
+import type { Target } from './target.ts'
 import type { ThreadStore } from './threads/thread-store.ts'
-import { cleanHeaders, cleanUrl } from './typed-input.ts'
+import { cleanHeaders, cleanUrl } from './user-input.ts'
 import type { Watches } from './watch/watches.ts'
 
 export interface RegistryServices {
@@ -28,8 +32,8 @@ export interface RegistryServices {
   health: HealthTracker
   resolve: Resolve
   closing: AbortSignal
-  models: Models
-  processes: Processes
+  models: AgentModels
+  processes: AgentProcesses
   watches: Watches
   threads: ThreadStore
   changed(): void
@@ -39,16 +43,12 @@ export interface RegistryServices {
 /** The user's agents have numeric ids. Other stored settings belong to built-in agents. */
 export const isOwnAgent = (id: string): boolean => /^\d+$/.test(id)
 
-/** What a health test depends on. */
-function endpointOf({
-  settings: { url, profile, production },
-  headers,
-  connection,
-}: Target): string {
-  return JSON.stringify([url, profile, production, headers, connection])
+/** The settings that affect a health test, as a string for comparison. */
+function endpointOf({ settings, headers, connection }: Target): string {
+  return JSON.stringify([settings.url, settings.profile, settings.production, headers, connection])
 }
 
-export class AgentRegistry implements Agents {
+export class AgentRegistry {
   readonly problems: string[] = []
   firstId: string | null = null
   private readonly builtIn = new Map<string, StartedAgent>()
@@ -60,6 +60,7 @@ export class AgentRegistry implements Agents {
     return this.ids().map((id) => this.info(id))
   }
 
+  /** The window lists the built-in agents first. The command line does not start them. */
   startBuiltIn(): Promise<void> {
     this.starting ??= this.start()
     return this.starting
@@ -75,7 +76,7 @@ export class AgentRegistry implements Agents {
     return { id, settings: { ...agent, url }, ...store.secretsOf(id) }
   }
 
-  openOn(id: string): void {
+  showFirst(id: string): void {
     this.firstId = id
     this.services.changed()
   }
@@ -85,6 +86,7 @@ export class AgentRegistry implements Agents {
     return agent ? this.target(agent.id) : null
   }
 
+  /** Adds a new agent if `given` is null. */
   async save(given: string | null, draft: AgentDraft): Promise<AgentInfo> {
     const { store, health, changed, suspendLimits } = this.services
     const id = given ?? newId()
@@ -108,10 +110,11 @@ export class AgentRegistry implements Agents {
   }
 
   async remove(id: string): Promise<void> {
-    const { store, health, changed } = this.services
-    this.info(id)
+    const { store, health, watches, models, changed } = this.services
+    // Throws if there is no such agent.
+    this.target(id)
     if (this.builtIn.has(id)) throw new InputError('A built-in agent cannot be removed.')
-    await this.services.watches.stop(id)
+    await watches.stop(id)
     await store.change(() => {
       store.writeSecrets(id, { headers: [], connection: {} })
       const { agents, preferences } = store.settings.read()
@@ -119,20 +122,22 @@ export class AgentRegistry implements Agents {
       store.settings.write({ preferences, agents: others })
     })
     health.forget(id)
-    await this.services.models.remove(id)
+    await models.remove(id)
     changed()
   }
 
+  /** Stores the result as the agent's health. With `ifRunning`, does so only if it responded. */
   async test(id: string, { ifRunning = false } = {}): Promise<AgentInfo> {
     const target = this.target(id)
     const { health, status } = await this.probe(target)
     if (ifRunning && status === null) return this.info(id)
     // The agent may have been edited while the test ran.
     if (endpointOf(target) === endpointOf(this.target(id)))
-      this.services.health.noteTest(id, health)
+      this.services.health.recordTest(id, health)
     return this.info(id)
   }
 
+  /** Calls the health endpoint once, and stores nothing. */
   async probe(target: Target, signal?: AbortSignal): Promise<HealthReply> {
     const { resolve, closing } = this.services
     return probeHealth(target, resolve, signal ? AbortSignal.any([signal, closing]) : closing)
@@ -143,7 +148,7 @@ export class AgentRegistry implements Agents {
     await Promise.all([...this.builtIn.values()].map((agent) => agent.close()))
   }
 
-  /** The user's own agent keeps the port that it is given, so that its variables stay right. */
+  /** Saves the model's port for the user's own agents, so that their variables stay valid. */
   private async applyModel(id: string, { model }: AgentSettings): Promise<void> {
     const { models, threads } = this.services
     if (!model) return models.remove(id)

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 
-/** Keeps two writes from arriving as one. */
+/** Prevents two writes from arriving as one chunk. */
 const SPLIT_DELAY_MS = 3
-const MOST_SPLITS = 200
+const MAX_SPLITS = 200
 
-/** Cuts after the first byte of each character that has several. */
+/** Splits the body after the first byte of each multi-byte UTF-8 character. */
 export async function* splitCharacters(
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): AsyncGenerator<Uint8Array> {
@@ -12,7 +12,7 @@ export async function* splitCharacters(
   for await (const bytes of body) {
     let from = 0
     for (const [at, byte] of bytes.entries()) {
-      if (byte < 0xc0 || splits++ >= MOST_SPLITS) continue
+      if (byte < 0xc0 || splits++ >= MAX_SPLITS) continue
       yield bytes.subarray(from, at + 1)
       from = at + 1
       await sleep(SPLIT_DELAY_MS)

@@ -5,7 +5,7 @@ import { ApiError } from '../platform/api-error.ts'
 import type { RunControl } from '../platform/scenarios/runner.ts'
 
 interface RunControls {
-  goOn(toEnd: boolean): void
+  resume(toEnd: boolean): void
   cancel(): void
 }
 
@@ -19,7 +19,7 @@ export class LiveRuns {
     return controls
   }
 
-  /** The response has a line for each change. Closing the window cancels its run. */
+  /** The response has one JSON line for each change. Closing the window cancels the run. */
   start<Run>(work: (control: RunControl<Run>, id: string) => Promise<unknown>): Response {
     const id = randomUUID()
     const abort = new AbortController()
@@ -52,15 +52,15 @@ export class LiveRuns {
           if (listening) stream.close()
         })
     }
-    const goOn = (toEnd: boolean): void => {
+    const resume = (toEnd: boolean): void => {
       pausing &&= !toEnd
       release?.()
     }
     const cancel = (): void => {
       abort.abort()
-      goOn(true)
+      resume(true)
     }
-    this.running.set(id, { goOn, cancel })
+    this.running.set(id, { resume, cancel })
     const body = new ReadableStream({
       start,
       cancel() {

@@ -19,16 +19,13 @@ export interface ServerOptions {
 }
 
 export interface RunningServer {
-  /** With the token in its fragment. */
+  /** Includes the token in its fragment. */
   url: string
   close(): Promise<void>
 }
 
-export async function startServer({
-  platform,
-  port = 0,
-  rendererUrl,
-}: ServerOptions): Promise<RunningServer> {
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { platform, port = 0, rendererUrl } = options
   const token = randomBytes(32).toString('base64url')
   const app = new Hono().use(sameOriginOnly).use('/api/*', tokenOnly(token))
   app.route('/', apiRoutes(platform))
@@ -42,12 +39,11 @@ export async function startServer({
     return context.json({ error: `Turnscope failed: ${error.message}` }, 500)
   })
 
-  // The built-in agents share this process, so its Request and Response must stay Node's built-in
-  // classes.
+  // The built-in agents run in this process, and need Node's own Request and Response.
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const headers = new Map(Object.entries(securityHeaders(rendererUrl)))
   const server = createServer((request, response) => answer(request, response.setHeaders(headers)))
   const bound = await listenOnLoopback(server, port)
-  await platform.reviveLinks()
+  await platform.restoreLinks()
   return { url: `http://127.0.0.1:${bound}/#token=${token}`, close: () => closeServer(server) }
 }

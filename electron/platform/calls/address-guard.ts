@@ -9,31 +9,29 @@ import { listOf, quote } from '../../../shared/text.ts'
 
 export type Resolve = (host: string) => Promise<string[]>
 
-export class RefusedAddress extends Error {}
+export class RefusedAddressError extends Error {}
 
-/** Some systems know `localhost` in one IP family only, and an agent may listen on the other. */
+/** Some systems resolve `localhost` to one IP family, while the agent listens on the other. */
 export const resolveHost: Resolve = async (host) =>
   /(?:^|\.)localhost\.?$/.test(host)
     ? ['127.0.0.1', '::1']
     : (await lookup(host, { all: true })).map(({ address }) => address)
 
-/** Why the platform does not call this URL, judged without a DNS look-up. */
+/** Why the platform refuses to call this URL, or null. It makes no DNS look-up. */
 export function urlRefusal(url: URL, production: boolean): string | null {
   const reasons = production ? productionRefusals(url.href) : []
   if (reasons.length > 0) return `Production refuses ${quote(url.origin)}: ${listOf(reasons)}.`
   return hasCredentials(url) ? `The URL contains credentials before ${quote(url.host)}.` : null
 }
 
-/**
- * The socket connects to exactly the addresses that were checked, so a second answer cannot differ.
- */
+/** The socket uses the addresses that were checked, which prevents DNS rebinding. */
 export function guardedLookup(resolve: Resolve, production: boolean): LookupFunction {
   async function addressesOf(host: string): Promise<{ address: string; family: number }[]> {
     const addresses = await resolve(host)
     if (addresses.length === 0) throw Object.assign(new Error(host), { code: 'ENOTFOUND' })
     const refused = production && addresses.find(refusedRange)
     if (refused) {
-      throw new RefusedAddress(
+      throw new RefusedAddressError(
         `Production refuses ${quote(host)}: it resolves to ${refused}, a ${refusedRange(refused)} address.`,
       )
     }

@@ -26,14 +26,14 @@ export interface ConnectionAttempt {
   certificateGiven: boolean
 }
 
-/** Node's 250 ms would give up on a good address whenever this machine is busy. */
+/** Node's default of 250 ms gives up on a working address when this machine is busy. */
 const NEXT_ADDRESS_AFTER_MS = 1500
 const KEEP_ALIVE_AFTER_MS = 60_000
 
 /** Opens one connection to an agent: through the proxy, if there is one, and then TLS. */
 export class Connector {
   readonly attempt: ConnectionAttempt
-  /** The top layer. Only it may be destroyed: doing so from below corrupts Node's HTTP parser. */
+  /** The outermost socket. Destroying an inner one instead corrupts Node's HTTP parser. */
   private socket: Socket | null = null
   private closed = false
 
@@ -66,12 +66,12 @@ export class Connector {
     const { ca, cert, key } = connection
     const named = (host && URL.parse(`https://${host}`)) || url
     const socket = this.secure(plain, named, { ca, cert, key })
-    // A client learns the server's signature algorithms only from a request for its certificate.
-    const noteRequest = (): void => {
+    // The server lists its signature algorithms only when it asks for a client certificate.
+    const detectCertificateRequest = (): void => {
       attempt.certificateAsked ||= !socket.destroyed && socket.getSharedSigalgs().length > 0
     }
-    await once(socket.on('keylog', noteRequest), 'secureConnect')
-    noteRequest()
+    await once(socket.on('keylog', detectCertificateRequest), 'secureConnect')
+    detectCertificateRequest()
     return socket
   }
 
@@ -92,14 +92,14 @@ export class Connector {
       keepAlive: true,
       keepAliveInitialDelay: KEEP_ALIVE_AFTER_MS,
     })
-    await once(this.keep(socket), 'connect')
+    await once(this.track(socket), 'connect')
     return socket
   }
 
   private secure(socket: Socket, url: URL, options: tls.SecureContextOptions): tls.TLSSocket {
     const host = literalAddress(url) ?? url.hostname
     const servername = isIP(host) ? undefined : host
-    return this.keep(
+    return this.track(
       tls.connect({ ...options, socket, host, servername, ALPNProtocols: ['http/1.1'] }),
     )
   }
@@ -126,8 +126,8 @@ export class Connector {
     return socket
   }
 
-  /** Each layer repeats the errors of the others, and only the top one is listened to. */
-  private keep<Kept extends Socket>(socket: Kept): Kept {
+  /** Every layer emits the same error. The empty listener keeps the copies from being thrown. */
+  private track<Layer extends Socket>(socket: Layer): Layer {
     this.socket = socket
     return socket.on('error', () => {})
   }

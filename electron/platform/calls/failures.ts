@@ -3,7 +3,7 @@ import type { CloseEntry } from '../../../shared/formats/entries.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { formatBytes, quote } from '../../../shared/text.ts'
 import { codeOf } from '../api-error.ts'
-import { RefusedAddress } from './address-guard.ts'
+import { RefusedAddressError } from './address-guard.ts'
 import type { ConnectionAttempt } from './connector.ts'
 import { hostAndPort } from './proxy.ts'
 
@@ -22,9 +22,9 @@ const PROXY_FIX =
   "Check the proxy in the agent's settings, `--proxy` or `HTTPS_PROXY`. To call the agent directly, list its host under No proxy for, in `--noproxy` or in `NO_PROXY`."
 
 export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): Ending {
-  if (failure instanceof RefusedAddress) return { reason: 'url-refused', detail: failure.message }
-  // With several addresses, one IP family may be disabled, so the other family's error is more
-  // useful.
+  if (failure instanceof RefusedAddressError)
+    return { reason: 'url-refused', detail: failure.message }
+  // One IP family may be disabled on this machine, so prefer the other family's error.
   const errors: unknown[] = failure instanceof AggregateError ? failure.errors : [failure]
   const error = errors.find((each) => codeOf(each) === 'ECONNREFUSED') ?? errors[0]
   if (codeOf(error) === 'HPE_HEADER_OVERFLOW') {
@@ -45,7 +45,7 @@ export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): End
   return { reason: 'unreachable', ...cause, detail: cause.detail + note }
 }
 
-/** For a failure after the response head. `complete` is true where the body had already ended. */
+/** For a failure after the response head. `complete` is true if the body had already ended. */
 export function whyDropped(error: unknown, complete = false): Ending {
   if (complete) return { reason: 'ended' }
   if (!codeOf(error).startsWith('HPE_')) {
@@ -83,7 +83,7 @@ function proxyCause(error: unknown, { url, proxy, tunnelStatus }: ConnectionAtte
 function clientCertificateCause(error: unknown, attempt: ConnectionAttempt): Cause | null {
   const { url, certificateAsked, certificateGiven } = attempt
   const code = tlsCodeOf(error)
-  // The alerts that a server sends about the certificate of its client.
+  // The TLS alerts with which a server rejects a client certificate.
   const certain = /(?:SSLV3|TLS|TLSV1\d?)_(?:ALERT_)?(?:\w*CERTIFICATE|UNKNOWN_CA)/.test(code)
   const likely = certificateAsked && (CLOSED.test(code) || code.includes('ALERT'))
   if (!certain && !likely) return null

@@ -4,7 +4,7 @@ import type { HeadEntry } from '../../../shared/formats/entries.ts'
 import { isJsonObject, nestsDeeperThan, parseJson } from '../../../shared/json.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { quote } from '../../../shared/text.ts'
-import type { HealthReply, Target } from '../api.ts'
+import type { Target } from '../target.ts'
 import type { Resolve } from './address-guard.ts'
 import { Call, defaultHeaders, type Ending } from './call.ts'
 import { maskerFor } from './mask.ts'
@@ -20,8 +20,8 @@ export const UNKNOWN_HEALTH: Health = {
 
 const SLOW_MS = 2000
 const GIVE_UP_MS = 10_000
-const MOST_BODY_BYTES = 64 * 1024
-const MOST_NESTING = 64
+const MAX_BODY_BYTES = 64 * 1024
+const MAX_NESTING = 64
 
 const REPLY_FIX = 'Answer `GET /health` with `{"status":"ok","protocolVersions":["1"]}`.'
 const SPEED_FIX = 'Keep `/health` fast: do not call a model or a slow backend in it.'
@@ -29,7 +29,14 @@ const SPEED_FIX = 'Keep `/health` fast: do not call a model or a slow backend in
 type Head = Pick<HeadEntry, 'status' | 'headers'>
 type Verdict = Pick<Health, 'state' | 'reason' | 'fix'>
 
-export interface Exchange {
+export interface HealthReply {
+  health: Health
+  /** Null if no response came. */
+  status: number | null
+  body: string
+}
+
+interface HealthExchange {
   head: Head | null
   body: string
   ending: Ending
@@ -44,18 +51,15 @@ export async function probeHealth(
   const url = PROFILES[target.settings.profile].healthUrl(target.settings.url)
   if (url === null) return { health: UNKNOWN_HEALTH, status: null, body: '' }
   const exchange = await get(url, target, resolve, signal)
-  const verdict = judgeHealth(exchange, maskerFor(target.headers))
+  const mask = maskerFor(target.headers)
+  const verdict = evaluateHealth(exchange, mask)
   const health = {
     ...verdict,
     ...([404, 405].includes(exchange.head?.status ?? 0) && { endpointMissing: true }),
     latencyMs: exchange.head && Math.round(exchange.ms),
     failures: verdict.state === 'unavailable' ? 1 : 0,
   }
-  return {
-    health,
-    status: exchange.head?.status ?? null,
-    body: maskerFor(target.headers)(exchange.body),
-  }
+  return { health, status: exchange.head?.status ?? null, body: mask(exchange.body) }
 }
 
 function get(
@@ -63,31 +67,27 @@ function get(
   target: Target,
   resolve: Resolve,
   signal: AbortSignal,
-): Promise<Exchange> {
+): Promise<HealthExchange> {
   const headers = [
     ...defaultHeaders({ Accept: 'application/json' }, target.headers),
     ...target.headers,
   ]
+  const { connection } = target
+  const { production } = target.settings
   const clock = new StallClock()
   const began = clock.now()
   let head: Head | null = null
   let body = Buffer.alloc(0)
   return new Promise((done) => {
     const call = new Call(
-      {
-        url,
-        headers,
-        production: target.settings.production,
-        resolve,
-        connection: target.connection,
-      },
+      { url, headers, production, resolve, connection },
       {
         head(received) {
           head = received
         },
         chunk(bytes) {
           body = Buffer.concat([body, bytes])
-          if (body.length > MOST_BODY_BYTES) close({ reason: 'too-large' })
+          if (body.length > MAX_BODY_BYTES) close({ reason: 'too-large' })
         },
         close,
       },
@@ -111,7 +111,7 @@ function get(
   })
 }
 
-export function judgeHealth(exchange: Exchange, mask: (text: string) => string): Verdict {
+export function evaluateHealth(exchange: HealthExchange, mask: (text: string) => string): Verdict {
   const { head, body, ending, ms } = exchange
   const show = (text: string): string => quote(mask(text.trim()), 200)
   const unavailable = (reason: string, fix = REPLY_FIX): Verdict => ({
@@ -150,7 +150,7 @@ export function judgeHealth(exchange: Exchange, mask: (text: string) => string):
   }
   if (head.status >= 400) return unavailable(`${answered}, with ${withBody}.`)
 
-  const reply = nestsDeeperThan(MOST_NESTING, body) ? undefined : parseJson(body)
+  const reply = nestsDeeperThan(MAX_NESTING, body) ? undefined : parseJson(body)
   if (!isJsonObject(reply))
     return unavailable(`${answered} with ${withBody}, which is not a JSON object.`)
   const { status, protocolVersions: versions } = reply

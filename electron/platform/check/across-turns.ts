@@ -3,20 +3,26 @@ import { activeBetween } from '../../../shared/events/stalls.ts'
 import type { OtherError } from '../../../shared/scenario/results.ts'
 import { plural } from '../../../shared/text.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import { cutBy, endingFaults, wasNotReached } from './reading.ts'
-import { type Evidence, fail, lacking, pass, type Session, untested } from './session.ts'
+import { type Evidence, fail, missing, pass, type Session, untested } from './session.ts'
+import { endingFaults, endingLimit, wasNotReached } from './turn-facts.ts'
 
-// The checks that send no turn of their own, and judge those of the others.
+// These checks send no turn. They examine the turns that the other checks sent.
+
+export const ACROSS_TURNS = {
+  'first-frame': evaluateFirstFrame,
+  'clean-ending': evaluateEndings,
+  heartbeat: evaluateHeartbeat,
+}
 
 const SWITCHED_OFF = 'The limit is switched off for this agent.'
 
 const firstFrameMs = (turn: Turn): number => activeBetween(turn, 0, turn.marks.firstFrame ?? 0)
 
 export function startedLate(turn: Turn, limit: number | null): boolean {
-  return cutBy(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
+  return endingLimit(turn) === 'first-frame' || (limit !== null && firstFrameMs(turn) > limit)
 }
 
-export function judgeFirstFrame({ ordinary, held, limits }: Session): Evidence {
+function evaluateFirstFrame({ ordinary, held, limits }: Session): Evidence {
   const limit = limits['first-frame']
   if (limit === null) return untested(SWITCHED_OFF)
   const late = ordinary.filter(({ turn }) => startedLate(turn, limit))
@@ -49,16 +55,13 @@ export function judgeFirstFrame({ ordinary, held, limits }: Session): Evidence {
   )
 }
 
-export function judgeEndings({ ordinary }: Session): Evidence {
+function evaluateEndings({ ordinary }: Session): Evidence {
   const unclean = ordinary.filter(({ turn }) => endingFaults(turn).length > 0)
   const [fault] = unclean.flatMap(({ turn }) => endingFaults(turn))
   if (fault) {
     const share = `${unclean.length} of ${plural(ordinary.length, 'turn')}`
-    return fail(
-      `${share} did not end cleanly. \`${fault.rule}\`: ${fault.message}`,
-      unclean,
-      fault.fix,
-    )
+    const detail = `${share} did not end cleanly. \`${fault.rule}\`: ${fault.message}`
+    return fail(detail, unclean, fault.fix)
   }
   const ended = ordinary.filter(({ turn }) => turn.terminal)
   return ended.length > 0
@@ -69,7 +72,7 @@ export function judgeEndings({ ordinary }: Session): Evidence {
     : untested('No turn was seen to its end.')
 }
 
-export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
+function evaluateHeartbeat({ probes, held, blamed, limits }: Session): Evidence {
   const limit = limits.heartbeat
   if (limit === null) return untested(SWITCHED_OFF)
   const spans = probes
@@ -77,7 +80,7 @@ export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evide
     .map((probe) => {
       const { marks, terminal, close, events } = probe.turn
       const end = terminal?.t ?? close?.t ?? 0
-      // The silence before a late first frame is the fault of `first-frame`.
+      // `first-frame` already reports the silence before a late first frame.
       const start = startedLate(probe.turn, limits['first-frame']) ? (marks.firstFrame ?? end) : 0
       const silent = events.some(
         (event) =>
@@ -105,17 +108,17 @@ export function judgeHeartbeat({ probes, held, blamed, limits }: Session): Evide
     )
   }
   const tooShort = `No turn ran longer than the limit of ${allowed}.`
-  if (held && cutBy(held.turn) === 'first-frame') {
+  if (held && endingLimit(held.turn) === 'first-frame') {
     return untested(`${tooShort} It needs a turn that starts: see \`first-frame\`.`, [held])
   }
   const orModel = held ? '' : ', or let Turnscope play the model with `--model`'
-  return lacking(
+  return missing(
     'slow',
     `${tooShort} Give a \`slow\` prompt that makes the agent work for longer${orModel}.`,
   )
 }
 
-/** One for each rule. Checks that pass must not hide that the agent's frames are wrong. */
+/** The errors that no check reports, one for each rule. Passing checks must not hide them. */
 export function otherErrors(
   { probes, blamed }: Session,
   found: readonly Evidence[],
@@ -123,13 +126,13 @@ export function otherErrors(
 ): OtherError[] {
   const failures = found.filter(({ verdict }) => verdict === 'fail')
   const accounted = new Set(failures.flatMap((failure) => failure.probes))
-  const told = new Set(failures.map(({ fix }) => fix))
+  const reported = new Set(failures.map(({ fix }) => fix))
   const errors = new Map<string, OtherError>()
   for (const probe of probes) {
     if (probe.role === 'refusal' || accounted.has(probe) || blamed.has(probe)) continue
     if (failures.length > 0 && wasNotReached(probe.turn)) continue
     for (const { rule, severity, message, fix } of probe.turn.findings) {
-      if (severity !== 'error' || errors.has(rule) || told.has(fix)) continue
+      if (severity !== 'error' || errors.has(rule) || reported.has(fix)) continue
       if (startsLate && rule === 'first-frame-late') continue
       errors.set(rule, { rule, message, fix, turn: probe.link })
     }

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { listOf, plural, quote } from '../../../shared/text.ts'
-import type { HealthReply } from '../api.ts'
-import { probeHealth } from './endpoints.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
+import { fetchHealth } from './endpoints.ts'
 import {
   type Evidence,
   fail,
-  lacking,
+  missing,
   type Probe,
   pass,
   type Session,
@@ -15,23 +15,17 @@ import {
 
 interface Trial {
   what: string
-  /** Null where the reply shows nothing about the header. */
+  /** 0 if the connection failed. Null if the reply shows nothing about the header. */
   status: number | null
   probe?: Probe
 }
 
-/**
- * Has the right format, to catch an agent that checks only the format, and contains nothing of the
- * secret.
- */
+/** Keeps the format, to catch an agent that checks only that. Reveals nothing of the secret. */
 function wrongValue(value: string): string {
   const [scheme = ''] = /^(?:Bearer|Basic|Token) +/i.exec(value) ?? []
   if (/^basic/i.test(scheme)) return scheme + btoa(`wrong:${randomBytes(8).toString('hex')}`)
-  const wrong =
-    scheme +
-    randomBytes(value.length + 1)
-      .toString('hex')
-      .slice(0, Math.max(1, value.length - scheme.length))
+  const random = randomBytes(value.length + 1).toString('hex')
+  const wrong = scheme + random.slice(0, Math.max(1, value.length - scheme.length))
   return wrong.toLowerCase() === value.toLowerCase() ? wrongValue(value) : wrong
 }
 
@@ -49,7 +43,7 @@ function variations(headers: readonly Header[]): { how: string; headers: Header[
 export async function checkAuth(session: Session, health: HealthReply | null): Promise<Evidence> {
   const { target, prompts } = session
   if (target.headers.length === 0) {
-    return lacking(
+    return missing(
       'header',
       'No header is set: give one with `-H`. Having no header is safe only if access to the agent is restricted in another way.',
     )
@@ -59,7 +53,7 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
   const trials: Trial[] = []
   for (const { how, headers } of variations(target.headers)) {
     const altered = { ...target, headers, settings: { ...target.settings, rules } }
-    const reply = await probeHealth(session, altered)
+    const reply = await fetchHealth(session, altered)
     if (reply) {
       const failsAnyway = health?.status !== 200 && reply.status === health?.status
       trials.push({ what: `health ${how}`, status: failsAnyway ? null : reply.status })
@@ -68,17 +62,14 @@ export async function checkAuth(session: Session, health: HealthReply | null): P
       { send: prompts.hello, thread: 'auth' },
       { role: 'refusal', target: altered },
     )
-    const dropped = probe.turn.close?.reason === 'unreachable'
-    trials.push({
-      what: `a run ${how}`,
-      status: probe.turn.head?.status ?? (dropped ? 0 : null),
-      probe,
-    })
+    const { head, close } = probe.turn
+    const status = head?.status ?? (close?.reason === 'unreachable' ? 0 : null)
+    trials.push({ what: `a run ${how}`, status, probe })
   }
-  return judge(trials, target.headers)
+  return evaluate(trials, target.headers)
 }
 
-function judge(trials: Trial[], headers: readonly Header[]): Evidence {
+function evaluate(trials: Trial[], headers: readonly Header[]): Evidence {
   const probesOf = (some: Trial[]): Probe[] => some.flatMap(({ probe }) => probe ?? [])
   const wrong = trials.filter(({ status }) => status !== null && status !== 401)
   if (wrong.length > 0) {

@@ -1,12 +1,13 @@
 import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { firstError } from '../../../shared/rules/finding.ts'
-import type { HealthReply, Target } from '../api.ts'
-import { cutBy, describeEnd, streamed } from './reading.ts'
+import type { Target } from '../api.ts'
+import type { HealthReply } from '../calls/health-probe.ts'
 import { type Evidence, fail, pass, type Session, untested } from './session.ts'
+import { describeEnd, endingLimit, streamed } from './turn-facts.ts'
 
-/** Null where the profile has no health endpoint. */
-export async function probeHealth(session: Session, target: Target): Promise<HealthReply | null> {
+/** Null if the profile has no health endpoint. */
+export async function fetchHealth(session: Session, target: Target): Promise<HealthReply | null> {
   const { profile, url } = target.settings
   if (PROFILES[profile].healthUrl(url) === null) return null
   const reply = await session.platform.agents.probe(target, session.signal)
@@ -14,7 +15,7 @@ export async function probeHealth(session: Session, target: Target): Promise<Hea
   return reply
 }
 
-/** A reply that is merely slow makes the endpoint degraded, and is still the right one. */
+/** A correct but slow reply makes the endpoint degraded, and still passes. */
 function isOk({ health, body }: HealthReply): boolean {
   const reply = parseJson(body)
   return (
@@ -23,15 +24,12 @@ function isOk({ health, body }: HealthReply): boolean {
   )
 }
 
-export function judgeEndpoints(session: Session, health: HealthReply | null): Evidence {
+export function evaluateEndpoints(session: Session, health: HealthReply | null): Evidence {
   const [hello] = session.probes
-  if (hello && !streamed(hello.turn) && cutBy(hello.turn) === null) {
+  if (hello && !streamed(hello.turn) && endingLimit(hello.turn) === null) {
     session.blamed.add(hello)
-    return fail(
-      `No run returned a stream. ${describeEnd(hello.turn)}`,
-      [hello],
-      firstError(hello.turn)?.fix,
-    )
+    const detail = `No run returned a stream. ${describeEnd(hello.turn)}`
+    return fail(detail, [hello], firstError(hello.turn)?.fix)
   }
   const run = session.ordinary.find(({ turn }) => streamed(turn))
   if (health && !isOk(health)) {

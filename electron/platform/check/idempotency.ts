@@ -1,11 +1,18 @@
 import { RANDOM } from '../../../shared/scenario/values.ts'
 import { MAIN, type Memory } from './memory.ts'
-import { answered, brokeDown, chatCalls, describeEnd, quoteAnswer, says } from './reading.ts'
 import { type Evidence, fail, type Probe, pass, type Session, untested } from './session.ts'
+import {
+  agentFailed,
+  answered,
+  chatCalls,
+  describeEnd,
+  mentions,
+  quoteAnswer,
+} from './turn-facts.ts'
 
 /**
- * The other input tells a new word. The same answer proves a replay only if a real run would have
- * answered otherwise, and the turn that told the first word shows what a real run says.
+ * Resends a completed `runId` with a new word as its input. The same answer proves a replay only if
+ * a real run would answer differently. The turn that gave the first word shows such an answer.
  */
 export async function checkIdempotency(
   session: Session,
@@ -13,7 +20,7 @@ export async function checkIdempotency(
   memory: Memory,
 ): Promise<Evidence> {
   const { tell, ask, word, restarted } = memory
-  // A store that a restart has emptied is the fault of `context`.
+  // Skip the turn from before a restart: `context` reports an agent that lost its data.
   const candidates = [
     { id: 'hello', probe: restarted ? null : hello },
     { id: 'ask', probe: ask },
@@ -21,20 +28,20 @@ export async function checkIdempotency(
     probe?.turn.outcome === 'completed' && answered(probe.turn) ? [{ id, probe }] : [],
   )
   const differs = ({ turn }: Probe): boolean =>
-    answered(tell.turn) && (turn.answer !== tell.turn.answer || says(tell.turn, word))
+    answered(tell.turn) && (turn.answer !== tell.turn.answer || mentions(tell.turn, word))
   const original = candidates.find(({ probe }) => differs(probe)) ?? candidates[0]
   if (!original)
     return untested('No run completed with an answer, so there was none to resend.', [hello])
 
   const otherWord = RANDOM.word()
-  const text = session.telling(otherWord)
+  const text = session.rememberPrompt(otherWord)
   const again = await session.send({ resend: original.id, sameRunId: true, text, thread: MAIN })
   const probes = [original.probe, again]
   const earlier = quoteAnswer(original.probe.turn)
   const resent = 'When resent with a different input, a completed `runId`'
   if (again.turn.answer?.trim() === original.probe.turn.answer?.trim()) {
     const [usual] = chatCalls(original.probe.turn)
-    // Work that an earlier turn left in the background, such as making a title, is not the replay's.
+    // Ignore the background calls of an earlier turn, such as one that writes a title.
     const calledAgain = chatCalls(again.turn).some(
       ({ request, prompt }) =>
         request.body.includes(otherWord) || prompt?.system === usual?.prompt?.system,
@@ -50,7 +57,7 @@ export async function checkIdempotency(
         )
   }
   const detail = `${resent} did not return ${earlier}. ${describeEnd(again.turn)}`
-  if (brokeDown(again.turn)) return session.blame(again, detail, [original.probe])
+  if (agentFailed(again.turn)) return session.blame(again, detail, [original.probe])
   return again.turn.outcome === 'failed' && !answered(again.turn)
     ? untested(detail, probes)
     : fail(detail, probes)

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { InputError } from '../../../shared/input-error.ts'
 import { RANDOM } from '../../../shared/scenario/values.ts'
-import { probeHealth } from './endpoints.ts'
-import { heard, judgeRecall, notHeard } from './memory.ts'
-import { type Evidence, fail, type Session } from './session.ts'
+import { fetchHealth } from './endpoints.ts'
+import { acceptedWord, evaluateRecall, wordNotAccepted } from './memory.ts'
+import { type Evidence, fail, type Probe, type Session } from './session.ts'
 
-const PATIENCE_MS = 30_000
+const TIMEOUT_MS = 30_000
 
 export async function waitForHealth(session: Session): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS
+  const deadline = performance.now() + TIMEOUT_MS
   while (
-    (await probeHealth(session, session.target))?.status === null &&
+    (await fetchHealth(session, session.target))?.status === null &&
     performance.now() < deadline
   ) {
     await sleep(250, undefined, { signal: session.signal })
@@ -20,8 +20,10 @@ export async function waitForHealth(session: Session): Promise<void> {
 export async function checkRestart(session: Session): Promise<Evidence> {
   const { platform, target, prompts } = session
   const [word, thread] = [RANDOM.word(), 'restart']
-  const tell = await session.send({ send: session.telling(word), thread }, { role: 'special' })
-  if (!heard(tell)) return notHeard(tell)
+  const send = (text: string): Promise<Probe> =>
+    session.send({ send: text, thread }, { role: 'special' })
+  const tell = await send(session.rememberPrompt(word))
+  if (!acceptedWord(tell)) return wordNotAccepted(tell)
   try {
     await platform.processes.restart(target.id)
   } catch (error) {
@@ -30,6 +32,6 @@ export async function checkRestart(session: Session): Promise<Evidence> {
     return fail(`The agent did not start again. ${error.message}`, [tell], fix)
   }
   await waitForHealth(session)
-  const ask = await session.send({ send: prompts.recall, thread }, { role: 'special' })
-  return judgeRecall(session, 'after a restart', word, tell, ask)
+  const ask = await send(prompts.recall)
+  return evaluateRecall(session, 'after a restart', { word, tell }, ask)
 }

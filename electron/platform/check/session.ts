@@ -6,15 +6,15 @@ import type { Step } from '../../../shared/scenario/step-schema.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import type { Platform, Target } from '../api.ts'
 import { Player, type PlayerOptions, type StepExtras } from '../scenarios/player.ts'
-import { chatCalls, cutBy, describeEnd, lostConnection, wasNotReached } from './reading.ts'
 import { RunningProbe } from './running-probe.ts'
+import { chatCalls, describeEnd, endingLimit, lostConnection, wasNotReached } from './turn-facts.ts'
 
 export interface Probe {
   turn: Turn
   link: TurnLink
   /**
-   * A `special` turn is made hard on purpose, and its own check judges it. A `refusal` is one that
-   * the agent may refuse, such as one with a wrong header.
+   * A `special` turn is difficult on purpose, and only its own check evaluates it. A `refusal` turn
+   * may be refused by the agent, for example because it has a wrong header.
    */
   role: 'ordinary' | 'special' | 'refusal'
 }
@@ -33,36 +33,34 @@ export interface Evidence {
   needs?: Need
 }
 
-const evidence =
-  (verdict: Verdict) =>
-  (detail: string, probes: Probe[] = [], fix?: string): Evidence => ({
-    verdict,
-    detail,
-    probes,
-    fix,
-  })
+function evidenceWith(verdict: Verdict) {
+  return (detail: string, probes: Probe[] = [], fix?: string): Evidence => {
+    return { verdict, detail, probes, fix }
+  }
+}
 
-export const pass = evidence('pass')
-export const fail = evidence('fail')
-export const untested = evidence('untested')
+export const pass = evidenceWith('pass')
+export const fail = evidenceWith('fail')
+export const untested = evidenceWith('untested')
 
-export function lacking(needs: Need, detail: string, probes: Probe[] = []): Evidence {
+/** Untested, because the user has to supply something first: a prompt, a header or a flag. */
+export function missing(needs: Need, detail: string, probes: Probe[] = []): Evidence {
   return { ...untested(detail, probes), needs }
 }
 
-/** Nothing more can be learnt from this agent. */
-export class AgentLost extends Error {
+/** The agent no longer answers, so the remaining checks cannot run. */
+export class AgentLostError extends Error {
   constructor(readonly probe: Probe) {
     super(describeEnd(probe.turn))
   }
 }
 
-const LEAST_PATIENCE_MS = 10_000
+const MIN_TIMEOUT_MS = 10_000
 
 /** The turns of one run of the check. */
 export class Session {
   readonly probes: Probe[] = []
-  /** Turns that failed a check by themselves. They count against no other. */
+  /** Turns that already made one check fail. The other checks ignore them. */
   readonly blamed = new Set<Probe>()
   readonly player: Player
   readonly limits: Limits
@@ -92,16 +90,16 @@ export class Session {
     return this.probes.filter((probe) => probe.role === 'ordinary' && !this.blamed.has(probe))
   }
 
-  telling(word: string): string {
+  rememberPrompt(word: string): string {
     return this.prompts.remember.replaceAll(WORD, word)
   }
 
-  /** Whether the agent was seen to call the model that Turnscope plays. */
+  /** Whether the agent has called Turnscope's model. */
   get callsModel(): boolean {
     return this.probes.some(({ turn }) => chatCalls(turn).length > 0)
   }
 
-  /** Throws `AgentLost` where the agent is gone, or sends nothing however long we wait. */
+  /** Throws `AgentLostError` if the agent is unreachable, or sends no frame even with a longer limit. */
   async send(step: Step, options?: ProbeOptions): Promise<Probe> {
     return (await this.begin(step, options)).finish()
   }
@@ -114,40 +112,43 @@ export class Session {
       onBegin = resolve
     })
     const played = this.player
-      .play(step, this.startsLate ? this.patient(target) : target, { ...extras, onBegin })
-      .then(async () => this.keep(await begun, step, role))
+      .play(step, this.startsLate ? this.withLongerFirstFrameLimit(target) : target, {
+        ...extras,
+        onBegin,
+      })
+      .then(async () => this.record(await begun, step, role))
     const turn = await Promise.race([begun, played.then(({ turn }) => turn)])
     return new RunningProbe(thread, turn, played, (call) =>
       this.platform.models.release(target.id, { call }),
     )
   }
 
-  private keep(turn: Turn, step: Step, role: Probe['role']): Probe {
+  private record(turn: Turn, step: Step, role: Probe['role']): Probe {
     const probe = { turn, link: this.player.linkTo(step.thread, turn), role }
-    // Otherwise a special turn that gets no response has found its own check's fault.
+    // A special turn with no response fails its own check, unless the agent was already down.
     const wasDown =
       role === 'special' &&
       turn.number === 1 &&
       (!turn.events.some(({ kind }) => kind === 'sent') ||
         [...this.blamed].some((other) => lostConnection(other.turn)))
     this.probes.push(probe)
-    if (wasNotReached(turn) && (role === 'ordinary' || wasDown)) throw new AgentLost(probe)
+    if (wasNotReached(turn) && (role === 'ordinary' || wasDown)) throw new AgentLostError(probe)
     if (role !== 'ordinary') return probe
-    const late = cutBy(turn) === 'first-frame'
-    if (late && this.startsLate) throw new AgentLost(probe)
+    const late = endingLimit(turn) === 'first-frame'
+    if (late && this.startsLate) throw new AgentLostError(probe)
     this.startsLate ||= late
     return probe
   }
 
-  /** A failure that this one turn accounts for. */
+  /** Fails a check because of `probe`, which the other checks then ignore. */
   blame(probe: Probe, detail: string, others: Probe[] = []): Evidence {
     this.blamed.add(probe)
     return fail(detail, [...others, probe])
   }
 
-  /** Once `first-frame` has failed, cutting more turns at that limit would only hide the rest. */
-  private patient(target: Target): Target {
-    const wait = Math.max(LEAST_PATIENCE_MS, 3 * (this.limits['first-frame'] ?? 0))
+  /** Once `first-frame` has failed, ending more turns at that limit would hide other faults. */
+  private withLongerFirstFrameLimit(target: Target): Target {
+    const wait = Math.max(MIN_TIMEOUT_MS, 3 * (this.limits['first-frame'] ?? 0))
     const limits = { ...target.settings.limits, 'first-frame': wait }
     return { ...target, settings: { ...target.settings, limits } }
   }

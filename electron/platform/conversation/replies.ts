@@ -1,12 +1,10 @@
 import type { ReplyCommand } from '../../../shared/api/types.ts'
-import { type ApprovalMode, decideApproval } from '../../../shared/contract/approval-policy.ts'
-import type { Decision, PolicyEntry, ReplyEntry } from '../../../shared/formats/entries.ts'
+import type { Decision, ReplyEntry } from '../../../shared/formats/entries.ts'
 import type { AgentSettings } from '../../../shared/formats/settings.ts'
 import { InputError } from '../../../shared/input-error.ts'
 import { listOf, quote } from '../../../shared/text.ts'
 import { assertAnswerFits } from '../../../shared/transcript/answer.ts'
-import type { Pause } from '../../../shared/transcript/pauses.ts'
-import { hasExpired } from '../../../shared/transcript/pauses.ts'
+import { hasExpired, type Pause } from '../../../shared/transcript/pauses.ts'
 import type { Thread, Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
 import { turnOf } from './plan.ts'
@@ -17,8 +15,8 @@ const DECISIONS_BY_CARD: Record<Pause['card'], readonly Decision[]> = {
   questions: ['rejected'],
 }
 
-/** Milliseconds since the request of a turn that no longer runs here, and never before its last entry. */
-export function timeOn({ request, lastEntryAt }: Turn): number {
+/** The current `t` of a turn that is not running here. It is never before the last entry. */
+export function currentTimeIn({ request, lastEntryAt }: Turn): number {
   return Math.max(Date.now() - Date.parse(request.at), lastEntryAt)
 }
 
@@ -62,7 +60,7 @@ export function replyEntry(
   const reply = {
     kind: 'reply',
     turn: turn.number,
-    t: timeOn(turn),
+    t: currentTimeIn(turn),
     interruptId,
     by: { userId },
   } as const
@@ -87,7 +85,7 @@ export function replyEntry(
 }
 
 /** A replayed run delivers its pause again, and that counts as the same pause. */
-function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): boolean {
+export function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): boolean {
   return thread.turns.some(
     (turn) =>
       turn.request.runId === request.runId &&
@@ -98,32 +96,4 @@ function wasAnswered(thread: Thread, { request }: Turn, interruptId: string): bo
 
 export function isAnswered({ pauses }: Turn): boolean {
   return pauses.length > 0 && pauses.every(({ decision }) => decision)
-}
-
-/** The policy's verdict on each approval of a turn that has just paused, and its own replies. */
-export function policyEntries(
-  thread: Thread,
-  turn: Turn,
-  agent: AgentSettings,
-  defaultMode: ApprovalMode,
-): (PolicyEntry | ReplyEntry)[] {
-  return turn.pauses.flatMap((pause) => {
-    const { card, tool, interruptId } = pause
-    if (
-      card !== 'approval' ||
-      hasExpired(pause, Date.now()) ||
-      wasAnswered(thread, turn, interruptId)
-    )
-      return []
-    const verdict = decideApproval({
-      toolAlwaysAsks:
-        tool !== null && (tool.alwaysAsk || agent.alwaysAsk.includes(tool.name ?? '')),
-      agentMode: agent.approvalMode,
-      defaultMode,
-    })
-    const about = { turn: turn.number, t: turn.close?.t ?? 0, interruptId }
-    const policy: PolicyEntry = { kind: 'policy', ...about, ...verdict }
-    const approval: ReplyEntry = { kind: 'reply', ...about, decision: 'approved', by: 'policy' }
-    return verdict.ask ? [policy] : [policy, approval]
-  })
 }

@@ -14,11 +14,11 @@ import type { LinkServer } from '../links/link-server.ts'
 import { newLinkPath } from '../links/link-state.ts'
 import type { FileStore } from '../store/file-store.ts'
 import type { Target } from '../target.ts'
-import { withoutCredentials } from '../typed-input.ts'
+import { withoutCredentials } from '../user-input.ts'
 import { opensBranch, type TurnPlan } from './plan.ts'
 
 export interface TurnRequest {
-  /** As it is logged: with no header value and no credentials. */
+  /** The request as it is logged, with no header value and no credentials. */
   entry: RequestEntry
   url: string
   headers: Header[]
@@ -46,7 +46,7 @@ export async function issueLinks(
   })
 }
 
-/** A `state` in the patch is the starting state, nulls included. The agent's own then replaces it. */
+/** The patch's `state` is the initial state, nulls included. Later turns use the agent's state. */
 function patched(body: JsonObject, patch: JsonObject, firstTurn: boolean): JsonObject {
   const { state, ...others } = patch
   if (state == null || !('state' in body)) return mergePatch(body, patch)
@@ -71,8 +71,8 @@ export function buildRequest(
     agent,
     notices,
     earlier,
-    opensBranch: opensBranch(thread, plan),
     resumes,
+    opensBranch: opensBranch(thread, plan),
   }
   const body =
     plan.edited?.body ?? patched(profile.buildRequest(draft), agent.body, earlier.length === 0)
@@ -85,7 +85,7 @@ export function buildRequest(
     parent: plan.parent?.number ?? null,
     ...said,
     ...(branch && { branch }),
-    // The agent's frames are judged against the id that it was sent.
+    // The agent's frames are checked against the id in the body that was sent.
     runId: typeof body.runId === 'string' ? body.runId : runId,
     action: plan.action,
     notices,

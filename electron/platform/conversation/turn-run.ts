@@ -1,61 +1,42 @@
 import { type Actor, createActor } from 'xstate'
-import type { Phase } from '../../../shared/formats/entries.ts'
+import type { Phase, RequestEntry } from '../../../shared/formats/entries.ts'
 import { messageOf } from '../../../shared/input-error.ts'
 import { PROFILES } from '../../../shared/profiles/profiles.ts'
 import { type LifecycleEvent, lifecycleMachine } from '../../../shared/turn/lifecycle.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import type { Resolve } from '../calls/address-guard.ts'
-import { Call, type CallListener, type Ending } from '../calls/call.ts'
+import type { CallListener, Ending } from '../calls/call.ts'
 import type { ExchangeRecorder } from './exchange-recorder.ts'
-import type { TurnRequest } from './request.ts'
 
-/** Presses Stop that long after the request, or as soon as that many frames have come. */
+/** When to press Stop: some time after the request, or after a number of frames. */
 export type StopAt = { afterMs: number } | { afterFrames: number }
 
 /** Where a turn's response comes from: our own call, or one that is being watched. */
 export interface Exchange {
-  /** When the request came, if that was before the turn could be logged. */
+  /** When the request arrived, if that was before the turn could be logged. */
   readonly began?: number
   start(listener: CallListener, run: TurnRun): void
-  /** The turn has ended, and takes no more. Returns the ending to log. */
+  /** Called when the turn has ended and accepts no more data. Returns the ending to log. */
   end(ending: Ending): Ending
 }
 
-export function ownCall(
-  request: TurnRequest,
-  resolve: Resolve,
-  { stop, splitBody }: { stop?: StopAt; splitBody?: boolean },
-): Exchange {
-  const { entry, url, headers, connection } = request
-  const { production } = entry.settings
-  const piecewise = stop && 'afterFrames' in stop
-  let call: Call | undefined
-  return {
-    start(listener) {
-      const body = JSON.stringify(entry.body)
-      call = new Call(
-        { url, headers, body, production, resolve, connection, piecewise, splitBody },
-        listener,
-      )
-      call.start()
-    },
-    end(ending) {
-      call?.abort()
-      return ending
-    },
-  }
+/** A turn that is ready to run. */
+export interface PreparedTurn {
+  request: RequestEntry
+  exchange: Exchange
+  /** If set, the turn ends this way without a call. */
+  refusal: Ending | null
 }
 
 interface RunOptions {
   stop: StopAt | undefined
-  /** `failure` is what kept the turn from being logged to its end. */
+  /** `failure` is the error, if any, that prevented logging the turn to its end. */
   ended(failure: unknown): void
 }
 
-/** How much is read of a reply that is not an event stream. */
+/** The most that is read of a response that is not an event stream. */
 const MAX_NON_STREAM_BYTES = 64 * 1024
 
-/** Passes the response of one turn to the recorder, and obeys the lifecycle. */
+/** Passes one turn's response to the recorder, and drives the lifecycle machine. */
 export class TurnRun {
   readonly turn: Turn
   stopPressed = false
@@ -63,17 +44,15 @@ export class TurnRun {
   private phase: Phase = 'connecting'
   private terminal: Turn['terminal'] = null
   private stopTimer: NodeJS.Timeout | undefined
-  private over = false
+  private finished = false
 
   constructor(
     readonly recorder: ExchangeRecorder,
     readonly exchange: Exchange,
     private readonly options: RunOptions,
   ) {
-    const {
-      settings: { limits, profile },
-      observed,
-    } = recorder.turn.request
+    const { settings, observed } = recorder.turn.request
+    const { limits, profile } = settings
     this.turn = recorder.turn
     this.lifecycle = createActor(lifecycleMachine, {
       clock: recorder.clock,
@@ -111,25 +90,25 @@ export class TurnRun {
 
   stop(): void {
     this.stopPressed = true
-    this.tell({ type: 'STOP' })
+    this.sendEvent({ type: 'STOP' })
   }
 
   suspendLimits(): void {
-    this.tell({ type: 'SUSPEND_LIMITS' })
+    this.sendEvent({ type: 'SUSPEND_LIMITS' })
   }
 
   abandon(): void {
     this.end({ reason: 'abandoned' })
   }
 
-  private tell(event: LifecycleEvent): void {
-    if (!this.over) this.lifecycle.send(event)
+  private sendEvent(event: LifecycleEvent): void {
+    if (!this.finished) this.lifecycle.send(event)
   }
 
-  /** A turn that cannot be logged ends, and the process goes on. */
+  /** An error in logging ends the turn, but not the process. */
   private guard(step: () => void): void {
     try {
-      if (!this.over) step()
+      if (!this.finished) step()
     } catch (failure) {
       this.end({ reason: 'abandoned', detail: messageOf(failure) }, failure)
     }
@@ -143,12 +122,12 @@ export class TurnRun {
 
   private sent(): void {
     this.recorder.sent()
-    this.tell({ type: 'SENT' })
+    this.sendEvent({ type: 'SENT' })
   }
 
   private head(...[head, at]: Parameters<CallListener['head']>): void {
     this.recorder.head(head, at)
-    if (this.turn.unjudgedBody !== null) this.tell({ type: 'NO_STREAM' })
+    if (this.turn.unjudgedBody !== null) this.sendEvent({ type: 'NO_STREAM' })
   }
 
   private chunk(bytes: Uint8Array, at: number): void {
@@ -164,16 +143,17 @@ export class TurnRun {
     const nextRunBegan = this.phase === 'closing' && terminal !== this.terminal
     this.terminal = terminal
     if (nextRunBegan || (this.phase === 'waiting' && marks.firstFrame !== null)) {
-      this.tell({ type: 'FRAME' })
+      this.sendEvent({ type: 'FRAME' })
     }
-    if (this.phase === 'streaming' && terminal) this.tell({ type: 'TERMINAL', last: !awaitsRun })
+    if (this.phase === 'streaming' && terminal)
+      this.sendEvent({ type: 'TERMINAL', last: !awaitsRun })
     if ((!terminal || awaitsRun) && stop && 'afterFrames' in stop && frameCount >= stop.afterFrames)
       this.stop()
   }
 
   private end(ending: Ending, earlierFailure?: unknown): void {
-    if (this.over) return
-    this.over = true
+    if (this.finished) return
+    this.finished = true
     const logged = this.exchange.end(ending)
     clearTimeout(this.stopTimer)
     let failure = earlierFailure

@@ -5,7 +5,7 @@ import type { ThreadStore } from '../threads/thread-store.ts'
 import type { Download } from './link-server.ts'
 import { findLink, linkHasExpired, threadOfLink } from './link-state.ts'
 
-/** Judges a request for a link, and logs it in the link's thread. */
+/** Decides the response to a request for a link, and logs the request in the link's thread. */
 export async function answerDownload(
   path: string,
   headers: IncomingHttpHeaders,
@@ -21,7 +21,7 @@ export async function answerDownload(
   const found: Download = file ? { status: 200, ...file, mime } : { status: 404 }
   const download: Download = linkHasExpired(thread.view, link) ? { status: 403 } : found
   const own = (thread.lastTarget ?? agents.find(thread.view.header.agent))?.headers ?? []
-  thread.note(() => ({
+  thread.logEntry(() => ({
     kind: 'download',
     ...thread.stamp(),
     attachmentId,

@@ -9,9 +9,8 @@ import { formatBytes } from '../../../shared/text.ts'
 import { closeServer, listen } from '../../listen.ts'
 import { readAtMost } from '../../read-at-most.ts'
 import { ApiError, codeOf } from '../api-error.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import { splitCharacters } from '../split-characters.ts'
-import type { ModelSetup } from './api.ts'
 import { turnsOfCall } from './assign.ts'
 import { CallLog } from './call-log.ts'
 import type { ProviderKeys } from './keys.ts'
@@ -20,11 +19,12 @@ import { relay } from './relay.ts'
 import { Replay } from './replay.ts'
 import { type Origin, Responder } from './responder.ts'
 import type { ModelRequest, ModelResponse } from './response.ts'
+import type { ModelSetup } from './types.ts'
 import { modelVariables } from './variables.ts'
 
 export interface ModelServices {
   keys: ProviderKeys
-  recentTurns(): WatchedTurn[]
+  recentTurns(): LiveTurn[]
   changed(): void
   notify(level: 'info' | 'error', message: string): void
 }
@@ -40,7 +40,7 @@ interface OpenCall {
   release?: (answer: ModelAnswer | undefined) => void
 }
 
-const MOST_REQUEST_BYTES = 64 * 1024 * 1024
+const MAX_REQUEST_BYTES = 64 * 1024 * 1024
 /** Docker Desktop maps its host name to this machine's loopback. */
 const LOCAL_HOST = /^(?:127\.0\.0\.1|localhost|host\.docker\.internal)(?::\d+)?$/i
 
@@ -81,18 +81,14 @@ export class AgentModel {
     }
   }
 
-  /** Changes nothing where it throws. Without a port, it keeps the one that it has. */
+  /** Changes nothing if it throws. Without a port, the current port is kept. */
   async configure({ source, port = 0, fault, lazy }: ModelSetup): Promise<void> {
     if (source.kind === 'provider' && isListener(source.url, port || this.port)) {
       throw new InputError(`${source.url.host} is Turnscope's own model. Give the provider's URL.`)
     }
     const next: Source =
       source.kind === 'recording'
-        ? {
-            kind: source.kind,
-            name: source.name,
-            replay: new Replay(source.recording, source.name),
-          }
+        ? { kind: 'recording', name: source.name, replay: new Replay(source) }
         : source
     if (source.kind === 'stand-in' && !lazy) await this.responder.prepare()
     if (this.port === 0 || (port !== 0 && port !== this.port)) await this.listenOn(port)
@@ -100,7 +96,7 @@ export class AgentModel {
     this.fault = fault ?? null
   }
 
-  /** Turning it off releases the held calls. */
+  /** Turning Hold off releases the held calls. */
   hold(on: boolean): void {
     this.holding = on
     if (!on) for (const { release } of this.open.values()) release?.(undefined)
@@ -113,7 +109,7 @@ export class AgentModel {
   }
 
   /** Logs which of the turn's calls are still open. */
-  noteOpenCalls(turn: WatchedTurn): void {
+  logOpenCalls(turn: LiveTurn): void {
     for (const { log } of this.open.values()) {
       if (log.turns.includes(turn)) log.write({ kind: 'model-open' })
     }
@@ -125,7 +121,7 @@ export class AgentModel {
   }
 
   private async listenOn(port: number): Promise<void> {
-    // A client's pool may keep a connection for longer than Node's 5 s, and would find it closed.
+    // Node closes an idle connection after 5 s, but a client's pool may reuse it later.
     const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
       this.receive(incoming, outgoing).catch(() => outgoing.destroy())
     })
@@ -149,18 +145,19 @@ export class AgentModel {
     if (!LOCAL_HOST.test(headers.host ?? '') || headers.origin || !path.startsWith('/')) {
       return refuse(403, "Turnscope's model answers only programs that call it as 127.0.0.1.")
     }
-    const over = new AbortController()
-    outgoing.on('close', () => over.abort())
-    const body = await readAtMost(incoming.iterator({ destroyOnReturn: false }), MOST_REQUEST_BYTES)
+    const closed = new AbortController()
+    outgoing.on('close', () => closed.abort())
+    const body = await readAtMost(incoming.iterator({ destroyOnReturn: false }), MAX_REQUEST_BYTES)
     if (!body) {
       incoming.resume()
-      const most = formatBytes(MOST_REQUEST_BYTES)
-      return refuse(413, `The request is larger than ${most}, which is Turnscope's own limit.`)
+      const limit = formatBytes(MAX_REQUEST_BYTES)
+      return refuse(413, `The request is larger than ${limit}, which is Turnscope's own limit.`)
     }
     this.services.keys.learnFromRequest(headers, path)
     const text = isUtf8(body) ? body.toString() : ''
     const prompt = readPrompt({ path, body: text })
-    await this.answer({ method, path, headers, body, prompt, signal: over.signal }, text, outgoing)
+    const request = { method, path, headers, body, prompt, signal: closed.signal }
+    await this.answer(request, text, outgoing)
   }
 
   private async answer(
@@ -208,7 +205,7 @@ export class AgentModel {
       unassigned: turns.length > 1 || undefined,
       differences: match?.differences.length ? match.differences : undefined,
     })
-    // The time that the user takes to answer is not the agent's.
+    // The time that the user takes to answer must not count against the agent.
     if (heldByUser) for (const turn of turns) turn.suspendLimits()
     if (!this.called) {
       this.called = true
@@ -221,7 +218,7 @@ export class AgentModel {
         source.kind === 'recording' ? { ...source, recorded: match?.recorded ?? null } : source
       const origin: Origin = answer ? { kind: 'given', answer } : usual
       const response = await this.responder.respond(request, origin, plan?.fault ?? null)
-      // A client retries, and the user needs to be told once.
+      // Clients retry, so notify the user only once in a turn.
       if (response.unreachable && !turns[0]?.view.model.calls.some(isUnreachable)) {
         notify('error', response.unreachable)
       }

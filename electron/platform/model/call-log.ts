@@ -1,7 +1,7 @@
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import type { EchoEntry } from '../../../shared/formats/entries.ts'
 import type { ModelCloseReason, ModelEntry } from '../../../shared/formats/model-entries.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn } from '../recent-turns.ts'
 import { maskKeyShapes, type ProviderKeys } from './keys.ts'
 import { StreamMasker } from './stream-masker.ts'
 
@@ -21,7 +21,7 @@ export class CallLog {
 
   constructor(
     readonly call: number,
-    readonly turns: readonly WatchedTurn[],
+    readonly turns: readonly LiveTurn[],
     private readonly keys: ProviderKeys,
   ) {}
 
@@ -59,7 +59,7 @@ export class CallLog {
     this.unfinishedLine += text.slice(end)
   }
 
-  /** Only the first call has an effect. */
+  /** Closing a second time has no effect. */
   close(reason: ModelCloseReason, detail?: string): void {
     if (this.unfinishedLine && !this.closed) this.writeLines(this.unfinishedLine)
     this.write({ kind: 'model-close', reason, detail: detail && this.mask(detail) })

@@ -2,18 +2,19 @@ import type { ModelInfo, ReleaseCommand } from '../../../shared/api/model.ts'
 import { MODEL_STOP_GRACE_MS } from '../../../shared/contract/limits.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
 import { ApiError } from '../api-error.ts'
-import type { RecentTurns, WatchedTurn } from '../recent-turns.ts'
+import type { LiveTurn, RecentTurns } from '../recent-turns.ts'
+import { TaskQueue } from '../tasks.ts'
 import type { AgentModel, ModelServices } from './agent-model.ts'
-import type { ModelSetup, Models } from './api.ts'
+import type { ModelSetup } from './types.ts'
 
-const SOCKETS_MS = 20
+const SOCKET_GRACE_MS = 20
 const NO_TOOL_CALL =
   'The fault `bad-args` had no effect, since the model called no tool in this turn. Send a message that makes it call one. For the stand-in, that is `call NAME`.'
 
-/** The model of each agent that has one. */
-export class AgentModels implements Models {
+/** The model of each agent that has one. An `agentId` is a target's `id`. */
+export class AgentModels {
   private readonly models = new Map<string, AgentModel>()
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly queue = new TaskQueue()
 
   constructor(
     private readonly turns: RecentTurns,
@@ -24,8 +25,9 @@ export class AgentModels implements Models {
     return this.models.get(agentId)?.info ?? null
   }
 
+  /** Starts to listen for the agent's calls, or changes the setup of a model that listens. */
   open(agentId: string, setup: ModelSetup): Promise<ModelInfo> {
-    return this.inOrder(async () => {
+    return this.queue.run(async () => {
       // Imported here, so that a command without a model does not load it.
       const { AgentModel } = await import('./agent-model.ts')
       const known = this.models.get(agentId)
@@ -43,13 +45,14 @@ export class AgentModels implements Models {
   }
 
   remove(agentId: string): Promise<void> {
-    return this.inOrder(async () => {
+    return this.queue.run(async () => {
       const model = this.models.get(agentId)
       this.models.delete(agentId)
       await model?.close()
     })
   }
 
+  /** While Hold is on, each call waits for `release`, and its turn has no time limits. */
   hold(agentId: string, on: boolean): void {
     this.modelOf(agentId).hold(on)
     this.services.changed()
@@ -59,15 +62,15 @@ export class AgentModels implements Models {
     this.modelOf(agentId).release(command)
   }
 
-  turnEnded(turn: WatchedTurn): void {
+  turnEnded(turn: LiveTurn): void {
     const model = this.models.get(turn.agentId)
     if (!model) return
     const { outcome, head } = turn.view
     if (missedBadArgs(turn.view)) this.services.notify('info', NO_TOOL_CALL)
     if (outcome === 'stopped') {
-      // After a stall of our own, timers run before the sockets report a close that came in time.
-      const look = () => setTimeout(() => model.noteOpenCalls(turn), SOCKETS_MS).unref()
-      setTimeout(look, MODEL_STOP_GRACE_MS).unref()
+      // After a stall, Node runs timers first. Let the sockets report a close that came in time.
+      const logOpenCalls = () => setTimeout(() => model.logOpenCalls(turn), SOCKET_GRACE_MS).unref()
+      setTimeout(logOpenCalls, MODEL_STOP_GRACE_MS).unref()
     } else if (head && !model.called && !model.endedTurnWithoutCall) {
       model.endedTurnWithoutCall = true
       this.services.changed()
@@ -76,7 +79,7 @@ export class AgentModels implements Models {
   }
 
   async close(): Promise<void> {
-    await this.queue
+    await this.queue.drained
     await Promise.all([...this.models.keys()].map((agentId) => this.remove(agentId)))
   }
 
@@ -88,15 +91,9 @@ export class AgentModels implements Models {
       "Turnscope does not play this agent's model. Choose one in its settings.",
     )
   }
-
-  private inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work)
-    this.queue = result.catch(() => {})
-    return result
-  }
 }
 
-/** Gemini has no call in such a reply, but a finish reason of its own. */
+/** With `bad-args`, Gemini's reply has no tool call either, but its finish reason differs. */
 function missedBadArgs({ model }: Turn): boolean {
   const replies = model.calls.flatMap((it) => (it.request.fault === 'bad-args' ? [it.reply] : []))
   return (

@@ -1,8 +1,8 @@
 import type { ModelFault } from '../../../shared/model/faults.ts'
 import type { ModelAnswer } from '../../../shared/model/types.ts'
 import type { Turn } from '../../../shared/turn/turn.ts'
-import type { WatchedTurn } from '../recent-turns.ts'
-import type { ModelPlan } from './api.ts'
+import type { LiveTurn } from '../recent-turns.ts'
+import type { ModelPlan } from './types.ts'
 
 export interface CallPlan extends Pick<ModelPlan, 'hold' | 'splitCharacters'> {
   fault: ModelFault | null
@@ -21,8 +21,8 @@ export class PlanTracker {
   private readonly progress = new WeakMap<Turn, Progress>()
   private callsOutsideTurns = 0
 
-  /** An unassigned call gets what all its possible turns agree on, and no scripted reply. */
-  next(turns: readonly WatchedTurn[], usualFault: ModelFault | null): CallPlan {
+  /** An unassigned call follows a plan only if all its turns agree, and gets no scripted reply. */
+  next(turns: readonly LiveTurn[], usualFault: ModelFault | null): CallPlan {
     const [first, ...others] = turns.map((turn) => this.progressOf(turn))
     const termsOf = (plan: ModelPlan = {}): string =>
       JSON.stringify([plan.fault, plan.hold, plan.splitCharacters])
@@ -31,13 +31,13 @@ export class PlanTracker {
     const counted = first && [first, ...others].reduce((a, b) => (b.calls < a.calls ? b : a))
     const isFirst = (counted ? counted.calls++ : this.callsOutsideTurns++) === 0
     const fault = asked?.kind === '429-once' && !isFirst ? null : asked
-    // A refused call leaves its scripted reply to the retry.
+    // If the fault is an HTTP error, keep the scripted reply for the retry.
     const refused = /^\d/.test(fault?.kind ?? '')
     const answer = others.length > 0 || refused ? undefined : first?.replies.shift()
     return { hold, splitCharacters, fault, answer }
   }
 
-  private progressOf({ view, plan }: WatchedTurn): Progress {
+  private progressOf({ view, plan }: LiveTurn): Progress {
     const before = view.resumed ? this.progress.get(view.resumed) : undefined
     const replies = before && before.plan === plan ? before.replies : [...(plan?.replies ?? [])]
     const progress = this.progress.get(view) ?? { plan, replies, calls: 0 }

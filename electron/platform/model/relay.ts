@@ -2,29 +2,27 @@ import { once } from 'node:events'
 import type { ServerResponse } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../../shared/input-error.ts'
+import { codeOf } from '../api-error.ts'
 import type { CallLog } from './call-log.ts'
 import type { ModelResponse } from './response.ts'
 
-/** A client may throw away what it has not read when its connection breaks. */
+/** Wait before dropping the connection, because a client may then discard unread bytes. */
 const DROP_DELAY_MS = 50
 
-/**
- * Sends a response to the agent. Each piece is sent before it is logged, so the disk does not delay
- * tokens.
- */
+/** Sends each piece of the response before logging it, so that the disk does not delay tokens. */
 export async function relay(
-  coming: Promise<ModelResponse>,
+  response: Promise<ModelResponse>,
   outgoing: ServerResponse,
   log: CallLog,
   signal: AbortSignal,
 ): Promise<void> {
   try {
-    const { status, headers, body, unreachable } = await coming
+    const { status, headers, body, unreachable } = await response
     signal.throwIfAborted()
     outgoing.writeHead(status, headers).flushHeaders()
     log.head(status, String(headers['content-type'] ?? ''))
     for await (const bytes of body) {
-      // Node would keep the bytes until the next tick.
+      // Without an explicit `uncork`, Node buffers the bytes until the next tick.
       outgoing.cork()
       const hasRoom = outgoing.write(bytes)
       outgoing.uncork()
@@ -34,7 +32,7 @@ export async function relay(
     log.close(unreachable ? 'unreachable' : 'ended', unreachable)
     outgoing.end()
   } catch (error) {
-    const byProvider = (error as NodeJS.ErrnoException).code === 'ECONNRESET'
+    const byProvider = codeOf(error) === 'ECONNRESET'
     log.close('cut', byProvider ? 'The provider dropped the connection.' : messageOf(error))
     if (!signal.aborted) await sleep(DROP_DELAY_MS)
     outgoing.destroy()

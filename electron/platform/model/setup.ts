@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { hasCredentials } from '../../../shared/contract/address.ts'
 import { REPORT_DATA_ID, reportDataIn } from '../../../shared/export/report-data.ts'
 import type { ModelSettings } from '../../../shared/formats/model-settings.ts'
 import { parseRecording } from '../../../shared/formats/recording.ts'
@@ -7,10 +8,9 @@ import { parseModelFault } from '../../../shared/model/faults.ts'
 import { quote } from '../../../shared/text.ts'
 import { readInput } from '../../read-input.ts'
 import type { ThreadStore } from '../threads/thread-store.ts'
-import { cleanUrl } from '../typed-input.ts'
-import type { ModelSetup, ModelSource } from './api.ts'
+import { cleanUrl } from '../user-input.ts'
+import type { ModelSetup, ModelSource } from './types.ts'
 
-/** As the command line gives them. */
 export interface ModelFlags {
   model?: string
   modelPort?: number
@@ -19,7 +19,7 @@ export interface ModelFlags {
 
 function providerAt(typed: string): ModelSource {
   const url = new URL(cleanUrl(typed))
-  if (url.username || url.password || url.search) {
+  if (hasCredentials(url) || url.search) {
     throw new InputError(
       "A provider's URL must not contain credentials or a query. Give the key to the agent: Turnscope passes it on.",
     )

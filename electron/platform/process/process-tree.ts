@@ -5,11 +5,11 @@ import { promisify } from 'node:util'
 const WINDOWS = process.platform === 'win32'
 const GRACE_MS = 2000
 const POLL_MS = 25
-const FORGET_GROUPS_MS = 1000
+const PRUNE_GROUPS_MS = 1000
 
 /**
- * Its input ends when Turnscope does, even on `kill -9`. It then ends the group `$0`, and
- * the groups on the last line that it read.
+ * A script that stops the agent if Turnscope dies, even by `kill -9`. When its stdin closes, it
+ * kills the process group `$0`, and the groups on the last line that it read.
  */
 const WATCHDOG = `while read line; do more=$line; done; kill -s TERM -- -$0 $more; sleep ${GRACE_MS / 1000}; kill -s KILL -- -$0 $more`
 
@@ -30,7 +30,7 @@ interface ListedProcess {
   group: number
 }
 
-/** Without zombies, which a container may never reap. Null where there is no `ps`. */
+/** Leaves out zombies, which a container may never reap. Null if `ps` is not available. */
 async function listProcesses(): Promise<ListedProcess[] | null> {
   const listing = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat=']).catch(() => null)
   if (!listing) return null
@@ -41,15 +41,15 @@ async function listProcesses(): Promise<ListedProcess[] | null> {
   }))
 }
 
-/** A shell command with all that it starts. */
+/** A shell command and all its descendant processes. */
 export class ProcessTree {
   readonly shell: ChildProcessWithoutNullStreams
   private readonly watchdog
   private ending: Promise<void> | undefined
-  private notedGroups: number[] = []
-  private forgetting: NodeJS.Timeout | undefined
+  private trackedGroups: number[] = []
+  private pruneTimer: NodeJS.Timeout | undefined
 
-  /** Its input stays open, since some development servers quit when it ends. */
+  /** The command's stdin stays open, because some development servers quit when stdin closes. */
   constructor(command: string, env: NodeJS.ProcessEnv) {
     this.shell = spawn(command, { shell: true, env, detached: !WINDOWS, windowsHide: true })
     const { pid } = this.shell
@@ -63,35 +63,35 @@ export class ProcessTree {
     this.watchdog?.stdin.on('error', () => {})
   }
 
-  /** Once a parent has crashed, nothing shows that its child's own group belongs to this tree. */
-  async noteGroups(): Promise<void> {
+  /** Remembers the descendants' process groups, which cannot be found after a parent crashes. */
+  async trackGroups(): Promise<void> {
     const { pid } = this.shell
     if (WINDOWS || !pid) return
     const groups = await groupsUnder([pid])
     if (this.ending) return
     groups.delete(pid)
-    this.setNotedGroups([...groups])
+    this.setTrackedGroups([...groups])
     // The id of a group that has ended may be given to another program.
-    this.forgetting = setInterval(() => {
-      const alive = this.notedGroups.filter((group) => signal(-group, 0))
-      if (alive.length < this.notedGroups.length) this.setNotedGroups(alive)
-    }, FORGET_GROUPS_MS).unref()
+    this.pruneTimer = setInterval(() => {
+      const alive = this.trackedGroups.filter((group) => signal(-group, 0))
+      if (alive.length < this.trackedGroups.length) this.setTrackedGroups(alive)
+    }, PRUNE_GROUPS_MS).unref()
   }
 
-  private setNotedGroups(groups: number[]): void {
-    this.notedGroups = groups
+  private setTrackedGroups(groups: number[]): void {
+    this.trackedGroups = groups
     this.watchdog?.stdin.write(`${groups.map((group) => -group).join(' ')}\n`)
   }
 
   /** Whether any of its processes still runs, as after `server &`. */
-  async runs(): Promise<boolean> {
+  async isRunning(): Promise<boolean> {
     const { pid } = this.shell
     return !WINDOWS && pid !== undefined && anyAlive(new Set([pid]))
   }
 
   end(): Promise<void> {
     this.ending ??= this.kill().finally(() => {
-      clearInterval(this.forgetting)
+      clearInterval(this.pruneTimer)
       this.watchdog?.kill('SIGKILL')
       for (const pipe of this.shell.stdio) pipe?.destroy()
     })
@@ -105,7 +105,7 @@ export class ProcessTree {
       if (exitCode === null) await run('taskkill', ['/pid', `${pid}`, '/T', '/F']).catch(() => {})
       return
     }
-    const groups = await groupsUnder([pid, ...this.notedGroups])
+    const groups = await groupsUnder([pid, ...this.trackedGroups])
     for (const name of ['SIGTERM', 'SIGKILL'] as const) {
       for (const group of groups) signal(-group, name)
       for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline; await sleep(POLL_MS)) {

@@ -18,7 +18,7 @@ export interface PlayerOptions {
   title: string
   by?: 'check'
   signal?: AbortSignal
-  /** Where attached files are. */
+  /** The folder that contains the attached files. */
   folder?: string
   organisationPath?: string
   neverApprove?: boolean
@@ -41,7 +41,7 @@ export class Player {
   /** The turn that each step began, by the step's id and by its number. */
   private readonly turnOfStep = new Map<string, number>()
   private readonly attachments: Attachments
-  /** Planned before a wait, since the user may reply during the wait. */
+  /** Replies are planned before the wait, because the user may give them during the wait. */
   private readonly offered = new WeakMap<Step, ReplyStep>()
   private steps = 0
 
@@ -57,13 +57,13 @@ export class Player {
     return [...this.threads.values()].map(({ id }) => id)
   }
 
-  /** Opens the thread on its first use. `threadId` counts only then. */
+  /** Creates the thread on its first use. `threadId` is ignored after that. */
   async thread(name: string | undefined, threadId?: string): Promise<Conversation> {
     const { by } = this.options
     const title = name ? `${this.options.title}: ${name}` : this.options.title
     return (
       this.threads.get(name) ??
-      this.hold(name, await this.platform.threads.create(this.target, { title, by, threadId }))
+      this.register(name, await this.platform.threads.create(this.target, { title, by, threadId }))
     )
   }
 
@@ -82,7 +82,7 @@ export class Player {
     return replies.waitForUser(pause)
   }
 
-  /** Null for a step that has nothing to do with a turn. Throws where the step cannot be done. */
+  /** Null for a step that neither sends nor replies. Throws if the step cannot be done. */
   async play(step: Step, target = this.target, extras: StepExtras = {}): Promise<Played | null> {
     const { signal, organisationPath } = this.options
     signal?.throwIfAborted()
@@ -93,11 +93,11 @@ export class Player {
     else if (step.expire !== undefined) this.expire(await this.thread(step.thread), step.expire)
     else if (step.organisation && organisationPath) {
       await editOrganisation(organisationPath, step.organisation)
-    } else return this.converse(step, target, extras)
+    } else return this.runTurns(step, target, extras)
     return null
   }
 
-  private hold(name: string | undefined, thread: Conversation): Conversation {
+  private register(name: string | undefined, thread: Conversation): Conversation {
     this.threads.set(name, thread)
     this.options.onThread?.(thread)
     return thread
@@ -106,7 +106,7 @@ export class Player {
   private async restart(): Promise<void> {
     for (const [name, { id }] of this.threads) {
       await this.platform.threads.unload(id)
-      this.hold(name, await this.platform.threads.open(id, this.target))
+      this.register(name, await this.platform.threads.open(id, this.target))
     }
   }
 
@@ -128,7 +128,7 @@ export class Player {
     thread.expireLink(turn.number, id)
   }
 
-  private async converse(step: Step, target: Target, extras: StepExtras): Promise<Played> {
+  private async runTurns(step: Step, target: Target, extras: StepExtras): Promise<Played> {
     const { onBegin, editedBody, ...sending } = extras
     const { signal, onTurn } = this.options
     const thread = await this.thread(step.thread)
@@ -146,10 +146,7 @@ export class Player {
     onTurn?.(this.linkTo(step.thread, turn))
     onBegin?.(turn)
 
-    const stop = (): void => thread.stop()
-    if (signal?.aborted) stop()
-    signal?.addEventListener('abort', stop)
-    await thread.settled().finally(() => signal?.removeEventListener('abort', stop))
+    await thread.settled(signal)
     signal?.throwIfAborted()
     const turns = thread.view.turns.slice(before)
     return { turns, last: turns.at(-1) ?? turn }
@@ -165,7 +162,7 @@ export class Player {
       target: { ...target, settings },
       defaultApprovalMode: approval.default ?? 'ask',
       neverApprove: this.options.neverApprove,
-      // A scenario says `again` for a file that is to keep its id.
+      // A file keeps its earlier id only if the scenario says `again`.
       exactFileIds: true,
       model,
       stop:
@@ -182,14 +179,8 @@ export class Player {
     const userId = this.userIdOf(step)
     if (step.resend !== undefined) {
       const of = this.turnOf(step.resend, thread).number
-      return {
-        type: 'resend',
-        of,
-        sameRunId: step.sameRunId ?? false,
-        text: step.text,
-        userId,
-        body,
-      }
+      const { sameRunId = false, text } = step
+      return { type: 'resend', of, sameRunId, text, userId, body }
     }
     const attachments: AttachmentDraft[] = []
     for (const file of step.attach ?? []) attachments.push(await this.attachments.draft(file))

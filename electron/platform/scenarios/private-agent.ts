@@ -8,16 +8,16 @@ import { serveHandlers } from '../../../scenarios/agents/serve.ts'
 import type { AgentInfo } from '../../../shared/api/types.ts'
 import type { Scenario } from '../../../shared/scenario/schema.ts'
 import { editsOrganisation } from '../../../shared/scenario/steps.ts'
-import type { Models } from '../model/api.ts'
+import type { AgentModels } from '../model/models.ts'
 
 export interface PrivateAgent extends RunningAgent {
   organisationPath: string | undefined
 }
 
-/** A fresh copy on its own port and folder, so that a scenario can change it and still be repeated. */
+/** Starts a copy with its own port and folder, so that a scenario's changes do not last. */
 export async function startPrivateAgent(
   agent: BuiltInAgent,
-  models: Models,
+  models: AgentModels,
 ): Promise<PrivateAgent> {
   const { id, callsModel } = agent
   if (callsModel && !models.info(id)) await models.open(id, { source: { kind: 'stand-in' } })
@@ -35,9 +35,8 @@ export async function startPrivateAgent(
 }
 
 /**
- * In the window a scenario uses the running agent, so that the user can continue its thread by
- * hand. It gets a copy if it would change the user's organisation file, or depends on the original
- * file.
+ * In the window, a scenario uses the running agent, so that the user can continue its thread. It
+ * needs a copy if it edits the organisation file, or needs the original of an edited file.
  */
 export async function copyNeededFor(
   scenario: Scenario,

@@ -69,20 +69,18 @@ export function summariseCheck(run: CheckRun): Summary {
   }
 }
 
-/**
- * Asking for a thread's summary throws if the thread is gone, and closes a turn that was left open.
- */
+/** `summary` throws if a thread is gone, and closes any turn that was left open. */
 export async function recordingPaths(threads: ThreadFiles, ids: string[]): Promise<string[]> {
   await Promise.all(ids.map((id) => threads.summary(id)))
   return ids.map((id) => threads.pathOf(id))
 }
 
-/** A finished run in the forms that may leave this machine: with no header value or live link. */
+/** A finished run in the formats that can be shared. They contain no header value or live link. */
 export class Results {
   private readonly redactor: Redactor
   private readonly recordings: RecordingSource[]
 
-  /** `paths` are those of the summary's threads. */
+  /** `paths` are the recordings of the summary's threads, in the same order. */
   constructor(
     private readonly summary: Summary,
     paths: readonly string[],
@@ -102,48 +100,33 @@ export class Results {
 
   html({ modelPrompts, agentOutput }: PrivateChoices = {}): Iterable<string> {
     const { recordings, headers } = this
-    const { title, cancelled } = this.summary
-    return renderReport({
-      recordings,
-      headers,
-      title,
-      cancelled,
-      readiness: this.summary.readiness,
-      checks: this.reportChecks(),
-      modelPrompts,
-      agentOutput,
-    })
+    const { title, cancelled, readiness } = this.summary
+    const result = { title, cancelled, readiness, checks: this.reportChecks() }
+    return renderReport({ recordings, headers, ...result, modelPrompts, agentOutput })
   }
 
   junit(): string {
     const closes = this.recordings.map(({ entries }) =>
       withoutChunks(entries).filter((entry) => entry.kind === 'close'),
     )
-    // Several checks may judge one turn, which counts once.
+    // Several checks may use the same turn. Count its time only once.
     const timeOf = (results: readonly ReportCheck[]): number => {
       const judged = results
         .flatMap(({ turns = [] }) => turns)
         .map(({ recording, turn }) => closes[recording]?.find((close) => close.turn === turn))
       return [...new Set(judged)].reduce((sum, close) => sum + (close?.t ?? 0), 0)
     }
-    return junitReport(
-      this.redactor.text(this.summary.title),
-      this.reportChecks(),
-      timeOf,
-      this.summary.readiness,
-    )
+    const { title, readiness } = this.summary
+    return junitReport(this.redactor.text(title), this.reportChecks(), timeOf, readiness)
   }
 
   markdown(): string {
-    const { title, cancelled } = this.summary
-    return markdownResults(
-      this.redactor.text(cancelled ? `${title} (cancelled)` : title),
-      this.reportChecks(),
-      this.summary.readiness,
-    )
+    const { title, cancelled, readiness } = this.summary
+    const heading = this.redactor.text(cancelled ? `${title} (cancelled)` : title)
+    return markdownResults(heading, this.reportChecks(), readiness)
   }
 
-  /** Each of `judged` names its turns by their index in `turns`. */
+  /** Each item of `judged` refers to its turns by their index in `turns`. */
   json(): { turns: object[]; judged: (Omit<CheckWithTurns, 'turns'> & { turns: number[] })[] } {
     const threads = this.recordings.map(
       (recording) => foldRecording(this.redactor.recording(recording)).turns,
@@ -182,12 +165,6 @@ export function checkJson({ status, ready, durationMs }: CheckRun, results: Resu
   const otherErrors = judged
     .filter(({ group }) => group)
     .map(({ id, detail, fix, turns }) => ({ rule: id, message: detail, fix, turns }))
-  return {
-    status,
-    ready,
-    durationMs,
-    checks: judged.filter(({ group }) => !group),
-    otherErrors,
-    turns,
-  }
+  const checks = judged.filter(({ group }) => !group)
+  return { status, ready, durationMs, checks, otherErrors, turns }
 }

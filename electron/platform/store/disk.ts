@@ -6,22 +6,21 @@ import { writing } from '../api-error.ts'
 /** On Windows a rename fails while a reader or a virus scanner has the file open. */
 export const renameWithRetries = stubbornFs.retry.renameSync({ timeout: 1000 })
 
-/** Pieces of text are written as they come, and never held all at once. */
+/** An iterable is written piece by piece, so it is never in memory as a whole. */
 export type Content = string | Uint8Array | Iterable<string>
 
 const BATCH_CHARACTERS = 32 * 1024
 
 /** Returns the number of bytes. */
 export function writeContent(path: string, content: Content, mode?: number): number {
+  const whole = typeof content === 'string' || content instanceof Uint8Array
   const fd = openSync(path, 'w', mode)
-  let bytes = 0
-  const write = (data: string | Uint8Array): void => {
-    writeFileSync(fd, data)
-    bytes += Buffer.byteLength(data)
-  }
   try {
-    if (typeof content === 'string' || content instanceof Uint8Array) write(content)
-    else for (const batch of inBatches(content)) write(batch)
+    let bytes = 0
+    for (const data of whole ? [content] : inBatches(content)) {
+      writeFileSync(fd, data)
+      bytes += Buffer.byteLength(data)
+    }
     return bytes
   } finally {
     closeSync(fd)
@@ -39,7 +38,7 @@ function* inBatches(pieces: Iterable<string>): Generator<string> {
   yield batch
 }
 
-/** A reader sees the old content or the new, never a part. By default only the owner may read it. */
+/** Replaces the file atomically. By default, only the owner may read it. */
 export function replaceFile(path: string, content: Content, mode = 0o600): number {
   const temporary = `${path}.${process.pid}.tmp`
   return writing(path, () => {
@@ -70,7 +69,7 @@ export function withFile<Result>(
 export interface Slice {
   /** Ends with a newline, or is empty. */
   lines: Buffer
-  /** What follows the last newline of the file; empty until a slice reaches there. */
+  /** The bytes after the file's last newline. Empty unless this slice reaches the end. */
   rest: Buffer
 }
 

@@ -8,8 +8,14 @@ import { formatBytes, quote } from '../../../shared/text.ts'
 import { newId } from '../ids.ts'
 import { replaceFile } from './disk.ts'
 
-/** How long a file is kept while it may still be in the draft of an open window. */
+/** How long an unsent file is kept, because it may still be in the draft of an open window. */
 const KEEP_UNSENT_MS = 7 * 24 * 60 * 60 * 1000
+
+export interface NewFile {
+  name: string
+  mime: string
+  bytes: Uint8Array
+}
 
 export function tooLargeToAttach(name: string): InputError {
   return new InputError(
@@ -17,29 +23,15 @@ export function tooLargeToAttach(name: string): InputError {
   )
 }
 
-/** The bytes of attachments. A name and a type belong to the turn that sends them. */
+/** Stores the bytes of attachments. Each turn stores the name and type that it sent. */
 export class FileStore {
   constructor(private readonly folder: string) {}
 
-  async add({
-    name,
-    mime,
-    bytes,
-  }: {
-    name: string
-    mime: string
-    bytes: Uint8Array
-  }): Promise<StoredFile> {
+  async add({ name, mime, bytes }: NewFile): Promise<StoredFile> {
     if (bytes.length > SIZE_LIMITS.attachmentBytes) throw tooLargeToAttach(name)
     const id = newId()
     replaceFile(join(this.folder, id), bytes)
     return { id, name, mime, sizeBytes: bytes.length }
-  }
-
-  /** Null for a file that this data folder does not hold. */
-  async read(id: string): Promise<Uint8Array | null> {
-    const file = this.find(id)
-    return file && readFile(file.path)
   }
 
   /** Gives each draft the id of the first file with the same bytes, among `sent` or the drafts. */
@@ -51,15 +43,15 @@ export class FileStore {
     const known: AttachmentDraft[] = []
     for (const draft of drafts) {
       const earlier = ids.slice(0, ids.indexOf(draft.id))
-      const twin = sent.some(({ id }) => id === draft.id)
+      const sameId = sent.some(({ id }) => id === draft.id)
         ? null
-        : await this.twinOf(draft.id, earlier)
-      known.push({ ...draft, id: twin ?? draft.id })
+        : await this.findSameBytes(draft.id, earlier)
+      known.push({ ...draft, id: sameId ?? draft.id })
     }
     return known
   }
 
-  private async twinOf(id: string, candidates: readonly string[]): Promise<string | null> {
+  private async findSameBytes(id: string, candidates: readonly string[]): Promise<string | null> {
     const file = this.find(id)
     for (const candidate of candidates) {
       const other = this.find(candidate)
@@ -75,11 +67,11 @@ export class FileStore {
         if (Date.now() - statSync(join(this.folder, id)).mtimeMs > KEEP_UNSENT_MS) this.remove(id)
       }
     } catch {
-      // The folder is read-only, or another process was quicker.
+      // The folder is read-only, or another process has already removed the file.
     }
   }
 
-  /** An id may come from an untrusted recording, so it is never used as a path. */
+  /** An id may come from an untrusted recording, so it is validated before use in a path. */
   find(id: string): { path: string; size: number } | null {
     if (!/^\d{18}$/.test(id)) return null
     const path = join(this.folder, id)

@@ -3,29 +3,23 @@ import { mkdirSync, readdirSync, statSync, unlinkSync, utimes, writeFileSync } f
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ApiError, writing } from '../api-error.ts'
-import { isRunning, startedAfter } from './processes.ts'
+import { isRunning, startedAfter } from './process-status.ts'
 
 const RENEW_MS = 10_000
-/**
- * A claim that is not renewed for this long belongs to a suspended process, or to a dead one whose
- * id was reused.
- */
+/** After this long without renewal, a claim's process is suspended, or dead with its id reused. */
 const STALE_MS = 60_000
 
-/**
- * The claims of this process. A claim with our process id that is not listed here is from an
- * earlier process.
- */
+/** This process's claims. Any other claim with our process id is from an earlier process. */
 const own = new Set<string>()
 
 /**
- * Locks between the processes on one data folder. Each process makes a file of its own name and
- * then looks for others, so clearing the claim of a killed process can never remove a live one.
+ * Locks between the processes that share a data folder. Each process creates a claim file with a
+ * unique name, then looks for others. So removing a dead claim can never remove a live one.
  */
 export class Locks {
   constructor(private readonly folder: string) {}
 
-  /** Resolves with the function that releases it. If it stays taken, `busy` is the error's text. */
+  /** Resolves with a function that releases the lock. After `waitMs`, throws the message `busy`. */
   async acquire(name: string, busy: string, waitMs = 1000): Promise<() => void> {
     const deadline = performance.now() + waitMs
     for (;;) {
@@ -39,12 +33,18 @@ export class Locks {
     }
   }
 
+  async withLock(name: string, busy: string, work: () => unknown, waitMs?: number): Promise<void> {
+    const release = await this.acquire(name, busy, waitMs)
+    try {
+      await work()
+    } finally {
+      release()
+    }
+  }
+
   taken(): Set<string> {
-    return new Set(
-      this.claims()
-        .filter((claim) => this.isLive(claim))
-        .map(nameOf),
-    )
+    const live = this.claims().filter((claim) => this.isLive(claim))
+    return new Set(live.map(nameOf))
   }
 
   private create(claim: string): () => void {
@@ -54,8 +54,7 @@ export class Locks {
       writeFileSync(path, '')
     })
     own.add(claim)
-    const renewal = setInterval(() => renew(path), RENEW_MS)
-    renewal.unref()
+    const renewal = setInterval(() => renew(path), RENEW_MS).unref()
     return () => {
       clearInterval(renewal)
       own.delete(claim)
@@ -92,7 +91,7 @@ export class Locks {
     try {
       unlinkSync(join(this.folder, claim))
     } catch {
-      // Another process was quicker, or the folder is read-only: the claim is dead either way.
+      // Another process removed it, or the folder is read-only. The claim is dead in both cases.
     }
   }
 }

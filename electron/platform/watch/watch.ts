@@ -27,7 +27,7 @@ export interface WatchServices {
 }
 
 export interface WatchOptions {
-  /** Asked for each request, since the agent's settings may change. */
+  /** Called for each request, because the agent's settings may change. */
   target(): Target
   /** Called before each turn is logged. */
   opened?(thread: Conversation): void
@@ -36,23 +36,22 @@ export interface WatchOptions {
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]']
 
-/** A name as people paste it: alone, with a port, or in a URL. */
+/** Accepts a host name alone, with a port, or in a URL. */
 function hostIn(text: string): string | null {
-  const url = text.includes('://') ? text : `http://${text}`
-  return URL.canParse(url) ? new URL(url).hostname : null
+  return URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname ?? null
 }
 
-const withoutClosingSlash = (path: string): string => path.replace(/\/+$/, '')
+const withoutTrailingSlash = (path: string): string => path.replace(/\/+$/, '')
 
-/** A listener on loopback that passes all traffic on to one agent, and records the runs in it. */
+/** A loopback listener that forwards all traffic to one agent, and records the runs. */
 export class Watch {
   private port = 0
   private allowedHosts: string[] = []
   private injection: WatchSettings['injection'] = {}
   private readonly upgraded = new Set<Duplex>()
-  private readonly told = new Set<string>()
+  private readonly reported = new Set<string>()
   private readonly taps = new WeakSet<RunTap>()
-  // An upload may take long, and the agent decides how long a head may be.
+  // Node's defaults are too strict: an upload may be slow, and the agent may accept a large head.
   private readonly server = createServer({
     requestTimeout: 0,
     keepAliveTimeout: 0,
@@ -75,7 +74,7 @@ export class Watch {
     return { url: `http://127.0.0.1:${port}${path}`, port, allowedHosts, injection }
   }
 
-  /** The port counts only the first time. The rest applies from the next request on. */
+  /** `port` is used only in the first call. The other settings apply from the next request. */
   async apply({ port, allowedHosts, injection }: WatchSettings): Promise<void> {
     this.allowedHosts = allowedHosts.map((typed) => {
       const host = hostIn(typed.trim())
@@ -107,7 +106,7 @@ export class Watch {
     return closeServer(this.server)
   }
 
-  /** Keeps out a site that points its own name at 127.0.0.1, and a client that takes us for a proxy. */
+  /** Blocks DNS rebinding, and clients that use this listener as a proxy. */
   private refusal({ headers: { host = '' }, url = '' }: IncomingMessage): string | null {
     if (!url.startsWith('/') && url !== '*')
       return "Turnscope is not a proxy. Use its address in place of the agent's."
@@ -164,7 +163,7 @@ export class Watch {
     const { title, runUrl } = PROFILES[settings.profile]
     const runPath = new URL(runUrl(settings.url)).pathname
     const path = url.replace(/\?.*/s, '')
-    if (withoutClosingSlash(path) === withoutClosingSlash(runPath)) return true
+    if (withoutTrailingSlash(path) === withoutTrailingSlash(runPath)) return true
     if (headers.accept?.includes('text/event-stream')) {
       this.notifyOnce(
         `${quote(`POST ${path}`, 120)} was passed on, but not recorded: under ${title} the runs go to ${quote(runPath, 120)}. Check the agent's URL and profile.`,
@@ -193,8 +192,8 @@ export class Watch {
   }
 
   private notifyOnce(message: string): void {
-    if (this.told.has(message) || this.told.size >= 20) return
-    this.told.add(message)
+    if (this.reported.has(message) || this.reported.size >= 20) return
+    this.reported.add(message)
     this.services.notify(message)
   }
 }

@@ -1,30 +1,30 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Injection } from '../../../shared/formats/injection.ts'
 
-/** Up to here the agent is read at its own speed, so that a slow client changes none of its times. */
-const MOST_HELD_BYTES = 16 * 1024 * 1024
+/** Up to this much is buffered, so that a slow client does not change the agent's timing. */
+const MAX_HELD_BYTES = 16 * 1024 * 1024
 
 /** Without a pause, the client would read several chunks as one. */
 const BETWEEN_CHUNKS_MS = 1
 
 interface Step {
   due: number
-  /** Returns false while a part of it is left. */
+  /** Returns false if the step is not finished and must run again. */
   run(): boolean
 }
 
-/** Gives a response to the client, with the delay and the size of chunks that were asked for. */
-export class WayBack {
+/** Writes a response to the client, with the injected delay and chunk size. */
+export class ResponseWriter {
   private readonly steps: Step[] = []
   private timer: NodeJS.Timeout | undefined
   private queuedBytes = 0
   private source: IncomingMessage | null = null
 
-  /** `heldUp` is called when the client is so far behind that the agent has to wait. */
+  /** `onBackpressure` is called when the client is so far behind that the agent has to wait. */
   constructor(
     private readonly client: ServerResponse,
     private readonly injection: Injection,
-    private readonly heldUp: () => void,
+    private readonly onBackpressure: () => void,
   ) {
     client.sendDate = false
     client.on('close', () => {
@@ -46,16 +46,16 @@ export class WayBack {
     const size = this.injection.chunkBytes ?? bytes.length
     let at = 0
     this.queuedBytes += bytes.length
-    if (this.queuedBytes > MOST_HELD_BYTES) {
+    if (this.queuedBytes > MAX_HELD_BYTES) {
       this.source?.pause()
-      this.heldUp()
+      this.onBackpressure()
     }
     this.enqueue(() => {
       const piece = bytes.subarray(at, at + size)
       at += size
       this.client.write(piece, () => {
         this.queuedBytes -= piece.length
-        if (this.queuedBytes <= MOST_HELD_BYTES) this.source?.resume()
+        if (this.queuedBytes <= MAX_HELD_BYTES) this.source?.resume()
       })
       return at >= bytes.length
     })
@@ -68,7 +68,7 @@ export class WayBack {
     })
   }
 
-  /** Breaks the connection, after all that was written before. */
+  /** Breaks the connection after all earlier writes have been sent. */
   cut(): void {
     this.enqueueOnce(() =>
       this.client.socket ? this.client.socket.destroySoon() : this.client.destroy(),
@@ -96,7 +96,7 @@ export class WayBack {
         try {
           if (step.run()) this.steps.shift()
         } catch {
-          // Node does not write a head that is not HTTP, and the client would not have read it.
+          // Node refuses to write an invalid HTTP head. The client could not have read it either.
           this.client.destroy()
           return
         }

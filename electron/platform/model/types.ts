@@ -1,0 +1,29 @@
+import type { Recording } from '../../../shared/formats/recording.ts'
+import type { ModelFault } from '../../../shared/model/faults.ts'
+import type { ModelAnswer } from '../../../shared/model/types.ts'
+
+export type ModelSource =
+  | { kind: 'stand-in' }
+  | { kind: 'provider'; url: URL }
+  | { kind: 'recording'; name: string; recording: Pick<Recording, 'entries'> }
+
+export interface ModelSetup {
+  source: ModelSource
+  port?: number
+  /** Applies to each turn whose plan sets no fault. */
+  fault?: ModelFault
+  /** Loads the stand-in on the first call, instead of in `open`. */
+  lazy?: boolean
+}
+
+/** What the model does in one turn, and in the turns that the approval policy resumes from it. */
+export interface ModelPlan {
+  /** Null switches off the setup's fault. */
+  fault?: ModelFault | null
+  /** One reply for each call, used instead of the source's reply. */
+  replies?: readonly ModelAnswer[]
+  /** Each call waits for `release`. Unlike with the user's Hold, the time limits stay in force. */
+  hold?: boolean
+  /** Splits the reply in the middle of multi-byte characters. */
+  splitCharacters?: boolean
+}
