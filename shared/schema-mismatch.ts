@@ -12,7 +12,7 @@ const TYPES = new Map<Json, [words: string, fits: (value: Json) => boolean]>([
 ])
 
 /** A schema comes from the agent, and its references may loop. Past this, the value is accepted. */
-const MOST_STEPS = 1000
+const MAX_STEPS = 1000
 
 /**
  * What a JSON Schema wants that this value is not, as in "a whole number"; null where it fits.
@@ -21,7 +21,7 @@ const MOST_STEPS = 1000
 export function schemaMismatch(value: Json, schema: Json, root: Json = schema): string | null {
   let steps = 0
   function check(value: Json, schema: Json | undefined): string | null {
-    if (!isJsonObject(schema) || ++steps > MOST_STEPS) return null
+    if (!isJsonObject(schema) || ++steps > MAX_STEPS) return null
     const own = wrongKind(value, schema) ?? outOfBounds(value, schema)
     if (own) return own
     for (const part of [referenced(schema, root), ...arrayOf(schema.allOf)]) {

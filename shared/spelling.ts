@@ -13,14 +13,14 @@ export function nearMiss(name: string, candidates: Iterable<string>): string | n
   return ranked[0]?.candidate ?? null
 }
 
-const MOST_EDITS = 2
+const MAX_EDITS = 2
 
 function allowedEdits(word: string): number {
-  return Math.min(MOST_EDITS, Math.floor(word.length / 5))
+  return Math.min(MAX_EDITS, Math.floor(word.length / 5))
 }
 
 function editDistance(a: string, b: string): number {
-  if (Math.abs(a.length - b.length) > MOST_EDITS) return Number.POSITIVE_INFINITY
+  if (Math.abs(a.length - b.length) > MAX_EDITS) return Number.POSITIVE_INFINITY
   let above = Array.from({ length: b.length + 1 }, (_, index) => index)
   for (let i = 0; i < a.length; i++) {
     const row = [i + 1]

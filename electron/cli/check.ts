@@ -7,7 +7,7 @@ import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { describePlan } from '../../shared/scenario/check-plan.ts'
 import { DEFAULT_PROMPTS } from '../../shared/scenario/checks.ts'
 import { parsePrompts } from '../../shared/scenario/prompts-file.ts'
-import { describeGap, describeVerdicts } from '../../shared/scenario/readiness.ts'
+import { describeUntested, describeVerdicts } from '../../shared/scenario/readiness.ts'
 import type { CheckRun } from '../../shared/scenario/results.ts'
 import { plural } from '../../shared/text.ts'
 import { runCheck } from '../platform/check/check.ts'
@@ -92,7 +92,7 @@ const INDENT = ' '.repeat(10)
 function resultLines(run: CheckRun, redact: (text: string) => string): string[] {
   const below = (text: string, label?: string): string =>
     `${INDENT}${label ? `${paint('dim', label)} ` : ''}${safeLine(redact(text))}`
-  const gap = describeGap(run)
+  const gap = describeUntested(run)
   const byHand = run.checks.flatMap(({ id, byHand }) => (byHand ? [`  ${id}: ${byHand}`] : []))
   return [
     '',

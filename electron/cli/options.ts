@@ -11,7 +11,7 @@ import {
   type Header,
   preferencesSchema,
 } from '../../shared/formats/settings.ts'
-import type { Judging } from '../../shared/import/threads.ts'
+import type { RuleSettings } from '../../shared/import/threads.ts'
 import { InputError } from '../../shared/input-error.ts'
 import type { JsonObject } from '../../shared/json.ts'
 import { joinPatches } from '../../shared/merge-patch.ts'
@@ -29,7 +29,7 @@ import {
   repeated,
 } from './values.ts'
 
-export interface JudgingOptions {
+export interface RuleOptions {
   profile?: ProfileId
   rule?: RuleOverrides[]
   production?: boolean
@@ -63,7 +63,7 @@ export interface ConnectionOptions {
 }
 
 export interface TargetOptions
-  extends JudgingOptions,
+  extends RuleOptions,
     HeaderOptions,
     ConnectionOptions,
     LinkOptions,
@@ -198,7 +198,7 @@ export function headersFrom({ header = [], headerEnv = [] }: HeaderOptions): Hea
   return cleanHeaders([...header, ...headerEnv])
 }
 
-export function judgingFrom(options: JudgingOptions): Judging {
+export function ruleSettingsFrom(options: RuleOptions): RuleSettings {
   return {
     profile: options.profile,
     production: options.production ?? false,

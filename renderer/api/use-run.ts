@@ -9,7 +9,7 @@ export interface RunHandle<Run, Request> {
   running: boolean
   /** Resolves with the finished run. */
   start(request: Request, onUpdate?: (run: Run) => void): Promise<Run | undefined>
-  goOn(toEnd: boolean): Promise<unknown>
+  resume(toEnd: boolean): Promise<unknown>
   cancel(): Promise<unknown>
   clear(): void
 }
@@ -48,7 +48,7 @@ export function useRun<Run, Request>(client: Client, route: Route): RunHandle<Ru
     update,
     running,
     start,
-    goOn: (toEnd) => client.call('POST /api/runs/:id/continue', { params, body: { toEnd } }),
+    resume: (toEnd) => client.call('POST /api/runs/:id/continue', { params, body: { toEnd } }),
     cancel: () => client.call('POST /api/runs/:id/cancel', { params }),
     clear: () => setUpdate(null),
   }

@@ -8,7 +8,7 @@ import type { ThreadView } from '../../shared/timeline/view.ts'
 import type { Client } from '../api/client.ts'
 import { Connection, type ConnectionStatus } from '../api/connection.ts'
 import { WindowTiming } from '../api/window-timing.ts'
-import { offerCapture } from '../threads/open-recording.ts'
+import { queueCapture } from '../threads/open-recording.ts'
 import { ThreadIndex } from '../threads/thread-index.ts'
 import { type Selection, WorkbenchStore } from '../workbench/store.ts'
 import { Cell } from './cell.ts'
@@ -130,7 +130,7 @@ export class Session {
       if (event.id === this.requestedThreadId.get()) this.showThread(null)
     } else if (event.event === 'notice' && !event.about) this.toasts.add(event.message, event.level)
     else if (event.event === 'open-file') {
-      void offerCapture(new File([fromBase64(event.base64)], event.name))
+      void queueCapture(new File([fromBase64(event.base64)], event.name))
     } else if (event.event === 'command') {
       if (event.command === 'new-thread') this.showThread(null)
       if (event.command === 'show-thread' && event.threadId) this.showThread(event.threadId)

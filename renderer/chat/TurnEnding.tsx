@@ -19,7 +19,7 @@ export function TurnEnding({ turn, ended }: { turn: TurnView; ended: boolean }):
     turn.close?.cause &&
     turn.close.cause in WATCH_ENDINGS &&
     !turn.terminal &&
-    turn.unjudgedBody === null
+    turn.uncheckedBody === null
   )
     return <p className="field-hint">{turn.close.detail}</p>
   if (turn.outcome !== 'failed') return null

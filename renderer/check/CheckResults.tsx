@@ -4,7 +4,7 @@ import { CHECK_FORMATS, type CheckFormat, type CheckRequest } from '../../shared
 import { formatDuration } from '../../shared/duration.ts'
 import { PROFILES } from '../../shared/profiles/profiles.ts'
 import { CHECKS, checksOf } from '../../shared/scenario/checks.ts'
-import { describeGap, describeVerdicts } from '../../shared/scenario/readiness.ts'
+import { describeUntested, describeVerdicts } from '../../shared/scenario/readiness.ts'
 import type { CheckResult, CheckRun, Need, TurnLink } from '../../shared/scenario/results.ts'
 import { plural } from '../../shared/text.ts'
 import type { RunHandle } from '../api/use-run.ts'
@@ -43,7 +43,7 @@ export const verdictOf = ({ status, ready }: CheckRun): CheckRun['status'] | 'un
 export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsProps): ReactNode {
   const { client, state, attempt, showThread } = useApp()
   const { id: runId, run, waiting, request } = update
-  const gap = describeGap(run)
+  const gap = describeUntested(run)
   const active = run.status === 'running'
   const agent = state.agents.find(({ id }) => id === request.agentId)
   const profile = agent?.settings.profile ?? 'eos'
@@ -121,7 +121,7 @@ export function CheckResults({ handle, update, onSetUp, onClose }: CheckResultsP
                 size="sm"
                 variant="primary"
                 autoFocus
-                onClick={() => attempt(handle.goOn(true))}
+                onClick={() => attempt(handle.resume(true))}
               >
                 I have restarted it
               </Button>

@@ -6,7 +6,7 @@ import { PROFILES } from '../../shared/profiles/profiles.ts'
 import {
   type CheckPlan,
   describePlan,
-  lackOf,
+  missingRequirement,
   type Requirement,
 } from '../../shared/scenario/check-plan.ts'
 import {
@@ -147,7 +147,8 @@ export function CheckSetup({ need, starting, onStart, onClose }: CheckSetupProps
           <h3 className="eyebrow">What is checked</h3>
           <ul className="check-setup-list">
             {checks.map((id) => {
-              const lack = id === 'restart' && waitForRestart ? undefined : lackOf(id, plan)
+              const lack =
+                id === 'restart' && waitForRestart ? undefined : missingRequirement(id, plan)
               return (
                 <li key={id} className={lack && 'muted'}>
                   {CHECKS[id].title}

@@ -72,9 +72,9 @@ export function FrameTab({ turn, controls: { selected: row, store } }: TabProps)
             />
           </Part>
         )}
-        {head && turn.unjudgedBody && (
+        {head && turn.uncheckedBody && (
           <Part title="Response body, not checked">
-            <LongText text={turn.unjudgedBody} />
+            <LongText text={turn.uncheckedBody} />
           </Part>
         )}
         {row.kind === 'output' && <AllOutput turn={turn} />}

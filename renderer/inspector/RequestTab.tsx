@@ -15,7 +15,7 @@ const UNKNOWN_REQUESTS: Record<string, string> = {
 }
 
 export function RequestTab({ turn }: TabProps): ReactNode {
-  const { request, head, close, unjudgedBody } = turn
+  const { request, head, close, uncheckedBody } = turn
   const facts = operatorFacts(turn)
   const agent = useAgentAt(request.url)
   const whyUnknown = UNKNOWN_REQUESTS[request.action.type]
@@ -57,12 +57,12 @@ export function RequestTab({ turn }: TabProps): ReactNode {
           <p className="muted">{close ? 'No response came.' : 'No response yet.'}</p>
         )}
       </Part>
-      {unjudgedBody && (
+      {uncheckedBody && (
         <Part
           title="Response body, not checked"
-          copy={{ label: 'Copy the response body', text: unjudgedBody }}
+          copy={{ label: 'Copy the response body', text: uncheckedBody }}
         >
-          <LongText text={unjudgedBody} />
+          <LongText text={uncheckedBody} />
         </Part>
       )}
       {!whyUnknown && (

@@ -58,11 +58,11 @@ export function RunBar({ handle, update, before, onRunAgain }: RunBarProps): Rea
               // Not `disabled`: the button must keep the focus, so that Enter or Space runs the
               // next step.
               aria-disabled={!waiting}
-              onClick={() => waiting && attempt(handle.goOn(false))}
+              onClick={() => waiting && attempt(handle.resume(false))}
             >
               Next step
             </Button>
-            <Button size="sm" icon={FastForward} onClick={() => attempt(handle.goOn(true))}>
+            <Button size="sm" icon={FastForward} onClick={() => attempt(handle.resume(true))}>
               Run to the end
             </Button>
           </>

@@ -14,7 +14,7 @@ export interface WaitingCapture {
 export const waitingCaptures = new Cell<WaitingCapture[]>([])
 let lastKey = 0
 
-export async function offerCapture(file: File): Promise<void> {
+export async function queueCapture(file: File): Promise<void> {
   const kind = await kindOf(file)
   if (kind === null || kind === 'recording') return
   waitingCaptures.set([...waitingCaptures.get(), { key: ++lastKey, file, kind }])
@@ -50,7 +50,7 @@ export async function importCapture(
 
 export async function openRecording(app: App, file: File): Promise<void> {
   const kind = await kindOf(file)
-  if (kind !== null && kind !== 'recording') return offerCapture(file)
+  if (kind !== null && kind !== 'recording') return queueCapture(file)
   try {
     // It may be a very faulty stream. If not, the server says why it cannot be read.
     if (kind === null)

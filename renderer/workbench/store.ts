@@ -3,7 +3,7 @@ import type { ThreadView, TurnView } from '../../shared/timeline/view.ts'
 import { branchIdOf, pathTo } from '../../shared/turn/branches.ts'
 import { Cell, useCell } from '../app/cell.ts'
 
-const LONGEST_LAG_MS = 100
+const MAX_LAG_MS = 100
 
 export interface Selection {
   /** Null follows the latest turn. */
@@ -91,8 +91,8 @@ export class WorkbenchStore {
   select(changes: Partial<Selection>): void {
     if ('turn' in changes) {
       const { path } = this
-      const onShow = path.some(({ number }) => number === changes.turn)
-      this.branch = onShow ? (branchIdOf(path.at(-1)) ?? null) : null
+      const isOnPath = path.some(({ number }) => number === changes.turn)
+      this.branch = isOnPath ? (branchIdOf(path.at(-1)) ?? null) : null
     }
     const kept = 'turn' in changes ? { row: null, playhead: null } : this.selection
     this.selection = { turn: this.selection.turn, ...kept, ...changes }
@@ -110,10 +110,10 @@ export class WorkbenchStore {
     this.paintRequested = true
     requestAnimationFrame(() => {
       this.paintRequested = false
-      if (performance.now() - this.notifiedAt >= LONGEST_LAG_MS) this.notify()
+      if (performance.now() - this.notifiedAt >= MAX_LAG_MS) this.notify()
       else {
         this.everyPaint.set(this.everyPaint.get() + 1)
-        this.catchUp ??= setTimeout(() => this.threadChanged(false), LONGEST_LAG_MS)
+        this.catchUp ??= setTimeout(() => this.threadChanged(false), MAX_LAG_MS)
       }
     })
   }

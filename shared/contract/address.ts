@@ -9,7 +9,7 @@ const RANGE_NAMES: Record<string, string> = {
 }
 
 /** Why production refuses this IP address, such as `loopback`. Null for a public address. */
-export function refusedRange(ip: string): string | null {
+export function blockedRange(ip: string): string | null {
   const range = ipaddr.process(ip).range()
   return range === 'unicast' ? null : (RANGE_NAMES[range] ?? 'reserved')
 }
@@ -24,7 +24,7 @@ export function literalAddress(url: URL): string | null {
 export function localRange(url: URL): string | null {
   if (/(?:^|\.)localhost\.?$/.test(url.hostname)) return 'loopback'
   const address = literalAddress(url)
-  return address && refusedRange(address)
+  return address && blockedRange(address)
 }
 
 export function hasCredentials(url: URL): boolean {

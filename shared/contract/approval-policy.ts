@@ -14,19 +14,19 @@ export interface ApprovalSettings {
   defaultMode: ApprovalMode
 }
 
-export interface ApprovalVerdict {
+export interface ApprovalDecision {
   ask: boolean
   /** The setting that decided: the first one that has a value. */
   setting: (typeof APPROVAL_SETTINGS)[number]
 }
 
-export function decideApproval(settings: ApprovalSettings): ApprovalVerdict {
+export function decideApproval(settings: ApprovalSettings): ApprovalDecision {
   if (settings.toolAlwaysAsks) return { ask: true, setting: 'tool' }
   if (settings.agentMode) return { ask: settings.agentMode === 'ask', setting: 'agent' }
   return { ask: settings.defaultMode === 'ask', setting: 'default' }
 }
 
-export function describeApproval({ ask, setting }: ApprovalVerdict): string {
+export function describeApproval({ ask, setting }: ApprovalDecision): string {
   if (setting === 'tool') return "the tool's own Always ask"
   const mode = APPROVAL_MODE_LABELS[ask ? 'ask' : 'run-without-asking']
   return `${setting === 'agent' ? "the agent's mode" : 'the default for all agents'} (${mode})`

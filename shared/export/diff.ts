@@ -7,7 +7,7 @@ export interface Pair<Item> {
 }
 
 /** The time grows with the square of the number of edits, and hardly with the length. */
-const MOST_EDITS = 3000
+const MAX_EDITS = 3000
 
 /** Lines up two lists along their longest common subsequence. Null where they differ too much. */
 export function tryAlign<Item>(
@@ -15,7 +15,7 @@ export function tryAlign<Item>(
   after: readonly Item[],
   keyOf: (item: Item) => string,
 ): Pair<Item>[] | null {
-  const changes = diffArrays(before.map(keyOf), after.map(keyOf), { maxEditLength: MOST_EDITS })
+  const changes = diffArrays(before.map(keyOf), after.map(keyOf), { maxEditLength: MAX_EDITS })
   let [inBefore, inAfter] = [0, 0]
   const pairs = changes?.flatMap(({ value, added, removed }) =>
     value.map(() => ({

@@ -25,7 +25,7 @@ export interface Secret extends SecretSource {
 export const IN_URL: SecretSource = { kind: 'url', name: '' }
 
 /** Each one slows the search, and its own place is masked in any case. */
-const MOST_SECRETS = 64
+const MAX_SECRETS = 64
 const utf8 = new TextDecoder()
 
 /** All that must be masked wherever it shows, by its text. */
@@ -130,7 +130,7 @@ function longestSecrets(learnt: SecretWithSource[]): SecretWithSource[] {
   const rank = ([text, { kind }]: SecretWithSource): number =>
     text.length + (kind === 'header' ? 1e6 : 0)
   for (const secret of learnt.sort((a, b) => rank(b) - rank(a))) {
-    if (kept.length < MOST_SECRETS && !kept.some(([text]) => text.includes(secret[0]))) {
+    if (kept.length < MAX_SECRETS && !kept.some(([text]) => text.includes(secret[0]))) {
       kept.push(secret)
     }
   }

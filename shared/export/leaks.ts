@@ -13,7 +13,7 @@ interface Leak {
 
 const SHORTEST_PLACE = 8
 /** Each one slows the search. A key that is not cut across deltas is masked in any case. */
-const MOST_OF_A_KIND = 256
+const MAX_PER_KIND = 256
 
 function leakOf({ kind, text, publicLength }: FoundSecret): Leak {
   const prefix = kind === 'key' ? text.slice(0, publicLength) : 'x:'
@@ -61,8 +61,8 @@ export function leaksIn(turns: readonly Turn[]): [string, Leak][] {
   )
   return [
     ...[...places]
-      .slice(0, MOST_OF_A_KIND)
+      .slice(0, MAX_PER_KIND)
       .map((place): [string, Leak] => [place, { kind: 'trace', name: '' }]),
-    ...[...secrets].slice(0, MOST_OF_A_KIND),
+    ...[...secrets].slice(0, MAX_PER_KIND),
   ]
 }

@@ -14,9 +14,9 @@ import { positionsAt } from './positions-at.ts'
 import type { ReportCheck, ReportData } from './report-data.ts'
 
 const ROWS_AROUND = 2
-const MOST_TURNS = 10
-const MOST_EXCERPTS = 5
-const MOST_MODEL_CALLS = 10
+const MAX_TURNS = 10
+const MAX_EXCERPTS = 5
+const MAX_MODEL_CALLS = 10
 
 /** Markdown to paste into an issue: the turns that went wrong, or else the last one. */
 export function markdownSummary(
@@ -49,16 +49,16 @@ function threadSections(recording: RecordingSource, thread: ThreadFold): string[
     (turn) =>
       endingOf(turn) === 'failed' || [...turn.findings, ...turn.clientFindings].some(isFault),
   )
-  const shown = wrong.length > 0 ? wrong.slice(0, MOST_TURNS) : thread.turns.slice(-1)
+  const shown = wrong.length > 0 ? wrong.slice(0, MAX_TURNS) : thread.turns.slice(-1)
   const around = (turn: TurnFold): number[] =>
     faultyRows(turn).flatMap((row) =>
       Array.from({ length: 2 * ROWS_AROUND + 1 }, (_, step) => row - ROWS_AROUND + step),
     )
   const rows = positionsAt(
     recording,
-    new Map(wrong.slice(0, MOST_TURNS).map((turn) => [turn.number, around(turn)])),
+    new Map(wrong.slice(0, MAX_TURNS).map((turn) => [turn.number, around(turn)])),
   )
-  const left = wrong.length - MOST_TURNS
+  const left = wrong.length - MAX_TURNS
   return [
     `Thread ${codeSpan(thread.title)}, with ${codeSpan(agent.name)}${agent.url && ` at ${codeSpan(agent.url)}`}.`,
     ...shown.flatMap((turn) => turnSection(turn, rows.get(turn.number) ?? [])),
@@ -69,7 +69,7 @@ function threadSections(recording: RecordingSource, thread: ThreadFold): string[
 /** For a turn that failed with no fault, its last row. */
 function faultyRows({ findings, position }: TurnFold): number[] {
   const faults = findings.filter(isFault).toSorted(bySeverity)
-  return faults.length > 0 ? faults.slice(0, MOST_EXCERPTS).map(({ row }) => row) : [position.index]
+  return faults.length > 0 ? faults.slice(0, MAX_EXCERPTS).map(({ row }) => row) : [position.index]
 }
 
 function turnSection(turn: TurnFold, rows: LabelledPosition[]): string[] {
@@ -112,7 +112,7 @@ function factsOf({ request, head, close, error, frameCount }: Turn): string[][] 
 
 function modelSection(calls: readonly ModelCall[]): string[] {
   if (calls.length === 0) return []
-  const shown = calls.slice(-MOST_MODEL_CALLS)
+  const shown = calls.slice(-MAX_MODEL_CALLS)
   const skipped = calls.length - shown.length
   return [
     `${plural(calls.length, 'model call')}${skipped > 0 ? `, of which the last ${shown.length}` : ''}:`,

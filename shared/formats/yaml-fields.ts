@@ -19,7 +19,7 @@ export interface Mistake {
 
 export const text = z.string().meta({ type: ['string', 'number', 'boolean'] })
 
-export const filledText = z
+export const nonEmptyText = z
   .string()
   .refine((value) => value.trim() !== '', 'must not be empty.')
   .meta({ type: ['string', 'number', 'boolean'] })

@@ -24,7 +24,7 @@ const MAX_MISTAKES = 10
 /** Resolving an alias searches the whole file, so their number is limited. */
 const MAX_ALIASES = 100
 
-export function refuseOversize(name: string, sizeBytes: number): void {
+export function assertSizeLimit(name: string, sizeBytes: number): void {
   if (sizeBytes <= SIZE_LIMITS.scenarioBytes) return
   throw new InputError(
     `${name} is too large: ${sizeBytes} bytes, and the limit is ${formatBytes(SIZE_LIMITS.scenarioBytes)}.`,
@@ -48,7 +48,7 @@ export class YamlFile {
     bytes: Uint8Array,
     keepsType: (keys: string[], value: unknown) => boolean = () => false,
   ) {
-    refuseOversize(name, bytes.length)
+    assertSizeLimit(name, bytes.length)
     try {
       this.text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
     } catch {

@@ -6,9 +6,9 @@ import { readCurl } from './curl.ts'
 import { readEventArray, readEventLines } from './event-list.ts'
 import type { SavedFile } from './exchange.ts'
 import { readHar } from './har.ts'
-import { type Judging, threadsOf } from './threads.ts'
+import { type RuleSettings, threadsOf } from './threads.ts'
 
-export interface ReadOptions extends Judging {
+export interface ReadOptions extends RuleSettings {
   /** The file has one event on each line, and that is not the agent's fault. */
   jsonl?: boolean
   /** The body of the request that a capture answers. */
@@ -60,7 +60,7 @@ function readRequest(bytes: Uint8Array): ObservedBody {
 }
 
 /** A recording keeps its own profile. The caller's rule overrides win over the recorded ones. */
-function withOverrides(recording: Recording, { rules, production }: Judging): Recording {
+function withOverrides(recording: Recording, { rules, production }: RuleSettings): Recording {
   for (const entry of recording.entries) {
     if (entry.kind !== 'request') continue
     entry.settings.rules = { ...entry.settings.rules, ...rules }

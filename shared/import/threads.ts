@@ -16,14 +16,14 @@ import { withoutCredentials } from './credentials.ts'
 import type { SavedExchange } from './exchange.ts'
 
 /** If `profile` is not set, it is detected from the request, and defaults to EOS. */
-export interface Judging extends Pick<TurnSettings, 'production' | 'rules'> {
+export interface RuleSettings extends Pick<TurnSettings, 'production' | 'rules'> {
   profile?: ProfileId
 }
 
 const CHUNK_BYTES = 64 * 1024
 
 /** A thread for each `threadId`, and one for each response whose request is unknown. */
-export function threadsOf(exchanges: readonly SavedExchange[], options: Judging): Recording[] {
+export function threadsOf(exchanges: readonly SavedExchange[], options: RuleSettings): Recording[] {
   const threads = new Map<unknown, SavedExchange[]>()
   for (const exchange of exchanges) {
     const key = threadIdOf(exchange, options) || exchange
@@ -32,19 +32,22 @@ export function threadsOf(exchanges: readonly SavedExchange[], options: Judging)
   return [...threads.values()].map((own) => withoutCredentials(recordingOf(own, options), own))
 }
 
-function profileOf({ requestBody, from, body }: SavedExchange, { profile }: Judging): ProfileId {
+function profileOf(
+  { requestBody, from, body }: SavedExchange,
+  { profile }: RuleSettings,
+): ProfileId {
   if (profile) return profile
   if (requestBody) return 'messages' in requestBody.json ? 'ag-ui' : 'eos'
   const opening = from === 'har' ? new TextDecoder().decode(body.subarray(0, 1024)) : ''
   return opening.includes('"RUN_STARTED"') && opening.includes('"threadId"') ? 'ag-ui' : 'eos'
 }
 
-function threadIdOf(exchange: SavedExchange, options: Judging): string {
+function threadIdOf(exchange: SavedExchange, options: RuleSettings): string {
   const { readRequest } = PROFILES[profileOf(exchange, options)]
   return readRequest(exchange.requestBody?.json ?? {}).mainThreadId
 }
 
-function headerOf(first: SavedExchange, options: Judging): RecordingHeader {
+function headerOf(first: SavedExchange, options: RuleSettings): RecordingHeader {
   const { url = '', at = NO_TIME } = first
   return {
     format: 'turnscope-recording',
@@ -59,7 +62,7 @@ function headerOf(first: SavedExchange, options: Judging): RecordingHeader {
   }
 }
 
-function recordingOf(exchanges: SavedExchange[], options: Judging): Recording {
+function recordingOf(exchanges: SavedExchange[], options: RuleSettings): Recording {
   const header = headerOf(exchanges[0] as SavedExchange, options)
   const entries: Entry[] = []
   const thread = foldRecording({ header, entries })
@@ -79,7 +82,7 @@ function recordingOf(exchanges: SavedExchange[], options: Judging): Recording {
       add(exchange, [chunkEntry(stamp.turn, 0, body.subarray(at, at + CHUNK_BYTES))])
     }
     const turn = thread.turns[index]
-    if (mayBeCut && !turn?.terminal && turn?.unjudgedBody === null) {
+    if (mayBeCut && !turn?.terminal && turn?.uncheckedBody === null) {
       add(exchange, [{ kind: 'gap', ...stamp }])
     }
     add(exchange, [{ kind: 'close', ...stamp, reason: 'ended', ...close }])
@@ -87,7 +90,11 @@ function recordingOf(exchanges: SavedExchange[], options: Judging): Recording {
   return { header, entries }
 }
 
-function requestEntries(exchange: SavedExchange, { turns }: ThreadFold, options: Judging): Entry[] {
+function requestEntries(
+  exchange: SavedExchange,
+  { turns }: ThreadFold,
+  options: RuleSettings,
+): Entry[] {
   const { from, at = NO_TIME, url = '', requestHeaders: headers = [], requestBody: body } = exchange
   const { production, rules } = options
   const profile = profileOf(exchange, options)

@@ -29,7 +29,7 @@ const MISTAKEN_TYPES = new Map([
 ])
 
 /** Guessing is slow, and an agent with more unknown types than this does not misspell ours. */
-const MOST_GUESSES = 1000
+const MAX_GUESSES = 1000
 
 const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind'] }
 
@@ -43,7 +43,7 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
 
   function intendedType(type: string): string | null {
     if (vocabulary.isOutdated?.() && /^[A-Z_]+$/.test(type)) return null
-    if (!intended.has(type) && intended.size < MOST_GUESSES) {
+    if (!intended.has(type) && intended.size < MAX_GUESSES) {
       intended.set(type, guessType(type, vocabulary))
     }
     return intended.get(type) ?? null

@@ -1,14 +1,14 @@
 import { contentRules } from './content/content.ts'
-import type { RuleTerms } from './rule.ts'
+import type { RuleVariant } from './rule.ts'
 
-const STATED: RuleTerms = { basis: 'stated' }
-const INFERRED: RuleTerms = { basis: 'inferred' }
+const STATED: RuleVariant = { basis: 'stated' }
+const INFERRED: RuleVariant = { basis: 'inferred' }
 
 /**
  * The EOS rules that also apply under AG-UI, each with the fields that differ. Here `stated` means
  * that the AG-UI specification states the rule.
  */
-export const AG_UI_VARIANTS = new Map<string, RuleTerms>([
+export const AG_UI_VARIANTS = new Map<string, RuleVariant>([
   ['wrong-profile', {}],
   ['url-refused', INFERRED],
   [
@@ -78,7 +78,7 @@ export const AG_UI_VARIANTS = new Map<string, RuleTerms>([
       fix: 'Send the end of everything that is open before `RUN_FINISHED`, in a cancelled run too.',
     },
   ],
-  ...contentRules.map(({ id }): [string, RuleTerms] => [id, {}]),
+  ...contentRules.map(({ id }): [string, RuleVariant] => [id, {}]),
   // The specification leaves both of these to the application.
   ['tool-args-not-json', { ...INFERRED, severity: 'note' }],
   [
@@ -93,7 +93,7 @@ export const AG_UI_VARIANTS = new Map<string, RuleTerms>([
     { severity: 'note', summary: 'A result is for a call that the conversation does not contain.' },
   ],
   ...['first-frame-late', 'heartbeat-gap', 'idle-timeout', 'run-timeout'].map(
-    (id): [string, RuleTerms] => [
+    (id): [string, RuleVariant] => [
       id,
       {
         ...INFERRED,

@@ -1,6 +1,6 @@
 const PAUSE_MS = 200
-const FEWEST_FRAMES = 8
-const FEWEST_BURSTS = 3
+const MIN_FRAMES = 8
+const MIN_BURSTS = 3
 /** A proxy flushes when its buffer is full, so its bursts are of about one size. */
 const SIZE_SPREAD = 1.5
 
@@ -25,7 +25,7 @@ export class BurstDetector {
     const { current } = this
     const pause = t - current.to
     if (pause >= PAUSE_MS) {
-      const cameAtOnce = current.frames >= FEWEST_FRAMES && current.to - current.from <= pause / 5
+      const cameAtOnce = current.frames >= MIN_FRAMES && current.to - current.from <= pause / 5
       if (cameAtOnce && isDelta && this.lastWasDelta) this.cutInText.push({ ...current, pause })
       this.current = { from: t, to: t, frames: 0, characters: 0 }
       this.bursts++
@@ -48,6 +48,6 @@ export class BurstDetector {
         characters * SIZE_SPREAD >= usual.characters,
     )
     const frames = alike.reduce((sum, burst) => sum + burst.frames, 0)
-    return alike.length >= FEWEST_BURSTS && frames >= frameCount / 2 ? usual.pause : null
+    return alike.length >= MIN_BURSTS && frames >= frameCount / 2 ? usual.pause : null
   }
 }

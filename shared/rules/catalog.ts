@@ -61,7 +61,7 @@ const RULES_BY_PROFILE: Record<ProfileId, readonly Rule[]> = {
 }
 
 /** The profile's rules, each with its severity, basis and wording under that profile. */
-export function rulesInForce(profile: ProfileId): readonly Rule[] {
+export function rulesOfProfile(profile: ProfileId): readonly Rule[] {
   return RULES_BY_PROFILE[profile]
 }
 

@@ -19,13 +19,13 @@ function onClose(reason: CloseReason, fallback: string): Rule['watch'] {
 /** Enough to recognise a body. Used when the message already gives the cause. */
 const BODY_PREVIEW_LENGTH = 100
 
-function bodyStart({ unjudgedBody }: ObservedTurn, length: number): string {
-  const body = unjudgedBody?.trim()
+function bodyStart({ uncheckedBody }: ObservedTurn, length: number): string {
+  const body = uncheckedBody?.trim()
   return body ? ` The body starts ${quote(body, length)}.` : ' The body is empty.'
 }
 
 function explanation(turn: ObservedTurn): string {
-  const fields = rejectedFields(turn.unjudgedBody ?? '')
+  const fields = rejectedFields(turn.uncheckedBody ?? '')
   if (fields.length === 0) return bodyStart(turn, 400)
   return ` It rejects ${listOf(fields)}.${bodyStart(turn, BODY_PREVIEW_LENGTH)}`
 }
@@ -167,7 +167,7 @@ export const connectionRules = family('Connection', [
         if (status === 200 || isRedirect(status) || isAuthError(status)) return
         const { url } = turn.request
         const hint = profileHint(turn)
-        const fix = wantsCertificate(status, turn.unjudgedBody ?? '')
+        const fix = wantsCertificate(status, turn.uncheckedBody ?? '')
           ? CERTIFICATE_FIX
           : statusFix(status, hasFixedPath(profile))
         report({

@@ -24,7 +24,7 @@ const OPENAI: ForeignStream = {
 export function foreignStream({
   head,
   firstFrame,
-  unjudgedBody,
+  uncheckedBody,
 }: ObservedTurn): ForeignStream | null {
   const { type, object, choices } = parseObject(firstFrame?.raw ?? '') ?? {}
   if (object === 'chat.completion.chunk' || Array.isArray(choices) || type === 'response.created')
@@ -33,7 +33,7 @@ export function foreignStream({
     (kind) => head && headerValue(head, `x-vercel-ai-${kind}-stream`),
   )
   // Up to version 4 of the Vercel AI SDK, each line was a letter or digit, a colon and JSON.
-  const oldForm = /^(?:f:\{"messageId"|0:")/.test(unjudgedBody ?? '')
+  const oldForm = /^(?:f:\{"messageId"|0:")/.test(uncheckedBody ?? '')
   // The header alone is not enough: an agent may keep it and still send valid frames.
   const hasVercelFrame = ['start', 'start-step', 'text-start', 'text-delta'].includes(String(type))
   return hasVercelFrame || oldForm || (hasHeader && (!firstFrame || firstFrame.kind === 'unread'))

@@ -49,7 +49,7 @@ export interface Rule {
   watch(context: RuleContext): RuleHooks
 }
 
-export type RuleTerms = Partial<Pick<Rule, 'severity' | 'basis' | 'summary' | 'fix'>>
+export type RuleVariant = Partial<Pick<Rule, 'severity' | 'basis' | 'summary' | 'fix'>>
 
 /** What has been observed of a turn so far. Rules see no transcript, row or other finding. */
 export interface ObservedTurn {
@@ -67,7 +67,7 @@ export interface ObservedTurn {
   readonly frameCount: number
   readonly marks: StreamMarks
   readonly oversize: boolean
-  readonly unjudgedBody: string | null
+  readonly uncheckedBody: string | null
   /** The state with its patches applied, which is too costly to work out twice. */
   readonly data: TurnData
 }

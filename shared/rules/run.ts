@@ -44,7 +44,7 @@ export const runRules = family('Start and end', [
           tracker.terminal ||
           tracker.sawUnreadableFrame ||
           turn.oversize ||
-          turn.unjudgedBody !== null
+          turn.uncheckedBody !== null
         )
           return
         // A close has a `fix` only if its cause is known.

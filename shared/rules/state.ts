@@ -8,7 +8,7 @@ import { isValidPatch } from '../transcript/patch-operation.ts'
 import { splitByKeys } from '../transcript/state-keys.ts'
 import { family, type Report } from './rule.ts'
 
-const MOST_NAMED_KEYS = 6
+const MAX_NAMED_KEYS = 6
 
 function fileUrlFault({ name, url }: DeliveredFile, production: boolean): Report | null {
   const file = `The file ${quote(name)}`
@@ -40,14 +40,14 @@ export const stateRules = family('State and files', [
       const message = (): string =>
         `The platform drops ${listOf(
           [...keys].map((key) => quote(key, 40)),
-          MOST_NAMED_KEYS,
+          MAX_NAMED_KEYS,
         )} from the state.`
       return {
         data(event) {
           const { dropped } = splitByKeys(event, profile.stateKeys)
           if (dropped.length === 0) return
           const named = keys.size
-          for (const [key] of dropped) if (keys.size < MOST_NAMED_KEYS) keys.add(key)
+          for (const [key] of dropped) if (keys.size < MAX_NAMED_KEYS) keys.add(key)
           const finding = report({ message })
           if (keys.size > named) finding.message = message()
         },

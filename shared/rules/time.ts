@@ -8,7 +8,7 @@ function onLimit(
 ): Rule['watch'] {
   return ({ report, turn }) => ({
     limit({ limit, ms }) {
-      if (limit === name && turn.unjudgedBody === null)
+      if (limit === name && turn.uncheckedBody === null)
         report({ message: message(formatDuration(ms), turn) })
     },
   })

@@ -15,7 +15,7 @@ export interface ProfileHint {
 
 type SeenTurn = Pick<
   ObservedTurn,
-  'request' | 'head' | 'close' | 'unjudgedBody' | 'firstFrame' | 'lastFrame'
+  'request' | 'head' | 'close' | 'uncheckedBody' | 'firstFrame' | 'lastFrame'
 >
 
 const ASKS_FOR_MESSAGES = /\bmessages\b|\bforwarded_?[pP]rops\b|\bRunAgentInput\b/
@@ -80,10 +80,10 @@ function isRouteMissing({ head, request }: SeenTurn): boolean {
 }
 
 /** The fields that a validation error mentions, without Pydantic's echo of the whole request. */
-function validationError({ head, unjudgedBody }: SeenTurn): string {
-  if (unjudgedBody === null || (head?.status !== 400 && head?.status !== 422)) return ''
-  const places = unjudgedBody.match(/(?<="(?:loc|path)\\?": ?)\[[^\]]{0,200}\]/g)
-  return places ? places.join(' ') : unjudgedBody
+function validationError({ head, uncheckedBody }: SeenTurn): string {
+  if (uncheckedBody === null || (head?.status !== 400 && head?.status !== 422)) return ''
+  const places = uncheckedBody.match(/(?<="(?:loc|path)\\?": ?)\[[^\]]{0,200}\]/g)
+  return places ? places.join(' ') : uncheckedBody
 }
 
 function hasRunIds({ raw }: LabelledPosition): boolean {

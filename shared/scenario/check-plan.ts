@@ -25,7 +25,7 @@ export const HOW_TO_TEST = {
 export type Requirement = keyof typeof HOW_TO_TEST
 
 /** The first requirement of the check that the plan does not meet. */
-export function lackOf(id: CheckId, plan: CheckPlan): Requirement | undefined {
+export function missingRequirement(id: CheckId, plan: CheckPlan): Requirement | undefined {
   const has: Record<Requirement, boolean> = {
     model: plan.model,
     start: plan.started,
@@ -41,7 +41,7 @@ const authTurns = ({ profile, headerCount }: CheckPlan): number =>
 
 export function mostTurns(plan: CheckPlan): number {
   const { profile, prompts, model } = plan
-  const checks = checksOf(profile).filter((id) => !lackOf(id, plan))
+  const checks = checksOf(profile).filter((id) => !missingRequirement(id, plan))
   const own = checks.reduce((sum, id) => sum + CHECKS[id].turns, 0)
   const slowTurns = checks.includes('heartbeat') ? Number(model) + Number(!!prompts.slow.trim()) : 0
   // `long-ids` retries with UUIDs if the agent rejects a numeric id.
@@ -52,7 +52,7 @@ export function mostTurns(plan: CheckPlan): number {
 export function describePlan(plan: CheckPlan): string {
   const authCount = authTurns(plan)
   const authNote = authCount > 0 ? `, ${authCount} of them with a missing or wrong header` : ''
-  const approves = lackOf('approve-once', plan)
+  const approves = missingRequirement('approve-once', plan)
     ? 'It never approves an interrupt.'
     : 'It approves what the `approval` prompt asks for, so that tool really runs.'
   const restarts = plan.started ? ' It restarts the agent.' : ''

@@ -4,9 +4,9 @@ import { OUTCOMES } from '../formats/entries.ts'
 import {
   count,
   duration,
-  filledText,
   flag,
   listOrOne,
+  nonEmptyText,
   parsed,
   text,
   unknownName,
@@ -22,7 +22,7 @@ export function knownRule(id: string): string {
 }
 
 const ruleIds = listOrOne(parsed(knownRule).meta({ enum: RULE_IDS, id: 'rule' }))
-const texts = listOrOne(filledText).meta({ id: 'texts' })
+const texts = listOrOne(nonEmptyText).meta({ id: 'texts' })
 
 const pattern = parsed((source) => {
   try {

@@ -1,16 +1,16 @@
 import { z } from 'zod'
-import { filledText, formatVersion, text } from '../formats/yaml-fields.ts'
+import { formatVersion, nonEmptyText, text } from '../formats/yaml-fields.ts'
 import { YamlFile } from '../formats/yaml-file.ts'
 import { DEFAULT_PROMPTS, type Prompts, promptMistakes } from './checks.ts'
 
 const promptsSchema = z
   .strictObject({
     version: formatVersion,
-    hello: filledText,
-    remember: filledText,
-    recall: filledText,
-    long: filledText,
-    attachment: filledText,
+    hello: nonEmptyText,
+    remember: nonEmptyText,
+    recall: nonEmptyText,
+    long: nonEmptyText,
+    attachment: nonEmptyText,
     slow: text,
     tool: text,
     approval: text,

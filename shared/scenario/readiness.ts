@@ -23,7 +23,7 @@ export function describeVerdicts(run: CheckRun): string {
 }
 
 /** For a run with no failure, describes what was not tested. */
-export function describeGap(run: CheckRun): string | null {
+export function describeUntested(run: CheckRun): string | null {
   if (run.status !== 'passed') return null
   const untested = run.checks.some(({ verdict }) => verdict === 'untested')
   if (run.ready) return untested ? 'The untested checks may still hide a fault.' : null

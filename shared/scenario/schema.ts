@@ -3,7 +3,7 @@ import { LIMIT_NAMES } from '../contract/limits.ts'
 import { PROFILE_IDS } from '../contract/profile-id.ts'
 import { SEVERITIES } from '../contract/severity.ts'
 import { parseLimitTime } from '../duration.ts'
-import { filledText, parsed, text } from '../formats/yaml-fields.ts'
+import { nonEmptyText, parsed, text } from '../formats/yaml-fields.ts'
 import { messageOf } from '../input-error.ts'
 import { knownRule } from './expect-schema.ts'
 import { approvalSchema, stepSchema } from './step-schema.ts'
@@ -40,18 +40,18 @@ function valueName(name: string): void {
 export const scenarioSchema = z
   .strictObject({
     $schema: z.string(),
-    name: filledText,
+    name: nonEmptyText,
     about: text,
     profile: z.enum(PROFILE_IDS),
-    builtIn: filledText.describe('The built-in agent to run against when no other is given.'),
-    user: filledText.describe('Who acts, until a step names another user.'),
+    builtIn: nonEmptyText.describe('The built-in agent to run against when no other is given.'),
+    user: nonEmptyText.describe('Who acts, until a step names another user.'),
     approval: approvalSchema,
     limits: z.strictObject(Object.fromEntries(LIMIT_NAMES.map((name) => [name, limit]))),
     rules: z.record(z.string(), z.enum([...SEVERITIES, 'off'])).superRefine(checkKeys(knownRule)),
     tools: z
       .array(
         z.strictObject({
-          name: filledText,
+          name: nonEmptyText,
           description: text.optional(),
           parameters: z.record(z.string(), z.unknown()).optional(),
         }),

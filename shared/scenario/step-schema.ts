@@ -3,9 +3,9 @@ import { APPROVAL_MODES } from '../contract/approval-policy.ts'
 import {
   count,
   duration,
-  filledText,
   flag,
   listOrOne,
+  nonEmptyText,
   parsed,
   text,
 } from '../formats/yaml-fields.ts'
@@ -31,7 +31,7 @@ function oneKeyOf<Schema extends z.ZodObject>(schema: Schema, keys: readonly str
 
 export const approvalSchema = z
   .strictObject({
-    alwaysAsk: listOrOne(filledText).describe('Tools that always wait for a person.'),
+    alwaysAsk: listOrOne(nonEmptyText).describe('Tools that always wait for a person.'),
     agent: z.enum(APPROVAL_MODES).describe("The agent's mode."),
     default: z.enum(APPROVAL_MODES).describe('The default for all agents.'),
   })
@@ -41,16 +41,16 @@ export const approvalSchema = z
 const attachmentSchema = oneKeyOf(
   z
     .strictObject({
-      file: filledText.describe("A path under the scenario's own folder."),
+      file: nonEmptyText.describe("A path under the scenario's own folder."),
       content: text.describe("The file's text."),
       base64: z
         .string()
         .transform((value) => value.replace(/\s/g, ''))
         .pipe(z.base64('is not valid base64.'))
         .describe("The file's bytes."),
-      again: filledText.describe('The name of a file sent before: the same id, with a new link.'),
-      name: filledText,
-      mime: filledText,
+      again: nonEmptyText.describe('The name of a file sent before: the same id, with a new link.'),
+      name: nonEmptyText,
+      mime: nonEmptyText,
       link: z.union([
         z
           .strictObject({ expiresAfter: duration })
@@ -67,8 +67,8 @@ const replyKeys = {
   answer: z
     .union([text, z.record(z.string(), z.unknown())])
     .describe('The answer to the next open question, or answers by key.'),
-  raw: filledText.describe('The whole answer to any pause, as JSON in quotes.'),
-  pause: filledText.describe(
+  raw: nonEmptyText.describe('The whole answer to any pause, as JSON in quotes.'),
+  pause: nonEmptyText.describe(
     "Among several: an interrupt's id, a tool's name or a position from 1.",
   ),
 }
@@ -80,7 +80,7 @@ const modelReplySchema = z.union([
       text,
       toolCalls: listOrOne(
         z.strictObject({
-          name: filledText,
+          name: nonEmptyText,
           arguments: z
             .record(z.string(), z.unknown())
             .transform((values) => values as JsonObject)
@@ -106,8 +106,8 @@ const modelSchema = z
   .partial()
   .refine((model) => Object.keys(model).length > 0, 'needs `fault` or `replies`.')
 
-const stepReference = (what: string): typeof filledText =>
-  filledText.describe(`${what}: a step's id, its number, or "last" for the latest turn.`)
+const stepReference = (what: string): typeof nonEmptyText =>
+  nonEmptyText.describe(`${what}: a step's id, its number, or "last" for the latest turn.`)
 
 const SENDING = ['user', 'thread', 'approval', 'stop', 'model', 'expect'] as const
 
@@ -135,22 +135,22 @@ export const stepSchema = oneKeyOf(
         .array(oneKeyOf(z.strictObject(replyKeys).partial(), ['decide', 'answer', 'raw']))
         .min(1)
         .describe('Replies to several pauses at once.'),
-      expire: filledText.describe('The name of a file whose latest link expires now.'),
+      expire: nonEmptyText.describe('The name of a file whose latest link expires now.'),
       wait: duration,
       restart: z
         .enum(['platform', 'agent'])
         .describe('The platform discards everything that is not on disk. The agent needs --start.'),
       organisation: oneKeyOf(
         z
-          .strictObject({ add: filledText, remove: filledText, set: z.unknown() })
+          .strictObject({ add: nonEmptyText, remove: nonEmptyText, set: z.unknown() })
           .partial()
-          .extend({ at: filledText.describe('A path such as users.mai.applications.') }),
+          .extend({ at: nonEmptyText.describe('A path such as users.mai.applications.') }),
         ['add', 'remove', 'set'],
       ),
-      id: filledText.describe('What later steps call this one.'),
-      name: filledText.describe('Shown instead of the description of the step.'),
-      user: filledText.describe("A user's id, or the name of one of the agent's users."),
-      thread: filledText.describe('Steps with the same name here share a separate thread.'),
+      id: nonEmptyText.describe('What later steps call this one.'),
+      name: nonEmptyText.describe('Shown instead of the description of the step.'),
+      user: nonEmptyText.describe("A user's id, or the name of one of the agent's users."),
+      thread: nonEmptyText.describe('Steps with the same name here share a separate thread.'),
       approval: approvalSchema,
       attach: listOrOne(attachmentSchema),
       fork: stepReference('The message that this one replaces, on a new branch'),

@@ -21,7 +21,7 @@ export const RANDOM: Record<RandomKind, () => string> = {
   id: () => digits(18),
 }
 
-export function drawValues(
+export function generateValues(
   values: Record<string, string | { random: RandomKind }>,
 ): Map<string, string> {
   return new Map(

@@ -17,7 +17,7 @@ export interface StreamListener {
 }
 
 const FRAME_TOO_LARGE = `A frame or line is larger than ${formatBytes(SIZE_LIMITS.frameBytes)}`
-const MOST_HELD_LINES = 10_000
+const MAX_HELD_LINES = 10_000
 const utf8 = new TextEncoder()
 
 /** Splits the text of a body into frames, heartbeats and stray lines. */
@@ -122,7 +122,7 @@ export class FrameSplitter {
     const frame = unprefixedFrame(line)
     if (frame) this.emit(frame)
     else this.held.push({ line, t: this.t, unfinished: this.bodyEnded })
-    if (this.held.length > MOST_HELD_LINES) this.releaseHeld()
+    if (this.held.length > MAX_HELD_LINES) this.releaseHeld()
   }
 
   private emit(frame: WireFrame): void {

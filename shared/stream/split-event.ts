@@ -25,7 +25,7 @@ function readLine(line: string): WireFrame[] {
 }
 
 /** The most debug lines that are expected before the lines that continue a frame. */
-const MOST_PRINTS_BEFORE = 3
+const MAX_PRINTS_BEFORE = 3
 
 /** A frame whose JSON runs on in lines without `data:`, and how many of the last lines it took. */
 export function joinContinued(
@@ -33,7 +33,7 @@ export function joinContinued(
   lines: readonly string[],
 ): { frame: WireFrame; taken: number } | null {
   if (lines.length === 0 || parseObject(data) || data.trim() === '') return null
-  for (let skipped = 0; skipped < lines.length && skipped <= MOST_PRINTS_BEFORE; skipped++) {
+  for (let skipped = 0; skipped < lines.length && skipped <= MAX_PRINTS_BEFORE; skipped++) {
     const parts = [data, ...lines.slice(skipped)]
     const raw = parts.join('\n')
     const pretty = parseObject(raw)

@@ -5,7 +5,7 @@ import type { Json } from '../json.ts'
 import { exactPart } from '../long-integers.ts'
 import type { DataTracker, TurnData } from '../transcript/data-tracker.ts'
 
-const FEWEST_CHANGES_PER_SNAPSHOT = 64
+const MIN_CHANGES_PER_SNAPSHOT = 64
 /** A snapshot makes the next patches copy what they touch. Large data gets fewer of them. */
 const COPIED_ITEMS_PER_CHANGE = 64
 
@@ -38,7 +38,7 @@ export class DataHistory {
     const tracker = this.exact ?? folded
     const count = this.changes.length
     const last = this.snapshots.at(-1)
-    const gap = Math.max(FEWEST_CHANGES_PER_SNAPSHOT, tracker.copyCost / COPIED_ITEMS_PER_CHANGE)
+    const gap = Math.max(MIN_CHANGES_PER_SNAPSHOT, tracker.copyCost / COPIED_ITEMS_PER_CHANGE)
     if (!last || count - last.count >= gap) this.snapshots.push({ count, tracker: tracker.fork() })
     this.changes.push({ row, change })
     this.exact?.apply(change)

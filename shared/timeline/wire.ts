@@ -5,7 +5,7 @@ import type { ChunkEntry } from '../formats/entries.ts'
 import { FrameSplitter } from '../stream/frame-splitter.ts'
 
 /** Of an event that lacks its blank line, and so may be the whole stream. */
-const MOST_LINES_AROUND = 6
+const MAX_LINES_AROUND = 6
 const LINE = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g
 const LINE_END = /\r\n?|\n/g
 const BLANK_LINE = /\n[\r\n]|\r\r/
@@ -110,8 +110,8 @@ function eventAround(
   while (!isBlank(end)) end++
   const event = lines.slice(start, end + 1)
   const own = Math.max(0, event.slice(0, at - start + 1).findLastIndex(holdsRow))
-  const first = moreLines > 0 ? 0 : Math.max(0, own - MOST_LINES_AROUND)
-  return event.slice(first, own + moreLines + MOST_LINES_AROUND + 1)
+  const first = moreLines > 0 ? 0 : Math.max(0, own - MAX_LINES_AROUND)
+  return event.slice(first, own + moreLines + MAX_LINES_AROUND + 1)
 }
 
 /** Without invalid bytes, which a row holds as replacement characters. */

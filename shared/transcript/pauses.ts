@@ -1,4 +1,4 @@
-import type { ApprovalVerdict } from '../contract/approval-policy.ts'
+import type { ApprovalDecision } from '../contract/approval-policy.ts'
 import type { Decision, EntryOf, ReplyEntry } from '../formats/entries.ts'
 import { asText, type Json, type JsonObject, stringOrNull } from '../json.ts'
 import type { Block } from './blocks.ts'
@@ -17,7 +17,7 @@ export interface Pause {
   authorizeUrl: string | null
   expiresAt: string | null
   raw: JsonObject
-  policy: ApprovalVerdict | null
+  policy: ApprovalDecision | null
   answers: Map<string, Json>
   /** The whole answer as the user wrote it, in place of a decision or `answers`. */
   rawAnswer?: Json

@@ -51,7 +51,7 @@ export class StreamFold implements StreamListener {
   private heartbeats = 0
   private strayLines = 0
   /** False while reading the rest of a frame that we cut off before the agent could finish it. */
-  private judging = true
+  private checksLastFrame = true
 
   constructor(private readonly parts: StreamParts) {
     const { profile, request, rules } = parts
@@ -85,7 +85,7 @@ export class StreamFold implements StreamListener {
   /** `endedByAgent` is false where the connection broke or the platform closed it. */
   finish(endedByAgent: boolean): void {
     if (this.refused) return
-    this.judging = endedByAgent
+    this.checksLastFrame = endedByAgent
     this.splitter.feed(this.decoder.flush(), this.t)
     this.splitter.finish(endedByAgent)
   }
@@ -100,7 +100,7 @@ export class StreamFold implements StreamListener {
     if (frame.framing === 'spread-over-lines' && frame.json && profile.joinsDataLines) {
       frame.framing = null
     }
-    if (!this.judging && (frame.framing === 'cut' || frame.framing === 'unterminated')) {
+    if (!this.checksLastFrame && (frame.framing === 'cut' || frame.framing === 'unterminated')) {
       positions.add(this.t, { origin: 'agent', kind: 'unread', type: '(cut off)', raw: frame.raw })
       return
     }

@@ -15,7 +15,7 @@ import type { Json } from '../json.ts'
 import { ModelReader } from '../model/model-reader.ts'
 import type { Conclusion, ConversationReader, Profile } from '../profiles/profile.ts'
 import { PROFILES } from '../profiles/profiles.ts'
-import { rulesInForce } from '../rules/catalog.ts'
+import { rulesOfProfile } from '../rules/catalog.ts'
 import type { Finding } from '../rules/finding.ts'
 import { RuleRunner } from '../rules/rule-runner.ts'
 import type { Block } from '../transcript/blocks.ts'
@@ -95,7 +95,7 @@ export class TurnFold implements Turn {
       request.body.state === undefined &&
       (before ? before.mayMissState && !before.tracker.sawSnapshot : Boolean(request.observed))
     this.rules = new RuleRunner(
-      rulesInForce(profile.id),
+      rulesOfProfile(profile.id),
       {
         turn: this,
         profile,
@@ -199,7 +199,7 @@ export class TurnFold implements Turn {
     return this.stream.refused
   }
 
-  get unjudgedBody(): string | null {
+  get uncheckedBody(): string | null {
     return this.unchecked?.text ?? null
   }
 

@@ -81,7 +81,7 @@ export interface Turn {
   /** The stream exceeded a Turnscope size limit, so the platform must cut it. */
   readonly oversize: boolean
   /** The start of a body that is not checked, after a wrong status or content type. */
-  readonly unjudgedBody: string | null
+  readonly uncheckedBody: string | null
 }
 
 export interface PhaseChange {

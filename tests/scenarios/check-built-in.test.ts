@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest'
-import { rewriting } from '../../scenarios/agents/broken/fault.ts'
+import { mapChunks } from '../../scenarios/agents/broken/fault.ts'
 import { HEARTBEAT } from '../../scenarios/agents/eos/wire.ts'
 import { modelAgent, modelHandlers } from '../../scenarios/agents/model/agent.ts'
 import { serveHandlers } from '../../scenarios/agents/serve.ts'
@@ -63,7 +63,7 @@ const HIDDEN_FAULTS = {
   'first-frame': (run) => (request, wire, origin) => {
     let kept = ''
     let flowing = false
-    const late = rewriting(wire, (chunk) => {
+    const late = mapChunks(wire, (chunk) => {
       if (chunk === HEARTBEAT) return chunk
       flowing ||= !chunk.includes('"STEP_')
       const due = kept + chunk
@@ -75,7 +75,7 @@ const HIDDEN_FAULTS = {
   heartbeat: (run) => (request, wire, origin) =>
     run(
       request,
-      rewriting(wire, (chunk) => (chunk === HEARTBEAT ? '' : chunk)),
+      mapChunks(wire, (chunk) => (chunk === HEARTBEAT ? '' : chunk)),
       origin,
     ),
   idempotency(run) {
@@ -85,7 +85,7 @@ const HIDDEN_FAULTS = {
       if (seen.has(request.runId))
         await run(
           again,
-          rewriting(wire, () => HEARTBEAT),
+          mapChunks(wire, () => HEARTBEAT),
           origin,
         )
       seen.add(request.runId)

@@ -90,7 +90,7 @@ describe('approvals', () => {
 
 describe('an agent on bare sockets', () => {
   const whole = (chunks) => String(Buffer.concat(chunks))
-  const piecewise = (chunks) => chunks.join('')
+  const eachHttpChunk = (chunks) => chunks.join('')
   async function chunksOf(stream) {
     const chunks = []
     for await (const chunk of stream) chunks.push(Buffer.from(chunk))
@@ -121,8 +121,8 @@ describe('an agent on bare sockets', () => {
 
   test.each([
     [{}, /^pass/],
-    [{ readRequest: piecewise }, /^fail.*gave the model `\uFFFD/],
-    [{ readReply: piecewise }, /^fail.*the user got.*\uFFFD/],
+    [{ readRequest: eachHttpChunk }, /^fail.*gave the model `\uFFFD/],
+    [{ readReply: eachHttpChunk }, /^fail.*the user got.*\uFFFD/],
   ])('`unicode` cuts the bytes in both directions: %o', async (readers, expected) => {
     const { verdict, detail } = resultOf(await fullCheck(bench.platform, start(readers)), 'unicode')
     expect(`${verdict} ${detail}`).toMatch(expected)

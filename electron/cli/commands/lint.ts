@@ -5,15 +5,15 @@ import { readInput } from '../../read-input.ts'
 import { type StrictOption, setExitCode, strictOption } from '../exit-code.ts'
 import {
   addJudgingOptions,
-  type JudgingOptions,
   jsonOption,
-  judgingFrom,
   portingOption,
+  type RuleOptions,
+  ruleSettingsFrom,
 } from '../options.ts'
 import { EXIT, print, printJson, printToStderr } from '../output.ts'
 import { turnHeading, verdictLines } from '../verdict.ts'
 
-interface LintOptions extends JudgingOptions, StrictOption {
+interface LintOptions extends RuleOptions, StrictOption {
   json?: true
   porting?: true
   request?: string
@@ -41,7 +41,7 @@ async function lint(file: string, options: LintOptions): Promise<void> {
     import('../porting.ts'),
   ])
   const { kind, threads, notices } = readThreads(await readInput(file), {
-    ...judgingFrom(options),
+    ...ruleSettingsFrom(options),
     jsonl: options.jsonl,
     request: options.request === undefined ? undefined : await readInput(options.request),
   })

@@ -1,9 +1,9 @@
 import { lookup } from 'node:dns/promises'
 import { isIP, type LookupFunction } from 'node:net'
 import {
+  blockedRange,
   hasCredentials,
   productionRefusals,
-  refusedRange,
 } from '../../../shared/contract/address.ts'
 import { listOf, quote } from '../../../shared/text.ts'
 
@@ -29,10 +29,10 @@ export function guardedLookup(resolve: Resolve, production: boolean): LookupFunc
   async function addressesOf(host: string): Promise<{ address: string; family: number }[]> {
     const addresses = await resolve(host)
     if (addresses.length === 0) throw Object.assign(new Error(host), { code: 'ENOTFOUND' })
-    const refused = production && addresses.find(refusedRange)
+    const refused = production && addresses.find(blockedRange)
     if (refused) {
       throw new RefusedAddressError(
-        `Production refuses ${quote(host)}: it resolves to ${refused}, a ${refusedRange(refused)} address.`,
+        `Production refuses ${quote(host)}: it resolves to ${refused}, a ${blockedRange(refused)} address.`,
       )
     }
     return addresses.map((address) => ({ address, family: isIP(address) }))

@@ -5,7 +5,7 @@ import type { Header } from '../../../shared/formats/settings.ts'
 import { splitCharacters } from '../split-characters.ts'
 import { urlRefusal } from './address-guard.ts'
 import { Connector, type Route } from './connector.ts'
-import { type Ending, MOST_HEAD_BYTES, whyDropped, whyNoResponse } from './failures.ts'
+import { type Ending, MAX_HEAD_BYTES, whyDropped, whyNoResponse } from './failures.ts'
 import { type CallListener, ResponseReader } from './response-reader.ts'
 
 export interface CallRequest extends Route {
@@ -14,7 +14,7 @@ export interface CallRequest extends Route {
   /** With one it is a POST, else a GET. */
   body?: string
   /** Reports each HTTP chunk by itself, and not all that one read of the socket brought. */
-  piecewise?: boolean
+  eachHttpChunk?: boolean
   /** The body's bytes are cut inside characters. */
   splitBody?: boolean
 }
@@ -38,7 +38,7 @@ export class Call {
       this.connector.close()
       listener.close(ending)
     }
-    this.reader = new ResponseReader({ ...listener, close }, request.piecewise)
+    this.reader = new ResponseReader({ ...listener, close }, request.eachHttpChunk)
   }
 
   start(): void {
@@ -74,7 +74,7 @@ export class Call {
       method: body ? 'POST' : 'GET',
       path: url.pathname + url.search,
       headers: headers.flatMap(({ name, value }) => [name, value]),
-      maxHeaderSize: MOST_HEAD_BYTES,
+      maxHeaderSize: MAX_HEAD_BYTES,
       createConnection: () => socket,
     })
     outgoing.maxHeadersCount = 0

@@ -12,7 +12,7 @@ import { hostAndPort } from './proxy.ts'
 export type Ending = Pick<CloseEntry, 'reason' | 'cause' | 'detail' | 'fix'>
 type Cause = Omit<Ending, 'reason'>
 
-export const MOST_HEAD_BYTES = 256 * 1024
+export const MAX_HEAD_BYTES = 256 * 1024
 
 const CLOSED = /^(?:ECONNRESET|EPIPE)$/
 const UNTRUSTED = /CERT_|SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET)|INVALID_(?:CA|PURPOSE)/
@@ -30,7 +30,7 @@ export function whyNoResponse(failure: unknown, attempt: ConnectionAttempt): End
   if (codeOf(error) === 'HPE_HEADER_OVERFLOW') {
     return {
       reason: 'too-large',
-      detail: `The response head is larger than ${formatBytes(MOST_HEAD_BYTES)}, which is Turnscope's limit.`,
+      detail: `The response head is larger than ${formatBytes(MAX_HEAD_BYTES)}, which is Turnscope's limit.`,
       fix: 'Look for a header that grows, such as a cookie or a trace.',
     }
   }

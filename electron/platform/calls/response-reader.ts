@@ -24,11 +24,11 @@ export class ResponseReader {
   private arrivedAt = 0
 
   /**
-   * With `piecewise`, each HTTP chunk is reported separately, instead of everything from one read.
+   * With `eachHttpChunk`, each HTTP chunk is reported separately, instead of everything from one read.
    */
   constructor(
     private readonly listener: CallListener,
-    private readonly piecewise = false,
+    private readonly eachHttpChunk = false,
   ) {}
 
   head({ statusCode: status = 0, rawHeaders, headers: byName }: IncomingMessage): void {
@@ -87,7 +87,7 @@ export class ResponseReader {
   private receive(bytes: Buffer): void {
     if (this.pieces.push(bytes) > 1) return
     this.arrivedAt = performance.now()
-    if (this.piecewise) this.flush()
+    if (this.eachHttpChunk) this.flush()
     else queueMicrotask(() => this.flush())
   }
 

@@ -1,4 +1,8 @@
-import { type CheckPlan, HOW_TO_TEST, lackOf } from '../../../shared/scenario/check-plan.ts'
+import {
+  type CheckPlan,
+  HOW_TO_TEST,
+  missingRequirement,
+} from '../../../shared/scenario/check-plan.ts'
 import { CHECKS, type CheckId, checksOf } from '../../../shared/scenario/checks.ts'
 import type { CheckResult, Verdict } from '../../../shared/scenario/results.ts'
 import { type Evidence, missing, type Session, untested } from './session.ts'
@@ -55,7 +59,7 @@ export class CheckResults {
 
   /** An `untested` result if the check cannot run, or null if it can. */
   reasonToSkip(id: CheckId): Evidence | null {
-    const lack = lackOf(id, this.plan)
+    const lack = missingRequirement(id, this.plan)
     if (lack) return missing(lack, HOW_TO_TEST[lack])
     if (CHECKS[id].needs?.includes('model') && !this.session.callsModel) {
       return missing(

@@ -37,13 +37,13 @@ function ownCall(
 ): Exchange {
   const { entry, url, headers, connection } = request
   const { production } = entry.settings
-  const piecewise = stop && 'afterFrames' in stop
+  const eachHttpChunk = stop && 'afterFrames' in stop
   let call: Call | undefined
   return {
     start(listener) {
       const body = JSON.stringify(entry.body)
       call = new Call(
-        { url, headers, body, production, resolve, connection, piecewise, splitBody },
+        { url, headers, body, production, resolve, connection, eachHttpChunk, splitBody },
         listener,
       )
       call.start()

@@ -127,13 +127,13 @@ export class TurnRun {
 
   private head(...[head, at]: Parameters<CallListener['head']>): void {
     this.recorder.head(head, at)
-    if (this.turn.unjudgedBody !== null) this.sendEvent({ type: 'NO_STREAM' })
+    if (this.turn.uncheckedBody !== null) this.sendEvent({ type: 'NO_STREAM' })
   }
 
   private chunk(bytes: Uint8Array, at: number): void {
     const tooLarge = this.recorder.chunk(bytes, at)
     if (tooLarge) this.end(tooLarge)
-    else if (this.turn.unjudgedBody === null) this.advance()
+    else if (this.turn.uncheckedBody === null) this.advance()
     else if (this.recorder.bodyBytes > MAX_NON_STREAM_BYTES) this.end({ reason: 'not-a-stream' })
   }
 

@@ -7,7 +7,7 @@ import { type MaskedBytes, StreamMasker } from './stream-masker.ts'
 
 /** A shorter one is a dummy such as `not-needed`, which may be a word of a prompt too. */
 const SHORTEST_KEY = 16
-const MOST_KEYS = 64
+const MAX_KEYS = 64
 const KEY_HEADERS = /^authorization$|api-?key$/
 /** These are masked even where they look like an example. */
 const KEY_SHAPES = /\b(?:sk-[\w-]{20,}|AIza[\w-]{30,})/g
@@ -85,7 +85,7 @@ export class ProviderKeys {
 
   private learn(name: string, value = ''): void {
     if (value.length < SHORTEST_KEY || this.known.some((key) => key.value === value)) return
-    this.known = [...this.known, { name, value }].slice(-MOST_KEYS)
+    this.known = [...this.known, { name, value }].slice(-MAX_KEYS)
     this.maskKnown = maskerFor(this.known)
   }
 }

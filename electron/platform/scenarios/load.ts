@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BUILT_IN_AGENTS } from '../../../scenarios/agents/catalog.ts'
 import { SIZE_LIMITS } from '../../../shared/contract/limits.ts'
 import { type Mistake, unknownName } from '../../../shared/formats/yaml-fields.ts'
-import { refuseOversize } from '../../../shared/formats/yaml-file.ts'
+import { assertSizeLimit } from '../../../shared/formats/yaml-file.ts'
 import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { parseScenario } from '../../../shared/scenario/parse.ts'
 import type { Scenario } from '../../../shared/scenario/schema.ts'
@@ -26,7 +26,7 @@ export async function readYamlBytes(path: string): Promise<Uint8Array> {
   try {
     const stats = await stat(path)
     if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is not a regular file.`)
-    refuseOversize(path, stats.size)
+    assertSizeLimit(path, stats.size)
     return await readFile(path)
   } catch (error) {
     throw unreadable(path, error)

@@ -15,7 +15,7 @@ import type { ScenarioRun, StepResult } from '../../../shared/scenario/results.t
 import type { Scenario } from '../../../shared/scenario/schema.ts'
 import type { Step } from '../../../shared/scenario/step-schema.ts'
 import { describeStep } from '../../../shared/scenario/steps.ts'
-import { drawValues, fillIn } from '../../../shared/scenario/values.ts'
+import { fillIn, generateValues } from '../../../shared/scenario/values.ts'
 import { quote } from '../../../shared/text.ts'
 import type { Conversation, Platform, Target } from '../api.ts'
 import { ApiError } from '../api-error.ts'
@@ -114,7 +114,7 @@ export async function runScenario(
 
 /** The steps with this run's values and the scenario's top-level settings filled in. */
 function stepsOf(scenario: Scenario, strict?: boolean): { step: Step; label: string }[] {
-  const values = drawValues(scenario.values ?? {})
+  const values = generateValues(scenario.values ?? {})
   let { user } = scenario
   return scenario.steps.map((step) => {
     user = step.user ?? user

@@ -5,7 +5,7 @@ import { compressionsIn } from '../../../shared/contract/compression.ts'
 import type { Injection } from '../../../shared/formats/injection.ts'
 import { WATCH_ENDINGS } from '../../../shared/turn/positions.ts'
 import type { Connector } from '../calls/connector.ts'
-import { type Ending, MOST_HEAD_BYTES, whyDropped, whyNoResponse } from '../calls/failures.ts'
+import { type Ending, MAX_HEAD_BYTES, whyDropped, whyNoResponse } from '../calls/failures.ts'
 import { cutFinder } from './cut-finder.ts'
 import { ResponseWriter } from './response-writer.ts'
 import { MAX_REQUEST_BYTES, type RunTap } from './run-tap.ts'
@@ -82,7 +82,7 @@ export function relay(
       method: request.method,
       path: request.url,
       headers: headersFor(request, connector),
-      maxHeaderSize: MOST_HEAD_BYTES,
+      maxHeaderSize: MAX_HEAD_BYTES,
       createConnection: () => socket,
     })
     outgoing.maxHeadersCount = 0

@@ -10,7 +10,7 @@ import type { Turn } from '../../../shared/turn/turn.ts'
 import { closeServer, listenOnLoopback } from '../../listen.ts'
 import type { Resolve } from '../calls/address-guard.ts'
 import { Connector } from '../calls/connector.ts'
-import { MOST_HEAD_BYTES } from '../calls/failures.ts'
+import { MAX_HEAD_BYTES } from '../calls/failures.ts'
 import { portOf } from '../calls/proxy.ts'
 import type { Conversation } from '../conversation/conversation.ts'
 import type { Target } from '../target.ts'
@@ -55,7 +55,7 @@ export class Watch {
   private readonly server = createServer({
     requestTimeout: 0,
     keepAliveTimeout: 0,
-    maxHeaderSize: MOST_HEAD_BYTES,
+    maxHeaderSize: MAX_HEAD_BYTES,
   })
     .on('request', (request, response) => this.answer(request, response))
     .on('upgrade', (request, socket, early) => this.upgrade(request, socket, early))

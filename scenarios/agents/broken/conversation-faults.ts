@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { healthEndpoint, type RunRequest } from '../eos/endpoints.ts'
 import { Frames } from '../eos/frames.ts'
 import { HEARTBEAT, sleep } from '../eos/wire.ts'
-import { changingOutput, changingRequest, type Fault, rewriting } from './fault.ts'
+import { changingOutput, changingRequest, type Fault, mapChunks } from './fault.ts'
 
 /** Just past the default limits. */
 const LATE_FIRST_FRAME_MS = 12_000
@@ -56,7 +56,7 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
       return (request, wire, origin) =>
         run(
           isSlow(request) ? { ...request, input: LONG_SILENCE } : request,
-          rewriting(wire, (chunk) => (chunk === HEARTBEAT ? '' : chunk)),
+          mapChunks(wire, (chunk) => (chunk === HEARTBEAT ? '' : chunk)),
           origin,
         )
     },
@@ -65,7 +65,7 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
     about: 'It runs a completed runId again.',
     around: (run) => (request, wire, origin) => {
       const runId = randomUUID()
-      const restored = rewriting(wire, (chunk) => chunk.replace(runId, () => request.runId))
+      const restored = mapChunks(wire, (chunk) => chunk.replace(runId, () => request.runId))
       return run({ ...request, runId }, restored, origin)
     },
   },
@@ -101,7 +101,7 @@ export const CONVERSATION_FAULTS: Record<string, Fault> = {
     about: 'It ends the stream without a terminal frame when a link has expired.',
     around: (run) => (request, wire, origin) => {
       let crashed = false
-      const untilTheCrash = rewriting(wire, (chunk) => {
+      const untilTheCrash = mapChunks(wire, (chunk) => {
         crashed ||= chunk.includes('has expired (403)')
         return crashed ? '' : chunk
       })

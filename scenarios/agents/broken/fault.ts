@@ -23,11 +23,11 @@ export function changingOutput(change: (chunk: string, request: RunRequest) => s
   return (run) => (request, wire, origin) =>
     run(
       request,
-      rewriting(wire, (chunk) => change(chunk, request)),
+      mapChunks(wire, (chunk) => change(chunk, request)),
       origin,
     )
 }
 
-export function rewriting(wire: Wire, change: (chunk: string) => string): Wire {
+export function mapChunks(wire: Wire, change: (chunk: string) => string): Wire {
   return { ...wire, write: (chunk) => wire.write(change(String(chunk))) }
 }

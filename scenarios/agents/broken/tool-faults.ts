@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { Frames } from '../eos/frames.ts'
 import type { Chat } from '../model/turn.ts'
 import { Records } from '../sample/store.ts'
-import { changingOutput, changingRequest, type Fault, rewriting } from './fault.ts'
+import { changingOutput, changingRequest, type Fault, mapChunks } from './fault.ts'
 
 const FAILED_RESULT = JSON.stringify({ error: 'The database refused the connection.' })
 
@@ -24,7 +24,7 @@ export const TOOL_FAULTS: Record<string, Fault> = {
         if (inTool.has(threadId)) {
           return new Frames(wire, runId).fail('bad_history', 'A tool call has no result.')
         }
-        const watched = rewriting(wire, (chunk) => {
+        const watched = mapChunks(wire, (chunk) => {
           if (wire.signal.aborted) return chunk
           if (chunk.includes('"TOOL_CALL_START"')) inTool.add(threadId)
           if (/"(?:TOOL_CALL_RESULT|RUN_FINISHED)"/.test(chunk)) inTool.delete(threadId)
@@ -46,7 +46,7 @@ export const TOOL_FAULTS: Record<string, Fault> = {
       const paused = new Set<string>()
       return (request, wire, origin) => {
         const approval = paused.delete(request.threadId) ? { decision: 'approved' } : null
-        const watched = rewriting(wire, (chunk) => {
+        const watched = mapChunks(wire, (chunk) => {
           if (chunk.includes('"interrupts"')) paused.add(request.threadId)
           return chunk
         })

@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import { APPROVAL_MODES } from '../../../shared/contract/approval-policy.ts'
 import {
-  filledText,
   flag,
   formatVersion,
   type Mistake,
+  nonEmptyText,
   unknownName,
 } from '../../../shared/formats/yaml-fields.ts'
 
-const text = filledText.transform((value) => value.trim())
+const text = nonEmptyText.transform((value) => value.trim())
 const amount = z
   .string()
   .regex(/^\d+(?:\.\d+)?$/, 'must be a number.')

@@ -1,5 +1,5 @@
 import type { Fields } from '../fields.ts'
-import { type Frame, type FrameOf, type FrameType, tagOf } from './frame-types.ts'
+import { type Frame, type FrameOf, type FrameType, subagentOf } from './frame-types.ts'
 
 type Chunk = FrameOf<'TEXT_MESSAGE_CHUNK' | 'TOOL_CALL_CHUNK' | 'REASONING_MESSAGE_CHUNK'>
 type Values = Record<string, unknown>
@@ -68,7 +68,7 @@ export class Chunks {
     if (ENDS_EVERY_LANE.has(frame.type)) {
       return [...[...this.lanes.keys()].flatMap((owner) => this.close(owner)), frame]
     }
-    return this.mixesForms(frame, fields) ? [frame] : [...this.close(tagOf(frame)), frame]
+    return this.mixesForms(frame, fields) ? [frame] : [...this.close(subagentOf(frame)), frame]
   }
 
   /** Repaired by treating the frame as part of the chunked item. */

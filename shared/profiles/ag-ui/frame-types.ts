@@ -46,6 +46,6 @@ export const FRAME_KINDS: Record<FrameType, PositionKind> = {
 }
 
 /** The id of the subagent that sent the frame. Undefined for the agent itself. */
-export function tagOf(frame: Frame): string | undefined {
+export function subagentOf(frame: Frame): string | undefined {
   return (frame as { subagentRunId?: string }).subagentRunId
 }

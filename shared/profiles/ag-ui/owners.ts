@@ -2,7 +2,7 @@ import type { Message } from '@ag-ui/core'
 import type { Owner } from '../../events/irregularity.ts'
 import type { Fields } from '../fields.ts'
 import { callsIn } from './content.ts'
-import { type Frame, type FrameOf, tagOf } from './frame-types.ts'
+import { type Frame, type FrameOf, subagentOf } from './frame-types.ts'
 
 type IdNamespace = 'message' | 'reasoning' | 'tool call' | 'activity'
 
@@ -19,7 +19,7 @@ export class Owners {
 
   /** Returns the owner of what the frame is about. */
   ownerOf(frame: Frame, fields: Fields): Owner {
-    const tag = tagOf(frame)
+    const tag = subagentOf(frame)
     switch (frame.type) {
       case 'TEXT_MESSAGE_CONTENT':
       case 'TEXT_MESSAGE_END':

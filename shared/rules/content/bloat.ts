@@ -4,7 +4,7 @@ import type { RuleDefinition } from '../rule.ts'
 
 const LARGE_TURN = 1_000_000
 const SHORTEST_PIECE = 48
-const MOST_PIECES = 500_000
+const MAX_PIECES = 500_000
 
 /**
  * Counts the text that earlier frames already contained. Cut points depend on the content, not on
@@ -27,7 +27,7 @@ class RepeatCounter {
       if (!isCut && at < text.length - 1) continue
       const first = this.seen.get(hash >> 1)
       if (first === undefined) {
-        if (this.seen.size >= MOST_PIECES) this.seen.clear()
+        if (this.seen.size >= MAX_PIECES) this.seen.clear()
         this.seen.set(hash >> 1, frame)
       } else if (first !== frame && length >= SHORTEST_PIECE) repeated += length
       start = at + 1
