@@ -18,6 +18,8 @@ export default defineConfig({
       output: {
         // Flat, so that `../../dist` is the same folder from the source and from any chunk.
         chunkFileNames: '[name]-[hash].js',
+        // V8 optimises code that reads a `const` much better than code that reads a `var`.
+        topLevelVar: false,
         // Less source starts sooner. Function names stay, for stack traces.
         minify: { compress: false, mangle: { keepNames: true } },
       },

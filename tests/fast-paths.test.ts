@@ -107,7 +107,7 @@ test('a received chunk is written as JSON.stringify writes it', () => {
         expect(entryLine(entry).toString()).toBe(`${JSON.stringify(entry)}\n`)
       }
     }),
-    seeded,
+    { ...seeded, examples: [0, 1].map((more) => [Buffer.alloc(128 * 1024 + more, '"')]) },
   )
 })
 

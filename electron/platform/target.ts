@@ -8,7 +8,7 @@ export interface Target {
   headers: Header[]
   connection?: ConnectionSettings
   /** Its calls do not count towards the three-failure limit, and are not blocked by it. */
-  probing?: boolean
+  ignoresHealth?: boolean
 }
 
 /** The id of any agent that is given to a command by its URL. */

@@ -27,7 +27,7 @@ export async function startHarness() {
   /** No limit is in force unless a test names it, so a slow machine changes nothing. */
   const targetOf = ({ url, headers = {}, users }, { limits, ...settings } = {}) => ({
     ...targetAt(url, { headers, users, limits: { ...NO_LIMITS, ...limits }, ...settings }),
-    probing: true,
+    ignoresHealth: true,
   })
 
   /** Each action resolves with the latest turn, once it has ended. */

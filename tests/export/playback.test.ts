@@ -39,7 +39,12 @@ async function record(url, { turns = 1, stop, ...given } = {}) {
     () => platform.close(),
   )
   const settings = agentSettingsSchema.parse({ name: 'Agent', url, ...given })
-  const thread = await platform.threads.create({ id: 'a', settings, headers: [], probing: true })
+  const thread = await platform.threads.create({
+    id: 'a',
+    settings,
+    headers: [],
+    ignoresHealth: true,
+  })
   for (let turn = 0; turn < turns; turn++) {
     await thread.send({ type: 'send', text: 'Hello' }, { stop })
     await thread.settled()

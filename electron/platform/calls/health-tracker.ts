@@ -62,6 +62,6 @@ export class HealthTracker {
 }
 
 /** An agent with no health endpoint is not tracked: no test could make it available again. */
-function isTracked({ probing, settings }: Target): boolean {
-  return !probing && PROFILES[settings.profile].healthUrl(settings.url) !== null
+function isTracked({ ignoresHealth, settings }: Target): boolean {
+  return !ignoresHealth && PROFILES[settings.profile].healthUrl(settings.url) !== null
 }

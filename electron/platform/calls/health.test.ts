@@ -78,7 +78,7 @@ test("a probe's deliberate failures do not count", async () => {
   const { platform, id, conversation, health } = await storedAgent(({ response }) => {
     response.writeHead(401).end()
   })
-  const target = { ...platform.agents.target(id), probing: true }
+  const target = { ...platform.agents.target(id), ignoresHealth: true }
   for (let turn = 0; turn < 4; turn++) await say(conversation, 'Hello', { target })
   expect(health().failures).toBe(0)
 })

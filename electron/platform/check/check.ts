@@ -40,8 +40,12 @@ export function runCheck(
     allowApprove: control.allowApprove ?? false,
   }
   // The time limits are under test, and the expected refusals must not affect the agent's health.
-  const probing = { ...target, probing: true, settings: { ...target.settings, debugging: false } }
-  return runPlan(platform, probing, plan, control)
+  const checked = {
+    ...target,
+    ignoresHealth: true,
+    settings: { ...target.settings, debugging: false },
+  }
+  return runPlan(platform, checked, plan, control)
 }
 
 async function runPlan(

@@ -94,7 +94,7 @@ export class Conversation {
 
   /** Logs the run as a turn once no other turn is running. Its client answers its pauses. */
   observe(run: ObservedRun): Promise<Turn> {
-    const target = { ...run.target, headers: run.secrets, probing: true }
+    const target = { ...run.target, headers: run.secrets, ignoresHealth: true }
     return this.observedRuns.run(async () => {
       await this.lock.queue.drained
       while (this.run) await this.lock.nextRelease()

@@ -133,7 +133,7 @@ function targetFor(scenario: Scenario, target: Target, url = target.settings.url
   return {
     ...target,
     // A scenario is not blocked by earlier health failures, and does not add to them.
-    probing: true,
+    ignoresHealth: true,
     settings: agentSettingsSchema.parse({
       ...settings,
       url,

@@ -1,19 +1,19 @@
 import { chunkBytes, RECEIVED_BYTES } from '../../../shared/formats/chunk.ts'
 import type { ChunkEntry, Entry } from '../../../shared/formats/entries.ts'
 
-/** How JSON writes each byte of a UTF-8 string. */
-const SPELLINGS = Array.from({ length: 256 }, (_, byte) =>
-  JSON.stringify(String.fromCharCode(byte)).slice(1, -1),
-)
-const LENGTHS = Uint8Array.from(SPELLINGS, ({ length }) => length)
-const FIRST_TWO = Uint16Array.from(
-  SPELLINGS,
-  (text) => (text.charCodeAt(0) << 8) | text.charCodeAt(1),
-)
+/** How JSON writes each byte of UTF-8: the length in the high half, two characters in the low. */
+const ESCAPES = Uint32Array.from({ length: 256 }, (_, byte) => {
+  const text = JSON.stringify(String.fromCharCode(byte)).slice(1, -1)
+  return (text.length << 16) | (text.charCodeAt(1) << 8) | text.charCodeAt(0)
+})
+/** Twice as much as a socket gives in one read. */
+const MAX_BYTES = 128 * 1024
+const escaped = new DataView(new ArrayBuffer(2 * MAX_BYTES))
+const CLOSING = Buffer.from('"}\n')
 
 /**
  * The entry as JSON in UTF-8, with a newline. A received chunk is escaped from its bytes, which is
- * two to five times as fast as `JSON.stringify` and encoding its text again.
+ * much faster than `JSON.stringify` followed by encoding the text again.
  */
 export function entryLine(entry: Entry): Buffer {
   const received = entry.kind === 'chunk' && 'text' in entry && RECEIVED_BYTES in entry
@@ -21,25 +21,23 @@ export function entryLine(entry: Entry): Buffer {
 }
 
 function textChunkLine(chunk: ChunkEntry): Buffer | null {
-  const bytes = chunkBytes(chunk)
+  const bytes = escapeBytes(chunkBytes(chunk))
   const { kind, turn, t } = chunk
   const opening = JSON.stringify({ kind, turn, t, text: '' }).slice(0, -'"}'.length)
-  const line = Buffer.allocUnsafe(opening.length + 2 * bytes.length + '"}\n'.length)
-  const end = writeEscaped(bytes, line, line.write(opening))
-  return end === null ? null : line.subarray(0, end + line.write('"}\n', end))
+  return bytes && Buffer.concat([Buffer.from(opening), bytes, CLOSING])
 }
 
-/** Returns the end, or null if a byte needs a `\u` escape. */
-function writeEscaped(bytes: Uint8Array, target: Buffer, start: number): number | null {
-  const view = new DataView(target.buffer, target.byteOffset)
-  let end = start
+/** Valid until the next call. Null if there are too many bytes, or one needs a `\u` escape. */
+function escapeBytes(bytes: Uint8Array): Uint8Array | null {
+  if (bytes.length > MAX_BYTES) return null
+  let end = 0
   for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at] as number
-    const length = LENGTHS[byte] as number
+    const spelling = ESCAPES[bytes[at] as number] as number
+    const length = spelling >> 16
     if (length > 2) return null
     // Always writing two bytes avoids a branch that the processor cannot predict.
-    view.setUint16(end, FIRST_TWO[byte] as number)
+    escaped.setUint16(end, spelling, true)
     end += length
   }
-  return end
+  return new Uint8Array(escaped.buffer, 0, end)
 }
