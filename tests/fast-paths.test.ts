@@ -7,6 +7,7 @@ import { createEntrySchema } from '../shared/formats/entries.ts'
 import { entryOrNull } from '../shared/formats/recording.ts'
 import { parseJson } from '../shared/json.ts'
 import { conform } from '../shared/profiles/ag-ui/conform.ts'
+import { createAgUiReader } from '../shared/profiles/ag-ui/frames.ts'
 import { isGoodDelta } from '../shared/profiles/ag-ui/normaliser.ts'
 import { Fields } from '../shared/profiles/fields.ts'
 import { TextAppender } from '../shared/text-appender.ts'
@@ -60,6 +61,45 @@ test('a delta that skips its schema would have passed it unchanged', () => {
     seeded,
   )
   expect(skipped).toBeGreaterThan(500)
+})
+
+test("the agent's own delta gives the events that a subagent's gives by the full route", () => {
+  const frame = fc
+    .tuple(
+      fc.constantFrom('TEXT_MESSAGE', 'REASONING_MESSAGE', 'TOOL_CALL'),
+      fc.constantFrom('START', 'CONTENT', 'CONTENT', 'END'),
+      fc.constantFrom('a', 'b'),
+      fc.string(),
+    )
+    .map(([kind, part, id, delta]) =>
+      kind === 'TOOL_CALL'
+        ? {
+            type: `${kind}_${part.replace('CONTENT', 'ARGS')}`,
+            toolCallId: id,
+            toolCallName: 'f',
+            delta,
+          }
+        : { type: `${kind}_${part}`, messageId: id, delta },
+    )
+    .map(({ toolCallName, ...rest }) =>
+      rest.type === 'TOOL_CALL_START' ? { toolCallName, ...rest } : rest,
+    )
+  const request = { runId: 'r', threadId: 't', body: {} }
+  fc.assert(
+    fc.property(fc.array(frame), (frames) => {
+      const [own, tagged] = [{}, { subagentRunId: 's' }].map((tag) => {
+        const read = createAgUiReader(request)
+        return frames
+          .map((each) => read({ ...each, ...tag }))
+          .map(({ events, irregularities }) => [
+            events.map(({ subagent, ...event }) => event),
+            irregularities,
+          ])
+      })
+      expect(own).toEqual(tagged)
+    }),
+    { ...seeded, numRuns: 300 },
+  )
 })
 
 test('a chunk line is read as its schema reads it', () => {

@@ -53,6 +53,7 @@ export class BodyScanner {
   private scan(lines: string): void {
     const base = this.searched
     this.searched += lines.length
+    if (this.begun.size === 0 && this.search.nextCandidate(lines, 0) < 0) return
     for (const { secret, start, end, certain } of this.search.find(lines)) {
       if (certain) this.sightings.push({ secret, ranges: [[base + start, base + end]] })
     }

@@ -64,7 +64,8 @@ export class LogFile {
 
   /** Each line ends with its newline. */
   append(lines: readonly Buffer[]): void {
-    const bytes = Buffer.concat(this.unterminated ? [Buffer.from('\n'), ...lines] : lines)
+    const parts = this.unterminated ? [Buffer.from('\n'), ...lines] : lines
+    const bytes = (parts.length === 1 && parts[0]) || Buffer.concat(parts)
     const write = (fd: number): number => {
       this.writeWhole(fd, bytes)
       return fstatSync(fd).size

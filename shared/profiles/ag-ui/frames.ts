@@ -1,12 +1,18 @@
 import type { Message } from '@ag-ui/core'
-import type { AgentEvent, FinishEvent, FrameReader, RunEvent } from '../../events/events.ts'
+import type {
+  AgentEvent,
+  DeltaEvent,
+  FinishEvent,
+  FrameReader,
+  RunEvent,
+} from '../../events/events.ts'
 import type { PositionKind } from '../../events/position.ts'
 import type { RequestEntry } from '../../formats/entries.ts'
 import type { Json } from '../../json.ts'
 import type { Fields } from '../fields.ts'
 import { createFrameReader, type FrameShape } from '../frame-reader.ts'
 import { historyIn, shownContent } from './content.ts'
-import { FRAME_KINDS, type Frame } from './frame-types.ts'
+import { FRAME_KINDS, type Frame, subagentOf } from './frame-types.ts'
 import { Normaliser } from './normaliser.ts'
 import { interruptIn, ON_INTERRUPT } from './on-interrupt.ts'
 import { Owners } from './owners.ts'
@@ -50,6 +56,11 @@ class AgUiReader {
   read(type: string, fields: Fields): AgentEvent[] {
     const frames = this.normaliser.read(type, fields)
     fields.normalised = frames
+    // Nearly all frames are deltas with no subagent, which need none of the steps below.
+    const [first] = frames
+    const delta = first && frames.length === 1 && subagentOf(first) === undefined && deltaOf(first)
+    if (delta) return [delta]
+
     const events: AgentEvent[] = []
     for (const frame of frames) {
       // Chunks that came after the end of a run were never opened.
@@ -120,8 +131,7 @@ class AgUiReader {
   }
 }
 
-function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | null {
-  const implied = frame.implied === true
+function deltaOf(frame: Frame): DeltaEvent | null {
   switch (frame.type) {
     case 'TEXT_MESSAGE_CONTENT':
       return { op: 'delta', kind: 'text', id: frame.messageId, delta: frame.delta }
@@ -129,6 +139,14 @@ function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | nul
       return { op: 'delta', kind: 'reasoning', id: frame.messageId, delta: frame.delta }
     case 'TOOL_CALL_ARGS':
       return { op: 'delta', kind: 'tool', id: frame.toolCallId, delta: frame.delta }
+    default:
+      return null
+  }
+}
+
+function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | null {
+  const implied = frame.implied === true
+  switch (frame.type) {
     case 'TEXT_MESSAGE_START': {
       const { messageId: id, role = 'assistant' } = frame
       const aside = role !== 'assistant'
@@ -202,7 +220,7 @@ function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | nul
     case 'RUN_ERROR':
       return { op: 'error', message: frame.message, code: frame.code ?? null, usage: frame.usage }
     default:
-      return null
+      return deltaOf(frame)
   }
 }
 
