@@ -9,5 +9,7 @@ export default defineConfig({
     outDir: '../dist/renderer',
     emptyOutDir: true,
     chunkSizeWarningLimit: 2000,
+    // V8 optimises code that reads a `const` much better than code that reads a `var`.
+    rolldownOptions: { output: { topLevelVar: false } },
   },
 })

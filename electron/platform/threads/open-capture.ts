@@ -1,6 +1,6 @@
 import { streamInput } from '../../read-input.ts'
 import { withCopyOnDisk } from '../store/temporary-file.ts'
-import type { CaptureJob } from '../worker/jobs.ts'
+import type { CaptureJob } from '../worker/capture-job.ts'
 import { runInWorker } from '../worker/run-in-worker.ts'
 import type { ThreadStore } from './thread-store.ts'
 

@@ -36,6 +36,8 @@ export class ThreadStore {
   private readonly folder: ThreadFolder
   private readonly summaries: ThreadList
   private readonly index: ThreadIndex
+  /** These have no turn to recover, so a window can show one before the server has folded it. */
+  private readonly closedImports = new Set<string>()
   private readonly writes = new EventEmitter().setMaxListeners(0)
   /** One instance for each thread. It lives while a caller, a running turn or `recent` holds it. */
   private readonly loaded = new Map<string, WeakRef<Conversation>>()
@@ -145,7 +147,9 @@ export class ThreadStore {
   receive(upload: Upload): Promise<{ id: string; notices: string[] }> {
     const id = newId()
     return withCopyOnDisk(upload, async (copy) => {
-      return { id, notices: await runInWorker('importRecording', [copy, this.pathOf(id)]) }
+      const imported = await runInWorker('importRecording', [copy, this.pathOf(id)])
+      if (imported.allTurnsClosed) this.closedImports.add(id)
+      return { id, notices: imported.notices }
     })
   }
 
@@ -184,7 +188,12 @@ export class ThreadStore {
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
     if (!this.folder.has(id)) throw noSuchThread(id)
     const unsaved = (): object | null | undefined => this.inMemory(id)?.log.unsaved
-    const recover = (): Promise<unknown> => this.summary(id)
+    const recover = async (): Promise<void> => {
+      const summary = this.summary(id)
+      // If the fold fails, the thread list reports it.
+      if (this.closedImports.delete(id)) summary.catch(() => {})
+      else await summary
+    }
     return followRecording({ path: this.pathOf(id), writes: this.writes, unsaved, recover }, signal)
   }
 

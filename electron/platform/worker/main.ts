@@ -1,14 +1,12 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { InputError } from '../../../shared/input-error.ts'
 import { ApiError } from '../api-error.ts'
-import * as jobs from './jobs.ts'
-import type { JobName, JobOutcome } from './run-in-worker.ts'
+import { JOBS, type JobName } from './jobs.ts'
+import type { JobOutcome } from './run-in-worker.ts'
 
-const JOBS = { ...jobs }
-
-function run(name: JobName, args: unknown[]): JobOutcome {
+async function run(name: JobName, args: unknown[]): Promise<JobOutcome> {
   try {
-    return { result: Reflect.apply(JOBS[name], null, args) }
+    return { result: Reflect.apply(await JOBS[name](), null, args) }
   } catch (error) {
     // An error loses its class on the way to the other thread.
     if (!(error instanceof InputError)) throw error
@@ -16,4 +14,4 @@ function run(name: JobName, args: unknown[]): JobOutcome {
   }
 }
 
-parentPort?.postMessage(run(workerData.name, workerData.args))
+parentPort?.postMessage(await run(workerData.name, workerData.args))

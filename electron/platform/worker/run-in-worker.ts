@@ -4,10 +4,8 @@ import { Worker } from 'node:worker_threads'
 import { InputError } from '../../../shared/input-error.ts'
 import { DIST_DIR } from '../../dist.ts'
 import { ApiError } from '../api-error.ts'
-import type * as jobs from './jobs.ts'
+import type { Job, JobName } from './jobs.ts'
 
-type Jobs = typeof jobs
-export type JobName = keyof Jobs
 export type JobOutcome = { result: unknown } | { refusal: string; status: number | null }
 
 /** Always the built one, since Node 20 cannot run the source. A packed app has it beside its archive. */
@@ -22,13 +20,13 @@ const WORKER = join(DIST_DIR, 'node', 'worker.js').replace(
  */
 export async function runInWorker<Name extends JobName>(
   name: Name,
-  args: Parameters<Jobs[Name]>,
+  args: Parameters<Job<Name>>,
   signal?: AbortSignal,
-): Promise<ReturnType<Jobs[Name]>> {
+): Promise<ReturnType<Job<Name>>> {
   const worker = new Worker(WORKER, { workerData: { name, args }, execArgv: [] })
   try {
     const [outcome] = (await once(worker, 'message', { signal })) as [JobOutcome]
-    if ('result' in outcome) return outcome.result as ReturnType<Jobs[Name]>
+    if ('result' in outcome) return outcome.result as ReturnType<Job<Name>>
     const { refusal, status } = outcome
     if (status === null) throw new InputError(refusal)
     throw Object.assign(new ApiError('storage', refusal), { status })
