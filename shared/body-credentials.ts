@@ -6,13 +6,13 @@ const SHORTEST_CREDENTIAL = 8
 
 export interface MaskedBody {
   json: JsonObject
-  /** Each under the name of its field. */
+  /** `name` is the name of the field that contained the value. */
   credentials: { name: string; value: string }[]
 }
 
 /**
- * A frontend often sends its user's token in the body, such as in `forwardedProps`. The `state`
- * stays, since the agent patches it and a later turn sends it back.
+ * A frontend often sends its user's token in the body, for example in `forwardedProps`. `state` is
+ * not masked, because the agent patches it and a later turn sends it back.
  */
 export function maskCredentials(body: JsonObject): MaskedBody {
   const credentials: MaskedBody['credentials'] = []

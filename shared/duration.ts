@@ -8,7 +8,7 @@ export const LONGEST_DURATION_MS = 2_000_000_000
 /** An IME types full-width digits and letters. */
 const plain = (text: string): string => text.normalize('NFKC').trim().toLowerCase()
 
-/** Reads `500ms`, `2s`, `1.5 s`, `30min` or `1h`. A bare number is refused: its unit would be a guess. */
+/** Reads `500ms`, `2s`, `1.5 s`, `30min` or `1h`. A number without a unit is an error. */
 export function parseDuration(text: string): number {
   const [, amount, unit] = /^(\d+(?:\.\d+)?|\.\d+)\s*(ms|s|min|m|h)$/.exec(plain(text)) ?? []
   const unitMs = UNIT_MS[unit ?? '']

@@ -7,9 +7,9 @@ export function isJsonObject(value: unknown): value is JsonObject {
 
 const OPENS_LIKE_JSON = /^\s*(?:\{\s*["}]|[["\d-]|true|false|null)/
 
-/** Undefined where the text is not JSON. */
+/** Returns undefined if the text is not JSON. */
 export function parseJson(text: string): Json | undefined {
-  // A throw costs twenty times a parse, which adds up in a flood of bad frames.
+  // An exception costs twenty times as much as a parse, which matters with many bad frames.
   if (!text.startsWith('{"') && !OPENS_LIKE_JSON.test(text)) return undefined
   try {
     return JSON.parse(text)
@@ -26,15 +26,6 @@ export function objectsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isJsonObject) : []
 }
 
-/** Much faster than `structuredClone` on the small values of a patch. */
-export function cloneJson(value: Json): Json {
-  if (Array.isArray(value)) return value.map(cloneJson)
-  if (!isJsonObject(value)) return value
-  const copy = { ...value }
-  for (const key in copy) copy[key] = cloneJson(copy[key] as Json)
-  return copy
-}
-
 export function jsonEquals(a: Json | undefined, b: Json | undefined): boolean {
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => jsonEquals(item, b[index]))
@@ -44,7 +35,7 @@ export function jsonEquals(a: Json | undefined, b: Json | undefined): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => jsonEquals(a[key], b[key]))
 }
 
-/** `JSON.parse` takes any depth, but whatever walks the result would overflow the stack. */
+/** `JSON.parse` accepts any depth, but recursive code would overflow the stack on the result. */
 export function nestsDeeperThan(limit: number, text: string): boolean {
   if (text.length <= limit) return false
   let depth = 0

@@ -27,7 +27,7 @@ export function parseExact(text: string): Json | undefined {
   return parseJson(markLongIntegers(text))
 }
 
-/** Null unless the value stands for a long integer. */
+/** The digits of a marked long integer, or null for any other value. */
 export function digitsOf(value: Json): string | null {
   return typeof value === 'string' && MARKED.test(value) ? value.slice(1) : null
 }
@@ -41,7 +41,7 @@ export function asExactText(value: Json): string {
   return typeof value === 'string' ? (digitsOf(value) ?? value) : stringifyExact(value)
 }
 
-/** `part` with the long integers that it has in `source`, the JSON that it was parsed from. */
+/** Restores the long integers of `part` from `source`, the JSON text that it was parsed from. */
 export function exactPart(part: Json, source: string): Json {
   const marked = typeof part === 'string' ? source : markLongIntegers(source)
   if (marked === source) return part

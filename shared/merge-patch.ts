@@ -14,8 +14,11 @@ export function mergePatch(target: Json | undefined, patch: JsonObject): JsonObj
 export function joinPatches(earlier: JsonObject, later: JsonObject): JsonObject {
   const fields = new Map(Object.entries(earlier))
   for (const [key, value] of Object.entries(later)) {
-    const held = fields.get(key)
-    fields.set(key, isJsonObject(held) && isJsonObject(value) ? joinPatches(held, value) : value)
+    const existing = fields.get(key)
+    fields.set(
+      key,
+      isJsonObject(existing) && isJsonObject(value) ? joinPatches(existing, value) : value,
+    )
   }
   return Object.fromEntries(fields)
 }

@@ -11,12 +11,12 @@ const TYPES = new Map<Json, [words: string, fits: (value: Json) => boolean]>([
   ['null', ['`null`', (value) => value === null]],
 ])
 
-/** A schema comes from the agent, and its references may loop. Past this, the value is accepted. */
+/** The agent's schema may have circular references. After this many steps, any value passes. */
 const MAX_STEPS = 1000
 
 /**
- * What a JSON Schema wants that this value is not, as in "a whole number"; null where it fits.
- * `pattern` and `format` are left to the agent: an untrusted regular expression can hang us.
+ * Describes what the schema expects, such as "a whole number". Null if the value is valid.
+ * `pattern` and `format` are not checked, because an untrusted regular expression can hang us.
  */
 export function schemaMismatch(value: Json, schema: Json, root: Json = schema): string | null {
   let steps = 0

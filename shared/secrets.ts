@@ -3,7 +3,7 @@
 
 export interface FoundSecret {
   kind: 'key' | 'password'
-  /** Of a key with its prefix, or of `user:password`. */
+  /** The start of a key including its prefix, or of `user:password`. */
   start: number
   text: string
   /** The length of the prefix that only shows the kind of key, such as `sk-ant-`. */
@@ -25,9 +25,9 @@ const URL_PASSWORD = /:\\?\/\\?\/([\w.%+~-]{0,128}:)([\w.%+~!$&*^#=@-]{1,256})@(
 const EXAMPLE_KEY = /[xX]{6}|0{12}|your|YOUR|example|EXAMPLE|placeholder|REDACTED/
 const EXAMPLE_PASSWORD =
   /^(?:(?:my|your|db|user|proxy)?[-_]?(?:pass(?:word|wd)?|pwd?|token)|[x*.]+|redacted|\d{1,5}[#&].*)$|^\$|^your/i
-/** What the log or an export leaves in place of a secret. It still counts, so the finding stays. */
+/** Replaces a secret in the log or an export. It is detected as a secret, so the finding stays. */
 export const MASK = 'MASKED'
-/** What the log has in place of a key that the agent uses for its model, whatever its shape. */
+/** The log's replacement for the agent's model key, regardless of the key's format. */
 const MASKED_KEY = new RegExp(`(?:${MASK}){3,}`, 'g')
 const PATTERNS = [KEY, LABELLED_KEY, MASKED_KEY, URL_PASSWORD]
 
@@ -77,7 +77,7 @@ export function findSecrets(text: string): FoundSecret[] {
   return found.sort((a, b) => a.start - b.start)
 }
 
-/** For a message. It also hides examples, since the start of a real key looks like one. */
+/** Hides secrets in a message. Examples are hidden too, because a truncated key looks like one. */
 export function hideSecrets(text: string): string {
   let hidden = ''
   let read = 0

@@ -3,8 +3,8 @@ const PIECES_JOINED = 256
 const LONG_DELTA = 128
 
 /**
- * `text += delta` keeps a node for each delta alive, and on a long turn the garbage collector then
- * takes longer than the parser. So a run of deltas is swapped for one flat string now and then.
+ * `text += delta` keeps a string node alive for each delta. On a long turn, garbage collection then
+ * takes longer than parsing. So this class regularly joins recent deltas into one flat string.
  */
 export class TextAppender {
   private holder: { text: string } | null = null

@@ -109,7 +109,7 @@ function formatOf(path: string): ExportFormat {
   )
 }
 
-/** By identity, since a link or another letter case names the same file too. */
+/** Compares inodes, because a link or a different letter case can name the same file. */
 function isSameFile(input: string, output: string): boolean {
   const source = input === '-' ? fstatSync(0, { bigint: true }) : statSync(input, { bigint: true })
   const target = statSync(output, { bigint: true, throwIfNoEntry: false })

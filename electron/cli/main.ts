@@ -35,7 +35,7 @@ run(program)
 agent(program)
 rules(program)
 
-// A reader such as `head`, or a terminal, may go away. The command still sets its own exit code.
+// The reader (`head`, or a terminal) may close early. That must not change the exit code.
 const READER_GONE = ['EPIPE', 'ECONNRESET', 'EIO']
 process.stderr.on('error', () => {})
 process.stdout.on('error', ({ code = '', message }: NodeJS.ErrnoException) => {
@@ -44,7 +44,7 @@ process.stdout.on('error', ({ code = '', message }: NodeJS.ErrnoException) => {
   process.on('exit', outputWasLost)
 })
 
-/** Set at exit, or the command's verdict would overwrite the exit code. */
+/** Runs at exit, because the command would otherwise overwrite the exit code. */
 function outputWasLost(): void {
   process.exitCode = EXIT.misuse
 }

@@ -2,20 +2,20 @@ import { styleText } from 'node:util'
 import type { Severity } from '../../shared/contract/severity.ts'
 import type { Finding } from '../../shared/rules/finding.ts'
 
-/** Set `process.exitCode` to one: `process.exit` would cut off what a pipe has not yet taken. */
+/** Values for `process.exitCode`. `process.exit` would lose output that a pipe has not read. */
 export const EXIT = { clean: 0, faults: 1, misuse: 2 } as const
 
 /** Control characters except tab and newline, and those that reorder the text around them. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
 /**
- * The last sign of what opens a command to a CI runner: `::` after any indent, and `##[`, `##vso[`
- * or `##teamcity[` anywhere in a line.
+ * Matches the last character of a CI runner's command prefix: `::` after any indent, and `##[`,
+ * `##vso[` or `##teamcity[` anywhere in a line.
  */
 const CI_COMMAND = /:(?<=^[^\S\n]*::)|\[(?<=##(?:vso|teamcity)?\[)/gim
 
-/** As in JSON, so a JSON string keeps its value. */
-const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`
+/** Uses JSON's escape syntax, so that an escaped JSON string keeps its value. */
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
 
 const escapeUnsafe = (text: string): string => text.replace(UNSAFE, escaped)
 
@@ -28,24 +28,23 @@ export function safeText(text: string): string {
   return escapeUnsafe(text.replaceAll('\r\n', '\n'))
 }
 
-/** The same on one line, so that it cannot look like one of our lines. */
+/** Like `safeText`, but on one line, so that the text cannot imitate a line of our output. */
 export function safeLine(text: string): string {
   return safeText(text).replaceAll('\n', '↵')
 }
 
 export type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan'
 
-/** Plain unless stdout is a terminal that wants colour. */
+/** Returns plain text unless stdout is a terminal that supports colour. */
 export function paint(style: Style, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text
 }
 
-/** Keeps colours and line breaks: pass foreign text through `safeText` or `safeLine` first. */
+/** Keeps colours and line breaks. Pass untrusted text through `safeText` or `safeLine` first. */
 export function print(...lines: string[]): void {
   if (lines.length > 0) process.stdout.write(`${escapeCiCommands(lines.join('\n'))}\n`)
 }
 
-/** A notice or an error, on stderr. */
 export function printToStderr(text: string): void {
   process.stderr.write(`${escapeCiCommands(safeText(text))}\n`)
 }

@@ -21,7 +21,7 @@ export interface RunEvent {
   threadId: string
   runId: string
   protocolVersion: string | undefined
-  /** It is a run of the thread's past, so the requested run is still to come. */
+  /** The agent is replaying an earlier run. The requested run has not started yet. */
   replayed: boolean
 }
 
@@ -71,7 +71,7 @@ export interface MessagesEvent {
   op: 'messages'
   /** The ids of every message and call in the snapshot. */
   ids: ReadonlySet<string>
-  /** Those that belong to this turn. */
+  /** The snapshot's blocks that belong to this turn. */
   blocks: (StartEvent & { text: string })[]
   results: ResultEvent[]
 }
@@ -103,11 +103,11 @@ export interface FinishEvent {
   /** Null for a success. */
   interrupts: Json[] | null
   cancelled?: boolean
-  /** It ends a run of the thread's past, so the requested run is still to come. */
+  /** This ends the replay of an earlier run. The requested run has not started yet. */
   replayed?: boolean
   /** The ids of the run's calls that have no result. */
   pendingCalls?: string[]
-  /** The same list as the agent gives it, if it does. */
+  /** The pending calls as the agent declared them, if it did. */
   declaredPendingCalls?: string[] | undefined
 }
 
@@ -132,8 +132,8 @@ export type AgentEvent =
   | TerminalEvent
 
 /**
- * What may follow when runs can share a stream: a new run after either end, and a late error after
- * a success.
+ * Whether a frame may follow a terminal frame when several runs share a stream. A new run may
+ * follow any terminal frame, and a late error may follow a finish.
  */
 export function mayFollow(terminal: TerminalEvent, reading: Reading | null): boolean {
   const op = reading?.events.at(-1)?.op
@@ -153,7 +153,7 @@ export interface Reading {
   /** The frame's type, spelt correctly. */
   type: string
   kind: PositionKind
-  /** Repaired, where there are problems. */
+  /** If the frame has problems, these are the events after repair. */
   events: AgentEvent[]
   /** The frame in the profile's own normal form. Only that profile's conversation reads it. */
   normalised: readonly object[]
@@ -166,5 +166,5 @@ export interface Reading {
   ignored: boolean
 }
 
-/** One for each turn, since a frame may depend on those before it. */
+/** Create one reader for each turn, because a frame's meaning may depend on earlier frames. */
 export type FrameReader = (frame: JsonObject) => Reading

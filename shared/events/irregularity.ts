@@ -2,8 +2,8 @@
 export type Owner = string | undefined
 
 /**
- * What a codec had to leave out, translate or decide in order to read a frame. It is a fact, not a
- * verdict: the rules say what it means.
+ * Something that a codec had to omit, translate or decide in order to read a frame. The rules
+ * decide whether it is a fault.
  */
 export type Irregularity =
   | { kind: 'unknown-field'; path: string }

@@ -7,7 +7,7 @@ export type PositionKind =
   | 'state'
   | 'run'
   | 'custom'
-  /** A frame or line that means nothing to the platform. */
+  /** A frame or line that the platform does not understand. */
   | 'unread'
   | 'heartbeat'
   /** The request, the response head, a limit, the close. */
@@ -15,12 +15,12 @@ export type PositionKind =
   | 'download'
   /** A call from the agent to its model. */
   | 'model'
-  /** What a started agent printed, its exit or its restart. */
+  /** The output, exit or restart of an agent process that Turnscope started. */
   | 'output'
   /** Stop, a reply, an expired link. */
   | 'user'
 
-/** A place in a turn: a frame, or something else that was observed. Times never go back. */
+/** A frame or another observed event in a turn. `t` never decreases. */
 export interface Position {
   /** Counts from 0 in each turn. */
   readonly index: number
@@ -35,7 +35,7 @@ export interface Position {
 export interface Label extends Pick<Position, 'type'> {
   readonly origin: 'agent' | 'platform' | 'user' | 'model' | 'process'
   readonly kind: PositionKind
-  /** What followed `data:`. Without such a frame, the line itself or a sentence. */
+  /** The text after `data:`. For other positions, the line itself or a description. */
   readonly raw: string
 }
 
@@ -44,7 +44,7 @@ export interface LabelledPosition extends Position, Label {
   readonly id: string | null
 }
 
-/** For a position that is kept for each block: `raw` would keep the frame's whole chunk in memory. */
+/** Use this for positions that are kept, because `raw` keeps the whole chunk in memory. */
 export function withoutLabel({ index, t, frame, type }: Position): Position {
   return { index, t, frame, type }
 }

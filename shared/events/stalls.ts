@@ -1,6 +1,6 @@
 import type { EntryOf, TurnEntry } from '../formats/entries.ts'
 
-// The times of a turn in which Turnscope itself did not run. They say nothing about the agent.
+// A stall is a period in which Turnscope itself did not run. It never counts against the agent.
 
 interface Logged {
   readonly events: readonly TurnEntry[]

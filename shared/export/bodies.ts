@@ -12,7 +12,7 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true })
 export const isChunk = (entry: Entry): entry is BodyChunk =>
   entry.kind === 'chunk' || entry.kind === 'model-chunk'
 
-/** Names the body of a turn's response or, with `call`, that of one of its model calls. */
+/** Identifies the response body of a turn or, with `call`, of one of its model calls. */
 export const bodyKey = ({ turn, call }: { turn: number; call?: number }): BodyKey =>
   call === undefined ? turn : `${turn} ${call}`
 
@@ -59,7 +59,7 @@ export function bodyCursor(
   }
 }
 
-/** All entries but the chunks, which are nearly all of a long log. */
+/** All entries except the chunks, which are most of a long log. */
 export function withoutChunks(entries: Iterable<Entry>): Entry[] {
   const rest: Entry[] = []
   for (const entry of entries) if (!isChunk(entry)) rest.push(entry)

@@ -3,7 +3,7 @@ import { DELTA_KEYS } from './vocabulary.ts'
 
 export type Range = [start: number, end: number]
 
-/** Where a secret shows: one range, or one for each delta that holds a piece of it. */
+/** The location of a secret: one range, or one range for each delta that contains a part of it. */
 export interface Occurrence {
   secret: string
   ranges: Range[]
@@ -20,16 +20,16 @@ const KEYS = [...DELTA_KEYS, ...MODEL_DELTA_KEYS].join('|')
 // Text is searched and never parsed: that is faster, and it works on broken frames too.
 const DELTA = new RegExp(String.raw`["'](${KEYS})\\*["'] ?: ?(\\*)(["'])`, 'g')
 const BLOCK_ID = /(?:message|call)_?id\\*["'] ?: ?\\*["']?([^"',}\\]*)/i
-/** How far from a delta its block's id is looked for, since a line may hold many frames. */
-const ID_REACH = 512
+/** The maximum distance from a delta to its block's id, because a line may contain many frames. */
+const MAX_ID_DISTANCE = 512
 
 /** Finds secrets in a response body as it arrives, across its chunks and across its deltas. */
 export class BodyScanner {
   private searched = 0
   private unfinished = ''
-  /** For each block whose text so far ends inside a secret, the deltas since it began. */
-  private readonly begun = new Map<string, Piece[]>()
-  private sightings: Occurrence[] = []
+  /** For each block whose text ends with the start of a secret, the deltas that contain it. */
+  private readonly partialMatches = new Map<string, Piece[]>()
+  private occurrences: Occurrence[] = []
 
   constructor(private readonly search: SecretSearch) {}
 
@@ -41,25 +41,25 @@ export class BodyScanner {
       this.unfinished = ''
     }
     this.unfinished += text.slice(lineStart)
-    return this.sightings.splice(0)
+    return this.occurrences.splice(0)
   }
 
   finish(): Occurrence[] {
     this.scan(this.unfinished)
     this.unfinished = ''
-    return this.sightings.splice(0)
+    return this.occurrences.splice(0)
   }
 
   private scan(lines: string): void {
     const base = this.searched
     this.searched += lines.length
-    if (this.begun.size === 0 && this.search.nextCandidate(lines, 0) < 0) return
+    if (this.partialMatches.size === 0 && this.search.nextCandidate(lines, 0) < 0) return
     for (const { secret, start, end, certain } of this.search.find(lines)) {
-      if (certain) this.sightings.push({ secret, ranges: [[base + start, base + end]] })
+      if (certain) this.occurrences.push({ secret, ranges: [[base + start, base + end]] })
     }
     for (let at = 0; at < lines.length; ) {
-      // Nearly all lines are skipped, as no secret is under way and none begins in them.
-      const next = this.begun.size > 0 ? at : this.search.nextCandidate(lines, at)
+      // Skip to the next line where a secret may begin, unless a partial match is in progress.
+      const next = this.partialMatches.size > 0 ? at : this.search.nextCandidate(lines, at)
       if (next < 0) return
       const start = Math.max(at, lines.lastIndexOf('\n', next) + 1)
       at = lines.indexOf('\n', start) + 1 || lines.length
@@ -73,15 +73,16 @@ export class BodyScanner {
       const start = DELTA.lastIndex
       const end = endOfLiteral(line, start, found[3] ?? '', found[2]?.length ?? 0)
       DELTA.lastIndex = end
-      const before = line.slice(Math.max(0, start - ID_REACH), start)
-      const frame = before.slice(before.lastIndexOf('{') + 1) + line.slice(end, end + ID_REACH)
+      const before = line.slice(Math.max(0, start - MAX_ID_DISTANCE), start)
+      const frame =
+        before.slice(before.lastIndexOf('{') + 1) + line.slice(end, end + MAX_ID_DISTANCE)
       const block = `${found[1]} ${BLOCK_ID.exec(frame)?.[1]}`
       this.follow(block, { text: line.slice(start, end), offset: base + start })
     }
   }
 
   private follow(block: string, piece: Piece): void {
-    const pieces = this.begun.get(block) ?? []
+    const pieces = this.partialMatches.get(block) ?? []
     pieces.push(piece)
     let joined = ''
     for (const { text } of pieces) joined += text
@@ -91,11 +92,11 @@ export class BodyScanner {
       const ranges = cut(pieces, start, end).map(
         ({ text, offset }): Range => [offset, offset + text.length],
       )
-      if (ranges.length > 1) this.sightings.push({ secret, ranges })
+      if (ranges.length > 1) this.occurrences.push({ secret, ranges })
     }
     const open = matches.find((match) => match.open)
-    if (open) this.begun.set(block, cut(pieces, open.start, joined.length))
-    else this.begun.delete(block)
+    if (open) this.partialMatches.set(block, cut(pieces, open.start, joined.length))
+    else this.partialMatches.delete(block)
   }
 }
 

@@ -5,7 +5,7 @@ import type { Turn } from '../turn/turn.ts'
 import { align, type Pair } from './diff.ts'
 
 export interface CallChange extends Pair<ModelCall> {
-  /** What the later call was given differently, in sentences. Null where a side has no prompt. */
+  /** Sentences that describe how the prompt changed. Null if either call has no prompt. */
   differences: string[] | null
 }
 
@@ -19,7 +19,7 @@ export function compareModelCalls(before: Turn, after: Turn): CallChange[] {
   })
 }
 
-/** All that the model said, and how the call ended if it did not end well. */
+/** The model's whole reply, and the reason if the call did not end normally. */
 export function replyText(call: ModelCall): string {
   const { reply, close } = call
   const said = [reply.text, ...reply.toolCalls.map((it) => `${it.name}(${it.arguments})`)]

@@ -5,7 +5,7 @@ import { compareModelCalls } from './compare-model.ts'
 import { align, type Pair } from './diff.ts'
 import { endingOf } from './heading.ts'
 
-/** Pairs the turns in which the user did the same. A turn that one run lacks stands alone. */
+/** Pairs turns that have the same user action. A turn that is in only one thread stays unpaired. */
 export function pairTurns<Each extends Turn>(
   before: Thread<Each>,
   after: Thread<Each>,
@@ -15,7 +15,7 @@ export function pairTurns<Each extends Turn>(
   function closeGap(): void {
     const earlier = unpaired.flatMap((pair) => pair.before ?? [])
     const later = unpaired.flatMap((pair) => pair.after ?? [])
-    // As many on each side, in the same place: these are the same steps in other words.
+    // If both sides have the same number of unpaired turns here, they are the same steps reworded.
     if (earlier.length !== later.length) pairs.push(...unpaired)
     else
       pairs.push(...earlier.map((turn, index) => ({ before: turn, after: later[index] ?? null })))
@@ -38,7 +38,7 @@ export function resultText({ answer, error, pauses }: Turn): string {
   return [answer, error && `[error] ${error.message}`, ...asked].filter(Boolean).join('\n\n')
 }
 
-export function differInVerdict(before: Turn, after: Turn): boolean {
+function differInVerdict(before: Turn, after: Turn): boolean {
   const { gone, added } = compareFindings(before, after)
   return endingOf(before) !== endingOf(after) || [...gone, ...added].some(isFault)
 }
@@ -55,7 +55,7 @@ function differInPrompts(before: Turn, after: Turn): boolean {
   )
 }
 
-/** A changed verdict comes first, since a model words its answers anew in every run. */
+/** A changed verdict has priority, because a model's wording differs in every run. */
 export function firstDifference<Each extends Turn>(pairs: Pair<Each>[]): Pair<Each> | undefined {
   const firstThat = (differs: typeof differInResult): Pair<Each> | undefined =>
     pairs.find(({ before, after }) => before && after && differs(before, after))

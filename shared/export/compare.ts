@@ -8,7 +8,7 @@ import { align, type Pair, tryAlign } from './diff.ts'
 export interface FindingChanges {
   gone: Finding[]
   added: Finding[]
-  /** As the later run has them. */
+  /** Taken from the later run. */
   kept: Finding[]
 }
 
@@ -120,7 +120,7 @@ function timesOf(turn: TurnView): Map<string, number | null | undefined> {
   ])
 }
 
-/** A resend or an edit with the turn that it repeats, whichever of the two is given. */
+/** The original turn and its resend or edit. `turn` may be either of them. */
 export function rerunOf(thread: ThreadView, turn: TurnView): [TurnView, TurnView] | null {
   const repeated = ({ request: { action } }: TurnView): TurnView | undefined =>
     action.type === 'resend' || action.type === 'fork' ? thread.turns[action.of - 1] : undefined

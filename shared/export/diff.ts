@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff'
 
-/** With both sides, the two have the same key. */
+/** If both sides are present, they have the same key. */
 export interface Pair<Item> {
   before: Item | null
   after: Item | null
@@ -9,7 +9,7 @@ export interface Pair<Item> {
 /** The time grows with the square of the number of edits, and hardly with the length. */
 const MAX_EDITS = 3000
 
-/** Lines up two lists along their longest common subsequence. Null where they differ too much. */
+/** Aligns two lists by their longest common subsequence. Null if they differ too much. */
 export function tryAlign<Item>(
   before: readonly Item[],
   after: readonly Item[],

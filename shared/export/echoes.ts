@@ -6,15 +6,15 @@ import { mapEntryText } from './entry-text.ts'
 import { SecretSearch } from './secret-search.ts'
 import { canBeSecret } from './vocabulary.ts'
 
-/** Takes each entry of a turn as it is logged, and gives the `echo` entries to log right after it. */
+/** Takes each entry of a turn as it is logged, and returns the `echo` entries to log after it. */
 export type FindEchoes = (entry: Entry) => readonly EchoEntry[]
 
 const NONE: readonly EchoEntry[] = []
 const utf8 = new TextDecoder()
 
 /**
- * Notes where header values show, so that an export can mask them without knowing them. It works
- * entry by entry, since a turn that is still running or was killed may be exported too.
+ * Records where header values appear, so that an export can mask them without knowing them. It
+ * works entry by entry, because a running or killed turn may also be exported.
  */
 export function createEchoFinder(headers: readonly Header[]): FindEchoes {
   const headerOf = new Map(
@@ -23,20 +23,20 @@ export function createEchoFinder(headers: readonly Header[]): FindEchoes {
   if (headerOf.size === 0) return () => NONE
   const search = new SecretSearch(headerOf.keys())
   const body = new BodyScanner(search)
-  /** Where the latest sighting across deltas began and ended. */
-  let growing: Range = [-1, -1]
+  /** The range of the latest occurrence that spans several deltas. */
+  let lastRange: Range = [-1, -1]
 
   function echo({ turn, t }: TurnEntry, { secret, ranges }: Occurrence): EchoEntry {
     return { kind: 'echo', turn, t, header: headerOf.get(secret) ?? '', ranges }
   }
 
-  // A long value that comes a few letters at a time is sighted anew with each delta.
+  // A long value that arrives a few letters at a time is reported again with each delta.
   function newPart({ secret, ranges }: Occurrence): Occurrence {
     const [start, end] = [ranges[0]?.[0] ?? 0, ranges.at(-1)?.[1] ?? 0]
     if (ranges.length === 1) return { secret, ranges }
-    const logged = start === growing[0] ? growing[1] : 0
+    const logged = start === lastRange[0] ? lastRange[1] : 0
     const length = ranges.reduce((sum, [from, to]) => sum + to - from, 0)
-    growing = [start, end]
+    lastRange = [start, end]
     return {
       secret,
       ranges: length >= secret.length ? ranges : ranges.filter(([, to]) => to > logged),
@@ -46,7 +46,7 @@ export function createEchoFinder(headers: readonly Header[]): FindEchoes {
   return (entry) => {
     if (entry.kind === 'title' || entry.kind === 'echo') return NONE
     if (entry.kind === 'chunk') {
-      return body.feed(chunkBytes(entry)).map((sighting) => echo(entry, newPart(sighting)))
+      return body.feed(chunkBytes(entry)).map((found) => echo(entry, newPart(found)))
     }
     const echoes = (entry.kind === 'close' ? body.finish() : []).map((found) => echo(entry, found))
     mapEntryText(entry, (text, field) => {

@@ -1,7 +1,7 @@
 import type { Entry } from '../formats/entries.ts'
 import { isJsonObject, type Json } from '../json.ts'
 
-/** The fields that hold words from a user or an agent. The others hold times and our own terms. */
+/** The fields with text from a user or an agent. Other fields contain only times and our terms. */
 const TEXT_FIELDS: Partial<Record<Entry['kind'], readonly string[]>> = {
   title: ['title'],
   request: [
@@ -27,10 +27,10 @@ const TEXT_FIELDS: Partial<Record<Entry['kind'], readonly string[]>> = {
   reply: ['interruptId', 'question', 'value', 'by'],
 }
 
-/** Terms of our own inside those fields. */
+/** Paths inside those fields whose values Turnscope defines. */
 const OWN_TERMS = /^\/(?:attachments\/\d+\/link|by)$/
 
-/** A copy of the entry with each of its texts mapped. `field` is the text's path, as `/body/input`. */
+/** Copies the entry and maps each of its texts. `field` is a path such as `/body/input`. */
 export function mapEntryText<Kind extends Entry>(
   entry: Kind,
   map: (text: string, field: string) => string,
@@ -43,7 +43,7 @@ export function mapEntryText<Kind extends Entry>(
     return Object.fromEntries(
       Object.entries(value).map(([key, item], index) => [
         keysAreText ? map(key, `${field}/#${index}`) : key,
-        // A key may be the secret, and a path that held it would give it away.
+        // A key may be a secret, so the path uses its index instead.
         walk(item, `${field}/${keysAreText ? index : key}`),
       ]),
     )

@@ -14,7 +14,7 @@ export interface Heading {
 
 export type EndedTurn = Pick<Turn, 'outcome' | 'close' | 'terminal' | 'events'>
 
-/** A turn has not failed if nobody saw its end: Turnscope abandoned it, or lost a line of it. */
+/** A turn is unfinished, not failed, if its end was not recorded or a log line is damaged. */
 export function endingOf({ outcome, close, terminal, events }: EndedTurn): Outcome | 'unfinished' {
   const cut =
     close?.reason === 'abandoned' ||
@@ -23,7 +23,7 @@ export function endingOf({ outcome, close, terminal, events }: EndedTurn): Outco
   return outcome === null || (cut && !terminal) ? 'unfinished' : outcome
 }
 
-/** A turn that Turnscope abandoned went on after the last thing that it logged. */
+/** An abandoned turn continued after its last entry, so its length is only a minimum. */
 export function describeLength({ reason, t }: CloseEntry): string {
   return `${reason === 'abandoned' ? 'at least ' : ''}${formatDuration(t)}`
 }
@@ -41,23 +41,23 @@ export function faultsHeading(turns: readonly Turn[]): Heading | null {
   return found[0] ? { text, tone: found[0].tone } : null
 }
 
-/** A success only where every turn was seen to end well. */
+/** The tone is success only if every turn has a recorded, normal ending. */
 export function turnsHeading(turns: readonly Turn[]): Heading {
   if (turns.length === 0) return { text: 'no turn', tone: 'note' }
   const all = plural(turns.length, 'turn')
   const faults = faultsHeading(turns)
   const endings = turns.map(endingOf)
-  const unwell = (['failed', 'stopped', 'unfinished'] as const)
+  const abnormal = (['failed', 'stopped', 'unfinished'] as const)
     .filter((ending) => endings.includes(ending))
     .map((ending) => `${endings.filter((one) => one === ending).length} of ${all} ${ending}`)
-  if (unwell.length === 0) {
+  if (abnormal.length === 0) {
     return {
       text: `${faults?.text ?? 'no error or warning'} in ${all}`,
       tone: faults?.tone ?? 'success',
     }
   }
   return {
-    text: [...unwell, ...(faults ? [faults.text] : [])].join(', '),
+    text: [...abnormal, ...(faults ? [faults.text] : [])].join(', '),
     tone: endings.includes('failed') ? 'error' : (faults?.tone ?? 'note'),
   }
 }

@@ -13,22 +13,22 @@ import { canBeSecret } from './vocabulary.ts'
 
 export interface SecretSource {
   kind: 'header' | 'link' | 'url' | 'key' | 'trace'
-  /** Of the header or the attached file. */
+  /** The name of the header or the attached file. */
   name: string
 }
 
 export interface Secret extends SecretSource {
-  /** What it becomes, where the rules must still see that a link or a key was there. */
-  standIn?: string
+  /** The replacement text, if the rules must still detect that a link or a key was there. */
+  placeholder?: string
 }
 
 export const IN_URL: SecretSource = { kind: 'url', name: '' }
 
-/** Each one slows the search, and its own place is masked in any case. */
+/** Each secret slows the search. Beyond the limit, a secret is masked only where it was found. */
 const MAX_SECRETS = 64
 const utf8 = new TextDecoder()
 
-/** All that must be masked wherever it shows, by its text. */
+/** The secrets to mask wherever they appear, keyed by their text. */
 export function knownSecrets(
   recordings: readonly RecordingSource[],
   headers: readonly Header[],
@@ -43,18 +43,20 @@ export function knownSecrets(
     inUrls.push(...longestSecrets(secretsInUrls(recording.header.agent.url, turns)))
     leaks.push(...leaksIn(turns))
   }
-  const learnt = longestSecrets([...inUrls, ...recordings.flatMap(echoedValues)])
-  const echoed = learnt.filter(([, { kind }]) => kind === 'header')
-  const secrets = new Map<string, Secret>([...learnt, ...leaks, ...echoed])
+  const found = longestSecrets([...inUrls, ...recordings.flatMap(echoedValues)])
+  const echoed = found.filter(([, { kind }]) => kind === 'header')
+  const secrets = new Map<string, Secret>([...found, ...leaks, ...echoed])
   for (const { name, value } of headers) {
     for (const secret of secretsIn(value)) secrets.set(secret, { kind: 'header', name })
   }
   let links = 0
   for (const entry of recordings.flatMap(({ entries }) => withoutChunks(entries))) {
     for (const [secret, name] of entry.kind === 'request' ? linkSecrets(entry.attachments) : []) {
-      if (secrets.get(secret)?.standIn) continue
-      const standIn = `${++links}-masked-link`.padEnd(secret.length, '-').slice(0, secret.length)
-      secrets.set(secret, { kind: 'link', name, standIn })
+      if (secrets.get(secret)?.placeholder) continue
+      const placeholder = `${++links}-masked-link`
+        .padEnd(secret.length, '-')
+        .slice(0, secret.length)
+      secrets.set(secret, { kind: 'link', name, placeholder })
     }
   }
   return secrets
@@ -88,7 +90,7 @@ export function echoedValues({ entries }: RecordingSource): SecretWithSource[] {
       return text
     })
   }
-  // In a model's reply only the start of a value shows, which may be a common word.
+  // A model's reply contains only the start of a value, which may be a common word, so skip it.
   const inBodies = rest
     .filter((entry) => entry.kind === 'echo')
     .filter(({ field, call }) => !field && !call)
@@ -104,7 +106,7 @@ export function echoedValues({ entries }: RecordingSource): SecretWithSource[] {
   )
 }
 
-/** Only a block's whole text shows a URL that was cut across deltas. */
+/** Searches the whole text of each block, because a URL may be split across deltas. */
 function secretsInUrls(agentUrl: string, turns: readonly Turn[]): SecretWithSource[] {
   const addresses = [agentUrl, ...turns.map(({ request }) => request.url)]
   const streamed = wholeTexts(turns)
@@ -124,12 +126,12 @@ function unescaped(written: string): string {
     .replace(/%([2-7][\da-f])/gi, character)
 }
 
-/** The longest, without the pieces of them that were noted while they were still arriving. */
-function longestSecrets(learnt: SecretWithSource[]): SecretWithSource[] {
+/** The longest secrets, without the partial copies that were recorded while they were streaming. */
+function longestSecrets(found: SecretWithSource[]): SecretWithSource[] {
   const kept: SecretWithSource[] = []
   const rank = ([text, { kind }]: SecretWithSource): number =>
     text.length + (kind === 'header' ? 1e6 : 0)
-  for (const secret of learnt.sort((a, b) => rank(b) - rank(a))) {
+  for (const secret of found.sort((a, b) => rank(b) - rank(a))) {
     if (kept.length < MAX_SECRETS && !kept.some(([text]) => text.includes(secret[0]))) {
       kept.push(secret)
     }

@@ -3,24 +3,25 @@ import { type FoundSecret, findSecrets, MASK } from '../secrets.ts'
 import type { Turn } from '../turn/turn.ts'
 import type { Range } from './body-scanner.ts'
 
-// What `internals-leaked` finds, inside code too. The masks keep its shape, so the finding stays.
+// Finds the same leaks as the rule `internals-leaked`, and also those inside code. The masks keep
+// the shape of a leak, so the export has the same finding.
 
 interface Leak {
   kind: 'key' | 'url' | 'trace'
   name: ''
-  standIn?: string
+  placeholder?: string
 }
 
-const SHORTEST_PLACE = 8
-/** Each one slows the search. A key that is not cut across deltas is masked in any case. */
+const SHORTEST_PATH = 8
+/** Each leak slows the search. Beyond the limit, a key is still masked unless deltas split it. */
 const MAX_PER_KIND = 256
 
 function leakOf({ kind, text, publicLength }: FoundSecret): Leak {
   const prefix = kind === 'key' ? text.slice(0, publicLength) : 'x:'
   // Without a prefix, only the repeated mask shows that this was a key.
   const filler = prefix ? 'x' : MASK
-  const standIn = `${prefix}${MASK}`.padEnd(text.length, filler).slice(0, text.length)
-  return { kind: kind === 'key' ? 'key' : 'url', name: '', standIn }
+  const placeholder = `${prefix}${MASK}`.padEnd(text.length, filler).slice(0, text.length)
+  return { kind: kind === 'key' ? 'key' : 'url', name: '', placeholder }
 }
 
 const realSecrets = (text: string): FoundSecret[] =>
@@ -33,7 +34,7 @@ export function leaksInPlace(text: string, offset = 0): { secret: Leak; ranges: 
   }))
 }
 
-/** What came in pieces, put together, and what the model was sent. */
+/** The streamed texts with their deltas joined, and the prompts that were sent to the model. */
 export function wholeTexts(turns: readonly Turn[]): string[] {
   return turns.flatMap(({ blocks, error, model }) => [
     ...blocks.flatMap(({ text, result }) => [text, result?.content ?? '']),
@@ -48,21 +49,21 @@ export function wholeTexts(turns: readonly Turn[]): string[] {
   ])
 }
 
-/** By their text, which only a whole block shows. */
+/** Each leak with its text. Whole blocks are searched, because deltas may split a leak. */
 export function leaksIn(turns: readonly Turn[]): [string, Leak][] {
   const texts = wholeTexts(turns)
   const secrets = new Map(texts.flatMap(realSecrets).map((found) => [found.text, leakOf(found)]))
-  const places = new Set(
+  const paths = new Set(
     texts
       .flatMap(placesInTraces)
       // A tool's result may have its backslashes escaped.
-      .map((place) => place.replace(/\\+/g, '\\'))
-      .filter((place) => place.length >= SHORTEST_PLACE && /[/\\.]/.test(place)),
+      .map((path) => path.replace(/\\+/g, '\\'))
+      .filter((path) => path.length >= SHORTEST_PATH && /[/\\.]/.test(path)),
   )
   return [
-    ...[...places]
+    ...[...paths]
       .slice(0, MAX_PER_KIND)
-      .map((place): [string, Leak] => [place, { kind: 'trace', name: '' }]),
+      .map((path): [string, Leak] => [path, { kind: 'trace', name: '' }]),
     ...[...secrets].slice(0, MAX_PER_KIND),
   ]
 }

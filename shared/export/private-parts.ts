@@ -6,15 +6,15 @@ import { type BodyKey, bodyKey } from './bodies.ts'
 
 /** Model calls and agent output may be private, so the user chooses whether to export them. */
 export interface PrivateChoices {
-  /** What the model was sent, and its replies, which may quote that. Included unless false. */
+  /** The prompts, and the replies because they may quote the prompts. Included by default. */
   modelPrompts?: boolean
   /** What the agent printed. Left out unless true. */
   agentOutput?: boolean
 }
 
-/** How much of each the original holds. */
+/** Counts from the original recording. */
 export interface PrivateParts {
-  /** Those that still have their prompt. */
+  /** Only the calls that still have their prompt. */
   modelCalls: number
   outputLines: number
   unassignedCalls: number
@@ -30,18 +30,18 @@ export function withoutPrivateParts(
 ): RecordingSource & { parts: PrivateParts } {
   const parts: PrivateParts = { modelCalls: 0, outputLines: 0, unassignedCalls: 0 }
 
-  function* leaving(): Generator<Entry> {
+  function* exportedEntries(): Generator<Entry> {
     const counts: PrivateParts = { modelCalls: 0, outputLines: 0, unassignedCalls: 0 }
-    // Not a list of the unassigned: a damaged line may have held the request that says so.
+    // Track the assigned calls, not the unassigned ones, because a call's request may be damaged.
     const assigned = new Set<BodyKey>()
-    let lastIsWhole = true
+    let lastIsUnchanged = true
 
     function copyOf(entry: Entry): Entry | null {
       if (entry.kind === 'output') {
         counts.outputLines++
         return agentOutput ? entry : null
       }
-      if (entry.kind === 'echo' && entry.field) return lastIsWhole ? entry : null
+      if (entry.kind === 'echo' && entry.field) return lastIsUnchanged ? entry : null
       if (entry.kind === 'model-request') {
         if (entry.unassigned) counts.unassignedCalls++
         else assigned.add(bodyKey(entry))
@@ -56,12 +56,12 @@ export function withoutPrivateParts(
 
     for (const entry of entries) {
       const copy = copyOf(entry)
-      if (entry.kind !== 'echo') lastIsWhole = copy === entry
+      if (entry.kind !== 'echo') lastIsUnchanged = copy === entry
       if (copy) yield copy
     }
     Object.assign(parts, counts)
   }
-  return { header, entries: { [Symbol.iterator]: leaving }, parts }
+  return { header, entries: { [Symbol.iterator]: exportedEntries }, parts }
 }
 
 export const describePrompts = ({ modelCalls }: PrivateParts): string =>

@@ -26,7 +26,7 @@ import { byteText, SecretSearch } from './secret-search.ts'
 import { urlSecretRanges } from './url-secrets.ts'
 
 export interface Masked extends SecretSource {
-  /** In how many places. */
+  /** The number of places where the secret was masked. */
   count: number
 }
 
@@ -44,7 +44,7 @@ const [LINE_FEED, CARRIAGE_RETURN] = [10, 13]
 export class Redactor {
   private readonly secrets: Map<string, Secret>
   private readonly search: SecretSearch
-  private readonly tally = new Map<string, Masked>()
+  private readonly counts = new Map<string, Masked>()
 
   /**
    * A secret found in one recording is masked in all of them. `headers` adds more secrets.
@@ -60,17 +60,17 @@ export class Redactor {
   }
 
   get masked(): Masked[] {
-    return [...this.tally.values()]
+    return [...this.counts.values()]
   }
 
-  text(text: string, noted: SecretLocation[] = []): string {
+  text(text: string, recorded: SecretLocation[] = []): string {
     const found = this.search
       .find(text)
       .filter(({ certain }) => certain)
-      .map(({ secret, start, end }) => this.place(secret, [[start, end]]))
+      .map(({ secret, start, end }) => this.locate(secret, [[start, end]]))
     const edits = this.edits(
       (...range) => text.slice(...range),
-      [...found, ...byShape(text), ...noted],
+      [...found, ...findByPattern(text), ...recorded],
     )
     if (edits.length === 0) return text
     const units = text.split('')
@@ -85,7 +85,7 @@ export class Redactor {
     return bytes
   }
 
-  /** Reads the recording now. The result holds only the bodies in which something was masked. */
+  /** Reads the recording immediately. Only bodies that were changed stay in memory. */
   recording({ header, entries }: RecordingSource): RecordingSource {
     const bodies = bodiesOf(entries)
     const rest = withoutChunks(entries)
@@ -96,8 +96,8 @@ export class Redactor {
       requests.filter((it) => hasHeaders(it) && !closed.has(it.turn)).map(bodyKey),
     )
     for (const [key, body] of bodies) {
-      const noted = echoes.filter((echo) => bodyKey(echo) === key).map(placeOf)
-      if (!this.maskBytes(body, noted, cut.has(key))) bodies.delete(key)
+      const recorded = echoes.filter((echo) => bodyKey(echo) === key).map(locationOf)
+      if (!this.maskBytes(body, recorded, cut.has(key))) bodies.delete(key)
     }
 
     const inTexts = echoesByEntry(rest)
@@ -128,7 +128,7 @@ export class Redactor {
 
   private entry(entry: Entry, echoes: readonly EchoEntry[]): Entry {
     const redacted = mapEntryText(entry, (text, field) =>
-      this.text(text, echoes.filter((echo) => echo.field === field).map(placeOf)),
+      this.text(text, echoes.filter((echo) => echo.field === field).map(locationOf)),
     )
     if (redacted.kind !== 'head') return redacted
     const headers = redacted.headers.map(([name, value]): [string, string] => {
@@ -142,27 +142,27 @@ export class Redactor {
   }
 
   /**
-   * Returns whether it masked anything. A last line that never ended was never searched for echoes,
-   * so all of it goes.
+   * Returns whether it masked anything. An unterminated last line was never searched for echoes, so
+   * `maskUnfinishedLine` masks all of it.
    */
   private maskBytes(
     bytes: Uint8Array,
-    noted: SecretLocation[],
+    recorded: SecretLocation[],
     maskUnfinishedLine: boolean,
   ): boolean {
     const read = (start: number, end: number): string => byteText(bytes.subarray(start, end))
     const scanner = new BodyScanner(this.search)
-    const sightings: Occurrence[][] = []
-    const shaped: SecretLocation[][] = []
+    const occurrences: Occurrence[][] = []
+    const byPattern: SecretLocation[][] = []
     for (let start = 0, end = 0; start < bytes.length; start = end) {
       end = bytes.indexOf(LINE_FEED, start + SLICE_BYTES) + 1 || bytes.length
-      if (this.secrets.size > 0) sightings.push(scanner.feed(bytes.subarray(start, end)))
-      shaped.push(byShape(read(start, end), start))
+      if (this.secrets.size > 0) occurrences.push(scanner.feed(bytes.subarray(start, end)))
+      byPattern.push(findByPattern(read(start, end), start))
     }
-    const found = [...sightings.flat(), ...scanner.finish()].map(({ secret, ranges }) =>
-      this.place(secret, ranges),
+    const found = [...occurrences.flat(), ...scanner.finish()].map(({ secret, ranges }) =>
+      this.locate(secret, ranges),
     )
-    const edits = this.edits(read, [...found, ...shaped.flat(), ...noted])
+    const edits = this.edits(read, [...found, ...byPattern.flat(), ...recorded])
     if (maskUnfinishedLine) {
       const start = Math.max(bytes.lastIndexOf(LINE_FEED), bytes.lastIndexOf(CARRIAGE_RETURN)) + 1
       const line = read(start, bytes.length)
@@ -174,18 +174,18 @@ export class Redactor {
     return edits.length > 0
   }
 
-  /** Where places overlap the first wins, so those that know a link's stand-in go first. */
+  /** If locations overlap, the first one wins. Callers list those with a placeholder first. */
   private edits(
     read: (...range: Range) => string,
-    places: SecretLocation[],
+    locations: SecretLocation[],
   ): [start: number, mask: string][] {
     const counted = new Set<number>()
-    return places
+    return locations
       .flatMap(({ secret, ranges }: SecretLocation) => {
         const pieces = ranges.map((range) => read(...range))
         const first = ranges[0]?.[0] ?? 0
         const before = read(Math.max(0, first - LONGEST_ESCAPE), first)
-        const mask = blank(pieces.join(''), before, secret.standIn)
+        const mask = blank(pieces.join(''), before, secret.placeholder)
         if (!counted.has(first) && mask !== pieces.join('')) this.count(secret)
         let at = 0
         return ranges.map(([start], index): [number, string] => {
@@ -198,17 +198,17 @@ export class Redactor {
       .reverse()
   }
 
-  private place(secret: string, ranges: Range[]): SecretLocation {
+  private locate(secret: string, ranges: Range[]): SecretLocation {
     return { secret: this.secrets.get(secret) ?? IN_URL, ranges }
   }
 
   private count({ kind, name }: SecretSource): void {
     const key = `${kind} ${name}`
-    this.tally.set(key, { kind, name, count: (this.tally.get(key)?.count ?? 0) + 1 })
+    this.counts.set(key, { kind, name, count: (this.counts.get(key)?.count ?? 0) + 1 })
   }
 }
 
-function byShape(text: string, offset = 0): SecretLocation[] {
+function findByPattern(text: string, offset = 0): SecretLocation[] {
   const inUrls = urlSecretRanges(text).map(
     ([start, end]): SecretLocation => ({
       secret: IN_URL,
@@ -218,7 +218,7 @@ function byShape(text: string, offset = 0): SecretLocation[] {
   return [...leaksInPlace(text, offset), ...inUrls]
 }
 
-function placeOf({ header, ranges }: EchoEntry): SecretLocation {
+function locationOf({ header, ranges }: EchoEntry): SecretLocation {
   return { secret: { kind: 'header', name: header }, ranges }
 }
 

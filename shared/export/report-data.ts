@@ -24,9 +24,9 @@ export interface Readiness {
 
 /** What the report's page reads from its own file. */
 export interface ReportData {
-  /** Null takes the first thread's. */
+  /** If null, the title of the first thread is used. */
   title: string | null
-  /** Each as the text of a recording, redacted. */
+  /** The redacted text of each recording. */
   recordings: string[]
   checks: ReportCheck[]
   textMasked: boolean
@@ -47,7 +47,7 @@ export interface ReportContent extends Omit<ReportData, 'recordings'> {
 export function* withReportData(page: string, content: ReportContent): Generator<string> {
   const end = page.lastIndexOf('</body>')
   yield page.slice(0, end) + OPENING
-  // With no `<` in it, nothing can end the element or open a comment.
+  // Escape `<`, so that the data cannot close the element or open a comment.
   for (const piece of dataPieces(content)) yield piece.replaceAll('<', '\\u003c')
   yield `</script>${page.slice(end)}`
 }

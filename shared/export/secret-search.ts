@@ -20,29 +20,29 @@ const utf8 = new TextEncoder()
 const singleBytes = new TextDecoder('latin1')
 const patterns = new Map<string, RegExp>()
 
-/** One character for each byte, so that an index into the text is one into the bytes. */
+/** One character for each byte, so that text indices equal byte offsets. */
 export function byteText(bytes: Uint8Array): string {
   return singleBytes.decode(bytes)
 }
 
-/** Finds secrets in text or in `byteText`, however each of their characters is escaped. */
+/** Finds secrets in text or in `byteText`, with any escaping of their characters. */
 export class SecretSearch {
-  private readonly secrets: { text: string; characters: RegExp[]; telling: number }[]
+  private readonly secrets: { text: string; characters: RegExp[]; minMatch: number }[]
   private readonly candidate: RegExp
   private readonly candidateInString: RegExp
 
   constructor(secrets: Iterable<string>) {
     this.secrets = [...secrets].map((text) => {
       const characters = [...text].map(patternFor)
-      // Long ids share their first digits.
-      const telling = /^\d+$/.test(text) ? text.length : MIN_PARTIAL_LENGTH
-      return { text, characters, telling: Math.min(telling, characters.length) }
+      // A number must match in full, because long ids often share their first digits.
+      const minMatch = /^\d+$/.test(text) ? text.length : MIN_PARTIAL_LENGTH
+      return { text, characters, minMatch: Math.min(minMatch, characters.length) }
     })
-    this.candidate = this.openings(END_OF_TEXT)
-    this.candidateInString = this.openings(END_OF_STRING)
+    this.candidate = this.prefixes(END_OF_TEXT)
+    this.candidateInString = this.prefixes(END_OF_STRING)
   }
 
-  /** Where a quoted string may next hold the start of a secret, or end with it. -1 for nowhere. */
+  /** The next index where a secret may start, even if a closing quote cuts it. -1 if none. */
   nextCandidate(text: string, from: number): number {
     this.candidateInString.lastIndex = from
     return this.candidateInString.exec(text)?.index ?? -1
@@ -64,18 +64,18 @@ export class SecretSearch {
   }
 
   /** The first few characters of any secret, or fewer where `end` follows. */
-  private openings(end: string): RegExp {
-    const openings = this.secrets.map(({ characters }) =>
+  private prefixes(end: string): RegExp {
+    const prefixes = this.secrets.map(({ characters }) =>
       characters
         .slice(0, 4)
         .map(({ source }) => `(?:${source})`)
         .reduceRight((rest, first) => `${first}(?:${rest}|${end})`),
     )
-    return new RegExp([...new Set(openings)].join('|') || '(?!)', 'g')
+    return new RegExp([...new Set(prefixes)].join('|') || '(?!)', 'g')
   }
 
   private matchesAt(text: string, start: number): SecretMatch[] {
-    return this.secrets.map(({ text: secret, characters, telling }) => {
+    return this.secrets.map(({ text: secret, characters, minMatch }) => {
       let end = start
       let matched = 0
       for (const character of characters) {
@@ -86,7 +86,7 @@ export class SecretSearch {
       }
       endOfText.lastIndex = end
       const open = matched < characters.length && endOfText.test(text)
-      return { secret, start, end, certain: matched >= telling, open }
+      return { secret, start, end, certain: matched >= minMatch, open }
     })
   }
 }
@@ -100,7 +100,7 @@ function patternFor(character: string): RegExp {
   return pattern
 }
 
-/** As JSON (also inside other JSON), a URL or HTML would write it. Longer spellings come first. */
+/** The ways to write the character in JSON (also nested), a URL or HTML. Longer ones come first. */
 function spellings(character: string): string[] {
   const bytes = utf8.encode(character)
   const anyCase = (code: number, digits: number): string =>

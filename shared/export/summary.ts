@@ -27,7 +27,7 @@ export function markdownSummary(
   return `${[heading, ...threadSections(recording, thread)].join('\n\n')}\n`
 }
 
-/** The same for a check or a scenario: its results, and then one of its threads. */
+/** The Markdown summary of a check or a scenario: its results, then one of its threads. */
 export function checksSummary(report: ReportData, recording?: RecordingSource): string {
   const heading = checksHeading(report).map(({ text }) => text)
   return `${[
@@ -45,20 +45,20 @@ function failedCheckText({ id, title, group, detail, fix }: ReportCheck): string
 
 function threadSections(recording: RecordingSource, thread: ThreadFold): string[] {
   const { agent } = thread.header
-  const wrong = thread.turns.filter(
+  const faulty = thread.turns.filter(
     (turn) =>
       endingOf(turn) === 'failed' || [...turn.findings, ...turn.clientFindings].some(isFault),
   )
-  const shown = wrong.length > 0 ? wrong.slice(0, MAX_TURNS) : thread.turns.slice(-1)
+  const shown = faulty.length > 0 ? faulty.slice(0, MAX_TURNS) : thread.turns.slice(-1)
   const around = (turn: TurnFold): number[] =>
     faultyRows(turn).flatMap((row) =>
       Array.from({ length: 2 * ROWS_AROUND + 1 }, (_, step) => row - ROWS_AROUND + step),
     )
   const rows = positionsAt(
     recording,
-    new Map(wrong.slice(0, MAX_TURNS).map((turn) => [turn.number, around(turn)])),
+    new Map(faulty.slice(0, MAX_TURNS).map((turn) => [turn.number, around(turn)])),
   )
-  const left = wrong.length - MAX_TURNS
+  const left = faulty.length - MAX_TURNS
   return [
     `Thread ${codeSpan(thread.title)}, with ${codeSpan(agent.name)}${agent.url && ` at ${codeSpan(agent.url)}`}.`,
     ...shown.flatMap((turn) => turnSection(turn, rows.get(turn.number) ?? [])),
@@ -66,7 +66,7 @@ function threadSections(recording: RecordingSource, thread: ThreadFold): string[
   ]
 }
 
-/** For a turn that failed with no fault, its last row. */
+/** If the turn has no error or warning, returns its last row. */
 function faultyRows({ findings, position }: TurnFold): number[] {
   const faults = findings.filter(isFault).toSorted(bySeverity)
   return faults.length > 0 ? faults.slice(0, MAX_EXCERPTS).map(({ row }) => row) : [position.index]

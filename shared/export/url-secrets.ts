@@ -3,7 +3,7 @@ import type { Range } from './body-scanner.ts'
 const SLASH = String.raw`\\{0,7}/`
 const KEY_NAMES = 'token|key|secret|password|passwd|pwd|auth|sig|signature|credential'
 
-/** `user:password@`, a query value whose name says that it is a key, and another thread's link. */
+/** Matches `user:password@`, a query value with a key-like name, and another thread's file link. */
 const URL_SECRET = new RegExp(
   [
     String.raw`(:${SLASH}${SLASH})([^/?#"'\\ \t\r\n<>]{1,512})(?=@)`,

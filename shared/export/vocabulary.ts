@@ -1,4 +1,4 @@
-/** The fields in which agents stream text: the right one, and those that are mistaken for it. */
+/** The fields in which agents stream text: `delta`, and the names that they use by mistake. */
 export const DELTA_KEYS = ['delta', 'content', 'text', 'token', 'chunk', 'args', 'arguments']
 
 const PROTOCOL_WORDS = `

@@ -19,7 +19,7 @@ export function chunkBytes(chunk: ChunkEntry & { [RECEIVED_BYTES]?: Uint8Array }
   return 'text' in chunk ? utf8.encode(chunk.text) : fromBase64(chunk.base64)
 }
 
-/** One character for each byte, so that an index into the text is one into the bytes. */
+/** One character for each byte, so that text indices equal byte offsets. */
 export function toByteText(bytes: Uint8Array): string {
   let text = ''
   for (let at = 0; at < bytes.length; at += 8192) {

@@ -104,8 +104,8 @@ export function parseRecording(text: string): ParsedRecording {
 }
 
 /**
- * Keeps all that can be read: a damaged line is skipped with a notice. Each pass over the entries
- * iterates `lines` again.
+ * Skips each damaged line with a notice, and reads the rest. Each pass over the entries iterates
+ * `lines` again.
  */
 export function streamRecording(lines: Iterable<string>): StreamedRecording {
   const [first] = numbered(lines)

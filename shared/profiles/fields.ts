@@ -6,7 +6,7 @@ import { nearMiss, normaliseName } from '../spelling.ts'
 export interface Field {
   /** The right spellings. */
   names: readonly [string, ...string[]]
-  /** Wrong names that people give it, besides the near misses. */
+  /** Common wrong names for the field, other than misspellings. */
   mistakenFor?: readonly string[]
 }
 
@@ -49,8 +49,8 @@ export class Fields {
     return value === null ? undefined : JSON.stringify(value)
   }
 
-  /** A required string: without it the frame cannot be used. */
-  essential(field: Field): string | undefined {
+  /** Like `string`, but the frame cannot be used without this field. */
+  required(field: Field): string | undefined {
     const value = this.string(field)
     if (value === undefined) this.lost = true
     return value

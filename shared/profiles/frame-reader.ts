@@ -9,11 +9,11 @@ export interface FrameShape {
   read(fields: Fields): AgentEvent[]
 }
 
-export interface Vocabulary {
+export interface FrameTypes {
   shapes: ReadonlyMap<string, FrameShape>
-  /** Types of other protocols, which must not be taken for misspellings. */
+  /** Types from other protocols, which must not be treated as misspellings. */
   foreign: ReadonlySet<string>
-  /** The agent speaks a later version, so a type that we do not know may be valid. */
+  /** The agent uses a newer version, so an unknown type may be valid. */
   isOutdated?(): boolean
 }
 
@@ -28,23 +28,23 @@ const MISTAKEN_TYPES = new Map([
   ['RUN_FAILED', 'RUN_ERROR'],
 ])
 
-/** Guessing is slow, and an agent with more unknown types than this does not misspell ours. */
+/** Guessing is slow. If an agent sends more unknown types than this, they are not misspellings. */
 const MAX_GUESSES = 1000
 
 const TYPE: Field = { names: ['type'], mistakenFor: ['event', 'eventtype', 'kind'] }
 
-export function createFrameReader(vocabulary: Vocabulary): FrameReader {
+export function createFrameReader(types: FrameTypes): FrameReader {
   const intended = new Map<string, string | null>()
-  /** Each with its own key, so that all positions of a type share one string. */
-  const known = new Map([...vocabulary.shapes].map(([type, shape]) => [type, { type, shape }]))
-  /** Consecutive deltas need no look-up. */
+  /** Each value includes its key, so that all positions of a type share one string. */
+  const known = new Map([...types.shapes].map(([type, shape]) => [type, { type, shape }]))
+  /** Caches the last type, so that consecutive deltas need no look-up. */
   let lastWritten = ''
   let last: { type: string; shape: FrameShape } | undefined
 
   function intendedType(type: string): string | null {
-    if (vocabulary.isOutdated?.() && /^[A-Z_]+$/.test(type)) return null
+    if (types.isOutdated?.() && /^[A-Z_]+$/.test(type)) return null
     if (!intended.has(type) && intended.size < MAX_GUESSES) {
-      intended.set(type, guessType(type, vocabulary))
+      intended.set(type, guessType(type, types))
     }
     return intended.get(type) ?? null
   }
@@ -77,7 +77,7 @@ export function createFrameReader(vocabulary: Vocabulary): FrameReader {
   }
 }
 
-function guessType(type: string, { shapes, foreign }: Vocabulary): string | null {
+function guessType(type: string, { shapes, foreign }: FrameTypes): string | null {
   // A Python enum prints as `EventType.RUN_FINISHED`.
   const match = nearMiss(type.replace(/^\w*Type\./, '').replace(/Event$/, ''), [
     ...foreign,

@@ -16,13 +16,13 @@ export interface Profile {
   limits: Limits
   idFormat: IdFormat
   runUrl(base: string): string
-  /** Null where the contract has no health endpoint. */
+  /** Null if the contract has no health endpoint. */
   healthUrl(base: string): string | null
   buildRequest(draft: RequestDraft): JsonObject
-  /** The user's latest message in a request's body, which may hold anything. */
+  /** The user's latest message in a request's body. The body is not validated. */
   userTextOf(body: JsonObject): string
   readRequest(body: JsonObject): RequestReading
-  /** What the contract does not allow in a request's body, each as a clause. */
+  /** The contract violations in a request's body, each as part of a sentence. */
   requestProblems(body: JsonObject): string[]
   createReader(request: RequestEntry): FrameReader
   /** Null if the next request needs nothing from a turn except its answer. */
@@ -43,11 +43,11 @@ export interface Profile {
   joinsDataLines: boolean
   /** Whether a message or call that has ended may be started again, and then continues. */
   reopensBlocks: boolean
-  /** Whether `RUN_ERROR` ends what is open, so that the agent need not. */
+  /** Whether `RUN_ERROR` ends all open blocks, so that they need no end frames. */
   errorClosesBlocks: boolean
 }
 
-/** Builds what the next request holds, from the frames that the platform accepted. */
+/** Builds the next request's messages from the frames that the platform accepted. */
 export interface ConversationReader {
   accept(reading: Reading): void
   readonly messages: readonly object[]
@@ -79,13 +79,13 @@ export interface RequestDraft {
   notices: readonly string[]
   /** The turns before this one on its branch, oldest first. */
   earlier: readonly EarlierTurn[]
-  /** The agent has not yet been told of this branch. */
+  /** This is the first request of its branch. */
   opensBranch: boolean
-  /** The turn whose pauses, all answered, this one resumes. */
+  /** The turn that this request resumes. All of its pauses are answered. */
   resumes: EarlierTurn | null
 }
 
-/** What the body of another client's request says. The body may hold anything. */
+/** The information in another client's request body, which is not validated. */
 export interface RequestReading {
   threadId: string
   /** The `threadId` of the thread that this one branches from, or else its own. */
@@ -94,14 +94,14 @@ export interface RequestReading {
   userId: string | null
   /** The user's latest message, which an earlier request may also have contained. */
   message: { id: string | null; text: string } | null
-  /** What the user wrote before that, as far as the body holds it. */
+  /** The user's earlier messages that the body contains. */
   earlierMessages: string[]
   notices: string[]
   /** The attachments of `message`. */
   attachments: Omit<SentAttachment, 'link' | 'external'>[]
   /** The request is an answer to a pause. */
   resumes: boolean
-  /** The interrupts that it names. */
+  /** The ids of the interrupts that the request refers to. */
   resumedIds: string[]
   repliesTo(pauses: readonly Pause[], words?: AgentSettings['decisions']): Reply[]
 }

@@ -5,7 +5,7 @@ import { family } from './rule.ts'
 /** A download that was under way when the connection closed is not a fault. */
 const STOP_GRACE_MS = 1000
 
-/** Finds a text that may be cut across the deltas of a block, keeping only each block's tail. */
+/** Finds a text that may be split across deltas. Only the end of each block is kept in memory. */
 function acrossDeltas(
   needles: readonly string[],
 ): (block: string, delta: string) => string | undefined {

@@ -19,10 +19,7 @@ export interface TrackedBlock {
   text: string
   /** A step may be started again inside itself. */
   depth: number
-  /**
-   * The block got no deltas while deltas came for ids that were never started, so those were meant
-   * for it.
-   */
+  /** The block is empty, and deltas came for an id that never started. They were meant for it. */
   misaddressed: boolean
 }
 
@@ -31,7 +28,7 @@ export class BlockTracker {
   readonly open = mapByKind<TrackedBlock>()
   /** The latest block of each id. */
   readonly started = mapByKind<TrackedBlock>()
-  /** Ids that were used while not open, with where that first happened. */
+  /** Ids that were used while not open, each with the position of the first use. */
   readonly orphans = mapByKind<Position>()
   readonly openSpans = new Set<string>()
   /** A frame could not be read at all, so it is unknown what is missing. */
@@ -68,7 +65,7 @@ export class BlockTracker {
     else if (--block.depth === 0) this.open[kind] = withoutKey(this.open[kind], id)
   }
 
-  /** Nothing stays open across runs, and a suspended subagent may come back under its id. */
+  /** No block stays open across runs, and a suspended subagent may restart with the same id. */
   nextRun(): void {
     this.terminal = null
     for (const open of Object.values(this.open)) open.clear()

@@ -5,7 +5,7 @@ import { BLOCK_WORDS, type BlockTracker, nameBlock, type TrackedBlock } from './
 import { family } from './rule.ts'
 
 /** The block that already uses this id, if a start may not reuse it. */
-function holderOf(
+function blockWithSameId(
   { kind, id }: StartEvent,
   tracker: BlockTracker,
   reopens: boolean,
@@ -96,7 +96,7 @@ export const blockRules = family('Order', [
       start(event) {
         const { kind, id } = event
         const isMessage = kind === 'text' || kind === 'reasoning'
-        const first = holderOf(event, tracker, profile.reopensBlocks)
+        const first = blockWithSameId(event, tracker, profile.reopensBlocks)
         if (!first) return
         report({
           cause: first.kind !== kind ? 'text-and-reasoning' : isMessage ? 'message' : kind,

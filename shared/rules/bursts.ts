@@ -1,7 +1,7 @@
 const PAUSE_MS = 200
 const MIN_FRAMES = 8
 const MIN_BURSTS = 3
-/** A proxy flushes when its buffer is full, so its bursts are of about one size. */
+/** A proxy flushes when its buffer is full, so its bursts have similar sizes. */
 const SIZE_SPREAD = 1.5
 
 interface Burst {
@@ -12,8 +12,8 @@ interface Burst {
 }
 
 /**
- * Finds the pattern of a buffering proxy: many frames at once, a pause in the middle of a text, and
- * then as many again. An agent that pauses for its tools or its model pauses between blocks.
+ * Detects a buffering proxy: bursts of similar size, with pauses in the middle of a text. In
+ * contrast, an agent that waits for its tools or its model pauses between blocks.
  */
 export class BurstDetector {
   bursts = 0
@@ -42,12 +42,12 @@ export class BurstDetector {
       this.cutInText.length >> 1
     ]
     if (!usual) return null
-    const alike = this.cutInText.filter(
+    const similar = this.cutInText.filter(
       ({ characters }) =>
         characters <= usual.characters * SIZE_SPREAD &&
         characters * SIZE_SPREAD >= usual.characters,
     )
-    const frames = alike.reduce((sum, burst) => sum + burst.frames, 0)
-    return alike.length >= MIN_BURSTS && frames >= frameCount / 2 ? usual.pause : null
+    const frames = similar.reduce((sum, burst) => sum + burst.frames, 0)
+    return similar.length >= MIN_BURSTS && frames >= frameCount / 2 ? usual.pause : null
   }
 }

@@ -6,9 +6,7 @@ import { listOf, plural, quote } from '../text.ts'
 import { BurstDetector } from './bursts.ts'
 import { family } from './rule.ts'
 
-/**
- * A model that is not streamed also gives its few frames at once, so those get a higher threshold.
- */
+/** A model call without streaming also gives a few frames at once, so their threshold is higher. */
 const BUFFERED = { burstMs: 50, silenceMs: 2000, fewFrames: 4, fewFramesSilenceMs: 5000 }
 
 /** nginx, and the servers built on it, remove `X-Accel-Buffering` from the response. */
@@ -75,13 +73,13 @@ export const deliveryRules = family('Delivery', [
           const { marks, position, frameCount, request } = turn
           const firstByte = marks.firstByte ?? 0
           const silence = firstByte - stalledBetween(turn, 0, firstByte)
-          const least =
+          const threshold =
             frameCount > BUFFERED.fewFrames ? BUFFERED.silenceMs : BUFFERED.fewFramesSilenceMs
           const burst = position.t - firstByte
           if (
             request.settings.debugging ||
             frameCount < 2 ||
-            silence < least ||
+            silence < threshold ||
             burst > BUFFERED.burstMs
           )
             return

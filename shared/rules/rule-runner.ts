@@ -8,19 +8,16 @@ import type { Report, Rule, RuleContext, RuleHooks } from './rule.ts'
 
 type Hooks = { [Name in keyof RuleHooks]-?: NonNullable<RuleHooks[Name]>[] }
 
-/** Runs the rules in force over one turn, and merges their reports into findings. */
+/** Runs the enabled rules over one turn, and merges their reports into findings. */
 export class RuleRunner {
   readonly findings: Finding[] = []
   readonly clientFindings: Finding[] = []
-  /** A rule that fails the turn has an error. */
+  /** A rule with `failsTurn` has reported an error. */
   failsTurn = false
-  /**
-   * The user has lowered the severity of the rule that fails a turn for a frame after the run's
-   * end.
-   */
+  /** The user has lowered `frame-after-terminal` below error, so such frames are still read. */
   readonly readsPastTerminal: boolean
   readonly tracker = new BlockTracker()
-  /** Lists for each hook, so that a delta reaches only the few rules that read it. */
+  /** One list for each hook, so that a delta reaches only the few rules that read it. */
   readonly hooks: Hooks = {
     request: [],
     head: [],
@@ -72,9 +69,7 @@ export class RuleRunner {
     }
   }
 
-  /**
-   * After a gap, frames may look wrong only because others are missing, so they are not checked.
-   */
+  /** Stops all checks, because frames after a gap may look wrong only since others are missing. */
   gap(): void {
     for (const hook of this.hooks.gap) hook()
     for (const hooks of Object.values(this.hooks)) hooks.length = 0

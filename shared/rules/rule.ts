@@ -37,13 +37,13 @@ export interface Rule {
   family: string
   severity: Severity
   basis: Basis
-  /** When it fires. */
+  /** Describes when the rule reports a finding. */
   summary: string
   /** The general fix. A finding may give a more specific one. */
   fix: string
-  /** As an error it fails the turn, whatever the terminal frame says. */
+  /** If its severity is error, a finding fails the turn regardless of the terminal frame. */
   failsTurn?: boolean
-  /** It judges a request that another client made, and so is in force only for such a turn. */
+  /** The rule checks a request from another client, so it runs only for such turns. */
   party?: 'client'
   /** Called once for each turn. */
   watch(context: RuleContext): RuleHooks
@@ -57,7 +57,7 @@ export interface ObservedTurn {
   readonly request: RequestEntry
   readonly head: HeadEntry | null
   readonly close: CloseEntry | null
-  /** Every entry but the chunks. */
+  /** All entries except the chunks, the model's entries and the agent's output. */
   readonly events: readonly TurnEntry[]
   /** The position of the frame or entry that a hook is called for. */
   readonly position: Position
@@ -68,13 +68,13 @@ export interface ObservedTurn {
   readonly marks: StreamMarks
   readonly oversize: boolean
   readonly uncheckedBody: string | null
-  /** The state with its patches applied, which is too costly to work out twice. */
+  /** The state with its patches applied. Rules share it, because computing it is slow. */
   readonly data: TurnData
 }
 
-/** What the client of a turn had been told before it. */
+/** What the client had received before this turn. */
 export interface EarlierTurns {
-  /** Those that the agent waits for; null where that was not seen. */
+  /** The pauses that the agent is waiting on, or null if they are unknown. */
   pauses: readonly Pause[] | null
   /** The agent made this call, ended its run, and has never sent the result. */
   leftWithoutResult(callId: string): boolean
@@ -82,7 +82,7 @@ export interface EarlierTurns {
 
 export interface RuleContext {
   before: EarlierTurns
-  /** Turns that were not recorded may have added to the state that this one begins with. */
+  /** Turns that were not recorded may have changed the initial state of this turn. */
   mayMissState: boolean
   turn: ObservedTurn
   profile: Profile
@@ -101,13 +101,15 @@ export interface RuleContext {
 export interface Report {
   /** Reports of one rule and cause become one finding. By default the rule's id. */
   cause?: string
-  /** A function, where building the text for every repeat would be slow. */
+  /** Pass a function if building the text for every repeat would be slow. */
   message: string | (() => string)
   fix?: string | undefined
   severity?: Severity
   /** Set when this case has a weaker basis than the rule. */
   basis?: Basis | undefined
-  /** The finding is the client's: always, or if the client has broken one of these rules. */
+  /**
+   * Blames the client: always if true, or only if the client has broken one of the listed rules.
+   */
   ofClient?: boolean | readonly string[]
   /** By default the latest position. */
   at?: Position | null | undefined
@@ -120,7 +122,7 @@ export interface RuleHooks {
   /** A piece of the body, cut anywhere. */
   text?(text: string): void
   everyFrame?(frame: WireFrame, reading: Reading | null): void
-  /** Skips flawless deltas, which are nearly all frames. `reading` is null without a JSON object. */
+  /** Not called for valid deltas (most frames). `reading` is null if there is no JSON object. */
   frame?(frame: WireFrame, reading: Reading | null): void
   frameAfterTerminal?(frame: WireFrame, reading: Reading | null): void
   heartbeat?(comment: string): void
@@ -131,7 +133,7 @@ export interface RuleHooks {
   run?(event: RunEvent): void
   span?(event: SpanEvent): void
   start?(event: StartEvent): void
-  /** `block` is undefined where the id is not open. */
+  /** `block` is undefined if the id is not open. */
   delta?(event: DeltaEvent, block: TrackedBlock | undefined): void
   end?(event: EndEvent, block: TrackedBlock | undefined): void
   result?(event: ResultEvent): void

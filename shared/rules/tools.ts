@@ -45,8 +45,8 @@ export const toolRules = family('Tool calls', [
           answered.add(id)
         },
         messages({ ids }) {
-          // A snapshot that drops a call also drops the need for its result. One that leaves out a
-          // call that is still open has lost it, as Strands does with parallel calls.
+          // A call that a snapshot removes needs no result. But if the call is still open, the
+          // snapshot has lost it by mistake, as Strands does with parallel calls.
           for (const id of tracker.started.tool.keys()) {
             if (!ids.has(id) && !tracker.open.tool.has(id)) answered.add(id)
           }

@@ -1,7 +1,7 @@
 import { fromBase64 } from '../formats/chunk.ts'
 import type { ChunkEntry } from '../formats/entries.ts'
 
-/** Turns chunks into text, also where one ends inside a character. */
+/** Decodes chunks to text, even if a chunk ends inside a character. */
 export class BodyDecoder {
   sawInvalidBytes = false
   private readonly lenient = new TextDecoder('utf-8', { ignoreBOM: true })
@@ -12,7 +12,7 @@ export class BodyDecoder {
   decode(chunk: ChunkEntry): string {
     if ('text' in chunk) {
       if (chunk.text === '') return ''
-      // Whole UTF-8 cannot complete a character, so any bytes held back were invalid.
+      // A text chunk cannot complete a partial character, so any buffered bytes were invalid.
       return this.withoutByteOrderMark(this.mayHoldBytes ? this.flush() + chunk.text : chunk.text)
     }
     this.mayHoldBytes = true

@@ -40,7 +40,7 @@ export function diagnose(raw: string): WireFrame[] {
   return frame(text.startsWith('{') ? 'broken-json' : 'plain-text')
 }
 
-/** Frames on one line: joined by nothing at all, or by a backslash and an `n`. */
+/** Splits frames on one line that have no separator, or a literal backslash and `n`. */
 function splitRunTogether(text: string): WireFrame[] | null {
   const filler = /(?:\\{1,2}[rn]|\s|(?:event|id): ?[\w-]*|data:){0,32}/y
   const frames: Pick<WireFrame, 'raw' | 'json'>[] = []

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject, parseJson } from '../json.ts'
 
 /** A string value that needs no parsing, and the end of the frame. */
 const PLAIN_ENDING = String.raw`[^"\\\0-\x1f]*"\}$`
-/** In valid JSON that ends so, `delta` is the last field of the outermost object. */
+/** If valid JSON matches this, `delta` is the last field of the outermost object. */
 const BEFORE_LAST_DELTA = new RegExp(`^.{0,512}[,{] ?"delta": ?"(?=${PLAIN_ENDING})`)
 /** Compiling a pattern costs as much as parsing about 40 frames. */
 const LEARN_EVERY = 128
@@ -20,7 +20,7 @@ interface Template {
  */
 export class FrameParser {
   private template: Template | null = null
-  private lastOpening = ''
+  private lastPrefix = ''
   private parsed = 0
 
   parse(data: string): Json | undefined {
@@ -33,14 +33,14 @@ export class FrameParser {
     return value
   }
 
-  /** An opening that is seen only once, such as one with a timestamp, is not worth a pattern. */
+  /** Compiles a pattern only for a prefix seen twice, since one with a timestamp never repeats. */
   private learn(data: string, frame: JsonObject): void {
-    const opening = BEFORE_LAST_DELTA.exec(data)?.[0]
-    if (opening === undefined) return
-    if (opening === this.lastOpening) {
-      const pattern = new RegExp(`^${opening.replace(/\W/g, '\\$&')}${PLAIN_ENDING}`)
-      this.template = { frame, pattern, deltaStart: opening.length }
+    const prefix = BEFORE_LAST_DELTA.exec(data)?.[0]
+    if (prefix === undefined) return
+    if (prefix === this.lastPrefix) {
+      const pattern = new RegExp(`^${prefix.replace(/\W/g, '\\$&')}${PLAIN_ENDING}`)
+      this.template = { frame, pattern, deltaStart: prefix.length }
     }
-    this.lastOpening = opening
+    this.lastPrefix = prefix
   }
 }

@@ -11,13 +11,13 @@ export interface StreamListener {
   firstFrameBegan(): void
   frame(frame: WireFrame): void
   heartbeat(comment: string): void
-  /** `continuesFrame` where it is likely the rest of a frame that could not be read. */
+  /** `continuesFrame` is true if the line is probably the rest of an unreadable frame. */
   strayLine(line: string, t: number, continuesFrame: boolean): void
   oversize(what: string): void
 }
 
 const FRAME_TOO_LARGE = `A frame or line is larger than ${formatBytes(SIZE_LIMITS.frameBytes)}`
-const MAX_HELD_LINES = 10_000
+const MAX_PENDING_LINES = 10_000
 const utf8 = new TextEncoder()
 
 /** Splits the text of a body into frames, heartbeats and stray lines. */
@@ -27,20 +27,22 @@ export class FrameSplitter {
     onEvent: ({ data }) => this.readEvent(data),
     onComment: (comment) => this.readComment(comment),
     onError: ({ type, line }) => {
-      if (type === 'max-buffer-size-exceeded') this.refuse(FRAME_TOO_LARGE)
+      if (type === 'max-buffer-size-exceeded') this.stopAtLimit(FRAME_TOO_LARGE)
       else if (type === 'unknown-field') this.readStrayLine(line ?? '')
     },
   })
   private readonly frameParser = new FrameParser()
-  /** The parser reports the lines that continue a frame before the frame, so they wait here. */
-  private readonly held: { line: string; t: number; unfinished: boolean }[] = []
+  /**
+   * The parser reports a frame's continuation lines before the frame, so they are buffered here.
+   */
+  private readonly pendingLines: { line: string; t: number; unfinished: boolean }[] = []
   /** The start of the unfinished line, until the first frame has begun. */
   private openLine: string | null = ''
   private endsInCarriageReturn = false
   private lastFrameBroken = false
   private bodyEnded = false
   private cutShort = false
-  private refused = false
+  private overLimit = false
   private blankLines = 0
   private t = 0
 
@@ -50,10 +52,10 @@ export class FrameSplitter {
   }
 
   feed(text: string, t: number): void {
-    if (this.refused || text === '') return
+    if (this.overLimit || text === '') return
     this.t = t
     const lines = this.withoutBlankRun(this.withLineFeeds(text))
-    if (this.refused) return
+    if (this.overLimit) return
     if (this.openLine !== null) this.watchForFirstFrame(this.openLine + lines)
     this.parser.feed(lines)
   }
@@ -62,11 +64,11 @@ export class FrameSplitter {
   finish(endedByAgent: boolean): void {
     this.bodyEnded = true
     this.cutShort = !endedByAgent
-    if (!this.refused) this.parser.feed('\n\n')
-    this.releaseHeld()
+    if (!this.overLimit) this.parser.feed('\n\n')
+    this.flushPendingLines()
   }
 
-  /** The parser would hold a frame back to see whether a line feed follows its carriage return. */
+  /** Converts line ends to LF. After a CR, the parser would delay the frame to wait for an LF. */
   private withLineFeeds(text: string): string {
     const rest = this.endsInCarriageReturn && text.startsWith('\n') ? text.slice(1) : text
     this.endsInCarriageReturn = text.endsWith('\r')
@@ -79,7 +81,7 @@ export class FrameSplitter {
     const rest = text.replace(/^\n+/, '\n\n')
     this.blankLines += text.length - rest.length
     if (this.blankLines > SIZE_LIMITS.framesPerTurn) {
-      this.refuse(`The turn has more than ${plural(SIZE_LIMITS.framesPerTurn, 'blank line')}`)
+      this.stopAtLimit(`The turn has more than ${plural(SIZE_LIMITS.framesPerTurn, 'blank line')}`)
     }
     return rest
   }
@@ -93,18 +95,18 @@ export class FrameSplitter {
   }
 
   private readEvent(data: string): void {
-    if (!this.fits(data)) return
+    if (!this.checkSize(data)) return
     const value = this.frameParser.parse(data)
     if (value !== undefined && nestsDeeperThan(SIZE_LIMITS.nesting, data)) {
-      this.refuse(`A frame is nested deeper than ${SIZE_LIMITS.nesting} levels`)
+      this.stopAtLimit(`A frame is nested deeper than ${SIZE_LIMITS.nesting} levels`)
     } else if (isJsonObject(value) && !data.includes('\n')) {
       this.emit({ raw: data, json: value, notJson: null, framing: null })
     } else {
       const continued = joinContinued(
         data,
-        this.held.map(({ line }) => line),
+        this.pendingLines.map(({ line }) => line),
       )
-      if (continued) this.held.length -= continued.taken
+      if (continued) this.pendingLines.length -= continued.taken
       const frames = continued ? [continued.frame] : splitEvent(data)
       this.lastFrameBroken ||= frames.some(isBroken)
       for (const frame of frames) this.emit(frame)
@@ -112,51 +114,51 @@ export class FrameSplitter {
   }
 
   private readComment(comment: string): void {
-    if (!this.fits(comment)) return
-    this.releaseHeld()
+    if (!this.checkSize(comment)) return
+    this.flushPendingLines()
     this.listener.heartbeat(comment)
   }
 
   private readStrayLine(line: string): void {
-    if (!this.fits(line)) return
+    if (!this.checkSize(line)) return
     const frame = unprefixedFrame(line)
     if (frame) this.emit(frame)
-    else this.held.push({ line, t: this.t, unfinished: this.bodyEnded })
-    if (this.held.length > MAX_HELD_LINES) this.releaseHeld()
+    else this.pendingLines.push({ line, t: this.t, unfinished: this.bodyEnded })
+    if (this.pendingLines.length > MAX_PENDING_LINES) this.flushPendingLines()
   }
 
   private emit(frame: WireFrame): void {
-    if (this.held.length > 0) this.releaseHeld(frame.framing === 'shared-event')
+    if (this.pendingLines.length > 0) this.flushPendingLines(frame.framing === 'shared-event')
     this.lastFrameBroken = isBroken(frame)
     if (this.bodyEnded && frame.framing === null) {
-      // Frames that ran together lack the last blank line for the same reason as the others.
+      // Frames joined on one line already have a finding that explains the missing blank line.
       if (frame.notJson === null) frame.framing = 'unterminated'
       else if (frame.notJson === 'empty' || this.lastFrameBroken) frame.framing = 'cut'
     }
     this.listener.frame(frame)
   }
 
-  /** Where frames ran together, a line of spaces was meant as the blank line between them. */
-  private releaseHeld(inSharedEvent = false): void {
-    for (const { line, t, unfinished } of this.held.splice(0)) {
+  /** In a shared event, a line of spaces was meant as the blank line between the frames. */
+  private flushPendingLines(inSharedEvent = false): void {
+    for (const { line, t, unfinished } of this.pendingLines.splice(0)) {
       const cutPrefix = unfinished && (this.cutShort || 'data'.startsWith(line))
       const separator = inSharedEvent && line.trim() === ''
       this.listener.strayLine(line, t, this.lastFrameBroken || cutPrefix || separator)
     }
   }
 
-  private fits(text: string): boolean {
+  private checkSize(text: string): boolean {
     const { frameBytes } = SIZE_LIMITS
     if (text.length * 3 > frameBytes && utf8.encode(text).length > frameBytes) {
-      this.refuse(FRAME_TOO_LARGE)
+      this.stopAtLimit(FRAME_TOO_LARGE)
     }
-    return !this.refused
+    return !this.overLimit
   }
 
-  private refuse(what: string): void {
-    if (this.refused) return
-    this.refused = true
-    this.releaseHeld()
+  private stopAtLimit(what: string): void {
+    if (this.overLimit) return
+    this.overLimit = true
+    this.flushPendingLines()
     this.listener.oversize(what)
   }
 }

@@ -8,7 +8,7 @@ export function splitEvent(data: string): WireFrame[] {
   const whole = parseObject(data)
   if (whole) return [{ raw: data, json: whole, notJson: null, framing: 'spread-over-lines' }]
 
-  // A library that frames text which is framed already puts `data:` before each of its lines.
+  // If a library wraps text that is already SSE, it puts `data:` before each of the lines.
   const lines = data.split('\n').filter((line) => !/^(?:\s*$|event:|id:)/.test(line))
   if (lines.length <= 1) return diagnose(lines[0] ?? '')
 
@@ -24,10 +24,12 @@ function readLine(line: string): WireFrame[] {
   return json ? [{ raw: line, json, notJson: null, framing: null }] : diagnose(line)
 }
 
-/** The most debug lines that are expected before the lines that continue a frame. */
+/** The maximum number of debug lines that may come before a frame's continuation lines. */
 const MAX_PRINTS_BEFORE = 3
 
-/** A frame whose JSON runs on in lines without `data:`, and how many of the last lines it took. */
+/**
+ * Joins JSON that continues in lines without `data:`. `taken` counts the lines used, from the end.
+ */
 export function joinContinued(
   data: string,
   lines: readonly string[],
@@ -45,7 +47,7 @@ export function joinContinued(
   return null
 }
 
-/** A line that was meant as a frame: bare JSON, or JSON behind a near miss of `data:`. */
+/** Reads a line that was meant as a frame: bare JSON, or JSON after a misspelt `data:`. */
 export function unprefixedFrame(line: string): WireFrame | null {
   const start = /^(?:\s*data ?[:=]? ?)?\{/i.exec(line)
   const json = start && parseObject(line.slice(start[0].length - 1))

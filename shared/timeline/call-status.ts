@@ -11,7 +11,7 @@ export function pauseOver(call: Block, turn: Turn | null): Pause | undefined {
 }
 
 /** The user rejected the call in the turn that this one resumes. */
-export function wasRejected(call: Block, { resumed }: TurnView): boolean {
+function wasRejected(call: Block, { resumed }: TurnView): boolean {
   return call.kind === 'tool' && pauseOver(call, resumed)?.decision === 'rejected'
 }
 
@@ -22,7 +22,7 @@ export function statusOfResult(call: Block, result: ToolResult, turn: TurnView):
   return runEvidence(call.name, result.content) === 'ran' ? 'ran though rejected' : 'rejected'
 }
 
-/** Judged by its result alone. */
+/** Uses only the call's result, so it is false for a call without a result. */
 export function didNotRun(call: Block, turn: TurnView): boolean {
   const status = call.result && statusOfResult(call, call.result, turn)
   return status === 'rejected' || status === 'not executed'

@@ -19,12 +19,12 @@ interface Snapshot {
 export class DataHistory {
   private readonly changes: { row: number; change: DataEvent }[] = []
   private readonly snapshots: Snapshot[] = []
-  /** The moment that was last asked for, since the playhead mostly moves a little. */
+  /** The last position that was requested, cached because the playhead usually moves a little. */
   private recent: Snapshot | null = null
 
-  /** Follows the changes beside the fold's tracker, once that has rounded a long integer. */
+  /** A second tracker with exact integers. It starts when the fold first rounds a long integer. */
   private exact: DataTracker | null = null
-  /** The state that the turn began with, where the fold's own has a rounded integer. */
+  /** The exact initial state of the turn. Set only if the fold's copy has a rounded integer. */
   exactInitialState: Json | undefined
 
   /** `folded` has not applied the change yet. */
@@ -44,7 +44,7 @@ export class DataHistory {
     this.exact?.apply(change)
   }
 
-  /** `folded` reads the fold's own data, as it is now. */
+  /** `folded` returns the fold's current data. */
   at(row: number, folded: () => TurnData): TurnData {
     const count = countWhile(this.changes, (change) => change.row <= row)
     if (count === this.changes.length) {
@@ -65,7 +65,7 @@ export class DataHistory {
   }
 }
 
-/** The same object, unless its frame has an integer that parsing rounded. */
+/** Returns `change` itself, unless its frame has an integer that parsing rounded. */
 function withExactIntegers(change: DataEvent, frame: string): DataEvent {
   const field = (['state', 'patch', 'content'] as const).find((name) => name in change)
   if (!field) return change

@@ -4,8 +4,8 @@ import type { Pause, Question } from '../transcript/pauses.ts'
 import type { Turn } from '../turn/turn.ts'
 
 /**
- * For display only. What an interrupt holds was parsed with it, and so lost its long integers. This
- * copy has them again, in the arguments and in the values that the agent proposed.
+ * For display only. Parsing the interrupt rounded its long integers. This copy restores them, in
+ * the arguments and in the values that the agent proposed.
  */
 export function exactPause(pause: Pause, { terminal }: Pick<Turn, 'terminal'>): Pause {
   const interrupt = exactPart(pause.raw, terminal?.raw ?? '')
@@ -19,7 +19,7 @@ export function exactPause(pause: Pause, { terminal }: Pick<Turn, 'terminal'>): 
     const offered = exactPart(suggestions, source)
     return {
       ...question,
-      // Two ids may round to one number, so the key comes first.
+      // Look up by key first, because two ids may round to the same number.
       initial: initial && (valueAt(key, initial, interrupt) ?? exactPart(initial, source)),
       suggestions: Array.isArray(offered) ? offered : suggestions,
     }

@@ -2,7 +2,7 @@ import { countWhile } from '../binary-search.ts'
 import type { Block, ToolResult } from '../transcript/blocks.ts'
 import type { Row, TurnView } from './view.ts'
 
-/** A block as it stood at some row. */
+/** The state of a block at a given row. */
 export interface BlockMoment {
   block: Block
   text: string

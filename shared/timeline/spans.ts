@@ -9,7 +9,7 @@ export interface TimeRange {
   to: number
 }
 
-/** A moment at which several kinds of span are open belongs to the first of them. */
+/** In order of priority: if several kinds are open at once, the time counts for the first. */
 export const SPAN_KINDS = [
   'own-stall',
   'model-reply',
@@ -40,12 +40,12 @@ export interface Span extends TimeRange {
 /** Models pause between deltas, but seldom for this long. */
 const STALL_MS = 1000
 
-/** When the agent's work ended; `now` while it goes on. */
+/** When the agent's work ended, or `now` if it is still working. */
 function endOfWork(turn: TurnView, now: number): number {
   return ((turn.awaitsRun ? null : turn.terminal) ?? turn.close)?.t ?? now
 }
 
-export function endedWell({ outcome }: TurnView): boolean {
+export function endedNormally({ outcome }: TurnView): boolean {
   return outcome === 'completed' || outcome === 'interrupted'
 }
 
@@ -58,17 +58,17 @@ export function extentOf(block: Block, turn: TurnView, now: number): TimeRange {
   if (block.kind !== 'tool') return { from: block.start.t, to: sent }
   const answered = block.result?.at.t
   if (block.resumes) {
-    // The stream does not say when it began to run, but that was not before this request.
+    // The stream does not show when the tool started. The earliest possible time is this request.
     const from = didNotRun(block, turn) ? sent : 0
     return { from, to: Math.max(sent, answered ?? sent) }
   }
-  const to = answered ?? (endedWell(turn) ? sent : endOfWork(turn, now))
+  const to = answered ?? (endedNormally(turn) ? sent : endOfWork(turn, now))
   return { from: block.start.t, to: Math.max(sent, to) }
 }
 
-/** Calls that the user approved for this turn and that have no result, and so no block, in it. */
+/** Calls that the user approved for this turn, but that have no result and no block in it yet. */
 export function awaitedCalls(turn: TurnView, now: number): Span[] {
-  if (!turn.head || endedWell(turn)) return []
+  if (!turn.head || endedNormally(turn)) return []
   return (turn.resumed?.pauses ?? []).flatMap(({ decision, tool }): Span[] => {
     if (decision !== 'approved' || !tool?.callId) return []
     if (turn.blocks.some(({ kind, id }) => kind === 'tool' && id === tool.callId)) return []
@@ -90,8 +90,8 @@ export function timesOfCall(call: ModelCall, now: number): CallTimes {
 }
 
 /**
- * Together they cover the turn, from its request to its close, or to `now`. Where the model was
- * seen, all that is neither the model nor a tool is the agent's own time.
+ * The spans cover the turn from its request to its close, or to `now`. If model calls were
+ * recorded, any time outside the model and the tools is the agent's own time.
  */
 export function spansOf(turn: TurnView, now: number): Span[] {
   const { calls, unassigned } = turn.model
@@ -118,7 +118,7 @@ export function spansOf(turn: TurnView, now: number): Span[] {
   return spans.filter(({ from, to }) => to > from)
 }
 
-/** What the stream alone shows. */
+/** The spans that can be derived from the stream, without the model calls. */
 function streamSpans(turn: TurnView, now: number): Span[] {
   const total = turn.close?.t ?? now
   const spans: Span[] = [
@@ -140,7 +140,7 @@ function streamSpans(turn: TurnView, now: number): Span[] {
     const name = block.name || block.id
     const { from, to } = extentOf(block, turn, now)
     const deltas = turn.deltasOf(block)
-    // Not the call's end: some frameworks send that only once the tool has run.
+    // Use the last delta, because some frameworks send the call's end only after the tool has run.
     const begun = kind === 'tool' ? (deltas.at(-1)?.t ?? from) : from
     if (begun > from) spans.push({ kind: 'arguments', name, from, to: begun })
     spans.push({ kind, name, from: begun, to })

@@ -9,11 +9,11 @@ export interface TimeShare {
   kind: SpanKind
   ms: number
   ranges: TimeRange[]
-  /** How much of it each span got. */
+  /** The milliseconds attributed to each span. */
   spans: Map<Span, number>
 }
 
-/** Gives each moment of the turn to one span, so the shares add up to it. The largest is first. */
+/** Attributes each moment to one span, so the shares add up to the turn. The largest is first. */
 export function timeShares(turn: TurnView, now: number): TimeShare[] {
   const waiting = spansOf(turn, now).sort((a, b) => b.from - a.from || a.to - b.to)
   const edges = Float64Array.from(new Set(waiting.flatMap(({ from, to }) => [from, to]))).sort()
@@ -43,10 +43,10 @@ export function timeShares(turn: TurnView, now: number): TimeShare[] {
   return [...shares.values()].sort((a, b) => b.ms - a.ms)
 }
 
-/** Below this, no part of a turn is worth naming. */
+/** For a turn shorter than this, no cause of delay is reported. */
 const QUICK_MS = 100
 /** Connecting and opening a stream can take this long even without a model call. */
-const PROMPT_START_MS = 500
+const FAST_START_MS = 500
 
 const SEEN_WITHOUT_FRAMES: SpanKind[] = ['tool', 'model-reply', 'model-wait', 'held']
 
@@ -61,7 +61,7 @@ const EXPLANATIONS: Record<SpanKind, (share: TimeShare) => string> = {
   arguments: (share) => `while the arguments of ${nameSpans(share, 'tool call')} streamed`,
   tool: (share) => `in ${nameSpans(share, 'tool call')}`,
   'first-frame': ({ ms }) =>
-    `before the first frame, ${ms < PROMPT_START_MS ? 'which is still a fast start' : 'which usually means that the model was called before anything was sent'}`,
+    `before the first frame, ${ms < FAST_START_MS ? 'which is still a fast start' : 'which usually means that the model was called before anything was sent'}`,
   reasoning: () => 'in reasoning',
   'stalled-text': () => 'while a message was open and no text came',
   text: () => 'while text streamed',
@@ -77,7 +77,7 @@ function nameSpans({ spans }: TimeShare, noun: string): string {
   return `${plural(spans.size, noun)} (longest: ${name}, ${formatDuration(ms)})`
 }
 
-/** The turn as model, tools and the agent's own time. Null where the model was not seen. */
+/** Splits the turn's time into model, tools and agent. Null if no model call was recorded. */
 export function describeSplit(shares: readonly TimeShare[]): string | null {
   const sum = (...kinds: SpanKind[]): number =>
     shares.reduce((total, { kind, ms }) => total + (kinds.includes(kind) ? ms : 0), 0)

@@ -10,7 +10,7 @@ import { WireLog } from './wire.ts'
 
 const NO_ROWS: readonly Row[] = []
 
-/** The same fold, with a timeline that observes it. */
+/** A `TurnFold` with a timeline that observes it. */
 export class TimelineTurn extends TurnFold implements TurnView {
   readonly rows: readonly Row[]
   private readonly wire: WireLog

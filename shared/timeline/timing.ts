@@ -18,7 +18,7 @@ export interface TimingPart {
 
 type Measurement = [name: string, ms: number | null | undefined, from?: number]
 
-/** A measure with a start is a length. What did not happen is left out. */
+/** A measurement with a start is a length, not a moment. Those without a value are omitted. */
 function phasesOf(measures: Measurement[]): TimedPhase[] {
   return measures.flatMap(([name, ms, from]) =>
     ms == null
@@ -91,8 +91,8 @@ export function longestSilence({ rows, close }: TurnView, now: number): TimeRang
 }
 
 /**
- * The wait that the time limits count. The fold knows the waits between reads, but not the final
- * wait.
+ * The wait that the time limits measure. The fold tracks only the waits between reads, so the final
+ * wait is computed here.
  */
 function longestWaitForByte({ marks, close, rows }: TurnView, now: number): TimeRange {
   const last = rows.findLast((row) => row.origin === 'agent' && row.kind !== 'download')

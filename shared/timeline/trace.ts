@@ -10,12 +10,12 @@ import { asText } from '../json.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
 import { didNotRun, pauseOver, type ResultStatus, statusOfResult } from './call-status.ts'
-import { endedWell, extentOf } from './spans.ts'
+import { endedNormally, extentOf } from './spans.ts'
 import type { Row, ThreadView, TurnView } from './view.ts'
 
 export type TraceEvent = DownloadEntry | ExpireEntry | ReplyEntry | StopEntry
 
-/** Points into the fold, so that a call's result shows in its row when it comes. */
+/** Refers to the fold's live objects, so that a call's row shows its result when it arrives. */
 export type TraceItem = { turn: TurnView; row: Row } & (
   | { block: Block }
   | { pause: Pause }
@@ -28,7 +28,7 @@ interface Cursor {
   events: number
 }
 
-/** A thread's one table. An item's sequence number is its index plus one. */
+/** The trace table of a whole thread. An item's sequence number is its index plus one. */
 export class Trace {
   readonly items: TraceItem[] = []
   private readonly cursors: Cursor[] = []
@@ -41,10 +41,10 @@ export class Trace {
     const fresh = this.thread.turns
       .flatMap((turn, index) => {
         this.cursors[index] ??= { rows: 0, blocks: 0, events: 0 }
-        return readOn(turn, this.cursors[index])
+        return readNewItems(turn, this.cursors[index])
       })
-      .map((item) => ({ item, place: this.placeOf(item) }))
-      .sort((a, b) => a.place - b.place || a.item.row.index - b.item.row.index)
+      .map((item) => ({ item, sortKey: this.sortKeyOf(item) }))
+      .sort((a, b) => a.sortKey - b.sortKey || a.item.row.index - b.item.row.index)
     for (const { item } of fresh) this.positions.set(item.row, this.items.push(item) - 1)
     return this
   }
@@ -55,7 +55,7 @@ export class Trace {
   }
 
   /** A pause may be answered after later turns have run on other branches. */
-  private placeOf(item: TraceItem): number {
+  private sortKeyOf(item: TraceItem): number {
     const { turn } = item
     if (!('event' in item) || item.event.kind !== 'reply') return turn.number
     const repliedAt = Date.parse(turn.request.at) + item.event.t
@@ -68,7 +68,7 @@ export class Trace {
   }
 }
 
-function readOn(turn: TurnView, cursor: Cursor): TraceItem[] {
+function readNewItems(turn: TurnView, cursor: Cursor): TraceItem[] {
   const items: TraceItem[] = []
   for (; cursor.blocks < turn.blocks.length; cursor.blocks++) {
     const block = turn.blocks[cursor.blocks] as Block
@@ -122,7 +122,8 @@ export function describeItem(item: TraceItem): TraceLine {
 
 function describeBlock(block: Block, turn: TurnView): TraceLine {
   const { from, to } = extentOf(block, turn, turn.lastEntryAt)
-  const ended = block.kind === 'tool' ? block.result || (turn.close && !endedWell(turn)) : block.end
+  const ended =
+    block.kind === 'tool' ? block.result || (turn.close && !endedNormally(turn)) : block.end
   const status = block.kind === 'tool' ? callStatus(block, turn) : spanStatus(block)
   return {
     kind: block.kind as TraceLine['kind'],

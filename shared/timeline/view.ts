@@ -18,14 +18,14 @@ export interface TurnView extends Turn {
    * display: long integers are marked as in `long-integers.ts`.
    */
   dataAt(row?: number): TurnData
-  /** The row as it was on the wire; null where it is no part of the response's body. */
+  /** The row as it was on the wire, or null if it is not part of the response body. */
   wireText(row: Row): string | null
 }
 
 /** A line of the timeline. */
 export interface Row extends LabelledPosition {
   block: Block | null
-  /** For a delta, its place in the block's text; else both are -1. */
+  /** For a delta, its range in the block's text. Otherwise both are -1. */
   textStart: number
   textEnd: number
   /** Every finding that this row is an occurrence of. */

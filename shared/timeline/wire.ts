@@ -1,15 +1,15 @@
 import { countWhile } from '../binary-search.ts'
 import type { LabelledPosition } from '../events/position.ts'
-import { chunkBytes, toBase64 } from '../formats/chunk.ts'
+import { chunkBytes, fromByteText, toByteText } from '../formats/chunk.ts'
 import type { ChunkEntry } from '../formats/entries.ts'
 import { FrameSplitter } from '../stream/frame-splitter.ts'
 
-/** Of an event that lacks its blank line, and so may be the whole stream. */
+/** Limits the context shown, because an event without its blank line may be the whole stream. */
 const MAX_LINES_AROUND = 6
 const LINE = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g
 const LINE_END = /\r\n?|\n/g
 const BLANK_LINE = /\n[\r\n]|\r\r/
-/** A run of whole UTF-8 characters beyond ASCII, or else one byte that belongs to none. */
+/** Matches a run of valid non-ASCII UTF-8 characters, or one invalid byte. */
 const HIGH_BYTES =
   /((?:[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef][\x80-\xbf])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|\xf4[\x80-\x8f]|[\xf1-\xf3][\x80-\xbf])[\x80-\xbf]{2}){1,1000})|[\x80-\xff]/g
 /** As in Python's `surrogateescape`, an invalid byte is kept as this plus its value. */
@@ -31,11 +31,11 @@ export class WireLog {
     this.rowCounts.push(this.rows.length)
   }
 
-  /** The lines of the SSE event that holds the row, with their ends. Null if it is not of the body. */
+  /** The lines of the row's SSE event, with line ends. Null if the row is not from the body. */
   textOf(row: LabelledPosition): string | null {
     const stray = row.frame === null && row.kind === 'unread'
     if (!stray && !isCounted(row)) return null
-    // Past the last chunk, the row is what the close of the stream left unfinished.
+    // If `own` is past the last chunk, the row is the unfinished text at the end of the stream.
     const own = countWhile(this.rowCounts, (count) => count <= row.index)
     const [firstLine = '', ...otherLines] = row.raw.split('\n')
     const wanted = comparable(firstLine.replace(/^: /, ''))
@@ -55,7 +55,7 @@ export class WireLog {
     return eventAround(lines, last, holdsRow, otherLines.length).join('')
   }
 
-  /** The chunks before or from `edge`: as many as hold a blank line and satisfy `suffices`. */
+  /** Collects chunks before or from `edge`, until they have a blank line and satisfy `suffices`. */
   private gather(
     edge: number,
     direction: 1 | -1,
@@ -71,12 +71,15 @@ export class WireLog {
   }
 }
 
-/** The splitter gives these rows by the end of their event, however the body was cut into chunks. */
+/** The splitter emits these rows by the end of their event, regardless of the chunk boundaries. */
 function isCounted({ frame, kind }: LabelledPosition): boolean {
   return frame !== null || kind === 'heartbeat'
 }
 
-/** Splits the lines again. Past `earlierLines` and `skipped` frames or heartbeats, finds the next one's end. */
+/**
+ * Runs the splitter again to find the line that ends a frame or heartbeat. It skips the first
+ * `earlierLines` lines, and then `skipped` frames or heartbeats.
+ */
 function lineThatEnds(skipped: number, lines: readonly string[], earlierLines: number): number {
   let count = 0
   const counted = (): void => void count++
@@ -96,7 +99,7 @@ function lineThatEnds(skipped: number, lines: readonly string[], earlierLines: n
   return lines.length - 1
 }
 
-/** The event that `lines[at]` ends or lies in. Of a long one, the row's own lines and a few more. */
+/** The event that includes `lines[at]`. A long event is cut to the row's lines and some context. */
 function eventAround(
   lines: readonly string[],
   at: number,
@@ -114,17 +117,17 @@ function eventAround(
   return event.slice(first, own + moreLines + MAX_LINES_AROUND + 1)
 }
 
-/** Without invalid bytes, which a row holds as replacement characters. */
+/** Removes invalid bytes, because a row has replacement characters in their place. */
 function comparable(text: string): string {
   return text.replace(/[\p{Cs}\ufffd]/gu, '')
 }
 
 function decode(chunks: readonly ChunkEntry[]): string {
   if (chunks.every((chunk) => 'text' in chunk)) return chunks.map(({ text }) => text).join('')
-  const binary = chunks.map((chunk) => atob(toBase64(chunkBytes(chunk)))).join('')
+  const binary = chunks.map((chunk) => toByteText(chunkBytes(chunk))).join('')
   return binary.replace(HIGH_BYTES, (byte, valid?: string) =>
     valid
-      ? utf8.decode(Uint8Array.from(valid, (each) => each.charCodeAt(0)))
+      ? utf8.decode(fromByteText(valid))
       : String.fromCharCode(INVALID_BYTE_BASE + byte.charCodeAt(0)),
   )
 }

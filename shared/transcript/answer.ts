@@ -7,7 +7,7 @@ import type { Question } from './pauses.ts'
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/
 
-/** What was typed, as a value of the question's type. Throws an `InputError` where it is none. */
+/** Converts typed text to the question's type. Throws an `InputError` if the text is not valid. */
 export function readAnswer(question: Question, text: string): Json {
   const value = parseAnswer(question, text)
   assertAnswerFits(question, value)
@@ -22,7 +22,9 @@ export function assertAnswerFits({ key, schema, optional }: Question, value: Jso
   }
   const wanted = schema && !(optional && value === null) && schemaMismatch(value, schema)
   if (!wanted) return
-  throw new InputError(`${refusal(key, wanted, asText(value))} Raw JSON can send it anyway.`)
+  throw new InputError(
+    `${mismatchMessage(key, wanted, asText(value))} Raw JSON can send it anyway.`,
+  )
 }
 
 function containsHugeNumber(value: Json): boolean {
@@ -40,14 +42,15 @@ function parseAnswer({ key, type }: Question, text: string): Json {
   const plain = text.normalize('NFKC').trim().toLowerCase()
   if (type === 'boolean') {
     if (plain === 'true' || plain === 'false') return plain === 'true'
-    throw new InputError(refusal(key, '`true` or `false`', text))
+    throw new InputError(mismatchMessage(key, '`true` or `false`', text))
   }
-  if (!NUMBER.test(plain)) throw new InputError(refusal(key, 'a number, such as 42 or 0.5', text))
+  if (!NUMBER.test(plain))
+    throw new InputError(mismatchMessage(key, 'a number, such as 42 or 0.5', text))
   const change = numberChange(plain)
   if (change) throw new InputError(`${subject} cannot be sent exactly: ${change}`)
   return Number(plain)
 }
 
-function refusal(key: string, wanted: string, given: string): string {
+function mismatchMessage(key: string, wanted: string, given: string): string {
   return `The question ${quote(key)} takes ${wanted}, not ${quote(given)}.`
 }

@@ -10,7 +10,7 @@ export interface Block {
    * The name of the tool, step or subagent, or the role of a message that is not the assistant's.
    */
   name: string
-  /** The message, the reasoning or the joined arguments. Read it sparingly: a read flattens it. */
+  /** The message, reasoning or joined arguments. Read it rarely: V8 copies it to flatten it. */
   text: string
   /**
    * `text` as it was when it grew past `LONG_TEXT`. Reading this avoids flattening a very long
@@ -19,12 +19,12 @@ export interface Block {
   opening?: string
   start: Position
   end: Position | null
-  /** The agent left it open; `end` is then where the turn ended. */
+  /** The agent never ended the block. `end` is then the end of the turn. */
   leftOpen: boolean
   result: ToolResult | null
   /** The id of the subagent that made it. */
   subagent: string | null
-  /** Set where the block restates a call of the turn that this one resumes, to hold its result. */
+  /** The original call, if this block repeats a call of the resumed turn to store its result. */
   resumes: Block | null
   /** The messages snapshot that removed this block, or replaced its text with a new block. */
   withdrawn?: Position

@@ -8,7 +8,7 @@ export interface DeliveredFile {
 
 const URL_FIELDS = ['url', 'downloadUrl', 'download_url', 'uri', 'href']
 
-/** The fields of a file are not stated, so the usual spellings are all read. */
+/** The contract does not define a file's fields, so all common names are accepted. */
 export function deliveredFile(value: Json, fallbackName = 'file'): DeliveredFile {
   if (!isJsonObject(value)) return { name: fallbackName, url: stringOrNull(value), mime: null }
   const first = (fields: string[]): string | null =>

@@ -12,7 +12,7 @@ export interface Pause {
   card: 'approval' | 'questions' | 'sign-in'
   message: string
   tool: PausedTool | null
-  /** An approval may have one too, where the agent does not say which of the two it wants. */
+  /** An approval may also have a question, if the agent does not say which card it wants. */
   questions: Question[]
   authorizeUrl: string | null
   expiresAt: string | null
@@ -21,10 +21,10 @@ export interface Pause {
   answers: Map<string, Json>
   /** The whole answer as the user wrote it, in place of a decision or `answers`. */
   rawAnswer?: Json
-  /** `answered` once every question is. */
+  /** `answered` once every question has an answer. */
   decision: Decision | 'answered' | null
   decidedBy: ReplyEntry['by'] | null
-  /** The framework's convention by which it was read, where the contract alone is not enough. */
+  /** The framework convention that was used to read the pause, if the contract was not enough. */
   readAs?: { id: string; text: string }
   /** A later message skipped it, so it can no longer be answered. */
   abandoned?: boolean
@@ -71,7 +71,7 @@ export function newPause(interrupt: JsonObject, kind: string): Pause {
   }
 }
 
-/** Without a `toolCallId`, the call is known only where just one waits for its result. */
+/** Without a `toolCallId`, the call is known only if exactly one call is waiting for a result. */
 export function pausedTool(interrupt: JsonObject, calls: readonly Block[]): PausedTool {
   const callId = stringOrNull(interrupt.toolCallId)
   const waiting = calls.filter((call) => !call.result)
@@ -115,7 +115,7 @@ export function applyReply(pause: Pause, reply: ReplyEntry): void {
   if (pause.decision) pause.decidedBy = reply.by
 }
 
-/** An expired interrupt can no longer be answered, only abandoned. `now` is a time on the wall clock. */
+/** An expired interrupt can only be abandoned, not answered. `now` is wall-clock time. */
 export function hasExpired({ expiresAt }: Pause, now: number): boolean {
   return expiresAt !== null && Date.parse(expiresAt) <= now
 }

@@ -4,18 +4,18 @@ import { isJsonObject, type Json, nestsDeeperThan, parseJson } from '../json.ts'
 // Frameworks also give a rejected call a result, in any wording and language. So a result counts as
 // a run only with clear evidence, and text that we cannot interpret is unclear.
 
-/** `data` has no sign either way, and no words that could be a refusal. */
+/** `data`: the result shows neither success nor rejection, and has no free text. */
 export type RunEvidence = 'ran' | 'data' | 'unclear'
 
 const SUCCESS_FLAG = /^(?:ok|success|succeeded|executed)$/i
 const SUCCESS_WORD = /^(?:ok|success|successful|succeeded|completed|done)$/i
-const REFUSAL =
+const REJECTION_WORDS =
   /\b(?:no|non|not|nothing|never|cannot|without|if|until|unless|would|user|be)\b|n't|reject|den[iy]|declin|refus|cancel|abort|skip|stop|block|ignor|interrupt|approv|pending|error|fail/i
 /** An id, a date or a currency. */
 const CODE = /^(?:[A-Z]{3}|[\w.:/+-]*\d[\w.:/+-]*)$/
 const LONGEST_READ = 10_000
 
-/** What the result of a call to `tool` says of whether the tool ran. */
+/** Whether the result of a call shows that `tool` ran. */
 export function runEvidence(tool: string, content: string): RunEvidence {
   if (content.length > LONGEST_READ || nestsDeeperThan(SIZE_LIMITS.nesting, content))
     return 'unclear'
@@ -26,13 +26,13 @@ export function runEvidence(tool: string, content: string): RunEvidence {
   function read(value: Json, key: string): RunEvidence {
     if (value === null || value === '') return 'data'
     if (value === false && /error/i.test(key)) return 'data'
-    if (REFUSAL.test(key)) return 'unclear'
+    if (REJECTION_WORDS.test(key)) return 'unclear'
     if (typeof value === 'number') return value === 0 ? 'unclear' : 'data'
     if (typeof value === 'boolean') {
       return value && (SUCCESS_FLAG.test(key) || saysDone(key)) ? 'ran' : 'unclear'
     }
     if (typeof value === 'string') {
-      if (REFUSAL.test(value) || /[^ -~]/.test(value)) return 'unclear'
+      if (REJECTION_WORDS.test(value) || /[^ -~]/.test(value)) return 'unclear'
       if (saysDone(value) || (key !== '' && SUCCESS_WORD.test(value))) return 'ran'
       return CODE.test(value) ? 'data' : 'unclear'
     }

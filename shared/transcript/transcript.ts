@@ -83,7 +83,7 @@ export class Transcript {
   }
 
   private attachResult({ id, content }: ResultEvent, at: Position, raw: string): Block | null {
-    const block = this.latest.tool.get(id) ?? this.restate(id, at)
+    const block = this.latest.tool.get(id) ?? this.addResumedCall(id, at)
     if (!block) return null
     const text = asExactText(exactPart(content, raw))
     block.result = { at, content: text, status: resultStatus(content) }
@@ -97,17 +97,17 @@ export class Transcript {
       (block) => block.end && !ids.has(block.id),
     )
     for (const block of dropped) this.latest[block.kind].delete(block.id)
-    const unclaimed = new Set(dropped)
+    const unmatched = new Set(dropped)
     const renamed = new Map<string, Block[]>(dropped.map((block) => [comparisonKey(block), []]))
     for (const block of dropped) renamed.get(comparisonKey(block))?.push(block)
-    for (const stated of blocks) {
-      const { kind, id, name, text } = stated
+    for (const incoming of blocks) {
+      const { kind, id, name, text } = incoming
       let block = this.latest[kind].get(id)
       if (block?.end === null) continue
-      block ??= renamed.get(comparisonKey(stated))?.shift()
-      if (block && comparisonKey(block) === comparisonKey(stated)) unclaimed.delete(block)
+      block ??= renamed.get(comparisonKey(incoming))?.shift()
+      if (block && comparisonKey(block) === comparisonKey(incoming)) unmatched.delete(block)
       else {
-        if (block) unclaimed.add(block)
+        if (block) unmatched.add(block)
         block = Object.assign(this.add(kind, id, name, at), {
           text,
           end: at,
@@ -116,10 +116,10 @@ export class Transcript {
         changed = block
       }
       this.latest[kind].set(id, block)
-      this.attribute(block, stated)
+      this.attribute(block, incoming)
     }
-    for (const block of unclaimed) block.withdrawn = at
-    this.plain &&= unclaimed.size === 0
+    for (const block of unmatched) block.withdrawn = at
+    this.plain &&= unmatched.size === 0
     if (this.lastMessage?.withdrawn) this.lastMessage = null
     for (const result of results)
       if (!this.latest.tool.get(result.id)?.result)
@@ -137,14 +137,14 @@ export class Transcript {
     }
   }
 
-  /** A subagent's message is the answer only where the agent itself says nothing. */
+  /** A subagent's message is the answer only if the main agent sends no message. */
   private attribute(block: Block, { subagent, aside }: StartEvent): void {
     block.subagent = subagent ?? block.subagent
     if (block.kind !== 'text' || aside) return
     if (block.subagent === null || this.lastMessage?.subagent !== null) this.lastMessage = block
   }
 
-  private restate(id: string, at: Position): Block | null {
+  private addResumedCall(id: string, at: Position): Block | null {
     const earlier = this.earlierCalls.get(id)
     if (!earlier) return null
     const block = this.add('tool', id, earlier.name, at)
@@ -171,7 +171,7 @@ export class Transcript {
   }
 }
 
-/** No contract marks a result as failed, so this reads the usual ways to say so. */
+/** No contract marks a result as failed, so this checks the common conventions. */
 export function resultStatus(content: Json): ToolResult['status'] {
   const value =
     typeof content === 'string' && content.startsWith('{') ? parseJson(content) : content

@@ -1,7 +1,7 @@
 import type { CloseEntry } from '../formats/entries.ts'
 import type { Thread } from './turn.ts'
 
-/** The closes for turns whose process died, each at the last moment that was logged. */
+/** Close entries for turns whose process died, each at the time of the turn's last entry. */
 export function abandonedCloses({ turns }: Thread): CloseEntry[] {
   return turns
     .filter(({ close }) => !close)

@@ -1,7 +1,7 @@
 import type { Thread, Turn } from './turn.ts'
 
 export interface Branch<Each extends Turn = Turn> {
-  /** Its `branchIdOf`. */
+  /** The `branchIdOf` of its turns. */
   threadId: string
   /** The branch that holds the edited turn; null for the main branch. */
   forkedFrom: string | null

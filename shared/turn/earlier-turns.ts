@@ -5,14 +5,14 @@ import type { Block } from '../transcript/blocks.ts'
 import { pathTo } from './branches.ts'
 import type { Turn } from './turn.ts'
 
-/** The turn that a new request follows on. One that the agent refused has closed no pause. */
+/** The latest turn that the agent accepted. A turn that it rejected has not closed any pause. */
 export function lastAccepted(parent: Turn | null): Turn | undefined {
   let turn = parent
   while (turn && (turn.error || (turn.frameCount === 0 && !hasGap(turn)))) turn = turn.parent
   return turn ?? undefined
 }
 
-/** Its frames may be lost, and with them a pause. */
+/** A turn with a gap may have lost frames, including a pause. */
 function hasGap({ events }: Turn): boolean {
   return events.some(({ kind }) => kind === 'gap')
 }
@@ -23,7 +23,7 @@ export function earlierTurns(
   resumed: Turn | null,
 ): EarlierTurns {
   const last = resumed ?? (action.type === 'send' ? lastAccepted(parent) : undefined)
-  // A client may have left before a response that Turnscope held back had reached it.
+  // If Turnscope delayed the response, the client may have disconnected before receiving it.
   const { delayMs, chunkBytes } = last?.request.observed?.injected ?? {}
   const known = last?.terminal && (resumed || !(delayMs || chunkBytes))
   return {

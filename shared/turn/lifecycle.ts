@@ -13,12 +13,12 @@ import type { CloseReason, Outcome } from '../formats/entries.ts'
 export interface LifecycleInput {
   limits: Limits
   severalRuns: boolean
-  /** The connection is another client's, so a limit is reported and the turn goes on. */
+  /** Another client owns the connection, so an exceeded limit is reported but does not end it. */
   watched?: boolean
   now(): number
   /**
-   * Null before the response head. The machine asks when a timer is due and then sets the timer
-   * anew, so a chunk costs no event and no timer.
+   * Null before the response head. The machine calls this when a timer fires, and then restarts the
+   * timer. So a chunk needs no event and no timer.
    */
   lastByteAt(): number | null
 }
@@ -26,12 +26,12 @@ export interface LifecycleInput {
 interface Context extends LifecycleInput {
   /** The start of the last silence that was reported: each is reported once. */
   reportedSilence: number | null
-  /** Why the platform closes a connection that outlasts the grace; null where it waits. */
+  /** The reason to close the connection after the grace period, or null to keep waiting. */
   afterGrace: CloseReason | null
 }
 
 export type LifecycleEvent =
-  /** `last` where it ends the requested run, after which no other is due. */
+  /** `last` is true if the frame ends the requested run, so that no other run is expected. */
   | { type: 'TERMINAL'; last?: boolean }
   | { type: 'SENT' | 'FRAME' | 'NO_STREAM' | 'STOP' | 'SUSPEND_LIMITS' }
   /** The connection is gone, and the fold has concluded the turn. */
@@ -74,7 +74,7 @@ const machine = setup({
     ranOutWatched: ({ context }, limit: LimitName) =>
       context.watched === true && remaining(context, limit) <= 0,
     endedAs: ({ event }, outcome: Outcome) => event.type === 'CLOSED' && event.outcome === outcome,
-    waitsNoLonger: ({ context }) => context.afterGrace !== null,
+    closesAfterGrace: ({ context }) => context.afterGrace !== null,
   },
   actions: {
     report: emit(({ context }, limit: LimitName) => ({
@@ -106,36 +106,40 @@ type Running = 'connecting' | 'waiting' | 'streaming' | 'closing'
 const ranOut = (limit: LimitName) => ({ type: 'ranOut', params: limit }) as const
 const report = (limit: LimitName) => ({ type: 'report', params: limit }) as const
 const abort = (reason: CloseReason) => ({ type: 'abort', params: reason }) as const
-const waitOn = (phase: Running) => ({ target: phase, reenter: true }) as const
+const keepWaiting = (phase: Running) => ({ target: phase, reenter: true }) as const
 const closedAs = (outcome: Outcome) =>
   ({ guard: { type: 'endedAs', params: outcome }, target: outcome }) as const
 
-const goOnPast = (limit: LimitName, phase: Running) =>
+const continueIfWatched = (limit: LimitName, phase: Running) =>
   ({
     guard: { type: 'ranOutWatched', params: limit },
-    ...waitOn(phase),
+    ...keepWaiting(phase),
     actions: [report(limit), { type: 'dropLimit', params: limit }],
   }) as const
 
-const failPast = (limit: LimitName, phase: Running) =>
+const failOnLimit = (limit: LimitName, phase: Running) =>
   [
-    goOnPast(limit, phase),
+    continueIfWatched(limit, phase),
     { guard: ranOut(limit), target: 'failed', actions: [report(limit), abort('limit')] },
-    waitOn(phase),
+    keepWaiting(phase),
   ] as const
 
-const notePast = (phase: Running) =>
+const reportSilence = (phase: Running) =>
   [
-    { guard: ranOut('heartbeat'), ...waitOn(phase), actions: [report('heartbeat'), 'noteSilence'] },
-    waitOn(phase),
+    {
+      guard: ranOut('heartbeat'),
+      ...keepWaiting(phase),
+      actions: [report('heartbeat'), 'noteSilence'],
+    },
+    keepWaiting(phase),
   ] as const
 
-/** Where several runs may share a stream, the limits also limit the wait for its close. */
-const cutPast = (limit: LimitName) =>
+/** If several runs may share a stream, the limits also apply while waiting for its close. */
+const abortOnLimit = (limit: LimitName) =>
   [
-    goOnPast(limit, 'closing'),
+    continueIfWatched(limit, 'closing'),
     { guard: ranOut(limit), actions: [report(limit), abort('limit')] },
-    waitOn('closing'),
+    keepWaiting('closing'),
   ] as const
 
 const STOP = { target: 'stopped', actions: abort('stopped') } as const
@@ -150,8 +154,8 @@ export const lifecycleMachine = machine.createMachine({
     connecting: {
       on: { SENT: 'waiting', STOP, CLOSED: 'failed' },
       after: {
-        'first-frame': failPast('first-frame', 'connecting'),
-        run: failPast('run', 'connecting'),
+        'first-frame': failOnLimit('first-frame', 'connecting'),
+        run: failOnLimit('run', 'connecting'),
       },
     },
     waiting: {
@@ -162,30 +166,30 @@ export const lifecycleMachine = machine.createMachine({
         CLOSED: 'failed',
       },
       after: {
-        'first-frame': failPast('first-frame', 'waiting'),
-        heartbeat: notePast('waiting'),
-        run: failPast('run', 'waiting'),
+        'first-frame': failOnLimit('first-frame', 'waiting'),
+        heartbeat: reportSilence('waiting'),
+        run: failOnLimit('run', 'waiting'),
       },
     },
     streaming: {
       on: { TERMINAL: { target: 'closing', actions: 'noteTerminal' }, STOP, CLOSED: 'failed' },
       after: {
-        heartbeat: notePast('streaming'),
-        idle: failPast('idle', 'streaming'),
-        run: failPast('run', 'streaming'),
+        heartbeat: reportSilence('streaming'),
+        idle: failOnLimit('idle', 'streaming'),
+        run: failOnLimit('run', 'streaming'),
       },
     },
     closing: {
       on: {
         FRAME: 'streaming',
-        // The terminal frame has settled the outcome: Stop only closes the connection.
+        // The terminal frame has decided the outcome, so Stop only closes the connection.
         STOP: { actions: abort('stopped') },
         CLOSED: [closedAs('completed'), closedAs('interrupted'), closedAs('stopped'), 'failed'],
       },
       after: {
-        grace: { guard: 'waitsNoLonger', actions: 'abortAfterGrace' },
-        idle: cutPast('idle'),
-        run: cutPast('run'),
+        grace: { guard: 'closesAfterGrace', actions: 'abortAfterGrace' },
+        idle: abortOnLimit('idle'),
+        run: abortOnLimit('run'),
       },
     },
     completed: { type: 'final' },

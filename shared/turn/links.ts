@@ -15,7 +15,7 @@ export function linkSecrets(
   })
 }
 
-/** When the link stops working, in wall time: 0 if it never did or was expired by hand. */
+/** When the link expires, in wall-clock time. 0 if it never worked or the user expired it. */
 export function linkDeadline(
   turns: readonly Turn[],
   turn: Turn,

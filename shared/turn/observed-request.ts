@@ -44,14 +44,14 @@ export function readBody(text: string): ObservedBody {
 const PLAIN_HEADER =
   /^(?:accept(?:-.*)?|content-(?:type|length|encoding)|transfer-encoding|connection|cache-control|pragma|priority|host|origin|user-agent|sec-(?:fetch|ch)-.*|x-forwarded-(?:host|proto|port))$/i
 
-/** Any header may hold a credential, so only the values of the well-known ones are stored. */
+/** Any header may contain a credential, so values are stored only for well-known headers. */
 export function isPlainHeader({ name }: Header): boolean {
   return PLAIN_HEADER.test(name)
 }
 
 /**
- * What to log for a request, after these turns of its thread: first the replies that it gives to
- * open pauses, then the request. Its thread is the `mainThreadId` of the profile's `readRequest`.
+ * The entries to log for a request: its replies to open pauses, then the request itself. `turns`
+ * are the earlier turns of the thread that `mainThreadId` in `readRequest` identifies.
  */
 export function observedEntries(
   turns: readonly Turn[],
@@ -61,16 +61,19 @@ export function observedEntries(
   const { json } = maskCredentials(body.json)
   const reading = read(json)
   const { threadId, runId, userId, notices } = reading
-  const { action, parent, isNewMessage } = place(turns, reading, (turn) => read(turn.request.body))
+  const { action, parent, isNewMessage } = findThreadPosition(turns, reading, (turn) =>
+    read(turn.request.body),
+  )
 
   const paused = lastAccepted(parent)
   const given =
     (action.type === 'send' && paused && reading.repliesTo(paused.agentWaitsFor, decisions)) || []
-  const passesOver =
+  const skipsPauses =
     isNewMessage && given.every((reply) => 'decision' in reply && reply.decision === 'rejected')
   const waited = paused !== undefined && paused.agentWaitsFor.length > 0
-  const resumed = action.type === 'send' && waited && reading.resumes && !passesOver ? paused : null
-  const said = isNewMessage || (action.type !== 'send' && !reading.resumes)
+  const resumed =
+    action.type === 'send' && waited && reading.resumes && !skipsPauses ? paused : null
+  const sendsMessage = isNewMessage || (action.type !== 'send' && !reading.resumes)
   const original = action.type === 'resend' ? turns[action.of - 1] : undefined
   const sharesThreadId = turns.some(({ request }) => request.threadId === threadId)
   const turn = turns.length + 1
@@ -99,9 +102,9 @@ export function observedEntries(
       ...(branch && { branch }),
       runId,
       userId,
-      text: said && !original?.resumed ? (reading.message?.text ?? '') : '',
+      text: sendsMessage && !original?.resumed ? (reading.message?.text ?? '') : '',
       action: resumed ? { type: 'resume', of: resumed.number } : action,
-      attachments: said
+      attachments: sendsMessage
         ? reading.attachments.map((file) => ({ ...file, link: 'valid', external: true }))
         : [],
       notices,
@@ -115,13 +118,13 @@ export function observedEntries(
 }
 
 interface ThreadPosition {
-  /** Never a resume: that depends on the pauses of the parent. */
+  /** Never `resume`. The caller decides that from the parent's pauses. */
   action: TurnAction
   parent: Turn | null
   isNewMessage: boolean
 }
 
-function place(
+function findThreadPosition(
   turns: readonly Turn[],
   reading: RequestReading,
   readingOf: (turn: Turn) => RequestReading,
@@ -159,11 +162,12 @@ function place(
     (earlierMessages.length > 0 || message.id === before.message.id)
   if (resumes) {
     const sameRunId = runId === last.request.runId
-    const unsettled = last.agentWaitsFor.length === 0 && (sameRunId || last.outcome !== 'completed')
-    if (last.resumed && unsettled && (repeatsMessage || !message)) return resend(last, sameRunId)
+    const mayBeRetry =
+      last.agentWaitsFor.length === 0 && (sameRunId || last.outcome !== 'completed')
+    if (last.resumed && mayBeRetry && (repeatsMessage || !message)) return resend(last, sameRunId)
     return send(last, message !== null && !repeatsMessage)
   }
-  // Under EOS the id alone decides. An AG-UI client that reuses one still sends a new message.
+  // Under EOS, a repeated `runId` is a resend. An AG-UI client may reuse it for a new message.
   const sameRun = own.find(({ request }) => runId !== '' && request.runId === runId)
   if (sameRun && (message?.id == null || repeatsMessage)) return resend(sameRun, true)
   if (!message) return send(last, false)
@@ -177,7 +181,7 @@ function place(
   return edited ? fork(edited) : send(last, true)
 }
 
-/** The latest message of the user's that came after just these earlier ones. */
+/** The latest turn whose user message came after exactly these earlier messages. */
 function editedTurn(turns: readonly Turn[], earlier: readonly string[]): Turn | undefined {
   const isMessage = ({ request: { action } }: Turn): boolean =>
     action.type === 'send' || action.type === 'fork'

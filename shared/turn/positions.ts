@@ -6,7 +6,7 @@ import { headerValue } from '../formats/response.ts'
 import { asText } from '../json.ts'
 import type { TurnObserver } from './observer.ts'
 
-/** Numbers the places of a turn, and keeps only the latest. */
+/** Numbers the positions of a turn, and keeps only the latest. */
 export class Positions {
   latest: LabelledPosition = {
     index: -1,
@@ -60,7 +60,7 @@ const CLOSE_SENTENCES: Record<CloseReason, string> = {
   abandoned: 'Turnscope ended before the turn did.',
 }
 
-/** How a watched turn can end where Turnscope's own cannot, by the close's `cause`. */
+/** Endings that only a watched turn can have, keyed by the close's `cause`. */
 export const WATCH_ENDINGS = {
   'client-left': 'The client closed the connection.',
   'injected-cut':

@@ -8,14 +8,14 @@ import {
 } from '../events/events.ts'
 import type { LabelledPosition } from '../events/position.ts'
 
-/** Follows the runs of a stream, and decides which of their ends counts for the turn. */
+/** Tracks the runs of a stream, and decides which terminal frame counts for the turn. */
 export class RunTracker {
   terminal: { event: TerminalEvent; at: LabelledPosition } | null = null
   usage: Usage[] = []
   private run: RunEvent | null = null
   private readonly failures: { run: RunEvent | null; error: ErrorEvent }[] = []
   private sawRequestedRun = false
-  private wentOnAfterTerminal = false
+  private continuedAfterTerminal = false
 
   /** `requestedRunId` is empty for a capture. */
   constructor(
@@ -24,11 +24,11 @@ export class RunTracker {
     private readonly readsPastTerminal: boolean,
   ) {}
 
-  /** The error of the requested run stays, whatever follows it. One of a replayed run does not. */
+  /** An error of the requested run is final. An error of a replayed run can be superseded. */
   get error(): ErrorEvent | null {
     if (!this.terminal) return null
     const wanted = this.requestedRunId || this.run?.runId
-    // An agent that makes up its own ids gives no way to tell a replayed run from the requested one.
+    // If the agent generates its own run ids, we cannot tell a replay from the requested run.
     const anyRun = this.requestedRunId !== '' && !this.sawRequestedRun
     const failure = this.failures.findLast(
       ({ run }) => anyRun || !run || run === this.run || run.runId === wanted,
@@ -36,19 +36,19 @@ export class RunTracker {
     return failure?.error ?? null
   }
 
-  /** More is due after the terminal frame, so the platform does not close the stream. */
+  /** More frames are expected after the terminal frame, so the platform keeps the stream open. */
   get awaitsMore(): boolean {
     const event = this.terminal?.event
     if (!event) return false
     if (event.op === 'error') return this.run?.replayed === true && !this.sawRequestedRun
     const toolMayFollow =
       this.readsPastTerminal && !event.interrupts && Boolean(event.pendingCalls?.length)
-    return event.replayed === true || this.wentOnAfterTerminal || toolMayFollow
+    return event.replayed === true || this.continuedAfterTerminal || toolMayFollow
   }
 
   accepts(reading: Reading): boolean {
     if (!this.terminal || (this.severalRuns && mayFollow(this.terminal.event, reading))) return true
-    this.wentOnAfterTerminal ||= this.readsPastTerminal && reading.events[0]?.op === 'start'
+    this.continuedAfterTerminal ||= this.readsPastTerminal && reading.events[0]?.op === 'start'
     return this.readsPastTerminal
   }
 
@@ -64,7 +64,7 @@ export class RunTracker {
 
   end(event: TerminalEvent, at: LabelledPosition): void {
     this.terminal = { event, at }
-    this.wentOnAfterTerminal = false
+    this.continuedAfterTerminal = false
     if (event.usage) this.usage = this.usage.concat(event.usage)
     if (event.op === 'error') this.failures.push({ run: this.run, error: event })
   }

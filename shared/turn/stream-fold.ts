@@ -28,13 +28,13 @@ export interface StreamParts {
   observer: TurnObserver | undefined
 }
 
-/** Folds a response body: every frame goes to the rules, and the readable ones to the transcript. */
+/** Folds a response body. The rules get every frame, and the transcript gets the readable ones. */
 export class StreamFold implements StreamListener {
   frameCount = 0
   firstFrame: LabelledPosition | null = null
   lastFrame: LabelledPosition | null = null
   readonly runs: RunTracker
-  refused = false
+  overLimit = false
   readonly marks: StreamMarks = {
     firstByte: null,
     firstFrame: null,
@@ -67,7 +67,7 @@ export class StreamFold implements StreamListener {
     }
     marks.firstByte ??= chunk.t
     this.t = chunk.t
-    if (this.refused) return
+    if (this.overLimit) return
 
     const text = this.decoder.decode(chunk)
     for (const hook of this.parts.rules.hooks.text) hook(text)
@@ -82,9 +82,9 @@ export class StreamFold implements StreamListener {
     } else this.splitter.feed(text, chunk.t)
   }
 
-  /** `endedByAgent` is false where the connection broke or the platform closed it. */
+  /** `endedByAgent` is false if the connection broke or the platform closed it. */
   finish(endedByAgent: boolean): void {
-    if (this.refused) return
+    if (this.overLimit) return
     this.checksLastFrame = endedByAgent
     this.splitter.feed(this.decoder.flush(), this.t)
     this.splitter.finish(endedByAgent)
@@ -95,7 +95,7 @@ export class StreamFold implements StreamListener {
   }
 
   frame(frame: WireFrame): void {
-    if (!this.admits(this.frameCount + 1, SIZE_LIMITS.framesPerTurn, 'frame')) return
+    if (!this.checkCount(this.frameCount + 1, SIZE_LIMITS.framesPerTurn, 'frame')) return
     const { positions, rules, profile } = this.parts
     if (frame.framing === 'spread-over-lines' && frame.json && profile.joinsDataLines) {
       frame.framing = null
@@ -116,7 +116,7 @@ export class StreamFold implements StreamListener {
     this.lastFrame = labelled
     this.marks.firstFrame ??= this.t
 
-    // A block keeps the position of every frame except a delta.
+    // Blocks keep these positions, so drop the label. Deltas skip the copy, for speed.
     const at = reading?.events[0]?.op === 'delta' ? labelled : withoutLabel(labelled)
     rules.frame(frame, reading, at)
     if (this.decoder.sawInvalidBytes && frame.json && frame.raw.includes('\ufffd')) {
@@ -127,7 +127,7 @@ export class StreamFold implements StreamListener {
   }
 
   heartbeat(comment: string): void {
-    if (!this.admits(++this.heartbeats, SIZE_LIMITS.framesPerTurn, 'heartbeat')) return
+    if (!this.checkCount(++this.heartbeats, SIZE_LIMITS.framesPerTurn, 'heartbeat')) return
     this.parts.positions.add(this.t, {
       origin: 'agent',
       kind: 'heartbeat',
@@ -138,7 +138,7 @@ export class StreamFold implements StreamListener {
   }
 
   strayLine(line: string, t: number, continuesFrame: boolean): void {
-    if (!this.admits(++this.strayLines, SIZE_LIMITS.strayLines, 'stray line')) return
+    if (!this.checkCount(++this.strayLines, SIZE_LIMITS.strayLines, 'stray line')) return
     this.parts.positions.add(t, {
       origin: 'agent',
       kind: 'unread',
@@ -149,8 +149,8 @@ export class StreamFold implements StreamListener {
   }
 
   oversize(what: string): void {
-    if (this.refused) return
-    this.refused = true
+    if (this.overLimit) return
+    this.overLimit = true
     this.parts.positions.add(this.t, {
       origin: 'platform',
       kind: 'http',
@@ -160,9 +160,9 @@ export class StreamFold implements StreamListener {
     for (const hook of this.parts.rules.hooks.oversize) hook(what)
   }
 
-  private admits(count: number, most: number, noun: string): boolean {
-    if (count > most) this.oversize(`The turn has more than ${plural(most, noun)}`)
-    return !this.refused
+  private checkCount(count: number, limit: number, noun: string): boolean {
+    if (count > limit) this.oversize(`The turn has more than ${plural(limit, noun)}`)
+    return !this.overLimit
   }
 
   private accept(reading: Reading, at: Position, labelled: LabelledPosition): void {

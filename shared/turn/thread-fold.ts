@@ -6,7 +6,7 @@ import { linkSecrets } from './links.ts'
 import type { Thread } from './turn.ts'
 import { type TurnContext, TurnFold } from './turn-fold.ts'
 
-/** Version 1 has no mark for a thread of the check, which gave it such a title before its first turn. */
+/** Version 1 does not mark the check's threads. They have such a title before their first turn. */
 const VERSION_1_CHECK_TITLE =
   /^Check: (?:context|heartbeat|thread-isolation|long-ids|long-ids, twin|auth|stop-recovery|expired-link)$/
 
@@ -15,7 +15,7 @@ export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each
   version = 0
   ofCheck = false
   readonly turns: Each[] = []
-  private givenTitle: string | null = null
+  private customTitle: string | null = null
   private readonly links = new Map<string, string>()
 
   constructor(
@@ -26,7 +26,7 @@ export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each
   get title(): string {
     const first = this.turns[0]?.request
     const opening = first?.text.trim() || first?.attachments[0]?.name || 'New thread'
-    return this.givenTitle ?? truncate(opening, 80).replace(/\s+/g, ' ')
+    return this.customTitle ?? truncate(opening, 80).replace(/\s+/g, ' ')
   }
 
   push(entry: Entry): void {
@@ -38,9 +38,9 @@ export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each
 
   private rename({ title, by }: EntryOf<'title'>): void {
     const unmarked =
-      this.header.version === 1 && this.turns.length === 0 && this.givenTitle === null
+      this.header.version === 1 && this.turns.length === 0 && this.customTitle === null
     this.ofCheck = by === 'check' || (unmarked && VERSION_1_CHECK_TITLE.test(title))
-    this.givenTitle = title
+    this.customTitle = title
   }
 
   private open(request: RequestEntry): void {
@@ -57,7 +57,7 @@ export class ThreadFold<Each extends TurnFold = TurnFold> implements Thread<Each
         parent,
         resumed:
           (action.type === 'resume' ? other : action.type === 'resend' && other?.resumed) || null,
-        // Where the request carries a state, that is what the agent patches.
+        // If the request contains a state, the agent patches that state.
         initialState:
           request.body.state ??
           (replayed ? replayed.initialState : parent ? parent.data.state : {}),

@@ -80,8 +80,8 @@ export class TurnFold implements Turn {
     this.initialState = initialState
     const profile = PROFILES[request.settings.profile]
     this.profile = profile
-    const passedOver = parent?.pauses.some(({ abandoned }) => abandoned) ? parent : null
-    this.earlierCalls = callsBefore(resumed ?? passedOver)
+    const skipped = parent?.pauses.some(({ abandoned }) => abandoned) ? parent : null
+    this.earlierCalls = callsBefore(resumed ?? skipped)
     this.positions = new Positions(observer)
     this.tracker = new DataTracker({
       initialState,
@@ -196,7 +196,7 @@ export class TurnFold implements Turn {
   }
 
   get oversize(): boolean {
-    return this.stream.refused
+    return this.stream.overLimit
   }
 
   get uncheckedBody(): string | null {
@@ -279,7 +279,7 @@ export class TurnFold implements Turn {
         for (const hook of hooks.download) hook(entry)
         break
       case 'close':
-        this.settle(entry)
+        this.finish(entry)
         break
       case 'policy':
       case 'reply':
@@ -287,7 +287,7 @@ export class TurnFold implements Turn {
     }
   }
 
-  private settle(close: CloseEntry): void {
+  private finish(close: CloseEntry): void {
     this.close = close
     this.transcript.closeAll(this.position)
     const { outcome, pauses } = this.conclude(close)
@@ -300,7 +300,7 @@ export class TurnFold implements Turn {
     for (const hook of this.rules.hooks.close) hook(close)
   }
 
-  /** From the frames alone. A finding may still fail the turn. */
+  /** Uses only the frames. A finding may still fail the turn. */
   private conclude(close: CloseEntry): Conclusion {
     const event = this.stream.runs.terminal?.event
     if (this.error) return { outcome: 'failed', pauses: [] }
@@ -315,7 +315,7 @@ export class TurnFold implements Turn {
 
   private enter(phase: Phase, t: number): void {
     if (this.phases.at(-1)?.phase === phase) return
-    // The machine is told of a frame only after the whole chunk that contained it.
+    // The lifecycle machine changes phase only after a whole chunk, so use the frame's own row.
     const cause =
       phase === 'streaming' ? this.stream.firstFrame : phase === 'closing' && this.terminal
     this.phases.push({ phase, t, row: (cause || this.position).index })

@@ -6,7 +6,7 @@ import { type Block, LONG_TEXT } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
 import type { Turn } from './turn.ts'
 
-/** A turn as `--json` and the check's JSON export give it. Its fields are public. */
+/** A turn in the format of `--json` and the check's JSON export. Its fields are public. */
 export function turnJson(turn: Turn): object {
   const { threadId, runId, action } = turn.request
   const blocks = turn.blocks.filter(({ withdrawn }) => !withdrawn)
@@ -40,11 +40,11 @@ export function turnJson(turn: Turn): object {
 
 function answerOf(turn: Turn): string | null {
   const { answer, blocks, close } = turn
-  const flood = close?.reason === 'too-large' && blocks.findLast(({ text }) => text === answer)
-  return flood ? textOf(flood, turn) : answer
+  const oversized = close?.reason === 'too-large' && blocks.findLast(({ text }) => text === answer)
+  return oversized ? textOf(oversized, turn) : answer
 }
 
-/** Printing all of a very long text would take several times the memory that reading it did. */
+/** Truncates after a size limit: printing the whole text takes several times its memory. */
 function textOf({ text, opening }: Block, { close }: Turn): string {
   return close?.reason === 'too-large' ? truncate(opening ?? text, LONG_TEXT) : text
 }

@@ -23,7 +23,7 @@ import type { StrayResult } from '../transcript/transcript.ts'
 export interface Thread<Each extends Turn = Turn> {
   readonly header: RecordingHeader
   readonly version: number
-  /** The last title given, or else the first message. */
+  /** The latest title that was set, or else the first message. */
   readonly title: string
   /** The onboarding check made it, and the user has not renamed it. */
   readonly ofCheck: boolean
@@ -40,24 +40,24 @@ export interface Turn {
   readonly request: RequestEntry
   readonly head: HeadEntry | null
   readonly close: CloseEntry | null
-  /** Every entry but the chunks, the model's and the agent's output. */
+  /** All entries except the chunks, the model's entries and the agent's output. */
   readonly events: readonly TurnEntry[]
   /** The time of the latest entry. */
   readonly lastEntryAt: number
   /** Only from frames that the platform could read, in the order of their start. */
   readonly blocks: readonly Block[]
-  /** No block is withdrawn or a subagent, so a view can show them without a walk through all. */
+  /** No block is withdrawn or is a subagent, so a view can show the blocks without filtering. */
   readonly plainBlocks: boolean
-  /** Results for calls that are neither of this turn nor of one that it resumes. */
+  /** Results that match no call of this turn or of a turn that it resumes. */
   readonly strayResults: readonly StrayResult[]
   readonly model: ModelView
-  /** The agent's. */
+  /** Findings about the agent. */
   readonly findings: readonly Finding[]
-  /** Of a request that another client made. They never count against the agent. */
+  /** Findings about another client's request. They never count against the agent. */
   readonly clientFindings: readonly Finding[]
   readonly phases: readonly PhaseChange[]
   readonly pauses: readonly Pause[]
-  /** `pauses`, and also those of a turn that a finding has failed, which get no card. */
+  /** Like `pauses`, but kept when a finding fails the turn. Such pauses get no card. */
   readonly agentWaitsFor: readonly Pause[]
   /** Null until the turn has closed. */
   readonly outcome: Outcome | null
@@ -72,7 +72,7 @@ export interface Turn {
   readonly usage: readonly Usage[]
   /** The terminal frame that the platform could read. */
   readonly terminal: LabelledPosition | null
-  /** More is due after `terminal`, such as the requested run after a replayed one. */
+  /** More frames are expected after `terminal`, such as the requested run after a replayed one. */
   readonly awaitsRun: boolean
   readonly firstFrame: LabelledPosition | null
   readonly lastFrame: LabelledPosition | null

@@ -11,11 +11,11 @@ import { type CallListener, ResponseReader } from './response-reader.ts'
 export interface CallRequest extends Route {
   url: string
   headers: readonly Header[]
-  /** With one it is a POST, else a GET. */
+  /** The request is a POST if it has a body, and otherwise a GET. */
   body?: string
-  /** Reports each HTTP chunk by itself, and not all that one read of the socket brought. */
+  /** Reports each HTTP chunk separately, even if one socket read contains several. */
   eachHttpChunk?: boolean
-  /** The body's bytes are cut inside characters. */
+  /** Sends the body in pieces that are split inside multi-byte characters. */
   splitBody?: boolean
 }
 
@@ -43,9 +43,9 @@ export class Call {
 
   start(): void {
     const { headers, production } = this.request
-    const refusal = urlRefusal(this.url, production)
-    if (refusal) {
-      this.reader.close({ reason: 'url-refused', detail: refusal })
+    const urlProblem = urlRefusal(this.url, production)
+    if (urlProblem) {
+      this.reader.close({ reason: 'url-refused', detail: urlProblem })
       return
     }
     this.connector
@@ -86,7 +86,7 @@ export class Call {
       })
       .on('error', (error) => {
         if (!this.response) this.reader.close(whyNoResponse(error, this.connector.attempt))
-        // What came with the head reaches `read` on a later tick.
+        // Data that arrived with the head reaches `read` on a later tick, so wait for it.
         else setImmediate(() => this.reader.finish(whyDropped(error, this.response?.complete)))
       })
     if (body && request.splitBody) Readable.from(splitCharacters([body])).pipe(outgoing)
@@ -105,7 +105,7 @@ export class Call {
   }
 }
 
-/** The platform's own headers, but for those that the agent's settings replace. */
+/** The platform's default headers, except those that the agent's settings override. */
 export function defaultHeaders(defaults: Record<string, string>, own: readonly Header[]): Header[] {
   return Object.entries(defaults)
     .filter(([name]) => !own.some((header) => header.name.toLowerCase() === name.toLowerCase()))

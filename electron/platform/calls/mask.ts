@@ -7,8 +7,8 @@ import type { Header } from '../../../shared/formats/settings.ts'
 export const SHORTEST_MASKED = 8
 
 /**
- * Hides header values in a text that, unlike a response body, need not be kept byte for byte: also
- * where one is escaped, or cut short by a finding's quote. The length stays.
+ * Masks header values, even if they are escaped or truncated by a finding's quote. The length is
+ * unchanged. Not for a response body, which must be kept byte for byte.
  */
 export function maskerFor(headers: readonly Header[]): (text: string) => string {
   const secrets = headers

@@ -7,7 +7,7 @@ import { quote } from '../../../shared/text.ts'
 import { decompressorFor } from './decompress.ts'
 import type { Ending } from './failures.ts'
 
-/** Times are those of `performance.now()`. Nothing is called after `close`, or after an abort. */
+/** Times come from `performance.now()`. No method is called after `close` or after an abort. */
 export interface CallListener {
   sent?(): void
   head(head: Pick<HeadEntry, 'status' | 'headers'>, at: number): void
@@ -23,9 +23,7 @@ export class ResponseReader {
   private pieces: Buffer[] = []
   private arrivedAt = 0
 
-  /**
-   * With `eachHttpChunk`, each HTTP chunk is reported separately, instead of everything from one read.
-   */
+  /** With `eachHttpChunk`, the HTTP chunks of one socket read are reported separately. */
   constructor(
     private readonly listener: CallListener,
     private readonly eachHttpChunk = false,
@@ -46,7 +44,7 @@ export class ResponseReader {
     else this.receive(bytes)
   }
 
-  /** Closes once the decompressor has given all that it holds. */
+  /** Closes after the decompressor has emitted its remaining output. */
   finish(ending: Ending): void {
     const { decompressor } = this
     if (!decompressor || decompressor.readableEnded || this.over) this.close(ending)
@@ -83,7 +81,7 @@ export class ResponseReader {
     else fail(`The body is compressed with ${quote(compression)}, which Turnscope cannot read.`)
   }
 
-  /** A fast agent puts hundreds of HTTP chunks into one read. They arrived together, as one chunk. */
+  /** One read may contain hundreds of HTTP chunks. They arrived together, so they are merged. */
   private receive(bytes: Buffer): void {
     if (this.pieces.push(bytes) > 1) return
     this.arrivedAt = performance.now()

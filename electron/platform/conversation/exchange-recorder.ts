@@ -20,13 +20,13 @@ const SOON_AFTER_STALL_MS = 2000
 const round = (ms: number): number => Math.round(ms * 100) / 100
 
 /**
- * Logs one request and its response, whoever made the call. Each `at` is a `performance.now()`.
- * A method throws if the disk refuses its entry.
+ * Logs one request and its response, from any client. Each `at` is a `performance.now()` value. A
+ * method throws if its entry cannot be written.
  */
 export class ExchangeRecorder {
   readonly turn: Turn
   readonly clock: StallClock
-  /** As an `activeTime`. */
+  /** Measured with `activeTime`. */
   lastByteAt: number | null = null
   bodyBytes = 0
   private pastMoment: number | undefined
@@ -56,12 +56,12 @@ export class ExchangeRecorder {
     return round(at - this.began)
   }
 
-  /** The same, minus Turnscope's own stalls: the time that counts for the limits. */
+  /** Like `now`, but without Turnscope's own stalls. The time limits use this clock. */
   activeTime(at?: number): number {
     return this.clock.now(at) - this.began
   }
 
-  /** What `step` logs is stamped with this earlier moment. */
+  /** Entries that `step` logs get the earlier time `at`. */
   asOf(at: number, step: () => void): void {
     this.pastMoment = at
     try {

@@ -15,13 +15,13 @@ import { TurnFold } from '../../../shared/turn/turn-fold.ts'
 import { FileStore } from '../store/file-store.ts'
 import { reportPage } from './report.ts'
 
-/** What a recording lacks and the data folder has. */
+/** Data that is in the data folder but not in the recording. */
 export interface LocalData {
   headers: readonly Header[]
   attachmentFolder: string
 }
 
-/** Plain data, so that a worker can be given it. */
+/** Plain data, so that it can be passed to a worker. */
 export interface ExportJob {
   path: string
   request: ExportRequest
@@ -29,13 +29,13 @@ export interface ExportJob {
 }
 
 export interface Export {
-  /** The file, made piece by piece as it is read. It can be read once. */
+  /** The file's content, generated lazily. It can be iterated only once. */
   pieces: Iterable<string>
   /** Known once all the pieces have been read. */
   facts(): Omit<Exported, 'text'>
 }
 
-/** Blocks its thread for as long as the recording takes, so a server runs it in a worker. */
+/** Blocks the thread until the whole recording is processed, so a server runs it in a worker. */
 export function exportRecording(
   original: RecordingSource,
   { format, maskText, endings, modelPrompts = true, agentOutput }: ExportRequest,
@@ -43,13 +43,13 @@ export function exportRecording(
 ): Export {
   let before = new Map<string, string>()
   const redactor = new Redactor([original], headers, (thread) => {
-    before = findingPlaces(thread)
+    before = rulesByFinding(thread)
   })
-  const leaving = withoutPrivateParts(original, { modelPrompts, agentOutput })
-  const redacted = redactor.recording(leaving)
+  const filtered = withoutPrivateParts(original, { modelPrompts, agentOutput })
+  const redacted = redactor.recording(filtered)
   const recording = maskText ? maskRecording(redacted) : redacted
   const { header } = recording
-  // Masking is slow and happens at each pass, so the pass that writes the entries also folds them.
+  // Masking is slow and runs on every pass, so a single pass both writes and folds the entries.
   const thread = new ThreadFold(header, TurnFold)
   function* folding(): Generator<Entry> {
     for (const entry of recording.entries) {
@@ -83,8 +83,8 @@ export function exportRecording(
     facts: () => ({
       title: thread.title,
       masked: redactor.masked,
-      privateParts: leaving.parts,
-      changedRules: changedRules(before, findingPlaces(thread)),
+      privateParts: filtered.parts,
+      changedRules: changedRules(before, rulesByFinding(thread)),
     }),
   }
 }
@@ -104,8 +104,8 @@ function attachedFiles(
   return files
 }
 
-/** The rule of each finding, keyed by everything about it that an export must keep. */
-function findingPlaces({ turns }: Thread): Map<string, string> {
+/** The rule of each finding, keyed by the finding's properties that an export must not change. */
+function rulesByFinding({ turns }: Thread): Map<string, string> {
   return new Map(
     turns.flatMap(({ number, findings }) =>
       findings.map(({ rule, severity, frame, t, count }) => [
@@ -117,6 +117,6 @@ function findingPlaces({ turns }: Thread): Map<string, string> {
 }
 
 function changedRules(before: Map<string, string>, after: Map<string, string>): string[] {
-  const changed = [...before, ...after].filter(([place]) => before.has(place) !== after.has(place))
+  const changed = [...before, ...after].filter(([key]) => before.has(key) !== after.has(key))
   return [...new Set(changed.map(([, rule]) => rule))]
 }

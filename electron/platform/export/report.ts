@@ -15,7 +15,7 @@ import type { Header } from '../../../shared/formats/settings.ts'
 import { DIST_DIR } from '../../dist.ts'
 
 export interface ReportOptions extends PrivateChoices {
-  /** As they are on disk: they are redacted here, and the title and the checks with them. */
+  /** Not redacted yet. `renderReport` redacts them, the title and the checks. */
   recordings: readonly RecordingSource[]
   title?: string
   checks?: readonly ReportCheck[]

@@ -5,7 +5,7 @@ import { findSecrets, MASK } from '../../../shared/secrets.ts'
 import { maskerFor } from '../calls/mask.ts'
 import { type MaskedBytes, StreamMasker } from './stream-masker.ts'
 
-/** A shorter one is a dummy such as `not-needed`, which may be a word of a prompt too. */
+/** A shorter key is a placeholder such as `not-needed`, which may also be a word in a prompt. */
 const SHORTEST_KEY = 16
 const MAX_KEYS = 64
 const KEY_HEADERS = /^authorization$|api-?key$/
@@ -26,9 +26,9 @@ export function maskKeyShapes(text: string): string {
   ).replace(KEY_SHAPES, (key) => '*'.repeat(key.length))
 }
 
-/** The providers' keys that this process has seen. They stay in memory, to be masked. */
+/** The provider keys that this process has seen. They are kept in memory only, for masking. */
 export class ProviderKeys {
-  /** A new list after each change. */
+  /** Replaced on each change, so that callers can detect a change by identity. */
   known: readonly Header[] = []
   private readonly maskers = new WeakMap<readonly Header[], (text: string) => string>()
   private maskKnown = (text: string): string => text
@@ -54,15 +54,15 @@ export class ProviderKeys {
   }
 
   /**
-   * For one response of the agent, read by read. Everything but a key stays unchanged, and the rules
-   * still see that a key was there.
+   * Masks one response of the agent, one read at a time. Only keys are changed, and the rules can
+   * still detect that a key was there.
    */
   maskerForResponse(): (read: Uint8Array) => MaskedBytes {
     let known: readonly Header[] = []
     let masker: StreamMasker | undefined
     let offset = 0
     return (read) => {
-      // A key is often first seen in a model call of this very turn.
+      // A key is often first seen in a model call during this turn.
       if (this.known.length > 0 && this.known !== known) {
         known = this.known
         masker = new StreamMasker(known, MASK, offset)
@@ -73,7 +73,7 @@ export class ProviderKeys {
       }
       // A copy, since a watched client may not have been sent these bytes yet.
       const bytes = Buffer.from(read)
-      // The masker waits for the end of a line, which a later read may bring.
+      // Mask whole keys now, because the masker searches a line only after it has ended.
       for (const { value } of known) {
         for (let at = bytes.indexOf(value); at >= 0; at = bytes.indexOf(value, at + 1)) {
           bytes.fill(MASK, at, at + value.length)

@@ -6,7 +6,7 @@ import { SHORTEST_MASKED } from '../calls/mask.ts'
 
 export interface MaskedBytes {
   bytes: Buffer
-  /** What still shows of a secret, for an export to mask. */
+  /** The parts of a secret that are still visible. An export masks them. */
   echoes: { header: string; ranges: Range[] }[]
 }
 
@@ -18,7 +18,7 @@ export interface MaskedBytes {
 export class StreamMasker {
   private readonly headerOf: Map<string, string>
   private readonly scanner: BodyScanner
-  /** By its start, how much of each range was masked. A secret is sighted anew with each token. */
+  /** The masked length of each range, by its start. Each new token reports the secret again. */
   private readonly seen = new Map<number, number>()
   private offset = 0
 
@@ -41,7 +41,7 @@ export class StreamMasker {
     const { offset, base, filler, scanner, seen } = this
     this.offset += bytes.length
     for (const { secret, ranges } of [...scanner.feed(bytes), ...(flush ? scanner.finish() : [])]) {
-      const showing: Range[] = []
+      const visible: Range[] = []
       let masked = 0
       for (const [start, end] of ranges) {
         const from = secret.length < SHORTEST_MASKED ? end : Math.min(end, Math.max(start, offset))
@@ -50,13 +50,13 @@ export class StreamMasker {
           bytes.fill(filler.slice(phase) + filler.slice(0, phase), from - offset, end - offset)
         }
         if (!seen.has(start)) {
-          if (start < from) showing.push([base + start, base + from])
+          if (start < from) visible.push([base + start, base + from])
           seen.set(start, end - from)
         }
         masked += seen.get(start) ?? 0
       }
       const header = this.headerOf.get(secret) ?? ''
-      if (showing.length > 0) echoes.push({ header, ranges: showing })
+      if (visible.length > 0) echoes.push({ header, ranges: visible })
     }
     return { bytes, echoes }
   }

@@ -11,25 +11,27 @@ const APPEND = constants.O_WRONLY | constants.O_APPEND
  * shown survives `kill -9`.
  */
 export class LogFile {
-  /** All lines before this byte have been read or written here. */
+  /** This instance has read or written all lines before this byte offset. */
   offset = 0
   /** Another process has written since the last read. */
   behind = false
   private tail: Buffer = Buffer.alloc(0)
-  /** Lines written here that lie past `offset`, behind those of another process. */
-  private ownAhead: string[] = []
+  /** Lines that this instance wrote beyond `offset`, after lines from another process. */
+  private ownUnreadLines: string[] = []
   private fd: number | null = null
 
   constructor(readonly path: string) {}
 
-  /** The next lines that were not written here; null at the end of the file. */
+  /** The next lines that this instance did not write, or null at the end of the file. */
   read(): string[] | null {
     const { lines, rest } = readSlice(this.path, this.offset)
     this.offset += lines.length
     this.tail = rest
     this.behind = lines.length > 0
     if (!this.behind) return null
-    return linesOf(lines).filter((line) => line !== this.ownAhead[0] || !this.ownAhead.shift())
+    return linesOf(lines).filter(
+      (line) => line !== this.ownUnreadLines[0] || !this.ownUnreadLines.shift(),
+    )
   }
 
   /** After reading to the end: whether the last line has no newline. */
@@ -43,16 +45,16 @@ export class LogFile {
    */
   repairTail(): boolean {
     if (!this.unterminated) return false
-    const torn = parseJson(this.tail.toString()) === undefined
+    const incomplete = parseJson(this.tail.toString()) === undefined
     writing(this.path, () => {
-      if (torn) withFile(this.path, 'r+', (fd) => ftruncateSync(fd, this.offset))
+      if (incomplete) withFile(this.path, 'r+', (fd) => ftruncateSync(fd, this.offset))
       else withFile(this.path, APPEND, (fd) => writeSync(fd, '\n'))
     })
     this.tail = Buffer.alloc(0)
-    return torn
+    return incomplete
   }
 
-  /** For the length of a turn, which saves opening the file for every chunk. */
+  /** Call this at the start of a turn, to avoid opening the file for every chunk. */
   keepOpen(): void {
     this.fd ??= writing(this.path, () => openSync(this.path, APPEND))
   }
@@ -75,7 +77,7 @@ export class LogFile {
     )
     this.tail = Buffer.alloc(0)
     this.behind = size !== this.offset + bytes.length
-    if (this.behind) this.ownAhead.push(...lines.flatMap(linesOf))
+    if (this.behind) this.ownUnreadLines.push(...lines.flatMap(linesOf))
     else this.offset = size
   }
 
@@ -84,7 +86,7 @@ export class LogFile {
     try {
       while (written < bytes.length) written += writeSync(fd, bytes, written)
     } catch (error) {
-      // The disk filled up inside a line.
+      // The disk became full in the middle of a line, so remove the partial write.
       withFile(this.path, 'r+', (file) => ftruncateSync(file, fstatSync(file).size - written))
       throw error
     }

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { type StreamedRecording, streamRecording } from '../../../shared/formats/recording.ts'
 import { readSlice } from './disk.ts'
 
-/** Read from the disk at each pass, and only as far as the file went when it was opened. */
+/** Each pass reads the file again, but only up to the size that it had when it was opened. */
 export function openRecordingFile(path: string, size = statSync(path).size): StreamedRecording {
   function* lines(): Generator<string> {
     for (let offset = 0; offset < size; ) {

@@ -17,7 +17,7 @@ const LOAD_STEP_MS = 2
 
 /** A thread's file and its fold. An entry is on disk before anything can show it. */
 export class ThreadLog {
-  /** The end of a turn that the disk had no room for. It is saved with the next write. */
+  /** A close entry that could not be written, as on a full disk. The next write saves it. */
   unsaved: CloseEntry | null = null
   private readonly listeners = new Set<() => void>()
   private readonly gaps: GapMarker
@@ -30,7 +30,7 @@ export class ThreadLog {
     this.gaps = new GapMarker(fold.header)
   }
 
-  /** A little at a time, so that opening a long thread does not delay a running turn. */
+  /** Loads in small steps, so that opening a long thread does not delay a running turn. */
   static async load(path: string): Promise<ThreadLog> {
     const file = new LogFile(path)
     const [first = readSlice(path, 0).rest.toString(), ...lines] = file.read() ?? []
@@ -58,7 +58,7 @@ export class ThreadLog {
     return () => this.listeners.delete(listener)
   }
 
-  /** From now on, each place where one of these values shows gets an `echo` entry. */
+  /** From now on, each occurrence of these header values is logged as an `echo` entry. */
   watchFor(headers: readonly Header[]): void {
     this.findEchoes = createEchoFinder(headers)
   }

@@ -5,11 +5,11 @@ import { pieceEditor } from './edits.ts'
 import type { MaskText } from './stream.ts'
 
 const BATCH_CHARACTERS = 32 * 1024
-/** No token runs across the start of such a line. */
+/** Matches up to the last line that starts a frame. No token crosses that boundary. */
 const UP_TO_LAST_FRAME = /^.*[\r\n](?=data: ?\{)/s
 const utf8 = new TextEncoder()
 
-/** Edits a response body a batch of whole frames at a time, and keeps its chunks as they were cut. */
+/** Edits a response body in batches of whole frames, and keeps the chunk boundaries. */
 export class BodyEditor {
   private readonly decoder = new BodyDecoder()
   private waiting: { chunk: ChunkEntry; text: string }[] = []

@@ -9,8 +9,8 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
 }
 
 /**
- * For a text that was joined from pieces. Takes the length of each piece in turn, and gives that
- * piece of the edited text, cut as near to the same place as can be.
+ * Edits a text that was joined from pieces. The returned function takes the length of each piece in
+ * order, and returns that piece after editing. Boundaries move as little as possible.
  */
 export function pieceEditor(joined: string, edits: readonly Edit[]): (length: number) => string {
   let pieceEnd = 0

@@ -1,7 +1,7 @@
 import { withheldNotice } from '../../contract/notice.ts'
 import { TextAppender } from '../../text-appender.ts'
 
-/** Rules look for these in the text: a link's stand-in, and the words of the platform's notice. */
+/** Rules look for these in the text: a link's placeholder, and the platform's notice. */
 const KEPT = [String.raw`\d{1,5}-masked-link`, withheldNotice('').slice(1).split(' "')[0]].join('|')
 const TEXT = new RegExp(
   String.raw`(${KEPT}|\ufffd|\p{Default_Ignorable_Code_Point})|([\p{L}\p{N}\p{M}])|\p{So}`,
@@ -10,8 +10,8 @@ const TEXT = new RegExp(
 const ALPHABET = 'xyzabcdefghijklmnopqrstuvw'
 
 /**
- * Every letter and digit becomes `x`. Spaces, punctuation and the length stay. A `variant` above 0
- * is spelt into the first letters, to keep apart two texts that would otherwise become one.
+ * Replaces every letter and digit with `x`, and keeps spaces, punctuation and the length. A
+ * `variant` above 0 is encoded in the first letters, so that different texts get different masks.
  */
 export function maskLetters(text: string, variant = 0): string {
   let rest = variant
@@ -20,7 +20,7 @@ export function maskLetters(text: string, variant = 0): string {
     if (!letter) return character.length > 1 ? '🔲' : '□'
     const index = rest % ALPHABET.length
     rest = Math.floor(rest / ALPHABET.length)
-    // A letter outside the basic plane takes two units, and so must its mask.
+    // A letter outside the BMP takes two UTF-16 code units, so its mask must also take two.
     return letter.length > 1
       ? String.fromCodePoint(0x1d5ba + ((23 + index) % 26))
       : ALPHABET.charAt(index)
@@ -36,7 +36,7 @@ export function maskLetters(text: string, variant = 0): string {
   return masked.text + text.slice(read) + (rest > 0 ? rest.toString(26) : '')
 }
 
-/** Masks values so that equal ones stay equal and different ones different, as the rules compare. */
+/** Equal values get equal masks and different values different ones, because rules compare them. */
 export class Aliases {
   private readonly given = new Map<string, string>()
   private readonly variants = new Map<string, number>()

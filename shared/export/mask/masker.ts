@@ -10,19 +10,19 @@ const DEEPEST_ENCODING = 4
 const MESSAGE_TEXT = /^(?:messages|history)\/content$/
 const URL_START = /^(?:https?:\/\/[^/?#\s]*)(?=\S*$)/i
 
-/** Masks the message text in JSON, and leaves its structure and its faults. */
+/** Masks the message text in JSON, and keeps its structure and its faults. */
 export class Masker implements TokenMasker {
   readonly aliases = new Aliases()
   private readonly deltaLengths = new Map<string, readonly number[]>()
 
-  /** A request or a frame, whose own fields stay. */
+  /** Masks a request or a frame, except its protocol fields. */
   frames(text: string): Edit[] {
     const stream = new StreamMasker(this)
     stream.learn(text, true)
     return stream.start()(text)
   }
 
-  /** JSON that is all someone's data: only its field names stay. */
+  /** Masks JSON that contains only user data. Only the field names are kept. */
   data(text: string, depth: number): Edit[] {
     const edits: Edit[] = []
     for (const token of tokensOf(text)) {
@@ -42,7 +42,7 @@ export class Masker implements TokenMasker {
     return isPath ? encode(this.pointer(text), quote) : this.value(token, 0)
   }
 
-  streamed(text: string, lengths: readonly number[]): void {
+  recordDeltaLengths(text: string, lengths: readonly number[]): void {
     if (!this.deltaLengths.has(text)) this.deltaLengths.set(text, lengths)
   }
 
@@ -65,12 +65,12 @@ export class Masker implements TokenMasker {
         quote,
       )
     }
-    // The rules on files and sign-in judge a URL by its scheme and host.
+    // The rules on files and sign-in check a URL's scheme and host, so those are kept.
     const origin = URL_START.exec(text)?.[0] ?? ''
     return encode(origin + this.aliases.text(text.slice(origin.length)), quote)
   }
 
-  /** A file's name gets the mask that it has as a key, so the patch still applies. */
+  /** A file name gets the same mask here as in a key, so that the patch still applies. */
   private pointer(pointer: string): string {
     const parts = pointer.split('/')
     const masked = parts.map((part, index) => {
@@ -83,7 +83,7 @@ export class Masker implements TokenMasker {
   }
 }
 
-/** In the body of a 400 or a 422, puts back the words that tell which field the agent wants. */
+/** In the body of a 400 or 422, keeps the words that show which field the agent requires. */
 export function keepValidationError(text: string, edit: Edit): Edit {
   const parts = text.slice(edit.start, edit.end).split(VALIDATION_WORDS)
   if (parts.length === 1) return edit

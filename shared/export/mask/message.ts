@@ -4,23 +4,23 @@ import { maskLetters } from './letters.ts'
 const CAPITALS: Record<string, string> = { x: 'X', 𝗑: '𝖷' }
 
 /**
- * Takes the deltas of the message `text` in order, and returns their masks. A delta that resends
- * earlier text still does so after masking. No other delta starts to, since only the message's
- * first letter is a capital.
+ * The returned function takes the deltas of the message `text` in order, and returns their masks. A
+ * delta that resends earlier text still looks like a resend after masking. Other deltas never do,
+ * because only the first letter of the message becomes a capital.
  */
 export function messageMasker(text: string): (delta: string) => string {
   const plain = maskLetters(text).replace(/\p{L}/u, (first) => CAPITALS[first] ?? first)
   const masked = { text: '' }
   const appender = new TextAppender()
   let at = 0
-  /** The delta before, while each has restated the one before it. */
-  let restated: { delta: string; mask: string } | null = { delta: '', mask: '' }
+  /** The previous delta. Null once a delta does not start with the delta before it. */
+  let previous: { delta: string; mask: string } | null = { delta: '', mask: '' }
   return (delta) => {
     if (delta === '') return ''
-    if (restated && !delta.startsWith(restated.delta)) restated = null
-    const resent = restated?.mask ?? (delta.startsWith(text.slice(0, at)) ? masked.text : '')
+    if (previous && !delta.startsWith(previous.delta)) previous = null
+    const resent = previous?.mask ?? (delta.startsWith(text.slice(0, at)) ? masked.text : '')
     const mask = resent + plain.slice(at + resent.length, at + delta.length)
-    restated &&= { delta, mask }
+    previous &&= { delta, mask }
     at += delta.length
     appender.append(masked, mask)
     return mask

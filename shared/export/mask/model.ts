@@ -4,14 +4,14 @@ import { isJsonObject, type Json, nestsDeeperThan, parseJson } from '../../json.
 import { isEventStream } from '../../model/read.ts'
 import { maskLetters } from './letters.ts'
 
-/** The fields that the formats are read by: kinds, ids, and the names of the model and its tools. */
+/** The fields needed to parse a model call: kinds, ids, and the names of the model and tools. */
 const STRUCTURE =
   /^(?:role|type|object|status|model|name|id|\w+_id|cachedContent|conversation|(?:finish_|stop_)?reason|finishReason)$/
-/** A plain call may use those fields for anything, and a person's name has a space. */
+/** A call in an unknown format may put anything in those fields, such as a person's full name. */
 const ONE_WORD = /^[\w./:@-]*$/
 const DEEPEST = 256
 
-/** A tool's arguments or result, where every field is the user's own. */
+/** Whether this is a tool's arguments or result, in which every field is user data. */
 function isData(key: string, value: Json, parentKey: string): boolean {
   if (key === 'response') return /^function_?response$/i.test(parentKey)
   return /^(?:args|input|metadata)$/.test(key) && isJsonObject(value)
@@ -50,7 +50,7 @@ function maskLines(text: string): string {
 
 /** Masks the prompts, the model's replies and the agent's output. A binary reply is left out. */
 export function* maskModelEntries(entries: Iterable<Entry>): Generator<Entry> {
-  /** Text waits for the end of its line, or of a body that is not a stream. */
+  /** Text is buffered until its line ends or, if the body is not a stream, until the body ends. */
   const calls = new Map<string, { streamed: boolean; rest?: ModelChunkEntry }>()
   for (const entry of entries) {
     const key = 'call' in entry ? `${entry.turn} ${entry.call}` : ''

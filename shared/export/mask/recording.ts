@@ -13,13 +13,13 @@ interface Body {
   stream: StreamMasker
 }
 
-/** Masks all that the user and the agent said. Frames, chunks, times and findings stay. */
+/** Masks all text from the user and the agent. Frames, chunks, times and findings are kept. */
 export function maskRecording({ header, entries }: RecordingSource): RecordingSource {
   const masker = new Masker()
   const bodies = new Map<number, Body>()
-  const refused = new Set<number>()
+  const rejectedTurns = new Set<number>()
   for (const entry of entries) {
-    if (entry.kind === 'head' && [400, 422].includes(entry.status)) refused.add(entry.turn)
+    if (entry.kind === 'head' && [400, 422].includes(entry.status)) rejectedTurns.add(entry.turn)
     if (entry.kind !== 'chunk') continue
     const body = bodies.get(entry.turn) ?? { chunks: 0, stream: new StreamMasker(masker) }
     bodies.set(entry.turn, body)
@@ -31,21 +31,21 @@ export function maskRecording({ header, entries }: RecordingSource): RecordingSo
     for (const [turn, { chunks, stream }] of bodies) {
       editors.set(turn, new BodyEditor(chunks, maskOf(stream, turn)))
     }
-    // A chunk waits for the end of its frame, and the entries after it wait too.
+    // A chunk is buffered until its frame ends. Later entries are buffered too, to keep the order.
     let waiting: Entry[] = []
     const finished = new Map<Entry, Entry>()
     for (const entry of entries) {
       waiting.push(entry)
       const editor = entry.kind === 'chunk' && editors.get(entry.turn)?.push(entry)
       for (const [chunk, copy] of editor || []) finished.set(chunk, copy)
-      let given = 0
+      let emitted = 0
       for (const next of waiting) {
         if (next.kind === 'chunk' && !finished.has(next)) break
         yield finished.get(next) ?? next
         finished.delete(next)
-        given++
+        emitted++
       }
-      if (given > 0) waiting = waiting.slice(given)
+      if (emitted > 0) waiting = waiting.slice(emitted)
     }
   }
 
@@ -58,7 +58,7 @@ export function maskRecording({ header, entries }: RecordingSource): RecordingSo
   function* masked(): Generator<Entry> {
     const withMaskedBodies = edited((stream, turn) => {
       const mask = stream.start()
-      return refused.has(turn)
+      return rejectedTurns.has(turn)
         ? (text) => mask(text).map((edit) => keepValidationError(text, edit))
         : mask
     })

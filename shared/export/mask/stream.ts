@@ -11,14 +11,14 @@ export type MaskDelta = (delta: string) => string
 export interface TokenMasker {
   token(token: Token): string
   block(text: string, isArguments: boolean): MaskDelta
-  /** Tells it of a message that came in deltas of these lengths. */
-  streamed(text: string, lengths: readonly number[]): void
+  /** Records how a streamed message was split, so that a later copy of it gets the same mask. */
+  recordDeltaLengths(text: string, lengths: readonly number[]): void
 }
 
 interface Block {
   isArguments: boolean
   text: string
-  /** Of its deltas. */
+  /** The length of each delta. */
   lengths: number[]
 }
 
@@ -29,9 +29,9 @@ interface TokenLocation {
 }
 
 /**
- * Masks a stream of frames, whose own fields (types, ids, tool names) stay. A delta's mask depends
- * on the rest of its block, so the stream is read twice: all of it goes to `learn`, and then to a
- * function from `start`. Each takes any number of whole frames at a time.
+ * Masks a stream of frames, except their protocol fields (types, ids, tool names). A delta's mask
+ * depends on the rest of its block, so pass the stream twice: first to `learn`, then to the
+ * function that `start` returns. Both take any number of whole frames at a time.
  */
 export class StreamMasker {
   private readonly blocks: Block[] = []
@@ -40,7 +40,7 @@ export class StreamMasker {
 
   constructor(private readonly masker: TokenMasker) {}
 
-  /** Also gives out the aliases, so that a body's values get theirs before any other entry's. */
+  /** Also assigns the aliases, so that values in a body get them before values in other entries. */
   learn(text: string, isLast: boolean): void {
     for (const { token, block: index } of this.read(text)) {
       const block = index === null ? undefined : this.blocks[index]
@@ -54,21 +54,21 @@ export class StreamMasker {
     if (!isLast) return
     for (const { text, isArguments, lengths } of this.blocks) {
       if (isArguments) this.masker.block(text, true)
-      else this.masker.streamed(text, lengths)
+      else this.masker.recordDeltaLengths(text, lengths)
     }
   }
 
   start(): (text: string) => Edit[] {
     const read = this.reader()
-    const begun = new Map<number, { mask: MaskDelta; left: number }>()
+    const openBlocks = new Map<number, { mask: MaskDelta; left: number }>()
     const maskDelta = (index: number, delta: string): string => {
       const { text, isArguments, lengths } = this.blocks[index] as Block
-      const block = begun.get(index) ?? {
+      const block = openBlocks.get(index) ?? {
         mask: this.masker.block(text, isArguments),
         left: lengths.length,
       }
-      if (--block.left > 0) begun.set(index, block)
-      else begun.delete(index)
+      if (--block.left > 0) openBlocks.set(index, block)
+      else openBlocks.delete(index)
       return block.mask(delta)
     }
     return (text) =>
@@ -82,7 +82,7 @@ export class StreamMasker {
       }))
   }
 
-  /** Finds the tokens to mask. Every reader numbers the blocks alike. */
+  /** Finds the tokens to mask. Every reader gives the blocks the same numbers. */
   private reader(): (text: string) => Generator<TokenLocation> {
     const { blocks } = this
     let open = new Map<string, number>()

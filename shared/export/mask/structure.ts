@@ -1,13 +1,13 @@
 import { nearMiss, normaliseName } from '../../spelling.ts'
 import type { Token } from './tokens.ts'
 
-// What is structure and not message text. Whatever is not named here gets masked.
+// Decides what is structure rather than message text. Everything else is masked.
 
 /** The words of SSE, JSON and Python that identify a fault. */
 const BARE_WORD =
   /^(?:[dD]ata|DATA|event|id|retry|type|[tT]rue|[fF]alse|null|None|NaN|nan|Infinity|inf|DONE|[oO]bject|b|ping)$/
 
-/** In a refusal of the request, these show which field the agent wants. */
+/** In an error response, these words show which field the agent requires. */
 export const VALIDATION_WORDS =
   /\b(messages|input|forwarded_?props|RunAgentInput|(?:agent|workspace|thread|run)_?id|body|field|is|required|missing|must)\b/i
 
@@ -19,7 +19,7 @@ const OWN_FIELDS = `
   .trim()
   .split(/\s+/)
 const OWN_PARTS = /^(?:outcome|interrupts?|resume|history|messages|toolCalls|function|tools|input)$/
-/** Their values are from a short list, however deep they lie. */
+/** The values of these fields are enum members, at any depth. */
 const ENUMERATIONS = /^(?:type|op|role|status|mime|mimeType|required|format)$/
 const IDENTIFIER = /^[\w.:/+#@-]{1,128}$/
 
@@ -29,7 +29,7 @@ const FILE_MAPS = ['files', 'artifacts']
 const FILE_FIELD =
   /^(?:\d*|-|id|name|file_?name|title|path|type|kind|status|content|data|encoding|size(?:_?bytes)?|mime(?:_?type)?|content_?type|(?:download_?)?url|uri|href|(?:created|modified|updated)_?at)$/i
 
-const verdicts = new Map<string, boolean>()
+const ownFieldCache = new Map<string, boolean>()
 
 export function isBareWord(word: string): boolean {
   return BARE_WORD.test(word)
@@ -39,14 +39,14 @@ export function isIdentifier(text: string): boolean {
   return IDENTIFIER.test(text)
 }
 
-/** Whether a token of a frame or a request stays. `pointer` is that of the patch that holds it. */
+/** Whether a token is left unmasked. `pointer` is the `path` of the patch that contains it. */
 export function isStructure({ kind, path, text: value }: Token, pointer = ''): boolean {
   if (kind === 'word') return false
   const patched = pointer !== '' && path[1] === 'value'
   const fullPath = patched ? [...pointer.split('/'), ...path.slice(2)] : path
   if (kind === 'key')
     return (patched && path.length === 2) || !isFileName(value, fullPath.slice(0, -1))
-  // Keys stay, and so must the pointers to them.
+  // Keys are not masked, so the pointers to them must not be masked either.
   if (isPointer(path)) {
     const parts = value.split('/')
     return parts[0] === '' && !parts.some((part, at) => isFileName(part, parts.slice(0, at)))
@@ -68,10 +68,10 @@ export function isPointer(path: readonly string[]): boolean {
 }
 
 function isOwnField(key: string): boolean {
-  let verdict = verdicts.get(key)
-  if (verdict === undefined) {
-    verdict = /ids?$/.test(normaliseName(key)) || nearMiss(key, OWN_FIELDS) !== null
-    if (verdicts.size < 1000) verdicts.set(key, verdict)
+  let isOwn = ownFieldCache.get(key)
+  if (isOwn === undefined) {
+    isOwn = /ids?$/.test(normaliseName(key)) || nearMiss(key, OWN_FIELDS) !== null
+    if (ownFieldCache.size < 1000) ownFieldCache.set(key, isOwn)
   }
-  return verdict
+  return isOwn
 }

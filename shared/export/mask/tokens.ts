@@ -1,11 +1,13 @@
 import { parseJson } from '../../json.ts'
 
-/** A part of a body that may hold someone's words. All between two tokens is punctuation or a field's name. */
+/**
+ * A part of a body that may contain user text. Between tokens are only punctuation and field names.
+ */
 export interface Token {
   kind: 'key' | 'string' | 'number' | 'word' | 'prose'
   start: number
   end: number
-  /** Of a string, without its quotes and escapes. Else, as written. */
+  /** For a string, its value without quotes and escapes. Otherwise, the text as written. */
   text: string
   quote: string
   /** The keys that lead to it. Arrays add none. */
@@ -31,7 +33,7 @@ const NEXT = new RegExp(
 const COLON = /\s*:/y
 const NEW_LINE_OF_STREAM = /[\r\n](?:[\r\n]|data:|event:|:|$)|\r\n(?:\r|data:|event:|:|$)/y
 
-/** Reads JSON and all that agents send in its place, such as a Python dict or a frame cut short. */
+/** Reads JSON, and also invalid forms that agents send, such as a Python dict or a cut frame. */
 export function* tokensOf(text: string): Generator<Token> {
   let path: string[] = []
   let frame = 0
@@ -82,7 +84,7 @@ function opensEntry(text: string, start: number): boolean {
   )
 }
 
-/** A string ends with its line, unless a raw line break inside a frame carries it on. */
+/** A string ends at the end of its line, unless the line break is inside a frame. */
 function endOfString(text: string, start: number, inFrame: boolean): number {
   const quote = text[start]
   for (let at = start + 1; at < text.length; at++) {
@@ -110,7 +112,7 @@ function decode(written: string, quote: string): string | undefined {
   return typeof value === 'string' ? value : undefined
 }
 
-/** The text as it goes between such quotes. */
+/** Escapes the text for use between the given quotes. */
 export function encode(text: string, quote: string): string {
   const json = JSON.stringify(text).slice(1, -1)
   return quote === '"'

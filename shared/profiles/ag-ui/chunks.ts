@@ -10,7 +10,7 @@ interface Form {
   content: FrameType
   end: FrameType
   /** The fields that the first chunk sets, each with its default value. */
-  settles: Values
+  startFields: Values
 }
 
 const FORMS: Partial<Record<FrameType, Form>> = {
@@ -19,26 +19,26 @@ const FORMS: Partial<Record<FrameType, Form>> = {
     start: 'TEXT_MESSAGE_START',
     content: 'TEXT_MESSAGE_CONTENT',
     end: 'TEXT_MESSAGE_END',
-    settles: { role: 'assistant', name: undefined },
+    startFields: { role: 'assistant', name: undefined },
   },
   TOOL_CALL_CHUNK: {
     id: 'toolCallId',
     start: 'TOOL_CALL_START',
     content: 'TOOL_CALL_ARGS',
     end: 'TOOL_CALL_END',
-    settles: { toolCallName: undefined, parentMessageId: undefined },
+    startFields: { toolCallName: undefined, parentMessageId: undefined },
   },
   REASONING_MESSAGE_CHUNK: {
     id: 'messageId',
     start: 'REASONING_MESSAGE_START',
     content: 'REASONING_MESSAGE_CONTENT',
     end: 'REASONING_MESSAGE_END',
-    settles: {},
+    startFields: {},
   },
 }
 
-const ENDS_EVERY_LANE = new Set(['RUN_STARTED', 'RUN_FINISHED', 'RUN_ERROR', 'MESSAGES_SNAPSHOT'])
-const ENDS_NO_LANE = new Set([
+const ENDS_ALL_ITEMS = new Set(['RUN_STARTED', 'RUN_FINISHED', 'RUN_ERROR', 'MESSAGES_SNAPSHOT'])
+const ENDS_NO_ITEM = new Set([
   'RAW',
   'ACTIVITY_SNAPSHOT',
   'ACTIVITY_DELTA',
@@ -46,17 +46,17 @@ const ENDS_NO_LANE = new Set([
   'SUBAGENT_STARTED',
 ])
 
-/** The item that the agent, or one subagent, is sending in chunks. */
+/** The item that is being sent in chunks. The agent and each subagent have at most one. */
 interface OpenItem {
   owner: string | undefined
   form: Form
   id: string
-  settled: Values
+  startValues: Values
 }
 
 /** Expands chunk frames into the start, content and end that they stand for. */
 export class Chunks {
-  private readonly lanes = new Map<string | undefined, OpenItem>()
+  private readonly byOwner = new Map<string | undefined, OpenItem>()
   private readonly byId = new Map(
     Object.values(FORMS).map((form) => [form, new Map<unknown, OpenItem>()]),
   )
@@ -64,9 +64,9 @@ export class Chunks {
   expand(frame: Frame, fields: Fields): Frame[] {
     const form = FORMS[frame.type]
     if (form) return this.chunk(frame as Chunk, form, fields)
-    if (this.lanes.size === 0 || ENDS_NO_LANE.has(frame.type)) return [frame]
-    if (ENDS_EVERY_LANE.has(frame.type)) {
-      return [...[...this.lanes.keys()].flatMap((owner) => this.close(owner)), frame]
+    if (this.byOwner.size === 0 || ENDS_NO_ITEM.has(frame.type)) return [frame]
+    if (ENDS_ALL_ITEMS.has(frame.type)) {
+      return [...[...this.byOwner.keys()].flatMap((owner) => this.close(owner)), frame]
     }
     return this.mixesForms(frame, fields) ? [frame] : [...this.close(subagentOf(frame)), frame]
   }
@@ -76,19 +76,19 @@ export class Chunks {
     const form = Object.values(FORMS).find(
       ({ content, end }) => frame.type === content || frame.type === end,
     )
-    const lane = form && this.byId.get(form)?.get(frame[form.id])
-    if (!lane) return false
-    fields.noteIrregularity({ kind: 'mixed-with-chunks', id: lane.id, endType: lane.form.end })
-    if (frame.type === lane.form.end) this.close(lane.owner)
+    const item = form && this.byId.get(form)?.get(frame[form.id])
+    if (!item) return false
+    fields.noteIrregularity({ kind: 'mixed-with-chunks', id: item.id, endType: item.form.end })
+    if (frame.type === item.form.end) this.close(item.owner)
     return true
   }
 
   private chunk(chunk: Chunk & Values, form: Form, fields: Fields): Frame[] {
     const id = chunk[form.id] as string | undefined
-    const lane = this.continued(chunk, form, id, fields)
-    if (lane) {
-      for (const key in form.settles) this.checkRepeat(chunk, lane, key, fields)
-      return [content(chunk, lane)]
+    const item = this.continued(chunk, form, id, fields)
+    if (item) {
+      for (const key in form.startFields) this.checkRepeat(chunk, item, key, fields)
+      return [content(chunk, item)]
     }
     if (id === undefined) {
       if (!fields.lost) fields.note({ cause: 'missing', expected: form.id })
@@ -96,15 +96,16 @@ export class Chunks {
       return []
     }
     const owner = chunk.subagentRunId
-    const settled = Object.fromEntries(
-      Object.entries(form.settles).map(([key, silence]) => [key, chunk[key] ?? silence]),
+    const startValues = Object.fromEntries(
+      Object.entries(form.startFields).map(([key, fallback]) => [key, chunk[key] ?? fallback]),
     )
-    if (chunk.type === 'TOOL_CALL_CHUNK') settled.toolCallName ??= fields.string(TOOL_NAME) ?? ''
+    if (chunk.type === 'TOOL_CALL_CHUNK')
+      startValues.toolCallName ??= fields.string(TOOL_NAME) ?? ''
     const ended = this.close(owner)
-    const opened = { owner, form, id, settled }
-    this.lanes.set(owner, opened)
+    const opened = { owner, form, id, startValues }
+    this.byOwner.set(owner, opened)
     this.byId.get(form)?.set(id, opened)
-    const start = { ...chunk, ...settled, type: form.start } as Frame
+    const start = { ...chunk, ...startValues, type: form.start } as Frame
     return [...ended, start, content(chunk, opened)]
   }
 
@@ -114,45 +115,45 @@ export class Chunks {
     id: string | undefined,
     fields: Fields,
   ): OpenItem | undefined {
-    const tag = chunk.subagentRunId
-    const own = this.lanes.get(tag)
+    const sender = chunk.subagentRunId
+    const own = this.byOwner.get(sender)
     if (own?.form === form && (id === undefined || id === own.id)) return own
-    if (id === undefined && tag !== undefined) return undefined
+    if (id === undefined && sender !== undefined) return undefined
 
-    const lanes = this.byId.get(form) as Map<unknown, OpenItem>
-    const lane = id === undefined ? lanes.values().next().value : lanes.get(id)
-    if (id === undefined && lanes.size > 1) {
-      fields.noteIrregularity({ kind: 'ambiguous-chunk', idField: form.id, candidates: lanes.size })
-    } else if (lane && tag !== undefined) {
+    const items = this.byId.get(form) as Map<unknown, OpenItem>
+    const item = id === undefined ? items.values().next().value : items.get(id)
+    if (id === undefined && items.size > 1) {
+      fields.noteIrregularity({ kind: 'ambiguous-chunk', idField: form.id, candidates: items.size })
+    } else if (item && sender !== undefined) {
       fields.noteIrregularity({
         kind: 'other-owner',
         what: 'chunked item',
-        id: lane.id,
-        sender: tag,
-        owner: lane.owner,
+        id: item.id,
+        sender: sender,
+        owner: item.owner,
       })
     }
-    return lane
+    return item
   }
 
-  private checkRepeat(chunk: Chunk & Values, lane: OpenItem, key: string, fields: Fields): void {
-    const [value, settled] = [chunk[key], lane.settled[key]]
-    if (value === undefined || value === settled || settled === '') return
+  private checkRepeat(chunk: Chunk & Values, item: OpenItem, key: string, fields: Fields): void {
+    const [value, first] = [chunk[key], item.startValues[key]]
+    if (value === undefined || value === first || first === '') return
     fields.noteIrregularity({
       kind: 'changed-chunk-field',
-      id: lane.id,
+      id: item.id,
       field: key,
       value,
-      first: settled,
+      first,
     })
   }
 
   private close(owner: string | undefined): Frame[] {
-    const lane = this.lanes.get(owner)
-    if (!lane) return []
-    this.lanes.delete(owner)
-    this.byId.get(lane.form)?.delete(lane.id)
-    return [{ type: lane.form.end, [lane.form.id]: lane.id, implied: true } as Frame]
+    const item = this.byOwner.get(owner)
+    if (!item) return []
+    this.byOwner.delete(owner)
+    this.byId.get(item.form)?.delete(item.id)
+    return [{ type: item.form.end, [item.form.id]: item.id, implied: true } as Frame]
   }
 }
 

@@ -5,7 +5,7 @@ import type { Frame, FrameOf } from './frame-types.ts'
 
 const DELTAS_PER_BATCH = 256
 
-/** The messages that a client holds. Activity messages never travel back, so they are left out. */
+/** The messages that a client stores. Activity messages are omitted: they are never sent back. */
 export class Conversation {
   private readonly byId = new Map<string, Message>()
   private readonly byKey = new Map<string, Message>()
@@ -16,7 +16,7 @@ export class Conversation {
   private streamed: { target: Message | ToolCall; deltas: string[] } | null = null
 
   constructor(history: readonly Message[]) {
-    this.hold(structuredClone(history))
+    this.addMissing(structuredClone(history))
   }
 
   /** Models require each result directly after the message that contains its call. */
@@ -66,7 +66,7 @@ export class Conversation {
       this.streamed = { target, deltas: [] }
     }
     this.streamed.deltas.push(frame.delta)
-    annotate(target, frame)
+    mergeMetadata(target, frame)
     return true
   }
 
@@ -85,36 +85,36 @@ export class Conversation {
     switch (frame.type) {
       case 'TEXT_MESSAGE_START':
       case 'REASONING_MESSAGE_START':
-        annotate(this.byId.get(frame.messageId) ?? this.add(newMessage(frame)), frame)
+        mergeMetadata(this.byId.get(frame.messageId) ?? this.add(newMessage(frame)), frame)
         break
       case 'TEXT_MESSAGE_END':
       case 'REASONING_MESSAGE_END':
-        annotate(this.byId.get(frame.messageId), frame)
+        mergeMetadata(this.byId.get(frame.messageId), frame)
         break
       case 'TOOL_CALL_START':
-        annotate(this.startCall(frame), frame)
+        mergeMetadata(this.startCall(frame), frame)
         break
       case 'TOOL_CALL_END':
-        annotate(this.calls.get(frame.toolCallId), frame)
+        mergeMetadata(this.calls.get(frame.toolCallId), frame)
         break
       case 'TOOL_CALL_RESULT':
-        annotate(this.result(frame), frame)
+        mergeMetadata(this.result(frame), frame)
         break
       case 'REASONING_ENCRYPTED_VALUE': {
-        const holder = (frame.subtype === 'message' ? this.byId : this.calls).get(frame.entityId)
-        if (holder) Object.assign(holder, { encryptedValue: frame.encryptedValue })
+        const owner = (frame.subtype === 'message' ? this.byId : this.calls).get(frame.entityId)
+        if (owner) Object.assign(owner, { encryptedValue: frame.encryptedValue })
         break
       }
       case 'RUN_STARTED':
         this.startedInRun.clear()
-        this.hold(frame.input?.messages ?? [])
+        this.addMissing(frame.input?.messages ?? [])
         break
       case 'MESSAGES_SNAPSHOT':
         this.reconcile(frame.messages)
     }
   }
 
-  private hold(messages: readonly Message[]): void {
+  private addMissing(messages: readonly Message[]): void {
     for (const message of messages) {
       if (message.role !== 'activity' && !this.byKey.has(keyOf(message))) this.add(message)
     }
@@ -123,13 +123,13 @@ export class Conversation {
   private startCall(frame: FrameOf<'TOOL_CALL_START'>): ToolCall {
     const { toolCallId: id, toolCallName: name, parentMessageId, subagentRunId } = frame
     const known = this.calls.get(id)
-    // An adapter that resumes often sends the call of the earlier run again, whole.
+    // An adapter that resumes often resends the whole call from the earlier run.
     if (known && !this.startedInRun.has(id)) known.function = { name, arguments: '' }
     this.startedInRun.add(id)
     if (known) return known
 
     const parent = parentMessageId ? this.byId.get(parentMessageId) : undefined
-    const holder =
+    const owner =
       parent?.role === 'assistant'
         ? parent
         : this.add<AssistantMessage>({
@@ -138,8 +138,8 @@ export class Conversation {
             ...(subagentRunId !== undefined && { subagentRunId }),
           })
     const call: ToolCall = { id, type: 'function', function: { name, arguments: '' } }
-    holder.toolCalls ??= []
-    holder.toolCalls.push(call)
+    owner.toolCalls ??= []
+    owner.toolCalls.push(call)
     this.calls.set(id, call)
     return call
   }
@@ -161,23 +161,24 @@ export class Conversation {
     return known ? Object.assign(known, result) : this.add(result)
   }
 
-  /** Reasoning stays, unless the snapshot shows that the agent keeps track of it too. */
+  /** Keeps existing reasoning messages, unless the snapshot has reasoning messages of its own. */
   private reconcile(snapshot: readonly Message[]): void {
-    const stated = new Map(snapshot.map((message) => [keyOf(message), message]))
+    const inSnapshot = new Map(snapshot.map((message) => [keyOf(message), message]))
     const keepsReasoning = !snapshot.some(({ role }) => role === 'reasoning')
     const kept = this.list.flatMap(
-      (held) =>
-        stated.get(keyOf(held)) ?? (held.role === 'reasoning' && keepsReasoning ? held : []),
+      (existing) =>
+        inSnapshot.get(keyOf(existing)) ??
+        (existing.role === 'reasoning' && keepsReasoning ? existing : []),
     )
     this.list = []
     this.byId.clear()
     this.byKey.clear()
     this.calls.clear()
-    this.hold([...kept, ...snapshot])
+    this.addMissing([...kept, ...snapshot])
   }
 }
 
-/** What makes two messages the same. TanStack AI gives each result the id of the call's message. */
+/** A message's identity. TanStack AI gives each result the id of the call's message. */
 function keyOf(message: Message): string {
   return JSON.stringify([message.id, message.role === 'tool' ? message.toolCallId : null])
 }
@@ -193,6 +194,6 @@ function newMessage(frame: FrameOf<'TEXT_MESSAGE_START' | 'REASONING_MESSAGE_STA
   }
 }
 
-function annotate(item: Message | ToolCall | undefined, { metadata }: Frame): void {
+function mergeMetadata(item: Message | ToolCall | undefined, { metadata }: Frame): void {
   if (item && metadata) item.metadata = { ...item.metadata, ...metadata }
 }

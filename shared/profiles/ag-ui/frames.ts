@@ -65,19 +65,19 @@ class AgUiReader {
     for (const frame of frames) {
       // Chunks that came after the end of a run were never opened.
       if (frame.implied && this.runEnded && type === 'RUN_STARTED') continue
-      this.follow(frame)
+      this.updateRunState(frame)
       const owner = this.owners.ownerOf(frame, fields)
       if (frame.type === 'MESSAGES_SNAPSHOT') {
         for (const event of snapshotEvents(frame.messages, this.history)) events.push(event)
       } else {
-        const event = meaningOf(frame, owner) ?? this.boundary(frame)
+        const event = eventOf(frame, owner) ?? this.runBoundaryOf(frame)
         if (event) events.push(event)
       }
     }
     return events
   }
 
-  private follow(frame: Frame): void {
+  private updateRunState(frame: Frame): void {
     switch (frame.type) {
       case 'TOOL_CALL_START':
         this.pendingCalls.add(frame.toolCallId)
@@ -108,7 +108,7 @@ class AgUiReader {
     }
   }
 
-  private boundary(frame: Frame): RunEvent | FinishEvent | null {
+  private runBoundaryOf(frame: Frame): RunEvent | FinishEvent | null {
     if (frame.type !== 'RUN_STARTED' && frame.type !== 'RUN_FINISHED') return null
     const { threadId, runId } = frame
     const replayed = threadId === this.request.threadId && runId !== this.request.runId
@@ -144,7 +144,7 @@ function deltaOf(frame: Frame): DeltaEvent | null {
   }
 }
 
-function meaningOf(frame: Frame, subagent: string | undefined): AgentEvent | null {
+function eventOf(frame: Frame, subagent: string | undefined): AgentEvent | null {
   const implied = frame.implied === true
   switch (frame.type) {
     case 'TEXT_MESSAGE_START': {

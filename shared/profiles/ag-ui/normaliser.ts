@@ -28,7 +28,7 @@ export class Normaliser {
     this.thinking = new Thinking(runId)
   }
 
-  /** `type` is one of 1.0's, or a retired one. */
+  /** `type` is an AG-UI 1.0 type or a retired type. */
   read(type: string, fields: Fields): Frame[] {
     const frame = isGoodDelta(type, fields.frame)
       ? (fields.frame as unknown as Frame)

@@ -6,7 +6,7 @@ import { type Frame, type FrameOf, subagentOf } from './frame-types.ts'
 
 type IdNamespace = 'message' | 'reasoning' | 'tool call' | 'activity'
 
-/** Who owns each message, call and step of a run, and whether later frames agree. */
+/** Tracks who owns each message, call and step of a run, and notes frames from another sender. */
 export class Owners {
   private readonly owners: Record<IdNamespace, Map<string, Owner>> = {
     message: new Map(),
@@ -17,106 +17,107 @@ export class Owners {
   /** The owners that have a step of this name open. */
   private readonly steps = new Map<string, Set<Owner>>()
 
-  /** Returns the owner of what the frame is about. */
+  /** Returns the owner of the frame's message, call or step. */
   ownerOf(frame: Frame, fields: Fields): Owner {
-    const tag = subagentOf(frame)
+    const sender = subagentOf(frame)
     switch (frame.type) {
       case 'TEXT_MESSAGE_CONTENT':
       case 'TEXT_MESSAGE_END':
-        return this.agree('message', frame.messageId, tag, fields)
+        return this.checkOwner('message', frame.messageId, sender, fields)
       case 'TOOL_CALL_ARGS':
       case 'TOOL_CALL_END':
-        return this.agree('tool call', frame.toolCallId, tag, fields)
+        return this.checkOwner('tool call', frame.toolCallId, sender, fields)
       case 'REASONING_MESSAGE_CONTENT':
       case 'REASONING_MESSAGE_END':
       case 'REASONING_END':
-        return this.agree('reasoning', frame.messageId, tag, fields)
+        return this.checkOwner('reasoning', frame.messageId, sender, fields)
       case 'ACTIVITY_DELTA':
-        return this.agree('activity', frame.messageId, tag, fields)
+        return this.checkOwner('activity', frame.messageId, sender, fields)
       case 'REASONING_ENCRYPTED_VALUE': {
         const messages = this.owners.message.has(frame.entityId) ? 'message' : 'reasoning'
-        return this.agree(
+        return this.checkOwner(
           frame.subtype === 'message' ? messages : 'tool call',
           frame.entityId,
-          tag,
+          sender,
           fields,
         )
       }
       case 'TEXT_MESSAGE_START':
-        return this.claim('message', frame.messageId, tag, fields)
+        return this.claim('message', frame.messageId, sender, fields)
       case 'REASONING_START':
       case 'REASONING_MESSAGE_START':
-        return this.claim('reasoning', frame.messageId, tag, fields)
+        return this.claim('reasoning', frame.messageId, sender, fields)
       case 'TOOL_CALL_START':
         return this.startCall(frame, fields)
       case 'STEP_STARTED':
         this.steps.set(
           frame.stepName,
-          (this.steps.get(frame.stepName) ?? new Set<Owner>()).add(tag),
+          (this.steps.get(frame.stepName) ?? new Set<Owner>()).add(sender),
         )
         break
       case 'STEP_FINISHED':
-        return this.finishStep(frame.stepName, tag, fields)
+        return this.finishStep(frame.stepName, sender, fields)
       case 'TOOL_CALL_RESULT':
-        this.owners.message.set(frame.messageId, tag)
+        this.owners.message.set(frame.messageId, sender)
         break
       case 'ACTIVITY_SNAPSHOT':
         if (frame.replace !== false || !this.owners.activity.has(frame.messageId)) {
-          this.owners.activity.set(frame.messageId, tag)
+          this.owners.activity.set(frame.messageId, sender)
         }
         break
       case 'RUN_STARTED':
-        this.adopt(frame.input?.messages ?? [])
+        this.recordOwners(frame.input?.messages ?? [])
         break
       case 'MESSAGES_SNAPSHOT':
-        this.adopt(frame.messages)
+        this.recordOwners(frame.messages)
         break
       case 'SUBAGENT_STARTED':
         return frame.parentSubagentRunId
     }
-    return tag
+    return sender
   }
 
-  /** A frame with no tag agrees with any owner. */
-  private agree(space: IdNamespace, id: string, tag: Owner, fields: Fields): Owner {
-    if (tag === undefined) return tag
-    const owners = this.owners[space]
-    if (owners.has(id) && owners.get(id) !== tag) mismatch(tag, space, id, owners.get(id), fields)
-    return tag
+  /** A frame without a `subagentRunId` matches any owner. */
+  private checkOwner(namespace: IdNamespace, id: string, sender: Owner, fields: Fields): Owner {
+    if (sender === undefined) return sender
+    const owners = this.owners[namespace]
+    if (owners.has(id) && owners.get(id) !== sender)
+      noteMismatch(sender, namespace, id, owners.get(id), fields)
+    return sender
   }
 
-  private claim(space: IdNamespace, id: string, tag: Owner, fields: Fields): Owner {
-    const owners = this.owners[space]
-    if (owners.has(id)) this.agree(space, id, tag, fields)
-    else owners.set(id, tag)
+  private claim(namespace: IdNamespace, id: string, sender: Owner, fields: Fields): Owner {
+    const owners = this.owners[namespace]
+    if (owners.has(id)) this.checkOwner(namespace, id, sender, fields)
+    else owners.set(id, sender)
     return owners.get(id)
   }
 
   private startCall(frame: FrameOf<'TOOL_CALL_START'>, fields: Fields): Owner {
-    const { toolCallId, parentMessageId: parent, subagentRunId: tag } = frame
+    const { toolCallId, parentMessageId: parent, subagentRunId: sender } = frame
     if (parent === undefined || !this.owners.message.has(parent)) {
-      return this.claim('tool call', toolCallId, tag, fields)
+      return this.claim('tool call', toolCallId, sender, fields)
     }
     const inherited = this.owners.message.get(parent)
-    this.agree('message', parent, tag, fields)
-    const owner = this.claim('tool call', toolCallId, tag ?? inherited, fields)
-    if (tag === undefined && inherited === undefined && owner !== undefined) {
-      mismatch(inherited, 'tool call', toolCallId, owner, fields)
+    this.checkOwner('message', parent, sender, fields)
+    const owner = this.claim('tool call', toolCallId, sender ?? inherited, fields)
+    if (sender === undefined && inherited === undefined && owner !== undefined) {
+      noteMismatch(inherited, 'tool call', toolCallId, owner, fields)
     }
     return owner
   }
 
-  /** Repaired by finishing the step of whoever has it open. */
-  private finishStep(name: string, tag: Owner, fields: Fields): Owner {
+  /** If the sender has no such step open, finishes the step of the owner that does. */
+  private finishStep(name: string, sender: Owner, fields: Fields): Owner {
     const open = this.steps.get(name)
-    if (!open?.size || open.delete(tag)) return tag
+    if (!open?.size || open.delete(sender)) return sender
     const [owner] = open
     open.delete(owner)
-    mismatch(tag, 'step', name, owner, fields)
+    noteMismatch(sender, 'step', name, owner, fields)
     return owner
   }
 
-  private adopt(messages: readonly Message[]): void {
+  private recordOwners(messages: readonly Message[]): void {
     for (const message of messages) {
       const { role, id, subagentRunId } = message
       this.owners[role === 'reasoning' || role === 'activity' ? role : 'message'].set(
@@ -128,6 +129,6 @@ export class Owners {
   }
 }
 
-function mismatch(sender: Owner, what: string, id: string, owner: Owner, fields: Fields): void {
+function noteMismatch(sender: Owner, what: string, id: string, owner: Owner, fields: Fields): void {
   fields.noteIrregularity({ kind: 'other-owner', what, id, sender, owner })
 }

@@ -55,27 +55,27 @@ const TEXT_AND_TOOLS: Record<string, FrameShape> = {
     kind: 'text',
     read(fields) {
       fields.optionalString(ROLE)
-      return start('text', fields.essential(MESSAGE_ID))
+      return start('text', fields.required(MESSAGE_ID))
     },
   },
   TEXT_MESSAGE_CONTENT: {
     kind: 'text',
-    read: (fields) => delta('text', fields.essential(MESSAGE_ID), fields.essential(TEXT)),
+    read: (fields) => delta('text', fields.required(MESSAGE_ID), fields.required(TEXT)),
   },
-  TEXT_MESSAGE_END: { kind: 'text', read: (fields) => end('text', fields.essential(MESSAGE_ID)) },
+  TEXT_MESSAGE_END: { kind: 'text', read: (fields) => end('text', fields.required(MESSAGE_ID)) },
   TOOL_CALL_START: {
     kind: 'tool',
-    read: (fields) => start('tool', fields.essential(CALL_ID), fields.string(TOOL_NAME)),
+    read: (fields) => start('tool', fields.required(CALL_ID), fields.string(TOOL_NAME)),
   },
   TOOL_CALL_ARGS: {
     kind: 'tool',
-    read: (fields) => delta('tool', fields.essential(CALL_ID), fields.essential(ARGS)),
+    read: (fields) => delta('tool', fields.required(CALL_ID), fields.required(ARGS)),
   },
-  TOOL_CALL_END: { kind: 'tool', read: (fields) => end('tool', fields.essential(CALL_ID)) },
+  TOOL_CALL_END: { kind: 'tool', read: (fields) => end('tool', fields.required(CALL_ID)) },
   TOOL_CALL_RESULT: {
     kind: 'tool',
     read(fields) {
-      const id = fields.essential(CALL_ID)
+      const id = fields.required(CALL_ID)
       const content = fields.value(RESULT) ?? null
       return id === undefined ? [] : [{ op: 'result', id, content }]
     },
@@ -103,7 +103,7 @@ function reasoningShapes(): Record<string, FrameShape> {
     },
     REASONING_MESSAGE_CONTENT: {
       kind: 'reasoning',
-      read: (fields) => delta('reasoning', idOf(fields), fields.essential(TEXT)),
+      read: (fields) => delta('reasoning', idOf(fields), fields.required(TEXT)),
     },
     REASONING_MESSAGE_END: { kind: 'reasoning', read: (fields) => end('reasoning', idOf(fields)) },
     REASONING_END: { kind: 'reasoning', read: () => [] },
@@ -117,7 +117,7 @@ function stepShapes(): Record<string, FrameShape> {
     STEP_STARTED: {
       kind: 'step',
       read(fields) {
-        const id = fields.essential(STEP)
+        const id = fields.required(STEP)
         const { stepId, stepName } = fields.frame
         const name = stringOrNull(stepName) ?? (stepId == null ? id : fields.string(NAME))
         if (id !== undefined && name !== undefined) idByName.set(name, id)
@@ -127,7 +127,7 @@ function stepShapes(): Record<string, FrameShape> {
     STEP_FINISHED: {
       kind: 'step',
       read(fields) {
-        const id = fields.essential(STEP)
+        const id = fields.required(STEP)
         const byName = fields.frame.stepId == null && id !== undefined
         return end('step', byName ? (idByName.get(id) ?? id) : id)
       },
@@ -135,7 +135,7 @@ function stepShapes(): Record<string, FrameShape> {
   }
 }
 
-function carrying(field: Field, event: (value: Json, fields: Fields) => AgentEvent): FrameShape {
+function dataShape(field: Field, event: (value: Json, fields: Fields) => AgentEvent): FrameShape {
   return {
     kind: 'state',
     read(fields) {
@@ -150,21 +150,21 @@ function activityId({ frame }: Fields): string {
 }
 
 const DATA: Record<string, FrameShape> = {
-  STATE_SNAPSHOT: carrying(STATE, (state, fields) => {
+  STATE_SNAPSHOT: dataShape(STATE, (state, fields) => {
     if (!isJsonObject(state)) fields.wrongType('state', state, 'an object')
     return { op: 'state', state }
   }),
-  STATE_DELTA: carrying(STATE_PATCH, (patch) => ({ op: 'state-patch', patch })),
-  ACTIVITY_SNAPSHOT: carrying(ACTIVITY, (content, fields) => {
+  STATE_DELTA: dataShape(STATE_PATCH, (patch) => ({ op: 'state-patch', patch })),
+  ACTIVITY_SNAPSHOT: dataShape(ACTIVITY, (content, fields) => {
     return { op: 'activity', id: activityId(fields), content }
   }),
-  ACTIVITY_DELTA: carrying(ACTIVITY_PATCH, (patch, fields) => {
+  ACTIVITY_DELTA: dataShape(ACTIVITY_PATCH, (patch, fields) => {
     return { op: 'activity-patch', id: activityId(fields), patch }
   }),
   CUSTOM: {
     kind: 'custom',
     read(fields) {
-      const name = fields.essential(NAME)
+      const name = fields.required(NAME)
       const value = fields.value(VALUE)
       fields.lost ||= value === undefined && name === 'file'
       return name === undefined || value === undefined ? [] : [{ op: 'custom', name, value }]

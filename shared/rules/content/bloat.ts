@@ -66,7 +66,7 @@ export const streamBloat: RuleDefinition = {
     return {
       everyFrame({ raw, json }, reading) {
         total += raw.length
-        // A short frame is mostly its field names, which nobody can leave out.
+        // A short frame is mostly field names, which the agent cannot omit.
         if (raw.length < 2 * SHORTEST_PIECE || !json || !reading) return
         if (json.type === 'RAW') return add('RAW', raw.length)
         let own = raw

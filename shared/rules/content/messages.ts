@@ -5,14 +5,14 @@ import type { Report, RuleContext, RuleHooks } from '../rule.ts'
 
 export type Message = Pick<TrackedBlock, 'kind' | 'id' | 'text' | 'start'>
 
-/** What is wrong with a text. `message` continues "The message `a1` ". */
+/** A fault in a text. `message` is the rest of a sentence that starts "The message `a1` ". */
 export type TextFault = Pick<Report, 'cause' | 'fix' | 'severity'> & { message: string }
 
 export const isReply = ({ kind, aside }: StartEvent): boolean => kind === 'text' && !aside
 
 /**
- * Calls `read` once with the whole text of each message, when the message or else the turn ends.
- * This includes a message that is only in a snapshot, but not one that Stop interrupted.
+ * Calls `read` once with the whole text of each message, at its end or at the end of the turn. This
+ * includes a message that is only in a snapshot, but not a message that Stop interrupted.
  */
 export function onMessages(
   { tracker, turn }: RuleContext,
@@ -60,7 +60,11 @@ export function onMessages(
   }
 }
 
-export function reportTextFault({ report }: RuleContext, message: Message, flaw?: TextFault): void {
-  if (flaw)
-    report({ ...flaw, at: message.start, message: `The ${nameBlock(message)} ${flaw.message}` })
+export function reportTextFault(
+  { report }: RuleContext,
+  message: Message,
+  fault?: TextFault,
+): void {
+  if (fault)
+    report({ ...fault, at: message.start, message: `The ${nameBlock(message)} ${fault.message}` })
 }
