@@ -7,9 +7,13 @@ import { CLI, makeFolder, peakMegabytes, REPORT_MEMORY, startService } from '../
 
 const SERVE = ['--max-old-space-size=1024', '--import', REPORT_MEMORY, CLI, 'serve', '--port', '0']
 
-/** @param {string} url */
-export async function measure(url) {
-  const path = await recordLongLog(url)
+/**
+ * @param {string} url
+ * @param {string} input
+ * @param {string[]} formats
+ */
+async function measureLog(url, input, formats) {
+  const path = await recordLongLog(url, input)
   const logMegabytes = statSync(path).size / 1e6
   const home = makeFolder()
 
@@ -29,15 +33,23 @@ export async function measure(url) {
     )
   }
 
-  show('a log of 1,000,000 frames', logMegabytes, ' MB')
+  show(`a log of 1,000,000 frames (${input})`, logMegabytes, ' MB')
   let id = ''
   await showPeak('import', async (app) => {
     id = await importLog(app, path)
   })
   for (const maskText of [false, true]) {
-    for (const format of ['html', 'md', 'jsonl', 'yaml']) {
+    for (const format of formats) {
       const what = maskText ? `${format}, masked` : format
       await showPeak(what, (app) => exportThread(app, id, { format, maskText }))
     }
   }
+}
+
+/** @param {string} url */
+export async function measure(url) {
+  await measureLog(url, 'deltas 1000000', ['html', 'md', 'jsonl', 'yaml'])
+  // These are slow to mask, and most of their memory is the fold's, whatever the format.
+  await measureLog(url, 'tool-calls 250000', ['html', 'md'])
+  await measureLog(url, 'state-patches 1000000', ['html'])
 }

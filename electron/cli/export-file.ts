@@ -1,11 +1,11 @@
 import { fstatSync, statSync } from 'node:fs'
 import { extname } from 'node:path'
 import {
+  containsWholeLog,
   describeChangedRules,
   describeMasked,
   EXPORT_FORMATS,
   type ExportFormat,
-  holdsWholeLog,
 } from '../../shared/export/formats.ts'
 import {
   describeOutput,
@@ -80,7 +80,9 @@ export async function exportFile(input: string, options: ExportOptions): Promise
     print(
       `Wrote ${safeLine(output)} (${formatBytes(bytes)}).`,
       ...(lines.length > 0 ? ['Masked:', ...lines.map((line) => `  ${safeLine(line)}`)] : []),
-      ...(holdsWholeLog(format) ? privateLines(privateParts, { modelPrompts, agentOutput }) : []),
+      ...(containsWholeLog(format)
+        ? privateLines(privateParts, { modelPrompts, agentOutput })
+        : []),
     )
   }
 }

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { app, type BrowserWindow, dialog } from 'electron'
-import { opensRecording } from '../../shared/formats/recording.ts'
+import { looksLikeRecording } from '../../shared/formats/recording.ts'
 import { captureKind, OPENING_BYTES } from '../../shared/import/capture-kind.ts'
 import { messageOf } from '../../shared/input-error.ts'
 import { readInput, streamInput } from '../read-input.ts'
@@ -38,7 +38,7 @@ export async function chooseRecordings(window: BrowserWindow): Promise<string[]>
 /** False for a file that cannot be read; the import then reports the cause. */
 async function isCapture(path: string): Promise<boolean> {
   const opening = await text(createReadStream(path, { end: OPENING_BYTES })).catch(() => '')
-  return !opensRecording(opening) && captureKind(opening) !== null
+  return !looksLikeRecording(opening) && captureKind(opening) !== null
 }
 
 export async function openRecording(path: string, relay: Relay): Promise<void> {

@@ -3,10 +3,10 @@ import { type ReactNode, useState } from 'react'
 import type { ScenarioInfo } from '../../shared/api/runs.ts'
 import type { ThreadSummary } from '../../shared/api/types.ts'
 import {
+  containsWholeLog,
   EXPORT_FORMATS,
   type Exported,
   type ExportFormat,
-  holdsWholeLog,
 } from '../../shared/export/formats.ts'
 import {
   describeOutput,
@@ -35,7 +35,7 @@ export interface ExportDialogProps {
 
 function promptsHint(parts: PrivateParts, format: ExportFormat, included: boolean): string {
   if (!included) return 'Only the times and endings of the model calls are in the file.'
-  return holdsWholeLog(format)
+  return containsWholeLog(format)
     ? `${describePrompts(parts)} are in the file, so that it can be replayed offline.`
     : 'This format contains no prompts, but it may quote a reply.'
 }

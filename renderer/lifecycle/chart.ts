@@ -22,7 +22,7 @@ function readState(node: AnyStateNode): ChartState {
   for (const { eventType, target, actions, guard } of [...node.transitions.values()].flat()) {
     // Skip the transitions for watched turns. The chart shows the platform, which ends a turn at
     // these limits.
-    if (typeof guard === 'object' && guard.type === 'ranOutWatched') continue
+    if (typeof guard === 'object' && guard.type === 'exceededWhileWatching') continue
     const event = eventType.replace(/^xstate\.after\.([^.]+)\..*/, 'after $1')
     const to = (target?.[0] ?? node).key as Phase
     if (to !== node.key) exits.set(to, (exits.get(to) ?? new Set<string>()).add(event))

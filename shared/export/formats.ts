@@ -7,7 +7,7 @@ export const EXPORT_FORMATS = ['html', 'md', 'jsonl', 'yaml'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 
 /** A summary and a scenario hold no prompt, and only some of the model's replies. */
-export const holdsWholeLog = (format: ExportFormat): boolean =>
+export const containsWholeLog = (format: ExportFormat): boolean =>
   format === 'html' || format === 'jsonl'
 
 export const EXPECTED_ENDINGS = ['success', 'as-recorded'] as const

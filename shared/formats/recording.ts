@@ -39,7 +39,7 @@ let headerSchema: z.ZodType<RecordingHeader> | undefined
 let entrySchema: z.ZodType<Entry> | undefined
 
 /** `opening` is the start of a file. */
-export function opensRecording(opening: string): boolean {
+export function looksLikeRecording(opening: string): boolean {
   return /^\s*\{[^\n]*"format":\s*"turnscope-recording"/.test(opening)
 }
 

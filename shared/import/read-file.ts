@@ -1,4 +1,4 @@
-import { opensRecording, parseRecording, type Recording } from '../formats/recording.ts'
+import { looksLikeRecording, parseRecording, type Recording } from '../formats/recording.ts'
 import { InputError } from '../input-error.ts'
 import { type ObservedBody, readBody } from '../turn/observed-request.ts'
 import { type CaptureKind, captureKind, OPENING_BYTES } from './capture-kind.ts'
@@ -29,7 +29,7 @@ const utf8 = new TextDecoder()
 export function readThreads(bytes: Uint8Array, options: ReadOptions): ReadFile {
   const opening = utf8.decode(bytes.subarray(0, OPENING_BYTES))
   const fallback = options.jsonl && /^\s*\{/.test(opening) ? 'lines' : 'stream'
-  const kind = opensRecording(opening) ? 'recording' : (captureKind(opening) ?? fallback)
+  const kind = looksLikeRecording(opening) ? 'recording' : (captureKind(opening) ?? fallback)
   if (options.request && (kind === 'recording' || kind === 'har')) {
     const name = kind === 'har' ? 'A HAR file' : 'A recording'
     throw new InputError(`${name} already contains its requests, so no request can be added.`)

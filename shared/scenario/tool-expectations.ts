@@ -1,5 +1,5 @@
 import { listOf, quote } from '../text.ts'
-import { pauseOver } from '../timeline/call-status.ts'
+import { pauseForCall } from '../timeline/call-status.ts'
 import type { Block } from '../transcript/blocks.ts'
 import { runEvidence } from '../transcript/rejected-call.ts'
 import type { Turn } from '../turn/turn.ts'
@@ -44,7 +44,7 @@ function callsOf(turn: Turn): { streamed: Call[]; unmentioned: Call[] } {
     ({ decision, abandoned }) => abandoned || (turn.resumed && decision === 'rejected'),
   )
   const blocks = turn.blocks.filter(({ kind }) => kind === 'tool')
-  const pauses = blocks.map((block) => pauseOver(block, paused))
+  const pauses = blocks.map((block) => pauseForCall(block, paused))
   return {
     streamed: blocks.map((block, index) => {
       const rejected = rejections.some((pause) => pause === pauses[index])

@@ -6,13 +6,13 @@ import type { TurnView } from './view.ts'
 
 export type ResultStatus = 'ok' | 'failed' | 'not executed' | 'rejected' | 'ran though rejected'
 
-export function pauseOver(call: Block, turn: Turn | null): Pause | undefined {
+export function pauseForCall(call: Block, turn: Turn | null): Pause | undefined {
   return turn?.pauses.find(({ tool }) => tool?.callId === call.id)
 }
 
 /** The user rejected the call in the turn that this one resumes. */
 function wasRejected(call: Block, { resumed }: TurnView): boolean {
-  return call.kind === 'tool' && pauseOver(call, resumed)?.decision === 'rejected'
+  return call.kind === 'tool' && pauseForCall(call, resumed)?.decision === 'rejected'
 }
 
 /** `rejected` is what the user did. Only the result can say whether the tool ran. */

@@ -9,7 +9,7 @@ import type {
 import { asText } from '../json.ts'
 import type { Block } from '../transcript/blocks.ts'
 import type { Pause } from '../transcript/pauses.ts'
-import { didNotRun, pauseOver, type ResultStatus, statusOfResult } from './call-status.ts'
+import { didNotRun, pauseForCall, type ResultStatus, statusOfResult } from './call-status.ts'
 import { endedNormally, extentOf } from './spans.ts'
 import type { Row, ThreadView, TurnView } from './view.ts'
 
@@ -145,7 +145,7 @@ function callStatus(call: Block, turn: TurnView): Status {
     const status = statusOfResult(call, call.result, turn)
     return { status, tone: RESULT_TONES[status] }
   }
-  const pause = pauseOver(call, turn)
+  const pause = pauseForCall(call, turn)
   if (pause?.decision === 'rejected') return { status: 'rejected', tone: 'held' }
   if (pause) return { status: 'paused', tone: 'plain' }
   return turn.close ? { status: 'no result', tone: 'held' } : { status: 'running', tone: 'plain' }

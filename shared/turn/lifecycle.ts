@@ -70,8 +70,8 @@ const machine = setup({
     grace: CLOSE_GRACE_MS,
   },
   guards: {
-    ranOut: ({ context }, limit: LimitName) => remaining(context, limit) <= 0,
-    ranOutWatched: ({ context }, limit: LimitName) =>
+    exceeded: ({ context }, limit: LimitName) => remaining(context, limit) <= 0,
+    exceededWhileWatching: ({ context }, limit: LimitName) =>
       context.watched === true && remaining(context, limit) <= 0,
     endedAs: ({ event }, outcome: Outcome) => event.type === 'CLOSED' && event.outcome === outcome,
     closesAfterGrace: ({ context }) => context.afterGrace !== null,
@@ -103,7 +103,7 @@ const machine = setup({
 
 type Running = 'connecting' | 'waiting' | 'streaming' | 'closing'
 
-const ranOut = (limit: LimitName) => ({ type: 'ranOut', params: limit }) as const
+const exceeded = (limit: LimitName) => ({ type: 'exceeded', params: limit }) as const
 const report = (limit: LimitName) => ({ type: 'report', params: limit }) as const
 const abort = (reason: CloseReason) => ({ type: 'abort', params: reason }) as const
 const keepWaiting = (phase: Running) => ({ target: phase, reenter: true }) as const
@@ -112,7 +112,7 @@ const closedAs = (outcome: Outcome) =>
 
 const continueIfWatched = (limit: LimitName, phase: Running) =>
   ({
-    guard: { type: 'ranOutWatched', params: limit },
+    guard: { type: 'exceededWhileWatching', params: limit },
     ...keepWaiting(phase),
     actions: [report(limit), { type: 'dropLimit', params: limit }],
   }) as const
@@ -120,14 +120,14 @@ const continueIfWatched = (limit: LimitName, phase: Running) =>
 const failOnLimit = (limit: LimitName, phase: Running) =>
   [
     continueIfWatched(limit, phase),
-    { guard: ranOut(limit), target: 'failed', actions: [report(limit), abort('limit')] },
+    { guard: exceeded(limit), target: 'failed', actions: [report(limit), abort('limit')] },
     keepWaiting(phase),
   ] as const
 
 const reportSilence = (phase: Running) =>
   [
     {
-      guard: ranOut('heartbeat'),
+      guard: exceeded('heartbeat'),
       ...keepWaiting(phase),
       actions: [report('heartbeat'), 'noteSilence'],
     },
@@ -138,7 +138,7 @@ const reportSilence = (phase: Running) =>
 const abortOnLimit = (limit: LimitName) =>
   [
     continueIfWatched(limit, 'closing'),
-    { guard: ranOut(limit), actions: [report(limit), abort('limit')] },
+    { guard: exceeded(limit), actions: [report(limit), abort('limit')] },
     keepWaiting('closing'),
   ] as const
 

@@ -18,7 +18,7 @@ export const resolveHost: Resolve = async (host) =>
     : (await lookup(host, { all: true })).map(({ address }) => address)
 
 /** Why the platform refuses to call this URL, or null. It makes no DNS look-up. */
-export function urlRefusal(url: URL, production: boolean): string | null {
+export function urlProblem(url: URL, production: boolean): string | null {
   const reasons = production ? productionRefusals(url.href) : []
   if (reasons.length > 0) return `Production refuses ${quote(url.origin)}: ${listOf(reasons)}.`
   return hasCredentials(url) ? `The URL contains credentials before ${quote(url.host)}.` : null

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net'
 import { Readable } from 'node:stream'
 import type { Header } from '../../../shared/formats/settings.ts'
 import { splitCharacters } from '../split-characters.ts'
-import { urlRefusal } from './address-guard.ts'
+import { urlProblem } from './address-guard.ts'
 import { Connector, type Route } from './connector.ts'
 import { type Ending, MAX_HEAD_BYTES, whyDropped, whyNoResponse } from './failures.ts'
 import { type CallListener, ResponseReader } from './response-reader.ts'
@@ -43,9 +43,9 @@ export class Call {
 
   start(): void {
     const { headers, production } = this.request
-    const urlProblem = urlRefusal(this.url, production)
-    if (urlProblem) {
-      this.reader.close({ reason: 'url-refused', detail: urlProblem })
+    const problem = urlProblem(this.url, production)
+    if (problem) {
+      this.reader.close({ reason: 'url-refused', detail: problem })
       return
     }
     this.connector
@@ -61,7 +61,7 @@ export class Call {
   }
 
   private send(socket: Socket): void {
-    if (this.reader.over) return
+    if (this.reader.closed) return
     const { url, request } = this
     const body = request.body === undefined ? undefined : Buffer.from(request.body)
     const framing = {

@@ -17,7 +17,7 @@ export interface CallListener {
 
 /** Reports a response to a listener: its head and its decompressed body, with arrival times. */
 export class ResponseReader {
-  over = false
+  closed = false
   private compression = ''
   private decompressor: Transform | undefined
   private pieces: Buffer[] = []
@@ -35,11 +35,11 @@ export class ResponseReader {
     const headers = rawHeaders.flatMap((name, index): [string, string][] =>
       index % 2 === 0 ? [[name.toLowerCase(), rawHeaders[index + 1] ?? '']] : [],
     )
-    if (!this.over) this.listener.head({ status, headers }, at)
+    if (!this.closed) this.listener.head({ status, headers }, at)
   }
 
   data(bytes: Buffer): void {
-    if (this.over) return
+    if (this.closed) return
     if (this.compression) this.decompress(bytes)
     else this.receive(bytes)
   }
@@ -47,19 +47,19 @@ export class ResponseReader {
   /** Closes after the decompressor has emitted its remaining output. */
   finish(ending: Ending): void {
     const { decompressor } = this
-    if (!decompressor || decompressor.readableEnded || this.over) this.close(ending)
+    if (!decompressor || decompressor.readableEnded || this.closed) this.close(ending)
     else decompressor.on('end', () => this.close(ending)).end()
   }
 
   close(ending: Ending): void {
     this.flush()
-    if (this.over) return
+    if (this.closed) return
     this.abort()
     this.listener.close(ending)
   }
 
   abort(): void {
-    this.over = true
+    this.closed = true
     this.decompressor?.destroy()
   }
 
@@ -93,7 +93,7 @@ export class ResponseReader {
     const { pieces } = this
     const [first] = pieces
     this.pieces = []
-    if (!first || this.over) return
+    if (!first || this.closed) return
     this.listener.chunk(pieces.length === 1 ? first : Buffer.concat(pieces), this.arrivedAt)
   }
 }

@@ -43,7 +43,7 @@ export function exportRecording(
 ): Export {
   let before = new Map<string, string>()
   const redactor = new Redactor([original], headers, (thread) => {
-    before = rulesByFinding(thread)
+    before = findingsByRule(thread)
   })
   const filtered = withoutPrivateParts(original, { modelPrompts, agentOutput })
   const redacted = redactor.recording(filtered)
@@ -84,7 +84,7 @@ export function exportRecording(
       title: thread.title,
       masked: redactor.masked,
       privateParts: filtered.parts,
-      changedRules: changedRules(before, rulesByFinding(thread)),
+      changedRules: changedRules(before, findingsByRule(thread)),
     }),
   }
 }
@@ -104,19 +104,21 @@ function attachedFiles(
   return files
 }
 
-/** The rule of each finding, keyed by the finding's properties that an export must not change. */
-function rulesByFinding({ turns }: Thread): Map<string, string> {
-  return new Map(
-    turns.flatMap(({ number, findings }) =>
-      findings.map(({ rule, severity, frame, t, count }) => [
-        [number, rule, severity, frame, t, count].join(),
-        rule,
-      ]),
-    ),
-  )
+/**
+ * What an export must not change about each rule's findings. Times are not compared: a finding is
+ * never earlier than the row before it, so leaving out the agent's output can change its time.
+ */
+function findingsByRule({ turns }: Thread): Map<string, string> {
+  const described = new Map<string, string>()
+  for (const { number, findings } of turns) {
+    for (const { rule, severity, frame, count } of findings) {
+      described.set(rule, `${described.get(rule) ?? ''} ${[number, severity, frame, count]}`)
+    }
+  }
+  return described
 }
 
 function changedRules(before: Map<string, string>, after: Map<string, string>): string[] {
-  const changed = [...before, ...after].filter(([key]) => before.has(key) !== after.has(key))
-  return [...new Set(changed.map(([, rule]) => rule))]
+  const rules = new Set([...before.keys(), ...after.keys()])
+  return [...rules].filter((rule) => before.get(rule) !== after.get(rule))
 }

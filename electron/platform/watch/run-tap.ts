@@ -75,7 +75,7 @@ export class RunTap implements Exchange {
   }
 
   end(ending: Ending): Ending {
-    const leftOpen = !this.reader.over
+    const leftOpen = !this.reader.closed
     this.reader.abort()
     if (ending.reason === 'stopped' && !ending.cause) this.options.cut()
     else if (ending.reason === 'too-large' && leftOpen)

@@ -1,10 +1,10 @@
 import { CORRECT_BODY, message, sse } from '../../support/turns.ts'
 
 // The lifecycle machine decides when a limit has run out; its own tests use a simulated clock.
-const ranOut = (limit, ms) => ({ kind: 'limit', limit, ms, t: ms })
+const exceeded = (limit, ms) => ({ kind: 'limit', limit, ms, t: ms })
 const cutAt = (limit, ms, body) => ({
   body,
-  during: [ranOut(limit, ms)],
+  during: [exceeded(limit, ms)],
   close: { reason: 'limit', t: ms },
 })
 const begun = sse(message('a1', 'Hello').slice(0, 2))
@@ -27,7 +27,7 @@ export default {
     triggers: {
       'two silences': {
         body: CORRECT_BODY,
-        during: [ranOut('heartbeat', 15_000), ranOut('heartbeat', 15_000)],
+        during: [exceeded('heartbeat', 15_000), exceeded('heartbeat', 15_000)],
         finding: { count: 2 },
       },
     },
