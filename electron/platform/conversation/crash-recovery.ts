@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs'
 import { abandonedCloses } from '../../../shared/turn/abandon.ts'
-import { noSuchThread } from '../threads/thread-folder.ts'
+import { noSuchThread } from '../threads/thread-ids.ts'
 import type { ThreadLog } from '../threads/thread-log.ts'
-
 import type { ThreadServices } from './types.ts'
 
 /** Whether the log has an incomplete last line, or a turn with no close. */

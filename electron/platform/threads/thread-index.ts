@@ -5,7 +5,7 @@ import { isJsonObject, parseJson } from '../../../shared/json.ts'
 import { countOf } from '../../../shared/rules/finding.ts'
 import type { Thread } from '../../../shared/turn/turn.ts'
 import { linesOf, readSlice, replaceFile } from '../store/disk.ts'
-import { storeIdFor } from './thread-folder.ts'
+import { storeIdFor } from './thread-ids.ts'
 
 const VERSION = 3
 

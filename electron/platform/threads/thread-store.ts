@@ -1,27 +1,31 @@
 import { EventEmitter } from 'node:events'
-import { rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { ThreadSummary } from '../../../shared/api/types.ts'
-import { InputError } from '../../../shared/input-error.ts'
+import { type Recording, serializeRecording } from '../../../shared/formats/recording.ts'
+import { InputError, messageOf } from '../../../shared/input-error.ts'
 import { truncate } from '../../../shared/text.ts'
 import { fileFault, writing } from '../api-error.ts'
 import { Conversation } from '../conversation/conversation.ts'
 import { BUSY_ELSEWHERE } from '../conversation/thread-lock.ts'
 import type { ThreadServices } from '../conversation/types.ts'
 import { isUuid, newId, newIdFor } from '../ids.ts'
+import { replaceFile } from '../store/disk.ts'
 import { withCopyOnDisk } from '../store/temporary-file.ts'
 import { COMMAND_LINE_ID, type Target } from '../target.ts'
 import { singleFlight } from '../tasks.ts'
 import { runInWorker } from '../worker/run-in-worker.ts'
+import { emptyRecording } from './empty-recording.ts'
 import { followRecording } from './follow.ts'
-import { emptyRecording, noSuchThread, storeIdFor, ThreadFolder } from './thread-folder.ts'
-import { ThreadIndex } from './thread-index.ts'
-import { ThreadList } from './thread-list.ts'
+import { isStoreId, noSuchThread, storeIdFor } from './thread-ids.ts'
+import { type IndexRecord, recordOf, ThreadIndex } from './thread-index.ts'
 import { ThreadLog } from './thread-log.ts'
 
 const MAX_TITLE_LENGTH = 200
 const RECENT_KEPT = 4
+/** A shorter recording is folded in less time than a worker takes to start. */
+const LONG_RECORDING_BYTES = 256 * 1024
 
 interface NewThread {
   threadId?: string
@@ -33,9 +37,11 @@ type Upload = string | AsyncIterable<Uint8Array>
 
 /** All threads of a data folder, which other processes may use at the same time. */
 export class ThreadStore {
-  private readonly folder: ThreadFolder
-  private readonly summaries: ThreadList
+  private readonly folder: string
   private readonly index: ThreadIndex
+  /** Why each unreadable recording is left out of the list. */
+  private readonly unreadable = new Map<string, string>()
+  private readonly summarising = new Map<string, Promise<IndexRecord>>()
   /** These have no turn to recover, so a window can show one before the server has folded it. */
   private readonly closedImports = new Set<string>()
   private readonly writes = new EventEmitter().setMaxListeners(0)
@@ -48,14 +54,8 @@ export class ThreadStore {
     home: string,
     private readonly services: ThreadServices,
   ) {
-    this.folder = new ThreadFolder(join(home, 'threads'))
+    this.folder = join(home, 'threads')
     this.index = new ThreadIndex(join(home, 'threads.index'))
-    const loader = {
-      isLoaded: (id: string) => this.inMemory(id) !== undefined,
-      load: (id: string) => this.get(id),
-      removed: (id: string) => this.removed(id),
-    }
-    this.summaries = new ThreadList(this.index, this.folder, loader, services)
   }
 
   get running(): Conversation[] {
@@ -63,29 +63,50 @@ export class ThreadStore {
   }
 
   get problems(): string[] {
-    return [...this.summaries.unreadable.values()]
+    return [...this.unreadable.values()]
   }
 
+  /** An id comes from a caller, and must not be able to select another path. */
   pathOf(id: string): string {
-    return this.folder.pathOf(id)
-  }
-
-  list(): Promise<ThreadSummary[]> {
-    return this.summaries.all()
+    if (!isStoreId(id)) throw noSuchThread(id)
+    return join(this.folder, `${id}.jsonl`)
   }
 
   summary(id: string): Promise<ThreadSummary> {
-    this.summaries.readIndex()
-    return this.summaries.summaryOf(id)
+    this.readIndex()
+    return this.summaryOf(id)
   }
 
-  pollChanges(): Promise<void> {
-    return this.summaries.pollChanges()
+  /** Newest first. Also deletes old attachments that no thread has sent. */
+  async list(): Promise<ThreadSummary[]> {
+    this.readIndex()
+    const ids = this.ids()
+    this.index.keepOnly(new Set(ids))
+    const locked = this.services.locks.taken()
+    const summaries: ThreadSummary[] = []
+    this.unreadable.clear()
+    for (const id of ids) {
+      try {
+        summaries.push(await this.summaryOf(id, locked))
+      } catch (error) {
+        if (this.has(id)) this.unreadable.set(id, messageOf(error))
+      }
+    }
+    // An unreadable thread may have sent any file.
+    if (this.unreadable.size === 0) this.services.files.removeUnsent(this.index.sentFiles())
+    return summaries.sort((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1))
+  }
+
+  /** Publishes the changes by other processes, and closes the turns of processes that died. */
+  async pollChanges(): Promise<void> {
+    this.readIndex()
+    const running = [...this.index.records.values()].filter(({ summary }) => summary.running)
+    for (const { summary } of running) await this.summaryOf(summary.id).catch(() => {})
   }
 
   /** The thread as it is on disk now. */
   async get(id: string): Promise<Conversation> {
-    if (!this.folder.has(id)) throw noSuchThread(id)
+    if (!this.has(id)) throw noSuchThread(id)
     const thread = this.inMemory(id) ?? (await singleFlight(this.loading, id, () => this.load(id)))
     this.recent = [thread, ...this.recent.filter((other) => other !== thread)].slice(0, RECENT_KEPT)
     await thread.refresh()
@@ -103,10 +124,10 @@ export class ThreadStore {
   ): Promise<Conversation> {
     const recording = emptyRecording(threadId, target)
     if (title) recording.entries.push({ kind: 'title', title, by })
-    const id = this.folder.has(storeIdFor(threadId)) ? newId() : storeIdFor(threadId)
-    this.folder.add(id, recording)
+    const id = this.has(storeIdFor(threadId)) ? newId() : storeIdFor(threadId)
+    this.addIfMissing(id, recording)
     const thread = await this.open(id, target)
-    this.summaries.update(thread)
+    this.updateSummary(thread)
     return thread
   }
 
@@ -114,12 +135,12 @@ export class ThreadStore {
   async openOrCreate(threadId: string, target: Target): Promise<Conversation> {
     const id = storeIdFor(threadId)
     const mainId = await this.mainBranchOf(threadId)
-    if (mainId !== id && this.folder.has(mainId)) {
+    if (mainId !== id && this.has(mainId)) {
       const forked = await this.open(mainId, target)
       if (forked.view.turns.some(({ request }) => request.threadId === threadId)) return forked
     }
-    if (!this.folder.has(id)) {
-      await this.withLock(id, () => this.folder.add(id, emptyRecording(threadId, target)))
+    if (!this.has(id)) {
+      await this.withLock(id, () => this.addIfMissing(id, emptyRecording(threadId, target)))
     }
     return this.open(id, target)
   }
@@ -129,7 +150,7 @@ export class ThreadStore {
     const recording = emptyRecording(threadId || newIdFor(target.settings), target)
     const { agent, threadId: key } = recording.header
     const open = (id: string): Promise<Conversation> => {
-      this.folder.add(id, recording)
+      this.addIfMissing(id, recording)
       return this.get(id)
     }
     const thread = await open(storeIdFor(key))
@@ -140,7 +161,7 @@ export class ThreadStore {
 
   async import(upload: Upload): Promise<{ thread: ThreadSummary; notices: string[] }> {
     const { id, notices } = await this.receive(upload)
-    return { thread: await this.summaries.summaryOf(id), notices }
+    return { thread: await this.summaryOf(id), notices }
   }
 
   /** Imports without waiting for the fold. The thread is listed once it is read or followed. */
@@ -158,18 +179,18 @@ export class ThreadStore {
     if (title === '') throw new InputError('A title cannot be empty.')
     const thread = await this.get(id)
     thread.logEntry(() => ({ kind: 'title', title }))
-    return this.summaries.update(thread)
+    return this.updateSummary(thread)
   }
 
   /** Also deletes the attachments that no other thread has sent. */
   async remove(id: string): Promise<void> {
-    if (!this.folder.has(id)) throw noSuchThread(id)
+    if (!this.has(id)) throw noSuchThread(id)
     this.inMemory(id)?.run?.stop()
     await this.list()
     const files = this.index.records.get(id)?.files ?? []
     const path = this.pathOf(id)
     await this.withLock(id, () => writing(path, () => rmSync(path, { force: true })))
-    this.index.keepOnly(new Set(this.folder.ids()))
+    this.index.keepOnly(new Set(this.ids()))
     const inUse = this.index.sentFiles()
     for (const file of files) if (!inUse.has(file)) this.services.files.remove(file)
     this.removed(id)
@@ -186,7 +207,7 @@ export class ThreadStore {
    * aborts or the thread is removed. A slow reader does not delay any turn.
    */
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
-    if (!this.folder.has(id)) throw noSuchThread(id)
+    if (!this.has(id)) throw noSuchThread(id)
     const unsaved = (): object | null | undefined => this.inMemory(id)?.log.unsaved
     const recover = async (): Promise<void> => {
       const summary = this.summary(id)
@@ -206,10 +227,63 @@ export class ThreadStore {
   /** The store id of the thread that would hold a fork with this `threadId`. */
   private async mainBranchOf(threadId: string): Promise<string> {
     const named = storeIdFor(threadId.replace(/:\d+$/, ''))
-    if (!isUuid(threadId) || this.folder.has(named)) return named
+    if (!isUuid(threadId) || this.has(named)) return named
     await this.list()
     const records = [...this.index.records.values()]
     return records.find(({ forks }) => forks.includes(threadId))?.summary.id ?? named
+  }
+
+  /** Folds the recording only if the index is out of date. */
+  private async summaryOf(
+    id: string,
+    locked = this.services.locks.taken(),
+  ): Promise<ThreadSummary> {
+    const path = this.pathOf(id)
+    const record = this.index.records.get(id)
+    const size = statSync(path, { throwIfNoEntry: false })?.size
+    const current = record && (locked.has(id) || (!record.summary.running && record.size === size))
+    if (current) return record.summary
+    if (size !== undefined && size > LONG_RECORDING_BYTES && !this.inMemory(id)) {
+      const fresh = await singleFlight(this.summarising, id, () =>
+        runInWorker('summarise', [id, path, size], this.services.closing),
+      )
+      // An open turn may have to be closed, and a loaded thread may have new entries.
+      if (!fresh.summary.running && !this.inMemory(id) && this.has(id))
+        return this.storeSummary(fresh)
+    }
+    return this.updateSummary(await this.get(id))
+  }
+
+  private updateSummary({ id, log }: Conversation): ThreadSummary {
+    return this.storeSummary(recordOf(id, log.fold, log.file.offset))
+  }
+
+  /** Reads what other processes have written to the index. */
+  private readIndex(): void {
+    for (const id of this.index.refresh()) {
+      const thread = this.index.records.get(id)?.summary
+      if (thread) this.services.publish({ event: 'thread', thread })
+      else if (!this.has(id)) this.removed(id)
+    }
+  }
+
+  private storeSummary(record: IndexRecord): ThreadSummary {
+    const thread = record.summary
+    if (this.index.update(record)) this.services.publish({ event: 'thread', thread })
+    return thread
+  }
+
+  private has(id: string): boolean {
+    return existsSync(this.pathOf(id))
+  }
+
+  private ids(): string[] {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : []
+    return names.map((name) => basename(name, '.jsonl')).filter(isStoreId)
+  }
+
+  private addIfMissing(id: string, recording: Recording): void {
+    if (!this.has(id)) replaceFile(this.pathOf(id), serializeRecording(recording))
   }
 
   private inMemory(id: string): Conversation | undefined {
@@ -223,7 +297,7 @@ export class ThreadStore {
     })
     log.onChange(() => this.writes.emit(path))
     const thread: Conversation = new Conversation(id, log, this.services, () => {
-      if (this.folder.has(id)) this.summaries.update(thread)
+      if (this.has(id)) this.updateSummary(thread)
     })
     this.loaded.set(id, new WeakRef(thread))
     return thread
