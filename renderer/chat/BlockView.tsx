@@ -18,6 +18,7 @@ import { statusOfResult } from '../../shared/timeline/call-status.ts'
 import type { BlockMoment } from '../../shared/timeline/moment.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
 import type { Block } from '../../shared/transcript/blocks.ts'
+import { Icon } from '../ui/Icon.tsx'
 import { useStateFor } from '../ui/use-state-for.ts'
 import { Markdown } from './markdown/Markdown.tsx'
 import { Payload } from './Payload.tsx'
@@ -114,17 +115,17 @@ interface LineProps {
   status: Status
 }
 
-function Line({ icon: Icon, name, detail, status }: LineProps): ReactNode {
-  const [StatusIcon, className] = STATUSES[status]
+function Line({ icon, name, detail, status }: LineProps): ReactNode {
+  const [statusIcon, className] = STATUSES[status]
   return (
     <>
-      <Icon aria-hidden className="block-icon" />
+      <Icon shape={icon} aria-hidden className="block-icon" />
       <span className="block-name truncate">{name}</span>
       <span className="block-detail truncate">{truncate(detail, 160)}</span>
       <span className={status === 'done' || status === 'running' ? 'visually-hidden' : undefined}>
         {status}
       </span>
-      <StatusIcon aria-hidden className={className} color="var(--tone)" />
+      <Icon shape={statusIcon} aria-hidden className={className} color="var(--tone)" />
     </>
   )
 }
@@ -142,7 +143,7 @@ function Disclosure({ block, line, children }: DisclosureProps): ReactNode {
     <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="block-line">
         {line}
-        <ChevronRight aria-hidden />
+        <Icon shape={ChevronRight} aria-hidden />
       </summary>
       {open && <div className="block-body">{children}</div>}
     </details>

@@ -4,6 +4,7 @@ import { isJsonObject, type Json, jsonEquals } from '../../shared/json.ts'
 import { asExactText } from '../../shared/long-integers.ts'
 import { truncate } from '../../shared/text.ts'
 import type { TurnView } from '../../shared/timeline/view.ts'
+import { Icon } from '../ui/Icon.tsx'
 import { ExternalLink } from './markdown/ExternalLink.tsx'
 import { Paged } from './Paged.tsx'
 import { Value } from './Payload.tsx'
@@ -64,10 +65,9 @@ function Todo({ todo }: { todo: Json }): ReactNode {
   const { content, title, text, status, done } = isJsonObject(todo) ? todo : {}
   const finished = done === true || status === 'completed' || status === 'done'
   const progress = finished ? 'done' : status === 'in_progress' ? 'in progress' : 'pending'
-  const Icon = TODO_ICONS[progress]
   return (
     <p className="todo" data-progress={progress}>
-      <Icon role="img" aria-label={progress} />
+      <Icon shape={TODO_ICONS[progress]} role="img" aria-label={progress} />
       {truncate(asExactText(content ?? title ?? text ?? todo), 500)}
     </p>
   )

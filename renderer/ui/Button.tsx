@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
 import { classNames } from './class-names.ts'
+import { Icon } from './Icon.tsx'
 import './Button.css'
 
 export interface ButtonProps extends ComponentProps<'button'> {
@@ -13,7 +14,7 @@ export interface ButtonProps extends ComponentProps<'button'> {
 export function Button({
   variant = 'default',
   size = 'md',
-  icon: Icon,
+  icon,
   className,
   children,
   ...rest
@@ -24,7 +25,7 @@ export function Button({
       className={classNames('button', `button-${variant}`, `button-${size}`, className)}
       {...rest}
     >
-      {Icon && <Icon aria-hidden />}
+      {icon && <Icon shape={icon} aria-hidden />}
       {children}
     </button>
   )

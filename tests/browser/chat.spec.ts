@@ -67,6 +67,30 @@ test('a bubble and its row select each other, and the chat shows the moment of t
   await expect(ui.chat).toContainText(/42 USD.*Rejected.*Later on/s)
 })
 
+test('the past of an ended turn is animated only during playback', async ({ page, app }) => {
+  const { rows, chat, button } = await openTurns(page, app, REFUND_TURN)
+  const animations = () => chat.evaluate((log) => log.getAnimations({ subtree: true }).length)
+  await rows.filter({ hasText: 'TOOL_CALL_ARGS' }).first().click()
+  await expect(chat).toContainText('running')
+  expect(await animations()).toBe(0)
+  await page.getByLabel('Playback speed').selectOption('0.25')
+  await button('Play back the turn').click()
+  await expect.poll(animations).toBeGreaterThan(0)
+  await button('Pause the playback').click()
+  await expect.poll(animations).toBe(0)
+})
+
+test('the keyboard reaches the row of a bubble', async ({ page, app }) => {
+  const { chat, selectedRow } = await openTurns(page, app, REFUND_TURN)
+  await chat.locator('summary', { hasText: 'lookup_order' }).focus()
+  await page.keyboard.press('Tab')
+  const focused = chat.locator(':focus')
+  await expect(focused).toHaveAccessibleName('Show on the timeline')
+  await expect(focused.locator('svg')).toBeVisible()
+  await page.keyboard.press('Enter')
+  await expect(selectedRow).toContainText('TOOL_CALL_START')
+})
+
 test('markup and javascript: links stay text in every field, and an image waits for a click', async ({
   page,
   app,

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useMemo } from 'react'
 import { truncate } from '../../../shared/text.ts'
+import { Icon } from '../../ui/Icon.tsx'
 import { SeverityIcon } from '../../ui/SeverityIcon.tsx'
 import { formatMoment } from '../format-moment.ts'
 import { KIND_ICONS } from '../kinds.ts'
@@ -20,7 +21,7 @@ export function RowLine({
 }: RowLineProps): ReactNode {
   const summary = useMemo(() => summaryOf(first, last), [first, last])
   const isGroup = role === 'collapsed' || role === 'opened'
-  const Icon = isGroup ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
+  const icon = isGroup ? (role === 'opened' ? ChevronDown : ChevronRight) : KIND_ICONS[first.kind]
   const toggle = isGroup && {
     title: role === 'opened' ? 'Collapse the group' : 'Expand the group',
     onClick(event: MouseEvent) {
@@ -33,7 +34,7 @@ export function RowLine({
       <span className="line-frame">{first.frame}</span>
       {timed && <span className="line-time">+{formatMoment(first.t)}</span>}
       <span className="line-icon" {...toggle}>
-        <Icon aria-hidden />
+        <Icon shape={icon} aria-hidden />
       </span>
       <span className="line-type truncate">{first.type}</span>
       {isGroup && (

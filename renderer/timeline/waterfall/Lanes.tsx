@@ -12,6 +12,7 @@ import {
 import type { Row, TurnView } from '../../../shared/timeline/view.ts'
 import type { Block } from '../../../shared/transcript/blocks.ts'
 import { classNames } from '../../ui/class-names.ts'
+import { Icon } from '../../ui/Icon.tsx'
 import { KIND_ICONS } from '../kinds.ts'
 import { LINE_HEIGHT, VirtualList } from '../VirtualList.tsx'
 import type { Axis } from './axis.ts'
@@ -104,7 +105,6 @@ function withoutResult({ outcome }: TurnView): string | null {
 
 function Lane({ bar, axis }: { bar: Bar; axis: Axis }): ReactNode {
   const { kind, from, sent, to, statusText } = bar
-  const Icon = KIND_ICONS[kind]
   const name = truncate(bar.name, 80)
   const left = axis.clampedX(from)
   const middle = Math.max(axis.clampedX(sent), left + MIN_SPAN_WIDTH)
@@ -115,7 +115,7 @@ function Lane({ bar, axis }: { bar: Bar; axis: Axis }): ReactNode {
   return (
     <>
       <span className="lane-label" title={name}>
-        <Icon role="img" aria-label={kind} />
+        <Icon shape={KIND_ICONS[kind]} role="img" aria-label={kind} />
         <span className="truncate">{name}</span>
       </span>
       <span className="lane-plot" style={{ width: axis.width }}>

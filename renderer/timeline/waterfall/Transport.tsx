@@ -13,7 +13,7 @@ export function Transport({ controls }: { controls: Controls }): ReactNode {
   const { turn, playhead, now, live, zoom, collapsesSilences } = controls
   const length = formatDuration(turn.close?.t ?? now)
   return (
-    <div className="pane-bar timeline-tools">
+    <div className="pane-bar timeline-tools" data-playing={playhead.playing || undefined}>
       <IconButton
         size="sm"
         icon={playhead.playing ? Pause : Play}
