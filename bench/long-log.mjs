@@ -5,13 +5,14 @@ import { CLI, makeFolder, postRaw, timeProcess } from './processes.mjs'
 /** @typedef {import('./processes.mjs').Service} Service */
 
 /**
- * Records a turn of 1,000,000 frames.
+ * Records a turn, by default of 1,000,000 frames.
  * @param {string} url Of the benchmark's agent.
  * @param {string} [input]
+ * @param {string[]} flags
  */
-export async function recordLongLog(url, input = 'deltas 1000000') {
+export async function recordLongLog(url, input = 'deltas 1000000', ...flags) {
   const path = join(makeFolder(), 'long.jsonl')
-  await timeProcess([CLI, 'send', url, input, '--json', '--record', path])
+  await timeProcess([CLI, 'send', url, input, '--json', '--record', path, ...flags])
   return path
 }
 

@@ -1,7 +1,7 @@
-import { join } from 'node:path'
 import { shown, withPage } from '../browser.mjs'
-import { median, percentile, show } from '../figures.mjs'
-import { CLI, makeFolder, post, senderTimes, startApp, timeProcess } from '../processes.mjs'
+import { byTurns, median, percentile, show } from '../figures.mjs'
+import { recordLongLog } from '../long-log.mjs'
+import { post, senderTimes, startApp } from '../processes.mjs'
 
 /** @typedef {import('../browser.mjs').Page} Page */
 
@@ -106,42 +106,48 @@ function watchSteps() {
   return steps
 }
 
-/**
- * @param {string} url
- * @param {string} input
- * @returns {Promise<number>} The time of a jump by a tenth of the turn.
- */
-async function openAndScrub(url, input) {
-  const path = join(makeFolder(), 'long.jsonl')
-  await timeProcess([CLI, 'send', url, input, '--json', '--record', path])
-  const opens = /** @type {number[]} */ ([])
-  const steps = /** @type {number[]} */ ([])
-  for (let round = 0; round < 3; round++) {
-    const app = await startApp()
-    await withPage(async (page) => {
-      await page.goto(app.url)
-      await shown(page, 'textarea')
-      const began = performance.now()
-      await page.locator('nav input[type=file]').setInputFiles(path)
-      await shown(page, '[aria-label=Lifecycle] [aria-current]', 'completed')
-      opens.push(performance.now() - began)
+/** @param {string} path Of a recording. */
+async function openAndScrub(path) {
+  const app = await startApp()
+  return withPage(async (page) => {
+    await page.goto(app.url)
+    await shown(page, 'textarea')
+    const began = performance.now()
+    await page.locator('nav input[type=file]').setInputFiles(path)
+    await shown(page, '[aria-label=Lifecycle] [aria-current]', 'completed')
+    const openMs = performance.now() - began
 
-      await page.getByRole('slider', { name: 'Playhead' }).focus()
-      const watched = await page.evaluateHandle(watchSteps)
-      for (const key of KEYS) {
-        for (let step = 0; step < PRESSES; step++) await page.keyboard.press(key, { delay: 100 })
-      }
-      steps.push(...(await watched.jsonValue()))
-    }).finally(app.stop)
+    await page.getByRole('slider', { name: 'Playhead' }).focus()
+    const watched = await page.evaluateHandle(watchSteps)
+    for (const key of KEYS) {
+      for (let step = 0; step < PRESSES; step++) await page.keyboard.press(key, { delay: 100 })
+    }
+    return { openMs, steps: await watched.jsonValue() }
+  }).finally(app.stop)
+}
+
+/** @param {string} url */
+async function longTurns(url) {
+  const inputs = [`deltas ${FRAMES}`, `tool-calls ${FRAMES / 4}`, `state-patches ${FRAMES}`]
+  const tasks = []
+  for (const input of inputs) {
+    const path = await recordLongLog(url, input)
+    tasks.push(() => openAndScrub(path))
   }
-  show(`open 100,000 frames (${input})`, median(opens), ' ms', 1500)
-  const [jump = Number.NaN] = ['a tenth of the turn', 'one row'].map((move, parity) => {
-    const own = steps.filter((_, index) => Math.floor(index / PRESSES) % 2 === parity)
-    const p95 = percentile(own, 0.95)
-    show(`  scrub by ${move}, p95`, p95, ' ms', 50)
-    return p95
-  })
-  return jump
+  let amongDeltas = 0
+  for (const [index, rounds] of (await byTurns(5, tasks)).entries()) {
+    const opens = rounds.map(({ openMs }) => openMs)
+    show(`open 100,000 frames (${inputs[index]})`, median(opens), ' ms', 1500)
+    const steps = rounds.flatMap(({ steps }) => steps)
+    const [jump = Number.NaN] = ['a tenth of the turn', 'one row'].map((move, parity) => {
+      const own = steps.filter((_, step) => Math.floor(step / PRESSES) % 2 === parity)
+      const p95 = percentile(own, 0.95)
+      show(`  scrub by ${move}, p95`, p95, ' ms', 50)
+      return p95
+    })
+    if (index === 0) amongDeltas = jump
+    else show('  that jump, against one among deltas', jump / amongDeltas, '×', 1.5)
+  }
 }
 
 /** @param {string} url */
@@ -158,9 +164,5 @@ export async function measure(url) {
     await live(page, url)
     await stop(page, url)
   }).finally(app.stop)
-  const amongDeltas = await openAndScrub(url, `deltas ${FRAMES}`)
-  for (const input of [`tool-calls ${FRAMES / 4}`, `state-patches ${FRAMES}`]) {
-    const jump = await openAndScrub(url, input)
-    show('  that jump, against one among deltas', jump / amongDeltas, '×', 1.5)
-  }
+  await longTurns(url)
 }
