@@ -44,6 +44,11 @@ export const STREAMS = {
     ]),
     ...ANSWER,
   ],
+  // AG-UI also requires an id for each result.
+  'ag-ui-tool-calls': (count) =>
+    (STREAMS['tool-calls']?.(count) ?? []).map((frame, index) =>
+      'content' in frame ? { ...frame, messageId: `r${index}` } : frame,
+    ),
   'state-patches': (count) => [
     { type: 'STATE_SNAPSHOT', snapshot: { todos: [] } },
     ...times(count, (index) => ({

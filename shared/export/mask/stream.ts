@@ -22,10 +22,14 @@ interface Block {
   lengths: number[]
 }
 
-interface TokenLocation {
-  token: Token
-  /** For a delta, the index of its block. */
-  block: number | null
+/** One frame's tokens that must be masked. */
+interface MaskedFrame {
+  tokens: Token[]
+  /** The frame's type is one that carries deltas, for the block `id`. */
+  streams: boolean
+  id: string
+  isArguments: boolean
+  startsOrEnds: boolean
 }
 
 /**
@@ -34,85 +38,96 @@ interface TokenLocation {
  * function that `start` returns. Both take any number of whole frames at a time.
  */
 export class StreamMasker {
-  private readonly blocks: Block[] = []
+  /** By the delta's place in the stream. A delta that is a whole block needs nothing stored. */
+  private blockOfDelta: (Block | null)[] = []
+  private open = new Map<string, Block>()
   private readonly appender = new TextAppender()
-  private readonly read = this.reader()
 
   constructor(private readonly masker: TokenMasker) {}
 
   /** Also assigns the aliases, so that values in a body get them before values in other entries. */
   learn(text: string, isLast: boolean): void {
-    for (const { token, block: index } of this.read(text)) {
-      const block = index === null ? undefined : this.blocks[index]
-      if (block) {
-        this.appender.append(block, token.text)
-        // The first `push` would reserve room for 17 numbers, and many blocks have one delta.
-        if (block.lengths.length === 0) block.lengths = [token.text.length]
-        else block.lengths.push(token.text.length)
-      } else this.masker.token(token)
+    for (const frame of maskedFrames(text)) {
+      if (frame.startsOrEnds) this.open = withoutKey(this.open, frame.id)
+      for (const token of frame.tokens) {
+        if (frame.streams && isDelta(token)) this.learnDelta(frame, token.text)
+        else this.masker.token(token)
+      }
     }
     if (!isLast) return
-    for (const { text, isArguments, lengths } of this.blocks) {
-      if (isArguments) this.masker.block(text, true)
-      else this.masker.recordDeltaLengths(text, lengths)
+    this.open.clear()
+    for (const block of new Set(this.blockOfDelta)) {
+      if (block?.isArguments) this.masker.block(block.text, true)
+      else if (block) this.masker.recordDeltaLengths(block.text, block.lengths)
     }
+    this.blockOfDelta = this.blockOfDelta.map((block) =>
+      block?.lengths.length === 1 ? null : block,
+    )
   }
 
   start(): (text: string) => Edit[] {
-    const read = this.reader()
-    const openBlocks = new Map<number, { mask: MaskDelta; left: number }>()
-    const maskDelta = (index: number, delta: string): string => {
-      const { text, isArguments, lengths } = this.blocks[index] as Block
-      const block = openBlocks.get(index) ?? {
-        mask: this.masker.block(text, isArguments),
-        left: lengths.length,
+    const unfinished = new Map<Block, { mask: MaskDelta; left: number }>()
+    let place = 0
+    const maskDelta = (delta: string, isArguments: boolean): string => {
+      const block = this.blockOfDelta[place++]
+      if (!block) return this.masker.block(delta, isArguments)(delta)
+      const progress = unfinished.get(block) ?? {
+        mask: this.masker.block(block.text, isArguments),
+        left: block.lengths.length,
       }
-      if (--block.left > 0) openBlocks.set(index, block)
-      else openBlocks.delete(index)
-      return block.mask(delta)
+      if (--progress.left > 0) unfinished.set(block, progress)
+      else unfinished.delete(block)
+      return progress.mask(delta)
     }
-    return (text) =>
-      Array.from(read(text), ({ token, block }) => ({
-        start: token.start,
-        end: token.end,
-        text:
-          block === null
-            ? this.masker.token(token)
-            : encode(maskDelta(block, token.text), token.quote),
-      }))
-  }
-
-  /** Finds the tokens to mask. Every reader gives the blocks the same numbers. */
-  private reader(): (text: string) => Generator<TokenLocation> {
-    const { blocks } = this
-    let open = new Map<string, number>()
-    let opened = 0
-    return function* (text) {
-      for (const frame of byFrame(tokensOf(text))) {
-        const own = (key: RegExp): string =>
-          frame.find(({ path }) => path.length === 1 && key.test(path[0] ?? ''))?.text ?? ''
-        const type = own(/^type$/)
-        const isArguments = /tool/i.test(type)
-        const id = `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`
-        if (/(?:start|end)$/i.test(type)) open = withoutKey(open, id)
-        const streams = /content|delta|arg|chunk/i.test(type)
-        const isTiming = own(/^name$/) === 'turn-timing'
-        const pointers = frame.filter(
-          ({ kind, path }) => kind === 'string' && isPointer(path) && path[1] === 'path',
-        )
-        const pointerOf = new Map(pointers.map(({ item, text }) => [item, text]))
-
-        for (const token of frame) {
-          if (isStructure(token, pointerOf.get(token.item))) continue
-          if (isTiming && token.kind === 'number') continue
-          const isStreamed = streams && isDelta(token)
-          if (isStreamed && !open.has(id)) {
-            blocks[opened] ??= { isArguments, text: '', lengths: [] }
-            open.set(id, opened++)
-          }
-          yield { token, block: isStreamed ? (open.get(id) ?? null) : null }
+    return (text) => {
+      const edits: Edit[] = []
+      for (const { tokens, streams, isArguments } of maskedFrames(text)) {
+        for (const token of tokens) {
+          const mask =
+            streams && isDelta(token)
+              ? encode(maskDelta(token.text, isArguments), token.quote)
+              : this.masker.token(token)
+          edits.push({ start: token.start, end: token.end, text: mask })
         }
       }
+      return edits
+    }
+  }
+
+  private learnDelta({ id, isArguments }: MaskedFrame, delta: string): void {
+    let block = this.open.get(id)
+    if (block) {
+      this.appender.append(block, delta)
+      block.lengths.push(delta.length)
+    } else {
+      block = { isArguments, text: delta, lengths: [delta.length] }
+      this.open.set(id, block)
+    }
+    this.blockOfDelta.push(block)
+  }
+}
+
+function* maskedFrames(text: string): Generator<MaskedFrame> {
+  for (const frame of byFrame(tokensOf(text))) {
+    const own = (key: RegExp): string =>
+      frame.find(({ path }) => path.length === 1 && key.test(path[0] ?? ''))?.text ?? ''
+    const type = own(/^type$/)
+    const isArguments = /tool/i.test(type)
+    const isTiming = own(/^name$/) === 'turn-timing'
+    const pointers = frame.filter(
+      ({ kind, path }) => kind === 'string' && isPointer(path) && path[1] === 'path',
+    )
+    const pointerOf = new Map(pointers.map(({ item, text }) => [item, text]))
+    const tokens = frame.filter(
+      (token) =>
+        !isStructure(token, pointerOf.get(token.item)) && !(isTiming && token.kind === 'number'),
+    )
+    yield {
+      tokens,
+      streams: /content|delta|arg|chunk/i.test(type),
+      id: `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`,
+      isArguments,
+      startsOrEnds: /(?:start|end)$/i.test(type),
     }
   }
 }

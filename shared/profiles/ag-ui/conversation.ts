@@ -7,8 +7,10 @@ const DELTAS_PER_BATCH = 256
 
 /** The messages that a client stores. Activity messages are omitted: they are never sent back. */
 export class Conversation {
+  /** The first message of each id. */
   private readonly byId = new Map<string, Message>()
-  private readonly byKey = new Map<string, Message>()
+  /** The messages that repeat an id, by `keyOf`. */
+  private readonly repeats = new Map<string, Message>()
   private readonly calls = new Map<string, ToolCall>()
   private readonly startedInRun = new Set<string>()
   private list: Message[] = []
@@ -39,8 +41,8 @@ export class Conversation {
 
   add<Added extends Message>(message: Added): Added {
     this.list.push(message)
-    if (!this.byId.has(message.id)) this.byId.set(message.id, message)
-    this.byKey.set(keyOf(message), message)
+    if (this.byId.has(message.id)) this.repeats.set(keyOf(message), message)
+    else this.byId.set(message.id, message)
     for (const call of callsIn(message)) this.calls.set(call.id, call)
     return message
   }
@@ -114,9 +116,17 @@ export class Conversation {
     }
   }
 
+  /** The latest stored message with the same identity. */
+  private find(message: Message): Message | undefined {
+    const first = this.byId.get(message.id)
+    if (!first) return undefined
+    const key = keyOf(message)
+    return this.repeats.get(key) ?? (keyOf(first) === key ? first : undefined)
+  }
+
   private addMissing(messages: readonly Message[]): void {
     for (const message of messages) {
-      if (message.role !== 'activity' && !this.byKey.has(keyOf(message))) this.add(message)
+      if (message.role !== 'activity' && !this.find(message)) this.add(message)
     }
   }
 
@@ -138,8 +148,9 @@ export class Conversation {
             ...(subagentRunId !== undefined && { subagentRunId }),
           })
     const call: ToolCall = { id, type: 'function', function: { name, arguments: '' } }
-    owner.toolCalls ??= []
-    owner.toolCalls.push(call)
+    // A `push` to an empty array would reserve room for 17 calls.
+    if (owner.toolCalls) owner.toolCalls.push(call)
+    else owner.toolCalls = [call]
     this.calls.set(id, call)
     return call
   }
@@ -157,7 +168,7 @@ export class Conversation {
       content,
       ...(subagentRunId !== undefined && { subagentRunId }),
     }
-    const known = this.byKey.get(keyOf(result))
+    const known = this.find(result)
     return known ? Object.assign(known, result) : this.add(result)
   }
 
@@ -172,7 +183,7 @@ export class Conversation {
     )
     this.list = []
     this.byId.clear()
-    this.byKey.clear()
+    this.repeats.clear()
     this.calls.clear()
     this.addMissing([...kept, ...snapshot])
   }
