@@ -18,6 +18,16 @@ export default defineConfig({
       output: {
         // Flat, so that `../../dist` is the same folder from the source and from any chunk.
         chunkFileNames: '[name]-[hash].js',
+        // Node is slow to open many small files. A group takes its modules and all that they
+        // import, except what an earlier group has taken.
+        codeSplitting: {
+          groups: [
+            { name: 'recording', test: /store[\\/]recording-file\.ts/ },
+            { name: 'fold', test: /turn[\\/]thread-fold\.ts/ },
+            { name: 'commands', test: /electron[\\/](?:cli[\\/]commands[\\/]|dist\.ts)/ },
+            { name: 'platform', test: /electron[\\/]platform[\\/]platform\.ts/ },
+          ],
+        },
         // V8 optimises code that reads a `const` much better than code that reads a `var`.
         topLevelVar: false,
         // Less source starts sooner. Function names stay, for stack traces.
