@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto'
+
 /** @typedef {(count: number) => object[]} Stream */
 
 const WORDS = 'The order was sent on Monday and it should reach you within three days.'.split(' ')
@@ -44,11 +46,20 @@ export const STREAMS = {
     ]),
     ...ANSWER,
   ],
-  // AG-UI also requires an id for each result.
-  'ag-ui-tool-calls': (count) =>
-    (STREAMS['tool-calls']?.(count) ?? []).map((frame, index) =>
-      'content' in frame ? { ...frame, messageId: `r${index}` } : frame,
-    ),
+  // With the fields and the ids that frameworks send.
+  'ag-ui-tool-calls': (count) => [
+    ...times(count, (index) => {
+      const toolCallId = `call_${String(index).padStart(24, 'x')}`
+      const [parentMessageId, messageId] = [randomUUID(), randomUUID()]
+      return [
+        { type: 'TOOL_CALL_START', toolCallId, toolCallName: 'look_up', parentMessageId },
+        { type: 'TOOL_CALL_ARGS', toolCallId, delta: `{"order":${index}}` },
+        { type: 'TOOL_CALL_END', toolCallId },
+        { type: 'TOOL_CALL_RESULT', toolCallId, messageId, content: '{"found":true}' },
+      ]
+    }),
+    ...ANSWER,
+  ],
   'state-patches': (count) => [
     { type: 'STATE_SNAPSHOT', snapshot: { todos: [] } },
     ...times(count, (index) => ({

@@ -11,9 +11,10 @@ const SERVE = ['--max-old-space-size=1024', '--import', REPORT_MEMORY, CLI, 'ser
  * @param {string} url
  * @param {string} input
  * @param {string[]} formats
+ * @param {string[]} flags
  */
-async function measureLog(url, input, formats) {
-  const path = await recordLongLog(url, input)
+async function measureLog(url, input, formats, ...flags) {
+  const path = await recordLongLog(url, input, ...flags)
   const logMegabytes = statSync(path).size / 1e6
   const home = makeFolder()
 
@@ -50,6 +51,8 @@ async function measureLog(url, input, formats) {
 export async function measure(url) {
   await measureLog(url, 'deltas 1000000', ['html', 'md', 'jsonl', 'yaml'])
   // These are slow to mask, and most of their memory is the fold's, whatever the format.
-  await measureLog(url, 'tool-calls 250000', ['html', 'md'])
+  await measureLog(url, 'tool-calls 250000', ['html'])
+  await measureLog(url, 'ag-ui-tool-calls 250000', ['html'], '--profile', 'ag-ui')
   await measureLog(url, 'state-patches 1000000', ['html'])
+  await measureLog(url, 'findings 1000000', ['md'])
 }

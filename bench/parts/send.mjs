@@ -11,7 +11,7 @@ const DELTAS = 500_000
  */
 async function compare(url, stream, ...flags) {
   const input = `${stream} ${DELTAS}`
-  const [plain = [], ours = []] = await byTurns(7, [
+  const [plain = [], ours = []] = await byTurns(15, [
     () => timeProcess([script('peers/parse-only.mjs'), url, input]),
     () => timeProcess([CLI, 'send', url, input, '--json', ...flags]),
   ])

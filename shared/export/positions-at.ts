@@ -10,13 +10,15 @@ export function positionsAt(
   wanted: ReadonlyMap<number, readonly number[]>,
 ): Map<number, LabelledPosition[]> {
   const found = new Map([...wanted.keys()].map((turn): [number, LabelledPosition[]] => [turn, []]))
-  if (found.size === 0) return found
+  const unfinished = new Set(wanted.keys())
   class ObservedTurn extends TurnFold {
     constructor(request: RequestEntry, context: TurnContext) {
       const indices = new Set(wanted.get(request.turn))
+      const last = Math.max(...indices)
       super(request, context, {
         position(at) {
           if (indices.has(at.index)) found.get(request.turn)?.push(at)
+          if (at.index === last) unfinished.delete(request.turn)
         },
         block() {},
         finding() {},
@@ -25,6 +27,9 @@ export function positionsAt(
     }
   }
   const thread = new ThreadFold(header, ObservedTurn)
-  for (const entry of entries) thread.push(entry)
+  for (const entry of entries) {
+    if (unfinished.size === 0) break
+    thread.push(entry)
+  }
   return found
 }

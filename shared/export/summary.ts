@@ -18,24 +18,50 @@ const MAX_TURNS = 10
 const MAX_EXCERPTS = 5
 const MAX_MODEL_CALLS = 10
 
+/** A turn's rows to quote. They need a second fold, so they are filled in last. */
+interface Excerpt {
+  turn: number
+  faultyRows: number[]
+}
+
+export type Section = string | Excerpt
+
 /** Markdown to paste into an issue: the turns that went wrong, or else the last one. */
-export function markdownSummary(
-  recording: RecordingSource,
-  thread = foldRecording(recording),
-): string {
-  const heading = `## Turnscope: ${turnsHeading(thread.turns).text}`
-  return `${[heading, ...threadSections(recording, thread)].join('\n\n')}\n`
+export function markdownSummary(recording: RecordingSource): string {
+  return withExcerpts(summarySections(foldRecording(recording)), recording)
+}
+
+/** The result does not refer to the thread, so its memory is free for the second fold. */
+export function summarySections(thread: ThreadFold): Section[] {
+  return [`## Turnscope: ${turnsHeading(thread.turns).text}`, ...threadSections(thread)]
+}
+
+export function withExcerpts(sections: readonly Section[], recording?: RecordingSource): string {
+  const around = (row: number): number[] =>
+    Array.from({ length: 2 * ROWS_AROUND + 1 }, (_, step) => row - ROWS_AROUND + step)
+  const wanted = sections
+    .filter((section) => typeof section !== 'string')
+    .map(({ turn, faultyRows }) => [turn, faultyRows.flatMap(around)] as const)
+  const rows = recording && positionsAt(recording, new Map(wanted))
+  const texts = sections.flatMap((section) => {
+    if (typeof section === 'string') return section
+    const shown = rows?.get(section.turn) ?? []
+    if (shown.length === 0) return []
+    return ['Frames around the fault:', codeBlock(excerpt(shown, section.faultyRows))]
+  })
+  return `${texts.join('\n\n')}\n`
 }
 
 /** The Markdown summary of a check or a scenario: its results, then one of its threads. */
 export function checksSummary(report: ReportData, recording?: RecordingSource): string {
   const heading = checksHeading(report).map(({ text }) => text)
-  return `${[
+  const sections = [
     `## Turnscope: ${heading.join(', ')}`,
     ...(report.title ? [codeSpan(report.title)] : []),
     ...report.checks.filter(({ verdict }) => verdict === 'fail').map(failedCheckText),
-    ...(recording ? threadSections(recording, foldRecording(recording)) : []),
-  ].join('\n\n')}\n`
+    ...(recording ? threadSections(foldRecording(recording)) : []),
+  ]
+  return withExcerpts(sections, recording)
 }
 
 function failedCheckText({ id, title, group, detail, fix }: ReportCheck): string {
@@ -43,25 +69,22 @@ function failedCheckText({ id, title, group, detail, fix }: ReportCheck): string
   return `**failed** ${codeSpan(name)}: ${prose(detail)}${fix ? `\n\n> Fix: ${prose(fix)}` : ''}`
 }
 
-function threadSections(recording: RecordingSource, thread: ThreadFold): string[] {
+function threadSections(thread: ThreadFold): Section[] {
   const { agent } = thread.header
   const faulty = thread.turns.filter(
     (turn) =>
       endingOf(turn) === 'failed' || [...turn.findings, ...turn.clientFindings].some(isFault),
   )
-  const shown = faulty.length > 0 ? faulty.slice(0, MAX_TURNS) : thread.turns.slice(-1)
-  const around = (turn: TurnFold): number[] =>
-    faultyRows(turn).flatMap((row) =>
-      Array.from({ length: 2 * ROWS_AROUND + 1 }, (_, step) => row - ROWS_AROUND + step),
-    )
-  const rows = positionsAt(
-    recording,
-    new Map(faulty.slice(0, MAX_TURNS).map((turn) => [turn.number, around(turn)])),
-  )
   const left = faulty.length - MAX_TURNS
   return [
     `Thread ${codeSpan(thread.title)}, with ${codeSpan(agent.name)}${agent.url && ` at ${codeSpan(agent.url)}`}.`,
-    ...shown.flatMap((turn) => turnSection(turn, rows.get(turn.number) ?? [])),
+    ...(faulty.length > 0 ? [] : thread.turns.slice(-1).flatMap(turnSection)),
+    ...faulty
+      .slice(0, MAX_TURNS)
+      .flatMap((turn) => [
+        ...turnSection(turn),
+        { turn: turn.number, faultyRows: faultyRows(turn) },
+      ]),
     ...(left > 0 ? [`${plural(left, 'more turn')} went wrong too.`] : []),
   ]
 }
@@ -72,7 +95,7 @@ function faultyRows({ findings, position }: TurnFold): number[] {
   return faults.length > 0 ? faults.slice(0, MAX_EXCERPTS).map(({ row }) => row) : [position.index]
 }
 
-function turnSection(turn: TurnFold, rows: LabelledPosition[]): string[] {
+function turnSection(turn: TurnFold): string[] {
   return [
     `### Turn ${turn.number}: ${endingOf(turn)}`,
     factsOf(turn)
@@ -82,9 +105,6 @@ function turnSection(turn: TurnFold, rows: LabelledPosition[]): string[] {
     ...turn.findings.toSorted(bySeverity).map(findingText),
     ...(turn.clientFindings.length > 0
       ? ["These are the client's, not the agent's:", ...turn.clientFindings.map(findingText)]
-      : []),
-    ...(rows.length > 0
-      ? ['Frames around the fault:', codeBlock(excerpt(rows, faultyRows(turn)))]
       : []),
   ]
 }

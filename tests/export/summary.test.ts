@@ -24,6 +24,18 @@ test('it gives the findings, the ids, the time and the frames around the fault',
   expect(summary).not.toContain('"two"')
 })
 
+test('each faulty turn has its own frames, wherever its fault is', () => {
+  const stray = (delta) => ({ type: 'TEXT_MESSAGE_CONTENT', messageId: 'b1', delta })
+  const fine = message('a1', 'one', 'two', 'three')
+  const summary = summaryOf(
+    { chunks: [stray('early'), ...fine, finished].map((frame) => sse(frame)) },
+    answer('Fine'),
+    { chunks: [...fine, stray('late'), finished].map((frame) => sse(frame)) },
+  )
+  expect(summary).toMatch(/Turn 1.*> #1 [^\n]*"early".*#3 [^\n]*"one"[^\n]*\n```.*Turn 3/s)
+  expect(summary).toMatch(/Turn 3.*> #6 [^\n]*"late".*#7 [^\n]*RUN_FINISHED/s)
+})
+
 test('a failed turn with no finding gives its error code', () => {
   const summary = summaryOf(sse({ type: 'RUN_ERROR', message: 'No model', code: 'E42' }))
   expect(summary).toMatch(/Error code: `E42`.*RUN_ERROR/s)

@@ -4,7 +4,7 @@ import type { Exported, ExportRequest } from '../../../shared/export/formats.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { withoutPrivateParts } from '../../../shared/export/private-parts.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
-import { markdownSummary } from '../../../shared/export/summary.ts'
+import { type Section, summarySections, withExcerpts } from '../../../shared/export/summary.ts'
 import type { Entry } from '../../../shared/formats/entries.ts'
 import { type RecordingSource, recordingLines } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
@@ -49,30 +49,35 @@ export function exportRecording(
   const redacted = redactor.recording(filtered)
   const recording = maskText ? maskRecording(redacted) : redacted
   const { header } = recording
+  let title = ''
+  let after = new Map<string, string>()
   // Masking is slow and runs on every pass, so a single pass both writes and folds the entries.
-  const thread = new ThreadFold(header, TurnFold)
-  function* folding(): Generator<Entry> {
+  function* folding(thread = new ThreadFold(header, TurnFold)): Generator<Entry> {
     for (const entry of recording.entries) {
       thread.push(entry)
       yield entry
     }
+    title = thread.title
+    after = findingsByRule(thread)
   }
-  const entries = folding()
   function folded(): ThreadFold {
-    while (!entries.next().done);
+    const thread = new ThreadFold(header, TurnFold)
+    for (const entries = folding(thread); !entries.next().done; );
     return thread
   }
+  // A function of its own, so that nothing refers to the thread once it returns.
+  const sections = (): Section[] => summarySections(folded())
   const writers = {
     html: () =>
       reportPage({
         title: null,
-        recordings: [{ header, entries }],
+        recordings: [{ header, entries: folding() }],
         checks: [],
         textMasked: maskText,
         cancelled: false,
       }),
-    md: () => [markdownSummary(recording, folded())],
-    jsonl: () => recordingLines({ header, entries }),
+    md: () => [withExcerpts(sections(), recording)],
+    jsonl: () => recordingLines({ header, entries: folding() }),
     yaml() {
       const files = maskText ? undefined : attachedFiles(attachmentFolder, original, redactor)
       return [scenarioFromThread(folded(), { files, endings })]
@@ -81,10 +86,10 @@ export function exportRecording(
   return {
     pieces: writers[format](),
     facts: () => ({
-      title: thread.title,
+      title,
       masked: redactor.masked,
       privateParts: filtered.parts,
-      changedRules: changedRules(before, findingsByRule(thread)),
+      changedRules: changedRules(before, after),
     }),
   }
 }

@@ -18,8 +18,8 @@ export interface TokenMasker {
 interface Block {
   isArguments: boolean
   text: string
-  /** The length of each delta. */
-  lengths: number[]
+  /** The length of each delta. Null if there is only one. */
+  lengths: number[] | null
 }
 
 /** One frame's tokens that must be masked. */
@@ -39,7 +39,7 @@ interface MaskedFrame {
  */
 export class StreamMasker {
   /** By the delta's place in the stream. A delta that is a whole block needs nothing stored. */
-  private blockOfDelta: (Block | null)[] = []
+  private readonly blockOfDelta: (Block | null)[] = []
   private open = new Map<string, Block>()
   private readonly appender = new TextAppender()
 
@@ -56,13 +56,14 @@ export class StreamMasker {
     }
     if (!isLast) return
     this.open.clear()
-    for (const block of new Set(this.blockOfDelta)) {
-      if (block?.isArguments) this.masker.block(block.text, true)
-      else if (block) this.masker.recordDeltaLengths(block.text, block.lengths)
+    const learned = new Set<Block>()
+    for (const [place, block] of this.blockOfDelta.entries()) {
+      if (!block || learned.has(block)) continue
+      if (block.isArguments) this.masker.block(block.text, true)
+      else this.masker.recordDeltaLengths(block.text, block.lengths ?? [block.text.length])
+      if (block.lengths) learned.add(block)
+      else this.blockOfDelta[place] = null
     }
-    this.blockOfDelta = this.blockOfDelta.map((block) =>
-      block?.lengths.length === 1 ? null : block,
-    )
   }
 
   start(): (text: string) => Edit[] {
@@ -70,7 +71,7 @@ export class StreamMasker {
     let place = 0
     const maskDelta = (delta: string, isArguments: boolean): string => {
       const block = this.blockOfDelta[place++]
-      if (!block) return this.masker.block(delta, isArguments)(delta)
+      if (!block?.lengths) return this.masker.block(delta, isArguments)(delta)
       const progress = unfinished.get(block) ?? {
         mask: this.masker.block(block.text, isArguments),
         left: block.lengths.length,
@@ -97,10 +98,11 @@ export class StreamMasker {
   private learnDelta({ id, isArguments }: MaskedFrame, delta: string): void {
     let block = this.open.get(id)
     if (block) {
-      this.appender.append(block, delta)
+      block.lengths ??= [block.text.length]
       block.lengths.push(delta.length)
+      this.appender.append(block, delta)
     } else {
-      block = { isArguments, text: delta, lengths: [delta.length] }
+      block = { isArguments, text: delta, lengths: null }
       this.open.set(id, block)
     }
     this.blockOfDelta.push(block)
@@ -125,7 +127,8 @@ function* maskedFrames(text: string): Generator<MaskedFrame> {
     yield {
       tokens,
       streams: /content|delta|arg|chunk/i.test(type),
-      id: `${isArguments} ${own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)}`,
+      // `join` copies the id. A template string would keep the whole text in memory.
+      id: [isArguments, own(isArguments ? /call_?id$|^id$/i : /message_?id$|^id$/i)].join(),
       isArguments,
       startsOrEnds: /(?:start|end)$/i.test(type),
     }
