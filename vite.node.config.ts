@@ -23,7 +23,7 @@ export default defineConfig({
         codeSplitting: {
           groups: [
             { name: 'recording', test: /store[\\/]recording-file\.ts/ },
-            { name: 'fold', test: /turn[\\/]thread-fold\.ts/ },
+            { name: 'fold', test: /thread-(?:fold|index)\.ts/ },
             { name: 'commands', test: /electron[\\/](?:cli[\\/]commands[\\/]|dist\.ts)/ },
             { name: 'platform', test: /electron[\\/]platform[\\/]platform\.ts/ },
           ],

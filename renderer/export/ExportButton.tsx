@@ -6,12 +6,14 @@ import { Button } from '../ui/Button.tsx'
 import { ExportDialog } from './ExportDialog.tsx'
 
 const NOTHING_YET = 'Send a message first: an export contains the open thread.'
+const STILL_READING = 'Turnscope is still reading this thread.'
 
 export function ExportButton(): ReactNode {
-  const { thread, notify } = useApp()
+  const { thread, threadId, notify } = useApp()
   const [exported, setExported] = useState<ThreadSummary | null>(null)
   const ready = thread !== null && thread.turns > 0
-  const open = (): void => (ready ? setExported(thread) : notify(NOTHING_YET))
+  const whyNot = threadId !== null && thread === null ? STILL_READING : NOTHING_YET
+  const open = (): void => (ready ? setExported(thread) : notify(whyNot))
   useCommand('export', open)
   return (
     <>
@@ -19,7 +21,7 @@ export function ExportButton(): ReactNode {
         variant="ghost"
         icon={Share}
         disabled={!ready}
-        title={ready ? undefined : NOTHING_YET}
+        title={ready ? undefined : whyNot}
         onClick={open}
       >
         Export

@@ -1,7 +1,7 @@
 import type { LucideIcon, LucideProps } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 
-/** An icon for a row of a long list. A Lucide icon rebuilds all its shapes on every render. */
+/** Memoised, because a Lucide icon rebuilds all its shapes on every render. */
 export const Icon = memo(function Icon({
   shape: Shape,
   ...rest

@@ -209,10 +209,13 @@ export class ThreadStore {
   async follow(id: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array | 'caught-up'>> {
     if (!this.has(id)) throw noSuchThread(id)
     const unsaved = (): object | null | undefined => this.inMemory(id)?.log.unsaved
+    const report = (error: unknown): void => {
+      const message = `The imported thread cannot be listed. ${messageOf(error)}`
+      if (this.has(id)) this.services.publish({ event: 'notice', level: 'error', message })
+    }
     const recover = async (): Promise<void> => {
       const summary = this.summary(id)
-      // If the fold fails, the thread list reports it.
-      if (this.closedImports.delete(id)) summary.catch(() => {})
+      if (this.closedImports.delete(id)) summary.catch(report)
       else await summary
     }
     return followRecording({ path: this.pathOf(id), writes: this.writes, unsaved, recover }, signal)

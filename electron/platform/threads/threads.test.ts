@@ -258,3 +258,19 @@ test('a turn that another process has closed is not reported as done', async () 
   agent.runs[0].end(answer(' a time').replace(sse(opening[0]), ''))
   await expect(conversation.settled()).rejects.toThrow('Another Turnscope')
 })
+
+test('a follower gets a notice if an import cannot be read for the list', async () => {
+  const platform = await openPlatform()
+  const { threads } = platform
+  const { id } = await threads.receive(serializeRecording(recordingOf(answer('Hi'))))
+  writeFileSync(threads.pathOf(id), '{"format":"turnscope-recording","version":99}\n')
+  const notice = new Promise((resolve) =>
+    platform.subscribe((event) => event.event === 'notice' && resolve(event)),
+  )
+  for await (const lines of await threads.follow(id, new AbortController().signal))
+    if (lines === 'caught-up') break
+  expect(await notice).toMatchObject({
+    level: 'error',
+    message: expect.stringMatching(/cannot be listed.*version 99/),
+  })
+})

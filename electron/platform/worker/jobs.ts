@@ -1,6 +1,6 @@
 /**
  * All work that reads a whole recording. Large inputs and results are passed as files. A worker
- * runs one job and loads only that job's code, because loading can take longer than the job.
+ * runs one job, which it imports on demand, because loading them all can take longer than a job.
  */
 export const JOBS = {
   importRecording: async () => (await import('./import-job.ts')).importRecording,

@@ -129,7 +129,7 @@ export class Chunks {
         kind: 'other-owner',
         what: 'chunked item',
         id: item.id,
-        sender: sender,
+        sender,
         owner: item.owner,
       })
     }
