@@ -24,19 +24,23 @@ interface Excerpt {
   faultyRows: number[]
 }
 
-export type Section = string | Excerpt
+type Section = string | Excerpt
 
 /** Markdown to paste into an issue: the turns that went wrong, or else the last one. */
-export function markdownSummary(recording: RecordingSource): string {
-  return withExcerpts(summarySections(foldRecording(recording)), recording)
+export function markdownSummary(
+  recording: RecordingSource,
+  fold = (): ThreadFold => foldRecording(recording),
+): string {
+  return withExcerpts(summarySections(fold), recording)
 }
 
-/** The result does not refer to the thread, so its memory is free for the second fold. */
-export function summarySections(thread: ThreadFold): Section[] {
+/** Folds here, so that the thread's memory is free again before the second fold. */
+function summarySections(fold: () => ThreadFold): Section[] {
+  const thread = fold()
   return [`## Turnscope: ${turnsHeading(thread.turns).text}`, ...threadSections(thread)]
 }
 
-export function withExcerpts(sections: readonly Section[], recording?: RecordingSource): string {
+function withExcerpts(sections: readonly Section[], recording?: RecordingSource): string {
   const around = (row: number): number[] =>
     Array.from({ length: 2 * ROWS_AROUND + 1 }, (_, step) => row - ROWS_AROUND + step)
   const wanted = sections

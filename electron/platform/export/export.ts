@@ -4,7 +4,7 @@ import type { Exported, ExportRequest } from '../../../shared/export/formats.ts'
 import { maskRecording } from '../../../shared/export/mask/recording.ts'
 import { withoutPrivateParts } from '../../../shared/export/private-parts.ts'
 import { Redactor } from '../../../shared/export/redactor.ts'
-import { type Section, summarySections, withExcerpts } from '../../../shared/export/summary.ts'
+import { markdownSummary } from '../../../shared/export/summary.ts'
 import type { Entry } from '../../../shared/formats/entries.ts'
 import { type RecordingSource, recordingLines } from '../../../shared/formats/recording.ts'
 import type { Header } from '../../../shared/formats/settings.ts'
@@ -65,8 +65,6 @@ export function exportRecording(
     for (const entries = folding(thread); !entries.next().done; );
     return thread
   }
-  // A function of its own, so that nothing refers to the thread once it returns.
-  const sections = (): Section[] => summarySections(folded())
   const writers = {
     html: () =>
       reportPage({
@@ -76,7 +74,7 @@ export function exportRecording(
         textMasked: maskText,
         cancelled: false,
       }),
-    md: () => [withExcerpts(sections(), recording)],
+    md: () => [markdownSummary(recording, folded)],
     jsonl: () => recordingLines({ header, entries: folding() }),
     yaml() {
       const files = maskText ? undefined : attachedFiles(attachmentFolder, original, redactor)
