@@ -51,7 +51,7 @@ async function measureLog(url, input, formats, ...flags) {
 export async function measure(url) {
   await measureLog(url, 'deltas 1000000', ['html', 'md', 'jsonl', 'yaml'])
   // These are slow to mask, and most of their memory is the fold's, whatever the format.
-  await measureLog(url, 'tool-calls 250000', ['html'])
+  await measureLog(url, 'tool-calls 250000', ['html', 'md'])
   await measureLog(url, 'ag-ui-tool-calls 250000', ['html'], '--profile', 'ag-ui')
   await measureLog(url, 'state-patches 1000000', ['html'])
   await measureLog(url, 'findings 1000000', ['md'])
