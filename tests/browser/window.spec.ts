@@ -151,12 +151,13 @@ test('recordings open by button and by drop, with notices, and are renamed and d
 
 test('a list of 1,000 threads draws only what is in view', async ({ page, app }) => {
   const { thread } = await app.api('POST', '/api/threads/import', recording('One'))
-  const json = Array.from({ length: 1000 }, (_, index) => ({
+  const copies = Array.from({ length: 1000 }, (_, index) => ({
     ...thread,
     id: `t${index}`,
     title: `Thread ${index}`,
   }))
-  await page.route('**/api/threads', (route) => route.fulfill({ json }))
+  // With the real thread, since the server may announce it later, which would lengthen the list.
+  await page.route('**/api/threads', (route) => route.fulfill({ json: [thread, ...copies] }))
   await page.reload()
   const { threads } = windowOf(page)
   await threads.getByText('Thread 0', { exact: true }).hover()
